@@ -5,6 +5,8 @@
 #include "hooks/filter.h"
 #include "hooks/registry.h"
 #include "vm/builtins/print.h"
+#include "vm/exec/disassemble.h"
+#include "vm/exec/opcodes.h"
 #include "vm/exec/sample.h"
 #include "vm/front/source.h"
 #include "vm/object/heap.h"
@@ -61,20 +63,45 @@ unsigned client_points(Vm *vm, HookClient *client, Code *code) {
     return 0;
   if (client->select)
     return points & client->select(vm, client, owner);
+  if (client->select_at)
+    return 0;
   bool chosen = client->only ? filter_has_code(client->only, owner) : code_is_users(owner);
   return chosen ? points : 0;
+}
+
+unsigned client_points_at(Vm *vm, HookClient *client, Code *clause, uint32_t pc) {
+  if (!client || !client->select_at || clause->bytecode[pc] == OP_LOOP ||
+      !is_user_code(vm, code_owner(clause)))
+    return 0;
+  return client->select_at(vm, client, clause, pc);
+}
+
+static void set_instruction_probes(Vm *vm, const Registry *registry, Code *clause) {
+  for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc)) {
+    unsigned points = 0;
+    for (size_t i = 0; i < registry->attachments.count; i++)
+      points |= client_points_at(vm, registry->attachments.items[i]->client, clause, pc);
+    probe_set_at(vm, clause, pc, points);
+  }
 }
 
 static void set_probes(Vm *vm, Code *code, void *context) {
   const Registry *registry = context;
   unsigned points = 0;
+  bool selects_instructions = false;
   for (size_t i = 0; i < registry->attachments.count; i++) {
     HookClient *client = registry->attachments.items[i]->client;
-    if (client)
+    if (client) {
       points |= client_points(vm, client, code);
+      selects_instructions |= client->select_at != NULL;
+    }
   }
   if (points != code->probes)
     probe_set(vm, code, points);
+  for (Code *clause = code; clause; clause = clause->next_clause) {
+    if (selects_instructions || clause->hits)
+      set_instruction_probes(vm, registry, clause);
+  }
 }
 
 void reselect_code(Vm *vm, Code *code) {

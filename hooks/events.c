@@ -161,8 +161,11 @@ static void deliver_inside(Vm *vm, HookEvent *event, ProbePoint point) {
   if (registry->handling || !frame_newest(vm, &frame))
     return;
   begin_handling(vm, registry);
-  FOR_EACH_ATTACHMENT(attachment, registry)
-  attachment->chosen = client_points(vm, attachment->client, frame.code) & point;
+  FOR_EACH_ATTACHMENT(attachment, registry) {
+    HookClient *client = attachment->client;
+    attachment->chosen = point & (client_points(vm, client, frame.code) |
+                                  client_points_at(vm, client, frame.clause, frame.pc));
+  }
   FOR_EACH_ATTACHMENT(attachment, registry) {
     if (attachment->chosen)
       deliver(vm, attachment, event, attachment->top);

@@ -77,6 +77,9 @@ struct HookClient {
   Value only; // A filter (see filter.h), or 0. A root while attached.
   // Gives a set of ProbePoint for a procedure or a top-level form, and has no other effect.
   unsigned (*select)(Vm *vm, HookClient *client, const Code *code);
+  // The same for one instruction of the user's code, for probe_set_at(). It is never asked about a
+  // `loop`. A client that has this chooses only what this and `select` give.
+  unsigned (*select_at)(Vm *vm, HookClient *client, const Code *clause, uint32_t pc);
   // A handler that is asked before each chosen call. A refused call fires nothing.
   bool (*admit)(Vm *vm, HookClient *client, const HookEvent *event);
 
@@ -100,7 +103,7 @@ void hooks_attach(Vm *vm, HookClient *client);
 // Pops the client's frames, and takes out the probes that no other client needs.
 void hooks_detach(Vm *vm, HookClient *client);
 
-// Call it when the answers of a client's `select` have changed.
+// Call it when the answers of a client's `select` or `select_at` have changed.
 void hooks_reselect(Vm *vm);
 
 // For handlers: vm_call(). If the result is not OUTCOME_RETURNED, false is

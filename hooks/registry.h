@@ -37,6 +37,7 @@ Registry *hook_registry(Vm *vm);
 
 // The probes that a client wants in a Code, which may be a wrapper.
 unsigned client_points(Vm *vm, HookClient *client, Code *code);
+unsigned client_points_at(Vm *vm, HookClient *client, Code *clause, uint32_t pc);
 
 // Gives a Code the probes that the clients want.
 void reselect_code(Vm *vm, Code *code);

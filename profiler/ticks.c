@@ -2,13 +2,17 @@
 
 #include "profiler/ticks.h"
 
-static bool is_same_stack(const TickRecord *a, const TickRecord *b) {
-  return a->compiling == b->compiling && a->frame_count == b->frame_count &&
-         memcmp(a->frames, b->frames, a->frame_count * sizeof(SampledFrame)) == 0;
+static bool is_same_frame(const SampledFrame *a, const SampledFrame *b) {
+  return a->clause == b->clause && a->pc == b->pc && a->unit == b->unit && a->offset == b->offset &&
+         a->tier == b->tier && a->inlined == b->inlined;
 }
 
-_Static_assert(sizeof(SampledFrame) == sizeof(Code *) + sizeof(uint32_t) + sizeof(Tier),
-               "frames are compared as bytes, so they must have no padding");
+static bool is_same_stack(const TickRecord *a, const TickRecord *b) {
+  bool same = a->compiling == b->compiling && a->frame_count == b->frame_count;
+  for (size_t i = 0; same && i < a->frame_count; i++)
+    same = is_same_frame(&a->frames[i], &b->frames[i]);
+  return same;
+}
 
 // A built-in may run for seconds with no safepoint, and so with no drain. All its ticks find the
 // same stack, and share one record.

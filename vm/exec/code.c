@@ -13,6 +13,7 @@ static void code_free(Code *code) {
   free(code->bytecode);
   free(code->patched);
   free(code->info);
+  free(code->hits);
   free(code->constants.items);
   free(code->children.items);
   free(code->locals.items);

@@ -35,6 +35,7 @@ typedef struct InstructionInfo {
   uint16_t registers; // How many hold values before it runs; they are always the lowest.
   uint8_t feedback;   // A set of Feedback; see opcodes.h.
   uint8_t failures;   // How often native code guessed wrong here.
+  uint8_t probes;     // See probe_set_at().
 } InstructionInfo;
 
 // A local variable, which is in register `index` while start <= pc < end.
@@ -83,6 +84,7 @@ struct Code {
 
   unsigned probes; // A set of ProbePoint.
   uint64_t calls;  // Made while it had PROBE_COUNT.
+  uint64_t *hits;  // By pc; null until probe_set_at() is first used on this clause. They only grow.
   uint64_t serial; // Unique in the VM's life; never zero.
 
   int32_t warmth;          // Counts calls and iterations up to compilation.

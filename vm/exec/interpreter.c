@@ -111,10 +111,12 @@ static InterpretedFrame *newest_frame(Vm *vm) {
 }
 
 static InterpretedFrame *fire_probes(Vm *vm, InterpretedFrame *frame) {
-  const Code *clause = frame->clause;
+  Code *clause = frame->clause;
   const Word *instruction = &clause->bytecode[interpreted_pc(frame)];
   forget_call(vm);
-  if (clause->first_clause->probes & PROBE_INSTRUCTION)
+  if (info_at(frame)->probes & (PROBE_COUNT | PROBE_REACH))
+    probe_count_hit(vm, clause, interpreted_pc(frame));
+  if ((clause->first_clause->probes | info_at(frame)->probes) & PROBE_INSTRUCTION)
     vm->probes->instruction(vm);
   if (clause->first_clause->probes & PROBE_LOOP && instruction[0] == OP_LOOP)
     vm->probes->loop(vm, clause->constants.items[instruction[3]], instruction[1], instruction[2]);

@@ -43,9 +43,17 @@ void jit_stress(Vm *vm);
 // `index` counts through the registers of all the frames at the site, newest first.
 Value jit_frame_register(Vm *vm, const Site *site, const Value *slot, uint32_t index);
 
+// A machine instruction; see SampledFrame.
+typedef struct NativePlace {
+  const Origin *origin; // Null if it is in no procedure.
+  uint32_t unit;
+  uint32_t offset;
+} NativePlace;
+
 // For a signal handler. If the signal interrupted native code, sets `slot` to the newest return
-// address; and if that was inside a procedure, returns the instruction's origin.
-const Origin *jit_unwind(const Vm *vm, const void *context, const Value **slot);
+// address, and says where that was.
+NativePlace jit_unwind(const Vm *vm, const void *context, const Value **slot);
+NativePlace jit_place_of_call(const Site *site);
 
 void jit_trace(Vm *vm, Collection *collection);
 void jit_trace_unit(Collection *collection, struct Unit *unit); // It may be null.

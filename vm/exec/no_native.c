@@ -32,8 +32,12 @@ void jit_probes_changed(Vm *vm, Code *code) {
 void jit_stress(Vm *vm) {
 }
 
-const Origin *jit_unwind(const Vm *vm, const void *context, const Value **slot) {
-  return NULL;
+NativePlace jit_unwind(const Vm *vm, const void *context, const Value **slot) {
+  return (NativePlace){0};
+}
+
+NativePlace jit_place_of_call(const Site *site) {
+  return (NativePlace){0};
 }
 
 void jit_list_units(Vm *vm, FILE *out) {

@@ -46,17 +46,21 @@ Word unprobed_opcode(const Code *clause, uint32_t pc) {
   return primitive->opcode;
 }
 
+static void patch_instruction(Code *clause, uint32_t pc) {
+  unsigned points = clause->first_clause->probes;
+  bool probed = clause->info[pc].probes || points & PROBE_INSTRUCTION ||
+                (points & PROBE_LOOP && clause->bytecode[pc] == OP_LOOP);
+  clause->patched[pc] = probed ? OP_PROBE : unprobed_opcode(clause, pc);
+}
+
 void code_patch(Vm *vm, Code *code) {
   if (!code->builtin)
     code->unprobed_entry = code->probes & PROBE_COUNT ? ENTRY_COUNTED : ENTRY_BYTECODE;
   code->entry = code->probes & PROBE_CALL ? ENTRY_PROBED : code->unprobed_entry;
   for (Code *clause = code; clause; clause = clause->next_clause) {
     jit_update_entry(vm, clause);
-    for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc)) {
-      bool probed = code->probes & PROBE_INSTRUCTION ||
-                    (code->probes & PROBE_LOOP && clause->bytecode[pc] == OP_LOOP);
-      clause->patched[pc] = probed ? OP_PROBE : unprobed_opcode(clause, pc);
-    }
+    for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc))
+      patch_instruction(clause, pc);
   }
 }
 
@@ -77,6 +81,26 @@ void probe_set(Vm *vm, Code *code, unsigned points) {
   if (primitive_for(code))
     code_patch_all(vm);
   jit_probes_changed(vm, code);
+}
+
+void probe_set_at(Vm *vm, Code *clause, uint32_t pc, unsigned points) {
+  if (clause->info[pc].probes == points)
+    return;
+  if (!clause->hits)
+    clause->hits = must_allocate(clause->length * sizeof *clause->hits);
+  clause->info[pc].probes = (uint8_t)points;
+  patch_instruction(clause, pc);
+  jit_probes_changed(vm, clause->first_clause);
+}
+
+// Native code that was made with PROBE_REACH keeps it, which costs less than compiling again.
+void probe_count_hit(const Vm *vm, Code *clause, uint32_t pc) {
+  InstructionInfo *info = &clause->info[pc];
+  clause->hits[pc] += vm->count_step;
+  if (info->probes & PROBE_REACH && vm->count_step) {
+    info->probes &= ~PROBE_REACH;
+    patch_instruction(clause, pc);
+  }
 }
 
 bool probe_frame_is_marked(Vm *vm) {

@@ -2,7 +2,7 @@
 //
 // A probe is patched in, so code without one runs as if probes did not exist. A procedure with
 // PROBE_CALL alone still runs natively once the handler returns, but is not inlined.
-// PROBE_LOOP and PROBE_INSTRUCTION need the interpreter.
+// PROBE_LOOP and PROBE_INSTRUCTION, on a whole procedure, need the interpreter.
 #pragma once
 
 #include "vm/exec/code.h"
@@ -14,11 +14,19 @@ typedef enum ProbePoint {
   // Has no handler: each call adds vm->count_step to Code.calls, in native and inlined code too.
   // It is for procedures that have bytecode.
   PROBE_COUNT = 1 << 3,
+  PROBE_REACH = 1 << 4, // For probe_set_at() alone.
 } ProbePoint;
 
 // Replaces a procedure's set of probes. It takes effect at once, in running and captured frames
 // too. It never collects; a built-in that calls it must be a control built-in.
 void probe_set(Vm *vm, Code *code, unsigned points);
+
+// The same for one instruction, other than a `loop`. The rest of its procedure is optimised as
+// ever.
+//   PROBE_INSTRUCTION  Native code leaves for the interpreter there, with every variable in scope.
+//   PROBE_COUNT        Each run adds vm->count_step to clause->hits[pc], in every tier.
+//   PROBE_REACH        The first run adds to that, and takes the probe out. Later ones may add too.
+void probe_set_at(Vm *vm, Code *clause, uint32_t pc, unsigned points);
 
 // A marked frame reports its return. The mark belongs to the frame, not to a procedure, so it
 // stays through tail calls. vm->dynamic.marks is the newest mark, or the empty list. Marks

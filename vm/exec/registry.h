@@ -25,6 +25,9 @@ void registry_sweep(Vm *vm);
 // The opcode to run at `pc`, leaving probes aside: a primitive, or the original.
 Word unprobed_opcode(const Code *clause, uint32_t pc);
 
+// An instruction with PROBE_COUNT or PROBE_REACH is about to be interpreted.
+void probe_count_hit(const Vm *vm, Code *clause, uint32_t pc);
+
 // Brings a procedure's entry and patched bytecode up to date with its probes and the globals.
 void code_patch(Vm *vm, Code *code);
 void code_patch_all(Vm *vm);

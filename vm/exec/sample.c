@@ -19,9 +19,10 @@ static void add_frame(FrameList *list, SampledFrame frame) {
     list->frames[list->count++] = frame;
 }
 
-static void add_native_frames(FrameList *list, const Origin *origin) {
-  for (; origin; origin = origin->caller)
-    add_frame(list, (SampledFrame){origin->clause, origin->pc, TIER_NATIVE});
+static void add_native_frames(FrameList *list, NativePlace place) {
+  for (const Origin *origin = place.origin; origin; origin = origin->caller)
+    add_frame(list, (SampledFrame){origin->clause, origin->pc, TIER_NATIVE, origin->caller != NULL,
+                                   place.unit, place.offset});
 }
 
 static void add_part(const Vm *vm, FrameList *list, const Value *slot, Value return_address) {
@@ -29,14 +30,15 @@ static void add_part(const Vm *vm, FrameList *list, const Value *slot, Value ret
     size_t words = frame_words(slot, site);
     if (site->kind == SITE_INTERPRETED) {
       const InterpretedFrame *frame = (const InterpretedFrame *)slot;
-      add_frame(list, (SampledFrame){frame->clause, interpreted_pc(frame), TIER_INTERPRETER});
+      add_frame(list,
+                (SampledFrame){frame->clause, interpreted_pc(frame), .tier = TIER_INTERPRETER});
     } else if (site->kind == SITE_ENTRY) {
       const EntryFrame *frame = (const EntryFrame *)slot;
-      add_frame(list, (SampledFrame){NULL, (uint32_t)frame->depth, TIER_BUILTIN});
+      add_frame(list, (SampledFrame){NULL, (uint32_t)frame->depth, .tier = TIER_BUILTIN});
       if (frame->builtin)
-        add_frame(list, (SampledFrame){frame->builtin, 0, TIER_BUILTIN});
+        add_frame(list, (SampledFrame){frame->builtin, 0, .tier = TIER_BUILTIN});
     } else if (site->kind == SITE_NATIVE) {
-      add_native_frames(list, site->origin);
+      add_native_frames(list, jit_place_of_call(site));
       while (slot[words] == return_address)
         slot += words;
     }
@@ -50,7 +52,8 @@ size_t sample_stack(Vm *vm, const void *context, SampledFrame frames[MAX_SAMPLED
   FrameList list = {frames, 0};
   Code *callee = vm->callee;
   if (callee)
-    add_frame(&list, (SampledFrame){callee, 0, callee->builtin ? TIER_BUILTIN : TIER_INTERPRETER});
+    add_frame(&list,
+              (SampledFrame){callee, .tier = callee->builtin ? TIER_BUILTIN : TIER_INTERPRETER});
   const Value *slot = vm->sp;
   if (context)
     add_native_frames(&list, jit_unwind(vm, context, &slot));

@@ -18,7 +18,11 @@ typedef enum Tier {
 typedef struct SampledFrame {
   Code *clause; // Null where vm_call() entered Scheme; `pc` is then its depth, from 1.
   uint32_t pc;
-  Tier tier;
+  Tier tier : 8;
+  // For TIER_NATIVE:
+  bool inlined;    // Into the next older frame.
+  uint32_t unit;   // Its number,
+  uint32_t offset; // and a byte of the instruction in it that is running or making the call.
 } SampledFrame;
 
 enum {

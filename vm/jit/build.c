@@ -103,7 +103,17 @@ static Node *build_closure(Builder *builder, const Word *instruction) {
 
 void count_call(Builder *builder, Code *code) {
   if (code->probes & PROBE_COUNT)
-    add_node(builder, IR_COUNT, 0, 0, NULL)->code = code;
+    add_node(builder, IR_COUNT, 0, 0, NULL)->counter = &code->calls;
+}
+
+static void build_probes(Builder *builder) {
+  unsigned points = builder->clause->info[builder->pc].probes;
+  if (points & PROBE_INSTRUCTION) {
+    leave_for(builder, builder->pc);
+  } else if (points) {
+    add_node(builder, IR_COUNT, 0, 0, NULL)->counter = &builder->clause->hits[builder->pc];
+    builder->counted = true;
+  }
 }
 
 void build_return(Builder *builder, Node *result) {
@@ -194,7 +204,10 @@ void build_body(Builder *builder) {
 
   for (; builder->pc < clause->length; builder->pc = next_instruction(clause, builder->pc)) {
     builder->state = NULL;
+    builder->counted = false;
     join_arrivals(builder, &builder->places[builder->pc], builder->live[builder->pc]);
+    if (builder->path)
+      build_probes(builder);
     if (!builder->path)
       continue;
     const Word *instruction = &clause->bytecode[builder->pc];

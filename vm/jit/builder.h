@@ -56,6 +56,7 @@ typedef struct Builder {
   Path *path;              // Null where nothing reaches.
   const Origin *origin;    // Of this instruction,
   const FrameState *state; // and the state before it, once something has asked for them.
+  bool counted;            // Its probe has added to its hits.
   const Bits *live;        // The registers that are live before the instruction at each pc.
   Node **free_identities;
   struct Place *places; // By pc.

@@ -1,4 +1,5 @@
 // Reading the interpreter's registers out of a native frame, and rebuilding its frames from them.
+#include "vm/exec/probe.h"
 #include "vm/jit/unit.h"
 #include "vm/object/make.h"
 
@@ -77,6 +78,10 @@ Value *deoptimize_frame(Vm *vm, const NativeSite *site) {
   Value *values = SCRATCH(vm, Value, count);
   for (uint32_t i = 0; i < count; i++)
     values[i] = read_saved(&reader, i);
+
+  const Origin *newest = site->site.origin;
+  if (site->counted && newest->clause->info[newest->pc].probes & PROBE_COUNT)
+    newest->clause->hits[newest->pc] -= vm->count_step;
 
   Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
   vm->sp += frame_words(vm->sp, &site->site);

@@ -85,7 +85,7 @@ typedef enum OperationFlag {
   X(FLOAT_SQRT, UNBOXED)                                                                        \
   X(FLOAT_ABS, UNBOXED)                                                                         \
   X(GENERIC, EFFECT) /* built-in, left, right: tries `shortcut`, or else calls the built-in. */ \
-  X(COUNT, EFFECT)   /* A call of `code`; see PROBE_COUNT. */                                   \
+  X(COUNT, EFFECT)   /* Adds to `counter`; see PROBE_COUNT. */                                  \
   X(POLL, EFFECT)    /* A safepoint. */                                                         \
   X(CALL, EFFECT | CALLS) /* procedure, argument ...; by way of `linkage` */                    \
   /* These end a block. */                                                                      \
@@ -153,6 +153,7 @@ typedef struct FrameState {
   // the contents of each sunk allocation among them, in order of first mention.
   Node **values;
   uint32_t register_count;
+  bool counted; // The instruction is in its hits already, and the interpreter would add it again.
 } FrameState;
 
 struct Node {
@@ -173,7 +174,7 @@ struct Node {
     Value value;
     int64_t number;
     Global *cell;
-    Code *code;
+    uint64_t *counter;
     struct Unit *unit;
   };
   Node *identity;  // The first node known to give the same value; facts are kept about that.

@@ -1,5 +1,6 @@
 // Which bytecode registers are live where. Frame states and phis cover only those.
 #include "vm/exec/disassemble.h"
+#include "vm/exec/probe.h"
 #include "vm/jit/builder.h"
 
 static bool falls_through(Word opcode) {
@@ -26,6 +27,10 @@ static void step_back(const Code *clause, const Bits *live, uint32_t pc, Bits re
     for (Word j = 1; kinds[i] == '*' && j <= operands[i]; j++)
       bits_add(result, operands[i + j]);
   }
+  // Whoever stops here may look at any variable.
+  for (uint32_t i = 0;
+       clause->info[pc].probes & PROBE_INSTRUCTION && i < clause->info[pc].registers; i++)
+    bits_add(result, i);
 }
 
 Bits *find_live_registers(Vm *vm, const Code *clause) {

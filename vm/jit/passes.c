@@ -67,7 +67,8 @@ static void sink_allocations(Graph *graph, Node *node) {
   }
   if (values.count > state->count) {
     FrameState *extended = SCRATCH(graph->vm, FrameState, 1);
-    *extended = (FrameState){state->origin, (uint32_t)values.count, values.items, state->count};
+    *extended = (FrameState){state->origin, (uint32_t)values.count, values.items, state->count,
+                             state->counted};
     node->state = extended;
   }
 }

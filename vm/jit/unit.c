@@ -185,13 +185,17 @@ static const Range *range_at(const Unit *unit, size_t offset) {
 }
 
 // Stubs set vm->sp before they leave the Scheme stack, so it is right whenever they are off it.
-const Origin *jit_unwind(const Vm *vm, const void *context, const Value **slot) {
+NativePlace jit_unwind(const Vm *vm, const void *context, const Value **slot) {
   Interruption at = target_interruption(context);
   if (!vm->jit || at.stack < vm->stack->floor || at.stack > vm->stack->bottom + 1)
-    return NULL;
+    return (NativePlace){0};
   const Arena *arena = &vm->jit->arena;
   const Unit *unit = arena->owners[(at.instruction - arena->code) / ARENA_GRANULE];
   const Range *range = range_at(unit, at.instruction - unit->start);
   *slot = at.stack + range->words;
-  return range->origin;
+  return (NativePlace){range->origin, unit->number, (uint32_t)(at.instruction - unit->start)};
+}
+
+NativePlace jit_place_of_call(const Site *site) {
+  return (NativePlace){site->origin, site->unit->number, ((const NativeSite *)site)->offset - 1};
 }

@@ -44,6 +44,7 @@ typedef struct NativeSite {
   Type expected;
   int32_t culprit;
   uint8_t failures_known; // The instruction's, when it was compiled.
+  bool counted;           // See FrameState.
   uint32_t times_taken;
 } NativeSite;
 

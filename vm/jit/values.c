@@ -136,7 +136,10 @@ static FrameState *make_state(Builder *builder, uint32_t pc, Bits live, uint32_t
 }
 
 const FrameState *state_at(Builder *builder, uint32_t pc) {
-  return make_state(builder, pc, builder->live[pc], builder->clause->info[pc].registers);
+  FrameState *state =
+      make_state(builder, pc, builder->live[pc], builder->clause->info[pc].registers);
+  state->counted = builder->counted && pc == builder->pc;
+  return state;
 }
 
 const FrameState *state_before(Builder *builder) {

@@ -139,6 +139,7 @@ static void leave(Lowering *lowering, const Node *node, SitePurpose purpose) {
   NativeSite site = describe_state(lowering, node->state, purpose);
   const Origin *origin = node->state->origin;
   site.reason = node->reason;
+  site.counted = node->state->counted;
   site.expected = (Type)node->number;
   site.culprit = find_culprit(node);
   site.failures_known = origin->clause->info[origin->pc].failures;

@@ -127,7 +127,7 @@ void lower_return(Lowering *lowering, Node *node) {
 void lower_count(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
   ASM(as, MOV, reg(RAX), VM_FIELD(count_step));
-  ASM(as, MOV, reg(R11), immediate((intptr_t)&node->code->calls));
+  ASM(as, MOV, reg(R11), immediate((intptr_t)node->counter));
   ASM(as, ADD, memory(R11, 0), reg(RAX));
 }
 
