@@ -19,9 +19,10 @@ JIT ?= $(if $(filter x86_64,$(shell uname -m)),yes,no)
 
 LAYERS := $(wildcard vm hooks profiler repl)
 SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
+PKG_CONFIG_NAMES := readline gmp libffi libprotobuf-c zlib jansson
 PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -Wall -Wextra -fno-strict-aliasing \
-  $(shell pkg-config --cflags readline gmp libffi 2>/dev/null)
-LIBRARIES := $(shell pkg-config --libs readline gmp libffi 2>/dev/null) -lunistring -lm
+  $(shell pkg-config --cflags $(PKG_CONFIG_NAMES) 2>/dev/null)
+LIBRARIES := $(shell pkg-config --libs $(PKG_CONFIG_NAMES) 2>/dev/null) -lunistring -lm
 BUILD_PACKAGES := build
 
 ifeq ($(JIT),yes)
@@ -78,6 +79,11 @@ clean:
 
 # Running.
 
+# Only tests and linters need these; see package.json.
+NODE_MODULES := node_modules/.package-lock.json
+$(NODE_MODULES): package-lock.json
+	npm ci --no-audit --no-fund --ignore-scripts
+
 demo:
 	@$(PACKAGES) install $(BUILD_PACKAGES)
 	@$(MAKE) $(PARALLEL) all
@@ -85,7 +91,7 @@ demo:
 
 test:
 	@$(PACKAGES) install $(BUILD_PACKAGES) test
-	@$(MAKE) $(PARALLEL) programs
+	@$(MAKE) $(PARALLEL) programs $(NODE_MODULES)
 	@python3 -B -m tests.runner --build $(BUILD) --jit $(JIT) $(TESTS)
 
 # Checking the sources.

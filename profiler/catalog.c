@@ -94,9 +94,11 @@ static uint32_t add_location(Catalog *catalog, SampledFrame frame) {
   bool has_instruction = frame.pc < frame.clause->length;
   Location location = {
       .procedure = procedure_of(catalog, shown),
-      .clause = frame.clause->serial,
+      .clause = NO_INDEX,
       .pc = frame.pc,
       .tier = frame.tier,
+      .unit = frame.unit,
+      .inlined = frame.inlined,
       .position = has_instruction ? frame.clause->info[frame.pc].position : NO_POSITION,
   };
   ARRAY_PUSH(catalog->profile->locations, location);
@@ -104,7 +106,8 @@ static uint32_t add_location(Catalog *catalog, SampledFrame frame) {
 }
 
 uint32_t catalog_location(Catalog *catalog, SampledFrame frame) {
-  IndexKey key = {frame.clause->serial, (uint64_t)frame.tier << 32 | frame.pc};
+  uint64_t manner = (uint64_t)frame.unit << 3 | frame.tier << 1 | frame.inlined;
+  IndexKey key = {frame.clause->serial, manner << 32 | frame.pc};
   uint32_t location = HIDDEN_LOCATION;
   if (!index_table_find(&catalog->locations, key, &location)) {
     location = add_location(catalog, frame);

@@ -13,13 +13,14 @@ static const char *const runtime_row_names[] = {
 Profile *profile_create(void) {
   Profile *profile = must_allocate(sizeof *profile);
   contexts_init(&profile->contexts);
+  timeline_init(&profile->timeline);
   for (ProcedureId row = 0; row < RUNTIME_ROW_COUNT; row++) {
     const char *name = runtime_row_names[row];
     size_t bytes = strlen(name) + 1;
     ARRAY_PUSH(profile->procedures, (Procedure){.kind = PROCEDURE_RUNTIME,
                                                 .name = must_copy(name, bytes),
                                                 .path = must_copy(name, bytes)});
-    ARRAY_PUSH(profile->locations, (Location){.procedure = row, .tier = TIER_BUILTIN});
+    ARRAY_PUSH(profile->locations, (Location){row, NO_INDEX, .tier = TIER_BUILTIN});
   }
   return profile;
 }
@@ -33,6 +34,10 @@ void profile_free(Profile *profile) {
   free(profile->procedures.items);
   free(profile->locations.items);
   contexts_free(&profile->contexts);
+  timeline_free(&profile->timeline);
+  listings_free(&profile->listings);
+  free(profile->title);
+  free(profile->damage);
   free(profile);
 }
 

@@ -1,11 +1,12 @@
 // The profile model: all that was measured in one run, and all that any view reads.
 //
-// It points into neither the heap nor any Code, so it stays whole after the code is freed. The self
-// costs of its contexts add up to `total`, but for a run so short that it has no sample.
+// It points into neither the heap nor any Code, so it stays whole after the code is freed. Its
+// samples add up to the self costs of its contexts, and those to `total`, but for a run so short
+// that it has no sample. Every index in it is in range, whether it is live or was read from a file.
 #pragma once
 
 #include "profiler/clock.h"
-#include "profiler/contexts.h"
+#include "profiler/timeline.h"
 #include "vm/exec/sample.h"
 
 // X(ID, name): time that is no procedure's. Each has a procedure and a location at its index.
@@ -44,16 +45,40 @@ typedef struct Procedure {
 // One instruction of a procedure, in one tier.
 typedef struct Location {
   ProcedureId procedure;
-  uint64_t clause; // The Code.serial of the bytecode that `pc` counts in.
+  uint32_t clause; // The bytecode that `pc` counts in, among the listings' clauses; or NO_INDEX.
   uint32_t pc;
   Tier tier;
+  uint32_t unit; // Its number, for TIER_NATIVE; else 0.
+  bool inlined;  // Into its caller.
   Position position;
 } Location;
 
+// X(ID, name): what a run sampled. Allocation is sampled in each, and most often in `alloc`.
+#define PROFILE_MODES(X) \
+  X(CPU, "cpu")          \
+  X(WALL, "wall")        \
+  X(ALLOC, "alloc")      \
+  X(TRACE, "trace") /* Nothing: it has a call trace, and collections. */
+
+typedef enum ProfileMode {
+#define X(id, name) MODE_##id,
+  PROFILE_MODES(X)
+#undef X
+  PROFILE_MODE_COUNT
+} ProfileMode;
+
 typedef struct Profile {
+  char *title;         // The command line or the expression; or null.
+  uint64_t started_at; // Nanoseconds since 1970.
+  uint64_t elapsed;    // Wall-clock nanoseconds from then to the end.
+  ProfileMode mode;
+  char *damage; // Null; or, if only a part of a recording could be read, a sentence on why.
+
   ARRAY(Procedure) procedures;
   ARRAY(Location) locations;
   ContextTree contexts;
+  Timeline timeline;
+  Listings listings;
 
   Cost total;
   uint64_t system_nanoseconds; // The part of the total that was spent in the kernel.

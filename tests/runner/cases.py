@@ -171,9 +171,9 @@ def test_names(suite: unittest.TestSuite) -> Iterator[str]:
         yield from test_names(test) if isinstance(test, unittest.TestSuite) else [test.id()]
 
 
-def python_cases(settings: Settings) -> Iterator[Case]:
+def python_cases(prefix: str, settings: Settings) -> Iterator[Case]:
     os.environ["SONDE"] = str(settings.build / "sonde")  # Tests may read it as they are imported.
-    for path in sorted(TESTS.glob("*/test_*.py")):
+    for path in sorted(TESTS.glob(f"*/{prefix}_*.py")):
         module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
         for name in test_names(unittest.defaultTestLoader.loadTestsFromName(module)):
             # A module that cannot be imported is run whole, which shows why.
@@ -193,7 +193,8 @@ def unit_cases(settings: Settings) -> Iterator[Case]:
 
 
 KINDS: dict[str, Callable[[Settings], Iterator[Case]]] = {
-    "py": python_cases,
+    "tools": partial(python_cases, "with"),
+    "py": partial(python_cases, "test"),
     "c": unit_cases,
     "scm": partial(scheme_cases, "scm"),
     "repl": partial(scheme_cases, "repl"),

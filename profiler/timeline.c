@@ -1,0 +1,23 @@
+#include "profiler/timeline.h"
+
+const char *const work_names[] = {
+#define X(id, name) name,
+    WORKS(X)
+#undef X
+        NULL};
+
+void timeline_init(Timeline *timeline) {
+  *timeline = (Timeline){0};
+  ARRAY_PUSH(timeline->zones, must_copy("default", sizeof "default"));
+}
+
+void timeline_free(Timeline *timeline) {
+  for (size_t i = 0; i < timeline->zones.count; i++)
+    free(timeline->zones.items[i]);
+  free(timeline->zones.items);
+  free(timeline->samples.items);
+  free(timeline->allocations.items);
+  free(timeline->collections.items);
+  free(timeline->events.items);
+  free(timeline->texts.items);
+}

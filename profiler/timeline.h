@@ -1,0 +1,102 @@
+// What happened during a profiled run, in order: samples, allocations, collections and the events
+// of a call trace. Times are nanoseconds of wall-clock time from the run's start.
+#pragma once
+
+#include "profiler/listings.h"
+
+// X(ID, name): what a sample found the VM doing.
+#define WORKS(X)                                                 \
+  X(NATIVE, "native")                                            \
+  X(INTERPRETER, "interpreter")                                  \
+  X(BUILTIN, "built-in") /* In C, as is the VM's own runtime. */ \
+  X(FOREIGN, "foreign")                                          \
+  X(GC, "gc")                                                    \
+  X(COMPILING, "compiling")                                      \
+  X(SYSTEM, "system") /* In the kernel; in wall mode, waiting. */
+
+typedef enum Work {
+#define X(id, name) WORK_##id,
+  WORKS(X)
+#undef X
+  WORK_COUNT
+} Work;
+
+extern const char *const work_names[]; // Ends with null.
+
+typedef uint32_t ZoneId; // An index into `zones`.
+
+enum {
+  NO_ZONE = 0 // Outside any `with-zone`. Its name is "default".
+};
+
+// One tick of the clock; or several alike, where a long run has been thinned out in time. A sample
+// of WORK_GC has the context, the zone and the unit of an allocation that led to the collection.
+typedef struct Sample {
+  uint64_t time;        // When it ended.
+  uint64_t nanoseconds; // The time that it stands for.
+  uint32_t count;       // Of ticks. It may be 0 for system time, during which none come.
+  ContextId context;
+  ZoneId zone; // The innermost.
+  Work work;
+  uint32_t unit;   // The number of the newest Scheme frame's unit, or 0 if that is interpreted;
+  uint32_t offset; // and the instruction in it that was running, or that made the call.
+} Sample;
+
+// What one sampled allocation stands for.
+typedef struct Allocation {
+  uint64_t time;
+  uint64_t bytes;
+  uint64_t objects;
+  ContextId context;
+  ZoneId zone;
+} Allocation;
+
+typedef struct GcEvent {
+  uint64_t time; // When it began.
+  uint64_t nanoseconds;
+  bool major;
+  uint64_t bytes_before; // In the whole heap.
+  uint64_t bytes_after;
+} GcEvent;
+
+// X(ID, name)
+#define TRACE_EVENT_KINDS(X)                                               \
+  X(CALL, "call")                                                          \
+  X(TAIL_CALL, "tail-call") /* It ends the call before it at its depth. */ \
+  X(RETURN, "return")                                                      \
+  X(LOOP, "loop")                                                          \
+  X(INSTRUCTION, "instruction")                                            \
+  X(RAISE, "raise")                                                        \
+  X(ESCAPE, "escape")                                                      \
+  X(REENTRY, "re-entry")                                                   \
+  X(LIMIT, "limit")
+
+typedef enum TraceEventKind {
+#define X(id, name) EVENT_##id,
+  TRACE_EVENT_KINDS(X)
+#undef X
+  TRACE_EVENT_KIND_COUNT
+} TraceEventKind;
+
+// A line of a call trace. A call ends at the next call, tail call or return at its depth or less,
+// or at an escape or a re-entry at its depth or less; so one that a jump left has no return.
+typedef struct TraceEvent {
+  uint64_t time;
+  TraceEventKind kind;
+  uint32_t depth;        // From 0.
+  ProcedureId procedure; // That is called or returns; otherwise NO_INDEX.
+  uint32_t text;         // Where in `texts` its line starts: "(fibo 3)", without the bars.
+} TraceEvent;
+
+// Each array is in order of time.
+typedef struct Timeline {
+  ARRAY(char *) zones;
+  ARRAY(Sample) samples;
+  ARRAY(Allocation) allocations;
+  ARRAY(GcEvent) collections;
+  ARRAY(TraceEvent) events;
+  ARRAY(char) texts; // Each ends with NUL.
+} Timeline;
+
+void timeline_init(Timeline *timeline);
+void timeline_free(Timeline *timeline);
