@@ -100,7 +100,7 @@ C_FILES = $(shell find $(LAYERS) tests -name '*.[ch]')
 PYTHON_FILES = $(shell find $(wildcard bench tests tools) -name '*.py')
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES)) $(wildcard tests/runner/*.py)
 TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES))
-.PHONY: $(TIDY_TARGETS) tidy
+.PHONY: $(TIDY_TARGETS) tidy lint-javascript
 
 lint:
 	@$(PACKAGES) install $(BUILD_PACKAGES) test lint
@@ -109,7 +109,11 @@ lint:
 	flake8 --max-line-length 100 $(PYTHON_FILES)
 	mypy --strict --explicit-package-bases --cache-dir $(BUILD)/mypy $(TYPED_PYTHON_FILES)
 	shellcheck .ci/run $(wildcard bench/*.sh tools/*.sh)
+	@$(MAKE) lint-javascript
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync tidy
+
+lint-javascript: $(NODE_MODULES)
+	node_modules/.bin/eslint --max-warnings 0 .
 
 # `make tidy/repl/main.c` checks one file.
 tidy: $(TIDY_TARGETS)
