@@ -4,7 +4,7 @@
 
 #include "hooks/registry.h"
 #include "profiler/recorder.h"
-#include "profiler/view.h"
+#include "profiler/views/view.h"
 #include "vm/exec/error.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
@@ -32,6 +32,9 @@ const Option profile_options[] = {
                                         "show these procedures alone", .choices = NULL},
     [RUN_OPTION_COUNT + REPORT_WITHIN] = {"within", OPTION_NAMES, "(h)",
                                           "show these, and all that they call", .choices = NULL},
+    [RUN_OPTION_COUNT + REPORT_LIMIT] = {"limit", OPTION_LIMIT, "50",
+                                         "print this many rows (a screenful at a terminal)",
+                                         .minimum = 1, .maximum = FIXNUM_MAX},
     [RUN_OPTION_COUNT + REPORT_PORT] = {"port", OPTION_PORT, "(current-error-port)",
                                         "where to print", .choices = NULL},
     {0},
@@ -42,9 +45,11 @@ static ReportSettings settings_from(const Value *values, Value port) {
   OptionValues options = no_options();
   memcpy(options.at, values, REPORT_OPTION_COUNT * sizeof *values);
   return (ReportSettings){
-      .view = (size_t)option_integer(&options, REPORT_STYLE, 0),
+      .view = (size_t)option_integer(&options, REPORT_STYLE, DEFAULT_VIEW),
       .selection = {option_value(&options, REPORT_ONLY, VALUE_NULL),
                     option_value(&options, REPORT_WITHIN, VALUE_NULL)},
+      .subject = VALUE_FALSE,
+      .limit = (size_t)option_integer(&options, REPORT_LIMIT, 0),
       .port = option_value(&options, REPORT_PORT, port),
   };
 }
@@ -73,8 +78,13 @@ void report_profile(Vm *vm, const Profile *profile, ReportSettings settings) {
   if (!is_port_with(settings.port, PORT_OPEN))
     raise_error(vm, ERROR_FILE, LIST(vm, settings.port), "the port for the profile is closed:");
   Port *port = as_port(settings.port);
-  print_report(vm, &(Report){profile, resolve_selection(vm, settings.selection), port},
-               settings.view);
+  Report report = {.profile = profile,
+                   .base = settings.base,
+                   .selection = resolve_selection(vm, settings.selection),
+                   .subject = car(resolve_aliases(vm, LIST(vm, settings.subject))),
+                   .limit = settings.limit,
+                   .port = port};
+  print_report(vm, report, settings.view);
   port_flush(vm, port);
 }
 

@@ -1,7 +1,7 @@
 // Profiling a call, as `,profile`, `sonde profile` and `(sonde profile)` all do it.
 #pragma once
 
-#include "profiler/summary.h"
+#include "profiler/views/summary.h"
 #include "vm/builtins/options.h"
 #include "vm/exec/run.h"
 
@@ -19,6 +19,7 @@ enum {
   REPORT_STYLE,
   REPORT_ONLY,
   REPORT_WITHIN,
+  REPORT_LIMIT,
   REPORT_PORT,
   REPORT_OPTION_COUNT,
 };
@@ -52,8 +53,11 @@ static inline const Profile *as_profile(Value value) {
 
 // A report's options, with the defaults filled in.
 typedef struct ReportSettings {
-  size_t view; // An index into `view_names`.
+  size_t view; // An index into `view_names`, or DEFAULT_VIEW.
   Selection selection;
+  Value subject;       // The PROCEDURE of `,report VIEW PROCEDURE`, a symbol; or #f.
+  size_t limit;        // Of rows; or 0 for the default.
+  const Profile *base; // To compare with; or null.
   Value port;
 } ReportSettings;
 

@@ -2,7 +2,7 @@
 
 #include "hooks/filter.h"
 #include "profiler/profiler.h"
-#include "profiler/view.h"
+#include "profiler/views/view.h"
 #include "repl/command.h"
 #include "vm/exec/error.h"
 #include "vm/front/front.h"
@@ -81,7 +81,7 @@ static Outcome run_report(Vm *vm, const Invocation *invocation) {
     if (!is_symbol(car(operands)))
       raise_error_at(vm, invocation->places[1], ERROR_GENERAL, operands,
                      "expected the name of a procedure, got");
-    settings.selection.within = cons(vm, car(operands), settings.selection.within);
+    settings.subject = car(operands);
   }
 
   Value profile = last_profile(vm);

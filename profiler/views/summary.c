@@ -1,55 +1,9 @@
 // Adding up. Each step rewrites one context tree into a simpler one in a single pass, parents
 // first, so nothing here recurses and the work is linear in the size of the tree.
 
-#include "profiler/summary.h"
+#include "profiler/views/summary.h"
 
 #include "vm/object/heap.h"
-
-static bool path_ends_with(const char *path, const char *end) {
-  size_t length = strlen(path);
-  size_t end_length = strlen(end);
-  if (end_length > length || strcmp(path + length - end_length, end) != 0)
-    return false;
-  return end_length == length || path[length - end_length - 1] == '/';
-}
-
-bool designates(Value designator, const Procedure *procedure) {
-  if (is_symbol(designator)) {
-    const char *name = symbol_name(designator);
-    return strlen(name) >= strlen(procedure->name) && path_ends_with(procedure->path, name);
-  }
-  const Code *code = procedure_code(designator);
-  if (strcmp(is_symbol(code->name) ? symbol_name(code->name) : "lambda", procedure->name) != 0)
-    return false;
-  if (code->origin == ORIGIN_BUILTIN)
-    return procedure->kind == PROCEDURE_BUILTIN;
-  if (code->origin == ORIGIN_FOREIGN)
-    return procedure->kind == PROCEDURE_FOREIGN;
-  return procedure->kind == PROCEDURE_USER && code->position == procedure->position;
-}
-
-static bool is_listed(Value designators, const Procedure *procedure) {
-  for (; is_pair(designators); designators = cdr(designators))
-    if (designates(car(designators), procedure))
-      return true;
-  return false;
-}
-
-// What a selection makes of one procedure.
-typedef struct Role {
-  bool selected; // Wherever it runs.
-  bool opens;    // It selects all that it calls.
-} Role;
-
-static Role *assign_roles(Vm *vm, const Profile *profile, Selection selection) {
-  Role *roles = SCRATCH(vm, Role, profile->procedures.count);
-  for (size_t i = 0; i < profile->procedures.count; i++) {
-    const Procedure *procedure = &profile->procedures.items[i];
-    roles[i].opens = selects_everything(selection) || is_listed(selection.within, procedure);
-    roles[i].selected = roles[i].opens || is_listed(selection.only, procedure);
-  }
-  return roles;
-}
 
 // A tree of procedures alone, in which a procedure is its own location.
 typedef struct Outline {
@@ -119,10 +73,6 @@ static Outline fold_reentries(Vm *vm, Outline outline) {
     times[caller] -= outline.cumulative[i]; // It is in the caller's cumulative time as well.
   }
   return finish_outline(vm, &tree, times);
-}
-
-static int falling(uint64_t a, uint64_t b) {
-  return (a < b) - (a > b);
 }
 
 static int compare_rows(const void *first, const void *second) {
@@ -198,4 +148,13 @@ Rows tree_rows(Vm *vm, const Profile *profile, Selection selection) {
     parent->next += span->size;
   }
   return rows;
+}
+
+Stack context_stack(Vm *vm, const Profile *profile, ContextId context) {
+  const Context *nodes = profile->contexts.nodes.items;
+  size_t depth = nodes[context].depth;
+  Stack stack = {SCRATCH(vm, ContextId, depth), depth};
+  for (; depth > 0; context = nodes[context].parent)
+    stack.frames[--depth] = context;
+  return stack;
 }

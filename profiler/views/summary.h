@@ -1,21 +1,12 @@
 // A profile added up by procedure, for views and for Scheme. Results are in scratch memory.
 #pragma once
 
-#include "profiler/profile.h"
+#include "profiler/views/selection.h"
 
-// Which procedures to show. Each is a list of symbols and procedures; with both empty, all show.
-// A symbol is a procedure's name, or the end of its path, as in `fact/iter`.
-typedef struct Selection {
-  Value only;   // These, wherever they run.
-  Value within; // These, and all that runs while one of them is active.
-} Selection;
-
-static inline bool selects_everything(Selection selection) {
-  return selection.only == VALUE_NULL && selection.within == VALUE_NULL;
+// For qsort(): the greater comes first.
+static inline int falling(uint64_t a, uint64_t b) {
+  return (a < b) - (a > b);
 }
-
-// Whether one element of a selection stands for this procedure.
-bool designates(Value designator, const Procedure *procedure);
 
 typedef struct Row {
   const Procedure *procedure;
@@ -35,3 +26,12 @@ Rows flat_rows(Vm *vm, const Profile *profile, Selection selection);
 // The call tree, top down: each row is followed by its callees, by falling cumulative time. Only
 // built-ins stand below themselves: what a recursive call does is counted at the outermost one.
 Rows tree_rows(Vm *vm, const Profile *profile, Selection selection);
+
+// The path to a context, oldest frame first and without the root. Recursion is folded as
+// contexts.h says.
+typedef struct Stack {
+  ContextId *frames;
+  size_t depth;
+} Stack;
+
+Stack context_stack(Vm *vm, const Profile *profile, ContextId context);

@@ -1,6 +1,6 @@
 // The tree view: each procedure above those that it calls, costliest first.
 
-#include "profiler/view.h"
+#include "profiler/views/view.h"
 
 enum {
   INDENT_STEP = 2,
@@ -21,7 +21,7 @@ static void print_row(Vm *vm, const Report *report, const Row *row) {
               procedure_place(vm, row->procedure));
 }
 
-void tree_view(Vm *vm, const Report *report) {
+static void print_tree(Vm *vm, const Report *report) {
   Rows rows = tree_rows(vm, report->profile, report->selection);
   uint64_t shown = 0;
   for (size_t i = 0; i < rows.count; i++)
@@ -42,3 +42,5 @@ void tree_view(Vm *vm, const Report *report) {
     port_printf(vm, report->port, "(%zu more under %.1f%% of this tree)\n", omitted,
                 smallest_percent);
 }
+
+const View tree_view = {.print = print_tree};

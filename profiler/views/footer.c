@@ -1,55 +1,15 @@
-// What all views share: safe names, and the lines below the rows.
+// The lines below a view's rows: the totals, and how far to trust them.
 
-#include "profiler/view.h"
+#include "profiler/views/footer.h"
 
 #include "vm/builtins/nearest.h"
-#include "vm/builtins/print.h"
-#include "vm/front/printable.h"
-#include "vm/object/make.h"
-#include "vm/object/scratch_text.h"
 
 #include <inttypes.h>
 
 enum {
-  MAX_NAME_COLUMNS = 120,
   FEW_SAMPLES = 25,         // With fewer, a share may be 20 points out.
   NOTABLE_SYSTEM_SHARE = 10 // In percent.
 };
-
-const char *const view_names[] = {
-#define X(name) #name,
-    VIEWS(X)
-#undef X
-        NULL};
-
-static View *const views[] = {
-#define X(name) name##_view,
-    VIEWS(X)
-#undef X
-};
-
-static Label label_of(Vm *vm, Value name) {
-  char *text = SCRATCH(vm, char, BOUNDED_BYTES(MAX_NAME_COLUMNS));
-  return (Label){text, print_bounded(vm, name, text, MAX_NAME_COLUMNS).columns};
-}
-
-Label procedure_label(Vm *vm, const Procedure *procedure) {
-  return label_of(vm, intern_c(vm, procedure->name));
-}
-
-const char *procedure_place(Vm *vm, const Procedure *procedure) {
-  if (procedure->file)
-    return scratch_printf(vm, "%s:%u:%u", printable(vm, procedure->file, strlen(procedure->file)),
-                          position_line(procedure->position), position_column(procedure->position));
-  if (procedure->kind == PROCEDURE_FOREIGN)
-    return "<foreign>";
-  return procedure->kind == PROCEDURE_USER ? "<unknown>" : "<built-in>";
-}
-
-double percent_of_total(const Profile *profile, uint64_t nanoseconds) {
-  uint64_t total = profile->total.nanoseconds;
-  return total == 0 ? 0 : 100 * (double)nanoseconds / (double)total;
-}
 
 static void print_totals(Vm *vm, const Profile *profile, Port *port) {
   port_printf(vm, port, "---\nSample count: %" PRIu64 "\n", profile->total.samples);
@@ -97,8 +57,7 @@ static void print_absent(Vm *vm, const Report *report, Value designator) {
       nearest_consider(&nearest, procedure_label(vm, procedure).text);
   }
   port_printf(vm, report->port, "No sample has a procedure named %s%s\n",
-              label_of(vm, intern_c(vm, nearest.wanted)).text,
-              nearest.name ? nearest_hint(vm, &nearest) : ".");
+              name_label(vm, nearest.wanted).text, nearest.name ? nearest_hint(vm, &nearest) : ".");
 }
 
 static void print_selection(Vm *vm, const Report *report) {
@@ -115,12 +74,9 @@ static void print_selection(Vm *vm, const Report *report) {
     print_absent(vm, report, car(names));
 }
 
-void print_report(Vm *vm, const Report *report, size_t view) {
+void print_footer(Vm *vm, const Report *report) {
   const Profile *profile = report->profile;
-  if (!port_at_line_start(report->port))
-    port_write_c(vm, report->port, "\n");
   if (profile->total.samples > 0 || profile->counted) {
-    views[view](vm, report);
     print_totals(vm, profile, report->port);
     if (!selects_everything(report->selection))
       print_selection(vm, report);

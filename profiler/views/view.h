@@ -1,0 +1,67 @@
+// Views: the ways to print a profile. To add one, define a View and add its line to VIEWS.
+//
+// A view prints a heading and rows. What surrounds them is done for it: the message if the profile
+// has nothing for it to read, the footer, and the hint about a name that matches nothing. Views use
+// scratch memory, and may raise, as any write may.
+#pragma once
+
+#include "profiler/views/label.h"
+#include "profiler/views/summary.h"
+#include "vm/builtins/port.h"
+
+// X(name): it is defined as `NAME_view`.
+#define VIEWS(X) \
+  X(flat)        \
+  X(tree)
+
+// What a view is asked to print, and where.
+typedef struct Report {
+  const Profile *profile;
+  const Profile *base; // To compare it with; or null.
+  Selection selection; // A view finds `subject` in it already.
+  Value subject;       // The PROCEDURE of `,report VIEW PROCEDURE`, as in a selection; or #f.
+  size_t limit;        // The most rows to print. 0 asks for a screenful at a terminal, or else all.
+  Port *port;
+} Report;
+
+// What a view cannot do without.
+typedef enum ViewInput {
+  INPUT_SAMPLES,
+  INPUT_ALLOCATIONS,
+  INPUT_EVENTS,
+} ViewInput;
+
+typedef struct View {
+  void (*print)(Vm *vm, const Report *report);
+  void (*compare)(Vm *vm, const Report *report); // For a report with a base; or null.
+  ViewInput input;
+  // It lists code: so a subject is selected alone, as by #:only, and not with all that it calls.
+  bool lists_code;
+} View;
+
+#define X(name) extern const View name##_view;
+VIEWS(X)
+#undef X
+
+extern const char *const view_names[]; // Ends with null.
+
+enum {
+  DEFAULT_VIEW = INT16_MAX // The one that suits the profile's mode.
+};
+
+// Prints the view with this index in `view_names`, then the totals and how far to trust them.
+void print_report(Vm *vm, Report report, size_t view);
+
+// For the views' own use.
+
+static inline double percent_of(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : 100 * (double)part / (double)whole;
+}
+
+static inline double percent_of_total(const Profile *profile, uint64_t nanoseconds) {
+  return percent_of(nanoseconds, profile->total.nanoseconds);
+}
+
+// How many of `count` rows to print; and, after them, the line that tells of the rest, if any.
+size_t rows_to_show(const Report *report, size_t count);
+void print_rows_left(Vm *vm, const Report *report, size_t count);
