@@ -8,6 +8,7 @@
 #include "profiler/clock.h"
 #include "profiler/timeline.h"
 #include "vm/exec/sample.h"
+#include "vm/object/clock.h"
 
 // X(ID, name): time that is no procedure's. Each has a procedure and a location at its index.
 #define RUNTIME_ROWS(X)                                                        \
@@ -71,6 +72,7 @@ typedef struct Profile {
   char *title;         // The command line or the expression; or null.
   uint64_t started_at; // Nanoseconds since 1970.
   uint64_t elapsed;    // Wall-clock nanoseconds from then to the end.
+  uint64_t origin;     // The start on CLOCK_MONOTONIC, while it is being recorded.
   ProfileMode mode;
   char *damage; // Null; or, if only a part of a recording could be read, a sentence on why.
 
@@ -102,6 +104,11 @@ size_t profile_bytes(const Profile *profile);
 static inline bool has_call_count(const Profile *profile, const Procedure *procedure) {
   return profile->counted &&
          (procedure->kind == PROCEDURE_USER || procedure->kind == PROCEDURE_FOREIGN);
+}
+
+// The time now, in a profile that is being recorded.
+static inline uint64_t profile_now(const Profile *profile) {
+  return clock_nanoseconds(CLOCK_MONOTONIC) - profile->origin;
 }
 
 // Moves the time of collections from the contexts that they interrupted to those that allocated,
