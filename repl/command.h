@@ -15,6 +15,9 @@ typedef enum Operands {
   OPERANDS_FORM,    // One datum: see Invocation.operands.
   OPERANDS_DATA,    // From `minimum` to `maximum` data on the command's line.
   OPERANDS_TEXT,    // The rest of the line, such as a path: one string in Invocation.operands.
+  // For a subcommand that runs no program: REC and further words, from `minimum` to `maximum` in
+  // all, with options before or after them. See Invocation.words, and load_recording().
+  OPERANDS_RECORDING,
 } Operands;
 
 // The values in it are roots while the command runs.
@@ -27,9 +30,13 @@ typedef struct Invocation {
   Value forms;            // The same as syntax, to evaluate.
   const Position *places; // Where each operand was written.
   Position place;         // Where the command was written; NO_POSITION for a subcommand.
-  // Where reports go unless an option says otherwise: standard output for a meta-command, standard
-  // error for a subcommand. It is flushed afterwards.
+  // Where reports go unless an option says otherwise: standard error for a subcommand that runs a
+  // program, and otherwise standard output. It is flushed afterwards.
   Value port;
+
+  // For a subcommand.
+  const char *const *words; // Its operands as typed, FILE or REC first. Ends with null.
+  const char *output;       // The file of -o, which has passed check_output_file(); or null.
 } Invocation;
 
 typedef struct Command {
@@ -44,11 +51,13 @@ typedef struct Command {
   size_t maximum;
   const Option *options;    // Or null.
   const char *const *words; // Completions for the first operand, ending with null; or null.
+  const char *output;       // For a subcommand that takes -o FILE: a summary, as an Option has.
 
   // Runs inside vm_protect(). It returns what vm_call() gave for the thunk, which is then shown
   // as any evaluation is: values, or an error and a new level; or else command_done(). To refuse,
   // raise an error, best with raise_error_at(): that opens no level, and for a subcommand means a
-  // wrong command line. One more Ctrl-C may end the command wherever it writes to a port.
+  // wrong command line (status 2), unless it is ERROR_FILE (status 1). One more Ctrl-C may end the
+  // command wherever it writes to a port.
   Outcome (*run)(Vm *vm, const Invocation *invocation);
 } Command;
 

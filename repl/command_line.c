@@ -1,5 +1,5 @@
 // Flags come first, and the program's own arguments follow the file, -s, -c or --. A flag's value
-// is the next argument, or follows `=`.
+// is the next argument, or follows `=`. A subcommand that runs no program takes flags anywhere.
 #include "repl/command_line.h"
 
 #include "repl/limit.h"
@@ -189,11 +189,21 @@ static void take_option(Parser *parser, const Option *option, bool negated) {
     *text = take_value(parser);
 }
 
+static bool runs_no_program(const Command *subcommand) {
+  return subcommand && subcommand->operands == OPERANDS_RECORDING;
+}
+
+// Sonde's own flags are about running code, but for those that ask about Sonde.
+static bool flag_applies(const Flag *flag, const Command *subcommand) {
+  return !runs_no_program(subcommand) || flag->take == ask_for_help ||
+         flag->take == ask_for_version || flag->take == set_heap_limit;
+}
+
 static void refuse_unknown_flag(Parser *parser) {
   CommandLine *line = parser->line;
   Nearest nearest = {.wanted = parser->name + strspn(parser->name, "-")};
   for (size_t i = 0; i < COUNT_OF(flags); i++) {
-    if (flags[i].name[1] == '-')
+    if (flags[i].name[1] == '-' && flag_applies(&flags[i], line->subcommand))
       nearest_consider(&nearest, flags[i].name + 2);
   }
   const Option *option = line->subcommand ? line->subcommand->options : NULL;
@@ -206,25 +216,34 @@ static void refuse_unknown_flag(Parser *parser) {
     refuse(line, "unknown option %s", parser->name);
 }
 
+static void take_output(Parser *parser) {
+  if (parser->line->output)
+    refuse(parser->line, "%s is given twice", parser->name);
+  else
+    parser->line->output = take_value(parser);
+}
+
 static void take_flag(Parser *parser, const char *argument) {
   bool is_long = argument[1] == '-';
   size_t length = is_long ? strcspn(argument, "=") : strlen(argument);
   snprintf(parser->name, sizeof parser->name, "%.*s", (int)length, argument);
   parser->attached = argument[length] ? argument + length + 1 : NULL;
 
+  const Command *subcommand = parser->line->subcommand;
   for (size_t i = 0; i < COUNT_OF(flags); i++) {
-    if (strcmp(flags[i].name, parser->name) == 0) {
+    if (strcmp(flags[i].name, parser->name) == 0 && flag_applies(&flags[i], subcommand)) {
       take_own_flag(parser, &flags[i]);
       return;
     }
   }
-  const Command *subcommand = parser->line->subcommand;
   bool negated;
   const Option *option = subcommand && is_long
                              ? option_for_flag(subcommand->options, parser->name + 2, &negated)
                              : NULL;
   if (option)
     take_option(parser, option, negated);
+  else if (subcommand && subcommand->output && strcmp(parser->name, "-o") == 0)
+    take_output(parser);
   else
     refuse_unknown_flag(parser);
 }
@@ -235,6 +254,8 @@ static void take_arguments(Parser *parser) {
   while (*parser->rest && line->action == ACTION_REPL) {
     const char *argument = *parser->rest++;
     if (strcmp(argument, "--") == 0) {
+      while (runs_no_program(line->subcommand) && *parser->rest)
+        ARRAY_PUSH(line->words, *parser->rest++);
       if (line->subcommand && *parser->rest)
         set_file(line, *parser->rest++);
       return;
@@ -243,16 +264,33 @@ static void take_arguments(Parser *parser) {
       take_flag(parser, argument);
     else if (!line->subcommand && find_subcommand(argument))
       line->subcommand = find_subcommand(argument);
+    else if (runs_no_program(line->subcommand))
+      ARRAY_PUSH(line->words, argument);
     else
       set_file(line, argument);
   }
+}
+
+static void check_words(CommandLine *line) {
+  const Command *command = line->subcommand;
+  size_t count = line->words.count;
+  line->action = ACTION_RECORDING;
+  if (count < command->minimum)
+    refuse(line, "%s; usage: sonde %s %s", count ? "too few operands" : "expected a recording",
+           command->name, command->usage);
+  else if (count > command->maximum)
+    refuse(line, "unexpected operand \"%s\"; usage: sonde %s %s",
+           line->words.items[command->maximum], command->name, command->usage);
+  ARRAY_PUSH(line->words, NULL);
 }
 
 CommandLine parse_command_line(int argc, char **argv) {
   CommandLine line = {.action = ACTION_REPL, .vm = vm_default_options()};
   Parser parser = {.line = &line, .rest = argv + 1};
   take_arguments(&parser);
-  if (line.subcommand && line.action == ACTION_REPL)
+  if (runs_no_program(line.subcommand) && line.action == ACTION_REPL)
+    check_words(&line);
+  else if (line.subcommand && line.action == ACTION_REPL)
     refuse(&line, "%s needs a file to run", line.subcommand->name);
 
   // The program's name stands before its arguments. A file's is there already.
@@ -266,6 +304,7 @@ CommandLine parse_command_line(int argc, char **argv) {
 void command_line_free(CommandLine *line) {
   free(line->directories.items);
   free(line->preloads.items);
+  free(line->words.items);
 }
 
 // Help.
@@ -275,10 +314,13 @@ static void show_subcommand_usage(Vm *vm, Port *port, const Command *command) {
               command->summary);
   if (command->description)
     port_printf(vm, port, "\n%s", command->description);
-  if (command->options) {
-    port_write_c(vm, port, "\nOptions, besides those of sonde --help:\n");
+  if (command->options || command->output)
+    port_printf(vm, port, "\nOptions%s:\n",
+                runs_no_program(command) ? "" : ", besides those of sonde --help");
+  if (command->output)
+    describe_use(vm, port, "-o FILE", command->output);
+  if (command->options)
     describe_flags(vm, port, command->options);
-  }
   if (command->example)
     port_printf(vm, port, "\nExample:\n  %s\n", command->example);
 }
@@ -292,7 +334,9 @@ void show_usage(Vm *vm, Port *port, const Command *subcommand) {
   describe_use(vm, port, "sonde", "start the REPL; type ,help there");
   describe_use(vm, port, "sonde FILE", "run a Scheme program");
   for (const Command *const *command = subcommands; *command; command++)
-    describe_use(vm, port, scratch_printf(vm, "sonde %s FILE", (*command)->name),
+    describe_use(vm, port,
+                 scratch_printf(vm, "sonde %s %s", (*command)->name,
+                                runs_no_program(*command) ? "REC" : "FILE"),
                  (*command)->summary);
 
   port_write_c(vm, port, "\nOptions:\n");

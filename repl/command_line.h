@@ -12,6 +12,7 @@ typedef enum Action {
   ACTION_REPL,
   ACTION_FILE,
   ACTION_EXPRESSION,
+  ACTION_RECORDING, // A subcommand with OPERANDS_RECORDING.
   ACTION_HELP,
   ACTION_VERSION,
   ACTION_REFUSE,
@@ -30,6 +31,8 @@ typedef struct CommandLine {
 
   const Command *subcommand;             // Or null.
   const char *option_texts[MAX_OPTIONS]; // At the indices of its options; null if not given.
+  const char *output;                    // Of -o; or null.
+  ARRAY(const char *) words;             // For ACTION_RECORDING: the operands, and then null.
 
   size_t argument_count; // What `command-line` returns.
   char **arguments;

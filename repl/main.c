@@ -6,6 +6,7 @@
 #include "repl/option.h"
 #include "repl/repl.h"
 #include "repl/text.h"
+#include "vm/builtins/output_file.h"
 #include "vm/builtins/process.h"
 #include "vm/front/front.h"
 
@@ -33,7 +34,11 @@ typedef struct Program {
   bool blames_command_line; // For an error that is raised now.
 } Program;
 
-static void take_options(Vm *vm, const CommandLine *line, OptionValues *options) {
+static void take_options(Vm *vm, const CommandLine *line, Invocation *invocation) {
+  OptionValues *options = &invocation->options;
+  invocation->output = line->output;
+  if (line->output)
+    check_output_file(vm, line->output);
   for (size_t i = 0; i < MAX_OPTIONS; i++) {
     if (line->option_texts[i])
       options->at[i] = option_from_text(vm, &line->subcommand->options[i], line->option_texts[i]);
@@ -51,7 +56,7 @@ static void start_program(Vm *vm, Attempt *attempt, void *context) {
   SourceId source = is_file ? source_from_file(vm, line->subject, NO_POSITION)
                             : argument_source(vm, line->subject);
   program->blames_command_line = true;
-  take_options(vm, line, &invocation->options);
+  take_options(vm, line, invocation);
   program->blames_command_line = false;
   invocation->thunk =
       is_file ? front_compile_program(vm, source) : front_compile_source(vm, source);
@@ -59,15 +64,29 @@ static void start_program(Vm *vm, Attempt *attempt, void *context) {
   if (line->subcommand) {
     program->blames_command_line = true;
     invocation->port = current_error_port(vm);
+    invocation->words = (const char *const *)line->arguments;
     attempt->result = line->subcommand->run(vm, invocation);
   } else {
     attempt->result = vm_call(vm, invocation->thunk, 0, NULL);
   }
 }
 
+static void start_on_recording(Vm *vm, Attempt *attempt, void *context) {
+  Program *program = context;
+  const CommandLine *line = program->line;
+  Invocation *invocation = &attempt->invocation;
+  program->blames_command_line = true;
+  note_input_file(vm, line->words.items[0]);
+  take_options(vm, line, invocation);
+  invocation->port = current_output_port(vm);
+  invocation->words = line->words.items;
+  attempt->result = line->subcommand->run(vm, invocation);
+}
+
 static int run_program(Vm *vm, const CommandLine *line) {
   Program program = {.line = line};
-  Verdict verdict = make_attempt(vm, start_program, &program);
+  Verdict verdict = make_attempt(
+      vm, line->action == ACTION_RECORDING ? start_on_recording : start_program, &program);
   bool is_misuse = verdict.refused && verdict.outcome.kind == OUTCOME_RAISED &&
                    program.blames_command_line &&
                    !is_error_of_kind(verdict.outcome.value, ERROR_FILE);
@@ -108,6 +127,8 @@ static int act(Vm *vm, const CommandLine *line) {
     return EXIT_SUCCESS;
   case ACTION_REFUSE:
     return refuse(vm, line);
+  case ACTION_RECORDING:
+    return run_program(vm, line);
   default:
     return run_code(vm, line);
   }

@@ -3,6 +3,7 @@
 
 #include "repl/text.h"
 #include "vm/builtins/number.h"
+#include "vm/builtins/output_file.h"
 #include "vm/exec/error.h"
 #include "vm/front/front.h"
 #include "vm/front/reader.h"
@@ -90,6 +91,7 @@ static Value parse_value(Vm *vm, const Option *option, const char *text) {
   case OPTION_PROCEDURE:
     return evaluate_text(vm, text);
   case OPTION_PORT:
+    check_output_file(vm, text);
     return open_file_port(vm, text, PORT_OUTPUT | PORT_TEXTUAL);
   default:
     return parse_atom(vm, text);
@@ -97,6 +99,8 @@ static Value parse_value(Vm *vm, const Option *option, const char *text) {
 }
 
 Value option_from_text(Vm *vm, const Option *option, const char *text) {
+  if (option->kind == OPTION_PATH)
+    return make_path_value(vm, text);
   Value value = parse_value(vm, option, text);
   Value accepted = option_accept(vm, option, value);
   if (accepted == VALUE_UNBOUND)
@@ -145,6 +149,7 @@ static const char *flag_example(Vm *vm, const Option *option) {
   case OPTION_PROCEDURE:
     return scratch_printf(vm, "--%s '%s'", flag, example);
   case OPTION_PORT:
+  case OPTION_PATH:
     return scratch_printf(vm, "--%s FILE", flag);
   default:
     return scratch_printf(vm, "--%s %s", flag, example);

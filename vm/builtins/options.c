@@ -68,6 +68,22 @@ static Value accept_names(Vm *vm, Value value) {
   return value;
 }
 
+Value make_path_value(Vm *vm, const char *path) {
+  Value bytes = make_bytevector(vm, strlen(path) + 1);
+  memcpy(as_bytevector(bytes)->bytes, path, strlen(path) + 1);
+  return bytes;
+}
+
+const char *option_path(Vm *vm, const OptionValues *values, size_t index) {
+  if (!option_given(values, index))
+    return NULL;
+  return scratch_printf(vm, "%s", (const char *)as_bytevector(values->at[index])->bytes);
+}
+
+static Value accept_path(Vm *vm, Value value) {
+  return is_string(value) ? make_path_value(vm, path_argument(vm, &value, 0)) : VALUE_UNBOUND;
+}
+
 static Value accept_if(bool allowed, Value value) {
   return allowed ? value : VALUE_UNBOUND;
 }
@@ -88,6 +104,8 @@ Value option_accept(Vm *vm, const Option *option, Value value) {
     return accept_if(is_procedure(value), value);
   case OPTION_PORT:
     return accept_if(is_port_with(value, PORT_OUTPUT | PORT_TEXTUAL | PORT_OPEN), value);
+  case OPTION_PATH:
+    return accept_path(vm, value);
   }
   return VALUE_UNBOUND;
 }
@@ -122,6 +140,8 @@ const char *option_expectation(Vm *vm, const Option *option) {
     return "a procedure";
   case OPTION_PORT:
     return "an open textual output port";
+  case OPTION_PATH:
+    return "a file's name as a string";
   }
   return "";
 }

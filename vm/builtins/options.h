@@ -13,6 +13,7 @@ typedef enum OptionKind {
   OPTION_NAMES,     // Given as a symbol or procedure, or a list of them; kept as a list.
   OPTION_PROCEDURE, // Any procedure.
   OPTION_PORT,      // An open textual output port. On the command line, a file to create.
+  OPTION_PATH,      // Given as a string, a file's name; see option_path().
 } OptionKind;
 
 // A table is an array of these that ends with a null name. Index it with an enum of your own.
@@ -52,6 +53,12 @@ Value option_accept(Vm *vm, const Option *option, Value value);
 
 // What an option allows, such as "an integer from 1 to 10000", in scratch memory.
 const char *option_expectation(Vm *vm, const Option *option);
+
+// A file's name as it is kept: any bytes, as on a command line.
+Value make_path_value(Vm *vm, const char *path);
+
+// A file's name in scratch memory; null if the option was not given.
+const char *option_path(Vm *vm, const OptionValues *values, size_t index);
 
 static inline bool option_given(const OptionValues *values, size_t index) {
   return values->at[index] != VALUE_UNBOUND;

@@ -151,6 +151,13 @@ Value open_memory_output(Vm *vm, PortFlag kind) {
   return make_port(vm, memory_port_name(kind), PORT_OUTPUT | kind, MEMORY_BUFFER_BYTES);
 }
 
+void port_adopt(Vm *vm, Port *port, const char *name, int descriptor) {
+  free(port->name);
+  port->name = must_copy(name, strlen(name) + 1);
+  attach_descriptor(vm, port, descriptor);
+  port_grow(vm, port, FILE_BUFFER_BYTES);
+}
+
 // A closed port keeps its buffer, so that the text of a string port can still be fetched.
 void port_close(Vm *vm, Port *port) {
   if (!(port->flags & PORT_OPEN))

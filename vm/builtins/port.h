@@ -98,6 +98,9 @@ Value open_file_port(Vm *vm, const char *path, unsigned flags);
 Value open_memory_input(Vm *vm, const void *bytes, size_t length, PortFlag kind);
 Value open_memory_output(Vm *vm, PortFlag kind);
 
+// Turns an empty port from open_memory_output() into one that writes to `descriptor`, and owns it.
+void port_adopt(Vm *vm, Port *port, const char *name, int descriptor);
+
 void port_close(Vm *vm, Port *port);
 
 // argv[index], which must be an open port with `flags`. If there are too few arguments, the

@@ -1,6 +1,7 @@
 // The registry of source texts. A source's id is its index here plus one.
 #include "vm/front/source.h"
 
+#include "vm/builtins/output_file.h"
 #include "vm/exec/error.h"
 #include "vm/object/make.h"
 #include "vm/object/memory.h"
@@ -149,6 +150,7 @@ SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
     free_source(source);
     raise_unreadable(vm, path, wanted_at, error);
   }
+  note_input_file(vm, path);
   SourceId id = find_same_file(vm, source);
   if (!id)
     return add_source(vm, source);

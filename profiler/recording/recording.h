@@ -1,0 +1,12 @@
+// Recordings: a whole profile in a file. recording.proto describes the format.
+#pragma once
+
+#include "profiler/profile.h"
+
+// The profile in a file, which the caller frees. It keeps every promise of the model's headers,
+// whatever the file holds. If only a first part could be read, its `damage` says why; if not even
+// that, this raises a file error.
+Profile *recording_read(Vm *vm, const char *path);
+
+// Writes a finished profile as write_output_file() does, for its owner alone to read.
+void recording_save(Vm *vm, const Profile *profile, const char *path);

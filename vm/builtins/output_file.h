@@ -1,0 +1,27 @@
+// Writing the files that Sonde's tools make, so that a failure costs the user nothing.
+#pragma once
+
+#include "vm/builtins/port.h"
+
+typedef enum FileAccess {
+  FILE_SHARED,  // As the umask allows.
+  FILE_PRIVATE, // For its owner alone: it holds a recording's source text or values.
+} FileAccess;
+
+// From now on no output may replace this file, by any of its names.
+void note_input_file(Vm *vm, const char *path);
+
+// Raises a file error if `path` is an input or a folder, or cannot be made. Writing checks the
+// same; this is for saying so before a long run.
+void check_output_file(Vm *vm, const char *path);
+
+// Gives `write` a port, for text or bytes, and puts what it wrote at `path` in one step. If `write`
+// raises or the disk is full, the error goes on and what was at `path` stays. A terminal, a pipe or
+// /dev/stdout is written as it is, and a symbolic link is followed. It never collects.
+typedef void FileWriter(Vm *vm, Port *port, void *context);
+void write_output_file(Vm *vm, const char *path, FileAccess access, FileWriter *write,
+                       void *context);
+
+// For a file that others read as it grows: checks `path` likewise, puts a new, empty file there at
+// once, and returns a descriptor for the caller to close.
+int create_output_file(Vm *vm, const char *path, FileAccess access);
