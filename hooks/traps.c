@@ -37,13 +37,42 @@ static Value append(Vm *vm, Value front, Value back) {
   return list_finish(&list, back);
 }
 
+Value trap_add(Vm *vm, TrapKind kind, Value subject, Value detail) {
+  Traps *traps = get_traps(vm);
+  Trap *trap = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(Trap));
+  Value number = make_fixnum(traps->next_number++);
+  *trap = (Trap){trap->header, number, make_fixnum(kind), subject, VALUE_NULL, VALUE_TRUE, detail};
+  traps->list = append(vm, traps->list, LIST(vm, tag_object(trap)));
+  return tag_object(trap);
+}
+
+// A trace that cannot write stops itself.
+bool trap_is_enabled(Value trap) {
+  const Trap *fields = as_trap(trap);
+  return VALUE_TRUE ==
+         (trap_kind(trap) == TRAP_TRACE ? as_trace(fields->subject)->running : fields->enabled);
+}
+
+static void set_enabled(Vm *vm, Value trap, bool enabled) {
+  Value subject = as_trap(trap)->subject;
+  bool changes = trap_is_enabled(trap) != enabled;
+  as_trap(trap)->enabled = make_boolean(enabled);
+  if (trap_kind(trap) == TRAP_TRACE && enabled) {
+    trace_renew(vm, subject);
+    trace_start(vm, subject);
+  } else if (trap_kind(trap) == TRAP_TRACE) {
+    trace_stop(vm, subject);
+  } else if (trap_kind(trap) == TRAP_CUSTOM && changes) {
+    vm_propagate(vm, vm_call(vm, subject, 1, (Value[]){make_boolean(enabled)}));
+  }
+}
+
 void trap_enable(Vm *vm, Value trap) {
-  trace_renew(vm, as_trap(trap)->trace);
-  trace_start(vm, as_trap(trap)->trace);
+  set_enabled(vm, trap, true);
 }
 
 void trap_disable(Vm *vm, Value trap) {
-  trace_stop(vm, as_trap(trap)->trace);
+  set_enabled(vm, trap, false);
 }
 
 void trap_delete(Vm *vm, Value trap) {
@@ -57,7 +86,8 @@ void trap_delete(Vm *vm, Value trap) {
 
 void traps_renew(Vm *vm) {
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
-    trace_renew(vm, as_trap(car(rest))->trace);
+    if (trap_kind(car(rest)) == TRAP_TRACE)
+      trace_renew(vm, as_trap(car(rest))->subject);
 }
 
 static bool has_targets(const Trace *trace) {
@@ -66,7 +96,9 @@ static bool has_targets(const Trace *trace) {
 
 bool tracepoint_exists(Vm *vm, Value target) {
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest)) {
-    const Value *options = as_trace(as_trap(car(rest))->trace)->options;
+    if (trap_kind(car(rest)) != TRAP_TRACE)
+      continue;
+    const Value *options = as_trace(as_trap(car(rest))->subject)->options;
     for (TraceOption i = TRACE_ONLY; i <= TRACE_WITHIN; i++)
       if (filter_without(vm, options[i], target) != options[i])
         return true;
@@ -76,7 +108,9 @@ bool tracepoint_exists(Vm *vm, Value target) {
 
 void tracepoint_remove(Vm *vm, Value target) {
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest)) {
-    Trace *trace = as_trace(as_trap(car(rest))->trace);
+    if (trap_kind(car(rest)) != TRAP_TRACE)
+      continue;
+    Trace *trace = as_trace(as_trap(car(rest))->subject);
     for (TraceOption i = TRACE_ONLY; i <= TRACE_WITHIN; i++)
       heap_store(vm, &trace->options[i], filter_without(vm, trace->options[i], target));
     if (!has_targets(trace))
@@ -112,19 +146,15 @@ Value tracepoint_add(Vm *vm, Value targets, const OptionValues *options, Value d
   for (; is_pair(targets); targets = cdr(targets))
     tracepoint_remove(vm, car(targets));
 
-  Traps *traps = get_traps(vm);
   Value given = other_options(vm, options);
-  Trap *trap = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(Trap));
-  trap->number = make_fixnum(traps->next_number++);
-  trap->trace = trace;
-  trap->options = given;
-  traps->list = append(vm, traps->list, LIST(vm, tag_object(trap)));
-  trap_enable(vm, tag_object(trap));
-  return tag_object(trap);
+  Value trap = trap_add(vm, TRAP_TRACE, trace, VALUE_FALSE);
+  as_trap(trap)->options = given;
+  trap_enable(vm, trap);
+  return trap;
 }
 
 Value trap_description(Vm *vm, Value trap) {
-  const Trace *trace = as_trace(as_trap(trap)->trace);
+  const Trace *trace = as_trace(as_trap(trap)->subject);
   Value rest = as_trap(trap)->options;
   if (is_pair(trace->options[TRACE_WITHIN])) {
     const char *name = trace_options[TRACE_WITHIN].name;
