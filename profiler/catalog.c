@@ -1,33 +1,55 @@
 // Naming frames. Everything that a profile needs of a Code is copied when it is first met.
 
-#include "profiler/catalog.h"
+#include "profiler/catalog_native.h"
 
+#include "profiler/naming.h"
+#include "vm/exec/disassemble.h"
+#include "vm/exec/opcodes.h"
 #include "vm/front/source.h"
 
-#include <stdio.h>
+#include <unistr.h>
 
-static char *copy_text(const char *text) {
-  return must_copy(text, strlen(text) + 1);
+// Sources.
+
+// With a question mark for each NUL, and for each byte that is not UTF-8.
+static char *copy_as_text(const char *bytes, size_t length) {
+  uint8_t *text = memcpy(must_allocate(length + 1), bytes, length);
+  const uint8_t *end = text + length;
+  for (uint8_t *at = text; (at = memchr(at, '\0', end - at));)
+    *at = '?';
+  for (uint8_t *at = text; (at = (uint8_t *)u8_check(at, end - at));)
+    *at = '?';
+  return (char *)text;
 }
 
-// Inner lambdas of a built-in are part of it, and a built-in whose name starts with % is private.
-static Code *public_builtin(Code *code) {
-  Code *outermost = NULL;
-  for (; code && code->origin != ORIGIN_TOPLEVEL; code = code->parent)
-    if (is_symbol(code->name))
-      outermost = code->first_clause;
-  return outermost && symbol_name(outermost->name)[0] != '%' ? outermost : NULL;
+// Its index in the listings, where its text is then up to date.
+static uint32_t find_source(Catalog *catalog, SourceId source) {
+  Listings *listings = &catalog->profile->listings;
+  uint32_t index = (uint32_t)listings->sources.count;
+  if (!index_table_find(&catalog->sources, (IndexKey){source, 0}, &index)) {
+    const char *name = source_name(catalog->vm, source);
+    index_table_add(&catalog->sources, (IndexKey){source, 0}, index);
+    ARRAY_PUSH(listings->sources, (SourceText){copy_as_text(name, strlen(name)), NULL});
+    ARRAY_PUSH(catalog->source_lengths, SIZE_MAX);
+  }
+  size_t length = 0;
+  const char *text = source_text(catalog->vm, source, &length);
+  if (length != catalog->source_lengths.items[index]) {
+    free(listings->sources.items[index].text);
+    listings->sources.items[index].text = copy_as_text(text, length);
+    catalog->source_lengths.items[index] = length;
+  }
+  return index;
 }
 
-// The procedure whose row a frame of `clause` counts in; or null if that is its caller's.
-static Code *shown_code(Vm *vm, Code *clause) {
-  Code *owner = code_owner(clause);
-  if (code_is_users(owner))
-    return owner;
-  if (owner->origin == ORIGIN_BUILTIN)
-    return public_builtin(owner);
-  return position_is_user(vm, owner->position) ? owner : NULL;
+Position catalog_position(Catalog *catalog, Position position) {
+  if (!position_is_user(catalog->vm, position))
+    return NO_POSITION;
+  return make_position(find_source(catalog, position_source(position)) + 1, position_line(position),
+                       position_column(position));
 }
+
+// Procedures.
 
 static ProcedureKind kind_of(CodeOrigin origin) {
   if (origin == ORIGIN_USER)
@@ -37,23 +59,9 @@ static ProcedureKind kind_of(CodeOrigin origin) {
   return origin == ORIGIN_BUILTIN ? PROCEDURE_BUILTIN : PROCEDURE_TOPLEVEL;
 }
 
-static char *path_of(const char *name, const Code *parent) {
-  char *path = copy_text(name);
-  for (; parent; parent = parent->parent) {
-    if (parent->origin != ORIGIN_USER || !is_symbol(parent->name))
-      continue;
-    size_t bytes = strlen(symbol_name(parent->name)) + strlen(path) + sizeof "/";
-    char *longer = must_allocate(bytes);
-    snprintf(longer, bytes, "%s/%s", symbol_name(parent->name), path);
-    free(path);
-    path = longer;
-  }
-  return path;
-}
-
 // What is known of a procedure even after its Code is freed; `parent` is then null.
 typedef struct Identity {
-  ProcedureKind kind;
+  CodeOrigin origin;
   Value name;
   Position position;
   const Code *parent;
@@ -61,45 +69,98 @@ typedef struct Identity {
 
 static ProcedureId find_procedure(Catalog *catalog, Identity identity) {
   Profile *profile = catalog->profile;
-  Position position = identity.kind == PROCEDURE_BUILTIN ? NO_POSITION : identity.position;
+  ProcedureKind kind = kind_of(identity.origin);
+  Position position =
+      kind == PROCEDURE_BUILTIN ? NO_POSITION : catalog_position(catalog, identity.position);
   // A symbol never moves, so its address stands for the name.
-  IndexKey key = {identity.name, position << 3 | identity.kind};
+  IndexKey key = {identity.name, position << 3 | kind};
   ProcedureId id = (ProcedureId)profile->procedures.count;
   if (index_table_find(&catalog->procedures, key, &id))
     return id;
 
-  const char *name = is_symbol(identity.name) ? symbol_name(identity.name) : "lambda";
-  if (identity.kind == PROCEDURE_TOPLEVEL)
-    name = "<top-level>";
-  Procedure procedure = {.kind = identity.kind,
-                         .name = copy_text(name),
-                         .path = path_of(name, identity.parent),
+  const char *name = shown_name(identity.name, identity.origin);
+  Procedure procedure = {.kind = kind,
+                         .name = must_copy_text(name),
+                         .path = procedure_path(name, identity.parent),
                          .position = position};
   if (position != NO_POSITION)
-    procedure.file = copy_text(source_name(catalog->vm, position_source(position)));
+    procedure.file =
+        must_copy_text(profile->listings.sources.items[position_source(position) - 1].name);
   ARRAY_PUSH(profile->procedures, procedure);
   index_table_add(&catalog->procedures, key, id);
   return id;
 }
 
 static ProcedureId procedure_of(Catalog *catalog, const Code *code) {
-  return find_procedure(
-      catalog, (Identity){kind_of(code->origin), code->name, code->position, code->parent});
+  return find_procedure(catalog,
+                        (Identity){code->origin, code->name, code->position, code->parent});
 }
 
+ProcedureId catalog_procedure(Catalog *catalog, Code *code) {
+  return procedure_of(catalog, shown_or_own_code(catalog->vm, code));
+}
+
+// Clauses.
+
+static void copy_bytecode(Catalog *catalog, const Code *clause, Clause *listing) {
+  char *text = NULL;
+  size_t length = 0;
+  FILE *out = open_memstream(&text, &length);
+  if (!out)
+    fatal("the system refused memory for a listing");
+  for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc)) {
+    rewind(out);
+    disassemble_instruction(catalog->vm, out, clause, pc);
+    fflush(out);
+    ARRAY_PUSH(listing->lines,
+               (BytecodeLine){pc, catalog_position(catalog, clause->info[pc].position),
+                              must_copy_text(opcode_table[clause->bytecode[pc]].name),
+                              copy_as_text(text, length)});
+  }
+  fclose(out);
+  free(text);
+}
+
+static uint32_t add_clause(Catalog *catalog, Code *clause) {
+  if (clause->length == 0 || catalog->listed_lines >= MAX_LISTED_LINES)
+    return NO_INDEX;
+  Listings *listings = &catalog->profile->listings;
+  Clause listing = {.procedure = catalog_procedure(catalog, clause)};
+  copy_bytecode(catalog, clause, &listing);
+  catalog->listed_lines += listing.lines.count;
+  ARRAY_PUSH(listings->clauses, listing);
+  catalog_copy_history(catalog, clause);
+  return (uint32_t)listings->clauses.count - 1;
+}
+
+uint32_t catalog_clause(Catalog *catalog, Code *clause) {
+  IndexKey key = {clause->serial, 0};
+  uint32_t index = NO_INDEX;
+  if (!index_table_find(&catalog->clauses, key, &index)) {
+    index = add_clause(catalog, clause);
+    index_table_add(&catalog->clauses, key, index);
+  }
+  return index;
+}
+
+// Locations.
+
 static uint32_t add_location(Catalog *catalog, SampledFrame frame) {
+  if (frame.tier == TIER_NATIVE)
+    catalog_note_sampled_unit(catalog, frame.unit);
   Code *shown = shown_code(catalog->vm, frame.clause);
   if (!shown)
     return HIDDEN_LOCATION;
   bool has_instruction = frame.pc < frame.clause->length;
+  Position position = has_instruction ? frame.clause->info[frame.pc].position : NO_POSITION;
   Location location = {
       .procedure = procedure_of(catalog, shown),
-      .clause = NO_INDEX,
+      .clause = catalog_clause(catalog, frame.clause),
       .pc = frame.pc,
       .tier = frame.tier,
       .unit = frame.unit,
       .inlined = frame.inlined,
-      .position = has_instruction ? frame.clause->info[frame.pc].position : NO_POSITION,
+      .position = catalog_position(catalog, position),
   };
   ARRAY_PUSH(catalog->profile->locations, location);
   return (uint32_t)catalog->profile->locations.count - 1;
@@ -115,6 +176,8 @@ uint32_t catalog_location(Catalog *catalog, SampledFrame frame) {
   }
   return location;
 }
+
+// Counts.
 
 typedef struct Counting {
   Catalog *catalog;
@@ -132,14 +195,25 @@ void catalog_add_counts(Catalog *catalog, const CallCounter *counter) {
   code_for_each(catalog->vm, add_if_called, &(Counting){catalog, counter});
   for (size_t i = 0; i < counter_size(counter); i++) {
     const CallCount *count = counter_at(counter, i);
-    Identity identity = {kind_of(count->origin), count->name, count->position, NULL};
+    Identity identity = {count->origin, count->name, count->position, NULL};
     ProcedureId id = find_procedure(catalog, identity);
     catalog->profile->procedures.items[id].calls += count->calls;
   }
   catalog->profile->counted = true;
 }
 
-void catalog_free(Catalog *catalog) {
+// Beginning and end.
+
+void catalog_start(Catalog *catalog, Vm *vm, Profile *profile) {
+  *catalog = (Catalog){.vm = vm, .profile = profile};
+  catalog_follow_jit(catalog);
+}
+
+void catalog_finish(Catalog *catalog) {
+  catalog_leave_jit(catalog);
   index_table_free(&catalog->procedures);
   index_table_free(&catalog->locations);
+  index_table_free(&catalog->clauses);
+  index_table_free(&catalog->sources);
+  free(catalog->source_lengths.items);
 }

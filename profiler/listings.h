@@ -5,12 +5,13 @@
 #pragma once
 
 #include "profiler/contexts.h"
-#include "vm/front/position.h"
+#include "vm/exec/units.h"
 
 // An index that stands for nothing.
 #define NO_INDEX UINT32_MAX
 
-// In a profile, a Position's source is an index into `sources`, and one more.
+// In a profile, a Position's source is an index into `sources`, and one more. Sonde's own Scheme
+// code has NO_POSITION.
 typedef struct SourceText {
   char *name;
   char *text; // With \n alone ending lines.
@@ -68,20 +69,9 @@ typedef struct UnitListing {
   ARRAY(MachineLine) machine_code; // By rising offset.
 } UnitListing;
 
-// X(ID, name)
-#define JIT_EVENT_KINDS(X)      \
-  X(COMPILED, "compiled")       \
-  X(REFUSED, "refused")         \
-  X(DEOPTIMIZED, "deoptimised") \
-  X(RETIRED, "retired")
-
-typedef enum JitEventKind {
-#define X(id, name) JIT_##id,
-  JIT_EVENT_KINDS(X)
-#undef X
-  JIT_EVENT_KIND_COUNT
-} JitEventKind;
-
+// Its unit may be missing from the listings: if that was never sampled, and came before the run or
+// found no room; or if the recording is cut short. Of the times that an exit was taken before the
+// run, only the first is here.
 typedef struct JitEvent {
   uint64_t time; // 0 if it came before the run.
   JitEventKind kind;
@@ -97,7 +87,7 @@ typedef struct Listings {
   ARRAY(SourceText) sources; // But the text of one may grow, as that of <repl> does.
   ARRAY(Clause) clauses;
   ARRAY(UnitListing) units; // In no order.
-  ARRAY(JitEvent) log;
+  ARRAY(JitEvent) log;      // In order for each procedure.
 } Listings;
 
 void listings_free(Listings *listings);

@@ -166,7 +166,7 @@ static void recorder_free(Recorder *recorder) {
     counter_free(recorder->counter);
   }
   sample_listen(recorder->ticks.vm, NULL);
-  catalog_free(&recorder->catalog);
+  catalog_finish(&recorder->catalog);
   free(recorder);
 }
 
@@ -174,7 +174,7 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   Recorder *recorder = must_allocate(sizeof *recorder);
   recorder->listener = (SampleListener){.drain = drain, .allocated = allocated, .extend = extend};
   recorder->profile = profile;
-  recorder->catalog = (Catalog){.vm = vm, .profile = profile};
+  catalog_start(&recorder->catalog, vm, profile);
   recorder->counter = settings.count_calls ? counter_start(vm, NULL) : NULL;
   recorder->boundary = settings.boundary;
   recorder->ticks.vm = vm;

@@ -23,7 +23,9 @@ uint32_t next_instruction(const Code *clause, uint32_t pc) {
 }
 
 static void write_value(Vm *vm, FILE *out, Value value) {
-  fputs(bounded_text(vm, value, CONSTANT_COLUMNS), out);
+  char text[BOUNDED_BYTES(CONSTANT_COLUMNS)];
+  print_bounded(vm, value, text, CONSTANT_COLUMNS);
+  fputs(text, out);
 }
 
 static void write_register(Vm *vm, FILE *out, const Code *clause, uint32_t pc, Word index) {

@@ -8,7 +8,8 @@
 // The index of the instruction after the one at `pc`.
 uint32_t next_instruction(const Code *clause, uint32_t pc);
 
-// Writes the instruction at `pc`, such as `call r3 fibo r3`, with no position or newline.
+// Writes the instruction at `pc`, such as `call r3 fibo r3`, with no position or newline. It
+// allocates nothing on the Scheme heap.
 void disassemble_instruction(Vm *vm, FILE *out, const Code *clause, uint32_t pc);
 
 // Lists every clause of a procedure, and the procedures inside it, with source positions.

@@ -22,6 +22,10 @@ typedef struct Origin {
   const struct Origin *caller; // The call that `clause` is inlined at, or null.
 } Origin;
 
+static inline Position origin_position(const Origin *origin) {
+  return origin->clause->info[origin->pc].position;
+}
+
 // An inlined procedure has a frame like any other.
 typedef struct Frame {
   Code *code;           // The procedure,

@@ -1,5 +1,6 @@
 // The JIT's interface on CPUs that it does not support: nothing is ever compiled.
 #include "vm/exec/native.h"
+#include "vm/exec/units.h"
 
 #ifndef SONDE_JIT
 
@@ -57,7 +58,45 @@ void jit_trace_unit(Collection *collection, struct Unit *unit) {
 void jit_sweep(Vm *vm) {
 }
 
-// The rest need a unit or a native frame.
+const struct Unit *jit_find_unit(const Vm *vm, uint32_t number) {
+  return NULL;
+}
+
+const struct Unit *jit_stub_unit(const Vm *vm) {
+  return NULL;
+}
+
+LogExtent jit_log_extent(const Vm *vm) {
+  return (LogExtent){0};
+}
+
+void jit_add_listener(Vm *vm, JitListener *listener) {
+}
+
+void jit_remove_listener(Vm *vm, JitListener *listener) {
+}
+
+// The rest need a unit, an event or a native frame.
+
+UnitOutline unit_outline(const struct Unit *unit) {
+  abort();
+}
+
+CodeSpans unit_spans(Vm *vm, const struct Unit *unit) {
+  abort();
+}
+
+const char *unit_exit_condition(Vm *vm, const struct Unit *unit, uint32_t exit) {
+  abort();
+}
+
+UnitDescription unit_describe(Vm *vm, const struct Unit *unit) {
+  abort();
+}
+
+const LogEntry *jit_log_entry(const Vm *vm, uint64_t number) {
+  abort();
+}
 
 Step jit_call(Vm *vm, Code *clause) {
   abort();

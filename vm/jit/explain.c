@@ -1,7 +1,7 @@
 // What `,jit` shows: the units, and for one procedure its history, contour, exits, IR and code.
 #include "vm/front/printable.h"
 #include "vm/front/source.h"
-#include "vm/jit/target.h"
+#include "vm/jit/unit.h"
 #include "vm/object/scratch_text.h"
 
 static bool report_absence(const Vm *vm, FILE *out) {
@@ -10,15 +10,11 @@ static bool report_absence(const Vm *vm, FILE *out) {
   return !vm->jit;
 }
 
-static Position position_of(const Origin *origin) {
-  return origin->clause->info[origin->pc].position;
-}
-
 static const char *unit_title(Vm *vm, const Unit *unit) {
-  Code *clause = unit->clause;
-  Position position = unit->enters_loop ? clause->info[unit->entry_pc].position : clause->position;
+  UnitOutline outline = unit_outline(unit);
   return scratch_printf(vm, "%s%s  %s", unit->enters_loop ? "loop in " : "",
-                        code_label(vm, code_owner(clause)), place_label(vm, position));
+                        code_label(vm, code_owner(unit->clause)),
+                        place_label(vm, unit->enters_loop ? outline.loop : unit->clause->position));
 }
 
 static size_t count_exits_taken(const Unit *unit) {
@@ -44,20 +40,19 @@ void jit_list_units(Vm *vm, FILE *out) {
 
 // One procedure.
 
-static void write_history(const Log *log, FILE *out, const Code *code) {
-  static const char *const kinds[] = {"compiled", "refused", "deoptimised", "retired"};
-  uint64_t first = log->count > LOG_CAPACITY ? log->count - LOG_CAPACITY : 0;
-  fputs(first > 0 ? "History (the oldest events are gone):\n" : "History:\n", out);
+static void write_history(const Vm *vm, FILE *out, const Code *code) {
+  LogExtent extent = jit_log_extent(vm);
+  fputs(extent.first > 0 ? "History (the oldest events are gone):\n" : "History:\n", out);
   bool is_empty = true;
-  for (uint64_t i = first; i < log->count; i++) {
-    const LogEntry *entry = &log->entries[i % LOG_CAPACITY];
+  for (uint64_t number = extent.first; number < extent.end; number++) {
+    const LogEntry *entry = jit_log_entry(vm, number);
     if (entry->serial != code->serial)
       continue;
     is_empty = false;
-    if (entry->kind == LOG_REFUSED)
+    if (entry->kind == JIT_REFUSED)
       fprintf(out, "  refused: %s\n", entry->reason);
     else
-      fprintf(out, "  unit %u %s: %s\n", entry->unit, kinds[entry->kind], entry->reason);
+      fprintf(out, "  unit %u %s: %s\n", entry->unit, jit_event_name(entry->kind), entry->reason);
   }
   if (is_empty)
     fputs("  never compiled by itself\n", out);
@@ -71,26 +66,35 @@ static bool inlines(const Unit *unit, const Code *code) {
   return false;
 }
 
-static void write_contour(Vm *vm, FILE *out, const Unit *unit) {
-  fprintf(out, "Contour:\n  %s\n", unit_title(vm, unit));
-  for (size_t i = 0; i < unit->contour.count; i++) {
-    const InlinedCall *call = &unit->contour.items[i];
+static void write_contour(Vm *vm, FILE *out, const UnitOutline *outline) {
+  for (size_t i = 0; i < outline->contour_count; i++) {
+    const InlinedCall *call = &outline->contour[i];
     fprintf(out, "  %*s%s  called at %s\n", (int)call->depth * 2, "", code_label(vm, call->clause),
             place_label(vm, call->position));
   }
 }
 
-static void write_exits(Vm *vm, FILE *out, const Unit *unit) {
+static void write_exits(FILE *out, const UnitDescription *description) {
   fputs("Side exits, with the times taken:\n", out);
-  for (size_t i = 0; i < unit->sites.count; i++) {
-    const NativeSite *site = &unit->sites.items[i];
-    if (site->purpose == FOR_GUARD)
-      fprintf(out, "  %5u  if %s\n", site->times_taken, explain_failure(vm, site, NULL));
+  for (size_t i = 0; i < description->exits.count; i++) {
+    const SideExit *exit = &description->exits.items[i];
+    fprintf(out, "  %5u  if %s\n", exit->times_taken, exit->condition);
+  }
+}
+
+static void write_ir(Vm *vm, FILE *out, const UnitDescription *description) {
+  fputs("IR:\n", out);
+  for (size_t i = 0; i < description->ir.count; i++) {
+    const IrOperation *operation = &description->ir.items[i];
+    if (operation->is_label)
+      fprintf(out, "  %s\n", operation->text);
+    else
+      fprintf(out, "    %-22s %s\n", place_label(vm, operation->position), operation->text);
   }
 }
 
 static void write_source_line(Vm *vm, FILE *out, const Origin *origin) {
-  Position position = position_of(origin);
+  Position position = origin_position(origin);
   size_t length = 0;
   const char *text =
       position_is_user(vm, position) ? position_line_text(vm, position, &length) : "";
@@ -102,57 +106,42 @@ static void write_source_line(Vm *vm, FILE *out, const Origin *origin) {
   fputc('\n', out);
 }
 
-// What lies at an address outside `unit`.
-static const char *name_destination(Vm *vm, const Unit *unit, const uint8_t *address) {
-#define X(name)                       \
-  if (address == vm->jit->stubs.name) \
-    return #name;
-  STUBS(X)
-#undef X
-  for (size_t i = 0; i < unit->callees.count; i++) {
-    const Unit *callee = unit->callees.items[i];
-    if (address == callee->direct_entry)
-      return scratch_printf(vm, "%s, unit %u", code_label(vm, callee->clause), callee->number);
-  }
-  return NULL;
+static bool starts_line(Vm *vm, const Origin *origin, const Origin *last) {
+  Position position = origin_position(origin);
+  return !last || last->clause != origin->clause ||
+         (position_is_user(vm, position) &&
+          position_line(position) != position_line(origin_position(last)));
 }
 
-static size_t write_instruction(Vm *vm, FILE *out, const Unit *unit, size_t offset) {
-  Disassembly instruction = target_disassemble(unit->start + offset, unit->start);
-  const char *name = name_destination(vm, unit, instruction.destination);
-  if (name)
-    fprintf(out, "    %04zX  %s <%s>\n", offset, instruction.mnemonic, name);
-  else
-    fprintf(out, "    %04zX  %s\n", offset, instruction.text);
-  return instruction.length;
-}
-
-static void write_machine_code(Vm *vm, FILE *out, const Unit *unit) {
+static void write_machine_code(Vm *vm, FILE *out, const UnitDescription *description) {
   fputs("Machine code:\n", out);
-  const Origin *last = NULL;
-  for (size_t i = 0; i < unit->ranges.count; i++) {
-    const Range *range = &unit->ranges.items[i];
-    size_t end = i + 1 < unit->ranges.count ? range[1].offset : unit->size - SITE_SPACING;
-    if (range->offset < unit->gap && end > unit->gap)
-      end = unit->gap;
-    if (range->offset == unit->gap + SITE_SPACING)
+  MachineInstruction last = {0};
+  for (size_t i = 0; i < description->machine_code.count; i++) {
+    const MachineInstruction *instruction = &description->machine_code.items[i];
+    if (instruction->is_rarely_run && !last.is_rarely_run)
       fputs("  Rarely run:\n", out);
-    Position position = position_of(range->origin);
-    if (!last || last->clause != range->origin->clause ||
-        (position_is_user(vm, position) &&
-         position_line(position) != position_line(position_of(last))))
-      write_source_line(vm, out, range->origin);
-    last = range->origin;
-    for (size_t offset = range->offset; offset < end;)
-      offset += write_instruction(vm, out, unit, offset);
+    if (starts_line(vm, instruction->origin, last.origin))
+      write_source_line(vm, out, instruction->origin);
+    fprintf(out, "    %04X  %s\n", instruction->offset, instruction->text);
+    last = *instruction;
   }
+}
+
+static void write_unit(Vm *vm, FILE *out, const Unit *unit) {
+  UnitDescription description = unit_describe(vm, unit);
+  fprintf(out, "\nUnit %u, %zu bytes\nContour:\n  %s\n", unit->number, unit->size,
+          unit_title(vm, unit));
+  write_contour(vm, out, &description.outline);
+  write_exits(out, &description);
+  write_ir(vm, out, &description);
+  write_machine_code(vm, out, &description);
 }
 
 void jit_explain(Vm *vm, FILE *out, const Code *code) {
   if (report_absence(vm, out))
     return;
   const Jit *jit = vm->jit;
-  write_history(&jit->log, out, code);
+  write_history(vm, out, code);
   for (size_t i = 0; i < jit->units.count; i++) {
     const Unit *unit = jit->units.items[i];
     if (!unit->retired && code_owner(unit->clause) != code && inlines(unit, code))
@@ -160,13 +149,7 @@ void jit_explain(Vm *vm, FILE *out, const Code *code) {
   }
   for (size_t i = 0; i < jit->units.count; i++) {
     const Unit *unit = jit->units.items[i];
-    if (unit->retired || code_owner(unit->clause) != code)
-      continue;
-    fprintf(out, "\nUnit %u, %zu bytes\n", unit->number, unit->size);
-    write_contour(vm, out, unit);
-    write_exits(vm, out, unit);
-    fputs("IR:\n", out);
-    listing_write(vm, out, unit);
-    write_machine_code(vm, out, unit);
+    if (!unit->retired && code_owner(unit->clause) == code)
+      write_unit(vm, out, unit);
   }
 }

@@ -4,8 +4,8 @@
 // loop is a range of blocks. All of it lives in scratch memory.
 #pragma once
 
-#include "vm/exec/frame.h"
 #include "vm/exec/global.h"
+#include "vm/exec/units.h"
 #include "vm/jit/bits.h"
 
 // A set of the kinds that a value may have.
@@ -207,13 +207,6 @@ typedef struct Block {
   Bits live_in; // By node id, without its own phis.
   Bits live_out;
 } Block;
-
-// A line of a unit's contour: the tree of the calls that it has inlined.
-typedef struct InlinedCall {
-  Code *clause;
-  Position position; // Of the call.
-  uint32_t depth;
-} InlinedCall;
 
 typedef struct Graph {
   Vm *vm;

@@ -122,13 +122,13 @@ static Unit *compile_unit(Vm *vm, Code *clause, uint32_t pc, bool enters_loop) {
   }
   Unit *unit = job.unit;
   if (unit) {
-    log_event(vm, LOG_COMPILED, clause, unit->number,
+    log_event(vm, JIT_COMPILED, clause, unit->number,
               enters_loop           ? scratch_printf(vm, "the loop at %s is hot",
                                                      place_label(vm, clause->info[pc].position))
               : vm->hot_warmth == 0 ? "it was called, under --jit=eager"
                                     : "it is hot");
   } else {
-    log_event(vm, LOG_REFUSED, clause, 0, refusal ? refusal : "the memory for native code is full");
+    log_event(vm, JIT_REFUSED, clause, 0, refusal ? refusal : "the memory for native code is full");
     clause->warmth = REFUSED;
   }
   return unit;
@@ -170,8 +170,7 @@ static void learn_from_failure(Vm *vm, NativeSite *site, const Value *values) {
   Unit *unit = site->site.unit;
   const Origin *origin = site->site.origin;
   InstructionInfo *info = &origin->clause->info[origin->pc];
-  if (site->times_taken++ == 0)
-    log_event(vm, LOG_DEOPTIMIZED, unit->clause, unit->number, explain_failure(vm, site, values));
+  log_exit(vm, site, values);
   // Past the limit only checks that must stay are left, and compiling again would not help.
   if (unit->retired || site->failures_known >= MAX_FAILURES)
     return;

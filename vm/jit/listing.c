@@ -8,6 +8,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdarg.h>
 
 typedef struct Line {
   Position position;
@@ -18,6 +19,10 @@ typedef struct Line {
   uint8_t detail; // The test, the shortcut or the linkage.
   bool negated;
 } Line;
+
+enum {
+  LINE_WORDS = (sizeof(Line) + sizeof(uint64_t) - 1) / sizeof(uint64_t)
+};
 
 // No value has TAG_HEADER, so that marks a word as one of these.
 typedef enum Reference {
@@ -39,7 +44,7 @@ static uint64_t pack_input(const Node *input) {
 }
 
 static void record_line(Unit *unit, Line line, uint64_t number) {
-  uint64_t words[(sizeof(Line) + sizeof(uint64_t) - 1) / sizeof(uint64_t)];
+  uint64_t words[LINE_WORDS];
   memcpy(words, &line, sizeof line);
   for (size_t i = 0; i < COUNT_OF(words); i++)
     ARRAY_PUSH(unit->listing, words[i]);
@@ -47,7 +52,7 @@ static void record_line(Unit *unit, Line line, uint64_t number) {
 }
 
 static void record_node(Unit *unit, const Block *block, const Node *node) {
-  Line line = {node->origin->clause->info[node->origin->pc].position,
+  Line line = {origin_position(node->origin),
                node->id,
                node->input_count,
                .operation = node->operation,
@@ -75,17 +80,33 @@ void listing_record(Unit *unit, const Graph *graph) {
 
 // Writing.
 
-static void write_operation(FILE *out, Operation operation) {
+typedef struct Text {
+  Vm *vm;
+  ARRAY(char) bytes;
+} Text;
+
+// No piece of a line is longer than a name.
+__attribute__((format(printf, 2, 3))) static void put(Text *out, const char *format, ...) {
+  char piece[BOUNDED_BYTES(NAME_COLUMNS) + sizeof " "];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(piece, sizeof piece, format, arguments);
+  va_end(arguments);
+  for (const char *byte = piece; *byte; byte++)
+    SCRATCH_PUSH(out->vm, out->bytes, *byte);
+}
+
+static void write_operation(Text *out, Operation operation) {
   static const char *const names[] = {
 #define X(operation, flags) #operation,
       OPERATIONS(X)
 #undef X
   };
   for (const char *letter = names[operation]; *letter; letter++)
-    fputc(*letter == '_' ? '-' : tolower(*letter), out);
+    SCRATCH_PUSH(out->vm, out->bytes, *letter == '_' ? '-' : (char)tolower(*letter));
 }
 
-static void write_detail(Vm *vm, FILE *out, const Line *line, uint64_t number) {
+static void write_detail(Text *out, const Line *line, uint64_t number) {
   static const char *const tests[] = {"is",     "eq",      "less",   "below",  "odd",
                                       "float<", "float<=", "float=", "record", "accepts"};
   static const char *const shortcuts[] = {"+", "-", "*", "<", "<=", ">", ">=", "=", "same"};
@@ -94,66 +115,73 @@ static void write_detail(Vm *vm, FILE *out, const Line *line, uint64_t number) {
   case IR_TEST:
   case IR_GUARD:
   case IR_BRANCH:
-    fprintf(out, " %s%s", line->negated ? "not " : "", tests[line->detail]);
+    put(out, " %s%s", line->negated ? "not " : "", tests[line->detail]);
     if (line->detail == TEST_TYPE)
-      fprintf(out, " <%s>", type_name((Type)number));
+      put(out, " <%s>", type_name((Type)number));
     break;
   case IR_GENERIC:
-    fprintf(out, " %s", shortcuts[line->detail]);
+    put(out, " %s", shortcuts[line->detail]);
     break;
   case IR_CALL:
   case IR_TAIL_CALL:
-    fprintf(out, " %s", linkages[line->detail]);
+    put(out, " %s", linkages[line->detail]);
     break;
   case IR_ALLOCATE:
-    fprintf(out, " %s", number ? object_layouts[header_type(number)].name : "pair");
+    put(out, " %s", number ? object_layouts[header_type(number)].name : "pair");
     break;
   case IR_LOAD_GLOBAL:
   case IR_STORE_GLOBAL:
-    fprintf(out, " %s", bounded_text(vm, ((Global *)(uintptr_t)number)->name, NAME_COLUMNS));
+    put(out, " %s", bounded_text(out->vm, ((Global *)(uintptr_t)number)->name, NAME_COLUMNS));
     break;
   case IR_PARAMETER:
   case IR_LOAD:
   case IR_STORE:
-    fprintf(out, " [%" PRId64 "]", (int64_t)number);
+    put(out, " [%" PRId64 "]", (int64_t)number);
     break;
   default:
     break;
   }
 }
 
-static void write_input(Vm *vm, FILE *out, uint64_t word) {
+static void write_input(Text *out, uint64_t word) {
   if (tag_of(word) != TAG_HEADER)
-    fprintf(out, " %s", bounded_text(vm, word, NAME_COLUMNS));
+    put(out, " %s", bounded_text(out->vm, word, NAME_COLUMNS));
   else if ((word & LOW_BYTE) == reference(TO_NODE, 0))
-    fprintf(out, " v%zu", header_length(word));
+    put(out, " v%zu", header_length(word));
   else
-    fprintf(out, " <%s>", word == reference(TO_CODE, 0) ? "code" : type_name(header_length(word)));
+    put(out, " <%s>", word == reference(TO_CODE, 0) ? "code" : type_name(header_length(word)));
 }
 
-void listing_write(Vm *vm, FILE *out, const Unit *unit) {
+// Returns the next line.
+static const uint64_t *write_line(Text *out, const Line *line, const uint64_t *words) {
+  uint64_t number = *words++;
+  if (line->operation == IR_CONSTANT) {
+    put(out, "b%u:%s", line->id, number ? " loop" : "");
+    return words;
+  }
+  if (line->operation == IR_CALL || line->operation == IR_GENERIC ||
+      !(operation_flags[line->operation] & EFFECT))
+    put(out, "v%u = ", line->id);
+  write_operation(out, line->operation);
+  write_detail(out, line, number);
+  for (uint32_t i = 0; i < line->input_count; i++)
+    write_input(out, *words++);
+  if (line->operation == IR_JUMP || line->operation == IR_BRANCH)
+    put(out, " -> b%u", line->successors[0]);
+  if (line->operation == IR_BRANCH)
+    put(out, " else b%u", line->successors[1]);
+  return words;
+}
+
+void listing_describe(Vm *vm, const Unit *unit, UnitDescription *description) {
   const uint64_t *next = unit->listing.items;
   while (next < unit->listing.items + unit->listing.count) {
     Line line;
     memcpy(&line, next, sizeof line);
-    next += (sizeof(Line) + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-    uint64_t number = *next++;
-    if (line.operation == IR_CONSTANT) {
-      fprintf(out, "  b%u:%s\n", line.id, number ? " loop" : "");
-      continue;
-    }
-    fprintf(out, "    %-22s ", place_label(vm, line.position));
-    if (line.operation == IR_CALL || line.operation == IR_GENERIC ||
-        !(operation_flags[line.operation] & EFFECT))
-      fprintf(out, "v%u = ", line.id);
-    write_operation(out, line.operation);
-    write_detail(vm, out, &line, number);
-    for (uint32_t i = 0; i < line.input_count; i++)
-      write_input(vm, out, *next++);
-    if (line.operation == IR_JUMP || line.operation == IR_BRANCH)
-      fprintf(out, " -> b%u", line.successors[0]);
-    if (line.operation == IR_BRANCH)
-      fprintf(out, " else b%u", line.successors[1]);
-    fputc('\n', out);
+    Text out = {vm, {0}};
+    next = write_line(&out, &line, next + LINE_WORDS);
+    SCRATCH_PUSH(vm, out.bytes, '\0');
+    SCRATCH_PUSH(vm, description->ir,
+                 (IrOperation){line.operation == IR_CONSTANT, line.position, out.bytes.items});
   }
 }

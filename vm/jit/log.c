@@ -1,4 +1,4 @@
-// The JIT's log, and the reasons that it gives for failed guards.
+// The JIT's log and its listeners, and the reasons that it gives for failed guards.
 #include "vm/jit/log.h"
 
 #include "vm/builtins/print.h"
@@ -11,17 +11,77 @@
 
 #include <unistr.h>
 
-void log_event(Vm *vm, LogKind kind, Code *clause, uint32_t unit, const char *reason) {
+static void add_entry(Vm *vm, LogEntry heading, Code *clause, const char *reason) {
   Log *log = &vm->jit->log;
   if (!log->entries)
     log->entries = must_reallocate(NULL, LOG_CAPACITY * sizeof(LogEntry));
   LogEntry *entry = &log->entries[log->count++ % LOG_CAPACITY];
-  *entry = (LogEntry){kind, unit, code_owner(clause)->serial, ""};
+  *entry = heading;
+  entry->serial = code_owner(clause)->serial;
   snprintf(entry->reason, sizeof entry->reason, "%s", reason);
   char *cut_character = (char *)u8_check((uint8_t *)entry->reason, strlen(entry->reason));
   if (cut_character)
     *cut_character = '\0';
+  for (JitListener *listener = log->listeners; listener; listener = listener->next) {
+    if (listener->logged)
+      listener->logged(vm, listener, entry, clause);
+  }
 }
+
+void log_event(Vm *vm, JitEventKind kind, Code *clause, uint32_t unit, const char *reason) {
+  add_entry(vm, (LogEntry){.kind = kind, .unit = unit}, clause, reason);
+}
+
+void log_exit(Vm *vm, NativeSite *site, const Value *values) {
+  const Unit *unit = site->site.unit;
+  if (site->times_taken++ == 0) {
+    LogEntry heading = {.kind = JIT_DEOPTIMIZED, .unit = unit->number, .exit = exit_index(site)};
+    add_entry(vm, heading, unit->clause, explain_failure(vm, site, values));
+    return;
+  }
+  for (JitListener *listener = vm->jit->log.listeners; listener; listener = listener->next) {
+    if (listener->exited_again)
+      listener->exited_again(vm, listener, unit, exit_index(site));
+  }
+}
+
+void log_unreached_units(Vm *vm) {
+  const Jit *jit = vm->jit;
+  for (JitListener *listener = jit->log.listeners; listener; listener = listener->next) {
+    for (size_t i = 0; listener->freed && i < jit->units.count; i++) {
+      if (!jit->units.items[i]->reached)
+        listener->freed(vm, listener, jit->units.items[i]);
+    }
+  }
+}
+
+LogExtent jit_log_extent(const Vm *vm) {
+  uint64_t count = vm->jit ? vm->jit->log.count : 0;
+  return (LogExtent){count > LOG_CAPACITY ? count - LOG_CAPACITY : 0, count};
+}
+
+const LogEntry *jit_log_entry(const Vm *vm, uint64_t number) {
+  return &vm->jit->log.entries[number % LOG_CAPACITY];
+}
+
+void jit_add_listener(Vm *vm, JitListener *listener) {
+  if (!vm->jit)
+    return;
+  listener->next = vm->jit->log.listeners;
+  vm->jit->log.listeners = listener;
+}
+
+void jit_remove_listener(Vm *vm, JitListener *listener) {
+  if (!vm->jit)
+    return;
+  JitListener **link = &vm->jit->log.listeners;
+  while (*link && *link != listener)
+    link = &(*link)->next;
+  if (*link)
+    *link = listener->next;
+}
+
+// Labels and reasons.
 
 const char *code_label(Vm *vm, const Code *code) {
   if (code->origin == ORIGIN_TOPLEVEL)
@@ -62,7 +122,7 @@ static const char *instruction_name(Vm *vm, const Origin *origin) {
 
 const char *explain_failure(Vm *vm, const NativeSite *site, const Value *values) {
   const Origin *origin = site->site.origin;
-  const char *place = place_label(vm, origin->clause->info[origin->pc].position);
+  const char *place = place_label(vm, origin_position(origin));
   if (site->reason)
     return scratch_printf(vm, "%s at %s %s", instruction_name(vm, origin), place, site->reason);
   const char *name = site->culprit < 0 ? NULL : variable_name(vm, origin, site->culprit);

@@ -30,6 +30,7 @@ void unit_free(Unit *unit) {
   free(unit->origins);
   free(unit->contour.items);
   free(unit->listing.items);
+  free(unit->as_compiled);
   free(unit->globals.items);
   free(unit->codes.items);
   free(unit->mentioned.items);
@@ -53,7 +54,8 @@ void unit_retire(Vm *vm, Unit *unit, const char *reason) {
   if (unit->retired)
     return;
   unit->retired = true;
-  log_event(vm, LOG_RETIRED, unit->clause, unit->number, reason);
+  unit_preserve(vm, unit);
+  log_event(vm, JIT_RETIRED, unit->clause, unit->number, reason);
   unlink_unit(unit);
   unit->clause->warmth = 0;
   unit->clause->has_retired = true;
@@ -155,6 +157,7 @@ void jit_sweep(Vm *vm) {
   Jit *jit = vm->jit;
   if (!jit)
     return;
+  log_unreached_units(vm);
   size_t kept = 0;
   for (size_t i = 0; i < jit->units.count; i++) {
     Unit *unit = jit->units.items[i];

@@ -78,6 +78,7 @@ typedef struct Unit {
   Origin *origins;
   ARRAY(InlinedCall) contour;
   ARRAY(uint64_t) listing; // Its IR; see listing.c.
+  uint8_t *as_compiled;    // Once it is retired, a copy from before it was patched.
   ARRAY(Global *) globals; // As in Graph.
   ARRAY(Code *) codes;
   ARRAY(Code *) mentioned;
@@ -122,8 +123,8 @@ typedef struct Jit {
   Arena arena;
   Stubs stubs;
   Unit *stub_unit;
-  ARRAY(Unit *) units;
-  size_t old_count; // Those before this have no young constants.
+  ARRAY(Unit *) units; // By rising number.
+  size_t old_count;    // Those before this have no young constants.
   size_t compiled_count;
   uint64_t nanoseconds; // Spent compiling.
   Log log;
@@ -153,9 +154,15 @@ void unit_retire(Vm *vm, Unit *unit, const char *reason);
 void unit_succeed(Vm *vm, Unit *unit);
 void unit_free(Unit *unit);
 
-// Keeps a graph, once it has been emitted, in the unit's listing; and writes that as text.
+// Keeps a graph, once it has been emitted, in the unit's listing; and gives that as text.
 void listing_record(Unit *unit, const Graph *graph);
-void listing_write(Vm *vm, FILE *out, const Unit *unit);
+void listing_describe(Vm *vm, const Unit *unit, UnitDescription *description);
+
+// Keeps what a description needs of a unit that is about to be patched.
+void unit_preserve(Vm *vm, Unit *unit);
+
+// A guard's place among its unit's.
+uint32_t exit_index(const NativeSite *site);
 
 // Replaces the newest frame, which is native, with an interpreted one for each procedure in it.
 // Returns the values that it found, by index in site->saved, in scratch memory.

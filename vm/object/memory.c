@@ -32,6 +32,20 @@ void *must_copy(const void *memory, size_t bytes) {
   return bytes ? memcpy(copy, memory, bytes) : copy;
 }
 
+char *must_copy_text(const char *text) {
+  return must_copy(text, strlen(text) + 1);
+}
+
+char *must_printf(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = NULL;
+  if (vasprintf(&text, format, arguments) < 0)
+    fatal("the system refused memory for a text");
+  va_end(arguments);
+  return text;
+}
+
 void *scratch_grow(Vm *vm, const void *old, size_t old_bytes, size_t new_bytes) {
   void *grown = heap_scratch(vm, new_bytes);
   return old_bytes ? memcpy(grown, old, old_bytes) : grown;

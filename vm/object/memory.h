@@ -10,6 +10,8 @@ _Noreturn void fatal(const char *format, ...) __attribute__((format(printf, 1, 2
 void *must_allocate(size_t bytes) __attribute__((returns_nonnull));
 void *must_reallocate(void *memory, size_t bytes) __attribute__((returns_nonnull));
 void *must_copy(const void *memory, size_t bytes) __attribute__((returns_nonnull));
+char *must_copy_text(const char *text) __attribute__((returns_nonnull));
+char *must_printf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
 // A growable array. It starts zeroed; its owner frees `items`.
 #define ARRAY(Type)          \

@@ -5,6 +5,11 @@
 
 #include <stdio.h>
 
+char *scratch_copy(Vm *vm, const char *text) {
+  size_t size = strlen(text) + 1;
+  return memcpy(heap_scratch(vm, size), text, size);
+}
+
 char *scratch_vprintf(Vm *vm, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);

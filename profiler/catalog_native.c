@@ -1,0 +1,256 @@
+// The JIT's log and its units, copied into a profile's listings.
+//
+// A unit is noted when a sample finds it or an event of the run names it. Its clauses are listed
+// then, because their constants cannot be read in the collection that may come to free it.
+#include "profiler/catalog_native.h"
+
+#include "profiler/naming.h"
+#include "vm/object/clock.h"
+#include "vm/object/heap.h"
+
+enum {
+  MAX_EVENTS = 100000,
+  LINES_FOR_CATCHING_UP = 2000,
+};
+
+typedef struct NotedUnit {
+  uint32_t number;
+  bool sampled;
+  bool listed;
+} NotedUnit;
+
+static uint64_t time_in_run(const Catalog *catalog) {
+  return clock_nanoseconds(CLOCK_MONOTONIC) - catalog->started;
+}
+
+// Listing a unit.
+
+static void copy_contour(Catalog *catalog, const UnitOutline *outline, UnitListing *listing) {
+  for (size_t i = 0; i < outline->contour_count; i++) {
+    const InlinedCall *call = &outline->contour[i];
+    ARRAY_PUSH(listing->contour,
+               (ContourLine){call->depth, catalog_procedure(catalog, call->clause),
+                             catalog_clause(catalog, call->clause),
+                             catalog_position(catalog, call->position)});
+  }
+}
+
+static void copy_exits(Catalog *catalog, const UnitDescription *description, UnitListing *listing) {
+  for (size_t i = 0; i < description->exits.count; i++) {
+    const SideExit *exit = &description->exits.items[i];
+    ARRAY_PUSH(listing->exits, (ExitLine){exit->offset, catalog_position(catalog, exit->position),
+                                          must_copy_text(exit->condition)});
+  }
+}
+
+static void copy_ir(Catalog *catalog, const UnitDescription *description, UnitListing *listing) {
+  for (size_t i = 0; i < description->ir.count; i++) {
+    const IrOperation *operation = &description->ir.items[i];
+    ARRAY_PUSH(listing->ir,
+               (IrLine){catalog_position(catalog, operation->position),
+                        must_printf("%s%s", operation->is_label ? "" : "  ", operation->text)});
+  }
+}
+
+static void copy_machine_code(Catalog *catalog, const UnitDescription *description,
+                              UnitListing *listing) {
+  _Static_assert(NO_TARGET == NO_INDEX, "targets are copied as they are");
+  MachineLine line = {0};
+  for (size_t i = 0; i < description->machine_code.count; i++) {
+    const MachineInstruction *instruction = &description->machine_code.items[i];
+    if (i == 0 || instruction->origin != instruction[-1].origin) {
+      const Origin *origin = shown_origin(catalog->vm, instruction->origin);
+      line.procedure = catalog_procedure(catalog, origin->clause);
+      line.position = catalog_position(catalog, origin_position(origin));
+    }
+    line.offset = instruction->offset;
+    line.target = instruction->target;
+    line.text = must_copy_text(instruction->text);
+    ARRAY_PUSH(listing->machine_code, line);
+  }
+}
+
+typedef struct UnitJob {
+  Catalog *catalog;
+  const struct Unit *unit;
+  uint32_t exit;
+  char *condition; // The result of copy_condition().
+} UnitJob;
+
+// Only the description takes scratch memory, so a job that is abandoned has changed nothing.
+static void copy_unit(void *context) {
+  const UnitJob *job = context;
+  Catalog *catalog = job->catalog;
+  UnitDescription description = unit_describe(catalog->vm, job->unit);
+  const UnitOutline *outline = &description.outline;
+  UnitListing listing = {.number = outline->number,
+                         .procedure = catalog_procedure(catalog, outline->clause),
+                         .clause = catalog_clause(catalog, outline->clause),
+                         .loop = catalog_position(catalog, outline->loop),
+                         .bytes = (uint32_t)outline->bytes};
+  copy_contour(catalog, outline, &listing);
+  copy_exits(catalog, &description, &listing);
+  copy_ir(catalog, &description, &listing);
+  copy_machine_code(catalog, &description, &listing);
+  catalog->listed_lines += listing.exits.count + listing.ir.count + listing.machine_code.count;
+  ARRAY_PUSH(catalog->profile->listings.units, listing);
+}
+
+static bool has_room(const Catalog *catalog, bool sampled) {
+  return catalog->listed_lines < (sampled ? MAX_LISTED_LINES : MAX_LINES_FOR_UNSAMPLED);
+}
+
+static void list_unit(Catalog *catalog, NotedUnit *noted) {
+  if (noted->listed || !has_room(catalog, noted->sampled))
+    return;
+  noted->listed = true;
+  UnitJob job = {catalog, .unit = jit_find_unit(catalog->vm, noted->number)};
+  if (job.unit)
+    heap_with_scratch(catalog->vm, copy_unit, &job);
+}
+
+// Goes on until the listings have `limit` lines.
+static void list_waiting_units(Catalog *catalog, size_t limit) {
+  NotedUnit *units = catalog->units.items;
+  size_t count = catalog->units.count;
+  for (size_t i = catalog->settled_units; i < count && catalog->listed_lines < limit; i++) {
+    if (units[i].sampled)
+      list_unit(catalog, &units[i]);
+  }
+  for (; catalog->settled_units < count && catalog->listed_lines < limit; catalog->settled_units++)
+    list_unit(catalog, &units[catalog->settled_units]);
+}
+
+// Noting units.
+
+static void note_unit(Catalog *catalog, uint32_t number, bool sampled) {
+  uint32_t index = (uint32_t)catalog->units.count;
+  if (index_table_find(&catalog->unit_indices, (IndexKey){number, 0}, &index)) {
+    catalog->units.items[index].sampled |= sampled;
+    if (!catalog->units.items[index].listed && index < catalog->settled_units)
+      catalog->settled_units = index;
+    return;
+  }
+  const struct Unit *unit = jit_find_unit(catalog->vm, number);
+  if (!unit || !has_room(catalog, sampled))
+    return;
+  index_table_add(&catalog->unit_indices, (IndexKey){number, 0}, index);
+  ARRAY_PUSH(catalog->units, (NotedUnit){number, sampled, false});
+  UnitOutline outline = unit_outline(unit);
+  catalog_clause(catalog, outline.clause);
+  for (size_t i = 0; i < outline.contour_count; i++)
+    catalog_clause(catalog, outline.contour[i].clause);
+}
+
+void catalog_note_sampled_unit(Catalog *catalog, uint32_t number) {
+  note_unit(catalog, number, true);
+}
+
+static void unit_freed(UNUSED Vm *vm, JitListener *listener, const struct Unit *unit) {
+  Catalog *catalog = (Catalog *)listener;
+  uint32_t index;
+  if (index_table_find(&catalog->unit_indices, (IndexKey){unit_outline(unit).number, 0}, &index))
+    list_unit(catalog, &catalog->units.items[index]);
+}
+
+// The log.
+
+static bool log_is_full(const Catalog *catalog) {
+  return catalog->profile->listings.log.count >= MAX_EVENTS;
+}
+
+static void add_event(Catalog *catalog, const LogEntry *entry, Code *clause, uint64_t time) {
+  if (log_is_full(catalog))
+    return;
+  JitEvent event = {.time = time,
+                    .kind = entry->kind,
+                    .procedure = catalog_procedure(catalog, clause),
+                    .unit = entry->unit,
+                    .exit = entry->exit,
+                    .count = entry->kind == JIT_DEOPTIMIZED,
+                    .reason = must_copy_text(entry->reason)};
+  ARRAY_PUSH(catalog->profile->listings.log, event);
+}
+
+void catalog_copy_history(Catalog *catalog, Code *clause) {
+  IndexKey key = {code_owner(clause)->serial, 0};
+  uint64_t first = jit_log_extent(catalog->vm).first;
+  uint32_t unused;
+  if (first >= catalog->first_event || index_table_find(&catalog->histories, key, &unused))
+    return;
+  index_table_add(&catalog->histories, key, 0);
+  for (uint64_t number = first; number < catalog->first_event; number++) {
+    const LogEntry *entry = jit_log_entry(catalog->vm, number);
+    if (entry->serial == key.first)
+      add_event(catalog, entry, clause, 0);
+  }
+}
+
+static void event_logged(UNUSED Vm *vm, JitListener *listener, const LogEntry *entry,
+                         Code *clause) {
+  Catalog *catalog = (Catalog *)listener;
+  catalog_copy_history(catalog, clause);
+  add_event(catalog, entry, clause, time_in_run(catalog));
+  note_unit(catalog, entry->unit, false);
+}
+
+// An exit may be taken millions of times, so those after the first are counted in `repeats`.
+
+static void copy_condition(void *context) {
+  UnitJob *job = context;
+  job->condition = must_copy_text(unit_exit_condition(job->catalog->vm, job->unit, job->exit));
+}
+
+static void exited_again(Vm *vm, JitListener *listener, const struct Unit *unit, uint32_t exit) {
+  Catalog *catalog = (Catalog *)listener;
+  UnitOutline outline = unit_outline(unit);
+  IndexKey key = {outline.number, exit};
+  uint32_t index = (uint32_t)catalog->repeats.count;
+  if (index_table_find(&catalog->repeat_indices, key, &index)) {
+    catalog->repeats.items[index].count++;
+    return;
+  }
+  UnitJob job = {catalog, unit, exit, NULL};
+  if (log_is_full(catalog) || !heap_with_scratch(vm, copy_condition, &job))
+    return;
+  note_unit(catalog, outline.number, false);
+  index_table_add(&catalog->repeat_indices, key, index);
+  ARRAY_PUSH(catalog->repeats,
+             (JitEvent){0, JIT_DEOPTIMIZED, catalog_procedure(catalog, outline.clause),
+                        outline.number, exit, 1, job.condition});
+}
+
+static void log_repeats(Catalog *catalog) {
+  for (size_t i = 0; i < catalog->repeats.count; i++) {
+    catalog->repeats.items[i].time = time_in_run(catalog);
+    ARRAY_PUSH(catalog->profile->listings.log, catalog->repeats.items[i]);
+  }
+  catalog->repeats.count = 0;
+  index_table_free(&catalog->repeat_indices);
+  catalog->repeat_indices = (IndexTable){0};
+}
+
+// Beginning and end.
+
+void catalog_follow_jit(Catalog *catalog) {
+  catalog->started = clock_nanoseconds(CLOCK_MONOTONIC);
+  catalog->first_event = jit_log_extent(catalog->vm).end;
+  catalog->listener =
+      (JitListener){.logged = event_logged, .exited_again = exited_again, .freed = unit_freed};
+  jit_add_listener(catalog->vm, &catalog->listener);
+}
+
+void catalog_catch_up(Catalog *catalog) {
+  log_repeats(catalog);
+  list_waiting_units(catalog, catalog->listed_lines + LINES_FOR_CATCHING_UP);
+}
+
+void catalog_leave_jit(Catalog *catalog) {
+  jit_remove_listener(catalog->vm, &catalog->listener);
+  log_repeats(catalog);
+  list_waiting_units(catalog, MAX_LISTED_LINES);
+  index_table_free(&catalog->histories);
+  index_table_free(&catalog->unit_indices);
+  free(catalog->units.items);
+  free(catalog->repeats.items);
+}

@@ -1,0 +1,19 @@
+// The catalog's part that follows the JIT. Only catalog.c uses this.
+#pragma once
+
+#include "profiler/catalog.h"
+
+// They bound the memory of a run that makes code without end; a line takes about 80 bytes.
+enum {
+  MAX_LISTED_LINES = 1000000,
+  MAX_LINES_FOR_UNSAMPLED = 200000, // Past this, only code that was sampled is listed.
+};
+
+void catalog_follow_jit(Catalog *catalog);
+void catalog_leave_jit(Catalog *catalog);
+
+// A sample has found this unit on the stack.
+void catalog_note_sampled_unit(Catalog *catalog, uint32_t number);
+
+// Copies the events from before the run that concern a clause's procedure, once.
+void catalog_copy_history(Catalog *catalog, Code *clause);

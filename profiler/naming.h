@@ -1,0 +1,20 @@
+// What users take a piece of code to be, for profiles and for perf alike. Nothing here uses the
+// Scheme heap.
+#pragma once
+
+#include "vm/exec/frame.h"
+
+// The procedure whose row a frame of `clause` counts in; or null if that is its caller's.
+Code *shown_code(Vm *vm, Code *clause);
+
+// The same where there is no caller to count it in: a private built-in stands for itself.
+Code *shown_or_own_code(Vm *vm, Code *clause);
+
+// The innermost of an inlined chain that has a row; failing that, the outermost.
+const Origin *shown_origin(Vm *vm, const Origin *origin);
+
+// The text of a Code's name, which may be #f.
+const char *shown_name(Value name, CodeOrigin origin);
+
+// `name` after those of the user's procedures from `parent` outwards. The caller frees it.
+char *procedure_path(const char *name, const Code *parent);
