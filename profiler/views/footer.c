@@ -51,7 +51,7 @@ static void print_absent(Vm *vm, const Report *report, Value designator) {
   Nearest nearest = {.wanted = is_symbol(name) ? symbol_name(name) : "lambda"};
   for (size_t i = RUNTIME_ROW_COUNT; i < report->profile->procedures.count; i++) {
     const Procedure *procedure = &report->profile->procedures.items[i];
-    if (designates(designator, procedure))
+    if (designates(vm, designator, procedure))
       return;
     if (is_symbol(designator))
       nearest_consider(&nearest, procedure_label(vm, procedure).text);

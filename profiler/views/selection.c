@@ -2,6 +2,7 @@
 
 #include "profiler/views/selection.h"
 
+#include "vm/front/source.h"
 #include "vm/object/heap.h"
 
 static bool path_ends_with(const char *path, const char *end) {
@@ -16,7 +17,14 @@ bool names_procedure(const char *name, const Procedure *procedure) {
   return strlen(name) >= strlen(procedure->name) && path_ends_with(procedure->path, name);
 }
 
-bool designates(Value designator, const Procedure *procedure) {
+// A profile numbers its sources in its own way.
+static bool is_written_at(Vm *vm, Position position, const Procedure *procedure) {
+  return procedure->file && position_line(position) == position_line(procedure->position) &&
+         position_column(position) == position_column(procedure->position) &&
+         strcmp(source_name(vm, position_source(position)), procedure->file) == 0;
+}
+
+bool designates(Vm *vm, Value designator, const Procedure *procedure) {
   if (is_symbol(designator))
     return names_procedure(symbol_name(designator), procedure);
   const Code *code = procedure_code(designator);
@@ -26,12 +34,12 @@ bool designates(Value designator, const Procedure *procedure) {
     return procedure->kind == PROCEDURE_BUILTIN;
   if (code->origin == ORIGIN_FOREIGN)
     return procedure->kind == PROCEDURE_FOREIGN;
-  return procedure->kind == PROCEDURE_USER && code->position == procedure->position;
+  return procedure->kind == PROCEDURE_USER && is_written_at(vm, code->position, procedure);
 }
 
-static bool is_listed(Value designators, const Procedure *procedure) {
+static bool is_listed(Vm *vm, Value designators, const Procedure *procedure) {
   for (; is_pair(designators); designators = cdr(designators))
-    if (designates(car(designators), procedure))
+    if (designates(vm, car(designators), procedure))
       return true;
   return false;
 }
@@ -40,8 +48,8 @@ const Role *assign_roles(Vm *vm, const Profile *profile, Selection selection) {
   Role *roles = SCRATCH(vm, Role, profile->procedures.count);
   for (size_t i = 0; i < profile->procedures.count; i++) {
     const Procedure *procedure = &profile->procedures.items[i];
-    roles[i].opens = selects_everything(selection) || is_listed(selection.within, procedure);
-    roles[i].selected = roles[i].opens || is_listed(selection.only, procedure);
+    roles[i].opens = selects_everything(selection) || is_listed(vm, selection.within, procedure);
+    roles[i].selected = roles[i].opens || is_listed(vm, selection.only, procedure);
   }
   return roles;
 }

@@ -21,7 +21,7 @@ static inline bool selects_everything(Selection selection) {
 bool names_procedure(const char *name, const Procedure *procedure);
 
 // Whether one element of a selection stands for this procedure.
-bool designates(Value designator, const Procedure *procedure);
+bool designates(Vm *vm, Value designator, const Procedure *procedure);
 
 // What a selection makes of one procedure.
 typedef struct Role {
