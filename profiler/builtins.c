@@ -123,7 +123,9 @@ BUILTIN(profile_totals, "profile-totals", 1, 1, "profile",
         "The run as a whole: samples, lost, total, gc, system, clock, hz, delivered-hz and "
         "truncated?.") {
   const Profile *profile = profile_argument(vm, argv, 0);
-  const char *clock = profile->clock == TASK_CLOCK ? "task-clock" : "cpu-timer";
+  static const char *const clocks[] = {
+      [TASK_CLOCK] = "task-clock", [CPU_TIMER] = "cpu-timer", [WALL_CLOCK] = "wall-clock"};
+  const char *clock = clocks[profile->clock];
   return LIST(vm, count_field(vm, "samples", profile->total.samples),
               count_field(vm, "lost", profile->lost_samples),
               time_field(vm, "total", profile->total.nanoseconds),

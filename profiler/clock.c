@@ -1,8 +1,8 @@
-// The task clock, the CPU timer, and the signal handler that they share.
+// The three clocks, and the signal handler that they share.
 //
-// An unprivileged task clock is silent while the thread is in the kernel. So the CPU timer runs
-// beside it: its signal arrives as a long system call returns, and charges that call's time to the
-// procedure that made it instead of to whichever runs next.
+// An unprivileged task clock is silent while the thread is in the kernel, so the ticks that it
+// misses measure system time. A CPU timer runs beside it to tell whose that is: a signal that falls
+// due in a system call arrives as the call returns.
 
 #include "profiler/clock.h"
 
@@ -11,11 +11,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <math.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 // The manual's name for this field, which older versions of glibc leave out.
@@ -24,30 +24,97 @@
 #endif
 
 enum {
-  NANOSECONDS_PER_MICROSECOND = 1000,
   SYSTEM_WATCH_PERIOD = 4000000, // Of the CPU timer beside the task clock, in nanoseconds.
 };
 
 static _Thread_local SampleClock *_Atomic running_clock;
 
-static uint64_t system_time(void) {
-  struct rusage usage;
-  getrusage(RUSAGE_THREAD, &usage);
-  return (uint64_t)usage.ru_stime.tv_sec * NANOSECONDS_PER_SECOND +
-         (uint64_t)usage.ru_stime.tv_usec * NANOSECONDS_PER_MICROSECOND;
+// Whether the signal came as a system call returned, or broke into one that will be restarted.
+static bool is_at_system_call(__attribute__((unused)) const ucontext_t *machine) {
+#ifdef __x86_64__
+  // `syscall`, which is two bytes long, leaves the address after it in RCX.
+  const greg_t *registers = machine->uc_mcontext.gregs;
+  uint64_t distance = (uint64_t)registers[REG_RCX] - (uint64_t)registers[REG_RIP];
+  return distance == 0 || distance == 2;
+#else
+  return false;
+#endif
 }
 
-static void deliver_tick(SampleClock *clock, bool from_timer, const void *machine) {
-  uint64_t now = cpu_nanoseconds();
-  uint64_t elapsed = now - clock->last_tick;
-  if (from_timer && clock->kind == TASK_CLOCK && elapsed < 2 * clock->period)
-    return; // The task clock has missed nothing.
+// Each of these four shares out the time since the last tick, of which `cpu` was on the CPU.
 
-  uint64_t began = clock_nanoseconds(CLOCK_MONOTONIC);
-  clock->last_tick = now;
-  clock->tick(clock->client, elapsed, machine);
+static void weigh_task_tick(const SampleClock *clock, Tick *tick, uint64_t cpu) {
+  uint64_t expected = (clock->rests + 1) * clock->period;
+  uint64_t missed = cpu > expected + clock->period / 2 ? cpu - expected : 0;
+  tick->running = (Cost){.samples = 1, .nanoseconds = cpu - missed};
+  tick->system.nanoseconds = missed;
+}
+
+// Returns false if the task clock has missed nothing, and so the time is left for its next tick.
+static bool weigh_watch_tick(const SampleClock *clock, Tick *tick, uint64_t cpu) {
+  if (cpu < (clock->rests + 2) * clock->period)
+    return false;
+  tick->system = (Cost){.samples = 1, .nanoseconds = cpu};
+  tick->system_is_here = true;
+  return true;
+}
+
+static void weigh_timer_tick(Tick *tick, uint64_t cpu) {
+  Cost *part = tick->system_is_here ? &tick->system : &tick->running;
+  *part = (Cost){.samples = 1, .nanoseconds = cpu};
+}
+
+// A thread that was held, or kept off the CPU, has stayed where it is for all the ticks it missed.
+static void weigh_wall_tick(const SampleClock *clock, Tick *tick, uint64_t cpu, uint64_t count) {
+  uint64_t passed = tick->time - clock->last_time;
+  uint64_t waited = passed > cpu ? passed - cpu : 0;
+  if (!clock->held && tick->system_is_here)
+    waited = passed;
+  else if (!clock->held && waited < clock->period / 2)
+    waited = 0;
+  uint64_t waits = waited == 0 ? 0 : (uint64_t)llround((double)count * waited / passed);
+  tick->running = (Cost){.samples = count - waits, .nanoseconds = passed - waited};
+  tick->system = (Cost){.samples = waits, .nanoseconds = waited};
+  tick->system_is_here = true;
+}
+
+static void deliver_tick(SampleClock *clock, Tick tick, uint64_t cpu_now) {
+  clock->last_time = tick.time;
+  clock->last_cpu = cpu_now;
+  clock->rests = 0;
+  clock->tick(clock->client, tick);
   // Ticks that last as long as their period would leave the program no time to run.
-  clock->resting = clock_nanoseconds(CLOCK_MONOTONIC) - began > clock->period / 2;
+  clock->resting = clock_nanoseconds(CLOCK_MONOTONIC) - tick.time > clock->period / 2;
+}
+
+static void take_tick(SampleClock *clock, Tick tick, const siginfo_t *info) {
+  if (clock->resting && !clock->held) {
+    clock->resting = false;
+    clock->rests++;
+    return;
+  }
+  uint64_t cpu_now = cpu_nanoseconds();
+  uint64_t cpu = cpu_now - clock->last_cpu;
+  if (clock->kind == TASK_CLOCK)
+    weigh_task_tick(clock, &tick, cpu);
+  else if (clock->kind == CPU_TIMER)
+    weigh_timer_tick(&tick, cpu);
+  else
+    weigh_wall_tick(clock, &tick, cpu, info->si_code == SI_TIMER ? 1 + info->si_overrun : 1);
+  deliver_tick(clock, tick, cpu_now);
+}
+
+// After a short system call it gives a tick of no weight, which only says who makes such calls.
+static void watch_system(SampleClock *clock, Tick tick) {
+  if (tick.time - clock->last_time >= 2 * clock->period) {
+    uint64_t cpu_now = cpu_nanoseconds();
+    if (weigh_watch_tick(clock, &tick, cpu_now - clock->last_cpu)) {
+      deliver_tick(clock, tick, cpu_now);
+      return;
+    }
+  }
+  if (tick.system_is_here)
+    clock->tick(clock->client, tick);
 }
 
 static void handle_signal(__attribute__((unused)) int number, siginfo_t *info, void *machine) {
@@ -55,11 +122,21 @@ static void handle_signal(__attribute__((unused)) int number, siginfo_t *info, v
   if (!clock)
     return;
   int saved_errno = errno;
-  if (clock->resting)
-    clock->resting = false;
+  Tick tick = {.time = clock_nanoseconds(CLOCK_MONOTONIC),
+               .system_is_here = is_at_system_call(machine),
+               .machine = machine};
+  if (clock->kind == TASK_CLOCK && info->si_code == SI_TIMER)
+    watch_system(clock, tick);
   else
-    deliver_tick(clock, info->si_code == SI_TIMER, machine);
+    take_tick(clock, tick, info);
   errno = saved_errno;
+}
+
+static void mask_signal(int how) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPROF);
+  pthread_sigmask(how, &signals, NULL);
 }
 
 // The handler is never removed: SIGPROF's default action would end the process.
@@ -68,11 +145,7 @@ static void install_handler(void) {
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
   sigemptyset(&action.sa_mask);
   sigaction(SIGPROF, &action, NULL);
-
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGPROF);
-  pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+  mask_signal(SIG_UNBLOCK);
 }
 
 // Returns the descriptor of a disabled event, or -1 with errno set.
@@ -100,48 +173,58 @@ static int open_task_clock(uint64_t period) {
   return -1;
 }
 
-static bool create_cpu_timer(timer_t *timer) {
+static bool create_timer(timer_t *timer, clockid_t source) {
   struct sigevent notice = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF};
   notice.sigev_notify_thread_id = gettid();
-  return timer_create(CLOCK_THREAD_CPUTIME_ID, &notice, timer) == 0;
+  return timer_create(source, &notice, timer) == 0;
 }
 
-static void arm_cpu_timer(timer_t timer, uint64_t period) {
+static void arm_timer(timer_t timer, uint64_t period) {
   struct timespec interval = {(time_t)(period / NANOSECONDS_PER_SECOND),
                               (long)(period % NANOSECONDS_PER_SECOND)};
   timer_settime(timer, 0, &(struct itimerspec){interval, interval}, NULL);
 }
 
-bool sample_clock_start(SampleClock *clock, unsigned hz, TickHandler *tick, void *client) {
-  *clock = (SampleClock){.tick = tick, .client = client, .period = NANOSECONDS_PER_SECOND / hz};
-  if (!create_cpu_timer(&clock->timer))
+bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, TickHandler *tick,
+                        void *client) {
+  *clock = (SampleClock){
+      .kind = kind, .tick = tick, .client = client, .period = NANOSECONDS_PER_SECOND / hz};
+  if (!create_timer(&clock->timer, kind == WALL_CLOCK ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID))
     return false;
-  clock->event = open_task_clock(clock->period);
-  if (clock->event < 0) {
+  clock->event = kind == TASK_CLOCK ? open_task_clock(clock->period) : -1;
+  if (kind == TASK_CLOCK && clock->event < 0) {
     clock->kind = CPU_TIMER;
     clock->refusal = errno;
   }
 
   install_handler();
-  clock->system_start = system_time();
-  clock->last_tick = cpu_nanoseconds();
+  clock->last_time = clock_nanoseconds(CLOCK_MONOTONIC);
+  clock->last_cpu = cpu_nanoseconds();
   running_clock = clock;
-  arm_cpu_timer(clock->timer, clock->kind == CPU_TIMER ? clock->period : SYSTEM_WATCH_PERIOD);
+  arm_timer(clock->timer, clock->kind == TASK_CLOCK ? SYSTEM_WATCH_PERIOD : clock->period);
   if (clock->kind == TASK_CLOCK)
     ioctl(clock->event, PERF_EVENT_IOC_ENABLE, 0);
   return true;
 }
 
-ClockReading sample_clock_stop(SampleClock *clock) {
+// The flag covers the tick that the release lets in.
+void sample_clock_hold(SampleClock *clock, bool held) {
+  mask_signal(held ? SIG_BLOCK : SIG_UNBLOCK);
+  clock->held = held;
+}
+
+uint64_t sample_clock_stop(SampleClock *clock) {
   running_clock = NULL;
-  ClockReading reading = {cpu_nanoseconds() - clock->last_tick,
-                          system_time() - clock->system_start};
+  uint64_t rest = clock->kind == WALL_CLOCK ? clock_nanoseconds(CLOCK_MONOTONIC) - clock->last_time
+                                            : cpu_nanoseconds() - clock->last_cpu;
   timer_delete(clock->timer);
   if (clock->kind == TASK_CLOCK)
     close(clock->event);
-  return reading;
+  return rest;
 }
 
 const char *clock_kind_name(ClockKind kind) {
-  return kind == TASK_CLOCK ? "task clock" : "CPU timer";
+  static const char *const names[] = {
+      [TASK_CLOCK] = "task clock", [CPU_TIMER] = "CPU timer", [WALL_CLOCK] = "wall clock"};
+  return names[kind];
 }

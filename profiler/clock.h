@@ -1,13 +1,13 @@
-// The sampling clock: it interrupts one thread as that thread uses CPU time.
+// The sampling clock: it interrupts one thread as that thread uses CPU time, or as time passes.
 //
-// Ticks come from the kernel's task clock, which keeps any rate and never cuts a sleep short. Where
-// perf events are refused they come from a CPU timer, which is no faster than the kernel's own
-// tick. Either way a tick stands for all the CPU time since the one before, system time included,
-// so ticks that never came lower the rate but take nothing from the total.
+// CPU ticks come from the kernel's task clock, which keeps any rate and never cuts a sleep short.
+// Where perf events are refused they come from a CPU timer, which is no faster than the kernel's
+// own tick. With any clock a tick stands for all the time since the one before, so ticks that never
+// came lower the rate but take nothing from the total.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "profiler/contexts.h"
+
 #include <time.h>
 
 #define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
@@ -15,10 +15,20 @@
 typedef enum ClockKind {
   TASK_CLOCK,
   CPU_TIMER,
+  WALL_CLOCK, // Its ticks end system calls early, with EINTR; see sample_clock_hold().
+  CLOCK_KIND_COUNT
 } ClockKind;
 
-// Runs in a signal handler, on the alternate stack. `machine` is the interrupted ucontext_t.
-typedef void TickHandler(void *client, uint64_t nanoseconds, const void *machine);
+typedef struct Tick {
+  uint64_t time; // On CLOCK_MONOTONIC.
+  Cost running;
+  Cost system;         // In the kernel; for the wall clock, also waiting.
+  bool system_is_here; // The interrupted code caused that. Otherwise it may have been any code.
+  const void *machine; // The interrupted ucontext_t.
+} Tick;
+
+// Runs in a signal handler, on the alternate stack.
+typedef void TickHandler(void *client, Tick tick);
 
 typedef struct SampleClock {
   ClockKind kind;
@@ -26,24 +36,26 @@ typedef struct SampleClock {
 
   TickHandler *tick;
   void *client;
-  uint64_t period;       // In nanoseconds, like the next two.
-  uint64_t last_tick;    // On the thread's CPU clock.
-  uint64_t system_start; // The thread's system time.
-  bool resting;          // The next tick is to be let by.
+  uint64_t period;    // In nanoseconds, like the next two.
+  uint64_t last_time; // Of the last tick, on CLOCK_MONOTONIC
+  uint64_t last_cpu;  // and on the thread's CPU clock.
+  unsigned rests;     // How many ticks have been let by since then,
+  bool resting;       // and whether the next is to be.
+  volatile bool held;
   int event;
   timer_t timer;
 } SampleClock;
 
-typedef struct ClockReading {
-  uint64_t unticked_nanoseconds; // Since the last tick.
-  uint64_t system_nanoseconds;   // Since the start.
-} ClockReading;
+// Starts ticking for the calling thread, which may have one clock at a time. `kind` is TASK_CLOCK
+// or WALL_CLOCK. Returns false, with errno set, if the system gives no clock at all. It takes over
+// SIGPROF for good.
+bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, TickHandler *tick,
+                        void *client);
 
-// Starts ticking for the calling thread, which may have one clock at a time. Returns false, with
-// errno set, if the system gives no clock at all. It takes over SIGPROF for good.
-bool sample_clock_start(SampleClock *clock, unsigned hz, TickHandler *tick, void *client);
+// Holds ticks back, for code that an EINTR would upset. On release they all come as one.
+void sample_clock_hold(SampleClock *clock, bool held);
 
-// No tick comes after this.
-ClockReading sample_clock_stop(SampleClock *clock);
+// No tick comes after this. Returns the nanoseconds since the last one.
+uint64_t sample_clock_stop(SampleClock *clock);
 
 const char *clock_kind_name(ClockKind kind);

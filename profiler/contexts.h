@@ -34,6 +34,10 @@ static inline void cost_add(Cost *sum, Cost more) {
   sum->gc_nanoseconds += more.gc_nanoseconds;
 }
 
+static inline bool cost_is_zero(Cost cost) {
+  return cost.samples == 0 && cost.nanoseconds == 0;
+}
+
 typedef struct ContextFrame {
   ProcedureId procedure;
   uint32_t location; // Where in the procedure. Each belongs to one procedure.

@@ -45,39 +45,17 @@ size_t profile_bytes(const Profile *profile) {
   return sizeof *profile + profile->procedures.capacity * sizeof(Procedure) +
          profile->locations.capacity * sizeof(Location) +
          profile->contexts.nodes.capacity * sizeof(Context) +
-         profile->contexts.steps.capacity * sizeof(IndexKey);
+         profile->contexts.steps.capacity * sizeof(IndexKey) +
+         profile->timeline.samples.capacity * sizeof(Sample) +
+         profile->timeline.allocations.capacity * sizeof(Allocation) +
+         profile->timeline.collections.capacity * sizeof(GcEvent);
 }
 
-// Collections start at safepoints, which are in Scheme code, unless a built-in asks for one.
-static bool asked_to_collect(const Profile *profile, const Context *context) {
-  return context->builtin && profile->locations.items[context->location].tier == TIER_BUILTIN;
-}
-
-void profile_share_collections(Profile *profile) {
-  Context *nodes = profile->contexts.nodes.items;
-  size_t count = profile->contexts.nodes.count;
-  uint64_t bytes = 0;
-  for (size_t i = 0; i < count; i++)
-    bytes += nodes[i].bytes;
-  if (bytes == 0)
-    return;
-
-  uint64_t pool = 0;
-  for (size_t i = 0; i < count; i++) {
-    if (asked_to_collect(profile, &nodes[i]))
-      continue;
-    pool += nodes[i].self.gc_nanoseconds;
-    nodes[i].self.nanoseconds -= nodes[i].self.gc_nanoseconds;
-    nodes[i].self.gc_nanoseconds = 0;
-  }
-
-  // Each takes its part of what is left, so rounding loses nothing.
-  for (size_t i = 0; i < count && bytes > 0; i++) {
-    uint64_t share = (uint64_t)((unsigned __int128)pool * nodes[i].bytes / bytes);
-    cost_add(&nodes[i].self, (Cost){.nanoseconds = share, .gc_nanoseconds = share});
-    pool -= share;
-    bytes -= nodes[i].bytes;
-  }
+void profile_add_sample(Profile *profile, Sample sample) {
+  Cost cost = {sample.count, sample.nanoseconds, sample.work == WORK_GC ? sample.nanoseconds : 0};
+  cost_add(&profile->contexts.nodes.items[sample.context].self, cost);
+  cost_add(&profile->total, cost);
+  ARRAY_PUSH(profile->timeline.samples, sample);
 }
 
 double profile_delivered_rate(const Profile *profile) {

@@ -111,15 +111,14 @@ static inline uint64_t profile_now(const Profile *profile) {
   return clock_nanoseconds(CLOCK_MONOTONIC) - profile->origin;
 }
 
-// Moves the time of collections from the contexts that they interrupted to those that allocated,
-// in proportion. A built-in that asked for a collection, as `gc` does, keeps that one.
-void profile_share_collections(Profile *profile);
+// Appends it to the timeline, and adds its cost to its context's and to the total.
+void profile_add_sample(Profile *profile, Sample sample);
 
 static inline double to_seconds(uint64_t nanoseconds) {
   return (double)nanoseconds / (double)NANOSECONDS_PER_SECOND;
 }
 
-// Samples for each second of CPU time, not counting lost ones.
+// Samples for each second of the total, not counting lost ones.
 double profile_delivered_rate(const Profile *profile);
 
 // Half the width of the 95% confidence interval of a share, at its widest, in percentage points.

@@ -17,9 +17,14 @@ enum {
   MAX_LOOP = 1000000000,
 };
 
+static const char *const sampled_modes[] = {
+    [MODE_CPU] = "cpu", [MODE_WALL] = "wall", [MODE_ALLOC] = "alloc", NULL};
+
 const Option profile_options[] = {
-    [RUN_HZ] = {"hz", OPTION_INTEGER, "4000", "samples for each second of CPU time (997)",
-                .minimum = 1, .maximum = MAX_HZ},
+    [RUN_HZ] = {"hz", OPTION_INTEGER, "4000", "samples a second (997)", .minimum = 1,
+                .maximum = MAX_HZ},
+    [RUN_MODE] = {"mode", OPTION_CHOICE, "wall", "sample CPU time, elapsed time or allocation",
+                  .choices = sampled_modes},
     [RUN_LOOP] = {"loop", OPTION_INTEGER, "1000", "run it this many times", .minimum = 1,
                   .maximum = MAX_LOOP},
     [RUN_COUNT_CALLS] = {"count-calls?", OPTION_BOOLEAN, "#t", "also count calls exactly",
@@ -163,7 +168,8 @@ Value profile_start(Vm *vm, const OptionValues *options, Value port, const Code 
   run->port = port;
   memcpy(run->options, options->at, sizeof run->options);
 
-  RecorderSettings settings = {.hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
+  RecorderSettings settings = {.mode = (ProfileMode)option_integer(options, RUN_MODE, MODE_CPU),
+                               .hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
                                .count_calls = option_boolean(options, RUN_COUNT_CALLS, false),
                                .boundary = boundary};
   profiler->recorder = recorder_start(vm, profile, settings);

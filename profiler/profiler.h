@@ -9,6 +9,7 @@
 // table of their own for a profile that is already made.
 enum {
   RUN_HZ,
+  RUN_MODE,
   RUN_LOOP,
   RUN_COUNT_CALLS,
   RUN_REPORT,

@@ -1,14 +1,15 @@
 // The sample listener. It joins the stacks that the signal handler saved to the base that the VM
-// remembers, and charges each tick and each sampled allocation to the context that results.
+// remembers, and adds each tick, sampled allocation and collection to the timeline.
 
 #include "profiler/recorder.h"
 
+#include "profiler/allocations.h"
 #include "profiler/catalog.h"
+#include "profiler/thinning.h"
 #include "profiler/ticks.h"
-#include "vm/object/clock.h"
+#include "profiler/zones.h"
 
 #include <errno.h>
-#include <math.h>
 
 // The identity that the VM keeps for a stack is its ContextId and one more; or this, for the empty
 // stack and any other that has not reached the boundary.
@@ -22,12 +23,14 @@ enum {
   // and past this many, not even that. Together they hold a profile to about 200 MB.
   MAX_STEPS = 1000000,
 
-  // The mean distance between allocation samples, in bytes. It grows with the bytes so far, so that
-  // a short run has samples enough and a long one pays little; and with the cost of a sample.
-  SHORTEST_ALLOCATION_INTERVAL = 16 << 10,
-  LONGEST_ALLOCATION_INTERVAL = 1 << 20,
-  ALLOCATION_INTERVAL_GROWTH = 512,
-  ALLOCATION_INTERVAL_PER_FRAME = 4 << 10,
+  // The timeline is thinned when it has this many entries, to a quarter as many in each array.
+  MAX_ENTRIES = 1000000,
+  MAX_SAMPLES_PER_RECORD = 1000,
+
+  UPDATE_PERIOD = 125000000, // In nanoseconds, like the next.
+  // A sampled allocation joins one like it that is this recent, and among this many.
+  ALLOCATION_SPAN = 20000000,
+  ALLOCATION_REACH = 16,
 };
 
 struct Recorder {
@@ -35,13 +38,16 @@ struct Recorder {
   Profile *profile;
   Catalog catalog;
   SampleClock clock;
+  AllocationSampler allocations;
   CallCounter *counter; // Or null.
   const Code *boundary; // Or null.
-  ContextId last_charged;
+  IndexTable zones;     // By name. A symbol never moves.
 
-  uint64_t bytes_sampled;
-  uint64_t allocation_interval;
-  unsigned short random_state[3];
+  Follower follower;
+  TimelineNews news;
+  bool has_news;
+  uint64_t next_update;
+  size_t entry_limit;
 
   SampledFrame frames[MAX_SAMPLED_FRAMES]; // For samples that are taken outside the handler.
   TickBuffer ticks;
@@ -95,122 +101,334 @@ static ContextId context_of(Vm *vm, Recorder *recorder, const TickRecord *record
   for (size_t i = record->frame_count; i > 0; i--)
     identity = extend(&recorder->listener, identity, record->frames[i - 1]);
   ContextId context = context_with_identity(identity);
-  if (record->compiling)
+  if (record->activity == ACTIVITY_COMPILING)
     return step(recorder, context, ROW_COMPILING);
   return context == ROOT_CONTEXT ? step(recorder, ROOT_CONTEXT, ROW_RUNTIME) : context;
 }
 
-static TickRecord present_stack(Vm *vm, Recorder *recorder) {
-  return (TickRecord){.frames = recorder->frames,
-                      .frame_count = sample_stack(vm, NULL, recorder->frames),
-                      .compiling = vm->activity == ACTIVITY_COMPILING};
+static ZoneId zone_now(Vm *vm, Recorder *recorder) {
+  Value name = current_zone(vm);
+  if (name == VALUE_FALSE || strcmp(symbol_name(name), "default") == 0)
+    return NO_ZONE;
+  Timeline *timeline = &recorder->profile->timeline;
+  ZoneId zone = (ZoneId)timeline->zones.count;
+  if (!index_table_find(&recorder->zones, (IndexKey){name, 0}, &zone)) {
+    index_table_add(&recorder->zones, (IndexKey){name, 0}, zone);
+    ARRAY_PUSH(timeline->zones, must_copy(symbol_name(name), strlen(symbol_name(name)) + 1));
+  }
+  return zone;
+}
+
+static Whereabouts whereabouts_of(Vm *vm, Recorder *recorder, const TickRecord *record) {
+  Whereabouts where = {context_of(vm, recorder, record), zone_now(vm, recorder), 0, 0};
+  for (size_t i = 0; i < record->frame_count; i++) {
+    if (record->frames[i].tier != TIER_BUILTIN) {
+      where.unit = record->frames[i].unit;
+      where.offset = record->frames[i].offset;
+      break;
+    }
+  }
+  return where;
+}
+
+static void read_present_stack(Vm *vm, Recorder *recorder, TickRecord *record) {
+  record->frames = recorder->frames;
+  record->frame_count = sample_stack(vm, NULL, recorder->frames);
+}
+
+// The follower.
+
+static size_t entry_count(const Timeline *timeline) {
+  return timeline->samples.count + timeline->allocations.count + timeline->collections.count;
+}
+
+static TimelineNews end_of(const Timeline *timeline) {
+  return (TimelineNews){timeline->samples.count, timeline->allocations.count,
+                        timeline->collections.count};
+}
+
+static void tell_follower(const Recorder *recorder) {
+  recorder->profile->elapsed = profile_now(recorder->profile);
+  if (recorder->follower.update)
+    recorder->follower.update(recorder->follower.client, recorder->profile, recorder->news);
+}
+
+static void update(Recorder *recorder) {
+  Profile *profile = recorder->profile;
+  if (recorder->follower.update)
+    catalog_catch_up(&recorder->catalog);
+  tell_follower(recorder);
+  if (entry_count(&profile->timeline) > recorder->entry_limit) {
+    timeline_thin(&profile->timeline, MAX_ENTRIES / 4);
+    // What is all different cannot be thinned, and must not be tried again at once.
+    recorder->entry_limit = entry_count(&profile->timeline) + MAX_ENTRIES / 2;
+    if (recorder->entry_limit < MAX_ENTRIES)
+      recorder->entry_limit = MAX_ENTRIES;
+  }
+  recorder->news = end_of(&profile->timeline);
+  recorder->next_update = profile->elapsed + UPDATE_PERIOD;
+  recorder->has_news = false;
+}
+
+void recorder_note_news(Recorder *recorder) {
+  recorder->has_news = true;
+  if (profile_now(recorder->profile) >= recorder->next_update)
+    update(recorder);
+}
+
+// For news that comes in the middle of the VM's work.
+static void note_news_at(Vm *vm, Recorder *recorder, uint64_t time) {
+  recorder->has_news = true;
+  if (time >= recorder->next_update)
+    vm_request(vm, REQUEST_DRAIN);
 }
 
 // Time.
 
-static void charge(Recorder *recorder, ContextId context, Cost cost) {
-  cost_add(&recorder->profile->contexts.nodes.items[context].self, cost);
-  cost_add(&recorder->profile->total, cost);
-  recorder->last_charged = context;
+static void add_sample(Recorder *recorder, uint64_t time, Whereabouts where, Work work, Cost cost) {
+  Profile *profile = recorder->profile;
+  size_t count = profile->timeline.samples.count;
+  if (count > 0 && time < profile->timeline.samples.items[count - 1].time)
+    time = profile->timeline.samples.items[count - 1].time;
+  profile_add_sample(profile, (Sample){time, cost.nanoseconds, (uint32_t)cost.samples,
+                                       where.context, where.zone, work, where.unit, where.offset});
+  recorder->has_news = true;
+}
+
+static Work work_of(const TickRecord *record) {
+  if (record->activity == ACTIVITY_COLLECTING)
+    return WORK_GC;
+  if (record->activity == ACTIVITY_COMPILING)
+    return WORK_COMPILING;
+  if (record->activity == ACTIVITY_SWITCHING || record->frame_count == 0)
+    return WORK_BUILTIN;
+  const SampledFrame *newest = &record->frames[0];
+  if (newest->tier == TIER_INTERPRETER)
+    return WORK_INTERPRETER;
+  if (newest->clause && newest->clause->origin == ORIGIN_FOREIGN)
+    return WORK_FOREIGN;
+  return newest->running ? WORK_NATIVE : WORK_BUILTIN;
+}
+
+// Collections start at safepoints, which are in Scheme code, unless a built-in asks for one.
+static bool asked_to_collect(const TickRecord *record) {
+  return record->frame_count > 0 && record->frames[0].clause &&
+         record->frames[0].tier == TIER_BUILTIN;
+}
+
+// Takes one of `parts` equal parts from `cost`.
+static Cost take_part(Cost *cost, uint64_t parts) {
+  Cost part = {.samples = cost->samples / parts, .nanoseconds = cost->nanoseconds / parts};
+  cost->samples -= part.samples;
+  cost->nanoseconds -= part.nanoseconds;
+  return part;
+}
+
+// The ticks that share a record become a sample each, evenly spaced.
+static void add_record(Vm *vm, Recorder *recorder, TickRecord record) {
+  if (!record.frames)
+    read_present_stack(vm, recorder, &record);
+  Whereabouts where = whereabouts_of(vm, recorder, &record);
+  Work work = work_of(&record);
+  recorder->profile->system_nanoseconds += record.system.nanoseconds;
+  if (work == WORK_GC)
+    cost_add(&record.running, take_part(&record.system, 1));
+
+  uint64_t parts = record.running.samples + record.system.samples;
+  parts = parts == 0 ? 1 : parts < MAX_SAMPLES_PER_RECORD ? parts : MAX_SAMPLES_PER_RECORD;
+  uint64_t spacing = (record.last_time - record.first_time) / (parts > 1 ? parts - 1 : 1);
+  for (uint64_t left = parts; left > 0; left--) {
+    uint64_t time = record.last_time - recorder->profile->origin - (left - 1) * spacing;
+    if (work == WORK_GC && !asked_to_collect(&record))
+      allocations_blame(&recorder->allocations, &where);
+    Cost system = take_part(&record.system, left);
+    Cost running = take_part(&record.running, left);
+    if (!cost_is_zero(system))
+      add_sample(recorder, time, where, WORK_SYSTEM, system);
+    if (!cost_is_zero(running))
+      add_sample(recorder, time, where, work, running);
+  }
+}
+
+static void add_to_row(Recorder *recorder, RuntimeRow row, Cost cost) {
+  if (cost_is_zero(cost))
+    return;
+  Whereabouts where = {.context = step(recorder, ROOT_CONTEXT, row)};
+  add_sample(recorder, profile_now(recorder->profile), where, WORK_BUILTIN, cost);
+}
+
+static void add_ticks(Vm *vm, Recorder *recorder) {
+  const TickBuffer *ticks = &recorder->ticks;
+  for (size_t i = 0; i < ticks->record_count; i++)
+    add_record(vm, recorder, ticks->records[i]);
+  add_to_row(recorder, ROW_PROFILER, ticks->overhead);
+  add_to_row(recorder, ROW_LOST, ticks->lost);
+  recorder->profile->lost_samples += ticks->lost.samples;
+}
+
+// Adds the ticks so far, and updates the follower if there is news and it is `deadline` or later.
+static void catch_up(Vm *vm, Recorder *recorder, uint64_t deadline) {
+  ticks_begin_drain(&recorder->ticks);
+  add_ticks(vm, recorder);
+  if (recorder->has_news && profile_now(recorder->profile) >= deadline)
+    update(recorder);
+  ticks_end_drain(&recorder->ticks);
 }
 
 static void drain(Vm *vm, SampleListener *listener) {
   Recorder *recorder = (Recorder *)listener;
-  TickBuffer *ticks = &recorder->ticks;
-  ticks_begin_drain(ticks);
-  for (size_t i = 0; i < ticks->record_count; i++)
-    charge(recorder, context_of(vm, recorder, &ticks->records[i]), ticks->records[i].cost);
-  if (ticks->stackless.samples > 0) {
-    TickRecord record = present_stack(vm, recorder);
-    charge(recorder, context_of(vm, recorder, &record), ticks->stackless);
+  catch_up(vm, recorder, recorder->next_update);
+}
+
+// No tick of a CPU clock comes during a wait, so the news cannot be left for one.
+static void waiting(Vm *vm, SampleListener *listener) {
+  Recorder *recorder = (Recorder *)listener;
+  catch_up(vm, recorder, recorder->profile->mode == MODE_WALL ? recorder->next_update : 0);
+}
+
+static void hold(SampleListener *listener, bool held) {
+  sample_clock_hold(&((Recorder *)listener)->clock, held);
+}
+
+// The heap.
+
+static void add_allocation(Recorder *recorder, Allocation added) {
+  Timeline *timeline = &recorder->profile->timeline;
+  recorder->profile->contexts.nodes.items[added.context].bytes += added.bytes;
+  size_t count = timeline->allocations.count;
+  for (size_t i = count; i > recorder->news.allocations && count - i < ALLOCATION_REACH; i--) {
+    Allocation *recent = &timeline->allocations.items[i - 1];
+    if (added.time - recent->time > ALLOCATION_SPAN)
+      break;
+    if (recent->context == added.context && recent->zone == added.zone) {
+      recent->bytes += added.bytes;
+      recent->objects += added.objects;
+      return;
+    }
   }
-  ticks_end_drain(ticks);
-}
-
-static void charge_row(Recorder *recorder, RuntimeRow row, Cost cost) {
-  if (cost.samples > 0)
-    charge(recorder, step(recorder, ROOT_CONTEXT, row), cost);
-}
-
-// Allocation. The gaps between samples are exponential, so every byte is as likely to be chosen as
-// any other, whatever the rhythm of the program; and a sample stands for the mean gap.
-
-static void await_allocation(Vm *vm, Recorder *recorder, size_t frame_count) {
-  uint64_t mean = recorder->bytes_sampled / ALLOCATION_INTERVAL_GROWTH;
-  if (mean > LONGEST_ALLOCATION_INTERVAL)
-    mean = LONGEST_ALLOCATION_INTERVAL;
-  mean += SHORTEST_ALLOCATION_INTERVAL;
-  if (mean < frame_count * ALLOCATION_INTERVAL_PER_FRAME)
-    mean = frame_count * ALLOCATION_INTERVAL_PER_FRAME;
-  recorder->allocation_interval = mean;
-  double gap = -log(1 - erand48(recorder->random_state)) * (double)mean;
-  sample_allocation_after(vm, (size_t)gap + 1);
+  ARRAY_PUSH(timeline->allocations, added);
 }
 
 static void allocated(Vm *vm, SampleListener *listener, size_t overshoot) {
   Recorder *recorder = (Recorder *)listener;
-  TickRecord record = present_stack(vm, recorder);
-  ContextId context = context_of(vm, recorder, &record);
-  uint64_t bytes = recorder->allocation_interval + overshoot;
-  recorder->profile->contexts.nodes.items[context].bytes += bytes;
-  recorder->bytes_sampled += bytes;
-  await_allocation(vm, recorder, record.frame_count);
+  TickRecord record = {.activity = vm->activity};
+  read_present_stack(vm, recorder, &record);
+  Whereabouts where = whereabouts_of(vm, recorder, &record);
+  uint64_t time = profile_now(recorder->profile);
+  uint64_t bytes = allocations_add(&recorder->allocations, where, overshoot);
+  uint64_t objects = allocations_objects(&recorder->allocations, bytes, vm->object_bytes);
+  add_allocation(recorder, (Allocation){time, bytes, objects, where.context, where.zone});
+  note_news_at(vm, recorder, time);
+  sample_allocation_after(vm, allocations_next_gap(&recorder->allocations, record.frame_count));
+}
+
+static void collected(Vm *vm, SampleListener *listener, CollectionNotice notice) {
+  Recorder *recorder = (Recorder *)listener;
+  Profile *profile = recorder->profile;
+  uint64_t now = profile_now(profile);
+  uint64_t began = notice.began - profile->origin;
+  ARRAY_PUSH(profile->timeline.collections, (GcEvent){began, now - began, notice.major,
+                                                      notice.bytes_before, notice.bytes_after, 0});
+  allocations_note_collection(&recorder->allocations);
+  note_news_at(vm, recorder, now);
 }
 
 // Beginning and end.
 
-static void recorder_free(Recorder *recorder) {
+static void stop_listening(Recorder *recorder) {
   if (recorder->counter) {
     counter_stop(recorder->ticks.vm, recorder->counter);
     catalog_add_counts(&recorder->catalog, recorder->counter);
     counter_free(recorder->counter);
   }
   sample_listen(recorder->ticks.vm, NULL);
+  sample_allocation_after(recorder->ticks.vm, INT64_MAX);
   catalog_finish(&recorder->catalog);
+}
+
+static void recorder_free(Recorder *recorder) {
+  allocations_free(&recorder->allocations);
+  index_table_free(&recorder->zones);
   free(recorder);
 }
 
+static bool start_sampling(Vm *vm, Recorder *recorder, unsigned hz) {
+  Profile *profile = recorder->profile;
+  ClockKind kind = profile->mode == MODE_WALL ? WALL_CLOCK : TASK_CLOCK;
+  if (!sample_clock_start(&recorder->clock, kind, hz, ticks_record, &recorder->ticks))
+    return false;
+  profile->hz = hz;
+  profile->clock = recorder->clock.kind;
+  profile->clock_refusal = recorder->clock.refusal;
+  sample_allocation_after(vm, allocations_next_gap(&recorder->allocations, 0));
+  return true;
+}
+
 Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
+  profile->mode = settings.mode;
+  profile->started_at = clock_nanoseconds(CLOCK_REALTIME);
+  profile->origin = clock_nanoseconds(CLOCK_MONOTONIC);
+
   Recorder *recorder = must_allocate(sizeof *recorder);
-  recorder->listener = (SampleListener){.drain = drain, .allocated = allocated, .extend = extend};
+  recorder->listener = (SampleListener){.drain = drain,
+                                        .allocated = allocated,
+                                        .extend = extend,
+                                        .collected = collected,
+                                        .waiting = settings.follower.update ? waiting : NULL,
+                                        .hold = settings.mode == MODE_WALL ? hold : NULL};
   recorder->profile = profile;
   catalog_start(&recorder->catalog, vm, profile);
   recorder->counter = settings.count_calls ? counter_start(vm, NULL) : NULL;
   recorder->boundary = settings.boundary;
+  recorder->follower = settings.follower;
+  recorder->entry_limit = MAX_ENTRIES;
   recorder->ticks.vm = vm;
-  uint64_t seed = clock_nanoseconds(CLOCK_MONOTONIC);
-  memcpy(recorder->random_state, &seed, sizeof recorder->random_state);
+  allocations_init(&recorder->allocations, settings.mode);
   sample_listen(vm, &recorder->listener);
-  await_allocation(vm, recorder, 0);
 
-  if (!sample_clock_start(&recorder->clock, settings.hz, ticks_record, &recorder->ticks)) {
+  if (settings.mode != MODE_TRACE && !start_sampling(vm, recorder, settings.hz)) {
     int cause = errno;
+    stop_listening(recorder);
     recorder_free(recorder);
     errno = cause;
     return NULL;
   }
-  profile->hz = settings.hz;
-  profile->clock = recorder->clock.kind;
-  profile->clock_refusal = recorder->clock.refusal;
   return recorder;
 }
 
-void recorder_stop(Recorder *recorder) {
-  ClockReading reading = sample_clock_stop(&recorder->clock);
+// Time that no tick stands for goes with the last sample of its kind, or else the last of all, so
+// that the total is the time that passed.
+static void add_remainder(Recorder *recorder, uint64_t nanoseconds, bool system) {
   Profile *profile = recorder->profile;
-  drain(recorder->ticks.vm, &recorder->listener);
+  const Sample *samples = profile->timeline.samples.items;
+  size_t count = profile->timeline.samples.count;
+  if (count == 0 || nanoseconds == 0) {
+    profile->total.nanoseconds += nanoseconds;
+    return;
+  }
+  size_t alike = count;
+  while (alike > 0 && (samples[alike - 1].work == WORK_SYSTEM) != system)
+    alike--;
+  Sample last = samples[(alike > 0 ? alike : count) - 1];
+  Whereabouts where = {last.context, last.zone, last.unit, last.offset};
+  add_sample(recorder, profile_now(profile), where, system ? WORK_SYSTEM : last.work,
+             (Cost){.nanoseconds = nanoseconds});
+}
 
-  // The time since the last tick goes with that tick, so that the total is the time that passed.
-  Cost rest = {.nanoseconds = reading.unticked_nanoseconds};
-  if (profile->total.samples > 0)
-    charge(recorder, recorder->last_charged, rest);
-  else
-    cost_add(&profile->total, rest);
-  charge_row(recorder, ROW_PROFILER, recorder->ticks.overhead);
-  charge_row(recorder, ROW_LOST, recorder->ticks.lost);
+static void stop_sampling(Recorder *recorder) {
+  uint64_t unticked = sample_clock_stop(&recorder->clock);
+  TickBuffer *ticks = &recorder->ticks;
+  add_ticks(ticks->vm, recorder);
+  add_remainder(recorder, ticks->stray_nanoseconds, true);
+  recorder->profile->system_nanoseconds += ticks->stray_nanoseconds;
+  add_remainder(recorder, unticked, false);
+  add_to_row(recorder, ROW_PROFILER, ticks->during_drain);
+}
 
-  profile->lost_samples = recorder->ticks.lost.samples;
-  profile->system_nanoseconds = reading.system_nanoseconds;
-  profile_share_collections(profile);
+void recorder_stop(Recorder *recorder) {
+  if (recorder->profile->mode != MODE_TRACE)
+    stop_sampling(recorder);
+  stop_listening(recorder);
+  tell_follower(recorder);
   recorder_free(recorder);
 }

@@ -2,55 +2,80 @@
 
 #include "profiler/ticks.h"
 
+enum {
+  // Time in system calls is claimed every few milliseconds. More than this must be from page
+  // faults.
+  MAX_STRAY_NANOSECONDS = 12000000
+};
+
 static bool is_same_frame(const SampledFrame *a, const SampledFrame *b) {
   return a->clause == b->clause && a->pc == b->pc && a->unit == b->unit && a->offset == b->offset &&
-         a->tier == b->tier && a->inlined == b->inlined;
+         a->tier == b->tier && a->inlined == b->inlined && a->running == b->running;
 }
 
 static bool is_same_stack(const TickRecord *a, const TickRecord *b) {
-  bool same = a->compiling == b->compiling && a->frame_count == b->frame_count;
+  bool same = a->activity == b->activity && a->frame_count == b->frame_count;
   for (size_t i = 0; same && i < a->frame_count; i++)
     same = is_same_frame(&a->frames[i], &b->frames[i]);
   return same;
 }
 
+static void add_whole_tick(Cost *sum, Tick tick) {
+  cost_add(sum, tick.running);
+  cost_add(sum, tick.system);
+}
+
 // A built-in may run for seconds with no safepoint, and so with no drain. All its ticks find the
 // same stack, and share one record.
-static void record_stack(TickBuffer *ticks, Cost cost, const void *machine) {
+static void record_stack(TickBuffer *ticks, Tick tick) {
   if (ticks->frame_count + MAX_SAMPLED_FRAMES > MAX_TICK_FRAMES) {
-    cost_add(&ticks->lost, cost);
+    add_whole_tick(&ticks->lost, tick);
     return;
   }
-  SampledFrame *frames = &ticks->frames[ticks->frame_count];
-  TickRecord record = {.frames = frames,
-                       .frame_count = sample_stack(ticks->vm, machine, frames),
-                       .compiling = ticks->vm->activity == ACTIVITY_COMPILING,
-                       .cost = cost};
+  TickRecord record = {NULL,         0,          ticks->vm->activity, tick.time, tick.time,
+                       tick.running, tick.system};
+  if (sample_stack_is_whole(ticks->vm)) {
+    SampledFrame *frames = &ticks->frames[ticks->frame_count];
+    record.frames = frames;
+    record.frame_count = sample_stack(ticks->vm, tick.machine, frames);
+  }
 
   size_t count = ticks->record_count;
   if (count > 0 && is_same_stack(&ticks->records[count - 1], &record)) {
-    cost_add(&ticks->records[count - 1].cost, cost);
+    TickRecord *last = &ticks->records[count - 1];
+    last->last_time = tick.time;
+    cost_add(&last->running, tick.running);
+    cost_add(&last->system, tick.system);
   } else if (count == MAX_TICK_RECORDS) {
-    cost_add(&ticks->lost, cost);
+    add_whole_tick(&ticks->lost, tick);
   } else {
     ticks->records[ticks->record_count++] = record;
     ticks->frame_count += record.frame_count;
   }
 }
 
-void ticks_record(void *buffer, uint64_t nanoseconds, const void *machine) {
+// System time that was only noticed afterwards goes to the next tick that finds a system call. Such
+// ticks fall on each caller in proportion to its time in the kernel.
+static void place_system_time(TickBuffer *ticks, Tick *tick) {
+  ticks->stray_nanoseconds += tick->system.nanoseconds;
+  bool here = tick->system_is_here || ticks->stray_nanoseconds > MAX_STRAY_NANOSECONDS;
+  tick->system.nanoseconds = here ? ticks->stray_nanoseconds : 0;
+  ticks->stray_nanoseconds -= tick->system.nanoseconds;
+}
+
+void ticks_record(void *buffer, Tick tick) {
   TickBuffer *ticks = buffer;
-  Cost cost = {.samples = 1, .nanoseconds = nanoseconds};
+  if (ticks->vm->activity != ACTIVITY_COLLECTING) // A collection's page faults are its own.
+    place_system_time(ticks, &tick);
+  if (cost_is_zero(tick.running) && cost_is_zero(tick.system))
+    return;
   if (ticks->draining) {
-    cost_add(&ticks->overhead, cost);
+    add_whole_tick(&ticks->during_drain, tick);
     return;
   }
-  if (ticks->vm->activity == ACTIVITY_COLLECTING)
-    cost.gc_nanoseconds = nanoseconds;
-  if (sample_stack_is_whole(ticks->vm))
-    record_stack(ticks, cost, machine);
-  else
-    cost_add(&ticks->stackless, cost);
+  cost_add(&ticks->overhead, ticks->during_drain);
+  ticks->during_drain = (Cost){0};
+  record_stack(ticks, tick);
   vm_request(ticks->vm, REQUEST_DRAIN);
 }
 
@@ -60,7 +85,8 @@ void ticks_begin_drain(TickBuffer *ticks) {
 }
 
 void ticks_end_drain(TickBuffer *ticks) {
-  ticks->stackless = (Cost){0};
+  ticks->lost = (Cost){0};
+  ticks->overhead = (Cost){0};
   ticks->record_count = 0;
   ticks->frame_count = 0;
   atomic_signal_fence(memory_order_seq_cst);

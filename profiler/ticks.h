@@ -5,7 +5,7 @@
 // about to change, so the buffer starts again from its beginning and never has to wrap.
 #pragma once
 
-#include "profiler/contexts.h"
+#include "profiler/clock.h"
 #include "vm/exec/sample.h"
 
 enum {
@@ -15,10 +15,13 @@ enum {
 
 // Consecutive ticks that found the same stack.
 typedef struct TickRecord {
-  const SampledFrame *frames; // The active part, newest first.
+  const SampledFrame *frames; // The active part, newest first; or null if it was not whole.
   size_t frame_count;
-  bool compiling;
-  Cost cost;
+  Activity activity;
+  uint64_t first_time; // On CLOCK_MONOTONIC.
+  uint64_t last_time;
+  Cost running;
+  Cost system;
 } TickRecord;
 
 // It starts zeroed, but for `vm`.
@@ -27,21 +30,22 @@ typedef struct TickBuffer {
   atomic_bool draining;
 
   // Emptied by each drain.
-  Cost stackless; // Ticks that came while the stack was not whole.
+  Cost lost;     // The buffer was full.
+  Cost overhead; // Ticks that came during the drain before.
   size_t record_count;
   size_t frame_count;
 
-  // Totals, to be read once the clock has stopped.
-  Cost lost;     // The buffer was full.
-  Cost overhead; // Ticks that came during a drain.
+  // The handler's own, until the clock has stopped.
+  Cost during_drain;
+  uint64_t stray_nanoseconds; // System time that waits for a tick to say who caused it.
 
   TickRecord records[MAX_TICK_RECORDS];
   SampledFrame frames[MAX_TICK_FRAMES];
 } TickBuffer;
 
 // A TickHandler, for a TickBuffer. It never allocates, locks or reads a heap object.
-void ticks_record(void *buffer, uint64_t nanoseconds, const void *machine);
+void ticks_record(void *buffer, Tick tick);
 
-// Between these two the records and `stackless` stay as they are. The second empties them.
+// Between these two, what a drain empties stays as it is. The second empties it.
 void ticks_begin_drain(TickBuffer *ticks);
 void ticks_end_drain(TickBuffer *ticks);

@@ -42,7 +42,7 @@ typedef struct Sample {
   uint32_t offset; // and the instruction in it that was running, or that made the call.
 } Sample;
 
-// What one sampled allocation stands for.
+// What a sampled allocation stands for; or several alike that came close together.
 typedef struct Allocation {
   uint64_t time;
   uint64_t bytes;
@@ -57,6 +57,7 @@ typedef struct GcEvent {
   bool major;
   uint64_t bytes_before; // In the whole heap.
   uint64_t bytes_after;
+  uint64_t merged; // How many later ones thinning has added to it.
 } GcEvent;
 
 // X(ID, name)

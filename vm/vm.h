@@ -103,6 +103,7 @@ struct Vm {
 
   const struct ProbeHandlers *probes;
   struct SampleListener *sample_listener;
+  size_t object_bytes; // The size of the object that last passed heap_check.
   struct Extension *extensions;
 
   Value arguments[];

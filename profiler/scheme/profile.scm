@@ -22,3 +22,12 @@
   (syntax-rules ()
     ((_ (option ...) body1 body ...)
      (call-with-profile (lambda () body1 body ...) option ...))))
+
+;; `result` may stand for several values.
+(define-syntax with-zone
+  (syntax-rules ()
+    ((_ name body1 body ...)
+     (begin (%enter-zone name)
+            (let ((result (let () body1 body ...)))
+              (%leave-zone)
+              result)))))

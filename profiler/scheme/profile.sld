@@ -1,3 +1,3 @@
 (define-library (sonde profile)
-  (export call-with-profile with-profile last-profile
+  (export call-with-profile with-profile last-profile with-zone %profile:current-zone
           profile? profile-report profile-rows profile-totals profile-tree))

@@ -29,9 +29,11 @@ static uint32_t count_frame(SampleListener *listener, uint32_t older,
   return older + 1;
 }
 
+static const Tick one_tick = {.running = {.samples = 1, .nanoseconds = 1}};
+
 BUILTIN(test_tick, "test-tick", 0, 0, "", "Does what the signal handler does.") {
   Bench *bench = vm_extension(vm, &bench_class);
-  ticks_record(&bench->ticks, 1, NULL);
+  ticks_record(&bench->ticks, one_tick);
   return VALUE_TRUE;
 }
 
@@ -78,7 +80,7 @@ static Bench *run(void **state, const char *program) {
 static void ticks_on_one_stack_share_a_record(void **state) {
   const TickBuffer *ticks = &run(state, "(do ((i 0 (+ i 1))) ((= i 5000)) (tick))")->ticks;
   assert_int_equal(ticks->record_count, 1);
-  assert_int_equal(ticks->records[0].cost.samples, 5000);
+  assert_int_equal(ticks->records[0].running.samples, 5000);
   assert_int_equal(ticks->lost.samples, 0);
 }
 
@@ -86,7 +88,7 @@ static void ticks_that_find_no_room_are_counted(void **state) {
   const TickBuffer *ticks = &run(state, "(do ((i 0 (+ i 1))) ((= i 500)) (tick) (tick))")->ticks;
   uint64_t kept = 0;
   for (size_t i = 0; i < ticks->record_count; i++)
-    kept += ticks->records[i].cost.samples;
+    kept += ticks->records[i].running.samples;
   assert_int_equal(ticks->record_count, MAX_TICK_RECORDS);
   assert_true(ticks->lost.samples > 0);
   assert_int_equal(kept + ticks->lost.samples, 1000);
@@ -95,12 +97,12 @@ static void ticks_that_find_no_room_are_counted(void **state) {
 static void a_tick_during_a_drain_leaves_the_records_alone(void **state) {
   TickBuffer *ticks = &run(state, "(tick)")->ticks;
   ticks_begin_drain(ticks);
-  ticks_record(ticks, 1, NULL);
+  ticks_record(ticks, one_tick);
   assert_int_equal(ticks->record_count, 1);
-  assert_int_equal(ticks->records[0].cost.samples, 1);
+  assert_int_equal(ticks->records[0].running.samples, 1);
   ticks_end_drain(ticks);
   assert_int_equal(ticks->record_count, 0);
-  assert_int_equal(ticks->overhead.samples, 1);
+  assert_int_equal(ticks->during_drain.samples, 1);
 }
 
 static void work_does_not_grow_with_depth(void **state) {

@@ -82,6 +82,11 @@ Code *shared_builtin_code(Vm *vm, SharedCode which, const Builtin *builtin);
 Value make_parameter(Vm *vm, Value value, Value converter);
 Value parameter_value(Vm *vm, Value parameter);
 
+// These take and give a value of vm->dynamic.parameters. A binding that the new one hides is left
+// out, to keep look-ups short; unbinding brings it back.
+Value bind_parameter(Vm *vm, Value parameter, Value value, Value outer);
+Value unbind_parameter(Value bindings);
+
 // Argument accessors: each gives argv[index], or raises an error that says what was expected.
 
 static inline Value checked_argument(Vm *vm, const Value *argv, size_t index, bool (*test)(Value),

@@ -93,20 +93,28 @@ BUILTIN(set_parameters, "%set-parameters!", 1, 1, "alist", "Replaces the paramet
   return VALUE_UNSPECIFIED;
 }
 
-BUILTIN(bind_parameter, "%bind-parameter", 3, 3, "parameter value alist",
-        "The bindings with one more. The one that it hides is left out, to keep look-ups short.") {
-  Value hidden = argv[2];
-  while (is_pair(hidden) && car(car(hidden)) != argv[0])
+Value bind_parameter(Vm *vm, Value parameter, Value value, Value outer) {
+  Value hidden = outer;
+  while (is_pair(hidden) && car(car(hidden)) != parameter)
     hidden = cdr(hidden);
-  Value bindings = argv[2];
+  Value bindings = outer;
   if (is_pair(hidden)) {
     bindings = cdr(hidden);
-    for (Value newer = argv[2]; newer != hidden; newer = cdr(newer))
+    for (Value newer = outer; newer != hidden; newer = cdr(newer))
       bindings = cons(vm, car(newer), bindings);
   }
-  return cons(vm, cons(vm, argv[0], cons(vm, argv[1], argv[2])), bindings);
+  return cons(vm, cons(vm, parameter, cons(vm, value, outer)), bindings);
+}
+
+Value unbind_parameter(Value bindings) {
+  return cdr(cdr(car(bindings)));
+}
+
+BUILTIN(bind_parameter, "%bind-parameter", 3, 3, "parameter value alist",
+        "The bindings with one more.") {
+  return bind_parameter(vm, argv[0], argv[1], argv[2]);
 }
 
 BUILTIN(unbind_parameter, "%unbind-parameter", 1, 1, "alist", "The bindings before the newest.") {
-  return cdr(cdr(car(argv[0])));
+  return unbind_parameter(argv[0]);
 }

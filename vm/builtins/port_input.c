@@ -7,6 +7,7 @@
 
 #include "vm/builtins/unicode.h"
 #include "vm/exec/error.h"
+#include "vm/exec/sample.h"
 #include "vm/object/make.h"
 
 #include <errno.h>
@@ -36,6 +37,7 @@ static bool fill(Vm *vm, Port *port) {
   if (port == standard_input(vm)) // A prompt must show before its answer is awaited.
     port_flush(vm, standard_output(vm));
   for (;;) {
+    sample_before_transfer(vm, port->descriptor, POLLIN);
     if (vm->run)
       check_interrupt(vm);
     ssize_t count = read(port->descriptor, port->buffer + port->end, port->capacity - port->end);

@@ -7,9 +7,11 @@
 #include "vm/builtins/print.h"
 #include "vm/builtins/unicode.h"
 #include "vm/exec/error.h"
+#include "vm/exec/sample.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -19,6 +21,8 @@ static int drain(Vm *vm, Port *port, bool interruptible) {
     return 0;
   int error = 0;
   while (port->start < port->end && !error) {
+    if (interruptible && !sample_before_transfer(vm, port->descriptor, POLLOUT))
+      check_interrupt(vm);
     ssize_t count = write(port->descriptor, port->buffer + port->start, port->end - port->start);
     if (count >= 0)
       port->start += (size_t)count;

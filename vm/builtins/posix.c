@@ -1,6 +1,7 @@
 // The few calls on the system that scripts commonly make, under Guile's names.
 #include "vm/builtins/port.h"
 #include "vm/builtins/sequence.h"
+#include "vm/exec/sample.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -107,6 +108,7 @@ BUILTIN(run_program, "system*", 1, MANY, "program argument ...",
   if (posix_spawnp(&child, words[0], NULL, NULL, words, environ) != 0)
     return make_fixnum(W_EXITCODE(COMMAND_NOT_FOUND, 0));
   int status = 0;
+  sample_before_wait(vm);
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR)
       raise_file_error(vm, "wait for", words[0], errno);

@@ -2,6 +2,7 @@
 #include "vm/builtins/process.h"
 
 #include "vm/builtins/sequence.h"
+#include "vm/exec/sample.h"
 
 #include <errno.h>
 #include <time.h>
@@ -116,6 +117,7 @@ BUILTIN(usleep, "usleep", 1, 1, "microseconds", "Waits that long, and returns 0.
   deadline.tv_sec += microseconds / MICROSECONDS_PER_SECOND + nanoseconds / NANOSECONDS_PER_SECOND;
   deadline.tv_nsec = nanoseconds % NANOSECONDS_PER_SECOND;
   do {
+    sample_before_wait(vm);
     check_interrupt(vm);
   } while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR);
   return make_fixnum(0);

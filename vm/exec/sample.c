@@ -4,6 +4,10 @@
 #include "vm/exec/native.h"
 #include "vm/exec/stack.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+
 typedef struct FrameList {
   SampledFrame *frames;
   size_t count;
@@ -19,10 +23,10 @@ static void add_frame(FrameList *list, SampledFrame frame) {
     list->frames[list->count++] = frame;
 }
 
-static void add_native_frames(FrameList *list, NativePlace place) {
+static void add_native_frames(FrameList *list, NativePlace place, bool running) {
   for (const Origin *origin = place.origin; origin; origin = origin->caller)
     add_frame(list, (SampledFrame){origin->clause, origin->pc, TIER_NATIVE, origin->caller != NULL,
-                                   place.unit, place.offset});
+                                   running, place.unit, place.offset});
 }
 
 static void add_part(const Vm *vm, FrameList *list, const Value *slot, Value return_address) {
@@ -38,7 +42,7 @@ static void add_part(const Vm *vm, FrameList *list, const Value *slot, Value ret
       if (frame->builtin)
         add_frame(list, (SampledFrame){frame->builtin, 0, .tier = TIER_BUILTIN});
     } else if (site->kind == SITE_NATIVE) {
-      add_native_frames(list, jit_place_of_call(site));
+      add_native_frames(list, jit_place_of_call(site), false);
       while (slot[words] == return_address)
         slot += words;
     }
@@ -56,7 +60,7 @@ size_t sample_stack(Vm *vm, const void *context, SampledFrame frames[MAX_SAMPLED
               (SampledFrame){callee, .tier = callee->builtin ? TIER_BUILTIN : TIER_INTERPRETER});
   const Value *slot = vm->sp;
   if (context)
-    add_native_frames(&list, jit_unwind(vm, context, &slot));
+    add_native_frames(&list, jit_unwind(vm, context, &slot), true);
   add_part(vm, &list, slot, *slot);
   return list.count;
 }
@@ -65,6 +69,26 @@ void sample_drain(Vm *vm) {
   atomic_fetch_and(&vm->requests, ~(unsigned)REQUEST_DRAIN);
   if (vm->sample_listener)
     vm->sample_listener->drain(vm, vm->sample_listener);
+}
+
+static bool listens_for_waits(const Vm *vm) {
+  return vm->sample_listener && vm->sample_listener->waiting && sample_stack_is_whole(vm);
+}
+
+void sample_before_wait(Vm *vm) {
+  if (listens_for_waits(vm))
+    vm->sample_listener->waiting(vm, vm->sample_listener);
+}
+
+// Unlike a read or a write, a poll is never restarted after a signal.
+bool sample_before_transfer(Vm *vm, int descriptor, short events) {
+  struct pollfd request = {.fd = descriptor, .events = events};
+  if (!listens_for_waits(vm) || poll(&request, 1, 0) > 0 || fcntl(descriptor, F_GETFL) & O_NONBLOCK)
+    return true;
+  do {
+    sample_before_wait(vm);
+  } while (!(vm->requests & REQUEST_INTERRUPT) && poll(&request, 1, -1) < 0 && errno == EINTR);
+  return request.revents != 0;
 }
 
 void sample_listen(Vm *vm, SampleListener *listener) {

@@ -21,6 +21,7 @@ typedef struct SampledFrame {
   Tier tier : 8;
   // For TIER_NATIVE:
   bool inlined;    // Into the next older frame.
+  bool running;    // Its own code was interrupted, and not C code that it called.
   uint32_t unit;   // Its number,
   uint32_t offset; // and a byte of the instruction in it that is running or making the call.
 } SampledFrame;
@@ -41,14 +42,28 @@ static inline bool sample_stack_is_whole(const Vm *vm) {
   return vm->activity < ACTIVITY_COLLECTING;
 }
 
-// No callback may use the Scheme heap or raise. The stack is whole in each.
+typedef struct CollectionNotice {
+  uint64_t began; // On CLOCK_MONOTONIC.
+  bool major;
+  uint64_t bytes_before; // In the whole heap.
+  uint64_t bytes_after;
+} CollectionNotice;
+
+// No callback may allocate on the Scheme heap or raise. The stack is whole in all but `collected`.
 typedef struct SampleListener {
   void (*drain)(Vm *vm, struct SampleListener *self);
   // The newest frame or built-in allocated the byte that sample_allocation_after() chose.
-  // `overshoot` is how many more it took with it.
+  // `overshoot` is how many more it took with it, and vm->object_bytes the size of that object.
   void (*allocated)(Vm *vm, struct SampleListener *self, size_t overshoot);
   // The identity of the stack made of `older` and one more frame. The empty stack is 0.
   uint32_t (*extend)(struct SampleListener *self, uint32_t older, SampledFrame frame);
+
+  // The rest may be null.
+  void (*collected)(Vm *vm, struct SampleListener *self, CollectionNotice notice);
+  // The program is about to wait, for as long as it may be.
+  void (*waiting)(Vm *vm, struct SampleListener *self);
+  // For a listener whose signals end system calls early: holds them back, or lets them in again.
+  void (*hold)(struct SampleListener *self, bool held);
 } SampleListener;
 
 // Sets the one listener, or none, and forgets the identities that the last one gave.
@@ -62,6 +77,20 @@ void sample_allocation_after(Vm *vm, size_t bytes);
 
 // Calls the listener's `drain` now.
 void sample_drain(Vm *vm);
+
+// A built-in calls this before it sleeps, or waits for a process.
+void sample_before_wait(Vm *vm);
+
+// The same before it reads or writes, with POLLIN or POLLOUT. If the listener wants to know of
+// waits, the wait is spent here, where ticks can be drained. Returns false if it was interrupted.
+bool sample_before_transfer(Vm *vm, int descriptor, short events);
+
+// Brackets foreign code, which may not expect EINTR.
+static inline void sample_hold(const Vm *vm, bool held) {
+  SampleListener *listener = vm->sample_listener;
+  if (UNLIKELY(listener && listener->hold))
+    listener->hold(listener, held);
+}
 
 // How many vm_call()s are running.
 uint32_t sample_call_depth(const Vm *vm);

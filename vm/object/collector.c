@@ -6,6 +6,7 @@
 
 #include "vm/exec/native.h"
 #include "vm/exec/registry.h"
+#include "vm/exec/sample.h"
 #include "vm/exec/stack.h"
 #include "vm/object/clock.h"
 #include "vm/object/spaces.h"
@@ -245,7 +246,12 @@ void heap_collect(Vm *vm, bool major) {
     return;
   Activity before = stack_begin_change(vm, ACTIVITY_COLLECTING);
   uint64_t start = cpu_nanoseconds();
+  CollectionNotice notice = {clock_nanoseconds(CLOCK_MONOTONIC), major,
+                             heap_statistics(vm).bytes_in_use, 0};
   collect(vm, major);
+  notice.bytes_after = heap_statistics(vm).bytes_in_use;
+  if (vm->sample_listener && vm->sample_listener->collected)
+    vm->sample_listener->collected(vm, vm->sample_listener, notice);
   statistics->collection_nanoseconds += cpu_nanoseconds() - start;
   if (major)
     statistics->major_collections++;

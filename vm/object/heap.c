@@ -50,6 +50,7 @@ void heap_create(Vm *vm, uintptr_t start) {
   madvise((void *)heap->old.start, next - heap->old.start, MADV_HUGEPAGE);
 
   heap->major_threshold = limit < FIRST_MAJOR_THRESHOLD ? limit : FIRST_MAJOR_THRESHOLD;
+  vm->object_bytes = sizeof(Pair);
   heap_reset_nursery(vm);
 }
 
@@ -154,6 +155,7 @@ static void *allocate_within_limit(Vm *vm, size_t bytes) {
 
 void *heap_allocate_slowly(Vm *vm, size_t bytes) {
   void *memory = allocate_within_limit(vm, bytes);
+  vm->object_bytes = bytes;
   heap_passed_check(vm);
   return memory;
 }

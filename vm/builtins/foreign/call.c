@@ -6,6 +6,7 @@
 #include "vm/builtins/foreign/type.h"
 #include "vm/builtins/options.h"
 #include "vm/builtins/print.h"
+#include "vm/exec/sample.h"
 #include "vm/exec/step.h"
 #include "vm/front/front.h"
 #include "vm/object/scratch_text.h"
@@ -83,9 +84,11 @@ BUILTIN_BODY(call_function) {
 
   ForeignCall call = {0};
   function->foreign->call = &call;
+  sample_hold(vm, true);
   errno = 0;
   ffi_call(cif, function->address, next, arguments);
   int error = errno;
+  sample_hold(vm, false);
   function->foreign->call = NULL;
   if (UNLIKELY(call.failed))
     return pass_on(vm, take_failure(vm, &call));

@@ -6,6 +6,7 @@
 #include "vm/builtins/foreign/pointer.h"
 #include "vm/builtins/foreign/state.h"
 #include "vm/builtins/foreign/type.h"
+#include "vm/exec/sample.h"
 #include "vm/front/front.h"
 #include "vm/object/scratch_text.h"
 
@@ -67,7 +68,9 @@ static bool activate(Vm *vm, Foreign *foreign, Activation *activation) {
   foreign->activation = activation;
   activation->serial = make_fixnum(++foreign->activation_count);
   heap_add_root(vm, &activation->resource);
+  sample_hold(vm, false);
   Outcome outcome = vm_protect(vm, begin_callback, activation);
+  sample_hold(vm, true);
   heap_remove_root(vm, &activation->resource);
   if (outcome.kind != OUTCOME_RETURNED)
     foreign_call_fail(vm, call, outcome);
