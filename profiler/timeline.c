@@ -6,6 +6,12 @@ const char *const work_names[] = {
 #undef X
         NULL};
 
+const char *const trace_event_names[] = {
+#define X(id, name) name,
+    TRACE_EVENT_KINDS(X)
+#undef X
+        NULL};
+
 void timeline_init(Timeline *timeline) {
   *timeline = (Timeline){0};
   ARRAY_PUSH(timeline->zones, must_copy("default", sizeof "default"));

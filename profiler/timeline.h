@@ -79,6 +79,8 @@ typedef enum TraceEventKind {
   TRACE_EVENT_KIND_COUNT
 } TraceEventKind;
 
+extern const char *const trace_event_names[]; // Ends with null.
+
 // A line of a call trace. A call ends at the next call, tail call or return at its depth or less,
 // or at an escape or a re-entry at its depth or less; so one that a jump left has no return.
 typedef struct TraceEvent {

@@ -15,6 +15,10 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+enum {
+  SHORT_TEXT_BYTES = 512
+};
+
 // Empties the buffer into the descriptor. Returns an errno value, or 0.
 static int drain(Vm *vm, Port *port, bool interruptible) {
   if (port->end == 0)
@@ -111,10 +115,16 @@ void port_write_char(Vm *vm, Port *port, uint32_t code_point) {
   port_write(vm, port, bytes, encode_utf8(bytes, code_point));
 }
 
+// Short text takes no scratch memory, so that a report of a million lines does not fill the heap.
 void port_printf(Vm *vm, Port *port, const char *format, ...) {
+  char short_text[SHORT_TEXT_BYTES];
   va_list arguments;
   va_start(arguments, format);
-  const char *text = scratch_vprintf(vm, format, arguments);
+  size_t length = (size_t)vsnprintf(short_text, sizeof short_text, format, arguments);
+  va_end(arguments);
+  va_start(arguments, format);
+  const char *text =
+      length < sizeof short_text ? short_text : scratch_vprintf(vm, format, arguments);
   va_end(arguments);
   port_write_c(vm, port, text);
 }
