@@ -254,16 +254,10 @@ static Lowerer *const lowerers[OPERATION_COUNT] = {
     [IR_EXIT] = lower_exit,
 };
 
-static bool allocates_for_another(const Lowering *lowering, const Node *node) {
-  return node->operation == IR_ALLOCATE &&
-         node->origin->clause != lowering->unchecked_allocation->origin->clause;
-}
-
 static void lower_node(Lowering *lowering, Node *node) {
   // One check serves a run of allocations, but comes before anything else can be blamed for them.
-  if (lowering->unchecked_allocation &&
-      (node == lowering->block->end || allocates_for_another(lowering, node) ||
-       operation_flags[node->operation] & CALLS))
+  if (lowering->unchecked.count > 0 &&
+      (node == lowering->block->end || operation_flags[node->operation] & CALLS))
     check_heap(lowering);
   lowering->as.origin = node->origin;
   lowerers[node->operation](lowering, node);

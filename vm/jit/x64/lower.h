@@ -7,6 +7,13 @@
 
 #include "vm/jit/x64/assembler.h"
 
+// Consecutive allocations that a profile need not tell apart: of one size, on one line.
+typedef struct AllocationRun {
+  const Origin *origin;
+  int32_t object_bytes;
+  int32_t bytes;
+} AllocationRun;
+
 typedef struct Lowering {
   Assembler as;
   Allocator allocator;
@@ -16,7 +23,7 @@ typedef struct Lowering {
   Label *block_labels;
   Label direct_entry;
   ARRAY(Unit *) callees;
-  const Node *unchecked_allocation; // The last since the heap was checked, or null.
+  ARRAY(AllocationRun) unchecked; // Since the heap was last checked.
 } Lowering;
 
 // lower.c

@@ -127,6 +127,20 @@ void lower_store_element(Lowering *lowering, Node *node) {
   }
 }
 
+static bool is_same_line(const Origin *a, const Origin *b) {
+  return a->clause == b->clause && a->caller == b->caller &&
+         position_line(origin_position(a)) == position_line(origin_position(b));
+}
+
+static void leave_unchecked(Lowering *lowering, const Origin *origin, int32_t bytes) {
+  size_t count = lowering->unchecked.count;
+  AllocationRun *last = count > 0 ? &lowering->unchecked.items[count - 1] : NULL;
+  if (last && last->object_bytes == bytes && is_same_line(last->origin, origin))
+    last->bytes += bytes;
+  else
+    SCRATCH_PUSH(lowering->as.vm, lowering->unchecked, (AllocationRun){origin, bytes, bytes});
+}
+
 void lower_allocate(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
   Register result = result_register(lowering, node);
@@ -142,17 +156,39 @@ void lower_allocate(Lowering *lowering, Node *node) {
     store_value(lowering, memory(HEAP_TOP, size), node->inputs[i]);
   ASM(as, LEA, reg(result), memory(HEAP_TOP, tag));
   ASM(as, ADD, reg(HEAP_TOP), immediate(size));
-  lowering->unchecked_allocation = node;
+  leave_unchecked(lowering, node->origin, (int32_t)size);
+}
+
+// Finds the allocation that passed the check, so that the sampler sees its origin and its size.
+static void notice_allocations(Lowering *lowering, const Label *back) {
+  Assembler *as = &lowering->as;
+  int32_t later_bytes = 0;
+  for (size_t i = 0; i < lowering->unchecked.count; i++)
+    later_bytes += lowering->unchecked.items[i].bytes;
+  for (size_t i = 0; i < lowering->unchecked.count; i++) {
+    const AllocationRun *run = &lowering->unchecked.items[i];
+    Label *next = new_label(as);
+    as->origin = run->origin;
+    later_bytes -= run->bytes;
+    if (later_bytes > 0) {
+      ASM(as, LEA, reg(R11), memory(HEAP_TOP, -later_bytes));
+      ASM(as, CMP, reg(R11), VM_FIELD(heap_check));
+      ASM(as, JBE, to_label(next));
+    }
+    ASM(as, MOV, VM_FIELD(object_bytes), immediate(run->object_bytes));
+    notice_heap_and_return(lowering, back);
+    bind_label(as, next);
+  }
+  lowering->unchecked.count = 0;
 }
 
 void check_heap(Lowering *lowering) {
   Assembler *as = &lowering->as;
-  if (lowering->unchecked_allocation)
-    as->origin = lowering->unchecked_allocation->origin;
-  lowering->unchecked_allocation = NULL;
+  if (lowering->unchecked.count == 0) // A stub has made a rest list.
+    leave_unchecked(lowering, as->origin, sizeof(Pair));
   Label *back = new_label(as);
   Label *passed = begin_cold(as);
-  notice_heap_and_return(lowering, back);
+  notice_allocations(lowering, back);
   end_cold(as);
   ASM(as, CMP, reg(HEAP_TOP), VM_FIELD(heap_check));
   ASM(as, JNBE, to_label(passed));

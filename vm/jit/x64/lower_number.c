@@ -190,6 +190,7 @@ void lower_box_float(Lowering *lowering, Node *node) {
   ASM(as, ADD, reg(HEAP_TOP), immediate(sizeof(Flonum)));
   ASM(as, CMP, reg(HEAP_TOP), VM_FIELD(heap_check));
   ASM(as, JBE, to_label(done));
+  ASM(as, MOV, VM_FIELD(object_bytes), immediate(sizeof(Flonum)));
   call_helper(lowering, lowering->stubs->notice_heap);
   ASM(as, JMP, to_label(done));
   end_cold(as);
