@@ -56,7 +56,8 @@ CONTROL_BUILTIN(call_with_profile, "call-with-profile", 1, MANY, "thunk option .
   OptionValues options = options_from_arguments(vm, profile_options, argc - 1, argv + 1);
   Value boundary = system_value(vm, "%profile-boundary");
   Value driver = system_value(vm, "%run-profiled");
-  Value run = profile_start(vm, &options, current_output_port(vm), procedure_code(boundary));
+  Value run = profile_start(vm, (ProfileRequest){&options, .port = current_output_port(vm)},
+                            procedure_code(boundary));
   return tail_call(vm, driver, 3,
                    (Value[]){run, make_fixnum(profile_repetitions(&options)), thunk});
 }

@@ -88,7 +88,8 @@ void report_profile(Vm *vm, const Profile *profile, ReportSettings settings) {
                    .selection = resolve_selection(vm, settings.selection),
                    .subject = car(resolve_aliases(vm, LIST(vm, settings.subject))),
                    .limit = settings.limit,
-                   .port = port};
+                   .port = port,
+                   .from_shell = settings.from_shell};
   print_report(vm, report, settings.view);
   port_flush(vm, port);
 }
@@ -99,6 +100,11 @@ static void finalize_profile(__attribute__((unused)) Vm *vm, void *profile) {
 
 static const ResourceClass profile_class = {"profile", finalize_profile};
 
+Value wrap_profile(Vm *vm, Profile *profile) {
+  heap_note_external(vm, profile_bytes(profile));
+  return make_resource(vm, &profile_class, profile);
+}
+
 bool is_profile(Value value) {
   return is_resource_of(value, &profile_class);
 }
@@ -108,6 +114,7 @@ typedef struct ProfileRun {
   Header header;
   Value profile;
   Value port;
+  Value from_shell;
   Value options[RUN_OPTION_COUNT + REPORT_OPTION_COUNT];
 } ProfileRun;
 
@@ -155,17 +162,28 @@ int64_t profile_repetitions(const OptionValues *options) {
   return option_integer(options, RUN_LOOP, 1);
 }
 
-Value profile_start(Vm *vm, const OptionValues *options, Value port, const Code *boundary) {
+Value current_run(Vm *vm) {
+  return profiler_of(vm)->run;
+}
+
+Value profile_of_run(Value run) {
+  return ((const ProfileRun *)as_object(run))->profile;
+}
+
+Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
+  const OptionValues *options = request.options;
   Profiler *profiler = profiler_of(vm);
   if (profiler->run != VALUE_FALSE)
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "a profile is already running");
 
   // All that the run needs of the heap is taken now: it may end with the heap at its limit.
   Profile *profile = profile_create();
-  Value resource = make_resource(vm, &profile_class, profile);
+  profile->title = request.title ? must_copy(request.title, strlen(request.title) + 1) : NULL;
+  Value resource = wrap_profile(vm, profile);
   ProfileRun *run = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(ProfileRun));
   run->profile = resource;
-  run->port = port;
+  run->port = request.port;
+  run->from_shell = make_boolean(request.from_shell);
   memcpy(run->options, options->at, sizeof run->options);
 
   RecorderSettings settings = {.mode = (ProfileMode)option_integer(options, RUN_MODE, MODE_CPU),
@@ -184,6 +202,7 @@ static void report_run(Vm *vm, const ProfileRun *run) {
   if (run->options[RUN_REPORT] == VALUE_FALSE)
     return;
   ReportSettings settings = settings_from(&run->options[RUN_OPTION_COUNT], run->port);
+  settings.from_shell = run->from_shell != VALUE_FALSE;
   report_profile(vm, as_profile(run->profile), settings);
 }
 
@@ -193,14 +212,14 @@ void profile_finish(Vm *vm, Value run) {
     report_run(vm, stop_run(vm, profiler));
 }
 
-Outcome profile_call(Vm *vm, Value thunk, const OptionValues *options, Value port) {
+Outcome profile_call(Vm *vm, Value thunk, ProfileRequest request) {
   Profiler *profiler = profiler_of(vm);
   if (profiler->run != VALUE_FALSE)
     stop_run(vm, profiler); // Ctrl-C came just as it was to finish.
 
   Value repeat = system_value(vm, "%repeat-call");
-  Value arguments[] = {make_fixnum(profile_repetitions(options)), thunk};
-  profile_start(vm, options, port, NULL);
+  Value arguments[] = {make_fixnum(profile_repetitions(request.options)), thunk};
+  profile_start(vm, request, NULL);
   Outcome outcome = vm_call(vm, repeat, COUNT_OF(arguments), arguments);
   report_run(vm, stop_run(vm, profiler));
   return outcome;

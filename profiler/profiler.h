@@ -28,10 +28,20 @@ enum {
 extern const Option profile_options[];
 #define REPORT_OPTIONS (&profile_options[RUN_OPTION_COUNT])
 
-// Begins a profile, with values for `profile_options`, and returns the run. Its report will go to
-// `port` unless an option names another. For `boundary`, see RecorderSettings. It raises if a
+typedef struct ProfileRequest {
+  const OptionValues *options; // Values for `profile_options`.
+  Value port;                  // For the report, unless an option names another.
+  const char *title;           // Or null. It is copied.
+  bool from_shell;             // See ReportSettings.
+} ProfileRequest;
+
+// Begins a profile, and returns the run. For `boundary`, see RecorderSettings. It raises if a
 // profile is already running, or if there is no clock. It may set probes, but never collects.
-Value profile_start(Vm *vm, const OptionValues *options, Value port, const Code *boundary);
+Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary);
+
+// The run that is going, or #f; and a run's profile, which grows until the run ends.
+Value current_run(Vm *vm);
+Value profile_of_run(Value run);
 
 // If that run is still going: ends it, keeps its profile as the last one, and reports on it.
 void profile_finish(Vm *vm, Value run);
@@ -41,10 +51,13 @@ int64_t profile_repetitions(const OptionValues *options);
 
 // Profiles a vm_call() of `thunk`, and reports however that ends. It is for callers that have no
 // Scheme frames beneath them.
-Outcome profile_call(Vm *vm, Value thunk, const OptionValues *options, Value port);
+Outcome profile_call(Vm *vm, Value thunk, ProfileRequest request);
 
 // The last profile to finish, or #f.
 Value last_profile(Vm *vm);
+
+// A profile as a Scheme value, which owns it from then on.
+Value wrap_profile(Vm *vm, Profile *profile);
 
 bool is_profile(Value value);
 
@@ -60,6 +73,7 @@ typedef struct ReportSettings {
   size_t limit;        // Of rows; or 0 for the default.
   const Profile *base; // To compare with; or null.
   Value port;
+  bool from_shell; // Hints give options as they are written on a command line.
 } ReportSettings;
 
 // `options` has values for REPORT_OPTIONS.

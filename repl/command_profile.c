@@ -4,9 +4,14 @@
 #include "profiler/profiler.h"
 #include "profiler/views/view.h"
 #include "repl/command.h"
+#include "vm/builtins/print.h"
 #include "vm/exec/error.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
+
+enum {
+  MAX_TITLE_COLUMNS = 200
+};
 
 // The top level compiles the forms of a `begin` one by one as it reaches them, and would do so on
 // every repetition. As a body they are compiled once.
@@ -31,12 +36,29 @@ static void check_names(Vm *vm, const OptionValues *options, size_t index) {
 static Outcome run_profile(Vm *vm, const Invocation *invocation) {
   check_names(vm, &invocation->options, RUN_OPTION_COUNT + REPORT_ONLY);
   check_names(vm, &invocation->options, RUN_OPTION_COUNT + REPORT_WITHIN);
-  return profile_call(vm, repeatable_thunk(vm, invocation), &invocation->options, invocation->port);
+  Value thunk = repeatable_thunk(vm, invocation);
+  char title[BOUNDED_BYTES(MAX_TITLE_COLUMNS)];
+  print_bounded(vm, car(invocation->operands), title, MAX_TITLE_COLUMNS);
+  return profile_call(vm, thunk,
+                      (ProfileRequest){&invocation->options, invocation->port, .title = title});
+}
+
+static const char *join_words(Vm *vm, const char *const *words) {
+  size_t bytes = 1;
+  for (size_t i = 0; words[i]; i++)
+    bytes += strlen(words[i]) + 1;
+  char *line = SCRATCH(vm, char, bytes);
+  char *end = line;
+  for (size_t i = 0; words[i]; i++)
+    end = stpcpy(stpcpy(end, i > 0 ? " " : ""), words[i]);
+  return line;
 }
 
 // A program defines its procedures as it runs, so only the report can tell of a wrong name.
 static Outcome run_profile_program(Vm *vm, const Invocation *invocation) {
-  return profile_call(vm, invocation->thunk, &invocation->options, invocation->port);
+  ProfileRequest request = {&invocation->options, invocation->port,
+                            .title = join_words(vm, invocation->words), .from_shell = true};
+  return profile_call(vm, invocation->thunk, request);
 }
 
 const Command profile_command = {

@@ -29,7 +29,9 @@ static bool kernel_lowered_rate(const Profile *profile) {
          percent_of_total(profile, profile->system_nanoseconds) >= NOTABLE_SYSTEM_SHARE;
 }
 
-static void print_caveats(Vm *vm, const Profile *profile, Port *port) {
+static void print_caveats(Vm *vm, const Report *report) {
+  const Profile *profile = report->profile;
+  Port *port = report->port;
   if (profile->clock == CPU_TIMER)
     port_printf(vm, port, "Perf events were refused (%s), so the kernel's tick limits the rate.\n",
                 strerror(profile->clock_refusal));
@@ -41,8 +43,8 @@ static void print_caveats(Vm *vm, const Profile *profile, Port *port) {
                  "Too many different stacks: later ones stand under <truncated>, so cumulative "
                  "times are too low.\n");
   if (profile->total.samples < FEW_SAMPLES)
-    port_printf(vm, port, "The run was too short to sample%s; repeat it with #:loop N.\n",
-                profile->total.samples == 0 ? "" : " well");
+    port_printf(vm, port, "The run was too short to sample%s; repeat it with %sloop N.\n",
+                profile->total.samples == 0 ? "" : " well", report->from_shell ? "--" : "#:");
 }
 
 // A name that matches nothing may be misspelt, or may just never have been caught running.
@@ -81,5 +83,5 @@ void print_footer(Vm *vm, const Report *report) {
     if (!selects_everything(report->selection))
       print_selection(vm, report);
   }
-  print_caveats(vm, profile, report->port);
+  print_caveats(vm, report);
 }

@@ -22,6 +22,7 @@ typedef struct Report {
   Value subject;       // The PROCEDURE of `,report VIEW PROCEDURE`, as in a selection; or #f.
   size_t limit;        // The most rows to print. 0 asks for a screenful at a terminal, or else all.
   Port *port;
+  bool from_shell; // Hints give options as they are written on a command line.
 } Report;
 
 // What a view cannot do without.
