@@ -53,6 +53,12 @@ static bool skip_init_file(CommandLine *line, const char *none) {
   return true;
 }
 
+static bool serve_perf(CommandLine *line, const char *none) {
+  (void)none;
+  line->serves_perf = true;
+  return true;
+}
+
 static bool ask_for_help(CommandLine *line, const char *none) {
   (void)none;
   line->action = ACTION_HELP;
@@ -127,6 +133,7 @@ static const Flag flags[] = {
     {"-q", NULL, NULL, skip_init_file, "do not load ~/.sonde before the REPL"},
     {"--jit", "on|off|eager", "on, off or eager", set_jit,
      "compile hot code, none, or all at its first call"},
+    {"--perf", NULL, NULL, serve_perf, "name native code for the system profiler, perf"},
     {"--heap-limit", "SIZE", size_expectation, set_heap_limit, "allow this much live data"},
     {"--stack-limit", "SIZE", size_expectation, set_stack_limit, "allow this much for frames"},
     {"--stress", "MODE,...", "some of collect,stack,deoptimize", set_stress,

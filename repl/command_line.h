@@ -28,6 +28,7 @@ typedef struct CommandLine {
   ARRAY(const char *) directories; // Of -L.
   ARRAY(const char *) preloads;    // Of -l.
   bool skips_init_file;
+  bool serves_perf;
 
   const Command *subcommand;             // Or null.
   const char *option_texts[MAX_OPTIONS]; // At the indices of its options; null if not given.

@@ -1,4 +1,5 @@
 // The `sonde` program: it makes a VM, does what the command line says, and chooses the exit status.
+#include "profiler/perf/perf.h"
 #include "repl/attempt.h"
 #include "repl/command_line.h"
 #include "repl/diagnostic.h"
@@ -95,6 +96,8 @@ static int run_program(Vm *vm, const CommandLine *line) {
 }
 
 static int run_code(Vm *vm, const CommandLine *line) {
+  if (line->serves_perf && !perf_start(vm))
+    return EXIT_FAILURE;
   set_command_line(vm, line->argument_count, line->arguments);
   for (size_t i = 0; i < line->directories.count; i++)
     front_add_library_directory(vm, line->directories.items[i]);

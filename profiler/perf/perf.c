@@ -1,0 +1,252 @@
+// Units as perf is to see them.
+//
+// perf gives a sample to the one symbol at its address, and a symbol is one range. So that inlined
+// procedures have their own rows, a unit is cut into pieces, each named after its innermost
+// procedure. The perf map has a line for each piece. The jitdump does better: each procedure gets
+// an image of the whole unit, and these are mapped from the unit's start to the end of each piece,
+// last piece first. What stays uncovered of each image is just that procedure's pieces.
+#include "profiler/perf/perf.h"
+
+#include "profiler/naming.h"
+#include "profiler/perf/jitdump.h"
+#include "vm/builtins/port.h"
+#include "vm/exec/units.h"
+#include "vm/front/printable.h"
+#include "vm/front/source.h"
+#include "vm/object/heap.h"
+#include "vm/object/scratch_text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct Perf {
+  JitListener listener; // First, so that a pointer to it is one to this.
+  FILE *map;
+  Jitdump dump;
+  ARRAY(char *) paths; // By SourceId; null until needed.
+} Perf;
+
+// Names and lines.
+
+static const char *symbol_for(Vm *vm, const Code *code) {
+  char *path = procedure_path(shown_name(code->name, code->origin), code->parent);
+  char name[NAME_MAX + 1];
+  snprintf(name, sizeof name, "%s", path);
+  free(path);
+  const char *place = position_is_user(vm, code->position) && code->origin != ORIGIN_BUILTIN
+                          ? place_text(vm, code->position)
+                          : "<built-in>";
+  return scratch_printf(vm, "%s %s", printable(vm, name, strlen(name)), place);
+}
+
+// perf may be run from another folder.
+static const char *source_path(Vm *vm, Perf *perf, SourceId source) {
+  while (perf->paths.count <= source)
+    ARRAY_PUSH(perf->paths, NULL);
+  char **path = &perf->paths.items[source];
+  if (!*path)
+    *path = realpath(source_name(vm, source), NULL);
+  if (!*path)
+    *path = must_copy_text(source_name(vm, source));
+  return *path;
+}
+
+// An inlined built-in has the line of its call.
+static Position line_position(Vm *vm, const Origin *origin) {
+  while (origin->caller && !position_is_user(vm, origin_position(origin)))
+    origin = origin->caller;
+  return origin_position(origin);
+}
+
+// A unit on its way out. All but `perf` is in scratch memory.
+
+typedef struct PerfSymbol {
+  const Code *code;
+  const char *name;
+  uint64_t image;
+} PerfSymbol;
+
+typedef struct Piece {
+  uintptr_t start;
+  uintptr_t end;
+  size_t symbol;
+} Piece;
+
+typedef struct Export {
+  Vm *vm;
+  Perf *perf;
+  const struct Unit *unit;
+  ARRAY(PerfSymbol) symbols; // The unit's own procedure is the first.
+  ARRAY(Piece) pieces;
+  ARRAY(DumpedLine) lines;
+} Export;
+
+static size_t find_symbol(Export *export, Code *clause) {
+  const Code *code = shown_or_own_code(export->vm, clause);
+  for (size_t i = 0; i < export->symbols.count; i++) {
+    if (export->symbols.items[i].code == code)
+      return i;
+  }
+  SCRATCH_PUSH(export->vm, export->symbols, (PerfSymbol){code, symbol_for(export->vm, code), 0});
+  return export->symbols.count - 1;
+}
+
+static void add_to_pieces(Export *export, uintptr_t start, uintptr_t end, const Origin *origin) {
+  size_t symbol = find_symbol(export, shown_origin(export->vm, origin)->clause);
+  size_t count = export->pieces.count;
+  if (count > 0 && export->pieces.items[count - 1].symbol == symbol)
+    export->pieces.items[count - 1].end = end;
+  else
+    SCRATCH_PUSH(export->vm, export->pieces, (Piece){start, end, symbol});
+}
+
+static DumpedLine line_at(Export *export, uintptr_t address, const Origin *origin) {
+  Position position = line_position(export->vm, origin);
+  return (DumpedLine){address, position_line(position),
+                      source_path(export->vm, export->perf, position_source(position))};
+}
+
+static void add_to_lines(Export *export, DumpedLine line) {
+  const DumpedLine *lines = export->lines.items;
+  size_t count = export->lines.count;
+  if (count == 0 || lines[count - 1].line != line.line || lines[count - 1].file != line.file)
+    SCRATCH_PUSH(export->vm, export->lines, line);
+}
+
+// The image has zeros between spans, where memory may hold anything.
+static DumpedCode gather_code(Export *export) {
+  const uint8_t *start = unit_outline(export->unit).start;
+  CodeSpans spans = unit_spans(export->vm, export->unit);
+  const CodeSpan *first = spans.items;
+  const CodeSpan *last = first + spans.count - 1;
+  uint8_t *bytes = SCRATCH(export->vm, uint8_t, last->end - first->offset);
+  for (const CodeSpan *span = first; span <= last; span++) {
+    uintptr_t address = (uintptr_t)start + span->offset;
+    memcpy(bytes + span->offset - first->offset, start + span->offset, span->end - span->offset);
+    add_to_pieces(export, address, (uintptr_t)start + span->end, span->origin);
+    add_to_lines(export, line_at(export, address, span->origin));
+  }
+  SCRATCH_PUSH(export->vm, export->lines,
+               line_at(export, (uintptr_t)start + last->end, last->origin));
+  return (DumpedCode){(uintptr_t)start + first->offset, bytes, last->end - first->offset,
+                      export->lines.items, export->lines.count};
+}
+
+static void write_map_line(Perf *perf, uintptr_t start, size_t length, const char *name) {
+  fprintf(perf->map, "%" PRIxPTR " %zx %s\n", start, length, name);
+}
+
+static void write_unit(void *context) {
+  Export *export = context;
+  Perf *perf = export->perf;
+  DumpedCode code = gather_code(export);
+  PerfSymbol *symbols = export->symbols.items;
+  for (size_t i = export->symbols.count; i-- > 0;)
+    symbols[i].image = jitdump_load(&perf->dump, &code, symbols[i].name);
+  for (size_t i = export->pieces.count; i-- > 0;) {
+    Piece piece = export->pieces.items[i];
+    write_map_line(perf, piece.start, piece.end - piece.start, symbols[piece.symbol].name);
+    if (export->symbols.count > 1)
+      jitdump_remap(&perf->dump, symbols[piece.symbol].image, code.address,
+                    piece.end - code.address);
+  }
+}
+
+static void write_stubs(void *context) {
+  const Export *export = context;
+  const uint8_t *start = unit_outline(export->unit).start;
+  CodeSpans spans = unit_spans(export->vm, export->unit);
+  for (const CodeSpan *span = spans.items; span < spans.items + spans.count; span++) {
+    const uint8_t *bytes = start + span->offset;
+    DumpedCode code = {(uintptr_t)bytes, bytes, .length = span->end - span->offset};
+    const char *name = scratch_printf(export->vm, "%s <stub>", span->stub);
+    jitdump_load(&export->perf->dump, &code, name);
+    write_map_line(export->perf, code.address, code.length, name);
+  }
+}
+
+// The files.
+
+// Nothing waits in memory, so a process that is killed has named all of its code.
+static void flush_files(Vm *vm, Perf *perf) {
+  if (fflush(perf->map) == 0 && fflush(perf->dump.file) == 0 && !ferror(perf->map) &&
+      !ferror(perf->dump.file))
+    return;
+  fprintf(stderr, "sonde: warning: cannot write for --perf, so further code has no names: %s\n",
+          strerror(errno));
+  jit_remove_listener(vm, &perf->listener);
+}
+
+static void event_logged(Vm *vm, JitListener *listener, const LogEntry *entry,
+                         UNUSED Code *clause) {
+  if (entry->kind != JIT_COMPILED)
+    return;
+  Export export = {vm, (Perf *)listener, .unit = jit_find_unit(vm, entry->unit)};
+  heap_with_scratch(vm, write_unit, &export);
+  flush_files(vm, export.perf);
+}
+
+static bool refuse(Vm *vm, const char *action, const char *path) {
+  const char *cause = strerror(errno);
+  port_printf(vm, standard_error(vm), "sonde: --perf: cannot %s %s: %s\n", action,
+              printable(vm, path, strlen(path)), cause);
+  return false;
+}
+
+// It must be new, so that a link that another user left there leads nowhere.
+static FILE *create_privately(const char *path) {
+  int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  return descriptor < 0 ? NULL : fdopen(descriptor, "w");
+}
+
+// perf looks for it under this name alone. One that is there is from an earlier process.
+static bool open_map(Vm *vm, Perf *perf) {
+  const char *path = scratch_printf(vm, "/tmp/perf-%d.map", getpid());
+  unlink(path);
+  perf->map = create_privately(path);
+  return perf->map || refuse(vm, "create", path);
+}
+
+// `perf inject` writes its images beside the dump, so that has a folder of its own.
+static bool open_dump(Vm *vm, Perf *perf) {
+  const char *parent = getenv("TMPDIR");
+  parent = parent && *parent ? parent : "/tmp";
+  char *folder = scratch_printf(vm, "%s/sonde-perf-XXXXXX", parent);
+  if (!mkdtemp(folder))
+    return refuse(vm, "make a folder in", parent);
+  const char *path = scratch_printf(vm, "%s/jit-%d.dump", folder, getpid());
+  FILE *file = create_privately(path);
+  if (!file)
+    return refuse(vm, "create", path);
+  return jitdump_open(&perf->dump, file) || refuse(vm, "map as code", path);
+}
+
+static void destroy_perf(Vm *vm, void *state) {
+  Perf *perf = state;
+  jit_remove_listener(vm, &perf->listener);
+  jitdump_close(&perf->dump);
+  if (perf->map)
+    fclose(perf->map);
+  for (size_t i = 0; i < perf->paths.count; i++)
+    free(perf->paths.items[i]);
+  free(perf->paths.items);
+}
+
+bool perf_start(Vm *vm) {
+  static const ExtensionClass class = {sizeof(Perf), destroy_perf};
+  const struct Unit *stubs = jit_stub_unit(vm);
+  if (!stubs)
+    return true;
+  Perf *perf = vm_extension(vm, &class);
+  if (!open_dump(vm, perf) || !open_map(vm, perf))
+    return false;
+  perf->listener.logged = event_logged;
+  jit_add_listener(vm, &perf->listener);
+  heap_with_scratch(vm, write_stubs, &(Export){vm, perf, .unit = stubs});
+  flush_files(vm, perf);
+  return true;
+}
