@@ -1,13 +1,18 @@
 // `,expand`, `,disassemble` and `,jit`: what Sonde makes of code. And `,pretty-print`.
+#include "hooks/filter.h"
+#include "hooks/hooks.h"
+#include "profiler/naming.h"
 #include "repl/command.h"
 #include "repl/pretty.h"
 #include "repl/session.h"
 #include "repl/text.h"
+#include "vm/builtins/print.h"
 #include "vm/builtins/print_labels.h"
 #include "vm/exec/disassemble.h"
 #include "vm/exec/error.h"
 #include "vm/exec/native.h"
 #include "vm/front/front.h"
+#include "vm/front/printable.h"
 #include "vm/object/make.h"
 
 static bool is_circular(Vm *vm, Value value) {
@@ -88,10 +93,41 @@ const Command disassemble_command = {
     .run = run_disassemble,
 };
 
+typedef struct Explaining {
+  Value filter;
+  size_t count;
+} Explaining;
+
+static void explain_if_named(Vm *vm, Code *code, void *context) {
+  Explaining *explaining = context;
+  if (!filter_has_code(explaining->filter, code) || !is_visible_procedure(code))
+    return;
+  char *path = procedure_path(shown_name(code->name, code->origin), code->parent);
+  fputs(explaining->count++ > 0 ? "\n" : "", stdout);
+  print_escaped(vm, stdout, path);
+  free(path);
+  printf("  %s\n", place_text(vm, code->position));
+  jit_explain(vm, stdout, code);
+}
+
+// Every procedure that is defined under the name, each below its path and its place.
+static void explain_internal(Vm *vm, Value name, Position place) {
+  Explaining explaining = {make_filter(vm, LIST(vm, name)), 0};
+  filter_check(vm, explaining.filter, place);
+  ports_flush(vm);
+  code_for_each(vm, explain_if_named, &explaining);
+}
+
+static bool is_internal_name(Vm *vm, Value operand) {
+  return is_symbol(operand) && !is_procedure(front_lookup(vm, operand));
+}
+
 static Outcome run_jit(Vm *vm, const Invocation *invocation) {
   if (invocation->forms == VALUE_NULL) {
     ports_flush(vm);
     jit_list_units(vm, stdout);
+  } else if (is_internal_name(vm, car(invocation->operands))) {
+    explain_internal(vm, car(invocation->operands), invocation->places[0]);
   } else {
     Value thunk = front_compile(vm, car(invocation->forms));
     jit_explain(vm, stdout, evaluate_procedure(vm, thunk, invocation->places[0], "explain"));
@@ -106,7 +142,8 @@ const Command jit_command = {
     .summary = "list the native code, or explain one procedure's",
     .description =
         "For a procedure it shows why it was compiled, deoptimised or retired; the calls\n"
-        "inlined in it; its side exits; its IR; and its machine code.\n",
+        "inlined in it; its side exits; its IR; and its machine code. PROCEDURE is an\n"
+        "expression, or the name of an internal procedure, such as iter or fact/iter.\n",
     .example = ",jit fibo",
     .operands = OPERANDS_DATA,
     .maximum = 1,
