@@ -4,6 +4,7 @@
 
 #include "profiler/naming.h"
 #include "vm/exec/disassemble.h"
+#include "vm/exec/global.h"
 #include "vm/exec/opcodes.h"
 #include "vm/front/source.h"
 
@@ -102,6 +103,20 @@ ProcedureId catalog_procedure(Catalog *catalog, Code *code) {
 
 // Clauses.
 
+// To the compiler (+ a b) is a call like any other, so a built-in in C lends the operation its
+// name.
+static char *operation_name(const Code *clause, uint32_t pc) {
+  const Word *instruction = &clause->bytecode[pc];
+  if (is_call_to_global(instruction[0])) {
+    Value callee = global_operand(clause, instruction[CALL_TARGET])->value;
+    if (is_procedure(callee) && procedure_code(callee)->builtin) {
+      const Code *code = procedure_code(callee);
+      return must_printf("call %s", shown_name(code->name, code->origin));
+    }
+  }
+  return must_copy_text(opcode_table[instruction[0]].name);
+}
+
 static void copy_bytecode(Catalog *catalog, const Code *clause, Clause *listing) {
   char *text = NULL;
   size_t length = 0;
@@ -114,8 +129,7 @@ static void copy_bytecode(Catalog *catalog, const Code *clause, Clause *listing)
     fflush(out);
     ARRAY_PUSH(listing->lines,
                (BytecodeLine){pc, catalog_position(catalog, clause->info[pc].position),
-                              must_copy_text(opcode_table[clause->bytecode[pc]].name),
-                              copy_as_text(text, length)});
+                              operation_name(clause, pc), copy_as_text(text, length)});
   }
   fclose(out);
   free(text);

@@ -20,8 +20,8 @@ typedef struct SourceText {
 typedef struct BytecodeLine {
   uint32_t pc;
   Position position;
-  char *opcode;
-  char *text; // The whole instruction, disassembled.
+  char *opcode; // With the name of a built-in in C that it calls: "call car".
+  char *text;   // The whole instruction, disassembled.
 } BytecodeLine;
 
 // The bytecode of one clause of a procedure.

@@ -91,3 +91,4 @@ extern const Command load_command, gc_command, option_command, quit_command;
 
 // The subcommands.
 extern const Command trace_subcommand, profile_subcommand;
+extern const Command decode_subcommand;

@@ -19,6 +19,7 @@ const CommandGroup command_groups[] = {
 const Command *const subcommands[] = {
     &trace_subcommand,
     &profile_subcommand,
+    &decode_subcommand,
     NULL,
 };
 

@@ -10,9 +10,12 @@
 #include "vm/builtins/port.h"
 
 // X(name): it is defined as `NAME_view`.
-#define VIEWS(X) \
-  X(flat)        \
-  X(tree)
+#define VIEWS(X)  \
+  X(flat)         \
+  X(tree)         \
+  X(instructions) \
+  X(opcodes)      \
+  X(units)
 
 // What a view is asked to print, and where.
 typedef struct Report {
