@@ -22,7 +22,6 @@ typedef struct Catalog {
   size_t listed_lines;
 
   // See catalog_native.c.
-  uint64_t started;     // On the monotonic clock.
   uint64_t first_event; // The number in the JIT's log of the run's first.
   IndexTable histories; // The serials of the procedures whose earlier events are copied.
   IndexTable unit_indices;
@@ -32,7 +31,7 @@ typedef struct Catalog {
   ARRAY(JitEvent) repeats;
 } Catalog;
 
-// Begins to follow the JIT, and counts the log's times from now. The catalog must not move.
+// Begins to follow the JIT. The catalog must not move.
 void catalog_start(Catalog *catalog, Vm *vm, Profile *profile);
 
 // For a frame that has no row, and counts towards its caller.

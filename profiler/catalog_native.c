@@ -5,7 +5,6 @@
 #include "profiler/catalog_native.h"
 
 #include "profiler/naming.h"
-#include "vm/object/clock.h"
 #include "vm/object/heap.h"
 
 enum {
@@ -18,10 +17,6 @@ typedef struct NotedUnit {
   bool sampled;
   bool listed;
 } NotedUnit;
-
-static uint64_t time_in_run(const Catalog *catalog) {
-  return clock_nanoseconds(CLOCK_MONOTONIC) - catalog->started;
-}
 
 // Listing a unit.
 
@@ -190,7 +185,7 @@ static void event_logged(UNUSED Vm *vm, JitListener *listener, const LogEntry *e
                          Code *clause) {
   Catalog *catalog = (Catalog *)listener;
   catalog_copy_history(catalog, clause);
-  add_event(catalog, entry, clause, time_in_run(catalog));
+  add_event(catalog, entry, clause, profile_now(catalog->profile));
   note_unit(catalog, entry->unit, false);
 }
 
@@ -222,18 +217,16 @@ static void exited_again(Vm *vm, JitListener *listener, const struct Unit *unit,
 
 static void log_repeats(Catalog *catalog) {
   for (size_t i = 0; i < catalog->repeats.count; i++) {
-    catalog->repeats.items[i].time = time_in_run(catalog);
+    catalog->repeats.items[i].time = profile_now(catalog->profile);
     ARRAY_PUSH(catalog->profile->listings.log, catalog->repeats.items[i]);
   }
   catalog->repeats.count = 0;
   index_table_free(&catalog->repeat_indices);
-  catalog->repeat_indices = (IndexTable){0};
 }
 
 // Beginning and end.
 
 void catalog_follow_jit(Catalog *catalog) {
-  catalog->started = clock_nanoseconds(CLOCK_MONOTONIC);
   catalog->first_event = jit_log_extent(catalog->vm).end;
   catalog->listener =
       (JitListener){.logged = event_logged, .exited_again = exited_again, .freed = unit_freed};
