@@ -20,7 +20,7 @@ JIT ?= $(if $(filter x86_64,$(shell uname -m)),yes,no)
 LAYERS := $(wildcard vm hooks profiler repl)
 SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
 PKG_CONFIG_NAMES := readline gmp libffi libprotobuf-c zlib jansson
-PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -Wall -Wextra -fno-strict-aliasing \
+PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -fno-strict-aliasing \
   $(shell pkg-config --cflags $(PKG_CONFIG_NAMES) 2>/dev/null)
 LIBRARIES := $(shell pkg-config --libs $(PKG_CONFIG_NAMES) 2>/dev/null) -lunistring -lm
 BUILD_PACKAGES := build
@@ -33,7 +33,10 @@ else
   SOURCES := $(filter-out vm/jit/%,$(SOURCES))
 endif
 
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+PROTOS := $(sort $(shell find $(LAYERS) -name '*.proto'))
+PROTO_HEADERS := $(PROTOS:%.proto=$(BUILD)/%.pb-c.h)
+PROTO_OBJECTS := $(PROTO_HEADERS:.h=.o)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(PROTO_OBJECTS)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
@@ -61,10 +64,17 @@ $(UNIT_TESTS): %: %.o $(filter-out $(BUILD)/repl/%,$(OBJECTS))
 	@echo 'link $@'
 	@$(LINK) -o $@ $^ $(LIBRARIES) $(shell pkg-config --libs cmocka 2>/dev/null)
 
-$(BUILD)/%.o: %.c $(BUILD)/flags
+$(BUILD)/%.o: %.c $(BUILD)/flags | $(PROTO_HEADERS)
 	@echo 'compile $<'
 	@mkdir -p $(@D)
 	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.pb-c.c $(BUILD)/%.pb-c.h: %.proto | $(BUILD)/flags
+	@echo 'generate from $<'
+	@protoc-c --c_out=$(BUILD) $<
+
+$(PROTO_OBJECTS): %.o: %.c $(BUILD)/flags
+	@$(COMPILE) -c -o $@ $<
 
 # This file changes when the flags do, so that objects of two configurations are never mixed.
 $(BUILD)/flags: FORCE
@@ -117,7 +127,7 @@ lint-javascript: $(NODE_MODULES)
 
 # `make tidy/repl/main.c` checks one file.
 tidy: $(TIDY_TARGETS)
-$(TIDY_TARGETS): tidy/%:
+$(TIDY_TARGETS): tidy/%: $(PROTO_HEADERS)
 	@echo 'clang-tidy $*'
 	@clang-tidy --quiet $* -- $(PROJECT_FLAGS) $(CPPFLAGS) -fno-caret-diagnostics
 

@@ -106,6 +106,12 @@ static inline bool has_call_count(const Profile *profile, const Procedure *proce
          (procedure->kind == PROCEDURE_USER || procedure->kind == PROCEDURE_FOREIGN);
 }
 
+static inline ContextFrame profile_frame_at(const Profile *profile, uint32_t location) {
+  ProcedureId procedure = profile->locations.items[location].procedure;
+  return (ContextFrame){procedure, location,
+                        profile->procedures.items[procedure].kind == PROCEDURE_BUILTIN};
+}
+
 // The time now, in a profile that is being recorded.
 static inline uint64_t profile_now(const Profile *profile) {
   return clock_nanoseconds(CLOCK_MONOTONIC) - profile->origin;

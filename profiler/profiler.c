@@ -3,13 +3,11 @@
 #include "profiler/profiler.h"
 
 #include "hooks/registry.h"
-#include "profiler/recorder.h"
+#include "profiler/recording/take.h"
 #include "profiler/views/view.h"
 #include "vm/exec/error.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
-
-#include <errno.h>
 
 enum {
   DEFAULT_HZ = 997, // A prime, so as not to keep step with anything periodic.
@@ -121,13 +119,13 @@ typedef struct ProfileRun {
 typedef struct Profiler {
   bool rooted; // The two values are set, and are roots.
   Value last;
-  Value run;          // #f unless one is going.
-  Recorder *recorder; // That run's.
+  Value run; // #f unless one is going.
+  Take take; // That run's.
 } Profiler;
 
 static const ProfileRun *stop_run(Vm *vm, Profiler *profiler) {
   const ProfileRun *run = as_object(profiler->run);
-  recorder_stop(profiler->recorder);
+  take_stop(profiler->take);
   profiler->last = run->profile;
   profiler->run = VALUE_FALSE;
   heap_note_external(vm, profile_bytes(as_profile(run->profile)));
@@ -190,10 +188,7 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
                                .hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
                                .count_calls = option_boolean(options, RUN_COUNT_CALLS, false),
                                .boundary = boundary};
-  profiler->recorder = recorder_start(vm, profile, settings);
-  if (!profiler->recorder)
-    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "cannot start a sampling clock: %s",
-                strerror(errno));
+  profiler->take = take_start(vm, profile, settings, request.recording);
   profiler->run = tag_object(run);
   return profiler->run;
 }

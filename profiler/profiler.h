@@ -33,6 +33,7 @@ typedef struct ProfileRequest {
   Value port;                  // For the report, unless an option names another.
   const char *title;           // Or null. It is copied.
   bool from_shell;             // See ReportSettings.
+  const char *recording;       // A file to write as the run goes; or null.
 } ProfileRequest;
 
 // Begins a profile, and returns the run. For `boundary`, see RecorderSettings. It raises if a

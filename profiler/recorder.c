@@ -55,12 +55,6 @@ struct Recorder {
 
 // Stacks into contexts.
 
-static ContextFrame frame_at(const Profile *profile, uint32_t location) {
-  ProcedureId procedure = profile->locations.items[location].procedure;
-  return (ContextFrame){procedure, location,
-                        profile->procedures.items[procedure].kind == PROCEDURE_BUILTIN};
-}
-
 static ContextId step(Recorder *recorder, ContextId older, uint32_t location) {
   Profile *profile = recorder->profile;
   ContextTree *tree = &profile->contexts;
@@ -69,9 +63,9 @@ static ContextId step(Recorder *recorder, ContextId older, uint32_t location) {
     return context;
   if (tree->steps.count >= MAX_WHOLE_STEPS) {
     profile->truncated = true;
-    older = contexts_extend(tree, ROOT_CONTEXT, frame_at(profile, ROW_TRUNCATED));
+    older = contexts_extend(tree, ROOT_CONTEXT, profile_frame_at(profile, ROW_TRUNCATED));
   }
-  return contexts_extend(tree, older, frame_at(profile, location));
+  return contexts_extend(tree, older, profile_frame_at(profile, location));
 }
 
 static ContextId context_with_identity(uint32_t identity) {

@@ -27,3 +27,15 @@ void timeline_free(Timeline *timeline) {
   free(timeline->events.items);
   free(timeline->texts.items);
 }
+
+void timeline_add_event(Timeline *timeline, TraceEvent event, const char *text, size_t length) {
+  event.text = (uint32_t)timeline->texts.count;
+  ARRAY_PUSH(timeline->events, event);
+  timeline->texts.count += length + 1;
+  if (timeline->texts.count > timeline->texts.capacity) {
+    timeline->texts.capacity = 2 * timeline->texts.count;
+    timeline->texts.items = must_reallocate(timeline->texts.items, timeline->texts.capacity);
+  }
+  memcpy(timeline->texts.items + event.text, text, length);
+  timeline->texts.items[event.text + length] = '\0';
+}

@@ -103,3 +103,6 @@ typedef struct Timeline {
 
 void timeline_init(Timeline *timeline);
 void timeline_free(Timeline *timeline);
+
+// Appends an event, whose own `text` is ignored, and its line. `texts` must stay under 4 GB.
+void timeline_add_event(Timeline *timeline, TraceEvent event, const char *text, size_t length);

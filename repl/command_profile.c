@@ -3,7 +3,7 @@
 #include "hooks/filter.h"
 #include "profiler/profiler.h"
 #include "profiler/views/view.h"
-#include "repl/command.h"
+#include "repl/recording.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/error.h"
 #include "vm/front/front.h"
@@ -43,21 +43,11 @@ static Outcome run_profile(Vm *vm, const Invocation *invocation) {
                       (ProfileRequest){&invocation->options, invocation->port, .title = title});
 }
 
-static const char *join_words(Vm *vm, const char *const *words) {
-  size_t bytes = 1;
-  for (size_t i = 0; words[i]; i++)
-    bytes += strlen(words[i]) + 1;
-  char *line = SCRATCH(vm, char, bytes);
-  char *end = line;
-  for (size_t i = 0; words[i]; i++)
-    end = stpcpy(stpcpy(end, i > 0 ? " " : ""), words[i]);
-  return line;
-}
-
 // A program defines its procedures as it runs, so only the report can tell of a wrong name.
 static Outcome run_profile_program(Vm *vm, const Invocation *invocation) {
   ProfileRequest request = {&invocation->options, invocation->port,
-                            .title = join_words(vm, invocation->words), .from_shell = true};
+                            .title = join_words(vm, invocation->words), .from_shell = true,
+                            .recording = invocation->output};
   return profile_call(vm, invocation->thunk, request);
 }
 
@@ -76,12 +66,13 @@ const Command profile_command = {
 
 const Command profile_subcommand = {
     .name = "profile",
-    .usage = "[OPTION...] FILE [ARG...]",
+    .usage = "[OPTION...] [-o REC] FILE [ARG...]",
     .summary = "run a program and show where it spent its time",
     .description = "The table goes to standard error.\n",
     .example = "sonde profile --hz 4000 main.scm",
     .operands = OPERANDS_PROGRAM,
     .options = profile_options,
+    .output = "also write a recording, as the program runs",
     .run = run_profile_program,
 };
 
@@ -106,11 +97,7 @@ static Outcome run_report(Vm *vm, const Invocation *invocation) {
     settings.subject = car(operands);
   }
 
-  Value profile = last_profile(vm);
-  if (profile == VALUE_FALSE)
-    raise_error_at(vm, invocation->place, ERROR_GENERAL, VALUE_NULL,
-                   "there is no profile yet; make one with ,profile EXPRESSION");
-  report_profile(vm, as_profile(profile), settings);
+  report_profile(vm, require_last_profile(vm, invocation->place), settings);
   return command_done();
 }
 

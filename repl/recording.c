@@ -1,8 +1,11 @@
 #include "repl/recording.h"
 
+#include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
 #include "repl/text.h"
 #include "vm/builtins/output_file.h"
+#include "vm/exec/error.h"
+#include "vm/object/heap.h"
 
 typedef ARRAY(Profile *) LoadedProfiles;
 
@@ -23,4 +26,22 @@ const Profile *load_recording(Vm *vm, const char *path) {
     port_printf(vm, standard_error(vm), "sonde: warning: %s is partial: %s\n",
                 printable(vm, path, strlen(path)), profile->damage);
   return profile;
+}
+
+const Profile *require_last_profile(Vm *vm, Position place) {
+  if (last_profile(vm) == VALUE_FALSE)
+    raise_error_at(vm, place, ERROR_GENERAL, VALUE_NULL,
+                   "there is no profile yet; make one with ,profile EXPRESSION");
+  return as_profile(last_profile(vm));
+}
+
+const char *join_words(Vm *vm, const char *const *words) {
+  size_t bytes = 1;
+  for (size_t i = 0; words[i]; i++)
+    bytes += strlen(words[i]) + 1;
+  char *line = SCRATCH(vm, char, bytes);
+  char *end = line;
+  for (size_t i = 0; words[i]; i++)
+    end = stpcpy(stpcpy(end, i > 0 ? " " : ""), words[i]);
+  return line;
 }

@@ -1,0 +1,38 @@
+// From a profile to the bytes of a recording, a part at a time.
+#pragma once
+
+#include "profiler/recording/framer.h"
+
+// How many entries of each of a profile's arrays are in the recording.
+typedef struct Encoded {
+  size_t procedures;
+  size_t clauses;
+  size_t units;
+  size_t log;
+  size_t locations;
+  size_t contexts;
+  size_t zones;
+  size_t samples;
+  size_t allocations;
+  size_t collections;
+  size_t events;
+} Encoded;
+
+typedef struct Encoder {
+  Framer framer;
+  Pool pool;
+  bool started;
+  Encoded done; // If the owner takes entries out of the timeline, it must bring this into line.
+  ARRAY(size_t) source_lengths;
+} Encoder;
+
+// The bytes go to `sink`, a record at a time. The encoder must not move.
+void encoder_init(Encoder *encoder, ByteSink sink);
+void encoder_free(Encoder *encoder);
+
+// Sends what is new in the profile since the last call, so that the bytes so far read back as the
+// profile stands.
+void encoder_update(Encoder *encoder, const Profile *profile);
+
+// The same for the last time: with the counts of calls, and the mark of a whole recording.
+void encoder_finish(Encoder *encoder, const Profile *profile);

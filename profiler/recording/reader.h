@@ -1,0 +1,35 @@
+// Reading a recording that may still be growing.
+#pragma once
+
+#include "profiler/profile.h"
+
+typedef struct Reader Reader;
+
+typedef enum ReaderState {
+  READER_WAITING, // All that is in the file is read, and it has no end yet.
+  READER_FINISHED,
+  READER_STOPPED, // It can go no further.
+} ReaderState;
+
+// A reader that is closed when the VM ends, if not before. It raises a file error.
+Reader *reader_open(Vm *vm, const char *path);
+void reader_close(Vm *vm, Reader *reader);
+
+// Reads the next record. Returns false if there is none for now, and then see reader_state(). It
+// raises a file error if the file is no recording that this Sonde reads, and heeds Ctrl-C.
+bool reader_next(Vm *vm, Reader *reader);
+ReaderState reader_state(const Reader *reader);
+
+// Whether a process has the file open to record in it.
+bool reader_has_writer(const Reader *reader);
+
+// What has been read, with `damage` set unless that is all. The reader owns it. Null if not even
+// the start of the run has been read.
+Profile *reader_profile(Reader *reader);
+
+// The same, but it raises a file error that says why there is none.
+Profile *reader_require_profile(Vm *vm, Reader *reader);
+
+// Frees the timeline's entries so far. What they added to the contexts and the totals stays, so the
+// profile then suits only what reads those.
+void reader_forget_timeline(Reader *reader);

@@ -1,0 +1,169 @@
+#include "profiler/recording/writer.h"
+
+#include "profiler/recording/encoder.h"
+#include "profiler/recording/recording.h"
+#include "vm/builtins/output_file.h"
+#include "vm/exec/run.h"
+#include "vm/front/printable.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+  BUFFER_BYTES = 1 << 16
+};
+
+struct Writer {
+  Encoder encoder;
+  int descriptor;
+  char *name; // Printable.
+  int error;  // An errno value, or 0.
+  size_t buffered;
+  uint8_t buffer[BUFFER_BYTES];
+};
+
+// A write to a closed pipe or past the limit on a file's size sends a signal that ends the process.
+// That must not come of recording, and must still come of the program's own writes.
+static int write_quietly(int descriptor, const uint8_t *bytes, size_t length) {
+  sigset_t fatal_signals, usual;
+  sigemptyset(&fatal_signals);
+  sigaddset(&fatal_signals, SIGPIPE);
+  sigaddset(&fatal_signals, SIGXFSZ);
+  sigprocmask(SIG_BLOCK, &fatal_signals, &usual);
+  int error = 0;
+  for (size_t done = 0; done < length && !error;) {
+    ssize_t count = write(descriptor, bytes + done, length - done);
+    if (count >= 0)
+      done += count;
+    else if (errno != EINTR)
+      error = errno;
+  }
+  if (error)
+    sigtimedwait(&fatal_signals, NULL, &(struct timespec){0});
+  sigprocmask(SIG_SETMASK, &usual, NULL);
+  return error;
+}
+
+static void give_up(Writer *writer, int error) {
+  writer->error = error;
+  char *warning;
+  int length =
+      asprintf(&warning, "sonde: warning: the recording is cut short: cannot write to %s: %s\n",
+               writer->name, strerror(error));
+  if (length < 0)
+    return;
+  write_quietly(STDERR_FILENO, (const uint8_t *)warning, length);
+  free(warning);
+}
+
+static void flush(Writer *writer) {
+  int program_errno = errno;
+  if (!writer->error) {
+    int error = write_quietly(writer->descriptor, writer->buffer, writer->buffered);
+    if (error || writer->encoder.framer.overflowed)
+      give_up(writer, error ? error : EOVERFLOW);
+  }
+  writer->buffered = 0;
+  errno = program_errno;
+}
+
+static void put_in_buffer(void *client, const uint8_t *bytes, size_t length) {
+  Writer *writer = client;
+  while (length > 0) {
+    size_t room = sizeof writer->buffer - writer->buffered;
+    size_t count = length < room ? length : room;
+    memcpy(writer->buffer + writer->buffered, bytes, count);
+    writer->buffered += count;
+    bytes += count;
+    length -= count;
+    if (count == room)
+      flush(writer);
+  }
+}
+
+Writer *writer_open(Vm *vm, const char *path) {
+  const char *name = printable(vm, path, strlen(path));
+  int descriptor = create_output_file(vm, path, FILE_PRIVATE);
+  // Where there are no locks, readers take the run for one that was cut short.
+  fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
+  Writer *writer = must_allocate(sizeof *writer);
+  writer->descriptor = descriptor;
+  writer->name = must_copy(name, strlen(name) + 1);
+  encoder_init(&writer->encoder, (ByteSink){put_in_buffer, writer});
+  return writer;
+}
+
+static void write_news(Writer *writer, const Profile *profile) {
+  if (writer->error)
+    return;
+  encoder_update(&writer->encoder, profile);
+  flush(writer);
+}
+
+void writer_catch_up(Writer *writer, Profile *profile) {
+  write_news(writer, profile);
+  profile->timeline.events.count = profile->timeline.texts.count = 0;
+  writer->encoder.done.events = 0;
+}
+
+static void follow(void *client, const Profile *profile, TimelineNews news) {
+  Writer *writer = client;
+  Encoded *done = &writer->encoder.done;
+  done->samples = news.samples;
+  done->allocations = news.allocations;
+  done->collections = news.collections;
+  write_news(writer, profile);
+}
+
+Follower writer_follower(Writer *writer) {
+  return (Follower){follow, writer};
+}
+
+void writer_close(Writer *writer, const Profile *profile) {
+  if (profile && !writer->error) {
+    encoder_finish(&writer->encoder, profile);
+    flush(writer);
+  }
+  if (close(writer->descriptor) != 0 && !writer->error)
+    give_up(writer, errno);
+  encoder_free(&writer->encoder);
+  free(writer->name);
+  free(writer);
+}
+
+// A whole profile at once.
+
+typedef struct Saving {
+  Vm *vm;
+  const Profile *profile;
+  Port *port;
+  Encoder encoder;
+} Saving;
+
+static void put_in_port(void *client, const uint8_t *bytes, size_t length) {
+  const Saving *saving = client;
+  port_write(saving->vm, saving->port, bytes, length);
+}
+
+static Value encode_whole(Vm *vm, void *context) {
+  Saving *saving = context;
+  encoder_finish(&saving->encoder, saving->profile);
+  if (saving->encoder.framer.overflowed)
+    raise_file_error(vm, "write to", saving->port->name, EOVERFLOW);
+  return VALUE_UNSPECIFIED;
+}
+
+static void save_to_port(Vm *vm, Port *port, void *context) {
+  Saving saving = {.vm = vm, .profile = context, .port = port};
+  encoder_init(&saving.encoder, (ByteSink){put_in_port, &saving});
+  Outcome outcome = vm_protect(vm, encode_whole, &saving);
+  encoder_free(&saving.encoder);
+  vm_propagate(vm, outcome);
+}
+
+void recording_save(Vm *vm, const Profile *profile, const char *path) {
+  write_output_file(vm, path, FILE_PRIVATE, save_to_port, (void *)profile);
+}
