@@ -76,12 +76,27 @@ unsigned client_points_at(Vm *vm, HookClient *client, Code *clause, uint32_t pc)
   return client->select_at(vm, client, clause, pc);
 }
 
+static void set_edge_probes(Vm *vm, const Registry *registry, Code *clause, uint32_t pc,
+                            bool taken) {
+  unsigned points = 0;
+  for (size_t i = 0; i < registry->attachments.count; i++) {
+    HookClient *client = registry->attachments.items[i]->client;
+    if (client && client->select_edge)
+      points |= client->select_edge(vm, client, clause, pc, taken);
+  }
+  probe_set_edge(vm, clause, pc, taken, points);
+}
+
 static void set_instruction_probes(Vm *vm, const Registry *registry, Code *clause) {
   for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc)) {
     unsigned points = 0;
     for (size_t i = 0; i < registry->attachments.count; i++)
       points |= client_points_at(vm, registry->attachments.items[i]->client, clause, pc);
     probe_set_at(vm, clause, pc, points);
+    if (is_conditional_jump(clause->bytecode[pc])) {
+      set_edge_probes(vm, registry, clause, pc, false);
+      set_edge_probes(vm, registry, clause, pc, true);
+    }
   }
 }
 

@@ -80,6 +80,8 @@ struct HookClient {
   // The same for one instruction of the user's code, for probe_set_at(). It is never asked about a
   // `loop`. A client that has this chooses only what this and `select` give.
   unsigned (*select_at)(Vm *vm, HookClient *client, const Code *clause, uint32_t pc);
+  // With `select_at`, the same for a way out of a conditional jump, for probe_set_edge().
+  unsigned (*select_edge)(Vm *vm, HookClient *client, const Code *clause, uint32_t pc, bool taken);
   // A handler that is asked before each chosen call. A refused call fires nothing.
   bool (*admit)(Vm *vm, HookClient *client, const HookEvent *event);
 

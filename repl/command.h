@@ -83,6 +83,7 @@ extern const Command help_command, apropos_command, describe_command;
 extern const Command trace_command, tracepoint_command, untrace_command;
 extern const Command traps_command, delete_command, enable_command, disable_command;
 extern const Command profile_command, report_command, save_command;
+extern const Command cover_command, statistics_command;
 extern const Command time_command, disassemble_command, jit_command, expand_command;
 extern const Command backtrace_command, up_command, down_command, frame_command, locals_command;
 extern const Command error_message_command;
@@ -90,5 +91,6 @@ extern const Command import_command, module_command, reload_command, pretty_prin
 extern const Command load_command, gc_command, option_command, quit_command;
 
 // The subcommands.
+extern const Command cover_subcommand;
 extern const Command trace_subcommand, profile_subcommand, report_subcommand;
 extern const Command decode_subcommand;

@@ -6,7 +6,8 @@
 const CommandGroup command_groups[] = {
     {"Tracing", COMMANDS(&trace_command, &tracepoint_command, &untrace_command, &traps_command,
                          &delete_command, &enable_command, &disable_command)},
-    {"Measuring", COMMANDS(&profile_command, &report_command, &save_command, &time_command)},
+    {"Measuring", COMMANDS(&profile_command, &report_command, &save_command, &time_command,
+                           &cover_command, &statistics_command)},
     {"After an error", COMMANDS(&backtrace_command, &up_command, &down_command, &frame_command,
                                 &locals_command, &error_message_command)},
     {"Inspecting", COMMANDS(&disassemble_command, &jit_command, &expand_command, &apropos_command,
@@ -17,7 +18,8 @@ const CommandGroup command_groups[] = {
 };
 
 const Command *const subcommands[] = {
-    &trace_subcommand, &profile_subcommand, &report_subcommand, &decode_subcommand, NULL,
+    &trace_subcommand,  &profile_subcommand, &cover_subcommand,
+    &report_subcommand, &decode_subcommand,  NULL,
 };
 
 static const Command *find_among(const Command *const *commands, const char *name) {

@@ -17,6 +17,7 @@ static void code_free(Code *code) {
   free(code->constants.items);
   free(code->children.items);
   free(code->locals.items);
+  free(code->landmarks.items);
   free(code->free_names.items);
   free(code);
 }

@@ -47,6 +47,22 @@ typedef struct LocalName {
   bool boxed;
 } LocalName;
 
+typedef enum LandmarkKind {
+  LANDMARK_PROCEDURE,  // A call of this clause begins at `start`.
+  LANDMARK_EXPRESSION, // An expression does. It may stand for others on its line.
+  // A test runs from `start` to `end`. It goes on at `end` if it is true, and jumps past if not;
+  LANDMARK_TEST,
+  LANDMARK_NEGATED_TEST, // or the other way round.
+} LandmarkKind;
+
+// Where something that the user wrote lies in the bytecode. What macros of Sonde's add has none.
+typedef struct Landmark {
+  LandmarkKind kind;
+  Position position;
+  uint32_t start;
+  uint32_t end;
+} Landmark;
+
 enum {
   ACCEPTED_COUNT_BITS = 32
 };
@@ -80,6 +96,7 @@ struct Code {
   ARRAY(Value) constants; // Values; also Global pointers, which look like fixnums.
   ARRAY(Code *) children;
   ARRAY(LocalName) locals;
+  ARRAY(Landmark) landmarks;
   ARRAY(Value) free_names; // In the first clause.
 
   unsigned probes; // A set of ProbePoint.

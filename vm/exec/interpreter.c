@@ -112,15 +112,21 @@ static InterpretedFrame *newest_frame(Vm *vm) {
 
 static InterpretedFrame *fire_probes(Vm *vm, InterpretedFrame *frame) {
   Code *clause = frame->clause;
-  const Word *instruction = &clause->bytecode[interpreted_pc(frame)];
+  uint32_t pc = interpreted_pc(frame);
+  const Word *instruction = &clause->bytecode[pc];
   forget_call(vm);
-  if (info_at(frame)->probes & (PROBE_COUNT | PROBE_REACH))
-    probe_count_hit(vm, clause, interpreted_pc(frame));
+  probe_count_hit(vm, clause, pc, pc);
   if ((clause->first_clause->probes | info_at(frame)->probes) & PROBE_INSTRUCTION)
     vm->probes->instruction(vm);
   if (clause->first_clause->probes & PROBE_LOOP && instruction[0] == OP_LOOP)
     vm->probes->loop(vm, clause->constants.items[instruction[3]], instruction[1], instruction[2]);
-  return newest_frame(vm);
+  frame = newest_frame(vm);
+  if (is_conditional_jump(instruction[0])) {
+    bool is_false = frame->registers[instruction[1]] == VALUE_FALSE;
+    bool taken = is_false == (instruction[0] == OP_JUMP_IF_FALSE);
+    probe_count_hit(vm, clause, pc, edge_index(pc, taken));
+  }
+  return frame;
 }
 
 static inline Value close_over(Vm *vm, const InterpretedFrame *frame, const Word *pc) {

@@ -55,6 +55,14 @@ typedef struct NativePlace {
 NativePlace jit_unwind(const Vm *vm, const void *context, const Value **slot);
 NativePlace jit_place_of_call(const Site *site);
 
+typedef struct JitStatistics {
+  size_t units_compiled;
+  size_t bytes;         // Of the units that are not retired.
+  uint64_t nanoseconds; // Of CPU time spent compiling.
+} JitStatistics;
+
+JitStatistics jit_statistics(const Vm *vm);
+
 void jit_trace(Vm *vm, Collection *collection);
 void jit_trace_unit(Collection *collection, struct Unit *unit); // It may be null.
 void jit_sweep(Vm *vm);

@@ -49,6 +49,10 @@ void jit_explain(Vm *vm, FILE *out, const Code *code) {
   jit_list_units(vm, out);
 }
 
+JitStatistics jit_statistics(const Vm *vm) {
+  return (JitStatistics){0};
+}
+
 void jit_trace(Vm *vm, Collection *collection) {
 }
 

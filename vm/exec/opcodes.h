@@ -75,6 +75,10 @@ enum {
   CALL_ARGUMENTS
 };
 
+static inline bool is_conditional_jump(Word opcode) {
+  return opcode == OP_JUMP_IF_FALSE || opcode == OP_JUMP_IF_TRUE;
+}
+
 static inline bool is_call(Word opcode) {
   return opcode >= OP_CALL && opcode <= OP_TAIL_CALL_INTERNAL;
 }

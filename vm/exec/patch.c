@@ -50,6 +50,9 @@ static void patch_instruction(Code *clause, uint32_t pc) {
   unsigned points = clause->first_clause->probes;
   bool probed = clause->info[pc].probes || points & PROBE_INSTRUCTION ||
                 (points & PROBE_LOOP && clause->bytecode[pc] == OP_LOOP);
+  if (is_conditional_jump(clause->bytecode[pc]))
+    probed |=
+        clause->info[edge_index(pc, false)].probes || clause->info[edge_index(pc, true)].probes;
   clause->patched[pc] = probed ? OP_PROBE : unprobed_opcode(clause, pc);
 }
 
@@ -83,20 +86,31 @@ void probe_set(Vm *vm, Code *code, unsigned points) {
   jit_probes_changed(vm, code);
 }
 
-void probe_set_at(Vm *vm, Code *clause, uint32_t pc, unsigned points) {
-  if (clause->info[pc].probes == points)
+// `index` is `pc`, or that of an edge out of it.
+static void set_inside(Vm *vm, Code *clause, uint32_t pc, uint32_t index, unsigned points) {
+  if (clause->info[index].probes == points)
     return;
   if (!clause->hits)
     clause->hits = must_allocate(clause->length * sizeof *clause->hits);
-  clause->info[pc].probes = (uint8_t)points;
+  clause->info[index].probes = (uint8_t)points;
   patch_instruction(clause, pc);
   jit_probes_changed(vm, clause->first_clause);
 }
 
+void probe_set_at(Vm *vm, Code *clause, uint32_t pc, unsigned points) {
+  set_inside(vm, clause, pc, pc, points);
+}
+
+void probe_set_edge(Vm *vm, Code *clause, uint32_t pc, bool taken, unsigned points) {
+  set_inside(vm, clause, pc, edge_index(pc, taken), points);
+}
+
 // Native code that was made with PROBE_REACH keeps it, which costs less than compiling again.
-void probe_count_hit(const Vm *vm, Code *clause, uint32_t pc) {
-  InstructionInfo *info = &clause->info[pc];
-  clause->hits[pc] += vm->count_step;
+void probe_count_hit(const Vm *vm, Code *clause, uint32_t pc, uint32_t index) {
+  InstructionInfo *info = &clause->info[index];
+  if (!(info->probes & (PROBE_COUNT | PROBE_REACH)))
+    return;
+  clause->hits[index] += vm->count_step;
   if (info->probes & PROBE_REACH && vm->count_step) {
     info->probes &= ~PROBE_REACH;
     patch_instruction(clause, pc);

@@ -28,6 +28,14 @@ void probe_set(Vm *vm, Code *code, unsigned points);
 //   PROBE_REACH        The first run adds to that, and takes the probe out. Later ones may add too.
 void probe_set_at(Vm *vm, Code *clause, uint32_t pc, unsigned points);
 
+// Each way out of a conditional jump has its probes and its hits at one of the jump's operands.
+static inline uint32_t edge_index(uint32_t pc, bool taken) {
+  return pc + 1 + taken;
+}
+
+// PROBE_COUNT or PROBE_REACH for one of those ways, whose target may have other ways into it.
+void probe_set_edge(Vm *vm, Code *clause, uint32_t pc, bool taken, unsigned points);
+
 // A marked frame reports its return. The mark belongs to the frame, not to a procedure, so it
 // stays through tail calls. vm->dynamic.marks is the newest mark, or the empty list. Marks
 // may be copied, so only their depth and data mean anything.

@@ -25,8 +25,8 @@ void registry_sweep(Vm *vm);
 // The opcode to run at `pc`, leaving probes aside: a primitive, or the original.
 Word unprobed_opcode(const Code *clause, uint32_t pc);
 
-// An instruction with PROBE_COUNT or PROBE_REACH is about to be interpreted.
-void probe_count_hit(const Vm *vm, Code *clause, uint32_t pc);
+// The probed instruction at `pc` is about to be interpreted. `index` is `pc`, or its edge_index().
+void probe_count_hit(const Vm *vm, Code *clause, uint32_t pc, uint32_t index);
 
 // Brings a procedure's entry and patched bytecode up to date with its probes and the globals.
 void code_patch(Vm *vm, Code *code);

@@ -43,7 +43,12 @@ typedef struct AstClause {
 
 struct Ast {
   AstKind kind;
+  bool is_choice; // An AST_IF or AST_OR whose tests are the user's, not a built-in macro's.
   Position position;
+  // If this is all of a form that the user wrote, where that begins; and where the outermost such
+  // form does, which may be a definition or a macro's use.
+  Position written;
+  Position outermost;
   union {
     Value constant;
     struct { // AST_LOCAL, AST_SET_LOCAL

@@ -3,12 +3,14 @@
 // Every call in the source stays a call, with its position: which are open-coded is decided later
 // and can be undone. A procedure that captures nothing is made once, as a constant.
 #include "vm/front/emit.h"
+#include "vm/front/landmarks.h"
 #include "vm/front/scopes.h"
 #include "vm/object/make.h"
 
 typedef struct Compiler {
   Emitter out;
   ProcedureFacts *procedure;
+  Surroundings around;
 } Compiler;
 
 typedef struct Loop {
@@ -31,7 +33,7 @@ typedef struct Context {
 } Context;
 
 static void compile(Compiler *compiler, Ast *tree, Context context);
-static void compile_clauses(Vm *vm, Ast *lambda, Code *parent);
+static void compile_clauses(Vm *vm, Ast *lambda, Code *parent, Surroundings around);
 
 // Delivering values.
 
@@ -194,7 +196,7 @@ static Code *code_of(Vm *vm, const Ast *lambda) {
 // Compiles a procedure inside this one, and returns its index among the children.
 static Word compile_child(Compiler *compiler, Ast *lambda) {
   Code *clause = compiler->out.clause;
-  compile_clauses(compiler->out.vm, lambda, clause->first_clause);
+  compile_clauses(compiler->out.vm, lambda, clause->first_clause, compiler->around);
   ARRAY_PUSH(clause->children, lambda->lambda.facts->code);
   return (Word)clause->children.count - 1;
 }
@@ -342,6 +344,7 @@ static void compile_loop(Compiler *compiler, Ast *let, Context context) {
   emit_label(out, &loop.head);
   EMIT(out, OP_LOOP, loop.first, (Word)let->let.count, add_constant(out, let->let.name->name));
   bind_all(compiler, let->let.variables, let->let.count, loop.first);
+  compiler->around.repeats = true;
   compile(compiler, let->let.body, context);
   release_registers(out, loop.first);
   let->let.name->facts->loop = NULL;
@@ -414,8 +417,10 @@ static void compile_if(Compiler *compiler, Ast *tree, Context context) {
   Label consequent = {0};
   Label alternative = {0};
   Label end = {0};
+  uint32_t start = here(&compiler->out);
   compile(compiler, tree->branch.test,
           (Context){FOR_TEST, 0, &consequent, &alternative, &consequent});
+  mark_test(&compiler->out, &compiler->around, tree, tree->branch.test, LANDMARK_TEST, start);
   emit_label(&compiler->out, &consequent);
   compile(compiler, tree->branch.consequent, not_last(context));
   jump_out(compiler, &end, context);
@@ -430,12 +435,16 @@ static void compile_or(Compiler *compiler, Ast *tree, Context context) {
   Label end = {0};
   for (size_t i = 0; i + 1 < tree->list.count; i++) {
     Label next = {0};
+    Ast *item = tree->list.items[i];
+    uint32_t start = here(out);
     if (context.kind == FOR_TEST || context.kind == FOR_EFFECT) {
       Label *if_true = context.kind == FOR_TEST ? context.if_true : &end;
-      compile(compiler, tree->list.items[i], (Context){FOR_TEST, 0, if_true, &next, &next});
+      compile(compiler, item, (Context){FOR_TEST, 0, if_true, &next, &next});
+      mark_test(out, &compiler->around, tree, item, LANDMARK_NEGATED_TEST, start);
     } else {
-      Word value = push_operand(compiler, tree->list.items[i]);
+      Word value = push_operand(compiler, item);
       emit_branch(out, OP_JUMP_IF_FALSE, value, &next);
+      mark_test(out, &compiler->around, tree, item, LANDMARK_TEST, start);
       deliver(compiler, value, context);
       release_registers(out, top);
       jump_out(compiler, &end, context);
@@ -484,13 +493,20 @@ static void compile(Compiler *compiler, Ast *tree, Context context) {
   Position outer = compiler->out.position;
   if (tree->position != NO_POSITION)
     compiler->out.position = tree->position;
+  Surroundings around = compiler->around;
+  size_t first_mark = compiler->out.clause->landmarks.count;
+  mark_expression(&compiler->out, &compiler->around, tree);
   compile_form(compiler, tree, context);
+  drop_empty_marks(&compiler->out, first_mark);
+  compiler->around = around;
   compiler->out.position = outer;
 }
 
-static void compile_clause(Vm *vm, const Ast *lambda, const AstClause *source, Code *clause) {
-  Compiler compiler = {{.vm = vm, .clause = clause, .position = lambda->position},
-                       lambda->lambda.facts};
+static void compile_clause(Vm *vm, const Ast *lambda, const AstClause *source, Code *clause,
+                           Surroundings around) {
+  Compiler compiler = {
+      {.vm = vm, .clause = clause, .position = lambda->position}, lambda->lambda.facts, around};
+  mark_clause(&compiler.out, &compiler.around, lambda);
   clause->position = lambda->position;
   clause->required = source->required;
   clause->has_rest = source->has_rest;
@@ -502,7 +518,7 @@ static void compile_clause(Vm *vm, const Ast *lambda, const AstClause *source, C
   emit_finish(&compiler.out);
 }
 
-static void compile_clauses(Vm *vm, Ast *lambda, Code *parent) {
+static void compile_clauses(Vm *vm, Ast *lambda, Code *parent, Surroundings around) {
   ProcedureFacts *procedure = lambda->lambda.facts;
   Code *code = code_of(vm, lambda);
   if (lambda->lambda.documentation) {
@@ -522,7 +538,7 @@ static void compile_clauses(Vm *vm, Ast *lambda, Code *parent) {
       clause = clause->next_clause = code_create(vm, code->name, code->origin);
     clause->first_clause = code;
     clause->parent = parent;
-    compile_clause(vm, lambda, &lambda->lambda.clauses[i], clause);
+    compile_clause(vm, lambda, &lambda->lambda.clauses[i], clause, around);
   }
 }
 
@@ -537,7 +553,7 @@ static void publish(Vm *vm, Code *code) {
 
 Value compile_procedure(Vm *vm, Ast *lambda) {
   analyse_scopes(vm, lambda);
-  compile_clauses(vm, lambda, NULL);
+  compile_clauses(vm, lambda, NULL, outermost_surroundings(vm, lambda));
   publish(vm, lambda->lambda.facts->code);
   return make_closure(vm, lambda->lambda.facts->code, 0);
 }

@@ -9,10 +9,6 @@ enum {
   SHARED_CONSTANT_WINDOW = 32, // How far back a constant is looked for before it is added again.
 };
 
-static uint32_t here(const Emitter *emitter) {
-  return (uint32_t)emitter->words.count;
-}
-
 void emit_words(Emitter *emitter, const Word *words, size_t count) {
   if (emitter->unreachable)
     return;
@@ -53,7 +49,7 @@ void emit_branch(Emitter *emitter, Opcode opcode, Word test, Label *label) {
 
 void emit_label(Emitter *emitter, Label *label) {
   label->bound = true;
-  label->pc = here(emitter);
+  label->pc = emitter->last_label = here(emitter);
   for (size_t i = 0; i < label->uses.count; i++) {
     emitter->words.items[label->uses.items[i]] = label->pc;
     emitter->unreachable = false;

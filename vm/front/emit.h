@@ -20,8 +20,14 @@ typedef struct Emitter {
   Position position; // For the next instruction.
   uint32_t top;
   ARRAY(size_t) open_names; // Indices in clause->locals of those in scope.
+  uint32_t last_label;      // The pc of the latest.
   bool unreachable;         // Nothing is emitted until a label that has been jumped to.
 } Emitter;
+
+// The pc of the next instruction.
+static inline uint32_t here(const Emitter *emitter) {
+  return (uint32_t)emitter->words.count;
+}
 
 void emit_words(Emitter *emitter, const Word *words, size_t count);
 #define EMIT(emitter, ...) \

@@ -29,6 +29,7 @@ typedef struct Source {
   bool after_return;         // The last byte appended was a carriage return.
   unsigned include_depth;    // How many `include`s led to it, when it was last read.
   ARRAY(size_t) line_starts; // As far as they have been asked for.
+  Cursor loaded;
 } Source;
 
 struct Sources {
@@ -159,8 +160,12 @@ SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
   return id;
 }
 
+bool source_is_file(Vm *vm, SourceId source) {
+  return source && source_at(vm, source)->is_file;
+}
+
 const char *source_directory(Vm *vm, SourceId source) {
-  if (!source || !source_at(vm, source)->is_file)
+  if (!source_is_file(vm, source))
     return "";
   const char *name = source_at(vm, source)->name;
   const char *slash = strrchr(name, '/');
@@ -223,6 +228,14 @@ char *position_text(Vm *vm, Position position) {
 bool position_is_user(Vm *vm, Position position) {
   SourceId id = position_source(position);
   return id && !source_at(vm, id)->is_builtin;
+}
+
+void source_note_loaded(Vm *vm, Cursor cursor) {
+  source_at(vm, cursor.source)->loaded = cursor;
+}
+
+Cursor source_loaded(Vm *vm, SourceId source) {
+  return source_at(vm, source)->loaded;
 }
 
 static bool continues_character(char byte) {

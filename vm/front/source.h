@@ -27,6 +27,9 @@ SourceId source_from_builtin(Vm *vm, const char *name, const char *text, size_t 
 // "<unknown>" for source 0.
 const char *source_name(Vm *vm, SourceId source);
 
+// Whether its name is the path that it was read from.
+bool source_is_file(Vm *vm, SourceId source);
+
 // What to put before a path to make it relative to a source's file: "lib/", or "".
 const char *source_directory(Vm *vm, SourceId source);
 
@@ -54,6 +57,11 @@ typedef struct Cursor {
 static inline Cursor source_start(SourceId source) {
   return (Cursor){.source = source, .line = 1, .column = 1};
 }
+
+// Loading runs each form before it reads the next, so it may never read them all. These two say and
+// give how far the latest load has got; with none, the cursor's source is 0.
+void source_note_loaded(Vm *vm, Cursor cursor);
+Cursor source_loaded(Vm *vm, SourceId source);
 
 // Moves a cursor forward to `offset`, or to the end of the text if that comes first.
 void source_skip_to(Vm *vm, Cursor *cursor, size_t offset);

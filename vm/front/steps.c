@@ -48,6 +48,7 @@ static Value read_form(Expander *expander, Cursor cursor, Value rest) {
   Vm *vm = expander->vm;
   note_running(expander);
   Value form = read_syntax(vm, &cursor);
+  source_note_loaded(vm, cursor);
   if (form == VALUE_EOF)
     return rest;
   rest = cons(vm, make_read_step(vm, expander->environment, cursor), rest);
@@ -56,6 +57,12 @@ static Value read_form(Expander *expander, Cursor cursor, Value rest) {
 
 static void add_step(Expander *expander, ListBuilder *steps, StepKind kind, Value operand) {
   list_add(expander->vm, steps, step_here(expander, kind, operand));
+}
+
+static void add_code_step(Expander *expander, ListBuilder *steps, StepKind kind, const Scan *scan) {
+  Value written = make_fixnum((int64_t)scan->written);
+  list_add(expander->vm, steps,
+           make_step(expander->vm, kind, expander->environment, scan->syntax, written));
 }
 
 static bool changes_names(const Scan *scan) {
@@ -94,9 +101,9 @@ static Value scan_forms(Expander *expander, Value forms, Value rest) {
     } else if (scan_found(&scan, FORM_DEFINE)) {
       Value identifier = defined_identifier(expander, scan.syntax);
       binding_declare(expander->vm, toplevel_binding(expander, identifier));
-      add_step(expander, &steps, STEP_DEFINITION, scan.syntax);
+      add_code_step(expander, &steps, STEP_DEFINITION, &scan);
     } else {
-      add_step(expander, &steps, STEP_EXPRESSION, scan.syntax);
+      add_code_step(expander, &steps, STEP_EXPRESSION, &scan);
     }
   }
   return list_finish(&steps, rest);
@@ -143,7 +150,12 @@ static Ast *expand_definition(Expander *expander, Value syntax) {
   return tree;
 }
 
-static Value compile_with_rest(Expander *expander, Ast *tree, Value rest) {
+// `tree` is that of the first step.
+static Value compile_with_rest(Expander *expander, Ast *tree, Value steps) {
+  Value written = as_step(car(steps))->detail;
+  Value rest = cdr(steps);
+  if (is_fixnum(written))
+    written_in(tree, (Position)fixnum_value(written));
   if (rest != VALUE_NULL && step_kind(car(rest)) == STEP_RETURN) {
     Variable *result = new_temporary(expander);
     Ast *body = local_tree(expander, result, tree->position);
@@ -164,9 +176,9 @@ static Value compile_next_code(Vm *vm, Value steps) {
     Value operand = as_step(step)->operand;
     Expander expander = expander_start(vm, as_step(step)->environment);
     if (step_kind(step) == STEP_DEFINITION)
-      return compile_with_rest(&expander, expand_definition(&expander, operand), cdr(steps));
+      return compile_with_rest(&expander, expand_definition(&expander, operand), steps);
     if (step_kind(step) == STEP_EXPRESSION)
-      return compile_with_rest(&expander, expand(&expander, operand), cdr(steps));
+      return compile_with_rest(&expander, expand(&expander, operand), steps);
     steps = take_step(&expander, step, cdr(steps));
   }
   return compile_toplevel(vm, &(Ast){.kind = AST_CONSTANT, .constant = VALUE_UNSPECIFIED});

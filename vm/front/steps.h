@@ -12,7 +12,7 @@ typedef enum StepKind {
   STEP_READ,       // `operand` is a cursor.
   STEP_FORMS,      // `operand` is a list of forms.
   STEP_DEFINITION, // `operand` is a `define` form that has been scanned,
-  STEP_EXPRESSION, // or an expression.
+  STEP_EXPRESSION, // or an expression. For both, `detail` may be Scan.written, as a fixnum.
   STEP_IMPORT,     // `operand` is an import set.
   STEP_LIBRARY,    // `operand` is a `define-library` form.
   STEP_EXPORT,     // Ends a library. `operand` is its name, and `detail` lists its export specs.

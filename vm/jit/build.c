@@ -106,12 +106,17 @@ void count_call(Builder *builder, Code *code) {
     add_node(builder, IR_COUNT, 0, 0, NULL)->counter = &code->calls;
 }
 
+static void count_hit(Builder *builder, uint32_t index) {
+  if (builder->path && builder->clause->info[index].probes)
+    add_node(builder, IR_COUNT, 0, 0, NULL)->counter = &builder->clause->hits[index];
+}
+
 static void build_probes(Builder *builder) {
   unsigned points = builder->clause->info[builder->pc].probes;
   if (points & PROBE_INSTRUCTION) {
     leave_for(builder, builder->pc);
   } else if (points) {
-    add_node(builder, IR_COUNT, 0, 0, NULL)->counter = &builder->clause->hits[builder->pc];
+    count_hit(builder, builder->pc);
     builder->counted = true;
   }
 }
@@ -133,6 +138,22 @@ static void build_jump(Builder *builder, uint32_t target) {
     repeat_loop(builder, loop, builder->path->registers + loop->first);
   else
     leave_for(builder, target); // A loop around the one entered gets a unit of its own.
+}
+
+// A probe on the jump's own edge needs a block, which the other edge then jumps over.
+static void build_conditional_jump(Builder *builder, Node *taken, uint32_t target) {
+  uint32_t pc = builder->pc;
+  if (builder->clause->info[edge_index(pc, true)].probes) {
+    Place not_taken = {0};
+    branch_if(builder, negate(builder, taken), &not_taken);
+    count_hit(builder, edge_index(pc, true));
+    if (builder->path)
+      arrive(builder, &builder->places[target]);
+    join_arrivals(builder, &not_taken, builder->live[next_instruction(builder->clause, pc)]);
+  } else {
+    branch_if(builder, taken, &builder->places[target]);
+  }
+  count_hit(builder, edge_index(pc, false));
 }
 
 // Gives the value for the instruction's `d` operand, if it has one.
@@ -174,10 +195,10 @@ static Node *build_instruction(Builder *builder, const Word *word) {
     build_jump(builder, word[1]);
     break;
   case OP_JUMP_IF_FALSE:
-    branch_if(builder, negate(builder, registers[word[1]]), word[2]);
+    build_conditional_jump(builder, negate(builder, registers[word[1]]), word[2]);
     break;
   case OP_JUMP_IF_TRUE:
-    branch_if(builder, negate(builder, negate(builder, registers[word[1]])), word[2]);
+    build_conditional_jump(builder, negate(builder, negate(builder, registers[word[1]])), word[2]);
     break;
   case OP_LOOP:
     begin_loop(builder, builder->pc, word[1], word[2]);

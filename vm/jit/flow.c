@@ -47,17 +47,17 @@ void arrive(Builder *builder, Place *place) {
   builder->path = NULL;
 }
 
-void branch_if(Builder *builder, Node *node, uint32_t target) {
+void branch_if(Builder *builder, Node *node, Place *target) {
   if (is_constant(node)) {
     if (node->value != VALUE_FALSE)
-      arrive(builder, &builder->places[target]);
+      arrive(builder, target);
     return;
   }
   Block *from = builder->path->block;
   from->end = conditional(builder, IR_BRANCH, node);
   Path *not_taken = copy_path(builder);
   assume(builder, from->end, true);
-  arrive(builder, &builder->places[target]);
+  arrive(builder, target);
 
   builder->path = not_taken;
   assume(builder, from->end, false);

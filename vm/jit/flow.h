@@ -50,7 +50,7 @@ void end_path(Builder *builder, Node *end);
 void join_arrivals(Builder *builder, Place *place, Bits live);
 
 void arrive(Builder *builder, Place *place);
-void branch_if(Builder *builder, Node *node, uint32_t target);
+void branch_if(Builder *builder, Node *node, Place *target);
 
 // `place` is the loop's pc, or the clause's length for the procedure's own loop.
 void begin_loop(Builder *builder, uint32_t place, uint32_t first, uint32_t count);

@@ -61,6 +61,16 @@ void jit_update_entry(Vm *vm, Code *clause) {
     clause->native_entry = clause->unit ? clause->unit->entry : stubs->leave_to_call;
 }
 
+JitStatistics jit_statistics(const Vm *vm) {
+  const Jit *jit = vm->jit;
+  if (!jit)
+    return (JitStatistics){0};
+  JitStatistics statistics = {jit->compiled_count, 0, jit->nanoseconds};
+  for (size_t i = 0; i < jit->units.count; i++)
+    statistics.bytes += jit->units.items[i]->retired ? 0 : jit->units.items[i]->size;
+  return statistics;
+}
+
 // Compiling.
 
 // Null if there is none.

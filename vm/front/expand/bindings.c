@@ -131,7 +131,7 @@ static Ast *expand_do_iteration(Expander *expander, const Use *use, Variable *lo
   body[commands.count] = call_tree(expander, local_tree(expander, loop, use->position),
                                    use->position, steps.count, expand_each(expander, steps));
   Ast *again = list_tree(expander, AST_SEQUENCE, use->position, commands.count + 1, body);
-  return if_tree(expander, test, result, again, exit_position);
+  return choice_of(if_tree(expander, test, result, again, exit_position), use->keyword);
 }
 
 Ast *expand_do(Expander *expander, const Use *use) {
@@ -196,6 +196,7 @@ Ast *expand_while(Expander *expander, const Use *use) {
   loop->let.body = if_tree(
       expander, test, list_tree(expander, AST_SEQUENCE, position, TREES(expander, body, again)),
       constant_tree(expander, VALUE_FALSE, position), position);
+  choice_of(loop->let.body, use->keyword);
   return with_escape(expander, on_break, "%with-break",
                      with_escape(expander, on_continue, "%with-continue", loop));
 }

@@ -13,18 +13,22 @@
 // Scanning.
 
 bool scan_next(Expander *expander, Scan *scan) {
-  for (;;) {
+  scan->written = NO_POSITION;
+  for (bool in_macro = false;;) {
     while (scan->forms == VALUE_NULL) {
       if (scan->outer == VALUE_NULL)
         return false;
       scan->forms = car(scan->outer);
       scan->outer = cdr(scan->outer);
     }
-    scan->syntax = car(scan->forms);
+    Value original = scan->syntax = car(scan->forms);
     scan->forms = cdr(scan->forms);
     count_work(expander, sizeof(Scan));
     check_work(expander, scan->syntax);
+    if (!in_macro && written_position(expander, original) != NO_POSITION)
+      scan->written = syntax_position(original);
     scan->form = expand_head(expander, &scan->syntax);
+    in_macro |= scan->syntax != original;
     if (!scan->form || !scan->form->splice)
       return true;
     Use use = open_use(expander, scan->form, scan->syntax);
@@ -242,6 +246,7 @@ Ast *expand_syntax_error(Expander *expander, const Use *use) {
 typedef struct BodyForm {
   Value syntax;
   Variable *variable; // Null for an expression.
+  Position written;
 } BodyForm;
 
 typedef struct Body {
@@ -258,23 +263,26 @@ static Body scan_body(Expander *expander, Items forms) {
       define_syntax(expander, scan.syntax);
     } else if (scan_found(&scan, FORM_DEFINE)) {
       Variable *variable = bind_variable(expander, defined_identifier(expander, scan.syntax));
-      SCRATCH_PUSH(vm, body.forms, (BodyForm){scan.syntax, variable});
+      SCRATCH_PUSH(vm, body.forms, (BodyForm){scan.syntax, variable, scan.written});
       body.prelude = body.forms.count;
     } else {
-      SCRATCH_PUSH(vm, body.forms, (BodyForm){scan.syntax, NULL});
+      SCRATCH_PUSH(vm, body.forms, (BodyForm){scan.syntax, NULL, scan.written});
     }
   }
   return body;
+}
+
+static Ast *expand_body_form(Expander *expander, BodyForm form) {
+  return written_in((form.variable ? expand_defined_value : expand)(expander, form.syntax),
+                    form.written);
 }
 
 // An AST_LETREC of the first `count` forms, with no body yet.
 static Ast *expand_prelude(Expander *expander, const Body *body, size_t count, Position position) {
   Ast *tree = let_tree(expander, AST_LETREC, count, position);
   for (size_t i = 0; i < count; i++) {
-    BodyForm form = body->forms.items[i];
-    tree->let.variables[i] = form.variable;
-    tree->let.values[i] =
-        form.variable ? expand_defined_value(expander, form.syntax) : expand(expander, form.syntax);
+    tree->let.variables[i] = body->forms.items[i].variable;
+    tree->let.values[i] = expand_body_form(expander, body->forms.items[i]);
   }
   return tree;
 }
@@ -284,7 +292,7 @@ static Ast *expand_scanned_body(Expander *expander, const Body *body, Position p
   size_t count = body->forms.count - body->prelude;
   Ast **expressions = new_trees(expander, count);
   for (size_t i = 0; i < count; i++)
-    expressions[i] = expand(expander, body->forms.items[body->prelude + i].syntax);
+    expressions[i] = expand_body_form(expander, body->forms.items[body->prelude + i]);
   Ast *sequence = list_tree(expander, AST_SEQUENCE, position, count, expressions);
   if (!prelude)
     return sequence;

@@ -14,6 +14,7 @@ typedef struct Scan {
   // The latest form, which is no macro use and splices nothing.
   Value syntax;
   const SpecialForm *form; // Null for a call, a variable or a constant.
+  Position written;        // Of the form, or of the macro's use that gave it first; see Ast.
 } Scan;
 
 // Returns false at the end.

@@ -8,27 +8,33 @@ static Ast *unspecified(Expander *expander, Position position) {
   return constant_tree(expander, VALUE_UNSPECIFIED, position);
 }
 
+static Ast *choice_tree(Expander *expander, const Use *use, Ast *test, Ast *consequent,
+                        Ast *alternative) {
+  return choice_of(if_tree(expander, test, consequent, alternative, use->position), use->keyword);
+}
+
 Ast *expand_if(Expander *expander, const Use *use) {
   Ast **parts = expand_each(expander, use->operands);
   Ast *alternative = use->operands.count == 3 ? parts[2] : unspecified(expander, use->position);
-  return if_tree(expander, parts[0], parts[1], alternative, use->position);
+  return choice_tree(expander, use, parts[0], parts[1], alternative);
 }
 
 Ast *expand_when(Expander *expander, const Use *use) {
   Ast *test = expand(expander, use->operands.at[0]);
   Ast *body = expand_sequence(expander, items_from(use->operands, 1), use->position);
-  return if_tree(expander, test, body, unspecified(expander, use->position), use->position);
+  return choice_tree(expander, use, test, body, unspecified(expander, use->position));
 }
 
 Ast *expand_unless(Expander *expander, const Use *use) {
   Ast *test = expand(expander, use->operands.at[0]);
   Ast *body = expand_sequence(expander, items_from(use->operands, 1), use->position);
-  return if_tree(expander, test, unspecified(expander, use->position), body, use->position);
+  return choice_tree(expander, use, test, unspecified(expander, use->position), body);
 }
 
 Ast *expand_or(Expander *expander, const Use *use) {
-  return list_tree(expander, AST_OR, use->position, use->operands.count,
-                   expand_each(expander, use->operands));
+  Ast *tree = list_tree(expander, AST_OR, use->position, use->operands.count,
+                        expand_each(expander, use->operands));
+  return use->operands.count > 1 ? choice_of(tree, use->keyword) : tree;
 }
 
 Ast *expand_and(Expander *expander, const Use *use) {
@@ -40,7 +46,7 @@ Ast *expand_and(Expander *expander, const Use *use) {
   for (size_t i = 0; i + 1 < tests.count; i++) {
     nest(expander, tests.at[i], 1);
     Ast *otherwise = constant_tree(expander, VALUE_FALSE, use->position);
-    *hole = if_tree(expander, expand(expander, tests.at[i]), NULL, otherwise, use->position);
+    *hole = choice_tree(expander, use, expand(expander, tests.at[i]), NULL, otherwise);
     hole = &(*hole)->branch.consequent;
   }
   *hole = expand(expander, tests.at[tests.count - 1]);
@@ -52,18 +58,21 @@ Ast *expand_and(Expander *expander, const Use *use) {
 
 typedef struct Clause {
   Position position;
+  Value keyword; // Of the form that it is in.
   Value head;
   bool is_else;
   bool has_arrow; // Then the body is the one expression after it.
   Items body;
 } Clause;
 
-static Clause open_clause(Expander *expander, Items clauses, size_t index, const char *expected) {
+static Clause open_clause(Expander *expander, const Use *use, Items clauses, size_t index,
+                          const char *expected) {
   Value syntax = clauses.at[index];
   Items parts = open_list(expander, syntax, expected);
   if (parts.count == 0)
     raise_expected(expander, syntax, expected);
-  Clause clause = {syntax_position(syntax), parts.at[0], .body = items_from(parts, 1)};
+  Clause clause = {syntax_position(syntax), use->keyword, parts.at[0],
+                   .body = items_from(parts, 1)};
   clause.is_else = is_form_keyword(expander, clause.head, FORM_ELSE);
   if (clause.is_else && index + 1 < clauses.count)
     raise_syntax_error(expander, syntax, "the else clause must come last");
@@ -90,7 +99,8 @@ static Ast **expand_cond_clause(Expander *expander, const Clause *clause, Ast **
   Position position = clause->position;
   Ast *test = expand(expander, clause->head);
   if (clause->body.count == 0) {
-    *hole = list_tree(expander, AST_OR, position, TREES(expander, test, NULL));
+    *hole = choice_of(list_tree(expander, AST_OR, position, TREES(expander, test, NULL)),
+                      clause->keyword);
     return &(*hole)->list.items[1];
   }
   Variable *subject = NULL;
@@ -100,7 +110,8 @@ static Ast **expand_cond_clause(Expander *expander, const Clause *clause, Ast **
     hole = &(*hole)->let.body;
     test = local_tree(expander, subject, position);
   }
-  *hole = if_tree(expander, test, expand_clause_body(expander, clause, subject), NULL, position);
+  Ast *body = expand_clause_body(expander, clause, subject);
+  *hole = choice_of(if_tree(expander, test, body, NULL, position), clause->keyword);
   return &(*hole)->branch.alternative;
 }
 
@@ -114,16 +125,17 @@ static Ast **expand_guarded_clause(Expander *expander, const Clause *clause, Ast
     calls[i] = SYSTEM_CALL(expander, "%call-with-results", position,
                            expand(expander, clause->body.at[2 * i]),
                            local_tree(expander, results, position));
-  (*hole)->let.body = if_tree(expander, calls[0], calls[1], NULL, position);
+  (*hole)->let.body =
+      choice_of(if_tree(expander, calls[0], calls[1], NULL, position), clause->keyword);
   return &(*hole)->let.body->branch.alternative;
 }
 
-static Ast *expand_cond_clauses(Expander *expander, Items clauses, Ast *otherwise) {
+static Ast *expand_cond_clauses(Expander *expander, const Use *use, Items clauses, Ast *otherwise) {
   Ast *tree;
   Ast **hole = &tree;
   for (size_t i = 0; i < clauses.count; i++) {
     nest(expander, clauses.at[i], 1);
-    Clause clause = open_clause(expander, clauses, i, "a clause (test expression ...)");
+    Clause clause = open_clause(expander, use, clauses, i, "a clause (test expression ...)");
     if (clause.is_else && clause.has_arrow)
       raise_expected(expander, clauses.at[i], "(else expression ...)");
     if (clause.is_else)
@@ -139,7 +151,7 @@ static Ast *expand_cond_clauses(Expander *expander, Items clauses, Ast *otherwis
 }
 
 Ast *expand_cond(Expander *expander, const Use *use) {
-  return expand_cond_clauses(expander, use->operands, unspecified(expander, use->position));
+  return expand_cond_clauses(expander, use, use->operands, unspecified(expander, use->position));
 }
 
 static Ast *expand_case_test(Expander *expander, const Clause *clause, Variable *key) {
@@ -166,7 +178,7 @@ Ast *expand_case(Expander *expander, const Use *use) {
   Ast **hole = &tree->let.body;
   for (size_t i = 0; i < clauses.count; i++) {
     nest(expander, clauses.at[i], 1);
-    Clause clause = open_clause(expander, clauses, i, expected);
+    Clause clause = open_clause(expander, use, clauses, i, expected);
     if (clause.body.count == 0)
       raise_expected(expander, clauses.at[i], expected);
     if (clause.is_else) {
@@ -174,7 +186,7 @@ Ast *expand_case(Expander *expander, const Use *use) {
     } else {
       Ast *test = expand_case_test(expander, &clause, key);
       Ast *body = expand_clause_body(expander, &clause, key);
-      *hole = if_tree(expander, test, body, NULL, clause.position);
+      *hole = choice_of(if_tree(expander, test, body, NULL, clause.position), use->keyword);
       hole = &(*hole)->branch.alternative;
     }
   }
@@ -194,7 +206,7 @@ static Ast *expand_guard_handler(Expander *expander, const Use *use) {
   handler.parameters[0] = bind_variable(expander, parts.at[0]);
   handler.parameters[1] = new_temporary(expander);
   Ast *reraise = local_tree(expander, handler.parameters[1], use->position);
-  handler.body = expand_cond_clauses(expander, items_from(parts, 1),
+  handler.body = expand_cond_clauses(expander, use, items_from(parts, 1),
                                      call_tree(expander, reraise, use->position, 0, NULL));
   close_scope(expander);
   return wrapper_tree(expander, handler, use->position);

@@ -287,12 +287,21 @@ static Ast *expand_ordinary(Expander *expander, Value syntax) {
   return constant_tree(expander, syntax_to_datum(expander->vm, syntax), syntax_position(syntax));
 }
 
+Position written_position(Expander *expander, Value syntax) {
+  Value content = syntax_content(expander->vm, syntax);
+  Value head = is_pair(content) ? car(content) : syntax;
+  return is_identifier(head) && is_system_identifier(head) ? NO_POSITION : syntax_position(syntax);
+}
+
 Ast *expand(Expander *expander, Value syntax) {
   nest(expander, syntax, 1);
+  Position use = written_position(expander, syntax);
   const SpecialForm *form = expand_head(expander, &syntax);
   Ast *tree = form ? expand_special(expander, form, syntax) : expand_ordinary(expander, syntax);
+  if (tree->written == NO_POSITION)
+    tree->written = written_position(expander, syntax);
   unnest(expander, 1);
-  return tree;
+  return written_in(tree, use);
 }
 
 Ast **expand_each(Expander *expander, Items items) {

@@ -80,6 +80,9 @@ Value check_identifier(Expander *expander, Value syntax);
 
 // Expanding.
 
+// The position of a form, or NO_POSITION if a built-in macro wrote it.
+Position written_position(Expander *expander, Value syntax);
+
 Ast *expand(Expander *expander, Value syntax);
 Ast **expand_each(Expander *expander, Items items);
 

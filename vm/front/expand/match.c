@@ -38,6 +38,7 @@ static Ast **expand_clause(Expander *expander, Value syntax, Variable *subject, 
   CompiledPattern pattern = compile_match_pattern(expander, parts.at[0], subject);
   Value failure = failure_name(expander, parts.at[1]);
   Ast *choice = place_test(expander, &pattern, hole, position);
+  choice->is_choice = written_position(expander, parts.at[1]) != NO_POSITION;
   Ast **next = &choice->branch.alternative;
   open_scope(expander);
   if (failure != VALUE_FALSE) { // The user asks for the later clauses as a procedure.

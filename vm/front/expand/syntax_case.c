@@ -29,6 +29,7 @@ static Ast **expand_clause(Expander *expander, Value literals, Value clause, Var
                    constant_tree(expander, VALUE_FALSE, position), position);
   Ast *choice =
       if_tree(expander, test, expand(expander, parts.at[parts.count - 1]), NULL, position);
+  choice->is_choice = written_position(expander, parts.at[parts.count - 1]) != NO_POSITION;
   close_scope(expander);
   Ast *match =
       SYSTEM_CALL(expander, "%match-syntax", position, constant_tree(expander, rule, position),

@@ -1,6 +1,7 @@
 // Constructors for the nodes of ast.h.
 #include "vm/front/expand/tree.h"
 
+#include "vm/front/expand/scope.h"
 #include "vm/front/system.h"
 
 Ast *new_tree(Expander *expander, AstKind kind, Position position) {
@@ -18,6 +19,17 @@ Ast **new_trees(Expander *expander, size_t count) {
 
 Ast **copy_trees(Expander *expander, size_t count, Ast *const *trees) {
   return memcpy(new_trees(expander, count), trees, count * sizeof *trees);
+}
+
+Ast *written_in(Ast *tree, Position position) {
+  if (position != NO_POSITION)
+    tree->outermost = position;
+  return tree;
+}
+
+Ast *choice_of(Ast *tree, Value keyword) {
+  tree->is_choice |= !is_system_identifier(keyword);
+  return tree;
 }
 
 Variable *new_temporary(Expander *expander) {

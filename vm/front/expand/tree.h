@@ -16,6 +16,12 @@ Ast **copy_trees(Expander *expander, size_t count, Ast *const *trees);
 
 typedef ARRAY(Ast *) Trees;
 
+// These two give back their tree. The first says that it is all of the form at `position`, if that
+// is not NO_POSITION; the second, that the tests of an `if` or `or` are those of this keyword's
+// user.
+Ast *written_in(Ast *tree, Position position);
+Ast *choice_of(Ast *tree, Value keyword);
+
 // A variable that users do not see.
 Variable *new_temporary(Expander *expander);
 

@@ -1,0 +1,273 @@
+// Coverage as a table, as annotated source, and in lcov's tracefile format.
+#include "hooks/coverage.h"
+
+#include "vm/exec/error.h"
+#include "vm/front/printable.h"
+#include "vm/front/source.h"
+#include "vm/object/heap.h"
+#include "vm/object/scratch_text.h"
+
+#include <inttypes.h>
+#include <unistr.h>
+#include <uniwidth.h>
+
+enum {
+  MAX_MISSED_RANGES = 10, // In the summary, for one source.
+  SHARE_COLUMNS = 18,
+  COUNT_COLUMNS = 10,
+  LINE_COLUMNS = 5,
+};
+
+typedef struct Share {
+  size_t hit;
+  size_t found;
+} Share;
+
+typedef struct Shares {
+  Share lines;
+  Share branches;
+  Share procedures;
+} Shares;
+
+static void add_count(Share *share, uint64_t count) {
+  share->found++;
+  share->hit += count > 0;
+}
+
+static Shares add_shares(Shares shares, const CoveredSource *source) {
+  for (size_t i = 0; i < source->lines.count; i++)
+    add_count(&shares.lines, source->lines.items[i].count);
+  for (size_t i = 0; i < source->tests.count; i++) {
+    add_count(&shares.branches, source->tests.items[i].outcomes[false]);
+    add_count(&shares.branches, source->tests.items[i].outcomes[true]);
+  }
+  for (size_t i = 0; i < source->procedures.count; i++)
+    add_count(&shares.procedures, source->procedures.items[i].calls);
+  return shares;
+}
+
+static const char *printable_c(Vm *vm, const char *text) {
+  return printable(vm, text, strlen(text));
+}
+
+static const char *procedure_name(Vm *vm, const CoveredProcedure *procedure) {
+  return is_symbol(procedure->name) ? printable_c(vm, symbol_name(procedure->name)) : "lambda";
+}
+
+// The summary.
+
+// It rounds down, so that 100% means all.
+static const char *share_text(Vm *vm, Share share) {
+  if (share.found == 0)
+    return "-";
+  size_t tenths = share.hit * 1000 / share.found;
+  return scratch_printf(vm, "%zu/%zu %3zu.%zu%%", share.hit, share.found, tenths / 10, tenths % 10);
+}
+
+static void write_row(Vm *vm, Port *port, Shares shares, const char *name) {
+  port_printf(vm, port, "%*s %*s %*s  %s", SHARE_COLUMNS, share_text(vm, shares.lines),
+              SHARE_COLUMNS, share_text(vm, shares.branches), SHARE_COLUMNS,
+              share_text(vm, shares.procedures), name);
+}
+
+// A range runs on over lines that have no code.
+static void write_missed_lines(Vm *vm, Port *port, const CoveredSource *source) {
+  const CoveredLine *lines = source->lines.items;
+  size_t ranges = 0;
+  for (size_t i = 0; i < source->lines.count; i++) {
+    if (lines[i].count > 0)
+      continue;
+    if (ranges == MAX_MISSED_RANGES)
+      return port_write_c(vm, port, ", …");
+    size_t first = i;
+    while (i + 1 < source->lines.count && lines[i + 1].count == 0)
+      i++;
+    port_printf(vm, port, "%s%u", ranges++ == 0 ? "  missed " : ", ", lines[first].number);
+    if (i > first)
+      port_printf(vm, port, "-%u", lines[i].number);
+  }
+}
+
+void write_coverage_summary(Vm *vm, Port *port, const CoverageData *data) {
+  if (data->sources.count == 0)
+    return port_write_c(vm, port, ";; No coverage: there are no procedures or files of yours.\n");
+  port_printf(vm, port, "%*s %*s %*s  file\n", SHARE_COLUMNS, "lines", SHARE_COLUMNS, "branches",
+              SHARE_COLUMNS, "procedures");
+  Shares total = {0};
+  for (size_t i = 0; i < data->sources.count; i++) {
+    const CoveredSource *source = &data->sources.items[i];
+    write_row(vm, port, add_shares((Shares){0}, source),
+              printable_c(vm, source_name(vm, source->source)));
+    write_missed_lines(vm, port, source);
+    port_write_c(vm, port, "\n");
+    total = add_shares(total, source);
+  }
+  if (data->sources.count > 1)
+    write_row(vm, port, total, "total\n");
+}
+
+// Annotated source.
+
+typedef struct Annotator {
+  Vm *vm;
+  Port *port;
+  const CoveredSource *source;
+  bool exact;
+  size_t next_test;
+  size_t next_procedure;
+} Annotator;
+
+// Points at a column of `text`, which is printable.
+static void write_note(const Annotator *annotator, const char *text, Position position,
+                       const char *note) {
+  const uint8_t *start = (const uint8_t *)text;
+  const uint8_t *end = start;
+  for (uint32_t column = 1; column < position_column(position) && *end; column++)
+    end += u8_strmblen(end);
+  int indent = COUNT_COLUMNS + 1 + LINE_COLUMNS + 2 + u8_width(start, end - start, "UTF-8");
+  port_printf(annotator->vm, annotator->port, "%*s^ %s\n", indent, "", note);
+}
+
+// Null if the line's own count says it all.
+static const char *test_note(const Annotator *annotator, const CoveredTest *test) {
+  const uint64_t *outcomes = test->outcomes;
+  if (!outcomes[false] && !outcomes[true])
+    return "never tested";
+  if (!outcomes[false] || !outcomes[true])
+    return outcomes[true] ? "never false" : "never true";
+  if (!annotator->exact)
+    return NULL;
+  return scratch_printf(annotator->vm, "%" PRIu64 " true, %" PRIu64 " false", outcomes[true],
+                        outcomes[false]);
+}
+
+// A line that never ran needs no notes.
+static void write_notes(Annotator *annotator, const CoveredLine *line, const char *text) {
+  const CoveredSource *source = annotator->source;
+  for (; annotator->next_procedure < source->procedures.count; annotator->next_procedure++) {
+    const CoveredProcedure *procedure = &source->procedures.items[annotator->next_procedure];
+    if (position_line(procedure->position) != line->number)
+      break;
+    if (line->count > 0 && procedure->calls == 0)
+      write_note(annotator, text, procedure->position,
+                 scratch_printf(annotator->vm, "%s was never called",
+                                procedure_name(annotator->vm, procedure)));
+  }
+  for (; annotator->next_test < source->tests.count; annotator->next_test++) {
+    const CoveredTest *test = &source->tests.items[annotator->next_test];
+    if (position_line(test->position) != line->number)
+      break;
+    const char *note = test_note(annotator, test);
+    if (line->count > 0 && note)
+      write_note(annotator, text, test->position, note);
+  }
+}
+
+static const char *count_text(const Annotator *annotator, const CoveredLine *line) {
+  if (line->count == 0)
+    return "#####";
+  return annotator->exact ? scratch_printf(annotator->vm, "%" PRIu64, line->count) : "+";
+}
+
+// Of the REPL's input it shows only the lines that have code.
+static void write_annotated(Annotator *annotator) {
+  Vm *vm = annotator->vm;
+  const CoveredSource *source = annotator->source;
+  port_printf(vm, annotator->port, ";; %s\n", printable_c(vm, source_name(vm, source->source)));
+  size_t next = 0;
+  size_t length;
+  const char *text;
+  for (uint32_t number = 1; number <= position_line(~NO_POSITION); number++) {
+    if (!(text = position_line_text(vm, make_position(source->source, number, 1), &length)))
+      break;
+    bool has_code = next < source->lines.count && source->lines.items[next].number == number;
+    if (!has_code && !source->path)
+      continue;
+    text = printable(vm, text, length);
+    port_printf(vm, annotator->port, "%*s %*u%s%s\n", COUNT_COLUMNS,
+                has_code ? count_text(annotator, &source->lines.items[next]) : "", LINE_COLUMNS,
+                number, length > 0 ? "  " : "", text);
+    if (has_code)
+      write_notes(annotator, &source->lines.items[next++], text);
+  }
+}
+
+void write_annotated_sources(Vm *vm, Port *port, const CoverageData *data) {
+  for (size_t i = 0; i < data->sources.count; i++)
+    write_annotated(&(Annotator){vm, port, &data->sources.items[i], data->exact, 0, 0});
+}
+
+// lcov.
+
+static int compare_names(const void *left, const void *right) {
+  return strcmp(**(char **const *)left, **(char **const *)right);
+}
+
+// To lcov a name is a key, which a comma ends. Names that are not unique get their place.
+static char **lcov_names(Vm *vm, const CoveredSource *source) {
+  size_t count = source->procedures.count;
+  char **names = SCRATCH(vm, char *, count);
+  char ***sorted = SCRATCH(vm, char **, count);
+  bool *is_shared = SCRATCH(vm, bool, count);
+  for (size_t i = 0; i < count; i++) {
+    names[i] = scratch_printf(vm, "%s", procedure_name(vm, &source->procedures.items[i]));
+    for (char *comma = names[i]; (comma = strchr(comma, ','));)
+      *comma = ';';
+    sorted[i] = &names[i];
+  }
+  qsort(sorted, count, sizeof *sorted, compare_names);
+  for (size_t i = 1; i < count; i++) {
+    if (compare_names(&sorted[i - 1], &sorted[i]) == 0)
+      is_shared[sorted[i - 1] - names] = is_shared[sorted[i] - names] = true;
+  }
+  for (size_t i = 0; i < count; i++) {
+    const CoveredProcedure *procedure = &source->procedures.items[i];
+    if (is_shared[i] || !is_symbol(procedure->name) || !*names[i])
+      names[i] = scratch_printf(vm, "%s@%u:%u", names[i], position_line(procedure->position),
+                                position_column(procedure->position));
+  }
+  return names;
+}
+
+static void write_lcov_procedures(Vm *vm, Port *port, const CoveredSource *source) {
+  const CoveredProcedure *procedures = source->procedures.items;
+  char **names = lcov_names(vm, source);
+  for (size_t i = 0; i < source->procedures.count; i++)
+    port_printf(vm, port, "FN:%u,%s\n", position_line(procedures[i].position), names[i]);
+  for (size_t i = 0; i < source->procedures.count; i++)
+    port_printf(vm, port, "FNDA:%" PRIu64 ",%s\n", procedures[i].calls, names[i]);
+}
+
+// A test's block is its column, which keeps it the same in every run. Branch 0 is the true one.
+static void write_lcov_test(Vm *vm, Port *port, const CoveredTest *test) {
+  bool was_tested = test->outcomes[false] || test->outcomes[true];
+  for (unsigned branch = 0; branch < COUNT_OF(test->outcomes); branch++)
+    port_printf(vm, port, "BRDA:%u,%u,%u,%s\n", position_line(test->position),
+                position_column(test->position), branch,
+                was_tested ? scratch_printf(vm, "%" PRIu64, test->outcomes[!branch]) : "-");
+}
+
+static void write_lcov_record(Vm *vm, Port *port, const CoveredSource *source) {
+  Shares shares = add_shares((Shares){0}, source);
+  port_printf(vm, port, "TN:\nSF:%s\n", source->path);
+  write_lcov_procedures(vm, port, source);
+  port_printf(vm, port, "FNF:%zu\nFNH:%zu\n", shares.procedures.found, shares.procedures.hit);
+  for (size_t i = 0; i < source->tests.count; i++)
+    write_lcov_test(vm, port, &source->tests.items[i]);
+  port_printf(vm, port, "BRF:%zu\nBRH:%zu\n", shares.branches.found, shares.branches.hit);
+  for (size_t i = 0; i < source->lines.count; i++)
+    port_printf(vm, port, "DA:%u,%" PRIu64 "\n", source->lines.items[i].number,
+                source->lines.items[i].count);
+  port_printf(vm, port, "LF:%zu\nLH:%zu\nend_of_record\n", shares.lines.found, shares.lines.hit);
+}
+
+void write_lcov(Vm *vm, Port *port, const CoverageData *data) {
+  for (size_t i = 0; i < data->sources.count; i++) {
+    const CoveredSource *source = &data->sources.items[i];
+    if (source->path && strchr(source->path, '\n'))
+      raise_error(vm, ERROR_FILE, VALUE_NULL, "lcov cannot name %s, whose path has a line break",
+                  printable_c(vm, source->path));
+    if (source->path)
+      write_lcov_record(vm, port, source);
+  }
+}

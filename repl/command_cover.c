@@ -1,0 +1,80 @@
+// `,cover` and `sonde cover`.
+#include "hooks/coverage.h"
+#include "repl/command.h"
+#include "repl/text.h"
+#include "vm/builtins/output_file.h"
+#include "vm/object/heap.h"
+
+enum {
+  COVER_COUNTS,
+  COVER_SOURCE,
+  COVER_LCOV,
+  COVER_PORT
+};
+
+static const Option cover_options[] = {
+    [COVER_COUNTS] = {"counts?", OPTION_BOOLEAN, "#t", .summary = "count every run, exactly"},
+    [COVER_SOURCE] = {"source?", OPTION_BOOLEAN, "#t", .summary = "show the source, annotated"},
+    [COVER_LCOV] = {"lcov", OPTION_PATH, "\"app.info\"", .summary = "write a tracefile for lcov"},
+    [COVER_PORT] = {"port", OPTION_PORT, "(current-error-port)", .summary = "report there"},
+    {.name = NULL},
+};
+
+static const char *lcov_path(Vm *vm, const Invocation *invocation) {
+  return invocation->output ? invocation->output
+                            : option_path(vm, &invocation->options, COVER_LCOV);
+}
+
+static void write_tracefile(Vm *vm, Port *port, void *data) {
+  write_lcov(vm, port, data);
+}
+
+static void report_coverage(Vm *vm, const Invocation *invocation, const CoverageData *data) {
+  Port *port = as_port(option_value(&invocation->options, COVER_PORT, invocation->port));
+  fresh_line(vm, port);
+  if (option_boolean(&invocation->options, COVER_SOURCE, false))
+    write_annotated_sources(vm, port, data);
+  write_coverage_summary(vm, port, data);
+  port_flush(vm, port);
+}
+
+static Outcome run_cover(Vm *vm, const Invocation *invocation) {
+  if (lcov_path(vm, invocation))
+    check_output_file(vm, lcov_path(vm, invocation));
+  Value coverage = make_coverage(vm, option_boolean(&invocation->options, COVER_COUNTS, false));
+  heap_add_root(vm, &coverage);
+  coverage_start(vm, coverage, invocation->thunk);
+  Outcome outcome = vm_call(vm, invocation->thunk, 0, NULL);
+  coverage_stop(vm, coverage);
+  heap_remove_root(vm, &coverage); // Nothing below collects.
+
+  const CoverageData *data = coverage_data(coverage);
+  report_coverage(vm, invocation, data);
+  if (lcov_path(vm, invocation))
+    write_output_file(vm, lcov_path(vm, invocation), FILE_SHARED, write_tracefile, (void *)data);
+  return outcome;
+}
+
+const Command cover_command = {
+    .name = "cover",
+    .usage = "EXPRESSION [OPTION...]",
+    .summary = "show which lines, branches and procedures run",
+    .description = "It reports on all of your procedures, and on the files that the expression\n"
+                   "loads. Unless it counts, each probe takes itself out at its first hit.\n",
+    .example = ",cover (run-tests) #:source? #t",
+    .operands = OPERANDS_PROGRAM,
+    .options = cover_options,
+    .run = run_cover,
+};
+
+const Command cover_subcommand = {
+    .name = "cover",
+    .usage = "[OPTION...] FILE [ARG...]",
+    .summary = "run a program and show which parts of it ran",
+    .description = "The report goes to standard error.\n",
+    .example = "sonde cover -o app.info --counts tests.scm",
+    .operands = OPERANDS_PROGRAM,
+    .options = cover_options,
+    .output = "write a tracefile for lcov, as --lcov does",
+    .run = run_cover,
+};
