@@ -63,11 +63,9 @@ double profile_delivered_rate(const Profile *profile) {
   return delivered == 0 ? 0 : (double)delivered / to_seconds(profile->total.nanoseconds);
 }
 
-double profile_margin(const Profile *profile) {
+double share_margin(double samples) {
   const double deviations = 1.96;
   const double widest_deviation = 50; // Of one sample, when the share is a half.
   const double everything = 100;
-  if (profile->total.samples == 0)
-    return everything;
-  return deviations * widest_deviation / sqrt((double)profile->total.samples);
+  return samples < 1 ? everything : deviations * widest_deviation / sqrt(samples);
 }

@@ -128,4 +128,8 @@ static inline double to_seconds(uint64_t nanoseconds) {
 double profile_delivered_rate(const Profile *profile);
 
 // Half the width of the 95% confidence interval of a share, at its widest, in percentage points.
-double profile_margin(const Profile *profile);
+double share_margin(double samples);
+
+static inline double profile_margin(const Profile *profile) {
+  return share_margin((double)profile->total.samples);
+}

@@ -297,6 +297,7 @@ static void add_allocation(Recorder *recorder, Allocation added) {
     if (recent->context == added.context && recent->zone == added.zone) {
       recent->bytes += added.bytes;
       recent->objects += added.objects;
+      recent->merged++;
       return;
     }
   }
@@ -311,7 +312,7 @@ static void allocated(Vm *vm, SampleListener *listener, size_t overshoot) {
   uint64_t time = profile_now(recorder->profile);
   uint64_t bytes = allocations_add(&recorder->allocations, where, overshoot);
   uint64_t objects = allocations_objects(&recorder->allocations, bytes, vm->object_bytes);
-  add_allocation(recorder, (Allocation){time, bytes, objects, where.context, where.zone});
+  add_allocation(recorder, (Allocation){time, bytes, objects, where.context, .zone = where.zone});
   note_news_at(vm, recorder, time);
   sample_allocation_after(vm, allocations_next_gap(&recorder->allocations, record.frame_count));
 }

@@ -37,6 +37,7 @@ static IndexKey allocation_key(const void *entry) {
 static void add_allocation(void *sum, const void *entry) {
   ((Allocation *)sum)->bytes += ((const Allocation *)entry)->bytes;
   ((Allocation *)sum)->objects += ((const Allocation *)entry)->objects;
+  ((Allocation *)sum)->merged += 1 + ((const Allocation *)entry)->merged;
 }
 
 static const EntryKind sample_kind = {sizeof(Sample), sample_key, add_sample};

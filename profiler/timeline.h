@@ -49,6 +49,7 @@ typedef struct Allocation {
   uint64_t objects;
   ContextId context;
   ZoneId zone;
+  uint64_t merged; // How many later samples have been added to it.
 } Allocation;
 
 typedef struct GcEvent {

@@ -52,6 +52,7 @@ typedef struct Command {
   const Option *options;    // Or null.
   const char *const *words; // Completions for the first operand, ending with null; or null.
   const char *output;       // For a subcommand that takes -o FILE: a summary, as an Option has.
+  void (*describe)(Vm *vm, Port *port); // Prints more of a subcommand's help; or null.
 
   // Runs inside vm_protect(). It returns what vm_call() gave for the thunk, which is then shown
   // as any evaluation is: values, or an error and a new level; or else command_done(). To refuse,
@@ -94,3 +95,4 @@ extern const Command load_command, gc_command, option_command, quit_command;
 extern const Command cover_subcommand;
 extern const Command trace_subcommand, profile_subcommand, report_subcommand;
 extern const Command decode_subcommand;
+extern const Command query_subcommand;

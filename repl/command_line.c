@@ -328,6 +328,8 @@ static void show_subcommand_usage(Vm *vm, Port *port, const Command *command) {
     describe_use(vm, port, "-o FILE", command->output);
   if (command->options)
     describe_flags(vm, port, command->options);
+  if (command->describe)
+    command->describe(vm, port);
   if (command->example)
     port_printf(vm, port, "\nExample:\n  %s\n", command->example);
 }

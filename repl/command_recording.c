@@ -57,6 +57,7 @@ static Outcome run_report(Vm *vm, const Invocation *invocation) {
       .subject = subject ? intern_c(vm, subject) : VALUE_FALSE,
       .limit = (size_t)option_integer(options, SHOW_LIMIT, 0),
       .port = as_port(invocation->port),
+      .from_shell = true,
   };
   report.base = base ? load_recording(vm, base) : NULL;
   print_report(vm, report, (size_t)option_integer(options, SHOW_VIEW, DEFAULT_VIEW));

@@ -361,7 +361,8 @@ static void add_allocations(Decoder *decoder, const Sonde__Allocations *columns)
                              .bytes = amount(decoder, columns->bytes[i]),
                              .objects = amount(decoder, columns->objects[i]),
                              .context = stack_at(decoder, columns->context[i]),
-                             .zone = zone_at(decoder, columns->zone[i])};
+                             .zone = zone_at(decoder, columns->zone[i]),
+                             .merged = amount(decoder, columns->merged[i])};
     take_step(decoder, &decoder->allocated, allocation.bytes + allocation.objects);
     profile->contexts.nodes.items[allocation.context].bytes += allocation.bytes;
     ADD(decoder, profile->timeline.allocations, allocation);

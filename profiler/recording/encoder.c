@@ -342,6 +342,7 @@ static void send_allocations(Encoder *encoder, const Profile *profile, Batch bat
     APPEND(&message, objects, allocation->objects);
     APPEND(&message, context, allocation->context);
     APPEND(&message, zone, allocation->zone);
+    APPEND(&message, merged, allocation->merged);
   }
   send(encoder, SONDE__RECORD__CONTENT_ALLOCATIONS, &message);
 }

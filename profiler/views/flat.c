@@ -38,4 +38,14 @@ static void print_flat(Vm *vm, const Report *report) {
   print_rows_left(vm, report, rows.count);
 }
 
-const View flat_view = {.print = print_flat};
+static Tally tally_flat(Vm *vm, const Report *report) {
+  Rows rows = flat_rows(vm, report->profile, report->selection);
+  Tally tally = procedure_tally(vm, report->profile);
+  for (size_t i = 0; i < rows.count; i++)
+    SCRATCH_PUSH(vm, tally.rows,
+                 (TallyRow){procedure_id(report->profile, rows.items[i].procedure),
+                            .amount = rows.items[i].self.nanoseconds});
+  return tally;
+}
+
+const View flat_view = {.print = print_flat, .tally = tally_flat};

@@ -1,8 +1,9 @@
-// The lines below a view's rows: the totals, and how far to trust them.
+// The lines below a view's rows: the totals, and how far to trust them. Scripts parse the first
+// four, which are the same in each mode.
 
 #include "profiler/views/footer.h"
 
-#include "vm/builtins/nearest.h"
+#include "profiler/views/significance.h"
 
 #include <inttypes.h>
 
@@ -11,7 +12,7 @@ enum {
   NOTABLE_SYSTEM_SHARE = 10 // In percent.
 };
 
-static void print_totals(Vm *vm, const Profile *profile, Port *port) {
+static void print_time_totals(Vm *vm, const Profile *profile, Port *port) {
   port_printf(vm, port, "---\nSample count: %" PRIu64 "\n", profile->total.samples);
   port_printf(vm, port, "Total time: %.2f seconds (%.2f seconds in GC)\n",
               to_seconds(profile->total.nanoseconds), to_seconds(profile->total.gc_nanoseconds));
@@ -20,6 +21,62 @@ static void print_totals(Vm *vm, const Profile *profile, Port *port) {
               " lost, shares within ±%.1f points\n",
               profile_delivered_rate(profile), profile->hz, clock_kind_name(profile->clock),
               profile->lost_samples, profile_margin(profile));
+  if (profile->mode == MODE_WALL)
+    port_printf(vm, port, "Times are wall-clock: %.2f seconds were waiting or in the kernel.\n",
+                to_seconds(profile->system_nanoseconds));
+}
+
+static void print_allocation_totals(Vm *vm, const Report *report) {
+  const Profile *profile = report->profile;
+  Port *port = report->port;
+  Population population = byte_population(profile);
+  uint64_t objects = 0;
+  for (size_t i = 0; i < profile->timeline.allocations.count; i++)
+    objects += profile->timeline.allocations.items[i].objects;
+  port_printf(vm, port, "---\nSample count: %" PRIu64 "\n", population.samples);
+  port_printf(vm, port, "Total time: %.2f seconds (%.2f seconds in GC)\n",
+              to_seconds(profile->total.nanoseconds), to_seconds(profile->total.gc_nanoseconds));
+  port_printf(vm, port,
+              "Allocated: about %" PRIu64 " bytes in %" PRIu64
+              " objects, shares within ±%.1f points\n",
+              population.amount, objects, share_margin(population.samples));
+  if (population.samples < FEW_SAMPLES)
+    port_printf(vm, port, "Too little was allocated to sample well; try %s%s.\n",
+                option_prefix(report), profile->mode == MODE_ALLOC ? "loop N" : "mode alloc");
+}
+
+static void print_selected_time(Vm *vm, const Report *report) {
+  const Profile *profile = report->profile;
+  const bool *selected = selected_contexts(vm, profile, report->selection);
+  uint64_t sum = 0;
+  for (size_t i = 0; i < profile->contexts.nodes.count; i++)
+    sum += selected[i] ? profile->contexts.nodes.items[i].self.nanoseconds : 0;
+  port_printf(vm, report->port, "Selected: %.2f seconds of self time (%.2f%% of the total)\n",
+              to_seconds(sum), percent_of_total(profile, sum));
+}
+
+static void print_selected_bytes(Vm *vm, const Report *report) {
+  const Timeline *timeline = &report->profile->timeline;
+  const bool *selected = selected_contexts(vm, report->profile, report->selection);
+  uint64_t sum = 0;
+  for (size_t i = 0; i < timeline->allocations.count; i++)
+    if (selected[timeline->allocations.items[i].context])
+      sum += timeline->allocations.items[i].bytes;
+  port_printf(vm, report->port, "Selected: %" PRIu64 " bytes (%.2f%% of the total)\n", sum,
+              percent_of(sum, byte_population(report->profile).amount));
+}
+
+// A name that matches nothing may be misspelt, or may just never have been caught running.
+static void print_absent_names(Vm *vm, const Report *report) {
+  const Value lists[] = {report->selection.only, report->selection.within};
+  for (size_t i = 0; i < COUNT_OF(lists); i++) {
+    for (Value names = lists[i]; is_pair(names); names = cdr(names)) {
+      const char *name = absent_name(vm, report->profile, car(names));
+      if (name && (!report->base || absent_name(vm, report->base, car(names))))
+        port_printf(vm, report->port, "No %s has a procedure named %s\n",
+                    report->profile->mode == MODE_TRACE ? "call" : "sample", name);
+    }
+  }
 }
 
 static bool kernel_lowered_rate(const Profile *profile) {
@@ -29,12 +86,16 @@ static bool kernel_lowered_rate(const Profile *profile) {
          percent_of_total(profile, profile->system_nanoseconds) >= NOTABLE_SYSTEM_SHARE;
 }
 
-static void print_caveats(Vm *vm, const Report *report) {
-  const Profile *profile = report->profile;
-  Port *port = report->port;
+static void print_refusal(Vm *vm, const Profile *profile, Port *port) {
   if (profile->clock == CPU_TIMER)
     port_printf(vm, port, "Perf events were refused (%s), so the kernel's tick limits the rate.\n",
                 strerror(profile->clock_refusal));
+}
+
+static void print_time_caveats(Vm *vm, const Report *report) {
+  const Profile *profile = report->profile;
+  Port *port = report->port;
+  print_refusal(vm, profile, port);
   if (kernel_lowered_rate(profile))
     port_printf(vm, port, "System time: %.2f seconds of the total, in which samples are fewer.\n",
                 to_seconds(profile->system_nanoseconds));
@@ -42,46 +103,42 @@ static void print_caveats(Vm *vm, const Report *report) {
     port_write_c(vm, port,
                  "Too many different stacks: later ones stand under <truncated>, so cumulative "
                  "times are too low.\n");
-  if (profile->total.samples < FEW_SAMPLES)
+  if (profile->total.samples < FEW_SAMPLES && !profile->damage)
     port_printf(vm, port, "The run was too short to sample%s; repeat it with %sloop N.\n",
-                profile->total.samples == 0 ? "" : " well", report->from_shell ? "--" : "#:");
+                profile->total.samples == 0 ? "" : " well", option_prefix(report));
 }
 
-// A name that matches nothing may be misspelt, or may just never have been caught running.
-static void print_absent(Vm *vm, const Report *report, Value designator) {
-  Value name = is_symbol(designator) ? designator : procedure_code(designator)->name;
-  Nearest nearest = {.wanted = is_symbol(name) ? symbol_name(name) : "lambda"};
-  for (size_t i = RUNTIME_ROW_COUNT; i < report->profile->procedures.count; i++) {
-    const Procedure *procedure = &report->profile->procedures.items[i];
-    if (designates(vm, designator, procedure))
-      return;
-    if (is_symbol(designator))
-      nearest_consider(&nearest, procedure_label(vm, procedure).text);
+// The cause has gone to standard error; this stays with the figures wherever they are piped.
+static void print_damage(Vm *vm, Port *port, const Profile *profile, const char *role) {
+  if (profile->damage)
+    port_printf(vm, port, "Partial: only the first part of the %s could be read.\n", role);
+}
+
+void print_footer(Vm *vm, const Report *report, ViewInput input) {
+  bool is_narrowed = !selects_everything(report->selection);
+  if (input == INPUT_SAMPLES) {
+    print_time_totals(vm, report->profile, report->port);
+    if (is_narrowed)
+      print_selected_time(vm, report);
+  } else if (input == INPUT_ALLOCATIONS) {
+    print_allocation_totals(vm, report);
+    if (is_narrowed)
+      print_selected_bytes(vm, report);
   }
-  port_printf(vm, report->port, "No sample has a procedure named %s%s\n",
-              name_label(vm, nearest.wanted).text, nearest.name ? nearest_hint(vm, &nearest) : ".");
+  print_absent_names(vm, report);
+  if (input == INPUT_SAMPLES)
+    print_time_caveats(vm, report);
+  print_damage(vm, report->port, report->profile, "recording");
 }
 
-static void print_selection(Vm *vm, const Report *report) {
-  Rows rows = flat_rows(vm, report->profile, report->selection);
-  uint64_t selected = 0;
-  for (size_t i = 0; i < rows.count; i++)
-    selected += rows.items[i].self.nanoseconds;
-  port_printf(vm, report->port, "Selected: %.2f seconds of self time (%.2f%% of the total)\n",
-              to_seconds(selected), percent_of_total(report->profile, selected));
-
-  for (Value names = report->selection.only; is_pair(names); names = cdr(names))
-    print_absent(vm, report, car(names));
-  for (Value names = report->selection.within; is_pair(names); names = cdr(names))
-    print_absent(vm, report, car(names));
+void print_emptiness(Vm *vm, const Report *report, ViewInput input) {
+  if (input == INPUT_SAMPLES)
+    print_refusal(vm, report->profile, report->port);
+  port_printf(vm, report->port, "%s\n", why_empty(vm, report, input));
 }
 
-void print_footer(Vm *vm, const Report *report) {
-  const Profile *profile = report->profile;
-  if (profile->total.samples > 0 || profile->counted) {
-    print_totals(vm, profile, report->port);
-    if (!selects_everything(report->selection))
-      print_selection(vm, report);
-  }
-  print_caveats(vm, report);
+void print_diff_caveats(Vm *vm, const Report *report) {
+  print_absent_names(vm, report);
+  print_damage(vm, report->port, report->base, "base");
+  print_damage(vm, report->port, report->profile, "recording");
 }

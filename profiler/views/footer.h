@@ -4,4 +4,10 @@
 #include "profiler/views/view.h"
 
 // The totals, what the selection comes to, and each reason to doubt the figures.
-void print_footer(Vm *vm, const Report *report);
+void print_footer(Vm *vm, const Report *report, ViewInput input);
+
+// What stands in place of a view whose input the profile lacks.
+void print_emptiness(Vm *vm, const Report *report, ViewInput input);
+
+// The reasons to doubt a comparison.
+void print_diff_caveats(Vm *vm, const Report *report);

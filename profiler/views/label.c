@@ -2,6 +2,8 @@
 
 #include "profiler/views/label.h"
 
+#include "profiler/views/selection.h"
+#include "vm/builtins/nearest.h"
 #include "vm/builtins/print.h"
 #include "vm/front/printable.h"
 #include "vm/object/make.h"
@@ -11,10 +13,15 @@ enum {
   MAX_NAME_COLUMNS = 120,
   MIN_NAME_WIDTH = 8,
   MAX_NAME_WIDTH = 32,
+  INDENT_STEP = 2,
+  MAX_INDENTED_DEPTH = 24,
 };
 
 const char *safe_text(Vm *vm, const char *text) {
-  return printable(vm, text, strlen(text));
+  const char *end = text;
+  while (*end >= ' ' && *end <= '~')
+    end++;
+  return *end ? printable(vm, text, strlen(text)) : text;
 }
 
 Label name_label(Vm *vm, const char *name) {
@@ -56,4 +63,26 @@ size_t widen_for(size_t width, Label label) {
 const char *padded(Vm *vm, Label label, size_t width) {
   int padding = label.columns < width ? (int)(width - label.columns) : 0;
   return scratch_printf(vm, "%s%*s", label.text, padding, "");
+}
+
+const char *indentation(Vm *vm, uint32_t depth) {
+  if (depth <= MAX_INDENTED_DEPTH)
+    return scratch_printf(vm, "%*s", (int)depth * INDENT_STEP, "");
+  return scratch_printf(vm, "%*s%u> ", MAX_INDENTED_DEPTH * INDENT_STEP, "", depth);
+}
+
+const char *absent_name(Vm *vm, const Profile *profile, Value designator) {
+  Value name = is_symbol(designator) ? designator : procedure_code(designator)->name;
+  Nearest nearest = {.wanted = is_symbol(name) ? symbol_name(name) : "lambda"};
+  for (size_t i = 0; i < profile->procedures.count; i++) {
+    const Procedure *procedure = &profile->procedures.items[i];
+    if (designates(vm, designator, procedure))
+      return NULL;
+    if (is_symbol(designator) && i >= RUNTIME_ROW_COUNT)
+      nearest_consider(&nearest, procedure->name);
+  }
+  if (nearest.name)
+    nearest.name = name_label(vm, nearest.name).text;
+  return scratch_printf(vm, "%s%s", name_label(vm, nearest.wanted).text,
+                        nearest.name ? nearest_hint(vm, &nearest) : ".");
 }

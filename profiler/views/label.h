@@ -3,7 +3,8 @@
 
 #include "profiler/profile.h"
 
-// Any text of the model, with U+FFFD for whatever would act on a terminal.
+// Any text of the model, with U+FFFD for whatever would act on a terminal. Plain ASCII is not
+// copied, so that a million rows need no memory.
 const char *safe_text(Vm *vm, const char *text);
 
 typedef struct Label {
@@ -25,3 +26,10 @@ const char *line_place(Vm *vm, const Profile *profile, Position position);
 // The width of a column of names, from 0, once it has this one too. An outsize name sticks out.
 size_t widen_for(size_t width, Label label);
 const char *padded(Vm *vm, Label label, size_t width);
+
+// What comes before a name at this depth of a tree: blanks, and far down the depth as a number.
+const char *indentation(Vm *vm, uint32_t depth);
+
+// Null if an element of a selection stands for some procedure of the profile. Otherwise its name
+// and the end of a sentence: "fibbo; did you mean fibo?" or "main."
+const char *absent_name(Vm *vm, const Profile *profile, Value designator);

@@ -5,7 +5,7 @@
 #include "vm/front/source.h"
 #include "vm/object/heap.h"
 
-static bool path_ends_with(const char *path, const char *end) {
+bool path_ends_with(const char *path, const char *end) {
   size_t length = strlen(path);
   size_t end_length = strlen(end);
   if (end_length > length || strcmp(path + length - end_length, end) != 0)

@@ -17,6 +17,9 @@ static inline bool selects_everything(Selection selection) {
   return selection.only == VALUE_NULL && selection.within == VALUE_NULL;
 }
 
+// Whether `end` is the last parts of `path`, which slashes divide.
+bool path_ends_with(const char *path, const char *end);
+
 // Whether `name` is this procedure's name, or the end of its path.
 bool names_procedure(const char *name, const Procedure *procedure);
 

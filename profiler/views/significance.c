@@ -7,13 +7,22 @@
 static const double false_alarm_rate = 0.05;
 
 Population time_population(const Profile *profile) {
-  return (Population){profile->total.nanoseconds, profile->total.samples};
+  Cost total = profile->total;
+  return (Population){total.nanoseconds, total.samples, (double)total.samples};
 }
 
+// The gap between samples of allocation grows during a run, so their weights are far from equal.
 Population byte_population(const Profile *profile) {
-  Population population = {.samples = profile->timeline.allocations.count};
-  for (size_t i = 0; i < population.samples; i++)
-    population.amount += profile->timeline.allocations.items[i].bytes;
+  Population population = {0};
+  double squares = 0;
+  for (size_t i = 0; i < profile->timeline.allocations.count; i++) {
+    const Allocation *allocation = &profile->timeline.allocations.items[i];
+    population.amount += allocation->bytes;
+    population.samples += 1 + allocation->merged;
+    squares += pow((double)allocation->bytes, 2) / (1 + (double)allocation->merged);
+  }
+  if (squares > 0)
+    population.effective_samples = pow((double)population.amount, 2) / squares;
   return population;
 }
 
@@ -38,7 +47,7 @@ Verdict judge_change(const Comparison *comparison, uint64_t before, uint64_t aft
     Population run = comparison->runs[side];
     if (run.samples == 0 || run.amount == 0)
       return VERDICT_NOISE;
-    sizes[side] = (double)run.samples;
+    sizes[side] = run.effective_samples;
     rates[side] = sizes[side] / (double)run.amount;
     inside[side] = rates[side] * (double)amounts[side];
     outside[side] = fmax(0, sizes[side] - inside[side]);

@@ -12,6 +12,7 @@
 typedef struct Population {
   uint64_t amount; // Nanoseconds, or bytes.
   uint64_t samples;
+  double effective_samples; // Of equal weight, that would tell as much; see Kish's design effect.
 } Population;
 
 Population time_population(const Profile *profile);

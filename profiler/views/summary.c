@@ -3,6 +3,7 @@
 
 #include "profiler/views/summary.h"
 
+#include "profiler/views/preorder.h"
 #include "vm/object/heap.h"
 
 // A tree of procedures alone, in which a procedure is its own location.
@@ -107,45 +108,20 @@ Rows flat_rows(Vm *vm, const Profile *profile, Selection selection) {
   return rows;
 }
 
-static int compare_contexts(const void *first, const void *second, void *cumulative) {
-  ContextId a = *(const ContextId *)first;
-  ContextId b = *(const ContextId *)second;
-  const uint64_t *times = cumulative;
-  return times[a] != times[b] ? falling(times[a], times[b]) : (a > b) - (a < b);
-}
-
-// Where a node and all below it go among the rows.
-typedef struct Span {
-  size_t size; // In rows.
-  size_t next; // The first row that is still free.
-  uint32_t depth;
-} Span;
-
 Rows tree_rows(Vm *vm, const Profile *profile, Selection selection) {
   const Role *roles = assign_roles(vm, profile, selection);
   Outline outline = fold_reentries(vm, select_frames(vm, profile, roles));
-  Span *spans = SCRATCH(vm, Span, outline.count);
-  ContextId *order = SCRATCH(vm, ContextId, outline.count);
-  Rows rows = {SCRATCH(vm, Row, outline.count), 0};
-  for (size_t i = outline.count - 1; i > ROOT_CONTEXT; i--) {
-    if (outline.cumulative[i] == 0)
-      continue;
-    spans[i].size++;
-    spans[outline.nodes[i].parent].size += spans[i].size;
-    order[rows.count++] = (ContextId)i;
-  }
+  WeightedNode *nodes = SCRATCH(vm, WeightedNode, outline.count);
+  for (size_t i = 0; i < outline.count; i++)
+    nodes[i] = (WeightedNode){outline.nodes[i].parent, outline.cumulative[i]};
 
-  // In this order a node comes after its parent and its costlier siblings.
-  qsort_r(order, rows.count, sizeof *order, compare_contexts, outline.cumulative);
-  for (size_t i = 0; i < rows.count; i++) {
-    const Context *node = &outline.nodes[order[i]];
-    Span *span = &spans[order[i]];
-    Span *parent = &spans[node->parent];
-    rows.items[parent->next] = (Row){&profile->procedures.items[node->procedure], node->self,
-                                     outline.cumulative[order[i]], parent->depth};
-    span->next = parent->next + 1;
-    span->depth = parent->depth + 1;
-    parent->next += span->size;
+  Preorder order = heaviest_in_preorder(vm, nodes, outline.count, SIZE_MAX);
+  Rows rows = {SCRATCH(vm, Row, order.count), order.count};
+  for (size_t i = 0; i < order.count; i++) {
+    PlacedNode placed = order.items[i];
+    const Context *node = &outline.nodes[placed.index];
+    rows.items[i] = (Row){&profile->procedures.items[node->procedure], node->self,
+                          outline.cumulative[placed.index], placed.depth};
   }
   return rows;
 }

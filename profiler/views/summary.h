@@ -8,6 +8,10 @@ static inline int falling(uint64_t a, uint64_t b) {
   return (a < b) - (a > b);
 }
 
+static inline ProcedureId procedure_id(const Profile *profile, const Procedure *procedure) {
+  return (ProcedureId)(procedure - profile->procedures.items);
+}
+
 typedef struct Row {
   const Procedure *procedure;
   Cost self;

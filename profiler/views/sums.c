@@ -45,11 +45,14 @@ static uint32_t *assign_lines(Vm *vm, const Profile *profile, LineGrouping group
     bool merged = grouping == BY_LINE && line != NO_POSITION;
     ProcedureId procedure = nodes[merged ? charged[i] : i].procedure;
     IndexKey key = {line, merged ? NO_INDEX : procedure};
-    if (index_table_find(&known, key, &indices[i]))
-      continue;
-    indices[i] = (uint32_t)rows->count++;
-    index_table_add(&known, key, indices[i]);
-    rows->items[indices[i]] = (LineRow){line, .procedure = &profile->procedures.items[procedure]};
+    if (!index_table_find(&known, key, &indices[i])) {
+      indices[i] = (uint32_t)rows->count++;
+      index_table_add(&known, key, indices[i]);
+    }
+    LineRow *row = &rows->items[indices[i]];
+    const Procedure *owner = &profile->procedures.items[procedure];
+    if (!row->procedure || owner->position < row->procedure->position)
+      *row = (LineRow){line, .procedure = owner};
   }
   index_table_free(&known);
   return indices;
@@ -75,6 +78,13 @@ LineRows line_rows(Vm *vm, const Profile *profile, Selection selection, LineGrou
     if (all.items[i].self.nanoseconds > 0 || all.items[i].bytes > 0)
       rows.items[rows.count++] = all.items[i];
   qsort(rows.items, rows.count, sizeof(LineRow), compare_lines);
+  return rows;
+}
+
+LineRows timed_line_rows(Vm *vm, const Profile *profile, Selection selection) {
+  LineRows rows = line_rows(vm, profile, selection, BY_LINE);
+  while (rows.count > 0 && rows.items[rows.count - 1].self.nanoseconds == 0)
+    rows.count--;
   return rows;
 }
 
@@ -109,4 +119,21 @@ Breakdown *procedure_breakdowns(Vm *vm, const Profile *profile, Selection select
 
 Breakdown *zone_breakdowns(Vm *vm, const Profile *profile, Selection selection) {
   return break_down(vm, profile, selection, true);
+}
+
+static int compare_breakdowns(const void *first, const void *second, void *context) {
+  uint32_t a = *(const uint32_t *)first;
+  uint32_t b = *(const uint32_t *)second;
+  const Breakdown *all = context;
+  int order = falling(all[a].self.nanoseconds, all[b].self.nanoseconds);
+  return order != 0 ? order : falling(b, a);
+}
+
+Ranking rank_breakdowns(Vm *vm, const Breakdown *all, size_t count) {
+  Ranking ranking = {SCRATCH(vm, uint32_t, count), 0};
+  for (uint32_t i = 0; i < count; i++)
+    if (all[i].self.nanoseconds > 0)
+      ranking.items[ranking.count++] = i;
+  qsort_r(ranking.items, ranking.count, sizeof *ranking.items, compare_breakdowns, (void *)all);
+  return ranking;
 }

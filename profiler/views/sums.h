@@ -22,12 +22,15 @@ typedef struct LineRows {
 } LineRows;
 
 typedef enum LineGrouping {
-  BY_LINE,               // Of several procedures on one line, a row names any.
+  BY_LINE,               // Of several procedures on one line, a row names the first.
   BY_PROCEDURE_AND_LINE, // Here a built-in has its own row at each line that calls it.
 } LineGrouping;
 
 // A row for each line that took time or allocated, by falling time.
 LineRows line_rows(Vm *vm, const Profile *profile, Selection selection, LineGrouping grouping);
+
+// The rows BY_LINE that took time.
+LineRows timed_line_rows(Vm *vm, const Profile *profile, Selection selection);
 
 // What the samples of one procedure or one zone add up to.
 typedef struct Breakdown {
@@ -40,6 +43,14 @@ typedef struct Breakdown {
 // One for each procedure, and one for each zone, at their indices.
 Breakdown *procedure_breakdowns(Vm *vm, const Profile *profile, Selection selection);
 Breakdown *zone_breakdowns(Vm *vm, const Profile *profile, Selection selection);
+
+// The indices of the breakdowns that took time, by falling time.
+typedef struct Ranking {
+  uint32_t *items;
+  size_t count;
+} Ranking;
+
+Ranking rank_breakdowns(Vm *vm, const Breakdown *all, size_t count);
 
 static inline Cost sample_cost(const Sample *sample) {
   return (Cost){sample->count, sample->nanoseconds,

@@ -7,15 +7,22 @@
 
 #include "profiler/views/label.h"
 #include "profiler/views/summary.h"
+#include "profiler/views/tally.h"
 #include "vm/builtins/port.h"
 
 // X(name): it is defined as `NAME_view`.
 #define VIEWS(X)  \
   X(flat)         \
   X(tree)         \
+  X(callers)      \
+  X(lines)        \
+  X(source)       \
   X(instructions) \
+  X(activity)     \
   X(opcodes)      \
-  X(units)
+  X(zones)        \
+  X(units)        \
+  X(alloc)
 
 // What a view is asked to print, and where.
 typedef struct Report {
@@ -35,9 +42,12 @@ typedef enum ViewInput {
   INPUT_EVENTS,
 } ViewInput;
 
+// A sentence on why the profile has none of that; or null if it has some.
+const char *why_empty(Vm *vm, const Report *report, ViewInput input);
+
 typedef struct View {
   void (*print)(Vm *vm, const Report *report);
-  void (*compare)(Vm *vm, const Report *report); // For a report with a base; or null.
+  Tally (*tally)(Vm *vm, const Report *report); // Null if two profiles cannot be compared in it.
   ViewInput input;
   // It lists code: so a subject is selected alone, as by #:only, and not with all that it calls.
   bool lists_code;
@@ -54,9 +64,17 @@ enum {
 };
 
 // Prints the view with this index in `view_names`, then the totals and how far to trust them.
+// It raises if it is asked for a comparison that has no meaning.
 void print_report(Vm *vm, Report report, size_t view);
 
 // For the views' own use.
+
+#define LEAST_TREE_PERCENT 0.5 // Of a whole tree. Smaller rows are left out.
+
+// What stands before an option's name in a hint.
+static inline const char *option_prefix(const Report *report) {
+  return report->from_shell ? "--" : "#:";
+}
 
 static inline double percent_of(uint64_t part, uint64_t whole) {
   return whole == 0 ? 0 : 100 * (double)part / (double)whole;
@@ -66,6 +84,10 @@ static inline double percent_of_total(const Profile *profile, uint64_t nanosecon
   return percent_of(nanoseconds, profile->total.nanoseconds);
 }
 
+// A screenful at a terminal, and otherwise SIZE_MAX.
+size_t default_row_limit(const Port *port);
+
 // How many of `count` rows to print; and, after them, the line that tells of the rest, if any.
 size_t rows_to_show(const Report *report, size_t count);
 void print_rows_left(Vm *vm, const Report *report, size_t count);
+void print_more(Vm *vm, const Report *report, size_t left);

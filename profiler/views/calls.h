@@ -1,0 +1,20 @@
+// How the events of a call trace hang together. Results are in scratch memory.
+#pragma once
+
+#include "profiler/profile.h"
+
+// Both are indices of events, or NO_INDEX.
+typedef struct EventLinks {
+  // The call that was running as this event came: for a return the one that returns, and for a tail
+  // call the one that it replaces. So a procedure stays an ancestor through its tail calls.
+  uint32_t parent;
+  // For a call: the event that ended its frame, after any tail calls; a return, unless it was left.
+  uint32_t end;
+} EventLinks;
+
+static inline bool is_call_event(const TraceEvent *event) {
+  return event->kind == EVENT_CALL || event->kind == EVENT_TAIL_CALL;
+}
+
+// One for each event.
+const EventLinks *link_events(Vm *vm, const Timeline *timeline);

@@ -1,0 +1,148 @@
+// Two tallies are merged into one tree of changes, in which a flat view's rows are all at the top.
+
+#include "profiler/views/diff.h"
+
+#include "profiler/views/footer.h"
+#include "profiler/views/preorder.h"
+#include "profiler/views/significance.h"
+#include "vm/object/heap.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+typedef struct Change {
+  uint32_t parent;
+  const Caption *caption; // The newer, if there are two.
+  uint64_t amount[SIDE_COUNT];
+} Change;
+
+typedef struct Diff {
+  bool in_bytes;
+  Tally tallies[SIDE_COUNT];
+  Comparison comparison;
+  Change *changes; // The first is the root.
+  size_t count;
+} Diff;
+
+static const char verdict_marks[] = {
+    [VERDICT_NOISE] = ' ', [VERDICT_IN_STEP] = '~', [VERDICT_CHANGED] = '*'};
+
+static void merge_tallies(Vm *vm, Diff *diff) {
+  const Tally *tallies = diff->tallies;
+  FeatureList features[SIDE_COUNT];
+  for (Side side = 0; side < SIDE_COUNT; side++)
+    features[side] = (FeatureList){tallies[side].features.items, tallies[side].features.count};
+  Matching matching = match_features(vm, features);
+
+  size_t most = 1 + tallies[BEFORE].rows.count + tallies[AFTER].rows.count;
+  diff->changes = SCRATCH(vm, Change, most);
+  diff->count = 1;
+  uint32_t *path = SCRATCH(vm, uint32_t, most); // To the last row, from the root.
+  IndexTable children = {0};
+  for (Side side = 0; side < SIDE_COUNT; side++) {
+    for (size_t i = 0; i < tallies[side].rows.count; i++) {
+      TallyRow row = tallies[side].rows.items[i];
+      IndexKey key = {path[row.depth], matching.match_of[side][row.thing]};
+      uint32_t *index = &path[row.depth + 1];
+      if (!index_table_find(&children, key, index)) {
+        *index = (uint32_t)diff->count++;
+        index_table_add(&children, key, *index);
+      }
+      Change *change = &diff->changes[*index];
+      change->parent = path[row.depth];
+      change->caption = &tallies[side].captions.items[row.thing];
+      change->amount[side] += row.amount;
+    }
+  }
+  index_table_free(&children);
+}
+
+// A table leads with its largest changes. A tree must keep each row under its parent, so it goes by
+// size, and leaves out what is small on both sides.
+static Preorder order_changes(Vm *vm, const Diff *diff, size_t limit) {
+  bool is_tree = diff->tallies[AFTER].is_tree;
+  uint64_t tops[SIDE_COUNT] = {0};
+  for (size_t i = 1; i < diff->count; i++)
+    for (Side side = 0; side < SIDE_COUNT && diff->changes[i].parent == 0; side++)
+      tops[side] += diff->changes[i].amount[side];
+
+  WeightedNode *nodes = SCRATCH(vm, WeightedNode, diff->count);
+  for (size_t i = 1; i < diff->count; i++) {
+    uint64_t before = diff->changes[i].amount[BEFORE];
+    uint64_t after = diff->changes[i].amount[AFTER];
+    double share = MAX(percent_of(before, tops[BEFORE]), percent_of(after, tops[AFTER]));
+    if (share == 0 || (is_tree && share < LEAST_TREE_PERCENT))
+      continue;
+    uint64_t most = MAX(before, after);
+    nodes[i] =
+        (WeightedNode){diff->changes[i].parent, is_tree ? most : MAX(1, most - MIN(before, after))};
+  }
+  return heaviest_in_preorder(vm, nodes, diff->count, limit);
+}
+
+static void print_change(Vm *vm, Port *port, const Diff *diff, PlacedNode row, size_t width) {
+  const Change *change = &diff->changes[row.index];
+  uint64_t before = change->amount[BEFORE];
+  uint64_t after = change->amount[AFTER];
+  if (diff->in_bytes)
+    port_printf(vm, port, "%13" PRIu64 " %13" PRIu64 " %+14" PRId64, before, after,
+                (int64_t)(after - before));
+  else
+    port_printf(vm, port, "%7.2f %8.2f %+8.2f", to_seconds(before), to_seconds(after),
+                to_seconds(after) - to_seconds(before));
+  port_printf(
+      vm, port, " %7.2f %7.2f  %c  %s", percent_of(before, diff->comparison.runs[BEFORE].amount),
+      percent_of(after, diff->comparison.runs[AFTER].amount),
+      verdict_marks[judge_change(&diff->comparison, before, after)], indentation(vm, row.depth));
+  if (change->caption->place)
+    port_printf(vm, port, "%s  %s\n", padded(vm, change->caption->name, width),
+                change->caption->place);
+  else
+    port_printf(vm, port, "%s\n", change->caption->name.text);
+}
+
+static void print_totals(Vm *vm, Port *port, const Diff *diff) {
+  Population before = diff->comparison.runs[BEFORE];
+  Population after = diff->comparison.runs[AFTER];
+  port_printf(vm, port, "---\nSample count: %" PRIu64 " before, %" PRIu64 " after\n",
+              before.samples, after.samples);
+  if (diff->in_bytes)
+    port_printf(vm, port, "Allocated: %" PRIu64 " bytes before, %" PRIu64 " after", before.amount,
+                after.amount);
+  else
+    port_printf(vm, port, "Total time: %.2f seconds before, %.2f after", to_seconds(before.amount),
+                to_seconds(after.amount));
+  bool is_noise = judge_change(&diff->comparison, before.amount, after.amount) == VERDICT_NOISE;
+  port_printf(vm, port, " (%+.1f%%, %s sampling error)\n",
+              percent_of(after.amount, before.amount) - 100, is_noise ? "within" : "beyond");
+  port_printf(vm, port, "Beyond sampling error: * %s and share; ~ %s alone, as %s\n",
+              diff->in_bytes ? "bytes" : "time", diff->in_bytes ? "bytes" : "time",
+              diff->in_bytes ? "with another size of input" : "at another machine speed");
+}
+
+void print_diff(Vm *vm, const Report *report, const View *view) {
+  Diff diff = {.in_bytes = view->input == INPUT_ALLOCATIONS};
+  for (Side side = 0; side < SIDE_COUNT; side++) {
+    Report half = *report;
+    half.profile = side == BEFORE ? report->base : report->profile;
+    diff.tallies[side] = view->tally(vm, &half);
+    diff.comparison.runs[side] = (diff.in_bytes ? byte_population : time_population)(half.profile);
+  }
+  merge_tallies(vm, &diff);
+  Preorder rows = order_changes(vm, &diff, report->limit);
+  diff.comparison.rows = rows.unlimited;
+
+  size_t width = 0;
+  for (size_t i = 0; i < rows.count && !diff.tallies[AFTER].is_tree; i++)
+    width = widen_for(width, diff.changes[rows.items[i].index].caption->name);
+  port_printf(
+      vm, report->port, "%s       %%       %%\n%s  before   after     %s\n",
+      diff.in_bytes ? "        bytes         bytes          bytes" : "seconds  seconds  seconds",
+      diff.in_bytes ? "       before         after         change" : " before    after   change",
+      diff.tallies[AFTER].title);
+  for (size_t i = 0; i < rows.count; i++)
+    print_change(vm, report->port, &diff, rows.items[i], width);
+  print_rows_left(vm, report, rows.unlimited);
+  print_totals(vm, report->port, &diff);
+  print_diff_caveats(vm, report);
+}

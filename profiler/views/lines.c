@@ -1,0 +1,39 @@
+// The lines view: PERCENT SAMPLES FILE:LINE, hottest first. Scripts parse this layout.
+
+#include "profiler/views/sums.h"
+#include "profiler/views/view.h"
+
+#include <inttypes.h>
+
+// Time that no line of the program led to goes by the name of what ran.
+static const char *line_name(Vm *vm, const Profile *profile, const LineRow *row) {
+  return row->line == NO_POSITION ? procedure_label(vm, row->procedure).text
+                                  : line_place(vm, profile, row->line);
+}
+
+static void print_lines(Vm *vm, const Report *report) {
+  LineRows rows = timed_line_rows(vm, report->profile, report->selection);
+  port_write_c(vm, report->port, "% time   samples  line\n");
+  for (size_t i = 0; i < rows_to_show(report, rows.count); i++) {
+    const LineRow *row = &rows.items[i];
+    port_printf(vm, report->port, "%6.2f %9" PRIu64 "  %s\n",
+                percent_of_total(report->profile, row->self.nanoseconds), row->self.samples,
+                line_name(vm, report->profile, row));
+  }
+  print_rows_left(vm, report, rows.count);
+}
+
+static Tally tally_lines(Vm *vm, const Report *report) {
+  const Profile *profile = report->profile;
+  const SourceLines *sources = split_sources(vm, profile);
+  LineRows rows = timed_line_rows(vm, report->profile, report->selection);
+  Tally tally = {.title = "line"};
+  for (size_t i = 0; i < rows.count; i++) {
+    const LineRow *row = &rows.items[i];
+    tally_add(vm, &tally, procedure_features(profile, sources, row->procedure, row->line),
+              (Caption){.name.text = line_name(vm, profile, row)}, row->self.nanoseconds);
+  }
+  return tally;
+}
+
+const View lines_view = {.print = print_lines, .tally = tally_lines};

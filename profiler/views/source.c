@@ -1,0 +1,184 @@
+// The source view: the text of each file that took time, hottest file first, with figures beside
+// its lines. A selection narrows it to the definitions that took time, and the limit to the
+// surroundings of the hottest lines.
+
+#include "profiler/views/sums.h"
+#include "profiler/views/view.h"
+#include "vm/front/printable.h"
+#include "vm/object/heap.h"
+
+#include <inttypes.h>
+#include <uniwidth.h>
+
+enum {
+  CONTEXT_LINES = 2, // On each side of a hot line, when not all is shown.
+  TAB_COLUMNS = 8,
+};
+
+typedef struct Annotation {
+  Cost cost;
+  bool wanted; // By the selection.
+  bool shown;  // The limit has room for it too.
+} Annotation;
+
+typedef struct AnnotatedFile {
+  SourceId source;
+  SourceLines text;
+  Annotation *lines; // At the same indices; null if the file took no time.
+  uint64_t nanoseconds;
+} AnnotatedFile;
+
+typedef struct Annotator {
+  const SourceLines *sources;
+  AnnotatedFile *files; // One for each source.
+  size_t wanted;        // Lines, in all files.
+  uint64_t unplaced;    // Nanoseconds that have no text to stand beside.
+} Annotator;
+
+// Null if the profile lacks the text of that line.
+static AnnotatedFile *file_at(const Annotator *annotator, Position position) {
+  SourceId source = position_source(position);
+  size_t line = position_line(position);
+  if (source == 0 || line == 0 || line > annotator->sources[source - 1].count)
+    return NULL;
+  return &annotator->files[source - 1];
+}
+
+static void want(Annotator *annotator, Annotation *line) {
+  annotator->wanted += !line->wanted;
+  line->wanted = true;
+}
+
+// A definition runs from its first line through those that are indented further.
+static void want_definition(Annotator *annotator, AnnotatedFile *file, size_t first) {
+  const SourceLine *text = file->text.items;
+  size_t margin = text[first].length - without_indentation(text[first]).length;
+  size_t last = first;
+  for (size_t i = first + 1; i < file->text.count; i++) {
+    size_t rest = without_indentation(text[i]).length;
+    if (rest > 0 && text[i].length - rest <= margin)
+      break;
+    if (rest > 0)
+      last = i;
+  }
+  for (size_t i = first; i <= last; i++)
+    want(annotator, &file->lines[i]);
+}
+
+static void annotate(Vm *vm, Annotator *annotator, const LineRow *row, bool whole_files) {
+  AnnotatedFile *file = file_at(annotator, row->line);
+  if (!file) {
+    annotator->unplaced += row->self.nanoseconds;
+    return;
+  }
+  if (!file->lines) {
+    file->source = position_source(row->line);
+    file->text = annotator->sources[file->source - 1];
+    file->lines = SCRATCH(vm, Annotation, file->text.count);
+    for (size_t i = 0; whole_files && i < file->text.count; i++)
+      want(annotator, &file->lines[i]);
+  }
+  Annotation *line = &file->lines[position_line(row->line) - 1];
+  line->cost = row->self;
+  file->nanoseconds += row->self.nanoseconds;
+  if (!line->wanted && file_at(annotator, row->procedure->position) == file) {
+    size_t first = position_line(row->procedure->position) - 1;
+    if (!file->lines[first].wanted)
+      want_definition(annotator, file, first);
+  }
+  want(annotator, line);
+}
+
+// Shows a hot line, and then its neighbours, while there is room. Returns the room that is left.
+static size_t show_surroundings(AnnotatedFile *file, size_t hot, size_t room) {
+  for (size_t step = 0; step <= (size_t)2 * CONTEXT_LINES && room > 0; step++) {
+    size_t i = step % 2 == 0 ? hot + step / 2 : hot - (step + 1) / 2;
+    if (i >= file->text.count || !file->lines[i].wanted || file->lines[i].shown)
+      continue;
+    file->lines[i].shown = true;
+    room--;
+  }
+  return room;
+}
+
+static void print_text(Vm *vm, Port *port, SourceLine line) {
+  const char *end = line.text + line.length;
+  size_t column = 0;
+  for (const char *next = line.text;;) {
+    const char *tab = memchr(next, '\t', (size_t)(end - next));
+    const char *piece = printable(vm, next, (size_t)((tab ? tab : end) - next));
+    port_write_c(vm, port, piece);
+    if (!tab)
+      return;
+    column += (size_t)u8_strwidth((const uint8_t *)piece, "UTF-8");
+    size_t blanks = TAB_COLUMNS - column % TAB_COLUMNS;
+    port_printf(vm, port, "%*s", (int)blanks, "");
+    column += blanks;
+    next = tab + 1;
+  }
+}
+
+static void print_line(Vm *vm, const Report *report, const AnnotatedFile *file, size_t index) {
+  Cost cost = file->lines[index].cost;
+  SourceLine text = file->text.items[index];
+  if (cost.nanoseconds > 0)
+    port_printf(vm, report->port, "%6.2f %9" PRIu64,
+                percent_of_total(report->profile, cost.nanoseconds), cost.samples);
+  else
+    port_printf(vm, report->port, "%16s", "");
+  port_printf(vm, report->port, " %5zu%s", index + 1, text.length > 0 ? "  " : "");
+  print_text(vm, report->port, text);
+  port_write_c(vm, report->port, "\n");
+}
+
+static void print_file(Vm *vm, const Report *report, const AnnotatedFile *file, bool all_fit) {
+  size_t last = 0; // The number of the last line that was printed.
+  for (size_t i = 0; i < file->text.count; i++) {
+    if (!(all_fit ? file->lines[i].wanted : file->lines[i].shown))
+      continue;
+    if (last == 0)
+      port_printf(vm, report->port, "%s (%.2f%%)\n",
+                  position_file(vm, report->profile, make_position(file->source, 1, 1)),
+                  percent_of_total(report->profile, file->nanoseconds));
+    else if (last < i)
+      port_printf(vm, report->port, "%22s\n", "...");
+    print_line(vm, report, file, i);
+    last = i + 1;
+  }
+}
+
+static int compare_files(const void *first, const void *second) {
+  const AnnotatedFile *a = first;
+  const AnnotatedFile *b = second;
+  int order = falling(a->nanoseconds, b->nanoseconds);
+  return order != 0 ? order : falling(b->source, a->source);
+}
+
+static void print_source(Vm *vm, const Report *report) {
+  const Profile *profile = report->profile;
+  size_t file_count = profile->listings.sources.count;
+  Annotator annotator = {split_sources(vm, profile),
+                         .files = SCRATCH(vm, AnnotatedFile, file_count)};
+  LineRows rows = timed_line_rows(vm, profile, report->selection);
+  for (size_t i = 0; i < rows.count; i++)
+    annotate(vm, &annotator, &rows.items[i], selects_everything(report->selection));
+  size_t room = report->limit;
+  for (size_t i = 0; i < rows.count; i++) {
+    AnnotatedFile *file = file_at(&annotator, rows.items[i].line);
+    if (file)
+      room = show_surroundings(file, position_line(rows.items[i].line) - 1, room);
+  }
+
+  bool all_fit = annotator.wanted <= report->limit;
+  port_write_c(vm, report->port, "% time   samples  line  source\n");
+  qsort(annotator.files, file_count, sizeof *annotator.files, compare_files);
+  for (size_t i = 0; i < file_count; i++)
+    print_file(vm, report, &annotator.files[i], all_fit);
+  if (!all_fit)
+    print_more(vm, report, annotator.wanted - (report->limit - room));
+  if (annotator.unplaced > 0)
+    port_printf(vm, report->port, "(%.2f%% of the time has no source text)\n",
+                percent_of_total(profile, annotator.unplaced));
+}
+
+const View source_view = {.print = print_source};
