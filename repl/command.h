@@ -94,5 +94,5 @@ extern const Command load_command, gc_command, option_command, quit_command;
 // The subcommands.
 extern const Command cover_subcommand;
 extern const Command trace_subcommand, profile_subcommand, report_subcommand;
-extern const Command decode_subcommand;
+extern const Command decode_subcommand, export_subcommand;
 extern const Command query_subcommand;

@@ -18,13 +18,8 @@ const CommandGroup command_groups[] = {
 };
 
 const Command *const subcommands[] = {
-    &trace_subcommand,
-    &profile_subcommand,
-    &cover_subcommand,
-    &report_subcommand,
-    &query_subcommand,
-    &decode_subcommand,
-    NULL,
+    &trace_subcommand, &profile_subcommand, &cover_subcommand,  &report_subcommand,
+    &query_subcommand, &decode_subcommand,  &export_subcommand, NULL,
 };
 
 static const Command *find_among(const Command *const *commands, const char *name) {

@@ -1,0 +1,93 @@
+// The table of formats, and the checks that come before any is written.
+
+#include "profiler/export/stacks.h"
+#include "vm/builtins/output_file.h"
+#include "vm/exec/error.h"
+
+const char *const export_format_names[] = {
+#define X(name) #name,
+    EXPORT_FORMATS(X)
+#undef X
+        NULL};
+
+static const Format *const formats[] = {
+#define X(name) &name##_format,
+    EXPORT_FORMATS(X)
+#undef X
+};
+
+const char *const measure_names[] = {
+#define X(id, name) name,
+    MEASURES(X)
+#undef X
+        NULL};
+
+static Weight total_weight(const Profile *profile) {
+  Weight total = {0};
+  for (size_t i = 0; i < observation_count(profile); i++)
+    weight_add(&total, observation_at(profile, i).weight);
+  return total;
+}
+
+static Measure default_measure(const Export *export, const Format *format) {
+  Measure measure = export->profile->mode == MODE_ALLOC ? MEASURE_BYTES : format->measure;
+  for (Measure other = 0; other < MEASURE_COUNT && export->total.of[measure] == 0; other++)
+    measure = other;
+  return measure;
+}
+
+static unsigned contents_of(const Export *export) {
+  const Timeline *timeline = &export->profile->timeline;
+  return CONTENT_ANYTHING | (present_measures(export).count > 0 ? CONTENT_STACKS : 0) |
+         (timeline->samples.count + timeline->collections.count > 0 ? CONTENT_TIMES : 0) |
+         (timeline->events.count > 0 ? CONTENT_CALLS : 0);
+}
+
+static const char *why_empty(const Profile *profile) {
+  if (profile->timeline.events.count > 0)
+    return "it is a call trace, with no samples; chrome, speedscope and json show traces";
+  if (profile->damage)
+    return "no sample or call comes before the damage";
+  return profile->mode == MODE_TRACE ? "no call was traced" : "the run was too short to sample";
+}
+
+static void check_request(const Export *export, ExportRequest request) {
+  Vm *vm = export->vm;
+  const Format *format = formats[request.format];
+  const char *name = export_format_names[request.format];
+  bool has_measure = request.measure != DEFAULT_MEASURE;
+  if (has_measure && !(format->contents & CONTENT_STACKS))
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "--measure does not apply to --format %s", name);
+  if (format->is_binary && !request.path && port_is_terminal(standard_output(vm)))
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "--format %s is binary; give -o FILE", name);
+  if (!(format->contents & contents_of(export)))
+    raise_error(vm, ERROR_FILE, VALUE_NULL, "the recording has nothing for --format %s: %s", name,
+                why_empty(export->profile));
+  if (has_measure && export->total.of[request.measure] == 0)
+    raise_error(vm, ERROR_FILE, VALUE_NULL, "the recording has nothing for --measure %s: %s",
+                measure_names[request.measure],
+                request.measure < MEASURE_BYTES ? "no tick was sampled"
+                                                : "no allocation was sampled");
+}
+
+typedef struct Job {
+  Export export;
+  const Format *format;
+} Job;
+
+static void write_to_port(__attribute__((unused)) Vm *vm, Port *port, void *context) {
+  Job *job = context;
+  job->export.port = port;
+  job->format->write(&job->export);
+}
+
+void export_profile(Vm *vm, const Profile *profile, ExportRequest request) {
+  Job job = {{vm, profile, .total = total_weight(profile)}, formats[request.format]};
+  job.export.measure = request.measure == DEFAULT_MEASURE ? default_measure(&job.export, job.format)
+                                                          : request.measure;
+  check_request(&job.export, request);
+  if (request.path)
+    write_output_file(vm, request.path, FILE_PRIVATE, write_to_port, &job);
+  else
+    write_to_port(vm, standard_output(vm), &job);
+}
