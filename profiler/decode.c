@@ -276,7 +276,8 @@ static void write_summary(Decoder *decoder) {
                    .selection = EVERYTHING,
                    .subject = VALUE_FALSE,
                    .limit = SIZE_MAX,
-                   .port = printer->port};
+                   .port = printer->port,
+                   .from_shell = true};
   print_report(printer->vm, report, DEFAULT_VIEW);
 }
 

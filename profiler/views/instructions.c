@@ -120,18 +120,13 @@ static void print_units(CodePrinter *printer, const Heat *heat, const bool *coun
   }
 }
 
-static void print_omissions(const CodePrinter *printer, const Heat *heat) {
+static void print_cooler(Vm *vm, const Report *report, const Heat *heat) {
   size_t cooler = 0;
-  for (size_t i = 0; i < printer->profile->procedures.count; i++)
+  for (size_t i = 0; i < report->profile->procedures.count; i++)
     cooler += heat[i].nanoseconds > 0 && !heat[i].shown;
   if (cooler > 0)
-    port_printf(printer->vm, printer->port,
-                "(%zu more procedure%s took under %d%%; name one to see it)\n", cooler,
-                cooler == 1 ? "" : "s", HOT_PERCENT);
-  if (printer->folded > 0)
-    port_printf(printer->vm, printer->port,
-                "(%zu more instruction%s took no time; see all with #:limit #f or --no-limit)\n",
-                printer->folded, printer->folded == 1 ? "" : "s");
+    port_printf(vm, report->port, "(%zu more procedure%s took under %d%%; name one to see it)\n",
+                cooler, cooler == 1 ? "" : "s", HOT_PERCENT);
 }
 
 static void print_instructions(Vm *vm, const Report *report) {
@@ -145,7 +140,8 @@ static void print_instructions(Vm *vm, const Report *report) {
   if (print_procedures(&printer, ranking, counted) == 0)
     port_write_c(vm, report->port, "The profile has no bytecode to show for that.\n");
   print_units(&printer, heat, counted);
-  print_omissions(&printer, heat);
+  print_more(vm, report, printer.folded);
+  print_cooler(vm, report, heat);
 }
 
 const View instructions_view = {.print = print_instructions, .lists_code = true};

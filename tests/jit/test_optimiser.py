@@ -37,6 +37,20 @@ class Optimiser(unittest.TestCase):
         self.assertRegex(output, r"<repl>:2:20 +v\d+ = multiply v\d+ v\d+")
         self.assertRegex(output, r"(?s);; <repl>:2:\d+ in square: \(define \(square x\).*imul")
 
+    def test_an_internal_procedure_has_a_name_and_a_path(self):
+        program = WARM + """(define (fact n) (define (iter n) (if (< n 2) 1 (* n (iter (- n 1)))))
+  (iter n))
+(define (size l) (define (iter l) (if (null? l) 0 (+ 1 (iter (cdr l))))) (iter l))
+(warm fact 9)
+"""
+        headings = r"(?m)^(\S+)  <repl>:\d+:\d+\nHistory:\n  (unit|never)"
+        self.assertEqual(re.findall(headings, repl(program + ",jit iter")),
+                         [("fact/iter", "unit"), ("size/iter", "never")])
+        self.assertEqual(re.findall(headings, repl(program + ",jit fact/iter")),
+                         [("fact/iter", "unit")])
+        self.assertIn("unknown procedure fact/itr; did you mean fact/iter?",
+                      repl(program + ",jit fact/itr"))
+
     def test_tracing_retires_only_the_code_that_inlined_it(self):
         output = repl(WARM + """(define (leaf x) (+ x 1))
 (define (user x) (* 2 (leaf x)))

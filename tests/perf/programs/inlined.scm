@@ -1,0 +1,11 @@
+;; One unit, in which two helpers take turns.
+(include "repeat.scm")
+(define (heavy x)
+  (sqrt (+ 1. (sqrt (+ 2. (sqrt (+ 3. x)))))))
+(define (light x)
+  (sqrt (+ 4. (sqrt (+ 5. x)))))
+(define (run n)
+  (do ((i 0 (+ i 1))
+       (x 1. (light (heavy (light x)))))
+      ((= i n) x)))
+(repeat (lambda () (run 1000000)))

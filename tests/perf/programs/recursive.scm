@@ -1,0 +1,11 @@
+;; Real calls, in separate units.
+(include "repeat.scm")
+(define (fibo n)
+  (if (< n 2) n (+ (fibo (- n 1)) (fibo (- n 2)))))
+(define (tak x y z)
+  (if (< y x) (tak (tak (- x 1) y z) (tak (- y 1) z x) (tak (- z 1) x y)) z))
+(define (ackermann m n)
+  (cond ((= m 0) (+ n 1))
+        ((= n 0) (ackermann (- m 1) 1))
+        (else (ackermann (- m 1) (ackermann m (- n 1))))))
+(repeat (lambda () (fibo 28) (tak 22 16 8) (ackermann 3 7)))
