@@ -124,7 +124,13 @@ void reselect_code(Vm *vm, Code *code) {
 }
 
 void hooks_reselect(Vm *vm) {
-  code_for_each(vm, set_probes, hook_registry(vm));
+  Registry *registry = hook_registry(vm);
+  vm->transfers_observed = false;
+  for (size_t i = 0; i < registry->attachments.count; i++) {
+    const Attachment *attachment = registry->attachments.items[i];
+    vm->transfers_observed |= attachment->client && attachment->has_frames;
+  }
+  code_for_each(vm, set_probes, registry);
 }
 
 static void code_made(Vm *vm, CodeListener *listener, Code *code) {

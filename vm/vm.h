@@ -102,6 +102,7 @@ struct Vm {
   struct Jit *jit; // Null when there is only the interpreter.
 
   const struct ProbeHandlers *probes;
+  bool transfers_observed; // By probes->transfer.
   struct SampleListener *sample_listener;
   size_t object_bytes; // The size of the object that last passed heap_check.
   struct Extension *extensions;

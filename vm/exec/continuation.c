@@ -16,11 +16,16 @@ static const Builtin continuation_builtin = {
 };
 
 bool is_continuation(Value value) {
-  return is_procedure(value) && procedure_code(value)->builtin == &continuation_builtin;
+  return is_procedure(value) && is_continuation_builtin(procedure_code(value)->builtin);
+}
+
+bool is_continuation_builtin(const Builtin *builtin) {
+  return builtin == &continuation_builtin;
 }
 
 Value capture_continuation(Vm *vm) {
   Code *code = shared_builtin_code(vm, SHARED_CONTINUATION, &continuation_builtin);
+  vm->stack->continuation_code = code;
   Captured frames = stack_capture(vm);
   Value value = make_closure(vm, code, FIELD_COUNT(Continuation) - FIELD_COUNT(Closure));
   Continuation *continuation = as_continuation(value);
@@ -33,7 +38,7 @@ Value capture_continuation(Vm *vm) {
 void transfer_control(Vm *vm, Captured frames, DynamicState dynamic, TransferCause cause) {
   stack_reinstate(vm, frames);
   vm->dynamic = dynamic;
-  if (vm->probes)
+  if (vm->transfers_observed)
     vm->probes->transfer(vm, cause);
 }
 
@@ -62,7 +67,7 @@ Value throw_to_continuation(Vm *vm, Value continuation, Value result, TransferCa
     return tail_call(vm, system_value(vm, "%rewind-then"), 2,
                      (Value[]){target->dynamic.winders, call});
   }
-  if (vm->probes && is_pair(result) && car(result) == VALUE_ABORTED) {
+  if (vm->transfers_observed && is_pair(result) && car(result) == VALUE_ABORTED) {
     vm->result = values_of_list(vm, cdr(result)); // Probes see what the program sent.
     heap_add_root(vm, &result);
     transfer_control(vm, target->frames, target->dynamic, cause);
@@ -81,6 +86,10 @@ CONTROL_BUILTIN(call_cc, "call-with-current-continuation", 1, 1, "procedure",
     run_safepoint(vm); // Recursion that captures at every level never fills the active part.
   Value continuation = capture_continuation(vm);
   return tail_call(vm, argv[0], 1, &continuation);
+}
+
+bool is_call_cc_builtin(const Builtin *builtin) {
+  return builtin == &definition_call_cc;
 }
 
 CONTROL_BUILTIN(throw, "%throw", 2, 3, "continuation result [cause]",

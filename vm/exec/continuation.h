@@ -19,6 +19,10 @@ static inline Continuation *as_continuation(Value value) {
 
 bool is_continuation(Value value);
 
+// Native code does the common cases of these two by itself.
+bool is_call_cc_builtin(const struct Builtin *builtin);
+bool is_continuation_builtin(const struct Builtin *builtin);
+
 Value capture_continuation(Vm *vm);
 
 // Gives `result` to a continuation, running `dynamic-wind` thunks on the way. For control

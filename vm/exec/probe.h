@@ -75,8 +75,8 @@ typedef struct ProbeHandlers {
   void (*loop)(Vm *vm, Value name, uint32_t first, uint32_t count);
   // A condition is about to go to the handlers. `guard` passing it on does not count again.
   void (*raised)(Vm *vm, Value condition);
-  // Control has jumped, taking vm->result along. It is called even if vm->dynamic.marks are as
-  // before.
+  // Control has jumped, taking vm->result along. It is called while vm->transfers_observed is
+  // set, even if vm->dynamic.marks are as before.
   void (*transfer)(Vm *vm, TransferCause cause);
   // A composable continuation puts a copy of a marked frame on top of other frames. `mark` is the
   // copy's, with the original's data, to be brought up to date. It must not use vm_call().

@@ -85,6 +85,7 @@ typedef struct Stack {
   size_t identified_seals; // and how many have their identity.
   uint32_t identity_epoch;
   Captured captured;
+  Code *continuation_code; // Null until the first is captured.
 } Stack;
 
 extern const Site fixed_sites[SITE_NATIVE];

@@ -143,7 +143,9 @@ static Node *call_builtin(Builder *builder, Code *callee, const CallSite *call) 
   Node *result = open_code(builder, callee, call);
   if (!result && builder->path) {
     result = add_call(builder, callee, call, state_during_call(builder));
-    result->linkage = LINK_BUILTIN;
+    bool has_own_stub = callee->entry != ENTRY_PROBED &&
+                        callee->native_entry != builder->vm->jit->stubs.builtin_entry;
+    result->linkage = has_own_stub ? LINK_ENTRY : LINK_BUILTIN;
   }
   return result;
 }

@@ -1,5 +1,5 @@
 // When to compile, and going in and out of native code.
-#include "vm/exec/probe.h"
+#include "vm/exec/continuation.h"
 #include "vm/jit/target.h"
 #include "vm/object/clock.h"
 #include "vm/object/scratch_text.h"
@@ -55,6 +55,10 @@ void jit_update_entry(Vm *vm, Code *clause) {
   const Stubs *stubs = &vm->jit->stubs;
   if (clause->entry == ENTRY_PROBED)
     clause->native_entry = stubs->leave_to_call;
+  else if (is_call_cc_builtin(clause->builtin))
+    clause->native_entry = stubs->call_cc;
+  else if (is_continuation_builtin(clause->builtin))
+    clause->native_entry = stubs->call_continuation;
   else if (clause->builtin)
     clause->native_entry = stubs->builtin_entry;
   else

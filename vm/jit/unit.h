@@ -110,7 +110,10 @@ typedef enum Departure {
   X(builtin_entry)          \
   X(call_builtin)           \
   X(collect_rest)           \
-  X(notice_heap)
+  X(notice_heap)            \
+  X(call_cc)                \
+  X(call_continuation)      \
+  X(underflow)
 
 typedef struct Stubs {
   Departure (*enter)(Vm *vm, const void *target);

@@ -2,22 +2,15 @@
 //
 // Native code runs on the Scheme stack, and C on its own. A stub pushes nothing on the Scheme
 // stack, and sets vm->sp before it leaves that, so a sample can be taken at any instruction.
+#include "vm/jit/x64/stubs.h"
+
 #include "vm/builtins/builtin.h"
 #include "vm/jit/target.h"
-#include "vm/jit/x64/assembler.h"
 #include "vm/object/spaces.h"
 
 static const Register kept_by_c[] = {RBX, RBP, R12, R13, R14, R15};
 
-typedef struct Writer {
-  Assembler as;
-  Label *leave; // With the Departure in RAX.
-  Label *leave_with_arguments_stored;
-  ARRAY(const void **) fields; // Of Stubs,
-  ARRAY(Label *) labels;       // and where each will point.
-} Writer;
-
-static Label *begin_stub(Writer *writer, const void **field) {
+Label *begin_stub(Writer *writer, const void **field) {
   Label *label = new_label(&writer->as);
   bind_label(&writer->as, label);
   SCRATCH_PUSH(writer->as.vm, writer->fields, field);
@@ -46,7 +39,7 @@ static void load_call(Assembler *as) {
   load_arguments(as);
 }
 
-static void load_code(Assembler *as) {
+void load_code(Assembler *as) {
   ASM(as, MOV, reg(R11), memory(CLOSURE_REGISTER, (int)offsetof(Closure, code) - TAG_CLOSURE));
 }
 
@@ -83,13 +76,14 @@ static void write_returns(Writer *writer, Stubs *stubs) {
   Label *returned = new_label(as);
   as->shape = FRAME_RETURNED;
   for (size_t kind = 0; kind < SITE_NATIVE; kind++) {
-    ASM(as, JMP, to_label(returned));
+    ASM(as, JMP, to_label(kind == SITE_UNDERFLOW ? writer->underflow : returned));
     pad_to(as, (kind + 1) * SITE_SPACING);
   }
   bind_label(as, returned);
   begin_stub(writer, &stubs->leave_to_return);
   ASM(as, SUB, reg(RSP), immediate(sizeof(Value)));
   as->shape = FRAME_NONE;
+  bind_label(as, writer->leave_with_result);
   ASM(as, MOV, VM_FIELD(result), reg(RAX));
   depart(writer, DEPART_RETURN);
 }
@@ -144,7 +138,7 @@ static void write_departures(Writer *writer, Stubs *stubs) {
 // be right, and all the arguments in vm->arguments. A control built-in may have changed the stack.
 static void write_builtin_calls(Writer *writer, Stubs *stubs) {
   Assembler *as = &writer->as;
-  begin_stub(writer, &stubs->builtin_entry);
+  writer->builtin_entry = begin_stub(writer, &stubs->builtin_entry);
   store_arguments(as);
   load_code(as);
   ASM(as, MOV, reg(R11), memory(R11, offsetof(Code, builtin)));
@@ -232,12 +226,15 @@ Unit *target_make_stubs(Vm *vm, Jit *jit) {
   Writer writer = {.as = {.vm = vm}};
   writer.leave = new_label(&writer.as);
   writer.leave_with_arguments_stored = new_label(&writer.as);
+  writer.leave_with_result = new_label(&writer.as);
+  writer.underflow = new_label(&writer.as);
   write_returns(&writer, &jit->stubs);
   write_enter_and_leave(&writer, &jit->stubs);
   write_departures(&writer, &jit->stubs);
   write_builtin_calls(&writer, &jit->stubs);
   write_collect_rest(&writer, &jit->stubs);
   write_notice_heap(&writer, &jit->stubs);
+  write_continuation_stubs(&writer, &jit->stubs);
   Unit *unit = assembler_finish(&writer.as, NULL, 0);
   for (size_t i = 0; i < writer.fields.count; i++)
     *writer.fields.items[i] = label_address(&writer.as, unit, writer.labels.items[i]);

@@ -1,0 +1,22 @@
+// What the files that write stubs share.
+#pragma once
+
+#include "vm/jit/x64/assembler.h"
+
+typedef struct Writer {
+  Assembler as;
+  Label *leave; // With the Departure in RAX.
+  Label *leave_with_arguments_stored;
+  Label *leave_with_result; // In RAX, for the return address at the stack pointer.
+  Label *builtin_entry;
+  Label *underflow;            // Where the return address of SITE_UNDERFLOW leads.
+  ARRAY(const void **) fields; // Of Stubs,
+  ARRAY(Label *) labels;       // and where each will point.
+} Writer;
+
+Label *begin_stub(Writer *writer, const void **field);
+
+// Loads R11 with the Code of the closure being called.
+void load_code(Assembler *as);
+
+void write_continuation_stubs(Writer *writer, Stubs *stubs);
