@@ -9,16 +9,12 @@ static Value own_field(const Vm *vm) {
   return as_closure(vm->procedure)->free[RECORD_PROCEDURE_FIELD];
 }
 
-static bool is_instance(Value value, Value type) {
-  return is_record(value) && as_record(value)->type == type;
-}
-
 static Value *field_of_argument(Vm *vm, const Value *argv) {
-  if (UNLIKELY(!is_instance(argv[0], own_type(vm))))
+  if (UNLIKELY(!record_procedure_accepts(vm->procedure, argv[0])))
     raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, argv[0]),
                 "expected a record of type %s as argument 1, got",
                 symbol_name(as_record_type(own_type(vm))->name));
-  return &as_record(argv[0])->fields[fixnum_value(own_field(vm))];
+  return record_procedure_field(vm->procedure, argv[0]);
 }
 
 BUILTIN_BODY(construct) {
@@ -38,7 +34,7 @@ BUILTIN_BODY(construct) {
 }
 
 BUILTIN_BODY(recognize) {
-  return make_boolean(is_instance(argv[0], own_type(vm)));
+  return make_boolean(record_procedure_accepts(vm->procedure, argv[0]));
 }
 
 BUILTIN_BODY(access) {

@@ -10,3 +10,15 @@ enum {
   RECORD_PROCEDURE_FIELD,
   RECORD_PROCEDURE_FREE_COUNT
 };
+
+// Whether `value` is a record of the procedure's type.
+static inline bool record_procedure_accepts(Value procedure, Value value) {
+  return is_record(value) &&
+         as_record(value)->type == as_closure(procedure)->free[RECORD_PROCEDURE_TYPE];
+}
+
+// For an accessor or a modifier, and such a record.
+static inline Value *record_procedure_field(Value procedure, Value record) {
+  Value index = as_closure(procedure)->free[RECORD_PROCEDURE_FIELD];
+  return &as_record(record)->fields[fixnum_value(index)];
+}

@@ -2,7 +2,10 @@
 #include "vm/builtins/sequence.h"
 
 BUILTIN(make_vector, "make-vector", 1, 2, "length [fill]", "A new vector of that length.") {
-  return make_vector(vm, count_argument(vm, argv, 0), argc > 1 ? argv[1] : VALUE_UNSPECIFIED);
+  size_t length = count_argument(vm, argv, 0);
+  Value fill = argc > 1 ? argv[1] : VALUE_UNSPECIFIED;
+  return length < LARGE_BYTES / sizeof(Value) ? make_vector(vm, length, fill)
+                                              : heap_make_large_vector(vm, length, fill);
 }
 
 BUILTIN(vector, "vector", 0, MANY, "object ...", "A new vector of the arguments.") {

@@ -72,6 +72,7 @@ struct Code {
   Entry entry;
   Entry unprobed_entry;
   uint32_t accepted_counts; // Bit N says that the procedure takes N arguments.
+  uint32_t plain_count;     // A call with this many just runs its bytecode. It may be UINT32_MAX.
 
   Value name;          // A symbol, or #f.
   char *documentation; // Its docstring, or null.
@@ -86,7 +87,8 @@ struct Code {
   uint32_t required;
   bool has_rest;
 
-  const struct Builtin *builtin; // Null unless it is written in C; then there is no bytecode.
+  const struct Builtin *builtin;     // Null unless it is written in C; then there is no bytecode.
+  const struct Primitive *primitive; // Null unless it is in primitives.h.
 
   uint32_t length;         // In words.
   uint32_t register_count; // Register 0 holds the closure; the parameters follow.

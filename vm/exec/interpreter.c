@@ -4,7 +4,7 @@
 // The running frame is always the newest on the stack and always holds its pc, so an error, a
 // collection or a sample can come at any instruction. Whatever may run Scheme code or change the
 // stack's base can move the frame, so after that the interpreter starts again from a Step.
-#include "vm/builtins/builtin.h"
+#include "vm/builtins/records.h"
 #include "vm/exec/native.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/probe.h"
@@ -60,15 +60,15 @@ static inline Code *checked_callee(Vm *vm) {
 }
 
 // Temporaries are cleared as they are passed, so that the caller does not keep them alive.
-static inline void pass_arguments(Vm *vm, const Word *pc, Value *registers) {
+static inline void pass_arguments(Value *arguments, const Word *pc, Value *registers) {
   size_t count = pc[CALL_COUNT];
+  Word first_temporary = pc[CALL_RESULT];
   for (size_t i = 0; i < count; i++) {
     Word index = pc[CALL_ARGUMENTS + i];
-    vm->arguments[i] = registers[index];
-    if (index >= pc[CALL_RESULT])
+    arguments[i] = registers[index];
+    if (index >= first_temporary)
       registers[index] = VALUE_OPTIMIZED_OUT;
   }
-  vm->argument_count = count;
 }
 
 static inline Value call_builtin(Vm *vm, Code *code) {
@@ -78,13 +78,19 @@ static inline Value call_builtin(Vm *vm, Code *code) {
   return result;
 }
 
-static inline InterpretedFrame *push_frame(Vm *vm, Code *clause) {
+// A frame on top of the newest, without its arguments and not yet published.
+static inline InterpretedFrame *begin_frame(Vm *vm, Code *clause, Value procedure) {
   InterpretedFrame *frame = (InterpretedFrame *)(vm->sp - interpreted_frame_words(clause));
-  size_t required = clause->required;
   frame->return_address = fixed_return_address(vm, SITE_INTERPRETED);
   frame->pc = clause->patched;
   frame->clause = clause;
-  frame->registers[0] = vm->procedure;
+  frame->registers[0] = procedure;
+  return frame;
+}
+
+static inline InterpretedFrame *push_frame(Vm *vm, Code *clause) {
+  InterpretedFrame *frame = begin_frame(vm, clause, vm->procedure);
+  size_t required = clause->required;
   for (size_t i = 0; i < required; i++)
     frame->registers[1 + i] = vm->arguments[i];
   if (clause->has_rest)
@@ -101,6 +107,22 @@ static inline void pop_frame(Vm *vm, InterpretedFrame *frame) {
 
 static inline bool is_hot(const Vm *vm, Code *clause, int32_t warmth) {
   return vm->jit && (clause->warmth += warmth) >= vm->hot_warmth;
+}
+
+// Whether the call that `frame` is at needs nothing but a frame for the procedure's first clause.
+static inline bool is_plain_call(const Vm *vm, InterpretedFrame *frame, Value procedure) {
+  if (!is_procedure(procedure) || safepoint_is_due(vm))
+    return false;
+  Code *code = procedure_code(procedure);
+  if (code->plain_count != frame->pc[CALL_COUNT])
+    return false;
+  if (!vm->jit)
+    return true;
+  if (code->unit || code->warmth + CALL_WARMTH >= vm->hot_warmth)
+    return false;
+  code->warmth += CALL_WARMTH;
+  info_at(frame)->feedback |= FEEDBACK_CALLED;
+  return true;
 }
 
 // The running frame, after something that may have moved it to the base.
@@ -136,10 +158,51 @@ static inline Value close_over(Vm *vm, const InterpretedFrame *frame, const Word
   return closure;
 }
 
+// For primitives.h.
+
+static inline Value assign(Vm *vm, Value *slot, Value value) {
+  heap_store(vm, slot, value);
+  return VALUE_UNSPECIFIED;
+}
+
+static inline Value length_of(Value object) {
+  return make_fixnum((int64_t)object_length(object));
+}
+
+static inline bool has_index(Value object, Value index) {
+  return is_fixnum(index) && index < length_of(object);
+}
+
+static inline Value *item_at(Value vector, Value index) {
+  return &as_vector(vector)->items[fixnum_value(index)];
+}
+
+static inline bool product_overflows(int64_t a, int64_t b, int64_t *product) {
+  return __builtin_mul_overflow(fixnum_value((Value)a), b, product);
+}
+
+static inline bool is_plain_division(Value dividend, Value divisor) {
+  return is_fixnum(dividend | divisor) && (int64_t)dividend >= 0 && (int64_t)divisor > 0;
+}
+
+static inline bool is_only_itself(Value value) {
+  return is_fixnum(value) || tag_of(value) == TAG_IMMEDIATE || is_symbol(value);
+}
+
+static inline bool are_floats(const Vm *vm, const InterpretedFrame *frame, Value a, Value b) {
+  bool are_both = tag_of(a) == TAG_FLONUM && tag_of(b) == TAG_FLONUM;
+  if (are_both && vm->jit)
+    info_at(frame)->feedback |= FEEDBACK_FLONUM | FEEDBACK_FLONUM << FEEDBACK_REST_SHIFT;
+  return are_both;
+}
+
 #define REGISTER(operand) (frame->registers[pc[operand]])
-#define CONSTANT(operand) (frame->clause->constants.items[pc[operand]])
-#define GLOBAL(operand) global_operand(frame->clause, pc[operand])
-#define ARGUMENT(index) REGISTER(CALL_ARGUMENTS + (index))
+#define CONSTANT(operand) (constants[pc[operand]])
+#define GLOBAL(operand) ((Global *)(uintptr_t)CONSTANT(operand))
+#define A REGISTER(CALL_ARGUMENTS)
+#define B REGISTER(CALL_ARGUMENTS + 1)
+#define C REGISTER(CALL_ARGUMENTS + 2)
+#define CALLEE (GLOBAL(CALL_TARGET)->value)
 
 #define GO_TO(next)                           \
   do {                                        \
@@ -149,17 +212,33 @@ static inline Value close_over(Vm *vm, const InterpretedFrame *frame, const Word
   } while (0)
 #define NEXT(operand_count) GO_TO(pc + 1 + (operand_count))
 #define JUMP(operand) GO_TO(frame->clause->patched + pc[operand])
-
-// A primitive gives `result` when `condition` holds, and otherwise makes the call that it covers.
-#define PRIMITIVE(count, condition, result)   \
-  do {                                        \
-    if (UNLIKELY(!(condition)))               \
-      goto *handlers[original_opcode(frame)]; \
-    REGISTER(CALL_RESULT) = (result);         \
-    GO_TO(pc + CALL_ARGUMENTS + (count));     \
+// After `frame` has become another's.
+#define SWITCH_TO(next)                         \
+  do {                                          \
+    constants = frame->clause->constants.items; \
+    GO_TO(next);                                \
   } while (0)
-#define BOTH_FIXNUMS is_fixnum(ARGUMENT(0) | ARGUMENT(1))
-#define SIGNED(index) ((int64_t)ARGUMENT(index))
+
+// The ways for a primitive to end.
+#define MAKE_THE_CALL goto *handlers[original_opcode(frame)]
+#define GIVE(count, value)                \
+  do {                                    \
+    REGISTER(CALL_RESULT) = (value);      \
+    GO_TO(pc + CALL_ARGUMENTS + (count)); \
+  } while (0)
+// A branch that has a probe is patched, and so is not seen here.
+#define DECIDE(count, truth)                          \
+  do {                                                \
+    bool holds = (truth);                             \
+    Word result = pc[CALL_RESULT];                    \
+    frame->registers[result] = make_boolean(holds);   \
+    pc += CALL_ARGUMENTS + (count);                   \
+    if (pc[0] != OP_JUMP_IF_FALSE || pc[1] != result) \
+      GO_TO(pc);                                      \
+    if (holds)                                        \
+      NEXT(2);                                        \
+    JUMP(2);                                          \
+  } while (0)
 
 // NOLINTNEXTLINE(readability-function-size): threaded code has to be one function.
 Step interpret(Vm *vm, Step step) {
@@ -170,16 +249,16 @@ Step interpret(Vm *vm, Step step) {
   };
   InterpretedFrame *frame;
   const Word *pc;
+  const Value *constants;
+  Value procedure;
   Code *code;
   Entry entry;
-  bool tail;
-  int64_t number;
 
   if (step == STEP_RETURN)
     goto returned;
   if (step == STEP_INTERPRET) {
     frame = newest_frame(vm);
-    GO_TO(frame->pc);
+    SWITCH_TO(frame->pc);
   }
   code = checked_callee(vm);
   entry = step == STEP_CALL ? code->entry : code->unprobed_entry;
@@ -197,7 +276,7 @@ enter:
     frame = push_frame(vm, clause);
     if (entry == ENTRY_COUNTED)
       code->calls += vm->count_step;
-    GO_TO(frame->pc);
+    SWITCH_TO(frame->pc);
   }
   if (entry == ENTRY_PROBED) {
     vm->probes->call(vm);
@@ -217,7 +296,7 @@ returned:
   frame = (InterpretedFrame *)vm->sp;
   pc = frame->pc;
   REGISTER(CALL_RESULT) = vm->result;
-  GO_TO(pc + CALL_ARGUMENTS + pc[CALL_COUNT]);
+  SWITCH_TO(pc + CALL_ARGUMENTS + pc[CALL_COUNT]);
 
 op_CONSTANT:
   REGISTER(1) = CONSTANT(2);
@@ -275,75 +354,122 @@ op_LOOP:
   if (is_hot(vm, frame->clause, LOOP_WARMTH) && jit_compile_loop(vm, frame))
     return jit_enter_loop(vm, frame);
   NEXT(3);
-op_RETURN:
-  vm->result = REGISTER(1);
+op_RETURN : {
+  Value value = REGISTER(1);
   pop_frame(vm, frame);
-  goto returned;
+  frame = (InterpretedFrame *)vm->sp;
+  if (UNLIKELY(frame->return_address != fixed_return_address(vm, SITE_INTERPRETED))) {
+    vm->result = value;
+    return STEP_RETURN;
+  }
+  pc = frame->pc;
+  REGISTER(CALL_RESULT) = value;
+  SWITCH_TO(pc + CALL_ARGUMENTS + pc[CALL_COUNT]);
+}
 op_PROBE:
   frame = fire_probes(vm, frame);
   pc = frame->pc;
   goto *handlers[unprobed_opcode(frame->clause, interpreted_pc(frame))];
 
 op_CALL:
-op_TAIL_CALL:
-  tail = original_opcode(frame) == OP_TAIL_CALL;
-  vm->procedure = REGISTER(CALL_TARGET);
-  note_callee(info_at(frame), vm->procedure);
-  pass_arguments(vm, pc, frame->registers);
-  code = checked_callee(vm);
-  entry = code->entry;
-  if (entry == ENTRY_BUILTIN)
-    note_arguments(vm, info_at(frame));
+  procedure = REGISTER(CALL_TARGET);
+  if (vm->jit)
+    note_callee(info_at(frame), procedure);
   goto call;
-
 op_CALL_GLOBAL:
 op_CALL_INTERNAL:
+  procedure = GLOBAL(CALL_TARGET)->value;
+call:
+  if (is_plain_call(vm, frame, procedure)) {
+    InterpretedFrame *caller = frame;
+    frame = begin_frame(vm, procedure_code(procedure), procedure);
+    pass_arguments(frame->registers + 1, pc, caller->registers);
+    stack_publish(vm, frame);
+    SWITCH_TO(frame->pc);
+  }
+  goto any_call;
+
+op_TAIL_CALL:
+  procedure = REGISTER(CALL_TARGET);
+  if (vm->jit)
+    note_callee(info_at(frame), procedure);
+  goto tail_call;
 op_TAIL_CALL_GLOBAL:
 op_TAIL_CALL_INTERNAL:
-  tail = is_tail_call(original_opcode(frame));
-  vm->procedure = global_value(vm, GLOBAL(CALL_TARGET));
-  pass_arguments(vm, pc, frame->registers);
+  procedure = GLOBAL(CALL_TARGET)->value;
+tail_call:
+  if (is_plain_call(vm, frame, procedure)) {
+    vm->procedure = procedure;
+    pass_arguments(vm->arguments, pc, frame->registers);
+    vm->callee = code = procedure_code(procedure);
+    pop_frame(vm, frame);
+    frame = push_frame(vm, code);
+    SWITCH_TO(frame->pc);
+  }
+
+any_call : {
+  Word opcode = original_opcode(frame);
+  if (UNLIKELY(procedure == VALUE_UNBOUND) && is_call_to_global(opcode))
+    raise_unbound(vm, GLOBAL(CALL_TARGET)->name);
+  vm->procedure = procedure;
+  vm->argument_count = pc[CALL_COUNT];
+  pass_arguments(vm->arguments, pc, frame->registers);
   code = checked_callee(vm);
-  entry = is_internal_call(original_opcode(frame)) ? code->unprobed_entry : code->entry;
-  if (entry == ENTRY_BUILTIN) {
+  entry = is_internal_call(opcode) ? code->unprobed_entry : code->entry;
+  if (entry == ENTRY_BUILTIN && vm->jit)
     note_arguments(vm, info_at(frame));
-    vm->result = call_builtin(vm, code);
+  if (entry == ENTRY_BUILTIN && is_call_to_global(opcode)) {
+    Value value = call_builtin(vm, code);
+    if (LIKELY(!safepoint_is_due(vm)))
+      GIVE(pc[CALL_COUNT], value);
+    vm->result = value;
     goto builtin_returned;
   }
-call:
   info_at(frame)->feedback |= FEEDBACK_CALLED;
   vm->callee = code;
-  if (tail)
+  if (is_tail_call(opcode))
     pop_frame(vm, frame);
   goto enter;
+}
 
-op_CAR:
-  PRIMITIVE(1, is_pair(ARGUMENT(0)), car(ARGUMENT(0)));
-op_CDR:
-  PRIMITIVE(1, is_pair(ARGUMENT(0)), cdr(ARGUMENT(0)));
-op_CONS:
-  PRIMITIVE(2, true, cons(vm, ARGUMENT(0), ARGUMENT(1)));
-op_IS_PAIR:
-  PRIMITIVE(1, true, make_boolean(is_pair(ARGUMENT(0))));
-op_IS_NULL:
-  PRIMITIVE(1, true, make_boolean(ARGUMENT(0) == VALUE_NULL));
-op_IS_EQ:
-  PRIMITIVE(2, true, make_boolean(ARGUMENT(0) == ARGUMENT(1)));
-op_NOT:
-  PRIMITIVE(1, true, make_boolean(ARGUMENT(0) == VALUE_FALSE));
-op_ADD:
-  PRIMITIVE(2, BOTH_FIXNUMS && !__builtin_add_overflow(SIGNED(0), SIGNED(1), &number), number);
-op_SUBTRACT:
-  PRIMITIVE(2, BOTH_FIXNUMS && !__builtin_sub_overflow(SIGNED(0), SIGNED(1), &number), number);
-op_LESS:
-  PRIMITIVE(2, BOTH_FIXNUMS, make_boolean(SIGNED(0) < SIGNED(1)));
-op_GREATER:
-  PRIMITIVE(2, BOTH_FIXNUMS, make_boolean(SIGNED(0) > SIGNED(1)));
-op_EQUAL:
-  PRIMITIVE(2, BOTH_FIXNUMS, make_boolean(ARGUMENT(0) == ARGUMENT(1)));
-op_VECTOR_REF:
-  PRIMITIVE(2,
-            is_vector(ARGUMENT(0)) && is_fixnum(ARGUMENT(1)) &&
-                (size_t)fixnum_value(ARGUMENT(1)) < object_length(ARGUMENT(0)),
-            as_vector(ARGUMENT(0))->items[fixnum_value(ARGUMENT(1))]);
+// clang-format off
+#define X(opcode, name, count, is_common, value) \
+  op_##opcode:                                   \
+  if (LIKELY(is_common))                         \
+    GIVE(count, value);                          \
+  MAKE_THE_CALL;
+  VALUE_PRIMITIVES(X)
+#undef X
+
+#define X(opcode, name, count, is_common, truth) \
+  op_##opcode:                                   \
+  if (LIKELY(is_common))                         \
+    DECIDE(count, truth);                        \
+  MAKE_THE_CALL;
+  TEST_PRIMITIVES(X)
+#undef X
+
+#define X(opcode, name, count, operator, overflows)                              \
+  op_##opcode:                                                                   \
+  if (LIKELY(is_fixnum(A | B))) {                                                \
+    int64_t tagged;                                                              \
+    if (LIKELY(!overflows((int64_t)A, (int64_t)B, &tagged)))                     \
+      GIVE(count, (Value)tagged);                                                \
+  } else if (are_floats(vm, frame, A, B)) {                                      \
+    GIVE(count, make_flonum(vm, flonum_decode(A) operator flonum_decode(B)));    \
+  }                                                                              \
+  MAKE_THE_CALL;
+  ARITHMETIC_PRIMITIVES(X)
+#undef X
+
+#define X(opcode, name, count, operator)                       \
+  op_##opcode:                                                 \
+  if (LIKELY(is_fixnum(A | B)))                                \
+    DECIDE(count, (int64_t)A operator (int64_t)B);             \
+  if (are_floats(vm, frame, A, B))                             \
+    DECIDE(count, flonum_decode(A) operator flonum_decode(B)); \
+  MAKE_THE_CALL;
+  COMPARISON_PRIMITIVES(X)
+#undef X
+  // clang-format on
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "vm/exec/code.h"
+#include "vm/exec/primitives.h"
 
 // X(OPCODE, name, operands), where each operand is a letter:
 //   d  a register to write     k  a constant          i  a number
@@ -36,23 +37,6 @@
   X(TAIL_CALL_GLOBAL, "tail-call", "dg*")                                                         \
   X(TAIL_CALL_INTERNAL, "tail-call-internal", "dg*")                                              \
   X(PROBE, "probe", "") /* Only patched in: fires probes, then runs the original. */
-
-// X(OPCODE, built-in, argument count). Each is patched over a call to a global while that holds
-// the built-in, unprobed. It handles the common case, and otherwise makes the original call.
-#define PRIMITIVES(X)    \
-  X(CAR, "car", 1)       \
-  X(CDR, "cdr", 1)       \
-  X(CONS, "cons", 2)     \
-  X(IS_PAIR, "pair?", 1) \
-  X(IS_NULL, "null?", 1) \
-  X(IS_EQ, "eq?", 2)     \
-  X(NOT, "not", 1)       \
-  X(ADD, "+", 2)         \
-  X(SUBTRACT, "-", 2)    \
-  X(LESS, "<", 2)        \
-  X(GREATER, ">", 2)     \
-  X(EQUAL, "=", 2)       \
-  X(VECTOR_REF, "vector-ref", 2)
 
 typedef enum Opcode {
 #define X(opcode, ...) OP_##opcode,

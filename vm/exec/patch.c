@@ -16,15 +16,14 @@ typedef struct Primitive {
 } Primitive;
 
 static const Primitive primitives[] = {
-#define X(opcode, name, count) {name, OP_##opcode, count},
+#define X(opcode, name, count, ...) {name, OP_##opcode, count},
     PRIMITIVES(X)
 #undef X
 };
 
-static const Primitive *primitive_for(const Code *code) {
-  for (size_t i = 0; code->builtin && i < COUNT_OF(primitives); i++) {
-    const char *name = code->builtin->name;
-    if (name[0] == primitives[i].name[0] && strcmp(name, primitives[i].name) == 0)
+static const Primitive *primitive_for(const Builtin *builtin) {
+  for (size_t i = 0; i < COUNT_OF(primitives); i++) {
+    if (builtin->name[0] == primitives[i].name[0] && strcmp(builtin->name, primitives[i].name) == 0)
       return &primitives[i];
   }
   return NULL;
@@ -38,7 +37,7 @@ Word unprobed_opcode(const Code *clause, uint32_t pc) {
   if (cell->assigned || !is_procedure(cell->value))
     return instruction[0];
   const Code *callee = procedure_code(cell->value);
-  const Primitive *primitive = primitive_for(callee);
+  const Primitive *primitive = callee->primitive;
   if (!primitive || primitive->argument_count != instruction[CALL_COUNT] ||
       (callee->entry == ENTRY_PROBED && !is_internal_call(instruction[0])))
     return instruction[0];
@@ -57,9 +56,13 @@ static void patch_instruction(Code *clause, uint32_t pc) {
 }
 
 void code_patch(Vm *vm, Code *code) {
-  if (!code->builtin)
+  if (code->builtin)
+    code->primitive = primitive_for(code->builtin);
+  else
     code->unprobed_entry = code->probes & PROBE_COUNT ? ENTRY_COUNTED : ENTRY_BYTECODE;
   code->entry = code->probes & PROBE_CALL ? ENTRY_PROBED : code->unprobed_entry;
+  bool is_plain = code->entry == ENTRY_BYTECODE && !code->has_rest;
+  code->plain_count = is_plain ? code->required : UINT32_MAX;
   for (Code *clause = code; clause; clause = clause->next_clause) {
     jit_update_entry(vm, clause);
     for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc))
@@ -81,7 +84,7 @@ void probe_set(Vm *vm, Code *code, unsigned points) {
     return;
   code->probes = points;
   code_patch(vm, code);
-  if (primitive_for(code))
+  if (code->primitive)
     code_patch_all(vm);
   jit_probes_changed(vm, code);
 }

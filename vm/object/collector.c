@@ -2,6 +2,7 @@
 //
 // A minor collection appends what survives of the nursery to the old space. A major one copies
 // both into the spare space, and also frees unreachable code. Either leaves the nursery empty.
+// Large objects are marked instead; see large.h.
 #include "vm/object/collector.h"
 
 #include "vm/exec/native.h"
@@ -18,8 +19,9 @@ enum {
   FORWARDED = LOW_BYTE,
   POISON = 0xDB,
   SMALL_OBJECT_BYTES = 4 * sizeof(Value),
-  MINIMUM_GROWTH = 32 * MEGABYTE,
+  MINIMUM_GROWTH = 16 * MEGABYTE,
   STRESS_MAJOR_PERIOD = 257,
+  NURSERY_TRIAL_PERIOD = 256,
 };
 _Static_assert(OBJECT_TYPE_COUNT <= FORWARDED >> TAG_BITS, "a header could look forwarded");
 
@@ -30,6 +32,7 @@ typedef struct Copier {
   uintptr_t nursery;
   uintptr_t from;
   size_t from_bytes;
+  LargeSpace *large; // In a major collection, that range takes it in.
 } Copier;
 
 struct Collection {
@@ -57,14 +60,22 @@ static inline bool is_forwarded(Value word) {
   return (word & LOW_BYTE) == FORWARDED;
 }
 
-static inline __attribute__((always_inline)) Value copy(Space *to, Value value) {
+static inline __attribute__((always_inline)) Value copy(Copier *copier, Value value) {
+  Space *to = &copier->to;
   Value *source = first_word(value);
   Value first = source[0];
   if (is_forwarded(first))
     return first >> HEADER_LENGTH_SHIFT;
 
   Value *target = (Value *)to->top;
-  size_t bytes = is_pair(value) ? sizeof(Pair) : size_of_object(source);
+  size_t bytes = sizeof(Pair);
+  if (!is_pair(value)) {
+    if (UNLIKELY(large_space_contains(copier->large, value))) {
+      large_mark(copier->large, value);
+      return value;
+    }
+    bytes = size_of_object(source);
+  }
   to->top += bytes;
   if (UNLIKELY(to->top + SMALL_OBJECT_BYTES > to->end))
     fatal("live data has kept growing past the heap limit");
@@ -79,7 +90,7 @@ static inline __attribute__((always_inline)) Value copy(Space *to, Value value) 
 
 static inline __attribute__((always_inline)) void forward(Copier *copier, Value *slot) {
   if (is_condemned(copier, *slot))
-    *slot = copy(&copier->to, *slot);
+    *slot = copy(copier, *slot);
 }
 
 void trace_slot(Collection *collection, Value *slot) {
@@ -147,9 +158,10 @@ static uintptr_t scan_copies(Collection *collection, uintptr_t scan) {
 static void scan_from(Collection *collection, uintptr_t scan) {
   for (;;) {
     scan = scan_copies(collection, scan);
-    if (collection->pending_codes.count == 0)
+    if (collection->pending_codes.count > 0)
+      code_trace(collection, collection->pending_codes.items[--collection->pending_codes.count]);
+    else if (!large_scan(collection->copier.large, collection))
       return;
-    code_trace(collection, collection->pending_codes.items[--collection->pending_codes.count]);
   }
 }
 
@@ -171,13 +183,19 @@ static void trace_roots(Vm *vm, Collection *collection) {
   jit_trace(vm, collection);
 }
 
+// Where a condemned object now is, or VALUE_UNBOUND if nothing reached it.
+static Value fate_of(const Copier *copier, Value value) {
+  if (large_space_contains(copier->large, value))
+    return large_object_at(copier->large, value)->reached ? value : VALUE_UNBOUND;
+  Value first = *first_word(value);
+  return is_forwarded(first) ? first >> HEADER_LENGTH_SHIFT : VALUE_UNBOUND;
+}
+
 static void update_weaks(const Collection *collection) {
   for (size_t i = 0; i < collection->weaks.count; i++) {
     Weak *weak = collection->weaks.items[i];
-    if (is_condemned(&collection->copier, weak->target)) {
-      Value first = *first_word(weak->target);
-      weak->target = is_forwarded(first) ? first >> HEADER_LENGTH_SHIFT : VALUE_UNBOUND;
-    }
+    if (is_condemned(&collection->copier, weak->target))
+      weak->target = fate_of(&collection->copier, weak->target);
   }
 }
 
@@ -199,7 +217,7 @@ static void swap_old_spaces(Vm *vm) {
   Heap *heap = vm->heap;
   Space emptied = heap->old;
   heap->old = heap->spare;
-  size_t live = space_used(&heap->old);
+  size_t live = old_bytes(heap);
   size_t limit = vm->options.heap_limit;
   size_t threshold = live + (live > MINIMUM_GROWTH ? live : MINIMUM_GROWTH);
   size_t ceiling = live + live / 4 > limit ? live + live / 4 : limit;
@@ -207,7 +225,7 @@ static void swap_old_spaces(Vm *vm) {
   heap->external_bytes = 0;
 
   // Pages that the next major collection is likely to need again stay mapped.
-  size_t kept = (live / MINIMUM_GROWTH + 2) * MINIMUM_GROWTH;
+  size_t kept = (space_used(&heap->old) / MINIMUM_GROWTH + 2) * MINIMUM_GROWTH;
   if (space_used(&emptied) > kept)
     madvise((void *)(emptied.start + kept), emptied.end - emptied.start - kept, MADV_DONTNEED);
   if (vm->options.stress & STRESS_COLLECT)
@@ -216,13 +234,34 @@ static void swap_old_spaces(Vm *vm) {
   heap->spare = emptied;
 }
 
+// Where most objects survive, a large nursery saves no copying, and only makes the pauses long. It
+// is tried again now and then, since objects may live just too long for the small one.
+static void size_nursery(Vm *vm, size_t survivors) {
+  Heap *heap = vm->heap;
+  bool most_survive = survivors > heap->nursery_bytes / 2;
+  bool is_trial = heap->statistics.minor_collections % NURSERY_TRIAL_PERIOD == 0;
+  heap->nursery_bytes = most_survive && !is_trial ? SMALL_NURSERY_BYTES : NURSERY_BYTES;
+}
+
+static Copier start_copying(Vm *vm, bool major) {
+  Heap *heap = vm->heap;
+  LargeSpace *large = &heap->large;
+  if (!major)
+    return (Copier){heap->old, vm->nursery, .large = large};
+  large_begin_marking(large);
+  uintptr_t from = heap->old.start < large->start ? heap->old.start : large->start;
+  size_t from_bytes = heap->old.end - heap->old.start + large->capacity;
+  return (Copier){heap->spare, vm->nursery, from, from_bytes, large};
+}
+
 static void collect(Vm *vm, bool major) {
   Heap *heap = vm->heap;
   Space *to = major ? &heap->spare : &heap->old;
-  size_t from_bytes = major ? space_used(&heap->old) : 0;
-  Collection collection = {vm, major, {*to, vm->nursery, heap->old.start, from_bytes}, {0}, {0}};
+  Collection collection = {vm, major, .copier = start_copying(vm, major)};
   trace_roots(vm, &collection);
   scan_from(&collection, to->top);
+  if (!major)
+    size_nursery(vm, collection.copier.to.top - to->top);
   to->top = collection.copier.to.top;
   free(collection.pending_codes.items);
   update_weaks(&collection);
@@ -231,6 +270,7 @@ static void collect(Vm *vm, bool major) {
   if (major) {
     jit_sweep(vm);
     registry_sweep(vm);
+    large_sweep(&heap->large);
     swap_old_spaces(vm);
   }
   if (vm->options.stress & STRESS_COLLECT)
@@ -267,9 +307,8 @@ static bool major_is_due(const Vm *vm) {
   if (vm->options.stress & STRESS_COLLECT && space_used(&heap->old) < MEGABYTE &&
       (counts->minor_collections + counts->major_collections) % STRESS_MAJOR_PERIOD == 0)
     return true;
-  size_t used = space_used(&heap->old);
-  return used + heap->external_bytes > heap->major_threshold ||
-         used + (vm->heap_top - vm->nursery) > heap->old.end - heap->old.start;
+  return old_bytes(heap) + heap->external_bytes > heap->major_threshold ||
+         vm->heap_top - vm->nursery > heap->old.end - heap->old.top;
 }
 
 bool collect_as_needed(Vm *vm) {
@@ -278,5 +317,5 @@ bool collect_as_needed(Vm *vm) {
     return heap_has_room_while_paused(vm);
   bool major = major_is_due(vm);
   heap_collect(vm, major);
-  return !major || space_used(&heap->old) <= vm->options.heap_limit;
+  return !major || old_bytes(heap) <= vm->options.heap_limit;
 }

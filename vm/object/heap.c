@@ -11,11 +11,11 @@ enum {
   PERMANENT_BYTES = 256 * MEGABYTE,
   // Room in each space for what is allocated between passing a limit and the next safepoint.
   OVERRUN_BYTES = 64 * MEGABYTE,
-  REMEMBERED_SLOTS = 1 << 17, // A collection is requested at this point.
-  FIRST_MAJOR_THRESHOLD = 32 * MEGABYTE,
+  REMEMBERED_SLOTS = 1 << 15, // A collection is requested at this point.
+  FIRST_MAJOR_THRESHOLD = 16 * MEGABYTE,
   // An old space may hold the limit and a nursery full to the limit besides.
   OLD_SPACE_LIMITS = 2,
-  RESERVED_LIMITS = 2 * OLD_SPACE_LIMITS + 2,
+  RESERVED_LIMITS = 2 * OLD_SPACE_LIMITS + 3,
   FIXED_RESERVATION = PERMANENT_BYTES + 4 * OVERRUN_BYTES + (RESERVED_LIMITS + 1) * HUGE_PAGE,
 };
 
@@ -44,11 +44,13 @@ void heap_create(Vm *vm, uintptr_t start) {
   heap->permanent = carve(&next, PERMANENT_BYTES);
   heap->remembered = (Value **)carve(&next, limit + OVERRUN_BYTES).start;
   heap->old = carve(&next, OLD_SPACE_LIMITS * limit + OVERRUN_BYTES);
+  heap->large = (LargeSpace){carve(&next, limit).start, .capacity = limit};
   heap->spare = carve(&next, OLD_SPACE_LIMITS * limit + OVERRUN_BYTES);
   vm->heap_top = vm->nursery = carve(&next, limit + OVERRUN_BYTES).start;
   // Advice only: without huge pages the heap is slower to grow, and no less right.
   madvise((void *)heap->old.start, next - heap->old.start, MADV_HUGEPAGE);
 
+  heap->nursery_bytes = NURSERY_BYTES;
   heap->major_threshold = limit < FIRST_MAJOR_THRESHOLD ? limit : FIRST_MAJOR_THRESHOLD;
   vm->object_bytes = sizeof(Pair);
   heap_reset_nursery(vm);
@@ -63,6 +65,7 @@ void heap_finalize_all(Vm *vm) {
 }
 
 void heap_destroy(Vm *vm) {
+  free(vm->heap->large.objects.items);
   free(vm->heap->roots.items);
   free(vm->heap->resources.items);
   free(vm->heap);
@@ -77,7 +80,7 @@ static uint64_t bytes_allocated(const Vm *vm) {
 }
 
 static size_t nursery_budget(const Vm *vm) {
-  return vm->options.stress & STRESS_COLLECT ? 0 : NURSERY_BYTES;
+  return vm->options.stress & STRESS_COLLECT ? 0 : vm->heap->nursery_bytes;
 }
 
 // Once a collection is due, checks come at intervals, to hold one long built-in to the limit.
@@ -160,6 +163,38 @@ void *heap_allocate_slowly(Vm *vm, size_t bytes) {
   return memory;
 }
 
+static void *allocate_large(Vm *vm, ObjectType type, size_t length) {
+  Heap *heap = vm->heap;
+  const size_t beyond_any_limit = (size_t)1 << 56;
+  size_t bytes = object_bytes(type, length < beyond_any_limit ? length : beyond_any_limit);
+  bool may_stay = type == TYPE_VECTOR || type == TYPE_STRING || type == TYPE_BYTEVECTOR;
+  void *memory = may_stay ? large_allocate(&heap->large, bytes) : NULL;
+  if (!memory)
+    return heap_allocate(vm, bytes);
+  heap->statistics.bytes_allocated += bytes;
+  if (old_bytes(heap) > heap->major_threshold)
+    vm_request(vm, REQUEST_COLLECT);
+  heap_passed_check(vm);
+  return memory;
+}
+
+// A large vector is scanned even if an error keeps it from being filled in.
+void *heap_allocate_large(Vm *vm, ObjectType type, size_t length) {
+  void *memory = allocate_large(vm, type, length);
+  return type == TYPE_VECTOR ? memset(memory, 0, object_bytes(type, length)) : memory;
+}
+
+Value heap_make_large_vector(Vm *vm, size_t length, Value fill) {
+  Vector *vector = allocate_large(vm, TYPE_VECTOR, length);
+  vector->header = make_header(TYPE_VECTOR, length);
+  for (size_t i = 0; i < length; i++)
+    vector->items[i] = fill;
+  LargeObject *object = large_object_at(&vm->heap->large, (uintptr_t)vector);
+  if (object)
+    object->unscanned = is_young(vm, fill);
+  return tag_object(vector);
+}
+
 void *heap_scratch(Vm *vm, size_t bytes) {
   bytes = round_to_words(bytes);
   void *memory = allocate_within_limit(vm, bytes);
@@ -237,6 +272,6 @@ void heap_resume(Vm *vm) {
 HeapStatistics heap_statistics(const Vm *vm) {
   HeapStatistics statistics = vm->heap->statistics;
   statistics.bytes_allocated = bytes_allocated(vm);
-  statistics.bytes_in_use = space_used(&vm->heap->old) + nursery_used(vm);
+  statistics.bytes_in_use = old_bytes(vm->heap) + nursery_used(vm);
   return statistics;
 }

@@ -18,11 +18,21 @@ static inline void *heap_allocate(Vm *vm, size_t bytes) {
   return (void *)start;
 }
 
+enum {
+  LARGE_BYTES = 1 << 20 // See large.h.
+};
+
+// The same for an object of at least LARGE_BYTES. `length` may be any number.
+void *heap_allocate_large(Vm *vm, ObjectType type, size_t length);
+
+// Quicker than make_vector() at that size, but any later store to it needs the barrier.
+Value heap_make_large_vector(Vm *vm, size_t length, Value fill);
+
 // An object with its header set. The caller fills in the rest; tag_object() makes it a value.
 static inline void *allocate_object(Vm *vm, ObjectType type, size_t length) {
-  const size_t beyond_any_limit = (size_t)1 << 56;
-  length = length < beyond_any_limit ? length : beyond_any_limit;
-  Header *object = heap_allocate(vm, object_bytes(type, length));
+  Header *object = LIKELY(length < LARGE_BYTES / object_layouts[type].unit)
+                       ? heap_allocate(vm, object_bytes(type, length))
+                       : heap_allocate_large(vm, type, length);
   *object = make_header(type, length);
   if (type == TYPE_BYTEVECTOR) {
     Bytevector *bytevector = (Bytevector *)object;

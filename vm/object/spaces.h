@@ -1,18 +1,19 @@
 // The heap's spaces, shared by the allocator and the collector.
 //
-// In order of address: permanent memory, the remembered set, two old spaces and the nursery. Each
-// reserves enough addresses for its worst case and touches only what it needs. So the nursery can
-// take any allocation without collecting, and every new object is young.
+// In order of address: permanent memory, the remembered set, two old spaces with the large objects
+// between them, and the nursery. Each reserves enough addresses for its worst case and touches only
+// what it needs. So the nursery can take any allocation without collecting.
 #pragma once
 
 #include "vm/object/heap.h"
-#include "vm/object/memory.h"
+#include "vm/object/large.h"
 
 #include <setjmp.h>
 
 enum {
   MEGABYTE = 1 << 20,
-  NURSERY_BYTES = 8 * MEGABYTE, // A collection is requested at this point.
+  NURSERY_BYTES = 8 * MEGABYTE,       // A collection is requested at this point;
+  SMALL_NURSERY_BYTES = 2 * MEGABYTE, // or at this, while most objects survive.
 };
 
 typedef struct Space {
@@ -25,9 +26,11 @@ typedef struct Heap {
   Space permanent;
   Space old;
   Space spare; // The next major collection copies into it.
+  LargeSpace large;
   Value **remembered;
 
-  size_t major_threshold; // The size of the old space at which to collect it.
+  size_t nursery_bytes;   // One of the two sizes above.
+  size_t major_threshold; // The value of old_bytes() at which to collect everything.
   size_t scratch_bytes;   // Of the nursery.
   size_t external_bytes;  // Noted since the last major collection.
   bool refusing;          // The nursery hit the limit; the error may use the reserve above it.
@@ -47,6 +50,10 @@ static inline bool space_contains(const Space *space, uintptr_t address) {
 
 static inline size_t space_used(const Space *space) {
   return space->top - space->start;
+}
+
+static inline size_t old_bytes(const Heap *heap) {
+  return space_used(&heap->old) + heap->large.used;
 }
 
 // The addresses that heap_create() needs for a limit, and the limit that fits some addresses.

@@ -10,6 +10,10 @@ static bool is_sound(const Heap *heap, Value value) {
     return true;
   if (space_contains(&heap->permanent, value))
     return is_symbol(value) || is_keyword(value);
+  if (large_space_contains(&heap->large, value)) {
+    const LargeObject *object = large_object_at(&heap->large, value);
+    return object && value == object->start + TAG_OBJECT;
+  }
   if (!space_contains(&heap->old, value))
     return false;
   Value first = *(Value *)untag(value, tag_of(value));
@@ -39,6 +43,11 @@ void verify_heap(Vm *vm) {
     if (object_layouts[type].traced)
       verify_slots(heap, object + 1, header_length(object[0]));
     next += size_of_object(object);
+  }
+  for (size_t i = 0; i < heap->large.objects.count; i++) {
+    Value large = tag_object((void *)heap->large.objects.items[i].start);
+    if (is_vector(large))
+      verify_slots(heap, as_vector(large)->items, object_length(large));
   }
   for (size_t i = 0; i < heap->roots.count; i++)
     verify_slots(heap, heap->roots.items[i], 1);
