@@ -45,7 +45,7 @@ typedef struct Trace {
   Header header;
   // Every option has a value, which is #f for a filter or predicate that was not given. Names are
   // filters, and numbers are fixnums. The port may also be a box, which gathers the lines as a list
-  // of data, newest first.
+  // of data, newest first; or a TraceSink.
   Value options[TRACE_OPTION_COUNT];
   Value to_terminal;
   Value hidden; // A procedure that stands for the traced expression, and is not shown; or #f.

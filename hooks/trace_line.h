@@ -28,17 +28,29 @@ typedef struct TraceLine {
   size_t count;
   const Value *values;
 
-  const Code *code;    // LINE_CALL.
+  Code *code;          // LINE_CALL and LINE_RETURN: whose call it is.
+  bool tail;           // LINE_CALL: it takes the place of a call that was shown.
   int64_t nanoseconds; // LINE_RETURN, with #:time?.
   const Frame *frame;  // LINE_INSTRUCTION.
   Value loop_name;     // LINE_LOOP,
   const Value *names;  // with a symbol or #f for each value.
 } TraceLine;
 
+// A destination that takes the lines themselves. `put` must not raise or collect.
+typedef struct TraceSink {
+  void (*put)(Vm *vm, struct TraceSink *self, const Trace *trace, const TraceLine *line);
+} TraceSink;
+
+// It borrows the sink, which must last for as long as a trace that writes to it runs.
+Value make_trace_sink(Vm *vm, TraceSink *sink);
+
 // These are for hook handlers. None collects.
 
 // Writes it to the trace's port. If that fails it returns false, and the program gets the error.
 bool write_trace_line(Vm *vm, const Trace *trace, const TraceLine *line);
+
+// Its text without the prefix, the bars or the newline. It is good until the next line is made.
+const char *trace_line_body(Vm *vm, const Trace *trace, const TraceLine *line, size_t *length);
 
 // A list such as (call 0 fibo 3).
 Value trace_line_datum(Vm *vm, const Trace *trace, const TraceLine *line);

@@ -276,14 +276,16 @@ static void put_body_and_note(Vm *vm, Text *text, const TraceLine *line, bool st
   put_foreign(text, note);
 }
 
-static const Text *format_line(Vm *vm, const Trace *trace, const TraceLine *line) {
+static Text *begin_text(Vm *vm, const Trace *trace) {
   Text *text = &get_writer(vm)->text;
   text->length = text->columns = 0;
   text->ended = false;
   text->width = trace_number(trace, TRACE_WIDTH);
-  bool stars = trace_number(trace, TRACE_STYLE) == STYLE_STARS;
+  return text;
+}
+
+static void finish_text(Vm *vm, Text *text, const Trace *trace, const TraceLine *line, bool stars) {
   char duration[NUMBER_BYTES];
-  put_indentation(text, trace, line, stars);
   if (line->kind == LINE_RETURN && trace_has(trace, TRACE_TIME))
     put_body_and_note(vm, text, line, stars, duration_text(line->nanoseconds, duration));
   else if (line->kind == LINE_INSTRUCTION)
@@ -291,8 +293,22 @@ static const Text *format_line(Vm *vm, const Trace *trace, const TraceLine *line
   else
     put_body(vm, text, line, stars);
   cut(text);
+}
+
+static const Text *format_line(Vm *vm, const Trace *trace, const TraceLine *line) {
+  Text *text = begin_text(vm, trace);
+  bool stars = trace_number(trace, TRACE_STYLE) == STYLE_STARS;
+  put_indentation(text, trace, line, stars);
+  finish_text(vm, text, trace, line, stars);
   text->bytes[text->length++] = '\n';
   return text;
+}
+
+const char *trace_line_body(Vm *vm, const Trace *trace, const TraceLine *line, size_t *length) {
+  Text *text = begin_text(vm, trace);
+  finish_text(vm, text, trace, line, false);
+  *length = text->length;
+  return text->bytes;
 }
 
 // Writing.

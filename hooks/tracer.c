@@ -19,9 +19,11 @@ typedef struct FrameState {
   Value inside_by; // The trace that shows the loops and instructions of its procedure, or #f.
   Value scopes;    // The filters of #:within and #:under that are active, as a list.
   Value start;     // When it was first shown, in nanoseconds.
+  Value procedure; // Of the last call that was shown in it.
 } FrameState;
 
-static const FrameState outside_all_frames = {0, VALUE_FALSE, VALUE_FALSE, VALUE_NULL, 0};
+static const FrameState outside_all_frames = {0,          VALUE_FALSE, VALUE_FALSE,
+                                              VALUE_NULL, 0,           VALUE_FALSE};
 
 typedef struct Tracer {
   HookClient client; // Its identity is the destination.
@@ -62,8 +64,19 @@ static int64_t now(void) {
 
 // Writing lines.
 
+static const ResourceClass sink_class = {"trace-sink", NULL};
+
+Value make_trace_sink(Vm *vm, TraceSink *sink) {
+  return make_resource(vm, &sink_class, sink);
+}
+
 static bool put_line(Vm *vm, const Trace *trace, const TraceLine *line) {
   Value destination = trace->options[TRACE_PORT];
+  if (is_resource_of(destination, &sink_class)) {
+    TraceSink *sink = as_resource(destination)->data;
+    sink->put(vm, sink, trace, line);
+    return true;
+  }
   if (!is_box(destination))
     return write_trace_line(vm, trace, line);
   Value *lines = &as_box(destination)->value;
@@ -264,11 +277,13 @@ static void show_call(Vm *vm, HookClient *client, const HookEvent *event) {
   if (next->shown_by == VALUE_FALSE)
     return;
 
+  bool replaces_shown = state->shown_by != VALUE_FALSE;
   heap_store(vm, &state->shown_by, next->shown_by);
+  heap_store(vm, &state->procedure, vm->procedure);
   bool starts = state->start == VALUE_FALSE && trace_has(as_trace(next->shown_by), TRACE_TIME);
   show(vm, next->shown_by,
        &(TraceLine){LINE_CALL, depth, vm->argument_count, vm->arguments,
-                    .code = procedure_code(vm->procedure)});
+                    .code = procedure_code(vm->procedure), .tail = replaces_shown});
   if (starts)
     ((FrameState *)as_hook_frame(*event->frame)->state)->start = make_fixnum(now());
 }
@@ -279,6 +294,7 @@ static void show_return(Vm *vm, HookClient *client, const HookEvent *event) {
   if (state->shown_by == VALUE_FALSE)
     return;
   TraceLine line = line_of_results(LINE_RETURN, fixnum_value(state->depth) - 1, &vm->result);
+  line.code = procedure_code(state->procedure);
   if (state->start != VALUE_FALSE)
     line.nanoseconds = now() - fixnum_value(state->start);
   show(vm, state->shown_by, &line);

@@ -10,7 +10,6 @@
 #include "vm/front/syntax.h"
 
 enum {
-  DEFAULT_HZ = 997, // A prime, so as not to keep step with anything periodic.
   MAX_HZ = 10000,
   MAX_LOOP = 1000000000,
 };
@@ -154,6 +153,10 @@ static Profiler *profiler_of(Vm *vm) {
 
 Value last_profile(Vm *vm) {
   return profiler_of(vm)->last;
+}
+
+void set_last_profile(Vm *vm, Value profile) {
+  profiler_of(vm)->last = profile;
 }
 
 int64_t profile_repetitions(const OptionValues *options) {

@@ -56,6 +56,7 @@ Outcome profile_call(Vm *vm, Value thunk, ProfileRequest request);
 
 // The last profile to finish, or #f.
 Value last_profile(Vm *vm);
+void set_last_profile(Vm *vm, Value profile);
 
 // A profile as a Scheme value, which owns it from then on.
 Value wrap_profile(Vm *vm, Profile *profile);

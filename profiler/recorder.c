@@ -47,7 +47,13 @@ struct Recorder {
   TimelineNews news;
   bool has_news;
   uint64_t next_update;
+  uint64_t next_stall;
   size_t entry_limit;
+
+  bool ticking;
+  uint64_t paused_at; // On the thread's CPU clock.
+  Recorder *older;    // It waits for this one to stop;
+  Recorder *newer;    // and this one waits for it.
 
   SampledFrame frames[MAX_SAMPLED_FRAMES]; // For samples that are taken outside the handler.
   TickBuffer ticks;
@@ -136,11 +142,6 @@ static size_t entry_count(const Timeline *timeline) {
   return timeline->samples.count + timeline->allocations.count + timeline->collections.count;
 }
 
-static TimelineNews end_of(const Timeline *timeline) {
-  return (TimelineNews){timeline->samples.count, timeline->allocations.count,
-                        timeline->collections.count};
-}
-
 static void tell_follower(const Recorder *recorder) {
   recorder->profile->elapsed = profile_now(recorder->profile);
   if (recorder->follower.update)
@@ -159,14 +160,18 @@ static void update(Recorder *recorder) {
     if (recorder->entry_limit < MAX_ENTRIES)
       recorder->entry_limit = MAX_ENTRIES;
   }
-  recorder->news = end_of(&profile->timeline);
+  recorder->news = timeline_end(&profile->timeline);
   recorder->next_update = profile->elapsed + UPDATE_PERIOD;
   recorder->has_news = false;
 }
 
-void recorder_note_news(Recorder *recorder) {
+ProcedureId recorder_procedure(Recorder *recorder, Code *code) {
+  return catalog_procedure(&recorder->catalog, code);
+}
+
+void recorder_note_news(Recorder *recorder, uint64_t time) {
   recorder->has_news = true;
-  if (profile_now(recorder->profile) >= recorder->next_update)
+  if (time >= recorder->next_update)
     update(recorder);
 }
 
@@ -284,6 +289,35 @@ static void hold(SampleListener *listener, bool held) {
   sample_clock_hold(&((Recorder *)listener)->clock, held);
 }
 
+// In the signal handler.
+
+static Stall stall_of(const TickBuffer *ticks, uint64_t time) {
+  const TickRecord *last = &ticks->records[ticks->record_count - 1];
+  Stall stall = {.time = time, .cost = last->running, .work = work_of(last), .builtin = ""};
+  cost_add(&stall.cost, last->system);
+  const Code *newest = last->frame_count > 0 ? last->frames[0].clause : NULL;
+  if (newest && last->frames[0].tier == TIER_BUILTIN && is_symbol(newest->name))
+    stall.builtin = symbol_name(newest->name); // A symbol is permanent.
+  return stall;
+}
+
+static void take_tick(void *client, Tick tick) {
+  Recorder *recorder = client;
+  TickBuffer *ticks = &recorder->ticks;
+  ticks_record(ticks, tick);
+  if (!recorder->follower.stalled || ticks->draining || ticks->record_count == 0 ||
+      tick.time < ticks->records[0].first_time + UPDATE_PERIOD || tick.time < recorder->next_stall)
+    return;
+  recorder->next_stall = tick.time + UPDATE_PERIOD;
+  recorder->follower.stalled(recorder->follower.client,
+                             stall_of(ticks, tick.time - recorder->profile->origin));
+}
+
+// A trace may fall silent while the program runs on, and its last events must still be passed on.
+static void ask_for_drain(void *client, __attribute__((unused)) Tick tick) {
+  vm_request(((Recorder *)client)->ticks.vm, REQUEST_DRAIN);
+}
+
 // The heap.
 
 static void add_allocation(Recorder *recorder, Allocation added) {
@@ -330,14 +364,12 @@ static void collected(Vm *vm, SampleListener *listener, CollectionNotice notice)
 
 // Beginning and end.
 
-static void stop_listening(Recorder *recorder) {
+static void complete_catalog(Recorder *recorder) {
   if (recorder->counter) {
     counter_stop(recorder->ticks.vm, recorder->counter);
     catalog_add_counts(&recorder->catalog, recorder->counter);
     counter_free(recorder->counter);
   }
-  sample_listen(recorder->ticks.vm, NULL);
-  sample_allocation_after(recorder->ticks.vm, INT64_MAX);
   catalog_finish(&recorder->catalog);
 }
 
@@ -347,48 +379,15 @@ static void recorder_free(Recorder *recorder) {
   free(recorder);
 }
 
-static bool start_sampling(Vm *vm, Recorder *recorder, unsigned hz) {
+static bool start_sampling(Vm *vm, Recorder *recorder) {
   Profile *profile = recorder->profile;
   ClockKind kind = profile->mode == MODE_WALL ? WALL_CLOCK : TASK_CLOCK;
-  if (!sample_clock_start(&recorder->clock, kind, hz, ticks_record, &recorder->ticks))
+  if (!sample_clock_start(&recorder->clock, kind, profile->hz, take_tick, recorder))
     return false;
-  profile->hz = hz;
   profile->clock = recorder->clock.kind;
   profile->clock_refusal = recorder->clock.refusal;
   sample_allocation_after(vm, allocations_next_gap(&recorder->allocations, 0));
   return true;
-}
-
-Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
-  profile->mode = settings.mode;
-  profile->started_at = clock_nanoseconds(CLOCK_REALTIME);
-  profile->origin = clock_nanoseconds(CLOCK_MONOTONIC);
-
-  Recorder *recorder = must_allocate(sizeof *recorder);
-  recorder->listener = (SampleListener){.drain = drain,
-                                        .allocated = allocated,
-                                        .extend = extend,
-                                        .collected = collected,
-                                        .waiting = settings.follower.update ? waiting : NULL,
-                                        .hold = settings.mode == MODE_WALL ? hold : NULL};
-  recorder->profile = profile;
-  catalog_start(&recorder->catalog, vm, profile);
-  recorder->counter = settings.count_calls ? counter_start(vm, NULL) : NULL;
-  recorder->boundary = settings.boundary;
-  recorder->follower = settings.follower;
-  recorder->entry_limit = MAX_ENTRIES;
-  recorder->ticks.vm = vm;
-  allocations_init(&recorder->allocations, settings.mode);
-  sample_listen(vm, &recorder->listener);
-
-  if (settings.mode != MODE_TRACE && !start_sampling(vm, recorder, settings.hz)) {
-    int cause = errno;
-    stop_listening(recorder);
-    recorder_free(recorder);
-    errno = cause;
-    return NULL;
-  }
-  return recorder;
 }
 
 // Time that no tick stands for goes with the last sample of its kind, or else the last of all, so
@@ -418,12 +417,105 @@ static void stop_sampling(Recorder *recorder) {
   recorder->profile->system_nanoseconds += ticks->stray_nanoseconds;
   add_remainder(recorder, unticked, false);
   add_to_row(recorder, ROW_PROFILER, ticks->during_drain);
+  ticks_end_drain(ticks);
+  ticks->stray_nanoseconds = 0;
+  ticks->during_drain = (Cost){0};
+}
+
+// Returns false, with errno set, if it has no clock.
+static bool attach(Vm *vm, Recorder *recorder) {
+  sample_listen(vm, &recorder->listener);
+  if (recorder->profile->mode != MODE_TRACE)
+    return recorder->ticking = start_sampling(vm, recorder);
+  recorder->ticking =
+      recorder->follower.update &&
+      sample_clock_start(&recorder->clock, TASK_CLOCK, NANOSECONDS_PER_SECOND / UPDATE_PERIOD,
+                         ask_for_drain, recorder);
+  return true;
+}
+
+static void detach(Vm *vm, Recorder *recorder) {
+  if (recorder->ticking && recorder->profile->mode == MODE_TRACE)
+    sample_clock_stop(&recorder->clock);
+  else if (recorder->ticking)
+    stop_sampling(recorder);
+  recorder->ticking = false;
+  sample_listen(vm, NULL);
+  sample_allocation_after(vm, INT64_MAX);
+}
+
+static void pause_for(Vm *vm, Recorder *recorder, Recorder *newer) {
+  detach(vm, recorder);
+  update(recorder);
+  recorder->paused_at = cpu_nanoseconds();
+  recorder->newer = newer;
+  newer->older = recorder;
+}
+
+static void end_pause(Recorder *recorder) {
+  Profile *profile = recorder->profile;
+  uint64_t missed = cpu_nanoseconds() - recorder->paused_at;
+  Cost lost = {.samples = (uint64_t)(to_seconds(missed) * profile->hz), .nanoseconds = missed};
+  if (profile->mode != MODE_TRACE)
+    add_to_row(recorder, ROW_LOST, lost);
+  profile->lost_samples += lost.samples;
+}
+
+// Takes it out of the chain of recorders, and lets the newest that is left run.
+static void withdraw(Vm *vm, Recorder *recorder) {
+  Recorder *older = recorder->older;
+  if (older)
+    older->newer = recorder->newer;
+  if (recorder->newer) {
+    recorder->newer->older = older;
+    end_pause(recorder);
+    return;
+  }
+  detach(vm, recorder);
+  if (older) {
+    end_pause(older);
+    attach(vm, older);
+  }
+}
+
+Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
+  profile->mode = settings.mode;
+  profile->hz = settings.mode == MODE_TRACE ? 0 : settings.hz;
+  profile->started_at = clock_nanoseconds(CLOCK_REALTIME);
+  profile->origin = clock_nanoseconds(CLOCK_MONOTONIC);
+
+  Recorder *recorder = must_allocate(sizeof *recorder);
+  recorder->listener = (SampleListener){.drain = drain,
+                                        .allocated = allocated,
+                                        .extend = extend,
+                                        .collected = collected,
+                                        .waiting = settings.follower.update ? waiting : NULL,
+                                        .hold = settings.mode == MODE_WALL ? hold : NULL};
+  recorder->profile = profile;
+  catalog_start(&recorder->catalog, vm, profile);
+  recorder->counter = settings.count_calls ? counter_start(vm, NULL) : NULL;
+  recorder->boundary = settings.boundary;
+  recorder->follower = settings.follower;
+  recorder->entry_limit = MAX_ENTRIES;
+  recorder->ticks.vm = vm;
+  allocations_init(&recorder->allocations, settings.mode);
+  if (vm->sample_listener)
+    pause_for(vm, (Recorder *)vm->sample_listener, recorder);
+
+  if (!attach(vm, recorder)) {
+    int cause = errno;
+    withdraw(vm, recorder);
+    complete_catalog(recorder);
+    recorder_free(recorder);
+    errno = cause;
+    return NULL;
+  }
+  return recorder;
 }
 
 void recorder_stop(Recorder *recorder) {
-  if (recorder->profile->mode != MODE_TRACE)
-    stop_sampling(recorder);
-  stop_listening(recorder);
+  withdraw(recorder->ticks.vm, recorder);
+  complete_catalog(recorder);
   tell_follower(recorder);
   recorder_free(recorder);
 }

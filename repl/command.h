@@ -81,7 +81,7 @@ const Command *find_subcommand(const char *name);
 
 // The meta-commands.
 extern const Command help_command, apropos_command, describe_command;
-extern const Command trace_command, tracepoint_command, untrace_command;
+extern const Command trace_command, record_command, tracepoint_command, untrace_command;
 extern const Command traps_command, delete_command, enable_command, disable_command;
 extern const Command profile_command, report_command, save_command;
 extern const Command cover_command, statistics_command;
@@ -93,6 +93,6 @@ extern const Command load_command, gc_command, option_command, quit_command;
 
 // The subcommands.
 extern const Command cover_subcommand;
-extern const Command trace_subcommand, profile_subcommand, report_subcommand;
+extern const Command trace_subcommand, profile_subcommand, report_subcommand, top_subcommand;
 extern const Command decode_subcommand, export_subcommand;
 extern const Command query_subcommand;

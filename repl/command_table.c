@@ -4,8 +4,8 @@
 #define COMMANDS(...) ((const Command *const[]){__VA_ARGS__, NULL})
 
 const CommandGroup command_groups[] = {
-    {"Tracing", COMMANDS(&trace_command, &tracepoint_command, &untrace_command, &traps_command,
-                         &delete_command, &enable_command, &disable_command)},
+    {"Tracing", COMMANDS(&trace_command, &record_command, &tracepoint_command, &untrace_command,
+                         &traps_command, &delete_command, &enable_command, &disable_command)},
     {"Measuring", COMMANDS(&profile_command, &report_command, &save_command, &time_command,
                            &cover_command, &statistics_command)},
     {"After an error", COMMANDS(&backtrace_command, &up_command, &down_command, &frame_command,
@@ -18,8 +18,9 @@ const CommandGroup command_groups[] = {
 };
 
 const Command *const subcommands[] = {
-    &trace_subcommand, &profile_subcommand, &cover_subcommand,  &report_subcommand,
-    &query_subcommand, &decode_subcommand,  &export_subcommand, NULL,
+    &trace_subcommand,  &profile_subcommand, &cover_subcommand,
+    &report_subcommand, &top_subcommand,     &query_subcommand,
+    &decode_subcommand, &export_subcommand,  NULL,
 };
 
 static const Command *find_among(const Command *const *commands, const char *name) {

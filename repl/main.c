@@ -1,5 +1,6 @@
 // The `sonde` program: it makes a VM, does what the command line says, and chooses the exit status.
 #include "profiler/perf/perf.h"
+#include "repl/ambient.h"
 #include "repl/attempt.h"
 #include "repl/command_line.h"
 #include "repl/diagnostic.h"
@@ -110,6 +111,15 @@ static int run_code(Vm *vm, const CommandLine *line) {
                                      : run_program(vm, line);
 }
 
+static int run_code_as_environment_asks(Vm *vm, CommandLine line) {
+  Ambient ambient = ambient_start(vm, &line);
+  if (ambient.path && !ambient.take.recorder)
+    line.output = ambient.path;
+  int status = run_code(vm, &line);
+  ambient_stop(&ambient);
+  return status;
+}
+
 static int refuse(Vm *vm, const CommandLine *line) {
   const Command *subcommand = line->subcommand;
   port_printf(vm, standard_error(vm), "sonde: %s\nTry sonde %s%s--help.\n",
@@ -133,7 +143,7 @@ static int act(Vm *vm, const CommandLine *line) {
   case ACTION_RECORDING:
     return run_program(vm, line);
   default:
-    return run_code(vm, line);
+    return run_code_as_environment_asks(vm, *line);
   }
 }
 

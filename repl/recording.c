@@ -16,15 +16,19 @@ static void free_loaded(__attribute__((unused)) Vm *vm, void *state) {
   free(loaded->items);
 }
 
+void warn_if_partial(Vm *vm, const Profile *profile, const char *path) {
+  if (profile->damage)
+    port_printf(vm, standard_error(vm), "sonde: warning: %s is partial: %s\n",
+                printable(vm, path, strlen(path)), profile->damage);
+}
+
 const Profile *load_recording(Vm *vm, const char *path) {
   static const ExtensionClass class = {sizeof(LoadedProfiles), free_loaded};
   LoadedProfiles *loaded = vm_extension(vm, &class);
   Profile *profile = recording_read(vm, path);
   ARRAY_PUSH(*loaded, profile);
   note_input_file(vm, path);
-  if (profile->damage)
-    port_printf(vm, standard_error(vm), "sonde: warning: %s is partial: %s\n",
-                printable(vm, path, strlen(path)), profile->damage);
+  warn_if_partial(vm, profile, path);
   return profile;
 }
 

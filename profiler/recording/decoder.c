@@ -417,6 +417,54 @@ static void add_call_counts(Decoder *decoder, const Sonde__CallCounts *columns) 
         amount(decoder, columns->calls[i]);
 }
 
+static void note_stall(Decoder *decoder, const Sonde__Stall *stall) {
+  amount(decoder, decoder->profile->total.nanoseconds + amount(decoder, stall->nanoseconds));
+  note_time(decoder, amount(decoder, stall->time));
+  decoder->stalled = (Sample){.nanoseconds = stall->nanoseconds,
+                              .count = stall->count,
+                              .work = numbered(work_numbering, stall->work, WORK_BUILTIN)};
+  decoder->stalled_builtin = keep(decoder, stall->builtin);
+}
+
+static void forget_stall(Decoder *decoder) {
+  free(decoder->stalled_builtin);
+  decoder->stalled_builtin = NULL;
+}
+
+static ProcedureId stalled_procedure(Decoder *decoder) {
+  Profile *profile = decoder->profile;
+  const char *name = decoder->stalled_builtin;
+  ProcedureKind kind =
+      decoder->stalled.work == WORK_FOREIGN ? PROCEDURE_FOREIGN : PROCEDURE_BUILTIN;
+  for (ProcedureId id = 0; id < profile->procedures.count; id++) {
+    const Procedure *procedure = &profile->procedures.items[id];
+    if (procedure->kind == kind && strcmp(procedure->name, name) == 0)
+      return id;
+  }
+  ARRAY_PUSH(profile->procedures,
+             (Procedure){kind, keep(decoder, name), .path = keep(decoder, name)});
+  return profile->procedures.count - 1;
+}
+
+// Its callers are unknown, so it stands under <truncated>.
+void decoder_add_last_stall(Decoder *decoder) {
+  Profile *profile = decoder->profile;
+  if (!decoder->stalled_builtin)
+    return;
+  Sample sample = decoder->stalled;
+  sample.time = profile->elapsed;
+  sample.context =
+      contexts_extend(&profile->contexts, ROOT_CONTEXT, profile_frame_at(profile, ROW_TRUNCATED));
+  if (*decoder->stalled_builtin) {
+    ARRAY_PUSH(profile->locations,
+               (Location){stalled_procedure(decoder), NO_INDEX, .tier = TIER_BUILTIN});
+    sample.context = contexts_extend(&profile->contexts, sample.context,
+                                     profile_frame_at(profile, profile->locations.count - 1));
+  }
+  profile_add_sample(profile, sample);
+  forget_stall(decoder);
+}
+
 static size_t timeline_bytes(const Timeline *timeline) {
   return timeline->samples.count * sizeof(Sample) +
          timeline->allocations.count * sizeof(Allocation) +
@@ -478,6 +526,9 @@ static void add_content(Decoder *decoder, const Sonde__Record *record) {
   case SONDE__RECORD__CONTENT_CALL_COUNTS:
     add_call_counts(decoder, record->call_counts);
     break;
+  case SONDE__RECORD__CONTENT_STALL:
+    note_stall(decoder, record->stall);
+    break;
   default:
     require(decoder, false, "it is compressed twice");
   }
@@ -490,17 +541,27 @@ const char *decoder_add(Decoder *decoder, const Sonde__Record *record) {
     return "it comes after the end";
   if (!decoder->started && record->content_case != SONDE__RECORD__CONTENT_START)
     return "it comes before the start";
+  forget_stall(decoder);
   if (setjmp(decoder->on_fault))
     return decoder->fault;
   add_content(decoder, record);
   return NULL;
 }
 
-void decoder_forget_timeline(Decoder *decoder) {
+void decoder_keep_recent(Decoder *decoder, uint64_t nanoseconds) {
   Timeline *timeline = &decoder->profile->timeline;
   decoder->bytes -= timeline_bytes(timeline);
-  timeline->samples.count = timeline->allocations.count = timeline->collections.count = 0;
+  Sample *samples = timeline->samples.items;
+  size_t old = 0;
+  while (old < timeline->samples.count &&
+         samples[old].time + nanoseconds < decoder->profile->elapsed)
+    old++;
+  timeline->samples.count -= old;
+  if (old > 0)
+    memmove(samples, samples + old, timeline->samples.count * sizeof *samples);
+  timeline->allocations.count = timeline->collections.count = 0;
   timeline->events.count = timeline->texts.count = 0;
+  decoder->bytes += timeline_bytes(timeline);
 }
 
 void decoder_thin_timeline(Decoder *decoder) {
@@ -516,6 +577,7 @@ void decoder_init(Decoder *decoder, Profile *profile, Pool *pool) {
 }
 
 void decoder_free(Decoder *decoder) {
+  forget_stall(decoder);
   free(decoder->contexts.items);
   free(decoder->source_lengths.items);
   free(decoder->units.items);

@@ -27,6 +27,8 @@ typedef struct Decoder {
   bool has_samples;
   uint64_t allocated; // The sum of the allocations' bytes and objects.
   Sonde__Progress progress;
+  Sample stalled;
+  char *stalled_builtin; // Null unless the last record was a Stall.
 
   const char *fault;
   jmp_buf on_fault;
@@ -43,6 +45,9 @@ const char *decoder_add(Decoder *decoder, const Sonde__Record *record);
 // Brings the profile's totals into line with what has been added. More may be added afterwards.
 void decoder_settle(Decoder *decoder);
 
-// These two make `bytes` less: by emptying the timeline but for its zones, or by thinning it.
-void decoder_forget_timeline(Decoder *decoder);
+// For when no more records will come: if the last was a Stall, makes a sample of it.
+void decoder_add_last_stall(Decoder *decoder);
+
+// These two make `bytes` less. See reader_keep_recent() and timeline_thin().
+void decoder_keep_recent(Decoder *decoder, uint64_t nanoseconds);
 void decoder_thin_timeline(Decoder *decoder);

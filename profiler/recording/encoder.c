@@ -125,6 +125,20 @@ static void send_progress(Encoder *encoder, const Profile *profile, bool finishe
   send(encoder, SONDE__RECORD__CONTENT_PROGRESS, &progress);
 }
 
+void encoder_stall(Encoder *encoder, Stall stall) {
+  Sonde__Stall message = SONDE__STALL__INIT;
+  message.time = stall.time;
+  message.nanoseconds = stall.cost.nanoseconds;
+  message.count = stall.cost.samples;
+  message.work = work_numbering.numbers[stall.work];
+  if (strlen(stall.builtin) < SHORT_RECORD_BYTES / 2)
+    message.builtin = (char *)stall.builtin;
+  Sonde__Record record = SONDE__RECORD__INIT;
+  record.content_case = SONDE__RECORD__CONTENT_STALL;
+  record.stall = &message;
+  framer_put_short(&encoder->framer, &record);
+}
+
 // The code.
 
 // The length of a piece of text that one record can hold, and that ends between characters.
@@ -404,7 +418,7 @@ static void send_part(Encoder *encoder, const Profile *profile, Part part) {
   }
 }
 
-static void send_news(Encoder *encoder, const Profile *profile) {
+static void send_news(Encoder *encoder, const Profile *profile, TimelineNews news) {
   if (!encoder->started) {
     framer_begin(&encoder->framer);
     send_start(encoder, profile);
@@ -421,9 +435,9 @@ static void send_news(Encoder *encoder, const Profile *profile) {
       {send_locations, &done->locations, profile->locations.count},
       {send_contexts, &done->contexts, profile->contexts.nodes.count},
       {send_zones, &done->zones, timeline->zones.count},
-      {send_samples, &done->samples, timeline->samples.count},
-      {send_allocations, &done->allocations, timeline->allocations.count},
-      {send_collections, &done->collections, timeline->collections.count},
+      {send_samples, &news.samples, timeline->samples.count},
+      {send_allocations, &news.allocations, timeline->allocations.count},
+      {send_collections, &news.collections, timeline->collections.count},
       {send_events, &done->events, timeline->events.count},
   };
   send_sources(encoder, listings);
@@ -431,13 +445,13 @@ static void send_news(Encoder *encoder, const Profile *profile) {
     send_part(encoder, profile, parts[i]);
 }
 
-void encoder_update(Encoder *encoder, const Profile *profile) {
-  send_news(encoder, profile);
+void encoder_update(Encoder *encoder, const Profile *profile, TimelineNews news) {
+  send_news(encoder, profile, news);
   send_progress(encoder, profile, false);
 }
 
-void encoder_finish(Encoder *encoder, const Profile *profile) {
-  send_news(encoder, profile);
+void encoder_finish(Encoder *encoder, const Profile *profile, TimelineNews news) {
+  send_news(encoder, profile, news);
   size_t counts_done = 0;
   if (profile->counted)
     send_part(encoder, profile, (Part){send_call_counts, &counts_done, profile->procedures.count});

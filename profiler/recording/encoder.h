@@ -1,6 +1,7 @@
 // From a profile to the bytes of a recording, a part at a time.
 #pragma once
 
+#include "profiler/recorder.h"
 #include "profiler/recording/framer.h"
 
 // How many entries of each of a profile's arrays are in the recording.
@@ -12,9 +13,6 @@ typedef struct Encoded {
   size_t locations;
   size_t contexts;
   size_t zones;
-  size_t samples;
-  size_t allocations;
-  size_t collections;
   size_t events;
 } Encoded;
 
@@ -22,7 +20,7 @@ typedef struct Encoder {
   Framer framer;
   Pool pool;
   bool started;
-  Encoded done; // If the owner takes entries out of the timeline, it must bring this into line.
+  Encoded done; // If the owner takes the events out of the profile, it must zero their count.
   ARRAY(size_t) source_lengths;
 } Encoder;
 
@@ -32,7 +30,10 @@ void encoder_free(Encoder *encoder);
 
 // Sends what is new in the profile since the last call, so that the bytes so far read back as the
 // profile stands.
-void encoder_update(Encoder *encoder, const Profile *profile);
+void encoder_update(Encoder *encoder, const Profile *profile, TimelineNews news);
 
 // The same for the last time: with the counts of calls, and the mark of a whole recording.
-void encoder_finish(Encoder *encoder, const Profile *profile);
+void encoder_finish(Encoder *encoder, const Profile *profile, TimelineNews news);
+
+// A signal handler may call this, between the others, if it may call the sink.
+void encoder_stall(Encoder *encoder, Stall stall);

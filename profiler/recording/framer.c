@@ -70,17 +70,25 @@ static uint8_t *prepend_length(uint8_t *end, size_t length) {
   return memcpy(end - count, bytes, count);
 }
 
-void framer_put(Framer *framer, Pool *pool, const Sonde__Record *record) {
-  ProtobufCBinaryData body = pack(pool, record);
-  framer->overflowed |= body.len > MAX_RECORD_BYTES - CHECKSUM_BYTES;
+static void put_packed(Framer *framer, ProtobufCBinaryData body) {
   if (framer->overflowed)
     return;
-  body = compress_record(framer, pool, body);
-
   framer->checksum = crc32(framer->checksum, body.data, body.len);
   uint8_t *start = body.data - CHECKSUM_BYTES;
   start[0] = CHECKSUM_TAG;
   store_word(start + 1, framer->checksum);
   start = prepend_length(start, CHECKSUM_BYTES + body.len);
   framer->sink.put(framer->sink.client, start, body.data + body.len - start);
+}
+
+void framer_put(Framer *framer, Pool *pool, const Sonde__Record *record) {
+  ProtobufCBinaryData body = pack(pool, record);
+  framer->overflowed |= body.len > MAX_RECORD_BYTES - CHECKSUM_BYTES;
+  put_packed(framer, compress_record(framer, pool, body));
+}
+
+void framer_put_short(Framer *framer, const Sonde__Record *record) {
+  uint8_t bytes[PREFIX_BYTES + SHORT_RECORD_BYTES];
+  uint8_t *body = bytes + PREFIX_BYTES;
+  put_packed(framer, (ProtobufCBinaryData){sonde__record__pack(record, body), body});
 }

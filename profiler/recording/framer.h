@@ -27,3 +27,10 @@ void framer_begin(Framer *framer);
 
 // Sends a record that has no checksum yet. Its working memory comes from `pool`.
 void framer_put(Framer *framer, Pool *pool, const Sonde__Record *record);
+
+enum {
+  SHORT_RECORD_BYTES = 256
+};
+
+// The same for one of at most that size. It allocates nothing.
+void framer_put_short(Framer *framer, const Sonde__Record *record);

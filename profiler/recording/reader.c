@@ -247,14 +247,15 @@ Profile *reader_profile(Reader *reader) {
   return profile;
 }
 
-Profile *reader_require_profile(Vm *vm, Reader *reader) {
+Profile *reader_last_profile(Vm *vm, Reader *reader) {
+  decoder_add_last_stall(&reader->decoder);
   if (!reader_profile(reader))
     refuse(vm, reader, why_partial(reader));
   return reader->profile;
 }
 
-void reader_forget_timeline(Reader *reader) {
-  decoder_forget_timeline(&reader->decoder);
+void reader_keep_recent(Reader *reader, uint64_t nanoseconds) {
+  decoder_keep_recent(&reader->decoder, nanoseconds);
 }
 
 // Opening and closing. An error may end any call, so the VM keeps a list of the open readers.
@@ -312,7 +313,7 @@ Profile *recording_read(Vm *vm, const char *path) {
   Reader *reader = reader_open(vm, path);
   while (reader_next(vm, reader))
     continue;
-  Profile *profile = reader_require_profile(vm, reader);
+  Profile *profile = reader_last_profile(vm, reader);
   reader->profile = NULL;
   reader_close(vm, reader);
   return profile;

@@ -27,9 +27,9 @@ bool reader_has_writer(const Reader *reader);
 // the start of the run has been read.
 Profile *reader_profile(Reader *reader);
 
-// The same, but it raises a file error that says why there is none.
-Profile *reader_require_profile(Vm *vm, Reader *reader);
+// The same when no more is to be read. It raises a file error that says why there is none.
+Profile *reader_last_profile(Vm *vm, Reader *reader);
 
-// Frees the timeline's entries so far. What they added to the contexts and the totals stays, so the
-// profile then suits only what reads those.
-void reader_forget_timeline(Reader *reader);
+// Drops all of the timeline but its zones and the samples of the run's last `nanoseconds`. What
+// they added to the contexts and the totals stays.
+void reader_keep_recent(Reader *reader, uint64_t nanoseconds);

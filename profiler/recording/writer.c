@@ -21,6 +21,7 @@ struct Writer {
   int descriptor;
   char *name; // Printable.
   int error;  // An errno value, or 0.
+  bool has_warned;
   size_t buffered;
   uint8_t buffer[BUFFER_BYTES];
 };
@@ -47,27 +48,27 @@ static int write_quietly(int descriptor, const uint8_t *bytes, size_t length) {
   return error;
 }
 
-static void give_up(Writer *writer, int error) {
-  writer->error = error;
+// A signal handler may call this.
+static void flush(Writer *writer) {
+  if (!writer->error)
+    writer->error = write_quietly(writer->descriptor, writer->buffer, writer->buffered);
+  if (!writer->error && writer->encoder.framer.overflowed)
+    writer->error = EOVERFLOW;
+  writer->buffered = 0;
+}
+
+static void warn_of_failure(Writer *writer) {
+  if (!writer->error || writer->has_warned)
+    return;
+  writer->has_warned = true;
   char *warning;
   int length =
       asprintf(&warning, "sonde: warning: the recording is cut short: cannot write to %s: %s\n",
-               writer->name, strerror(error));
+               writer->name, strerror(writer->error));
   if (length < 0)
     return;
   write_quietly(STDERR_FILENO, (const uint8_t *)warning, length);
   free(warning);
-}
-
-static void flush(Writer *writer) {
-  int program_errno = errno;
-  if (!writer->error) {
-    int error = write_quietly(writer->descriptor, writer->buffer, writer->buffered);
-    if (error || writer->encoder.framer.overflowed)
-      give_up(writer, error ? error : EOVERFLOW);
-  }
-  writer->buffered = 0;
-  errno = program_errno;
 }
 
 static void put_in_buffer(void *client, const uint8_t *bytes, size_t length) {
@@ -96,39 +97,40 @@ Writer *writer_open(Vm *vm, const char *path) {
   return writer;
 }
 
-static void write_news(Writer *writer, const Profile *profile) {
-  if (writer->error)
-    return;
-  encoder_update(&writer->encoder, profile);
+// The program may be about to read the errno of a foreign call.
+static void write_news(void *client, const Profile *profile, TimelineNews news) {
+  Writer *writer = client;
+  int program_errno = errno;
+  if (!writer->error)
+    encoder_update(&writer->encoder, profile, news);
+  flush(writer);
+  warn_of_failure(writer);
+  errno = program_errno;
+}
+
+static void write_stall(void *client, Stall stall) {
+  Writer *writer = client;
+  encoder_stall(&writer->encoder, stall);
   flush(writer);
 }
 
+Follower writer_follower(Writer *writer) {
+  return (Follower){write_news, write_stall, writer};
+}
+
 void writer_catch_up(Writer *writer, Profile *profile) {
-  write_news(writer, profile);
+  write_news(writer, profile, timeline_end(&profile->timeline));
   profile->timeline.events.count = profile->timeline.texts.count = 0;
   writer->encoder.done.events = 0;
 }
 
-static void follow(void *client, const Profile *profile, TimelineNews news) {
-  Writer *writer = client;
-  Encoded *done = &writer->encoder.done;
-  done->samples = news.samples;
-  done->allocations = news.allocations;
-  done->collections = news.collections;
-  write_news(writer, profile);
-}
-
-Follower writer_follower(Writer *writer) {
-  return (Follower){follow, writer};
-}
-
 void writer_close(Writer *writer, const Profile *profile) {
-  if (profile && !writer->error) {
-    encoder_finish(&writer->encoder, profile);
-    flush(writer);
-  }
+  if (profile && !writer->error)
+    encoder_finish(&writer->encoder, profile, timeline_end(&profile->timeline));
+  flush(writer);
   if (close(writer->descriptor) != 0 && !writer->error)
-    give_up(writer, errno);
+    writer->error = errno;
+  warn_of_failure(writer);
   encoder_free(&writer->encoder);
   free(writer->name);
   free(writer);
@@ -150,7 +152,7 @@ static void put_in_port(void *client, const uint8_t *bytes, size_t length) {
 
 static Value encode_whole(Vm *vm, void *context) {
   Saving *saving = context;
-  encoder_finish(&saving->encoder, saving->profile);
+  encoder_finish(&saving->encoder, saving->profile, (TimelineNews){0});
   if (saving->encoder.framer.overflowed)
     raise_file_error(vm, "write to", saving->port->name, EOVERFLOW);
   return VALUE_UNSPECIFIED;

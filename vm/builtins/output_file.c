@@ -152,11 +152,13 @@ int create_output_file(Vm *vm, const char *path, FileAccess access) {
   Output output = plan_output(vm, path);
   int descriptor = open_output(vm, &output, access);
   int error = publish(&output);
-  if (error) {
-    close(descriptor);
+  // If the process began with a standard descriptor closed, the program must not write here.
+  int moved = error ? NO_DESCRIPTOR : fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  error = error ? error : errno;
+  close(descriptor);
+  if (moved < 0)
     raise_file_error(vm, "write to", path, error);
-  }
-  return descriptor;
+  return moved;
 }
 
 // Writing a whole file.
