@@ -71,7 +71,7 @@ unsigned client_points(Vm *vm, HookClient *client, Code *code) {
 
 unsigned client_points_at(Vm *vm, HookClient *client, Code *clause, uint32_t pc) {
   if (!client || !client->select_at || clause->bytecode[pc] == OP_LOOP ||
-      !is_user_code(vm, code_owner(clause)))
+      !(client->selects_in_builtins || is_user_code(vm, code_owner(clause))))
     return 0;
   return client->select_at(vm, client, clause, pc);
 }
@@ -182,6 +182,14 @@ static void remove_detached(Vm *vm, Registry *registry) {
   registry->has_detached = false;
 }
 
+bool hooks_defer(Vm *vm, void (*action)(Vm *vm)) {
+  Registry *registry = hook_registry(vm);
+  if (registry->deferred)
+    return false;
+  registry->deferred = action;
+  return true;
+}
+
 void begin_handling(Vm *vm, Registry *registry) {
   if (registry->handling == 0)
     registry->call_depth = sample_call_depth(vm);
@@ -194,8 +202,13 @@ void end_handling(Vm *vm, Registry *registry, bool may_raise) {
     return;
   if (registry->has_detached)
     remove_detached(vm, registry);
-  if (LIKELY(registry->failure.kind == OUTCOME_RETURNED))
+  void (*deferred)(Vm * vm) = registry->deferred;
+  registry->deferred = NULL;
+  if (LIKELY(registry->failure.kind == OUTCOME_RETURNED)) {
+    if (deferred && may_raise)
+      deferred(vm);
     return;
+  }
   Outcome failure = registry->failure;
   registry->failure = (Outcome){.kind = OUTCOME_RETURNED};
   if (may_raise) {

@@ -82,6 +82,7 @@ struct HookClient {
   unsigned (*select_at)(Vm *vm, HookClient *client, const Code *clause, uint32_t pc);
   // With `select_at`, the same for a way out of a conditional jump, for probe_set_edge().
   unsigned (*select_edge)(Vm *vm, HookClient *client, const Code *clause, uint32_t pc, bool taken);
+  bool selects_in_builtins; // `select_at` is asked about Sonde's own Scheme code too.
   // A handler that is asked before each chosen call. A refused call fires nothing.
   bool (*admit)(Vm *vm, HookClient *client, const HookEvent *event);
 
@@ -115,6 +116,11 @@ bool hooks_call(Vm *vm, Value procedure, size_t count, const Value *arguments);
 
 // The last step of that, for a handler that uses vm_call() or vm_protect() itself.
 bool hooks_check(Vm *vm, Outcome outcome);
+
+// For a handler of a call, a return or an instruction: runs `action` once every client has had the
+// event, unless a handler failed. Events fire in its calls, and it may raise. An event has room for
+// one action; this returns false if it has one already.
+bool hooks_defer(Vm *vm, void (*action)(Vm *vm));
 
 // Whether users know `code` as a procedure. Top-level forms, wrappers, continuations and the
 // private parts of built-ins are not, and never fire a call.

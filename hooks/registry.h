@@ -29,8 +29,9 @@ typedef struct Registry {
   unsigned handling;   // Above zero while events are delivered; probes are then ignored.
   uint32_t call_depth; // Of the vm_call() in which they are; handlers make deeper ones.
   int64_t last_serial;
-  Value condition; // A root.
-  Outcome failure; // The first handler's that did not return; its values are roots.
+  Value condition;          // A root.
+  Outcome failure;          // The first handler's that did not return; its values are roots.
+  void (*deferred)(Vm *vm); // See hooks_defer().
 } Registry;
 
 Registry *hook_registry(Vm *vm);

@@ -1,8 +1,16 @@
 // The table of traps. A procedure has at most one tracepoint, so setting it again changes options.
 #include "hooks/traps.h"
 
+#include "hooks/breakpoints.h"
 #include "hooks/filter.h"
+#include "vm/builtins/print.h"
+#include "vm/front/printable.h"
 #include "vm/front/syntax.h"
+#include "vm/object/scratch_text.h"
+
+enum {
+  SHOWN_COLUMNS = 60
+};
 
 typedef struct Traps {
   Value list; // A root.
@@ -40,8 +48,13 @@ static Value append(Vm *vm, Value front, Value back) {
 Value trap_add(Vm *vm, TrapKind kind, Value subject, Value detail) {
   Traps *traps = get_traps(vm);
   Trap *trap = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(Trap));
-  Value number = make_fixnum(traps->next_number++);
-  *trap = (Trap){trap->header, number, make_fixnum(kind), subject, VALUE_NULL, VALUE_TRUE, detail};
+  trap->number = make_fixnum(traps->next_number++);
+  trap->kind = make_fixnum(kind);
+  trap->subject = subject;
+  trap->options = trap->compiled = VALUE_NULL;
+  trap->enabled = VALUE_TRUE;
+  trap->detail = detail;
+  trap->has_warned = VALUE_FALSE;
   traps->list = append(vm, traps->list, LIST(vm, tag_object(trap)));
   return tag_object(trap);
 }
@@ -62,7 +75,9 @@ static void set_enabled(Vm *vm, Value trap, bool enabled) {
     trace_start(vm, subject);
   } else if (trap_kind(trap) == TRAP_TRACE) {
     trace_stop(vm, subject);
-  } else if (trap_kind(trap) == TRAP_CUSTOM && changes) {
+  } else if (trap_kind(trap) != TRAP_CUSTOM) {
+    breakpoints_changed(vm);
+  } else if (changes) {
     vm_propagate(vm, vm_call(vm, subject, 1, (Value[]){make_boolean(enabled)}));
   }
 }
@@ -89,6 +104,8 @@ void traps_renew(Vm *vm) {
     if (trap_kind(car(rest)) == TRAP_TRACE)
       trace_renew(vm, as_trap(car(rest))->subject);
 }
+
+// Tracepoints.
 
 static bool has_targets(const Trace *trace) {
   return is_pair(trace->options[TRACE_ONLY]) || is_pair(trace->options[TRACE_WITHIN]);
@@ -153,7 +170,13 @@ Value tracepoint_add(Vm *vm, Value targets, const OptionValues *options, Value d
   return trap;
 }
 
+// Describing.
+
 Value trap_description(Vm *vm, Value trap) {
+  if (trap_kind(trap) == TRAP_CUSTOM)
+    return LIST(vm, LIST(vm, as_trap(trap)->detail));
+  if (trap_kind(trap) != TRAP_TRACE)
+    return cons(vm, breakpoint_targets(vm, trap), as_trap(trap)->options);
   const Trace *trace = as_trace(as_trap(trap)->subject);
   Value rest = as_trap(trap)->options;
   if (is_pair(trace->options[TRACE_WITHIN])) {
@@ -162,4 +185,26 @@ Value trap_description(Vm *vm, Value trap) {
                 cons(vm, filter_targets(vm, trace->options[TRACE_WITHIN]), rest));
   }
   return cons(vm, filter_targets(vm, trace->options[TRACE_ONLY]), rest);
+}
+
+static const char *plain_text(Vm *vm, Value value) {
+  if (!is_string(value))
+    return bounded_text(vm, value, SHOWN_COLUMNS);
+  size_t length;
+  const char *text = string_to_utf8(vm, value, &length);
+  return printable(vm, text, length);
+}
+
+const char *trap_name(Vm *vm, Value trap) {
+  if (trap_kind(trap) == TRAP_CUSTOM)
+    return plain_text(vm, as_trap(trap)->detail);
+  Value description = trap_description(vm, trap);
+  const char *name =
+      scratch_printf(vm, "%s%s", trap_kind(trap) == TRAP_TRACE ? "tracepoint" : "breakpoint",
+                     is_pair(car(description)) ? " at" : "");
+  for (Value rest = car(description); is_pair(rest); rest = cdr(rest))
+    name = scratch_printf(vm, "%s %s", name, plain_text(vm, car(rest)));
+  for (Value rest = cdr(description); is_pair(rest); rest = cdr(rest))
+    name = scratch_printf(vm, "%s %s", name, bounded_text(vm, car(rest), SHOWN_COLUMNS));
+  return name;
 }

@@ -22,6 +22,9 @@ typedef struct Trap {
   Value options; // Those that were given, but for #:only and #:within, as `#:keyword value ...`.
   Value enabled; // See trap_is_enabled().
   Value detail;  // A breakpoint's condition, or #f; a TRAP_CUSTOM's name.
+  // A breakpoint's own.
+  Value compiled;
+  Value has_warned;
 } Trap;
 
 static inline Trap *as_trap(Value trap) {

@@ -1,7 +1,8 @@
-// Choosing, showing and folding frames.
+// Showing and folding frames.
 #include "repl/backtrace.h"
 
 #include "repl/names.h"
+#include "repl/session.h"
 #include "repl/text.h"
 #include "vm/builtins/print.h"
 #include "vm/front/source.h"
@@ -16,62 +17,17 @@ enum {
   FOLDED_NAMES = 4,
 };
 
-// Choosing frames.
-
-// What users take a frame to belong to; null if it is none of their concern.
-static Code *shown_procedure(Vm *vm, Code *code) {
-  code = code_owner(code);
-  if (code->origin == ORIGIN_USER)
-    return code;
-  if (code->origin == ORIGIN_TOPLEVEL)
-    return position_is_user(vm, code->position) ? code : NULL;
-  while (code->parent && code->parent->name != VALUE_FALSE)
-    code = code->parent->first_clause;
-  return code->name != VALUE_FALSE && !is_internal_name(code->name) ? code : NULL;
-}
-
-// Whether `older` is the same call of a procedure as `inner`, which runs a lambda inside it.
-static bool encloses(const Frame *older, const Frame *inner) {
-  const Code *code = inner->code;
-  if (code->origin == ORIGIN_WRAPPER)
-    return code->position == frame_position(older) && code->parent == older->clause;
-  return code->origin == ORIGIN_BUILTIN && code->parent == older->clause;
-}
-
-typedef struct Walk {
-  Frame frame;     // The next one to show,
-  Code *procedure; // and its procedure; null at the end.
-  size_t count;
-} Walk;
-
-static void skip_hidden(Vm *vm, Walk *walk, bool found) {
-  walk->procedure = NULL;
-  while (found && !(walk->procedure = shown_procedure(vm, walk->frame.code)))
-    found = frame_older(vm, &walk->frame);
-}
-
-static Walk begin_walk(Vm *vm, Value continuation) {
-  Walk walk = {0};
-  skip_hidden(vm, &walk, frame_in_continuation(vm, continuation, &walk.frame));
-  return walk;
-}
-
-static bool walk_on(Vm *vm, Walk *walk, ShownFrame *shown) {
-  if (!walk->procedure)
-    return false;
-  shown->number = walk->count++;
-  shown->procedure = walk->procedure;
-  shown->newest = walk->frame;
-  do {
-    shown->oldest = walk->frame;
-    skip_hidden(vm, walk, frame_older(vm, &walk->frame));
-  } while (walk->procedure && encloses(&walk->frame, &shown->oldest));
-  return true;
+// Frames beneath a stop belong to that stop's level, not to what is evaluated there.
+static ShownWalk begin_walk(Vm *vm, Value continuation) {
+  Frame newest;
+  if (!frame_in_continuation(vm, continuation, &newest))
+    return (ShownWalk){0};
+  return begin_shown_walk(vm, &newest, session_floor(vm, &newest));
 }
 
 bool find_shown_frame(Vm *vm, Value continuation, size_t number, ShownFrame *shown) {
-  Walk walk = begin_walk(vm, continuation);
-  while (walk.count <= number && walk_on(vm, &walk, shown))
+  ShownWalk walk = begin_walk(vm, continuation);
+  while (walk.count <= number && next_shown_frame(vm, &walk, shown))
     continue;
   return walk.count > 0;
 }
@@ -82,7 +38,7 @@ static size_t columns_left(size_t columns, size_t used) {
   return columns > used + FEWEST_VALUE_COLUMNS ? columns - used : FEWEST_VALUE_COLUMNS;
 }
 
-static const char *procedure_name(Vm *vm, const Code *code) {
+const char *procedure_name(Vm *vm, const Code *code) {
   if (code->origin == ORIGIN_TOPLEVEL)
     return "top level";
   if (code->name == VALUE_FALSE)
@@ -90,10 +46,9 @@ static const char *procedure_name(Vm *vm, const Code *code) {
   return bounded_text(vm, code->name, NAME_COLUMNS);
 }
 
-static const char *arguments_text(Vm *vm, const ShownFrame *shown, size_t columns) {
-  if (shown->oldest.code != shown->procedure)
+static const char *arguments_text(Vm *vm, Value arguments, size_t columns) {
+  if (arguments == VALUE_FALSE)
     return " …";
-  Value arguments = frame_arguments(vm, &shown->oldest);
   if (arguments == VALUE_NULL)
     return "";
   ARRAY(Value) values = {0};
@@ -105,72 +60,57 @@ static const char *arguments_text(Vm *vm, const ShownFrame *shown, size_t column
   return text;
 }
 
-void show_frame(Vm *vm, Port *port, const ShownFrame *shown, size_t columns) {
-  Position position = frame_position(&shown->newest);
-  const char *place = position_is_user(vm, position) ? place_text(vm, position) : "<built-in>";
-  const char *name = procedure_name(vm, shown->procedure);
-  const char *call = styled(vm, port, STYLE_NAME, name);
-  if (shown->procedure->origin != ORIGIN_TOPLEVEL) {
+typedef struct Row {
+  const char *number;
+  const char *name;
+  Value arguments; // A list; #f if they are unknown; #t if it is no call.
+  const char *place;
+} Row;
+
+static void write_row(Vm *vm, Port *port, Row row, size_t columns) {
+  const char *call = styled(vm, port, STYLE_NAME, row.name);
+  if (row.arguments != VALUE_TRUE) {
     const char *rest =
-        scratch_printf(vm, "%*zu  (%s ) at %s", NUMBER_COLUMNS, shown->number, name, place);
+        scratch_printf(vm, "%*s  (%s ) at %s", NUMBER_COLUMNS, row.number, row.name, row.place);
     size_t room = columns_left(columns, text_columns(rest, strlen(rest)));
-    call = scratch_printf(vm, "(%s%s)", call, arguments_text(vm, shown, room));
+    call = scratch_printf(vm, "(%s%s)", call, arguments_text(vm, row.arguments, room));
   }
-  port_printf(vm, port, "%*zu  %s at %s\n", NUMBER_COLUMNS, shown->number, call, place);
+  port_printf(vm, port, "%*s  %s at %s\n", NUMBER_COLUMNS, row.number, call, row.place);
+}
+
+void show_frame(Vm *vm, Port *port, const ShownFrame *shown, size_t columns) {
+  Position position = shown_position(vm, shown);
+  Row row = {
+      .number = scratch_printf(vm, "%zu", shown->number),
+      .name = procedure_name(vm, shown->procedure),
+      .arguments = shown_arguments(vm, shown),
+      .place = position_is_user(vm, position) ? place_text(vm, position) : "<built-in>",
+  };
+  if (shown->procedure->origin == ORIGIN_TOPLEVEL)
+    row.arguments = VALUE_TRUE;
+  write_row(vm, port, row, columns);
+}
+
+void show_frameless_call(Vm *vm, Port *port, Value name, Value arguments, size_t columns) {
+  Row row = {"", bounded_text(vm, name, NAME_COLUMNS), arguments, "<built-in>"};
+  write_row(vm, port, row, columns);
 }
 
 // Variables.
 
-// An inner variable replaces one that it shadows, or that it is the captured copy of.
-static void add_variable(Vm *vm, Variables *variables, Value name, Value value) {
-  if (!is_symbol(name) || is_internal_name(name))
-    return;
-  for (size_t i = 0; i < variables->count; i++) {
-    if (variables->items[i].name == name) {
-      variables->items[i].value = value;
-      return;
-    }
-  }
-  SCRATCH_PUSH(vm, *variables, (Variable){name, value});
-}
-
-static void add_variables_of(Vm *vm, Variables *variables, const Frame *frame) {
-  Value closure = frame_register(vm, frame, 0);
-  for (size_t i = 0; i < frame->code->free_names.count; i++) {
-    Value value = is_procedure(closure) ? as_closure(closure)->free[i] : VALUE_OPTIMIZED_OUT;
-    add_variable(vm, variables, frame->code->free_names.items[i],
-                 is_box(value) ? as_box(value)->value : value);
-  }
-  for (size_t i = 0; i < frame->clause->locals.count; i++) {
-    const LocalName *local = &frame->clause->locals.items[i];
-    if (local->start <= frame->pc && frame->pc < local->end)
-      add_variable(vm, variables, local->name, frame_local(vm, frame, local));
-  }
-}
-
-Variables frame_variables(Vm *vm, const ShownFrame *shown) {
-  ARRAY(Frame) frames = {0};
-  for (Frame frame = shown->newest; frame.cursor.slot != shown->oldest.cursor.slot;
-       frame_older(vm, &frame)) {
-    if (shown_procedure(vm, frame.code))
-      SCRATCH_PUSH(vm, frames, frame);
-  }
-  Variables variables = {0};
-  add_variables_of(vm, &variables, &shown->oldest);
-  while (frames.count > 0)
-    add_variables_of(vm, &variables, &frames.items[--frames.count]);
-  return variables;
-}
-
 size_t show_variables(Vm *vm, Port *port, const ShownFrame *shown, int indent, size_t columns) {
   Variables variables = frame_variables(vm, shown);
+  size_t count = 0;
   for (size_t i = 0; i < variables.count; i++) {
+    if (variables.items[i].is_helper)
+      continue;
+    count++;
     const char *name = bounded_text(vm, variables.items[i].name, NAME_COLUMNS);
     size_t used = indent + text_columns(name, strlen(name)) + strlen(" = ");
     port_printf(vm, port, "%*s%s = %s\n", indent, "", styled(vm, port, STYLE_NAME, name),
                 bounded_text(vm, variables.items[i].value, columns_left(columns, used)));
   }
-  return variables.count;
+  return count;
 }
 
 // Folding. A run of folded frames becomes one line and the run's oldest frame, which is where the
@@ -257,8 +197,8 @@ static void end_run(Vm *vm, Backtrace *backtrace) {
 
 void show_backtrace(Vm *vm, Port *port, Value continuation, BacktraceLayout layout) {
   Backtrace backtrace = {.port = port, .layout = layout};
-  Walk walk = begin_walk(vm, continuation);
-  for (ShownFrame shown; walk_on(vm, &walk, &shown);) {
+  ShownWalk walk = begin_walk(vm, continuation);
+  for (ShownFrame shown; next_shown_frame(vm, &walk, &shown);) {
     if (deserves_row(vm, &backtrace, &shown.newest)) {
       end_run(vm, &backtrace);
       show_row(vm, &backtrace, &shown);

@@ -1,18 +1,8 @@
-// The frames of a continuation as users know them, numbered from 0 for the newest.
-//
-// Sonde's internal procedures are left out, and a lambda that a built-in macro made is one frame
-// with the procedure that it is written in. Nothing here collects.
+// Showing the frames of a continuation, numbered from 0 for the newest. Nothing here collects.
 #pragma once
 
+#include "hooks/shown_frame.h"
 #include "vm/builtins/port.h"
-#include "vm/exec/frame.h"
-
-typedef struct ShownFrame {
-  size_t number;
-  Code *procedure; // What users take to be running.
-  Frame newest;    // It has the position, and the innermost variables.
-  Frame oldest; // It has the arguments if its code is `procedure`; a tail call may have lost them.
-} ShownFrame;
 
 // Finds a frame by its number, or else the oldest. Returns false if there are none.
 bool find_shown_frame(Vm *vm, Value continuation, size_t number, ShownFrame *shown);
@@ -20,17 +10,13 @@ bool find_shown_frame(Vm *vm, Value continuation, size_t number, ShownFrame *sho
 // One line, such as `2  (fibo 4) at fibo.scm:6:10`.
 void show_frame(Vm *vm, Port *port, const ShownFrame *shown, size_t columns);
 
-typedef struct Variable {
-  Value name;
-  Value value;
-} Variable;
+// The same, with no number, for a built-in or a foreign function. `arguments` is a list, or #f.
+void show_frameless_call(Vm *vm, Port *port, Value name, Value arguments, size_t columns);
 
-typedef ARRAY(Variable) Variables;
+// As those lines give it, in scratch memory.
+const char *procedure_name(Vm *vm, const Code *code);
 
-// The variables in scope, outermost first, in scratch memory.
-Variables frame_variables(Vm *vm, const ShownFrame *shown);
-
-// A line `NAME = VALUE` for each. Returns how many there are.
+// A line `NAME = VALUE` for each variable. Returns how many there are.
 size_t show_variables(Vm *vm, Port *port, const ShownFrame *shown, int indent, size_t columns);
 
 typedef struct BacktraceLayout {

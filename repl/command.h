@@ -82,12 +82,15 @@ const Command *find_subcommand(const char *name);
 // The meta-commands.
 extern const Command help_command, apropos_command, describe_command;
 extern const Command trace_command, record_command, tracepoint_command, untrace_command;
+extern const Command break_command, break_at_source_command;
 extern const Command traps_command, delete_command, enable_command, disable_command;
 extern const Command profile_command, report_command, save_command;
 extern const Command cover_command, statistics_command;
 extern const Command time_command, disassemble_command, jit_command, expand_command;
 extern const Command backtrace_command, up_command, down_command, frame_command, locals_command;
 extern const Command error_message_command;
+extern const Command step_command, next_command, finish_command, abort_command;
+extern const Command step_instruction_command, next_instruction_command;
 extern const Command import_command, module_command, reload_command, pretty_print_command;
 extern const Command load_command, gc_command, option_command, quit_command;
 

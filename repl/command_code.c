@@ -3,6 +3,7 @@
 #include "hooks/hooks.h"
 #include "profiler/naming.h"
 #include "repl/command.h"
+#include "repl/level_scope.h"
 #include "repl/pretty.h"
 #include "repl/session.h"
 #include "repl/text.h"
@@ -118,7 +119,7 @@ static void explain_internal(Vm *vm, Value name, Position place) {
   code_for_each(vm, explain_if_named, &explaining);
 }
 
-static bool is_internal_name(Vm *vm, Value operand) {
+static bool names_internal_procedure(Vm *vm, Value operand) {
   return is_symbol(operand) && !is_procedure(front_lookup(vm, operand));
 }
 
@@ -126,10 +127,10 @@ static Outcome run_jit(Vm *vm, const Invocation *invocation) {
   if (invocation->forms == VALUE_NULL) {
     ports_flush(vm);
     jit_list_units(vm, stdout);
-  } else if (is_internal_name(vm, car(invocation->operands))) {
+  } else if (names_internal_procedure(vm, car(invocation->operands))) {
     explain_internal(vm, car(invocation->operands), invocation->places[0]);
   } else {
-    Value thunk = front_compile(vm, car(invocation->forms));
+    Value thunk = level_compile(vm, car(invocation->forms));
     jit_explain(vm, stdout, evaluate_procedure(vm, thunk, invocation->places[0], "explain"));
   }
   fflush(stdout);

@@ -1,8 +1,8 @@
-// The commands of an error level: they look at the frames that its error left.
+// The commands that look at the frames of a stop or an error.
 #include "repl/backtrace.h"
 #include "repl/command.h"
 #include "repl/diagnostic.h"
-#include "repl/session.h"
+#include "repl/stop.h"
 #include "repl/text.h"
 #include "vm/object/make.h"
 
@@ -17,13 +17,13 @@ static _Noreturn void refuse(Vm *vm, const Invocation *invocation, const char *m
 static Level *present_level(Vm *vm, const Invocation *invocation) {
   Level *level = session_of(vm)->level;
   if (!level)
-    refuse(vm, invocation, "there is no error to look at");
+    refuse(vm, invocation, "there is no stop or error to look at");
   return level;
 }
 
 // The frame with this number, or else the oldest.
 static ShownFrame frame_numbered(Vm *vm, const Invocation *invocation, size_t number) {
-  const Outcome *error = &present_level(vm, invocation)->error;
+  const Outcome *error = &present_level(vm, invocation)->cause;
   ShownFrame shown;
   if (!find_shown_frame(vm, error->continuation, number, &shown))
     refuse(vm, invocation,
@@ -65,7 +65,7 @@ static size_t chosen_columns(const Invocation *invocation, size_t option) {
 
 static Outcome run_backtrace(Vm *vm, const Invocation *invocation) {
   frame_numbered(vm, invocation, 0);
-  const Outcome *error = &present_level(vm, invocation)->error;
+  const Outcome *error = &present_level(vm, invocation)->cause;
   Port *port = as_port(invocation->port);
   BacktraceLayout layout = {
       .rows = count_operand(vm, invocation, 1, USUAL_ROWS),
@@ -73,6 +73,7 @@ static Outcome run_backtrace(Vm *vm, const Invocation *invocation) {
       .with_variables = option_boolean(&invocation->options, BACKTRACE_FULL, false),
       .columns = chosen_columns(invocation, BACKTRACE_WIDTH),
   };
+  show_level_builtin(vm, port, present_level(vm, invocation), layout.columns);
   show_error_backtrace(vm, port, error, layout);
   return command_done();
 }
@@ -81,7 +82,7 @@ const Command backtrace_command = {
     .name = "backtrace",
     .aliases = {"bt"},
     .usage = "[COUNT] [OPTION...]",
-    .summary = "show the calls that led to the error, newest first",
+    .summary = "show the calls that led here, newest first",
     .description = "Recursion is folded; with COUNT, that many frames are shown as they are.\n"
                    "A procedure that made a tail call has no frame.\n",
     .example = ",backtrace 10 #:full? #t",
@@ -114,7 +115,7 @@ static Outcome select_frame(Vm *vm, const Invocation *invocation, const ShownFra
   Port *port = as_port(invocation->port);
   present_level(vm, invocation)->selected = shown->number;
   show_frame(vm, port, shown, port_columns(port));
-  show_source(vm, port, frame_position(&shown->newest));
+  show_source(vm, port, shown_position(vm, shown));
   return command_done();
 }
 
@@ -180,7 +181,9 @@ const Command frame_command = {
 // `,error-message`
 
 static Outcome run_error_message(Vm *vm, const Invocation *invocation) {
-  show_failure(vm, as_port(invocation->port), &present_level(vm, invocation)->error);
+  if (is_stop(present_level(vm, invocation)))
+    refuse(vm, invocation, "this level is a stop, not an error; ,frame shows where it is");
+  show_failure(vm, as_port(invocation->port), &present_level(vm, invocation)->cause);
   return command_done();
 }
 

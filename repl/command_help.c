@@ -1,4 +1,6 @@
 // `,help`, `,apropos` and `,describe`: all that they say comes from the tables.
+#include "hooks/shown_frame.h"
+#include "repl/level_scope.h"
 #include "repl/meta_command.h"
 #include "repl/names.h"
 #include "repl/option.h"
@@ -112,13 +114,9 @@ const Command apropos_command = {
 
 // `,describe`
 
-static const char *parameter_name(Vm *vm, const Code *clause, size_t index, size_t columns) {
-  for (size_t i = 0; i < clause->locals.count; i++) {
-    const LocalName *local = &clause->locals.items[i];
-    if (local->index == index)
-      return bounded_text(vm, local->name, columns);
-  }
-  return "_";
+static const char *parameter_text(Vm *vm, const Code *clause, uint32_t index, size_t columns) {
+  Value name = parameter_name(clause, index);
+  return name == VALUE_FALSE ? "_" : bounded_text(vm, name, columns);
 }
 
 static void describe_procedure(Vm *vm, Port *port, const Code *code) {
@@ -134,7 +132,7 @@ static void describe_procedure(Vm *vm, Port *port, const Code *code) {
     port_printf(vm, port, "(%s", name);
     for (size_t index = 1; index <= clause->required + clause->has_rest; index++)
       port_printf(vm, port, " %s%s", index > clause->required ? ". " : "",
-                  parameter_name(vm, clause, index, columns));
+                  parameter_text(vm, clause, index, columns));
     port_write_c(vm, port, ")\n");
   }
   for (const char *line = code->documentation; line && *line;) {
@@ -156,7 +154,7 @@ static Outcome run_describe(Vm *vm, const Invocation *invocation) {
                 bounded_text(vm, datum, port_columns(port)));
     return command_done();
   }
-  Value value = vm_propagate(vm, front_eval(vm, car(invocation->forms)));
+  Value value = level_evaluate(vm, car(invocation->forms));
   if (is_procedure(value))
     describe_procedure(vm, port, procedure_code(value));
   else

@@ -3,6 +3,7 @@
 #include "hooks/filter.h"
 #include "profiler/profiler.h"
 #include "profiler/views/view.h"
+#include "repl/level_scope.h"
 #include "repl/recording.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/error.h"
@@ -24,7 +25,7 @@ static Value repeatable_thunk(Vm *vm, const Invocation *invocation) {
   Position place = syntax_position(form);
   Value body = LIST(vm, make_syntax(vm, intern_c(vm, "let"), place),
                     make_syntax(vm, VALUE_NULL, place), form);
-  return front_compile(vm, make_syntax(vm, body, place));
+  return level_compile(vm, make_syntax(vm, body, place));
 }
 
 // Refuses a name that no procedure has.

@@ -173,7 +173,8 @@ static Outcome run_quit(Vm *vm, const Invocation *invocation) {
 const Command quit_command = {
     .name = "quit",
     .aliases = {"q", "continue", "cont"},
-    .summary = "leave this error level, or else Sonde",
+    .summary = "leave this level, or else Sonde",
+    .description = "At a stop, the program goes on.\n",
     .example = ",quit",
     .run = run_quit,
 };

@@ -4,12 +4,15 @@
 #define COMMANDS(...) ((const Command *const[]){__VA_ARGS__, NULL})
 
 const CommandGroup command_groups[] = {
-    {"Tracing", COMMANDS(&trace_command, &record_command, &tracepoint_command, &untrace_command,
-                         &traps_command, &delete_command, &enable_command, &disable_command)},
+    {"Tracing", COMMANDS(&trace_command, &record_command, &tracepoint_command, &untrace_command)},
+    {"Traps", COMMANDS(&break_command, &break_at_source_command, &traps_command, &delete_command,
+                       &enable_command, &disable_command)},
     {"Measuring", COMMANDS(&profile_command, &report_command, &save_command, &time_command,
                            &cover_command, &statistics_command)},
-    {"After an error", COMMANDS(&backtrace_command, &up_command, &down_command, &frame_command,
-                                &locals_command, &error_message_command)},
+    {"At a stop or an error", COMMANDS(&backtrace_command, &up_command, &down_command,
+                                       &frame_command, &locals_command, &error_message_command)},
+    {"Stepping", COMMANDS(&step_command, &step_instruction_command, &next_command,
+                          &next_instruction_command, &finish_command, &abort_command)},
     {"Inspecting", COMMANDS(&disassemble_command, &jit_command, &expand_command, &apropos_command,
                             &describe_command, &pretty_print_command)},
     {"The session", COMMANDS(&load_command, &import_command, &module_command, &reload_command,

@@ -1,10 +1,12 @@
 // Messages with their source lines.
 #include "repl/diagnostic.h"
 
+#include "repl/brackets.h"
 #include "repl/names.h"
 #include "repl/text.h"
 #include "vm/builtins/print.h"
 #include "vm/front/source.h"
+#include "vm/object/heap.h"
 
 #include <unistr.h>
 
@@ -60,7 +62,28 @@ static size_t source_columns(const Port *port) {
   return columns > margins + FEWEST_SOURCE_COLUMNS ? columns - margins : FEWEST_SOURCE_COLUMNS;
 }
 
-void show_source(Vm *vm, Port *port, Position position) {
+// Where the expression at `start` ends, or `limit` if that comes first.
+static const char *expression_end(const char *start, const char *limit) {
+  const char *end = start;
+  for (bool is_whole = false; !is_whole && end < limit;) {
+    end = next_character(end);
+    Brackets brackets = {0};
+    brackets_scan(&brackets, start, end - start);
+    is_whole = !brackets_want_more(&brackets) && !strchr("'`,@#\\", end[-1]) &&
+               (strchr(")]\"", end[-1]) || strchr(" ()[]\";", *end));
+    brackets_free(&brackets);
+  }
+  return end;
+}
+
+static const char *underline(Vm *vm, const char *start, const char *end) {
+  size_t columns = text_columns(start, end - start);
+  char *mark = memset(heap_scratch(vm, columns + 2), '~', columns);
+  mark[0] = '^';
+  return mark;
+}
+
+static void show_line(Vm *vm, Port *port, Position position, bool marks_all) {
   size_t length;
   const char *line =
       position_is_user(vm, position) ? position_line_text(vm, position, &length) : NULL;
@@ -81,7 +104,17 @@ void show_source(Vm *vm, Port *port, Position position) {
   port_printf(vm, port, "%*s%s%.*s%s\n", SOURCE_INDENT, "", is_cut ? "…" : "",
               (int)(excerpt.end - excerpt.start), excerpt.start, *excerpt.end ? "…" : "");
   size_t indent = SOURCE_INDENT + is_cut + text_columns(excerpt.start, caret - excerpt.start);
-  port_printf(vm, port, "%*s%s\n", (int)indent, "", styled(vm, port, STYLE_ERROR, "^"));
+  const char *mark = underline(vm, caret, marks_all ? expression_end(caret, excerpt.end) : caret);
+  port_printf(vm, port, "%*s%s\n", (int)indent, "",
+              styled(vm, port, marks_all ? STYLE_NAME : STYLE_ERROR, mark));
+}
+
+void show_source(Vm *vm, Port *port, Position position) {
+  show_line(vm, port, position, false);
+}
+
+void show_expression(Vm *vm, Port *port, Position position) {
+  show_line(vm, port, position, true);
 }
 
 // The message.

@@ -9,6 +9,9 @@
 // is not in the user's code.
 void show_source(Vm *vm, Port *port, Position position);
 
+// The same, with a mark under all of the expression that starts there.
+void show_expression(Vm *vm, Port *port, Position position);
+
 // For an error or an interrupt: `FILE:LINE:COLUMN: message`, then the source.
 void show_failure(Vm *vm, Port *port, const Outcome *outcome);
 

@@ -1,10 +1,10 @@
 // From a line such as `,trace (f 1) #:depth 2` to an Invocation.
 #include "repl/meta_command.h"
 
+#include "repl/level_scope.h"
 #include "repl/option.h"
 #include "vm/builtins/nearest.h"
 #include "vm/exec/error.h"
-#include "vm/front/front.h"
 #include "vm/front/syntax.h"
 #include "vm/object/scratch_text.h"
 
@@ -126,6 +126,6 @@ void prepare_meta_command(Vm *vm, const Command *command, Invocation *invocation
       *value = option_from_form(vm, &command->options[i], *value);
   }
   if (command->operands == OPERANDS_PROGRAM)
-    invocation->thunk = front_compile(vm, car(invocation->forms));
+    invocation->thunk = level_compile(vm, car(invocation->forms));
   invocation->port = current_output_port(vm);
 }

@@ -2,11 +2,7 @@
 #pragma once
 
 #include "vm/builtins/nearest.h"
-
-// Whether it is one of those that Sonde keeps for its own Scheme code.
-static inline bool is_internal_name(Value symbol) {
-  return symbol_name(symbol)[0] == '%';
-}
+#include "vm/front/front.h"
 
 // As front_for_each_name(), without the internal ones.
 void for_each_public_name(Vm *vm, void (*visit)(Vm *vm, Value symbol, void *context),

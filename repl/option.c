@@ -1,6 +1,7 @@
 // Options from a meta-command's line and from the command line, and their help.
 #include "repl/option.h"
 
+#include "repl/level_scope.h"
 #include "repl/text.h"
 #include "vm/builtins/number.h"
 #include "vm/builtins/output_file.h"
@@ -17,10 +18,12 @@ static Value without_quote(Vm *vm, Value datum) {
 }
 
 Value option_from_form(Vm *vm, const Option *option, Value form) {
+  if (option->kind == OPTION_FORM)
+    return form;
   Position place = syntax_position(form);
   bool as_written = option->kind == OPTION_NAMES || option->kind == OPTION_CHOICE;
-  Value value = as_written ? without_quote(vm, syntax_to_datum(vm, form))
-                           : vm_propagate(vm, front_eval(vm, form));
+  Value value =
+      as_written ? without_quote(vm, syntax_to_datum(vm, form)) : level_evaluate(vm, form);
   return option_check(vm, option, value, place);
 }
 

@@ -6,10 +6,10 @@
 #include "repl/attempt.h"
 #include "repl/diagnostic.h"
 #include "repl/interrupt.h"
+#include "repl/level_scope.h"
 #include "repl/meta_command.h"
-#include "repl/session.h"
+#include "repl/stop.h"
 #include "repl/text.h"
-#include "vm/builtins/print.h"
 #include "vm/front/front.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
@@ -45,21 +45,13 @@ static Outcome run_meta_command(Vm *vm, Turn *turn, Invocation *invocation) {
 static Outcome run_expression(Vm *vm, Turn *turn) {
   Value form = input_read(vm, turn->input);
   turn->is_reading = false;
-  return form == VALUE_EOF ? command_done() : vm_call(vm, front_compile(vm, form), 0, NULL);
-}
-
-static void show_values(Vm *vm, Value result) {
-  Port *port = standard_output(vm);
-  for (size_t i = 0; result != VALUE_UNSPECIFIED && i < result_count(result); i++) {
-    session_label_value(vm, port, result_at(result, i));
-    print_to_port(vm, port, result_at(result, i), PRINT_WRITE);
-    port_write_c(vm, port, "\n");
-  }
+  return form == VALUE_EOF ? command_done() : vm_call(vm, level_compile(vm, form), 0, NULL);
 }
 
 static void take_turn(Vm *vm, Attempt *attempt, void *context) {
   Turn *turn = context;
   int next = input_next(vm, turn->input, prompt(vm));
+  Position place = cursor_position(&turn->input->cursor);
   traps_renew(vm);
   if (next == PORT_EOF)
     end_of_input(vm, turn->input);
@@ -67,8 +59,10 @@ static void take_turn(Vm *vm, Attempt *attempt, void *context) {
     attempt->result = run_meta_command(vm, turn, &attempt->invocation);
   else
     attempt->result = run_expression(vm, turn);
-  if (attempt->result.kind == OUTCOME_RETURNED)
-    show_values(vm, attempt->result.value);
+  if (attempt->result.kind != OUTCOME_RETURNED)
+    return;
+  session_show_values(vm, attempt->result.value);
+  level_write_back(vm, place);
 }
 
 // A fault in a form that `,load` or `begin` compiles late counts as one in a form that was typed.
@@ -94,7 +88,15 @@ static void enter_level(Vm *vm, const Input *input, const Outcome *error) {
                  ",bt shows the calls that led here; ,q leaves this level.\n");
 }
 
-static Outcome next_outcome(Vm *vm, Input *input) {
+static bool is_leaving_all(const Session *session) {
+  return session->is_aborting || session->has_ended;
+}
+
+static Outcome next_outcome(Vm *vm, Session *session) {
+  Input *input = &session->input;
+  step_cancel(vm); // The evaluation may have ended before the step did.
+  if (session->level)
+    session->level->copies = VALUE_NULL;
   interrupt_take(vm); // A Ctrl-C that came too late for one evaluation is not meant for the next.
   if (vm->requests &
       REQUEST_COLLECT) // An expansion that filled the heap has met no safepoint since.
@@ -104,7 +106,7 @@ static Outcome next_outcome(Vm *vm, Input *input) {
   const Outcome *outcome = &verdict.outcome;
   if (outcome->kind == OUTCOME_INTERRUPTED) {
     input_discard(vm, input);
-    if (!turn.is_reading)
+    if (!turn.is_reading && !is_leaving_all(session))
       report(vm, outcome);
   } else if (outcome->kind == OUTCOME_RAISED) {
     if (turn.is_reading)
@@ -113,7 +115,21 @@ static Outcome next_outcome(Vm *vm, Input *input) {
     if (deserves_level(vm, &verdict))
       enter_level(vm, input, outcome);
   }
+  session->has_failed |= !ports_flush(vm);
   return *outcome;
+}
+
+Outcome repl_run_level(Vm *vm) {
+  Session *session = session_of(vm);
+  size_t depth = session_depth(session);
+  while (!is_leaving_all(session)) {
+    Outcome outcome = next_outcome(vm, session);
+    if (outcome.kind == OUTCOME_EXITED || outcome.kind == OUTCOME_ESCAPED)
+      return outcome;
+    if (session_depth(session) < depth)
+      return command_done();
+  }
+  return (Outcome){OUTCOME_INTERRUPTED, VALUE_FALSE, VALUE_FALSE, NO_POSITION};
 }
 
 static Outcome load_init_file(Vm *vm) {
@@ -123,7 +139,8 @@ static Outcome load_init_file(Vm *vm) {
   if (!path || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
     return command_done();
   Outcome outcome = front_load(vm, path);
-  if (outcome.kind == OUTCOME_RAISED || outcome.kind == OUTCOME_INTERRUPTED)
+  if (outcome.kind == OUTCOME_RAISED ||
+      (outcome.kind == OUTCOME_INTERRUPTED && !is_leaving_all(session_of(vm))))
     report(vm, &outcome);
   return outcome;
 }
@@ -131,18 +148,21 @@ static Outcome load_init_file(Vm *vm) {
 int repl_run(Vm *vm, bool with_init_file) {
   Session *session = session_of(vm);
   session->at_start = vm->options;
-  Input input = input_open(vm);
-  if (input.interactive)
+  session->input = input_open(vm);
+  stops_enable(vm);
+  if (session->input.interactive)
     port_write_c(vm, standard_output(vm),
                  "Sonde " SONDE_VERSION ". Type ,help for help, and ,q or Ctrl-D to leave.\n");
 
   Outcome outcome = with_init_file ? load_init_file(vm) : command_done();
   while (outcome.kind != OUTCOME_EXITED && !session->has_ended) {
-    outcome = next_outcome(vm, &input);
-    session->has_failed |= !ports_flush(vm);
+    while (session->level)
+      session_leave_level(vm);
+    session->is_aborting = false;
+    outcome = repl_run_level(vm);
   }
-  input_close(&input);
+  input_close(&session->input);
   if (outcome.kind == OUTCOME_EXITED)
     return (int)fixnum_value(outcome.value);
-  return session->has_failed && !input.interactive ? EXIT_FAILURE : EXIT_SUCCESS;
+  return session->has_failed && !session->input.interactive ? EXIT_FAILURE : EXIT_SUCCESS;
 }

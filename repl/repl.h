@@ -1,9 +1,13 @@
 // The read-eval-print loop.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/exec/run.h"
 
 #define SONDE_VERSION "0.1.0"
 
 // Runs until the user leaves, and returns the exit status. It first loads ~/.sonde, if asked.
 int repl_run(Vm *vm, bool with_init_file);
+
+// Takes turns until the present level is left. Gives OUTCOME_RETURNED if the user left just that,
+// and otherwise what is to end the evaluation beneath it.
+Outcome repl_run_level(Vm *vm);

@@ -2,6 +2,7 @@
 #include "repl/session.h"
 
 #include "repl/text.h"
+#include "vm/builtins/print.h"
 #include "vm/front/front.h"
 #include "vm/object/make.h"
 #include "vm/object/memory.h"
@@ -9,8 +10,10 @@
 
 static void drop_level(Vm *vm, Session *session) {
   Level *level = session->level;
-  heap_remove_root(vm, &level->error.continuation);
-  heap_remove_root(vm, &level->error.value);
+  heap_remove_root(vm, &level->defined);
+  heap_remove_root(vm, &level->copies);
+  heap_remove_root(vm, &level->cause.continuation);
+  heap_remove_root(vm, &level->cause.value);
   session->level = level->outer;
   free(level);
 }
@@ -26,13 +29,15 @@ Session *session_of(Vm *vm) {
   return vm_extension(vm, &class);
 }
 
-void session_enter_level(Vm *vm, const Outcome *error) {
+void session_enter_level(Vm *vm, const Outcome *cause) {
   Session *session = session_of(vm);
   Level *outer = session->level;
   Level *level = session->level = must_allocate(sizeof(Level));
-  *level = (Level){.error = *error, .depth = outer ? outer->depth + 1 : 1, .outer = outer};
-  heap_add_root(vm, &level->error.value);
-  heap_add_root(vm, &level->error.continuation);
+  *level = (Level){*cause, 0, outer ? outer->depth + 1 : 1, VALUE_NULL, VALUE_NULL, outer};
+  heap_add_root(vm, &level->cause.value);
+  heap_add_root(vm, &level->cause.continuation);
+  heap_add_root(vm, &level->copies);
+  heap_add_root(vm, &level->defined);
 }
 
 void session_leave_level(Vm *vm) {
@@ -41,6 +46,16 @@ void session_leave_level(Vm *vm) {
     drop_level(vm, session);
   else
     session->has_ended = true;
+}
+
+size_t session_floor(Vm *vm, const Frame *frame) {
+  for (const Level *level = session_of(vm)->level; level; level = level->outer) {
+    Frame stopped;
+    if (is_stop(level) && frame_in_continuation(vm, level->cause.continuation, &stopped) &&
+        stopped.words_beneath < frame->words_beneath)
+      return stopped.words_beneath + 1;
+  }
+  return 0;
 }
 
 size_t session_label_value(Vm *vm, Port *port, Value value) {
@@ -52,4 +67,13 @@ size_t session_label_value(Vm *vm, Port *port, Value value) {
   front_define(vm, intern_c(vm, name), value);
   port_printf(vm, port, "%s = ", styled(vm, port, STYLE_NAME, name));
   return strlen(name) + strlen(" = ");
+}
+
+void session_show_values(Vm *vm, Value result) {
+  Port *port = standard_output(vm);
+  for (size_t i = 0; result != VALUE_UNSPECIFIED && i < result_count(result); i++) {
+    session_label_value(vm, port, result_at(result, i));
+    print_to_port(vm, port, result_at(result, i), PRINT_WRITE);
+    port_write_c(vm, port, "\n");
+  }
 }

@@ -106,6 +106,8 @@ Value option_accept(Vm *vm, const Option *option, Value value) {
     return accept_if(is_port_with(value, PORT_OUTPUT | PORT_TEXTUAL | PORT_OPEN), value);
   case OPTION_PATH:
     return accept_path(vm, value);
+  case OPTION_FORM:
+    return value;
   }
   return VALUE_UNBOUND;
 }
@@ -142,6 +144,8 @@ const char *option_expectation(Vm *vm, const Option *option) {
     return "an open textual output port";
   case OPTION_PATH:
     return "a file's name as a string";
+  case OPTION_FORM:
+    return "an expression";
   }
   return "";
 }

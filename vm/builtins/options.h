@@ -14,6 +14,7 @@ typedef enum OptionKind {
   OPTION_PROCEDURE, // Any procedure.
   OPTION_PORT,      // An open textual output port. On the command line, a file to create.
   OPTION_PATH,      // Given as a string, a file's name; see option_path().
+  OPTION_FORM,      // For a meta-command: an expression, kept as syntax.
 } OptionKind;
 
 // A table is an array of these that ends with a null name. Index it with an enum of your own.

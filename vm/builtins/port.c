@@ -252,6 +252,12 @@ Value current_error_port(Vm *vm) {
   return current_port(vm, STDERR_FILENO);
 }
 
+void bind_standard_ports(Vm *vm) {
+  for (size_t i = 0; i < STANDARD_PORT_COUNT; i++)
+    vm->dynamic.parameters = bind_parameter(vm, vm->ports->parameters[i], vm->ports->standard[i],
+                                            vm->dynamic.parameters);
+}
+
 BUILTIN(port_parameter, "%port-parameter", 1, 1, "descriptor",
         "The parameter that holds the current input (0), output (1) or error (2) port.") {
   return vm->ports->parameters[range_argument(vm, argv, 0, 0, STANDARD_PORT_COUNT - 1)];

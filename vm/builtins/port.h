@@ -90,6 +90,9 @@ Value current_input_port(Vm *vm);
 Value current_output_port(Vm *vm);
 Value current_error_port(Vm *vm);
 
+// Makes the standard ports the current ones, until the innermost vm_protect() ends.
+void bind_standard_ports(Vm *vm);
+
 // `flags` is PORT_INPUT or PORT_OUTPUT, with PORT_TEXTUAL or PORT_BINARY. Raises a file error.
 Value open_file_port(Vm *vm, const char *path, unsigned flags);
 

@@ -18,6 +18,7 @@ static void code_free(Code *code) {
   free(code->children.items);
   free(code->locals.items);
   free(code->landmarks.items);
+  free(code->constant_names.items);
   free(code->free_names.items);
   free(code);
 }

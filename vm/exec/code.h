@@ -45,6 +45,7 @@ typedef struct LocalName {
   uint32_t end;
   uint16_t index;
   bool boxed;
+  bool is_constant; // Its uses are compiled to its value, and do not read the register.
 } LocalName;
 
 typedef enum LandmarkKind {
@@ -63,6 +64,12 @@ typedef struct Landmark {
   uint32_t end;
 } Landmark;
 
+// A variable that has no register or place in the closure, since its value is a constant.
+typedef struct ConstantName {
+  Value name;
+  uint32_t index; // In Code.constants.
+} ConstantName;
+
 enum {
   ACCEPTED_COUNT_BITS = 32
 };
@@ -78,7 +85,8 @@ struct Code {
   char *documentation; // Its docstring, or null.
   Position position;
   CodeOrigin origin;
-  Code *parent; // The procedure that this one is written in, or null.
+  Code *parent;                    // The procedure that this one is written in, or null.
+  struct Environment *environment; // Of a top-level form: where it was expanded; or null.
 
   // A `case-lambda` has a Code for each clause. The first stands for the procedure: closures
   // point to it, and probes, listeners and frames name it.
@@ -99,7 +107,8 @@ struct Code {
   ARRAY(Code *) children;
   ARRAY(LocalName) locals;
   ARRAY(Landmark) landmarks;
-  ARRAY(Value) free_names; // In the first clause.
+  ARRAY(ConstantName) constant_names; // Not for built-ins.
+  ARRAY(Value) free_names;            // In the first clause.
 
   unsigned probes; // A set of ProbePoint.
   uint64_t calls;  // Made while it had PROBE_COUNT.

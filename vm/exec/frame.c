@@ -7,12 +7,17 @@
 #include "vm/object/make.h"
 
 // Fills in `frame` from its cursor, first moving that past frames that belong to no procedure.
-static bool describe(const Vm *vm, Frame *frame) {
+// `words` counts from the cursor to the bottom of the stack.
+static bool describe(const Vm *vm, Frame *frame, size_t words) {
   StackCursor *cursor = &frame->cursor;
+  frame->is_in_c = false;
   while (cursor->site->kind == SITE_MARK || cursor->site->kind == SITE_ENTRY) {
+    frame->is_in_c |= cursor->site->kind == SITE_ENTRY;
+    words -= frame_words(cursor->slot, cursor->site);
     if (!cursor_advance(vm, cursor))
       return false;
   }
+  frame->words_beneath = words - frame_words(cursor->slot, cursor->site);
   frame->origin = cursor->site->origin;
   frame->first_saved = 0;
   if (frame->origin) {
@@ -28,22 +33,28 @@ static bool describe(const Vm *vm, Frame *frame) {
 }
 
 bool frame_newest(Vm *vm, Frame *frame) {
-  return cursor_at_newest(vm, &frame->cursor) && describe(vm, frame);
+  size_t words = (size_t)(vm->stack->bottom - vm->sp) + captured_words(vm->stack->captured);
+  return cursor_at_newest(vm, &frame->cursor) && describe(vm, frame, words);
 }
 
 bool frame_in_continuation(Vm *vm, Value continuation, Frame *frame) {
-  return is_continuation(continuation) &&
-         cursor_at_captured(vm, as_continuation(continuation)->frames, &frame->cursor) &&
-         describe(vm, frame);
+  if (!is_continuation(continuation))
+    return false;
+  Captured frames = as_continuation(continuation)->frames;
+  return cursor_at_captured(vm, frames, &frame->cursor) &&
+         describe(vm, frame, captured_words(frames));
 }
 
 bool frame_older(Vm *vm, Frame *frame) {
   const Origin *caller = frame->origin ? frame->origin->caller : NULL;
   if (!caller)
-    return cursor_advance(vm, &frame->cursor) && describe(vm, frame);
-  uint32_t first_saved = frame->first_saved + frame->clause->info[frame->pc].registers;
-  *frame = (Frame){
-      caller->clause->first_clause, caller->clause, caller->pc, caller, first_saved, frame->cursor};
+    return cursor_advance(vm, &frame->cursor) && describe(vm, frame, frame->words_beneath);
+  frame->first_saved += frame->clause->info[frame->pc].registers;
+  frame->code = caller->clause->first_clause;
+  frame->clause = caller->clause;
+  frame->pc = caller->pc;
+  frame->origin = caller;
+  frame->is_in_c = false;
   return true;
 }
 
@@ -72,6 +83,10 @@ Value frame_arguments(Vm *vm, const Frame *frame) {
   for (uint32_t index = clause->required; index > 0; index--)
     list = cons(vm, frame_register(vm, frame, index), list);
   return list;
+}
+
+void frame_set_register(Vm *vm, const Frame *frame, uint32_t index, Value value) {
+  heap_store(vm, &((InterpretedFrame *)frame->cursor.slot)->registers[index], value);
 }
 
 Position user_position(Vm *vm) {

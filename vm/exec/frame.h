@@ -34,6 +34,10 @@ typedef struct Frame {
   const Origin *origin; // Null if it is interpreted.
   uint32_t first_saved; // How many registers the newer frames at this cursor have.
   StackCursor cursor;
+  // How many words of stack lie beneath it and the frames that it shares the cursor with. Those
+  // words stay as they are for as long as it lives.
+  size_t words_beneath;
+  bool is_in_c; // C code stands between it and the next newer frame.
 } Frame;
 
 // Each returns false if there is no such frame. Walks continue through nested vm_call()s.
@@ -49,6 +53,9 @@ static inline Position frame_position(const Frame *frame) {
 Value frame_register(Vm *vm, const Frame *frame, uint32_t index);
 Value frame_local(Vm *vm, const Frame *frame, const LocalName *local);
 Value frame_arguments(Vm *vm, const Frame *frame); // A new list.
+
+// For an interpreted frame of a continuation. Whatever resumes that frame sees the change.
+void frame_set_register(Vm *vm, const Frame *frame, uint32_t index, Value value);
 
 // The newest place in the user's code on the live stack, or NO_POSITION.
 Position user_position(Vm *vm);

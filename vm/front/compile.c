@@ -140,6 +140,14 @@ static void name_variable(Compiler *compiler, const Variable *variable, Word ind
   name_register(&compiler->out, index, variable->name, is_boxed(variable));
 }
 
+static void name_constant(Compiler *compiler, const Variable *variable) {
+  Code *clause = compiler->out.clause;
+  if (variable->facts->is_constant && clause->origin != ORIGIN_BUILTIN) {
+    Word index = add_constant(&compiler->out, variable->facts->constant);
+    ARRAY_PUSH(clause->constant_names, (ConstantName){variable->name, index});
+  }
+}
+
 // Binds variables to consecutive registers. One that is assigned gets a box in a new register.
 static void bind_all(Compiler *compiler, Variable **variables, size_t count, Word first) {
   for (size_t i = 0; i < count; i++) {
@@ -257,6 +265,7 @@ static void bind_procedures(Compiler *compiler, const Ast *let, size_t start, si
     out->position = lambda->position;
     if (let->let.variables[i]->facts->is_constant) {
       compile_child(compiler, lambda);
+      name_constant(compiler, let->let.variables[i]);
     } else {
       make_child_closure(compiler, lambda);
       name_variable(compiler, let->let.variables[i], take_register(out));
@@ -289,6 +298,8 @@ static void bind_value(Compiler *compiler, Variable *variable, Ast *value) {
     name_variable(compiler, variable, top);
     variable->facts->is_constant = value->kind == AST_CONSTANT && !is_boxed(variable);
     variable->facts->constant = value->constant;
+    if (variable->facts->is_constant && variable->name != VALUE_FALSE)
+      out->clause->locals.items[out->clause->locals.count - 1].is_constant = true;
   }
 }
 
@@ -515,6 +526,8 @@ static void compile_clause(Vm *vm, const Ast *lambda, const AstClause *source, C
     take_register(&compiler.out);
   bind_all(&compiler, source->parameters, count, 1);
   compile(&compiler, source->body, (Context){.kind = FOR_RETURN});
+  for (size_t i = 0; i < compiler.procedure->free.count; i++)
+    name_constant(&compiler, compiler.procedure->free.items[i]);
   emit_finish(&compiler.out);
 }
 

@@ -83,7 +83,7 @@ void name_register(Emitter *emitter, Word index, Value name, bool boxed) {
     return;
   SCRATCH_PUSH(emitter->vm, emitter->open_names, emitter->clause->locals.count);
   ARRAY_PUSH(emitter->clause->locals,
-             (LocalName){name, here(emitter), here(emitter), (uint16_t)index, boxed});
+             (LocalName){name, here(emitter), here(emitter), (uint16_t)index, boxed, false});
 }
 
 void release_registers(Emitter *emitter, uint32_t top) {

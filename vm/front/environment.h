@@ -63,6 +63,7 @@ struct Front {
   Environment *system;
   Environment *toplevel;
   Environment *running_module; // The one whose file is being run, or null.
+  unsigned suspensions;        // See front_suspend().
   SourceId program;            // The file that is run as the program, or 0.
   struct Transformation
       *transformation; // The call of a macro's procedure that is running, or null.

@@ -48,7 +48,18 @@ static Value compile_source(Vm *vm, Environment *environment, SourceId source) {
 // An error may have ended earlier work in the middle of a module's file.
 static void start_afresh(Vm *vm) {
   vm->front->running_module = NULL;
-  libraries_forget_unfinished(vm);
+  if (vm->front->suspensions == 0)
+    libraries_forget_unfinished(vm);
+}
+
+Environment *front_suspend(Vm *vm) {
+  vm->front->suspensions++;
+  return vm->front->running_module;
+}
+
+void front_resume(Vm *vm, Environment *module) {
+  vm->front->suspensions--;
+  vm->front->running_module = module;
 }
 
 Value front_compile(Vm *vm, Value form) {

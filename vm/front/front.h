@@ -17,6 +17,11 @@ void front_destroy(Vm *vm);
 // Libraries are looked for in these directories, in order, and then beside the importing file.
 void front_add_library_directory(Vm *vm, const char *directory);
 
+// Whether it is one of the names that Sonde keeps for its own Scheme code.
+static inline bool is_internal_name(Value symbol) {
+  return symbol_name(symbol)[0] == '%';
+}
+
 // The value of one of Sonde's own variables, in C or Scheme, whatever users have redefined. It is
 // loaded if need be, which runs no Scheme code if it and all that it uses are procedures.
 Value system_value(Vm *vm, const char *name);
@@ -38,6 +43,11 @@ Value front_compile_reload(Vm *vm, Value name);
 
 // Loads a module or a library if need be, and makes it the top level.
 Value front_compile_enter(Vm *vm, Value name);
+
+// Those above assume that a module's file that has not ended never will. Between these two, the
+// work in progress only waits. The second takes what the first gave.
+struct Environment *front_suspend(Vm *vm);
+void front_resume(Vm *vm, struct Environment *module);
 
 // The name of the top level, as a list; #f for that of a program.
 Value front_toplevel_name(Vm *vm);

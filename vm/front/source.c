@@ -65,9 +65,13 @@ static Source *new_source(const char *name) {
   return source;
 }
 
+SourceId newest_source(const Vm *vm) {
+  return (SourceId)vm->sources->all.count;
+}
+
 static SourceId add_source(Vm *vm, Source *source) {
   ARRAY_PUSH(vm->sources->all, source);
-  return (SourceId)vm->sources->all.count;
+  return newest_source(vm);
 }
 
 SourceId source_create(Vm *vm, const char *name) {

@@ -24,6 +24,9 @@ SourceId source_include(Vm *vm, const char *path, Position wanted_at);
 // One of Sonde's own Scheme files. The text is not copied.
 SourceId source_from_builtin(Vm *vm, const char *name, const char *text, size_t length);
 
+// Ids count from 1 up to this.
+SourceId newest_source(const Vm *vm);
+
 // "<unknown>" for source 0.
 const char *source_name(Vm *vm, SourceId source);
 

@@ -157,9 +157,7 @@ static Value compile_with_rest(Expander *expander, Ast *tree, Value steps) {
   if (is_fixnum(written))
     written_in(tree, (Position)fixnum_value(written));
   if (rest != VALUE_NULL && step_kind(car(rest)) == STEP_RETURN) {
-    Variable *result = new_temporary(expander);
-    Ast *body = local_tree(expander, result, tree->position);
-    tree = let_one_tree(expander, result, tree, body, tree->position);
+    tree = outside_tail_position(expander, tree);
   } else if (rest != VALUE_NULL) {
     // With NO_POSITION this would inherit the form's, and pass for the user's code in a trace.
     Position in_no_source = make_position(0, 1, 1);
@@ -167,7 +165,9 @@ static Value compile_with_rest(Expander *expander, Ast *tree, Value steps) {
     Ast *next = system_call_tree(expander, "%take-steps", in_no_source, TREES(expander, steps));
     tree = list_tree(expander, AST_SEQUENCE, tree->position, TREES(expander, tree, next));
   }
-  return compile_toplevel(expander->vm, tree);
+  Value procedure = compile_toplevel(expander->vm, tree);
+  procedure_code(procedure)->environment = expander->environment;
+  return procedure;
 }
 
 static Value compile_next_code(Vm *vm, Value steps) {

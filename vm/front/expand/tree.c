@@ -95,6 +95,12 @@ Ast *failure_tree(Expander *expander, Ast *call) {
   return list_tree(expander, AST_SEQUENCE, call->position, TREES(expander, call, after));
 }
 
+Ast *outside_tail_position(Expander *expander, Ast *tree) {
+  Variable *result = new_temporary(expander);
+  Ast *body = local_tree(expander, result, tree->position);
+  return let_one_tree(expander, result, tree, body, tree->position);
+}
+
 Ast *let_tree(Expander *expander, AstKind kind, size_t count, Position position) {
   Ast *tree = new_tree(expander, kind, position);
   tree->let.variables = SCRATCH(expander->vm, Variable *, count);

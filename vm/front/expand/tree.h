@@ -47,6 +47,9 @@ Ast *system_call_tree(Expander *expander, const char *name, Position position, s
 // A call that raises an error, kept out of tail position so that the error has its place.
 Ast *failure_tree(Expander *expander, Ast *call);
 
+// The same value, with its frame kept while it is computed.
+Ast *outside_tail_position(Expander *expander, Ast *tree);
+
 // With room for `count` variables and values, which the caller fills in, as it does the body.
 Ast *let_tree(Expander *expander, AstKind kind, size_t count, Position position);
 Ast *let_one_tree(Expander *expander, Variable *variable, Ast *value, Ast *body, Position position);

@@ -1,0 +1,61 @@
+// Only the user's own frames lend their variables: those of a built-in would hide global names.
+#include "repl/level_scope.h"
+
+#include "hooks/hooks.h"
+#include "hooks/scope.h"
+#include "repl/backtrace.h"
+#include "repl/session.h"
+#include "vm/front/front.h"
+#include "vm/front/syntax.h"
+#include "vm/front/within.h"
+
+static bool find_scope(Vm *vm, const Level *level, Scope *scope) {
+  ShownFrame shown;
+  if (!level || !find_shown_frame(vm, level->cause.continuation, level->selected, &shown) ||
+      !is_user_code(vm, shown.procedure))
+    return false;
+  *scope = (Scope){shown.procedure, frame_variables(vm, &shown)};
+  for (Value rest = level->defined; is_pair(rest); rest = cdr(rest)) {
+    Variable *hidden = find_variable(scope->variables, car(rest));
+    if (hidden)
+      *hidden = scope->variables.items[--scope->variables.count];
+  }
+  return true;
+}
+
+// The name in (define name ...) or (define (name ...) ...); or #f.
+static Value defined_name(Vm *vm, Value form) {
+  Value items = syntax_content(vm, form);
+  if (!is_pair(items) || !is_pair(cdr(items)) ||
+      syntax_content(vm, car(items)) != intern_c(vm, "define"))
+    return VALUE_FALSE;
+  Value subject = syntax_content(vm, car(cdr(items)));
+  return is_pair(subject) ? syntax_content(vm, car(subject)) : subject;
+}
+
+Value level_compile(Vm *vm, Value form) {
+  Level *level = session_of(vm)->level;
+  Scope scope;
+  if (!find_scope(vm, level, &scope))
+    return front_compile(vm, form);
+  Value names = scope_names(vm, &scope);
+  Value compiled = differs_within(vm, form, scope.code, names)
+                       ? compile_within(vm, form, scope.code, names)
+                       : VALUE_FALSE;
+  Value thunk = compiled == VALUE_FALSE ? front_compile(vm, form)
+                                        : scope_close(vm, &scope, compiled, &level->copies);
+  if (is_symbol(defined_name(vm, form)))
+    level->defined = cons(vm, defined_name(vm, form), level->defined);
+  return thunk;
+}
+
+Value level_evaluate(Vm *vm, Value form) {
+  return vm_propagate(vm, vm_call(vm, level_compile(vm, form), 0, NULL));
+}
+
+void level_write_back(Vm *vm, Position place) {
+  Level *level = session_of(vm)->level;
+  Scope scope;
+  if (level && level->copies != VALUE_NULL && find_scope(vm, level, &scope))
+    scope_write_back(vm, &scope, level->copies, place);
+}

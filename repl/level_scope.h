@@ -1,0 +1,15 @@
+// Evaluating what is typed at a level, in the scope of its selected frame. These may raise.
+#pragma once
+
+#include "vm/front/position.h"
+#include "vm/vm.h"
+
+// As front_compile(), which it is at the top. A name that was defined at this level means that
+// definition from then on, not the frame's variable.
+Value level_compile(Vm *vm, Value form);
+
+// Compiles and calls it. An error in either goes on to the caller.
+Value level_evaluate(Vm *vm, Value form);
+
+// Carries what those forms have assigned back to the frame, or says at `place` why it cannot.
+void level_write_back(Vm *vm, Position place);
