@@ -48,6 +48,7 @@ static void weigh_task_tick(const SampleClock *clock, Tick *tick, uint64_t cpu) 
   uint64_t missed = cpu > expected + clock->period / 2 ? cpu - expected : 0;
   tick->running = (Cost){.samples = 1, .nanoseconds = cpu - missed};
   tick->system.nanoseconds = missed;
+  tick->system_is_stray = true;
 }
 
 // Returns false if the task clock has missed nothing, and so the time is left for its next tick.
@@ -55,12 +56,11 @@ static bool weigh_watch_tick(const SampleClock *clock, Tick *tick, uint64_t cpu)
   if (cpu < (clock->rests + 2) * clock->period)
     return false;
   tick->system = (Cost){.samples = 1, .nanoseconds = cpu};
-  tick->system_is_here = true;
   return true;
 }
 
 static void weigh_timer_tick(Tick *tick, uint64_t cpu) {
-  Cost *part = tick->system_is_here ? &tick->system : &tick->running;
+  Cost *part = tick->at_system_call ? &tick->system : &tick->running;
   *part = (Cost){.samples = 1, .nanoseconds = cpu};
 }
 
@@ -68,14 +68,13 @@ static void weigh_timer_tick(Tick *tick, uint64_t cpu) {
 static void weigh_wall_tick(const SampleClock *clock, Tick *tick, uint64_t cpu, uint64_t count) {
   uint64_t passed = tick->time - clock->last_time;
   uint64_t waited = passed > cpu ? passed - cpu : 0;
-  if (!clock->held && tick->system_is_here)
+  if (!clock->held && tick->at_system_call)
     waited = passed;
   else if (!clock->held && waited < clock->period / 2)
     waited = 0;
   uint64_t waits = waited == 0 ? 0 : (uint64_t)llround((double)count * waited / passed);
   tick->running = (Cost){.samples = count - waits, .nanoseconds = passed - waited};
   tick->system = (Cost){.samples = waits, .nanoseconds = waited};
-  tick->system_is_here = true;
 }
 
 static void deliver_tick(SampleClock *clock, Tick tick, uint64_t cpu_now) {
@@ -113,7 +112,8 @@ static void watch_system(SampleClock *clock, Tick tick) {
       return;
     }
   }
-  if (tick.system_is_here)
+  tick.system_is_stray = true;
+  if (tick.at_system_call)
     clock->tick(clock->client, tick);
 }
 
@@ -123,7 +123,7 @@ static void handle_signal(__attribute__((unused)) int number, siginfo_t *info, v
     return;
   int saved_errno = errno;
   Tick tick = {.time = clock_nanoseconds(CLOCK_MONOTONIC),
-               .system_is_here = is_at_system_call(machine),
+               .at_system_call = is_at_system_call(machine),
                .machine = machine};
   if (clock->kind == TASK_CLOCK && info->si_code == SI_TIMER)
     watch_system(clock, tick);

@@ -22,8 +22,9 @@ typedef enum ClockKind {
 typedef struct Tick {
   uint64_t time; // On CLOCK_MONOTONIC.
   Cost running;
-  Cost system;         // In the kernel; for the wall clock, also waiting.
-  bool system_is_here; // The interrupted code caused that. Otherwise it may have been any code.
+  Cost system;          // In the kernel; for the wall clock, also waiting.
+  bool system_is_stray; // It may have been caused by any code since the last tick.
+  bool at_system_call;
   const void *machine; // The interrupted ucontext_t.
 } Tick;
 

@@ -10,6 +10,12 @@ static const char *const runtime_row_names[] = {
 #undef X
 };
 
+const char *const profile_mode_names[] = {
+#define X(id, name) name,
+    PROFILE_MODES(X)
+#undef X
+};
+
 Profile *profile_create(void) {
   Profile *profile = must_allocate(sizeof *profile);
   contexts_init(&profile->contexts);

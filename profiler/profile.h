@@ -68,6 +68,8 @@ typedef enum ProfileMode {
   PROFILE_MODE_COUNT
 } ProfileMode;
 
+extern const char *const profile_mode_names[];
+
 typedef struct Profile {
   char *title;         // The command line or the expression; or null.
   uint64_t started_at; // Nanoseconds since 1970.

@@ -163,10 +163,6 @@ int64_t profile_repetitions(const OptionValues *options) {
   return option_integer(options, RUN_LOOP, 1);
 }
 
-Value current_run(Vm *vm) {
-  return profiler_of(vm)->run;
-}
-
 Value profile_of_run(Value run) {
   return ((const ProfileRun *)as_object(run))->profile;
 }
@@ -179,7 +175,7 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
 
   // All that the run needs of the heap is taken now: it may end with the heap at its limit.
   Profile *profile = profile_create();
-  profile->title = request.title ? must_copy(request.title, strlen(request.title) + 1) : NULL;
+  profile->title = request.title ? must_copy_text(request.title) : NULL;
   Value resource = wrap_profile(vm, profile);
   ProfileRun *run = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(ProfileRun));
   run->profile = resource;

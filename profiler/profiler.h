@@ -40,8 +40,7 @@ typedef struct ProfileRequest {
 // profile is already running, or if there is no clock. It may set probes, but never collects.
 Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary);
 
-// The run that is going, or #f; and a run's profile, which grows until the run ends.
-Value current_run(Vm *vm);
+// It grows until the run ends.
 Value profile_of_run(Value run);
 
 // If that run is still going: ends it, keeps its profile as the last one, and reports on it.

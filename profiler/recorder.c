@@ -114,7 +114,7 @@ static ZoneId zone_now(Vm *vm, Recorder *recorder) {
   ZoneId zone = (ZoneId)timeline->zones.count;
   if (!index_table_find(&recorder->zones, (IndexKey){name, 0}, &zone)) {
     index_table_add(&recorder->zones, (IndexKey){name, 0}, zone);
-    ARRAY_PUSH(timeline->zones, must_copy(symbol_name(name), strlen(symbol_name(name)) + 1));
+    ARRAY_PUSH(timeline->zones, must_copy_text(symbol_name(name)));
   }
   return zone;
 }

@@ -3,9 +3,8 @@
 #include "profiler/ticks.h"
 
 enum {
-  // Time in system calls is claimed every few milliseconds. More than this must be from page
-  // faults.
-  MAX_STRAY_NANOSECONDS = 12000000
+  // For this many nanoseconds after a tick has found a system call, more are expected.
+  SYSTEM_CALL_MEMORY = 200000000
 };
 
 static bool is_same_frame(const SampledFrame *a, const SampledFrame *b) {
@@ -54,18 +53,22 @@ static void record_stack(TickBuffer *ticks, Tick tick) {
   }
 }
 
-// System time that was only noticed afterwards goes to the next tick that finds a system call. Such
-// ticks fall on each caller in proportion to its time in the kernel.
+// In a program that makes system calls, system time that was only noticed afterwards goes to the
+// next tick that finds one: such ticks fall on each caller in proportion to its time in the kernel.
+// In any other it is from page faults, and the tick that noticed it is the nearest.
 static void place_system_time(TickBuffer *ticks, Tick *tick) {
+  if (tick->at_system_call)
+    ticks->calls_expected_until = tick->time + SYSTEM_CALL_MEMORY;
   ticks->stray_nanoseconds += tick->system.nanoseconds;
-  bool here = tick->system_is_here || ticks->stray_nanoseconds > MAX_STRAY_NANOSECONDS;
+  bool here = tick->at_system_call || tick->time >= ticks->calls_expected_until;
   tick->system.nanoseconds = here ? ticks->stray_nanoseconds : 0;
   ticks->stray_nanoseconds -= tick->system.nanoseconds;
 }
 
 void ticks_record(void *buffer, Tick tick) {
   TickBuffer *ticks = buffer;
-  if (ticks->vm->activity != ACTIVITY_COLLECTING) // A collection's page faults are its own.
+  // A collection's page faults are its own.
+  if (tick.system_is_stray && ticks->vm->activity != ACTIVITY_COLLECTING)
     place_system_time(ticks, &tick);
   if (cost_is_zero(tick.running) && cost_is_zero(tick.system))
     return;

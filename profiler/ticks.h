@@ -38,6 +38,7 @@ typedef struct TickBuffer {
   // The handler's own, until the clock has stopped.
   Cost during_drain;
   uint64_t stray_nanoseconds; // System time that waits for a tick to say who caused it.
+  uint64_t calls_expected_until;
 
   TickRecord records[MAX_TICK_RECORDS];
   SampledFrame frames[MAX_TICK_FRAMES];

@@ -59,6 +59,7 @@ class Work:
 
 
 SHORT_WORK = Work("busy.scm", "(busy 0 37)", "24157817")
+CONSING_WORK = Work("consing.scm", "(churn 4000)", "16380000")
 DEEP_WORK = Work("busy.scm", "(busy 1000000 40)", BUSY_ANSWER)
 
 
@@ -104,6 +105,12 @@ def profile(sonde: Path, repeat: int) -> Iterator[Figure]:
 def deep_profile(sonde: Path, repeat: int) -> Iterator[Figure]:
     yield slowdown(",profile a million frames deep", slowdowns(sonde, DEEP_WORK, PROFILED, repeat),
                    "at most 1.15x")
+
+
+def allocation_profile(sonde: Path, repeat: int) -> Iterator[Figure]:
+    observed = PROFILED.replace(",profile", ",profile #:mode alloc")
+    yield slowdown(",profile in alloc mode", slowdowns(sonde, CONSING_WORK, observed, repeat),
+                   "at most 1.05x")
 
 
 def cumulative_percent(table: str, name: str) -> float:
@@ -172,6 +179,7 @@ OBSERVERS: dict[str, Measurement] = {
     "tracepoint": idle_tracepoint,
     "profile": profile,
     "deep-profile": deep_profile,
+    "alloc-profile": allocation_profile,
     "split": split,
     "trace": full_trace,
     "startup": startup,

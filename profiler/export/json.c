@@ -8,12 +8,6 @@ enum {
   JSON_VERSION = 1
 };
 
-static const char *const mode_names[] = {
-#define X(id, name) name,
-    PROFILE_MODES(X)
-#undef X
-};
-
 static const char *const kind_names[] = {[PROCEDURE_USER] = "user",
                                          [PROCEDURE_BUILTIN] = "built-in",
                                          [PROCEDURE_FOREIGN] = "foreign",
@@ -82,7 +76,7 @@ static json_t *cost_json(Cost cost) {
 static json_t *run_json(const Profile *profile) {
   bool sampled = profile->mode != MODE_TRACE;
   return OBJECT({"title", text_or_null(profile->title)},
-                {"mode", json_string(mode_names[profile->mode])},
+                {"mode", json_string(profile_mode_names[profile->mode])},
                 {"started_at", number(profile->started_at)}, {"elapsed", number(profile->elapsed)},
                 {"partial", text_or_null(profile->damage)},
                 {"hz", sampled ? number(profile->hz) : json_null()},

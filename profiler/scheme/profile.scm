@@ -31,3 +31,8 @@
             (let ((result (let () body1 body ...)))
               (%leave-zone)
               result)))))
+
+;; As text, a query has places for its errors to point at.
+(define (%profile:profile-query profile query)
+  (%check 'profile-query 1 profile profile? "a profile")
+  (%run-query profile (call-with-output-string (lambda (port) (write query port)))))

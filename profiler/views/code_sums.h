@@ -26,6 +26,16 @@ static inline void work_sum_add(WorkSum *sum, const Sample *sample) {
   sum->work[sample->work] += sample->nanoseconds;
 }
 
+typedef struct OpcodeRow {
+  const char *name;
+  WorkSum sum;
+} OpcodeRow;
+
+typedef ARRAY(OpcodeRow) OpcodeRows;
+
+// A row for each operation that took time, by falling time.
+OpcodeRows opcode_rows(Vm *vm, const Profile *profile, Selection selection);
+
 // A unit that is listed, or sampled, or named in the log.
 typedef struct UnitRow {
   uint32_t number;            // 0 stands for all that ran outside native code.

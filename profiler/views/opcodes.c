@@ -6,13 +6,6 @@
 
 #include <inttypes.h>
 
-typedef struct OpcodeRow {
-  const char *name;
-  WorkSum sum;
-} OpcodeRow;
-
-typedef ARRAY(OpcodeRow) OpcodeRows;
-
 static int compare_names(const void *first, const void *second) {
   return strcmp(((const OpcodeRow *)first)->name, ((const OpcodeRow *)second)->name);
 }
@@ -48,7 +41,7 @@ static OpcodeRows context_rows(Vm *vm, const Profile *profile, Selection selecti
   return rows;
 }
 
-static OpcodeRows opcode_rows(Vm *vm, const Profile *profile, Selection selection) {
+OpcodeRows opcode_rows(Vm *vm, const Profile *profile, Selection selection) {
   OpcodeRows rows = context_rows(vm, profile, selection);
   qsort(rows.items, rows.count, sizeof(OpcodeRow), compare_names);
   size_t count = 0;

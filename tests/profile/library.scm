@@ -16,7 +16,7 @@
 (show (profile-rows first #:only fibo))
 ;=> ((((name . fibo) (source "library.scm" 7 1) (samples . 0) (cumulative . 0.0) (self . 0.0) (gc . 0.0) (calls . 15))))
 (show (map car (profile-totals first)))
-;=> ((samples lost total gc system clock hz delivered-hz truncated?))
+;=> ((samples lost total gc system clock hz delivered-hz truncated? mode elapsed title damage))
 
 ;; #:loop repeats, and an earlier profile stays as it was.
 (show (with-profile (#:hz 1 #:loop 4 #:count-calls? #t #:report? #f) (fibo 5))) ;=> (5)

@@ -105,6 +105,20 @@ static void a_tick_during_a_drain_leaves_the_records_alone(void **state) {
   assert_int_equal(ticks->during_drain.samples, 1);
 }
 
+static void stray_system_time_waits_for_a_system_call(void **state) {
+  TickBuffer *ticks = &((Bench *)*state)->ticks;
+  Tick late = {.running = one_tick.running, .system = {.nanoseconds = 5}, .system_is_stray = true};
+  Tick call = {.system_is_stray = true, .at_system_call = true};
+  ticks_record(ticks, late);
+  assert_int_equal(ticks->records[0].system.nanoseconds, 5); // None has been seen yet.
+  ticks_record(ticks, call);
+  ticks_record(ticks, late);
+  assert_int_equal(ticks->records[0].system.nanoseconds, 5);
+  ticks_record(ticks, call);
+  assert_int_equal(ticks->records[0].system.nanoseconds, 10);
+  assert_int_equal(ticks->stray_nanoseconds, 0);
+}
+
 static void work_does_not_grow_with_depth(void **state) {
   const Bench *bench =
       run(state, "(define (down n) (if (= n 0) 0 (+ 1 (down (- n 1)))))"
@@ -127,6 +141,7 @@ int main(void) {
       TEST(ticks_on_one_stack_share_a_record),
       TEST(ticks_that_find_no_room_are_counted),
       TEST(a_tick_during_a_drain_leaves_the_records_alone),
+      TEST(stray_system_time_waits_for_a_system_call),
       TEST(work_does_not_grow_with_depth),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
