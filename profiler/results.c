@@ -303,7 +303,8 @@ CONTROL_BUILTIN(profile_bytecode, "%profile:profile-bytecode", 1, MANY, "profile
 
 // Stacks and the timeline.
 
-// For each context its frames, newest first. The lists share their tails and their frames.
+// For each context its frames, newest first, with one for a procedure that calls itself. The lists
+// share their tails and their frames.
 static const Value *context_frames(Vm *vm, const Profile *profile) {
   Value *frames = SCRATCH(vm, Value, profile->procedures.count);
   for (size_t i = 0; i < profile->procedures.count; i++)
@@ -311,8 +312,11 @@ static const Value *context_frames(Vm *vm, const Profile *profile) {
   const Context *nodes = profile->contexts.nodes.items;
   Value *stacks = SCRATCH(vm, Value, profile->contexts.nodes.count);
   stacks[ROOT_CONTEXT] = VALUE_NULL;
-  for (size_t i = ROOT_CONTEXT + 1; i < profile->contexts.nodes.count; i++)
-    stacks[i] = cons(vm, frames[nodes[i].procedure], stacks[nodes[i].parent]);
+  for (size_t i = ROOT_CONTEXT + 1; i < profile->contexts.nodes.count; i++) {
+    ContextId parent = nodes[i].parent;
+    bool recurs = parent != ROOT_CONTEXT && nodes[parent].procedure == nodes[i].procedure;
+    stacks[i] = recurs ? stacks[parent] : cons(vm, frames[nodes[i].procedure], stacks[parent]);
+  }
   return stacks;
 }
 

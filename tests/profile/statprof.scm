@@ -67,6 +67,6 @@
 (define turns 0)
 (show (with-statprof #:hz 1 #:loop 3 #:port (open-output-string) (set! turns (+ turns 1)) turns))
 ;=> (3)
-(define (build) (list (make-vector 100000 0)))
-(show (and (string-contains (printed (lambda (port) (gcprof build #:loop 20 #:port port))) "build") #t))
+(define (build) (make-vector 100000 0))
+(show (and (string-contains (printed (lambda (port) (gcprof build #:loop 20 #:port port))) "make-vector") #t))
 ;=> (#t)

@@ -133,8 +133,9 @@ static void a_follower_is_told_everything_once_and_before_a_sleep(UNUSED void **
   source_append(vm, source, program, strlen(program));
 
   Profile *profile = profile_create();
-  Recorder *recorder =
-      recorder_start(vm, profile, (RecorderSettings){.hz = 5000, .follower = {read_news, reader}});
+  Recorder *recorder = recorder_start(
+      vm, profile,
+      (RecorderSettings){.hz = 5000, .follower = {.update = read_news, .client = reader}});
   assert_int_equal(vm_call(vm, front_compile_source(vm, source), 0, NULL).kind, OUTCOME_RETURNED);
   recorder_stop(recorder);
 

@@ -174,6 +174,7 @@ static void *allocate_large(Vm *vm, ObjectType type, size_t length) {
   heap->statistics.bytes_allocated += bytes;
   if (old_bytes(heap) > heap->major_threshold)
     vm_request(vm, REQUEST_COLLECT);
+  vm->object_bytes = bytes;
   heap_passed_check(vm);
   return memory;
 }
