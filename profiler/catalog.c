@@ -136,12 +136,12 @@ static void copy_bytecode(Catalog *catalog, const Code *clause, Clause *listing)
 }
 
 static uint32_t add_clause(Catalog *catalog, Code *clause) {
-  if (clause->length == 0 || catalog->listed_lines >= MAX_LISTED_LINES)
+  if (clause->length == 0 || catalog->line_count >= MAX_LISTED_LINES)
     return NO_INDEX;
   Listings *listings = &catalog->profile->listings;
   Clause listing = {.procedure = catalog_procedure(catalog, clause)};
   copy_bytecode(catalog, clause, &listing);
-  catalog->listed_lines += listing.lines.count;
+  catalog->line_count += listing.lines.count;
   ARRAY_PUSH(listings->clauses, listing);
   catalog_copy_history(catalog, clause);
   return (uint32_t)listings->clauses.count - 1;

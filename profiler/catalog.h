@@ -19,7 +19,7 @@ typedef struct Catalog {
   IndexTable clauses;    // By Code.serial.
   IndexTable sources;    // By SourceId.
   ARRAY(size_t) source_lengths;
-  size_t listed_lines;
+  size_t line_count; // In the listings, with those of the units that wait.
 
   // See catalog_native.c.
   uint64_t first_event; // The number in the JIT's log of the run's first.

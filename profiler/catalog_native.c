@@ -1,7 +1,8 @@
 // The JIT's log and its units, copied into a profile's listings.
 //
-// A unit is noted when a sample finds it or an event of the run names it. Its clauses are listed
-// then, because their constants cannot be read in the collection that may come to free it.
+// A unit is noted when a sample finds it or an event of the run names it, and is then sure to be
+// listed. Its clauses are listed at once, because their constants cannot be read in the collection
+// that may come to free it.
 #include "profiler/catalog_native.h"
 
 #include "profiler/naming.h"
@@ -9,11 +10,19 @@
 
 enum {
   MAX_EVENTS = 100000,
+  BYTES_FOR_A_LINE = 3, // Of machine code, for each line of a unit's listing; roughly.
   LINES_FOR_CATCHING_UP = 2000,
+
+  // A line takes half a microsecond to list. Units that no sample has found get the lines that
+  // 10 ms and half a percent of the run pay for, so that a large program is no dearer to record.
+  UNSAMPLED_LINES_AT_FIRST = 20000,
+  NANOSECONDS_FOR_AN_UNSAMPLED_LINE = 100000,
+  MAX_UNSAMPLED_LINES = 200000,
 };
 
 typedef struct NotedUnit {
   uint32_t number;
+  uint32_t lines;
   bool sampled;
   bool listed;
 } NotedUnit;
@@ -87,51 +96,55 @@ static void copy_unit(void *context) {
   copy_exits(catalog, &description, &listing);
   copy_ir(catalog, &description, &listing);
   copy_machine_code(catalog, &description, &listing);
-  catalog->listed_lines += listing.exits.count + listing.ir.count + listing.machine_code.count;
   ARRAY_PUSH(catalog->profile->listings.units, listing);
 }
 
-static bool has_room(const Catalog *catalog, bool sampled) {
-  return catalog->listed_lines < (sampled ? MAX_LISTED_LINES : MAX_LINES_FOR_UNSAMPLED);
-}
-
-static void list_unit(Catalog *catalog, NotedUnit *noted) {
-  if (noted->listed || !has_room(catalog, noted->sampled))
-    return;
+// Returns about how many lines that took.
+static size_t list_unit(Catalog *catalog, NotedUnit *noted) {
+  if (noted->listed)
+    return 0;
   noted->listed = true;
   UnitJob job = {catalog, .unit = jit_find_unit(catalog->vm, noted->number)};
-  if (job.unit)
-    heap_with_scratch(catalog->vm, copy_unit, &job);
+  heap_with_scratch(catalog->vm, copy_unit, &job);
+  return noted->lines;
 }
 
-// Goes on until the listings have `limit` lines.
-static void list_waiting_units(Catalog *catalog, size_t limit) {
+static void list_waiting_units(Catalog *catalog, size_t most_lines) {
   NotedUnit *units = catalog->units.items;
   size_t count = catalog->units.count;
-  for (size_t i = catalog->settled_units; i < count && catalog->listed_lines < limit; i++) {
+  size_t lines = 0;
+  for (size_t i = catalog->settled_units; i < count && lines < most_lines; i++) {
     if (units[i].sampled)
-      list_unit(catalog, &units[i]);
+      lines += list_unit(catalog, &units[i]);
   }
-  for (; catalog->settled_units < count && catalog->listed_lines < limit; catalog->settled_units++)
-    list_unit(catalog, &units[catalog->settled_units]);
+  while (catalog->settled_units < count && lines < most_lines)
+    lines += list_unit(catalog, &units[catalog->settled_units++]);
 }
 
 // Noting units.
+
+static bool has_room(const Catalog *catalog, bool sampled) {
+  if (sampled)
+    return catalog->line_count < MAX_LISTED_LINES;
+  uint64_t earned = profile_now(catalog->profile) / NANOSECONDS_FOR_AN_UNSAMPLED_LINE;
+  return catalog->line_count < MAX_UNSAMPLED_LINES &&
+         catalog->line_count < UNSAMPLED_LINES_AT_FIRST + earned;
+}
 
 static void note_unit(Catalog *catalog, uint32_t number, bool sampled) {
   uint32_t index = (uint32_t)catalog->units.count;
   if (index_table_find(&catalog->unit_indices, (IndexKey){number, 0}, &index)) {
     catalog->units.items[index].sampled |= sampled;
-    if (!catalog->units.items[index].listed && index < catalog->settled_units)
-      catalog->settled_units = index;
     return;
   }
   const struct Unit *unit = jit_find_unit(catalog->vm, number);
   if (!unit || !has_room(catalog, sampled))
     return;
-  index_table_add(&catalog->unit_indices, (IndexKey){number, 0}, index);
-  ARRAY_PUSH(catalog->units, (NotedUnit){number, sampled, false});
   UnitOutline outline = unit_outline(unit);
+  NotedUnit noted = {number, (uint32_t)(outline.bytes / BYTES_FOR_A_LINE), sampled, false};
+  index_table_add(&catalog->unit_indices, (IndexKey){number, 0}, index);
+  ARRAY_PUSH(catalog->units, noted);
+  catalog->line_count += noted.lines;
   catalog_clause(catalog, outline.clause);
   for (size_t i = 0; i < outline.contour_count; i++)
     catalog_clause(catalog, outline.contour[i].clause);
@@ -235,13 +248,13 @@ void catalog_follow_jit(Catalog *catalog) {
 
 void catalog_catch_up(Catalog *catalog) {
   log_repeats(catalog);
-  list_waiting_units(catalog, catalog->listed_lines + LINES_FOR_CATCHING_UP);
+  list_waiting_units(catalog, LINES_FOR_CATCHING_UP);
 }
 
 void catalog_leave_jit(Catalog *catalog) {
   jit_remove_listener(catalog->vm, &catalog->listener);
   log_repeats(catalog);
-  list_waiting_units(catalog, MAX_LISTED_LINES);
+  list_waiting_units(catalog, SIZE_MAX);
   index_table_free(&catalog->histories);
   index_table_free(&catalog->unit_indices);
   free(catalog->units.items);

@@ -3,10 +3,9 @@
 
 #include "profiler/catalog.h"
 
-// They bound the memory of a run that makes code without end; a line takes about 80 bytes.
+// It bounds the memory of a run that makes code without end; a line takes about 80 bytes.
 enum {
-  MAX_LISTED_LINES = 1000000,
-  MAX_LINES_FOR_UNSAMPLED = 200000, // Past this, only code that was sampled is listed.
+  MAX_LISTED_LINES = 1000000
 };
 
 void catalog_follow_jit(Catalog *catalog);
