@@ -161,7 +161,7 @@ uint32_t catalog_clause(Catalog *catalog, Code *clause) {
 
 static uint32_t add_location(Catalog *catalog, SampledFrame frame) {
   if (frame.tier == TIER_NATIVE)
-    catalog_note_sampled_unit(catalog, frame.unit);
+    catalog_note_unit(catalog, frame.unit);
   Code *shown = shown_code(catalog->vm, frame.clause);
   if (!shown)
     return HIDDEN_LOCATION;

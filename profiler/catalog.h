@@ -50,6 +50,9 @@ uint32_t catalog_clause(Catalog *catalog, Code *clause);
 // A position in the profile's own sources; NO_POSITION if it is not in a user's.
 Position catalog_position(Catalog *catalog, Position position);
 
+// A sample names this unit, or 0; so it is listed before others. It may not come in a collection.
+void catalog_note_sampled_unit(Catalog *catalog, uint32_t number);
+
 // Gives each procedure that was called its count, whether or not it was ever sampled.
 void catalog_add_counts(Catalog *catalog, const CallCounter *counter);
 

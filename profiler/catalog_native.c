@@ -1,8 +1,8 @@
 // The JIT's log and its units, copied into a profile's listings.
 //
-// A unit is noted when a sample finds it or an event of the run names it, and is then sure to be
-// listed. Its clauses are listed at once, because their constants cannot be read in the collection
-// that may come to free it.
+// A unit is noted, if there is room, when a sample, a location or an event of the run names it. Its
+// clauses are listed at once, because their constants cannot be read in the collection that may
+// come to free it.
 #include "profiler/catalog_native.h"
 
 #include "profiler/naming.h"
@@ -150,6 +150,10 @@ static void note_unit(Catalog *catalog, uint32_t number, bool sampled) {
     catalog_clause(catalog, outline.contour[i].clause);
 }
 
+void catalog_note_unit(Catalog *catalog, uint32_t number) {
+  note_unit(catalog, number, false);
+}
+
 void catalog_note_sampled_unit(Catalog *catalog, uint32_t number) {
   note_unit(catalog, number, true);
 }
@@ -199,7 +203,7 @@ static void event_logged(UNUSED Vm *vm, JitListener *listener, const LogEntry *e
   Catalog *catalog = (Catalog *)listener;
   catalog_copy_history(catalog, clause);
   add_event(catalog, entry, clause, profile_now(catalog->profile));
-  note_unit(catalog, entry->unit, false);
+  catalog_note_unit(catalog, entry->unit);
 }
 
 // An exit may be taken millions of times, so those after the first are counted in `repeats`.
@@ -221,7 +225,7 @@ static void exited_again(Vm *vm, JitListener *listener, const struct Unit *unit,
   UnitJob job = {catalog, unit, exit, NULL};
   if (log_is_full(catalog) || !heap_with_scratch(vm, copy_condition, &job))
     return;
-  note_unit(catalog, outline.number, false);
+  catalog_note_unit(catalog, outline.number);
   index_table_add(&catalog->repeat_indices, key, index);
   ARRAY_PUSH(catalog->repeats,
              (JitEvent){0, JIT_DEOPTIMIZED, catalog_procedure(catalog, outline.clause),

@@ -191,6 +191,7 @@ static void add_sample(Recorder *recorder, uint64_t time, Whereabouts where, Wor
     time = profile->timeline.samples.items[count - 1].time;
   profile_add_sample(profile, (Sample){time, cost.nanoseconds, (uint32_t)cost.samples,
                                        where.context, where.zone, work, where.unit, where.offset});
+  catalog_note_sampled_unit(&recorder->catalog, where.unit);
   recorder->has_news = true;
 }
 
