@@ -47,6 +47,7 @@ PACKAGES = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' tools/packages.sh
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 -include vm/scheme/embed.mk
+-include profiler/viewer/embed.mk
 -include bench/bench.mk
 
 # Building.
@@ -118,12 +119,13 @@ lint:
 	@clang-format --dry-run --Werror $(C_FILES)
 	flake8 --max-line-length 100 $(PYTHON_FILES)
 	mypy --strict --explicit-package-bases --cache-dir $(BUILD)/mypy $(TYPED_PYTHON_FILES)
-	shellcheck .ci/run $(wildcard bench/*.sh tools/*.sh)
+	shellcheck .ci/run $(wildcard bench/*.sh profiler/viewer/*.sh tools/*.sh)
 	@$(MAKE) lint-javascript
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync tidy
 
 lint-javascript: $(NODE_MODULES)
 	node_modules/.bin/eslint --max-warnings 0 .
+	node_modules/.bin/tsc
 
 # `make tidy/repl/main.c` checks one file.
 tidy: $(TIDY_TARGETS)

@@ -85,6 +85,7 @@ extern const Command trace_command, record_command, tracepoint_command, untrace_
 extern const Command break_command, break_at_source_command;
 extern const Command traps_command, delete_command, enable_command, disable_command;
 extern const Command profile_command, report_command, save_command;
+extern const Command view_command;
 extern const Command cover_command, statistics_command;
 extern const Command time_command, disassemble_command, jit_command, expand_command;
 extern const Command backtrace_command, up_command, down_command, frame_command, locals_command;
@@ -99,3 +100,4 @@ extern const Command cover_subcommand;
 extern const Command trace_subcommand, profile_subcommand, report_subcommand, top_subcommand;
 extern const Command decode_subcommand, export_subcommand;
 extern const Command query_subcommand;
+extern const Command view_subcommand;

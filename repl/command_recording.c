@@ -8,11 +8,8 @@
 #include "vm/object/make.h"
 
 static Outcome run_save(Vm *vm, const Invocation *invocation) {
-  Value name = car(invocation->operands);
-  if (!is_string(name))
-    raise_error_at(vm, invocation->places[0], ERROR_GENERAL, invocation->operands,
-                   "expected a file's name, got");
-  recording_save(vm, require_last_profile(vm, invocation->place), path_argument(vm, &name, 0));
+  const char *path = file_operand(vm, invocation);
+  recording_save(vm, require_last_profile(vm, invocation->place), path);
   return command_done();
 }
 

@@ -7,8 +7,8 @@ const CommandGroup command_groups[] = {
     {"Tracing", COMMANDS(&trace_command, &record_command, &tracepoint_command, &untrace_command)},
     {"Traps", COMMANDS(&break_command, &break_at_source_command, &traps_command, &delete_command,
                        &enable_command, &disable_command)},
-    {"Measuring", COMMANDS(&profile_command, &report_command, &save_command, &time_command,
-                           &cover_command, &statistics_command)},
+    {"Measuring", COMMANDS(&profile_command, &report_command, &save_command, &view_command,
+                           &time_command, &cover_command, &statistics_command)},
     {"At a stop or an error", COMMANDS(&backtrace_command, &up_command, &down_command,
                                        &frame_command, &locals_command, &error_message_command)},
     {"Stepping", COMMANDS(&step_command, &step_instruction_command, &next_command,
@@ -21,9 +21,8 @@ const CommandGroup command_groups[] = {
 };
 
 const Command *const subcommands[] = {
-    &trace_subcommand,  &profile_subcommand, &cover_subcommand,
-    &report_subcommand, &top_subcommand,     &query_subcommand,
-    &decode_subcommand, &export_subcommand,  NULL,
+    &trace_subcommand, &profile_subcommand, &cover_subcommand, &report_subcommand, &top_subcommand,
+    &query_subcommand, &decode_subcommand,  &view_subcommand,  &export_subcommand, NULL,
 };
 
 static const Command *find_among(const Command *const *commands, const char *name) {

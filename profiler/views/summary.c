@@ -11,6 +11,7 @@ typedef struct Outline {
   Context *nodes;
   size_t count;
   uint64_t *cumulative; // For each node: its time, and that of all below it, shown or not.
+  ContextId *images; // For each node of the tree that it was made from, the node that has its cost.
 } Outline;
 
 static ContextFrame outline_frame(const Context *node) {
@@ -18,9 +19,9 @@ static ContextFrame outline_frame(const Context *node) {
 }
 
 // Moves `tree` into scratch memory. `times` has each node's own part of its cumulative time.
-static Outline finish_outline(Vm *vm, ContextTree *tree, uint64_t *times) {
+static Outline finish_outline(Vm *vm, ContextTree *tree, uint64_t *times, ContextId *images) {
   size_t count = tree->nodes.count;
-  Outline outline = {SCRATCH(vm, Context, count), count, times};
+  Outline outline = {SCRATCH(vm, Context, count), count, times, images};
   memcpy(outline.nodes, tree->nodes.items, count * sizeof(Context));
   contexts_free(tree);
   for (size_t i = count - 1; i > ROOT_CONTEXT; i--)
@@ -33,6 +34,7 @@ static Outline finish_outline(Vm *vm, ContextTree *tree, uint64_t *times) {
 static Outline select_frames(Vm *vm, const Profile *profile, const Role *roles) {
   size_t count = profile->contexts.nodes.count;
   ContextId *images = SCRATCH(vm, ContextId, count);
+  ContextId *callers = SCRATCH(vm, ContextId, count); // What its callees stand below.
   bool *open = SCRATCH(vm, bool, count);
   uint64_t *times = SCRATCH(vm, uint64_t, count);
   ContextTree tree;
@@ -41,16 +43,17 @@ static Outline select_frames(Vm *vm, const Profile *profile, const Role *roles) 
     const Context *node = &profile->contexts.nodes.items[i];
     Role role = roles[node->procedure];
     open[i] = open[node->parent] || role.opens;
-    ContextId image = images[node->parent];
+    ContextId image = callers[node->parent];
     if (open[i] || role.selected) {
       image = contexts_extend(&tree, image, outline_frame(node));
       cost_add(&tree.nodes.items[image].self, node->self);
     }
     times[image] += node->self.nanoseconds;
     bool is_toplevel = profile->procedures.items[node->procedure].kind == PROCEDURE_TOPLEVEL;
-    images[i] = is_toplevel ? images[node->parent] : image;
+    images[i] = image;
+    callers[i] = is_toplevel ? callers[node->parent] : image;
   }
-  return finish_outline(vm, &tree, times);
+  return finish_outline(vm, &tree, times, images);
 }
 
 // Merges each re-entry into the outermost frame of its procedure; but a built-in stays with its
@@ -73,7 +76,7 @@ static Outline fold_reentries(Vm *vm, Outline outline) {
     times[images[i]] += outline.cumulative[i];
     times[caller] -= outline.cumulative[i]; // It is in the caller's cumulative time as well.
   }
-  return finish_outline(vm, &tree, times);
+  return finish_outline(vm, &tree, times, images);
 }
 
 static int compare_rows(const void *first, const void *second) {
@@ -106,6 +109,14 @@ Rows flat_rows(Vm *vm, const Profile *profile, Selection selection) {
   }
   qsort(rows.items, rows.count, sizeof(Row), compare_rows);
   return rows;
+}
+
+ProcedureTree procedure_tree(Vm *vm, const Profile *profile) {
+  Outline frames = select_frames(vm, profile, assign_roles(vm, profile, EVERYTHING));
+  Outline folded = fold_reentries(vm, frames);
+  for (size_t i = 0; i < profile->contexts.nodes.count; i++)
+    frames.images[i] = folded.images[frames.images[i]];
+  return (ProcedureTree){folded.nodes, folded.count, frames.images};
 }
 
 Rows tree_rows(Vm *vm, const Profile *profile, Selection selection) {

@@ -31,6 +31,15 @@ Rows flat_rows(Vm *vm, const Profile *profile, Selection selection);
 // built-ins stand below themselves: what a recursive call does is counted at the outermost one.
 Rows tree_rows(Vm *vm, const Profile *profile, Selection selection);
 
+// The same tree, whole and unsorted, for a reader that does its own sums. Parents come first.
+typedef struct ProcedureTree {
+  const Context *nodes;
+  size_t count;
+  const ContextId *node_of; // For each of the profile's contexts.
+} ProcedureTree;
+
+ProcedureTree procedure_tree(Vm *vm, const Profile *profile);
+
 // The path to a context, oldest frame first and without the root. Recursion is folded as
 // contexts.h says.
 typedef struct Stack {

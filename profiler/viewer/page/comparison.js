@@ -1,0 +1,96 @@
+// This run beside a base. Sonde has matched their procedures; the test of a change is that of
+// profiler/views/significance.h, here applied to whatever frames the reader brings into view.
+
+import { readProfile } from "viewer/profile.js";
+import { Sums, regroup } from "viewer/sums.js";
+
+/** @import { Columns, Numbers } from "viewer/columns.js" */
+/** @import { Profile } from "viewer/profile.js" */
+
+/**
+ * `match` has this run's id for each of the base's procedures.
+ * @typedef {{profile: Profile, match: Numbers}} Base
+ */
+
+/** @typedef {"noise" | "in-step" | "more" | "less"} Verdict */
+
+/** @type {Record<Verdict, string>} */
+export const VERDICT_MEANINGS = {
+  more: "costs more",
+  less: "costs less",
+  "in-step": "changed in step with the whole run",
+  noise: "within sampling error",
+};
+
+const FALSE_ALARM_RATE = 0.05;
+
+/**
+ * Reads the base, and adds to this run's procedures those that only the base has.
+ * @param {Columns} columns
+ * @param {Profile} run
+ * @returns {Base}
+ */
+export function adoptBase(columns, run) {
+  const profile = readProfile(columns);
+  const match = columns.numbers("matches.procedure");
+  for (const procedure of profile.procedures) {
+    const id = match[procedure.id];
+    run.procedures[id] ??= {
+      ...procedure,
+      id,
+      position: { ...procedure.position, source: 0 },
+      calls: NaN,
+    };
+  }
+  return { profile, match };
+}
+
+/**
+ * The G statistic for two counts that should be in proportion to their weights.
+ * @param {number[]} counts
+ * @param {number[]} weights
+ */
+function gStatistic(counts, weights) {
+  const scale = (counts[0] + counts[1]) / (weights[0] + weights[1]);
+  const terms = counts.map((n, side) => (n > 0 ? 2 * n * Math.log(n / scale / weights[side]) : 0));
+  return terms[0] + terms[1];
+}
+
+export class Comparison {
+  /**
+   * @param {Base} base
+   * @param {Sums} sums This run's.
+   */
+  constructor({ profile, match }, sums) {
+    const { zones, procedures } = sums.profile;
+    const named = profile.zones.indexOf(zones[sums.filter.zone]);
+    const zone = sums.filter.zone >= 0 && named < 0 ? profile.zones.length : named;
+    this.base = new Sums(profile, { ...sums.filter, zone });
+    this.runs = [this.base, sums];
+    /** The base's, by this run's ids. */
+    this.self = regroup(this.base.self, match, procedures.length);
+    this.cumulative = regroup(this.base.cumulative, match, procedures.length);
+    /** How many procedures either run has. */
+    this.rows = procedures.filter(({ id }) => this.cumulative[id] + sums.cumulative[id] > 0).length;
+  }
+
+  /**
+   * @param {number} before
+   * @param {number} after
+   * @param {number} rows How many are judged: with more, each must differ by more.
+   * @returns {Verdict}
+   */
+  judge(before, after, rows = this.rows) {
+    if (this.runs.some((run) => run.samples === 0 || run.total === 0)) return "noise";
+    const sizes = this.runs.map((run) => run.effectiveSamples);
+    const rates = this.runs.map((run) => run.effectiveSamples / run.total);
+    const inside = [before * rates[0], after * rates[1]];
+    const outside = sizes.map((size, side) => Math.max(0, size - inside[side]));
+    const threshold = 2 * Math.log((2 * Math.max(1, rows)) / FALSE_ALARM_RATE);
+    if (gStatistic(inside, rates) <= threshold) return "noise";
+    const shareChanged = gStatistic(inside, sizes) + gStatistic(outside, sizes) > threshold;
+    const shareRose = inside[1] / sizes[1] > inside[0] / sizes[0];
+    if (!shareChanged || shareRose !== after > before) return "in-step";
+    return shareRose ? "more" : "less";
+  }
+}

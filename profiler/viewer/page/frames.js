@@ -1,0 +1,139 @@
+// The frames of a flame graph: the call tree read from its root or from its leaves. A frame's
+// children are worked out when they are first asked for, so only what is in sight costs anything.
+
+import { ROOT } from "viewer/call_tree.js";
+
+/** @import { WeighedTree } from "viewer/call_tree.js" */
+
+/**
+ * A part of a frame: a node of the call tree, and the node whose cost it brings. They differ only
+ * in an inverted graph, where the cost is a leaf's own.
+ * @typedef {{node: number, payer: number}} Member
+ */
+
+/** @typedef {{tree: WeighedTree, inverted: boolean, byBase: boolean}} Reading */
+
+export class Frame {
+  /** @type {Frame[] | undefined} */
+  #children;
+  /** @type {ReturnType<WeighedTree["manner"]> | undefined} */
+  #manner;
+
+  /**
+   * @param {Reading} reading
+   * @param {Frame | null} parent
+   * @param {Member[]} members
+   */
+  constructor(reading, parent, members) {
+    const { tree, inverted, byBase } = reading;
+    const isLeafCost = inverted && parent !== null;
+    const [values, bases] = isLeafCost ? [tree.self, tree.baseSelf] : [tree.total, tree.baseTotal];
+    this.reading = reading;
+    this.parent = parent;
+    this.members = members;
+    /** @type {number} */
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.procedure = parent ? tree.shape.procedure[members[0].node] : -1;
+    this.value = members.reduce((sum, { payer }) => sum + values[payer], 0);
+    this.base = members.reduce((sum, { payer }) => sum + bases[payer], 0);
+    this.width = byBase ? this.base : this.value;
+  }
+
+  /** @param {Reading} reading */
+  static root(reading) {
+    return new Frame(reading, null, [{ node: ROOT, payer: ROOT }]);
+  }
+
+  /** @returns {Member[]} */
+  #next() {
+    const { tree, inverted } = this.reading;
+    const { shape } = tree;
+    if (!inverted)
+      return shape.children(this.members[0].node).map((node) => ({ node, payer: node }));
+    const members = [];
+    if (this.parent) {
+      for (const { node, payer } of this.members)
+        if (shape.parent[node] !== ROOT) members.push({ node: shape.parent[node], payer });
+    } else {
+      for (let node = ROOT + 1; node < tree.self.length; node++)
+        if (tree.self[node] + tree.baseSelf[node] > 0) members.push({ node, payer: node });
+    }
+    return members;
+  }
+
+  /** Widest first. */
+  get children() {
+    if (this.#children) return this.#children;
+    const { procedure } = this.reading.tree.shape;
+    /** @type {Map<number, Member[]>} */
+    const groups = new Map();
+    for (const member of this.#next()) {
+      const group = groups.get(procedure[member.node]);
+      if (group) group.push(member);
+      else groups.set(procedure[member.node], [member]);
+    }
+    const frames = [...groups.values()].map((group) => new Frame(this.reading, this, group));
+    this.#children = frames.filter(({ width }) => width > 0).sort((a, b) => b.width - a.width);
+    return this.#children;
+  }
+
+  get manner() {
+    return (this.#manner ??= this.reading.tree.manner(this.members.map(({ node }) => node)));
+  }
+
+  /** From the root to this one. */
+  get lineage() {
+    const frames = [];
+    for (let /** @type {Frame | null} */ frame = this; frame; frame = frame.parent)
+      frames.push(frame);
+    return frames.reverse();
+  }
+
+  get path() {
+    return this.lineage
+      .slice(1)
+      .map((frame) => frame.procedure)
+      .join(".");
+  }
+
+  /**
+   * The frame with that path; or the last one on the way that exists.
+   * @param {string} path
+   */
+  follow(path) {
+    /** @type {Frame} */
+    let frame = this;
+    for (const step of path.split(".")) {
+      const child = frame.children.find(({ procedure }) => `${procedure}` === step);
+      if (!child) break;
+      frame = child;
+    }
+    return frame;
+  }
+}
+
+/** @typedef {{frame: Frame, left: number, width: number}} Box In shares of the graph's width. */
+
+/**
+ * The boxes at each depth, from left to right, with `zoomed` and its ancestors at full width.
+ * @param {Frame} zoomed
+ * @param {number} narrowest A share of the width, below which frames are left out.
+ */
+export function layOut(zoomed, narrowest) {
+  /** @type {Box[][]} */
+  const rows = zoomed.lineage.map((frame) => [{ frame, left: 0, width: 1 }]);
+  for (;;) {
+    const row = [];
+    for (const box of rows[rows.length - 1]) {
+      let { left } = box;
+      for (const frame of box.frame.children) {
+        const width = frame.width / zoomed.width;
+        if (width < narrowest) break;
+        row.push({ frame, left, width });
+        left += width;
+      }
+    }
+    if (row.length === 0) return rows;
+    rows.push(row);
+  }
+}

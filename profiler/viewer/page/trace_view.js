@@ -1,0 +1,187 @@
+// The call trace: each call with its arguments, its value and how long it took.
+
+import { button, fill, html, onKeys } from "viewer/dom.js";
+import * as format from "viewer/format.js";
+import { jumps } from "viewer/inspector.js";
+import { adjust } from "viewer/place.js";
+import { firstAtLeast, rowsDuring } from "viewer/profile.js";
+import { NONE, TraceTree } from "viewer/trace_tree.js";
+import { VirtualList } from "viewer/virtual_list.js";
+import {
+  marked,
+  moveBy,
+  nameAndPlace,
+  nextAmong,
+  searchBox,
+  searchPattern,
+} from "viewer/widgets.js";
+
+/** @import { Profile } from "viewer/profile.js" */
+/** @import { Scene, View } from "viewer/scene.js" */
+
+const DEEPEST_INDENT = 32; // Past it, depth is a number.
+const LONGEST_TEXT = 2000;
+
+/**
+ * What came of a call.
+ * @param {TraceTree} tree
+ * @param {number} event
+ * @param {RegExp | null} pattern
+ */
+function outcome(tree, event, pattern) {
+  const { text, depth } = tree.events;
+  const [returned, next] = [tree.returnOf(event), tree.end[event]];
+  if (returned !== NONE)
+    return html("span", "value", ...marked(text.at(returned).slice(0, LONGEST_TEXT), pattern));
+  if (!tree.kindOf(event).endsWith("call")) return null;
+  const isReplaced = tree.kindOf(next) === "tail-call" && depth[next] === depth[event];
+  return !isReplaced && html("span", "place", "no return");
+}
+
+/**
+ * @param {TraceTree} tree
+ * @param {number} event
+ * @param {RegExp | null} pattern
+ * @param {() => void} toggle
+ */
+function eventRow(tree, event, pattern, toggle) {
+  const { time, text } = tree.events;
+  const [level, kind, isOpen] = [tree.level[event], tree.kindOf(event), tree.isOpen[event] === 1];
+  const folds = tree.hasChildren(event);
+  const last = tree.returnOf(event) === NONE ? tree.end[event] : tree.returnOf(event);
+  const lasted =
+    kind.endsWith("call") && last < time.length && format.duration(time[last] - time[event]);
+  const attributes = {
+    class: `listing event ${kind}`,
+    "aria-level": level + 1,
+    "aria-expanded": folds && `${isOpen}`,
+  };
+  return html(
+    "div",
+    attributes,
+    html("span", "lasted", lasted),
+    html("span", { class: "indent", style: `--level: ${Math.min(level, DEEPEST_INDENT)}` }),
+    level > DEEPEST_INDENT && html("span", "depth", format.count(level)),
+    folds ? button("", toggle, { class: "fold", "aria-hidden": "true" }) : html("span", "fold"),
+    html("span", "code", ...marked(text.at(event).slice(0, LONGEST_TEXT), pattern)),
+    outcome(tree, event, pattern),
+    folds && !isOpen && html("span", "place", format.counted(tree.end[event] - event - 1, "event")),
+  );
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} event
+ */
+function status(scene, event) {
+  const { events, procedures } = scene.profile;
+  if (event === NONE)
+    return [html("span", "note", "Arrow keys move and fold; * unfolds all below")];
+  const procedure = procedures[events.procedure[event]];
+  const [time, depth] = [format.duration(events.time[event]), format.count(events.depth[event])];
+  const facts = `at ${time} · depth ${depth}`;
+  return [
+    html(
+      "span",
+      "cursor",
+      procedure && html("span", "label", ...nameAndPlace(procedure)),
+      html("span", "facts", facts),
+    ),
+    procedure && jumps(scene, procedure),
+  ];
+}
+
+/**
+ * @param {Profile} profile
+ * @returns {View}
+ */
+export function traceView(profile) {
+  const tree = new TraceTree(profile);
+  /** @type {Scene} */
+  let scene;
+  let selected = NONE;
+  let rows = new Uint32Array();
+  let found = new Uint32Array();
+
+  function showRows() {
+    const index = firstAtLeast(rows, selected);
+    list.show(rows.length, rows[index] === selected ? index : -1);
+  }
+
+  /**
+   * Opens or closes the calls from `first` up to `end`.
+   * @param {number} first
+   * @param {number} end
+   * @param {boolean} isOpen
+   */
+  function fold(first, end, isOpen) {
+    tree.isOpen.fill(Number(isOpen), first, end);
+    rows = tree.visible(scene.sums.filter);
+    // The selection stays in sight, on the call that now hides it.
+    const index = firstAtLeast(rows, selected + 1) - 1;
+    if (selected !== NONE && index >= 0) adjust({ event: rows[index] });
+    else showRows();
+    list.element.focus();
+  }
+
+  /** @param {number} event */
+  const toggle = (event) => fold(event, event + 1, !tree.isOpen[event]);
+  const list = new VirtualList({
+    label: "Call trace",
+    role: "tree",
+    row: (index) =>
+      eventRow(tree, rows[index], searchPattern(scene.place.search), () => toggle(rows[index])),
+    select: (index, how) => moveBy({ event: rows[index] }, how),
+    open: (index) => toggle(rows[index]),
+  });
+  onKeys(list.element, {
+    ArrowRight() {
+      if (selected === NONE || !tree.hasChildren(selected)) return;
+      if (tree.isOpen[selected]) adjust({ event: selected + 1 });
+      else toggle(selected);
+    },
+    ArrowLeft() {
+      if (selected === NONE) return;
+      if (tree.hasChildren(selected) && tree.isOpen[selected]) toggle(selected);
+      else if (tree.parent[selected] !== NONE) adjust({ event: tree.parent[selected] });
+    },
+    "*": () => selected !== NONE && fold(selected, tree.end[selected], true),
+  });
+  const box = searchBox("Find a name or a value", (step) => {
+    const event = nextAmong(found, selected, step);
+    if (event !== undefined) adjust({ event });
+  });
+  const [total, foot] = [html("span", "note"), html("div", "bar status")];
+  const tools = html(
+    "span",
+    "tools",
+    button("Unfold all", () => fold(0, Infinity, true), { class: "button" }),
+    button("Fold all", () => fold(0, Infinity, false), { class: "button" }),
+    total,
+  );
+
+  return {
+    element: html("div", "pane", html("div", "bar", tools, box.element), list.element, foot),
+    show(next) {
+      const { place, sums } = next;
+      const span = rowsDuring(profile.events, sums.filter);
+      const isFiltered = scene?.sums !== sums;
+      if (isFiltered || scene.place.search !== place.search) found = tree.find(place.search, span);
+      scene = next;
+      selected = place.event >= 0 && place.event < tree.end.length ? tree.rowOf(place.event) : NONE;
+      if ((selected !== NONE && tree.reveal(selected)) || isFiltered)
+        rows = tree.visible(sums.filter);
+
+      const rank = firstAtLeast(found, selected);
+      box.show(
+        place.search,
+        found[rank] === selected
+          ? `${format.count(rank + 1)} of ${format.count(found.length)}`
+          : `${format.count(found.length)} found`,
+      );
+      fill(total, format.counted(span.end - span.first, "event"));
+      fill(foot, ...status(scene, selected));
+      showRows();
+    },
+  };
+}

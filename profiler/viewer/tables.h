@@ -1,0 +1,10 @@
+// The profile model as the tables that page/profile.js and page/listings.js read.
+#pragma once
+
+#include "profiler/profile.h"
+#include "profiler/viewer/columns.h"
+
+void write_profile_tables(ColumnWriter *writer, const Profile *profile);
+
+// For each of the base's procedures, its id in `profile`; or a new id, after those, if it has none.
+void write_matches(ColumnWriter *writer, const Profile *base, const Profile *profile);
