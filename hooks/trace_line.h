@@ -52,6 +52,10 @@ bool write_trace_line(Vm *vm, const Trace *trace, const TraceLine *line);
 // Its text without the prefix, the bars or the newline. It is good until the next line is made.
 const char *trace_line_body(Vm *vm, const Trace *trace, const TraceLine *line, size_t *length);
 
+// The whole line, with its newline, for such a text. Of `line` it reads the kind and the depth.
+const char *trace_line_around(Vm *vm, const Trace *trace, const TraceLine *line, const char *body,
+                              size_t *length);
+
 // A list such as (call 0 fibo 3).
 Value trace_line_datum(Vm *vm, const Trace *trace, const TraceLine *line);
 

@@ -311,6 +311,17 @@ const char *trace_line_body(Vm *vm, const Trace *trace, const TraceLine *line, s
   return text->bytes;
 }
 
+const char *trace_line_around(Vm *vm, const Trace *trace, const TraceLine *line, const char *body,
+                              size_t *length) {
+  Text *text = begin_text(vm, trace);
+  put_indentation(text, trace, line, false);
+  put_foreign(text, body);
+  cut(text);
+  text->bytes[text->length++] = '\n';
+  *length = text->length;
+  return text->bytes;
+}
+
 // Writing.
 
 typedef struct Output {

@@ -335,7 +335,7 @@ static const Field call_fields[] = {
 
 typedef struct EventFacts {
   uint32_t event;
-  uint32_t end;
+  EventLinks links;
 } EventFacts;
 
 // Each event has a link, at its index.
@@ -347,7 +347,7 @@ static void gather_trace(Vm *vm, Dataset *dataset, bool calls_alone) {
     const TraceEvent *event = &timeline->events.items[i];
     SCRATCH_PUSH(vm, dataset->links, (Link){links[i].parent, event->procedure});
     if (!calls_alone || is_call_event(event))
-      rows[dataset->count++] = (EventFacts){i, links[i].end};
+      rows[dataset->count++] = (EventFacts){i, links[i]};
   }
   dataset->rows = rows;
 }
@@ -368,13 +368,16 @@ static void read_event(const Dataset *dataset, size_t row, Cell cells[MAX_FIELDS
   cells[LINE_DEPTH] = integer_cell(event->depth);
   cells[LINE_KIND] = text_cell(trace_event_names[event->kind]);
   cells[LINE_PROCEDURE] = procedure_cell(dataset->profile, event->procedure);
-  cells[LINE_UNDER] = chain_cell(dataset->links.items[facts.event].previous);
+  cells[LINE_UNDER] = chain_cell(facts.links.parent);
   cells[LINE_TEXT] = text_cell(&timeline->texts.items[event->text]);
 
-  const TraceEvent *end = facts.end == NO_INDEX ? NULL : &timeline->events.items[facts.end];
-  bool returned = end && end->kind == EVENT_RETURN && end->depth == event->depth;
-  cells[CALL_RESULT] = returned ? text_cell(&timeline->texts.items[end->text]) : absent;
-  cells[CALL_SECONDS] = end ? seconds_cell(end->time - event->time) : absent;
+  cells[CALL_RESULT] = cells[CALL_SECONDS] = absent;
+  if (facts.links.end == NO_INDEX)
+    return;
+  const TraceEvent *end = &timeline->events.items[facts.links.end];
+  cells[CALL_SECONDS] = seconds_cell(end->time - event->time);
+  if (facts.links.returned)
+    cells[CALL_RESULT] = text_cell(&timeline->texts.items[end->text]);
 }
 
 const Subject subjects[] = {

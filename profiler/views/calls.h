@@ -3,13 +3,14 @@
 
 #include "profiler/profile.h"
 
-// Both are indices of events, or NO_INDEX.
+// An index is an event's, or NO_INDEX.
 typedef struct EventLinks {
   // The call that was running as this event came: for a return the one that returns, and for a tail
   // call the one that it replaces. So a procedure stays an ancestor through its tail calls.
   uint32_t parent;
-  // For a call: the event that ended its frame, after any tail calls; a return, unless it was left.
+  // For a call: the return of its frame, after any tail calls; or the jump that left it.
   uint32_t end;
+  bool returned;
 } EventLinks;
 
 static inline bool is_call_event(const TraceEvent *event) {

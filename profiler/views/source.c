@@ -11,8 +11,7 @@
 #include <uniwidth.h>
 
 enum {
-  CONTEXT_LINES = 2, // On each side of a hot line, when not all is shown.
-  TAB_COLUMNS = 8,
+  TAB_COLUMNS = 8
 };
 
 typedef struct Annotation {
@@ -89,16 +88,23 @@ static void annotate(Vm *vm, Annotator *annotator, const LineRow *row, bool whol
   want(annotator, line);
 }
 
-// Shows a hot line, and then its neighbours, while there is room. Returns the room that is left.
-static size_t show_surroundings(AnnotatedFile *file, size_t hot, size_t room) {
-  for (size_t step = 0; step <= (size_t)2 * CONTEXT_LINES && room > 0; step++) {
-    size_t i = step % 2 == 0 ? hot + step / 2 : hot - (step + 1) / 2;
-    if (i >= file->text.count || !file->lines[i].wanted || file->lines[i].shown)
-      continue;
-    file->lines[i].shown = true;
-    room--;
+// Shows the hot lines, hottest first, and then ever more of their neighbours, while there is room.
+// Returns how many lines that makes.
+static size_t show_hottest(const Annotator *annotator, LineRows rows, size_t limit) {
+  static const int distances[] = {0, -1, 1, -2, 2};
+  size_t shown = 0;
+  for (size_t step = 0; step < COUNT_OF(distances); step++) {
+    for (size_t i = 0; i < rows.count && shown < limit; i++) {
+      AnnotatedFile *file = file_at(annotator, rows.items[i].line);
+      size_t index = (size_t)position_line(rows.items[i].line) - 1 + distances[step];
+      if (!file || index >= file->text.count)
+        continue;
+      Annotation *line = &file->lines[index];
+      shown += line->wanted && !line->shown;
+      line->shown = line->wanted;
+    }
   }
-  return room;
+  return shown;
 }
 
 static void print_text(Vm *vm, Port *port, SourceLine line) {
@@ -162,12 +168,7 @@ static void print_source(Vm *vm, const Report *report) {
   LineRows rows = timed_line_rows(vm, profile, report->selection);
   for (size_t i = 0; i < rows.count; i++)
     annotate(vm, &annotator, &rows.items[i], selects_everything(report->selection));
-  size_t room = report->limit;
-  for (size_t i = 0; i < rows.count; i++) {
-    AnnotatedFile *file = file_at(&annotator, rows.items[i].line);
-    if (file)
-      room = show_surroundings(file, position_line(rows.items[i].line) - 1, room);
-  }
+  size_t shown = show_hottest(&annotator, rows, report->limit);
 
   bool all_fit = annotator.wanted <= report->limit;
   port_write_c(vm, report->port, "% time   samples  line  source\n");
@@ -175,7 +176,7 @@ static void print_source(Vm *vm, const Report *report) {
   for (size_t i = 0; i < file_count; i++)
     print_file(vm, report, &annotator.files[i], all_fit);
   if (!all_fit)
-    print_more(vm, report, annotator.wanted - (report->limit - room));
+    print_more(vm, report, annotator.wanted - shown);
   if (annotator.unplaced > 0)
     port_printf(vm, report->port, "(%.2f%% of the time has no source text)\n",
                 percent_of_total(profile, annotator.unplaced));

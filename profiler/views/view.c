@@ -81,7 +81,7 @@ const char *why_empty(Vm *vm, const Report *report, ViewInput input) {
 
 static const View *default_view(const Profile *profile) {
   if (profile->mode == MODE_TRACE)
-    return &flat_view;
+    return &trace_view;
   return profile->mode == MODE_ALLOC ? &alloc_view : &flat_view;
 }
 

@@ -22,7 +22,8 @@
   X(opcodes)      \
   X(zones)        \
   X(units)        \
-  X(alloc)
+  X(alloc)        \
+  X(trace)
 
 // What a view is asked to print, and where.
 typedef struct Report {

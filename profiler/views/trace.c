@@ -1,0 +1,103 @@
+// The trace view: a recorded call trace, laid out by the tracer itself. A selection narrows it as
+// it would have narrowed the tracer, so depth counts shown frames alone.
+
+#include "hooks/trace_line.h"
+#include "profiler/views/calls.h"
+#include "profiler/views/view.h"
+#include "vm/object/heap.h"
+
+#include <uniwidth.h>
+
+// What the selection makes of an event. For a call, it is also the state of its frame.
+typedef struct Placing {
+  bool shown;
+  bool open;        // A procedure of #:within is active.
+  bool frame_shown; // This call was, or one that it replaces.
+  uint32_t depth;
+} Placing;
+
+static const LineKind line_kinds[] = {
+#define X(kind, name) [EVENT_##kind] = LINE_##kind,
+    LINE_KINDS(X)
+#undef X
+        [EVENT_TAIL_CALL] = LINE_CALL,
+};
+
+// `outer` is that of the event's parent, which may be a call in the event's own frame.
+static Placing place_event(const TraceEvent *event, Role role, Placing outer, bool same_frame) {
+  Placing placing = {.open = outer.open || role.opens,
+                     .depth = outer.depth + (outer.frame_shown && !same_frame)};
+  switch (event->kind) {
+  case EVENT_CALL:
+  case EVENT_TAIL_CALL:
+  case EVENT_RETURN:
+    placing.shown = placing.open || role.selected;
+    placing.frame_shown = placing.shown || (same_frame && outer.frame_shown);
+    placing.shown = event->kind == EVENT_RETURN ? placing.frame_shown : placing.shown;
+    break;
+  case EVENT_LOOP:
+  case EVENT_INSTRUCTION:
+    placing.shown = outer.shown;
+    break;
+  default:
+    placing.shown = placing.depth > 0 || event->kind == EVENT_LIMIT;
+    placing.depth = event->kind == EVENT_LIMIT ? 0 : placing.depth;
+  }
+  return placing;
+}
+
+static void narrow(Vm *vm, const Report *report, Placing *placings) {
+  const Timeline *timeline = &report->profile->timeline;
+  const Role *roles = assign_roles(vm, report->profile, report->selection);
+  const EventLinks *links = link_events(vm, timeline);
+  Placing *reentry = NULL; // The last, which is shown if a frame that it entered is.
+  for (size_t i = 0; i < timeline->events.count; i++) {
+    const TraceEvent *event = &timeline->events.items[i];
+    uint32_t parent = links[i].parent;
+    bool same_frame = parent != NO_INDEX && timeline->events.items[parent].depth == event->depth;
+    placings[i] =
+        place_event(event, event->procedure == NO_INDEX ? (Role){0} : roles[event->procedure],
+                    parent == NO_INDEX ? (Placing){0} : placings[parent], same_frame);
+    if (event->kind == EVENT_REENTRY)
+      reentry = &placings[i];
+    else if (reentry && event->kind == EVENT_RETURN && !same_frame)
+      reentry->shown |= placings[i].shown;
+  }
+}
+
+// It has the usual width, unless the recording was made with a greater one.
+static const Trace *make_layout(Vm *vm, const Timeline *timeline) {
+  OptionValues options = no_options();
+  Trace *trace = as_trace(make_trace(vm, &options, VALUE_FALSE));
+  for (size_t i = 0; i < timeline->events.count; i++) {
+    const char *text = &timeline->texts.items[timeline->events.items[i].text];
+    if (u8_strwidth((const uint8_t *)text, "UTF-8") > trace_number(trace, TRACE_WIDTH))
+      trace->options[TRACE_WIDTH] = make_fixnum(MAX_TRACE_WIDTH);
+  }
+  return trace;
+}
+
+static void print_trace(Vm *vm, const Report *report) {
+  const Timeline *timeline = &report->profile->timeline;
+  Placing *placings = SCRATCH(vm, Placing, timeline->events.count);
+  for (size_t i = 0; i < timeline->events.count; i++)
+    placings[i] = (Placing){.shown = true, .depth = timeline->events.items[i].depth};
+  if (!selects_everything(report->selection))
+    narrow(vm, report, placings);
+
+  const Trace *layout = make_layout(vm, timeline);
+  size_t count = 0;
+  for (size_t i = 0; i < timeline->events.count; i++) {
+    if (!placings[i].shown || ++count > report->limit)
+      continue;
+    const TraceEvent *event = &timeline->events.items[i];
+    TraceLine line = {line_kinds[event->kind], .depth = placings[i].depth};
+    size_t length;
+    const char *text =
+        trace_line_around(vm, layout, &line, &timeline->texts.items[event->text], &length);
+    port_write(vm, report->port, text, length);
+  }
+  print_rows_left(vm, report, count);
+}
+
+const View trace_view = {.print = print_trace, .input = INPUT_EVENTS};
