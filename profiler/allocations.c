@@ -10,7 +10,7 @@ typedef struct AllocationRate {
   uint64_t bytes_per_growth;
 } AllocationRate;
 
-static const AllocationRate usual_rate = {16 << 10, 2 << 20, 512};
+static const AllocationRate usual_rate = {16 << 10, 16 << 20, 512};
 static const AllocationRate alloc_mode_rate = {1 << 10, 512 << 10, 3072};
 
 enum {

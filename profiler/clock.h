@@ -10,6 +10,7 @@
 
 #include <time.h>
 
+#define NANOSECONDS_PER_MICROSECOND UINT64_C(1000)
 #define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
 
 typedef enum ClockKind {

@@ -39,9 +39,10 @@ struct Recorder {
   Catalog catalog;
   SampleClock clock;
   AllocationSampler allocations;
-  CallCounter *counter; // Or null.
-  const Code *boundary; // Or null.
-  IndexTable zones;     // By name. A symbol never moves.
+  CallCounter *counter;     // Or null.
+  const Code *boundary;     // Or null.
+  IndexTable zones;         // By name. A symbol never moves.
+  uint64_t odd_nanoseconds; // Left over from the last sample, for the next.
 
   Follower follower;
   TimelineNews news;
@@ -189,6 +190,11 @@ static void add_sample(Recorder *recorder, uint64_t time, Whereabouts where, Wor
   size_t count = profile->timeline.samples.count;
   if (count > 0 && time < profile->timeline.samples.items[count - 1].time)
     time = profile->timeline.samples.items[count - 1].time;
+  cost.nanoseconds += recorder->odd_nanoseconds;
+  recorder->odd_nanoseconds = cost.nanoseconds % NANOSECONDS_PER_MICROSECOND;
+  cost.nanoseconds -= recorder->odd_nanoseconds;
+  if (cost_is_zero(cost))
+    return;
   profile_add_sample(profile, (Sample){time, cost.nanoseconds, (uint32_t)cost.samples,
                                        where.context, where.zone, work, where.unit, where.offset});
   catalog_note_sampled_unit(&recorder->catalog, where.unit);

@@ -33,7 +33,7 @@ enum {
 // of WORK_GC has the context, the zone and the unit of an allocation that led to the collection.
 typedef struct Sample {
   uint64_t time;        // When it ended.
-  uint64_t nanoseconds; // The time that it stands for.
+  uint64_t nanoseconds; // The time that it stands for, in whole microseconds.
   uint32_t count;       // Of ticks. It may be 0 for system time, during which none come.
   ContextId context;
   ZoneId zone; // The innermost.

@@ -28,7 +28,6 @@ static const char *const track_names[] = {
 };
 
 enum {
-  NANOSECONDS_PER_MICROSECOND = 1000,
   // Samples are laid end to end, until they are this far behind the clock: the program waited.
   IDLE_NANOSECONDS = 5000000,
 };

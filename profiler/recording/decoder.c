@@ -1,125 +1,16 @@
-// A failed check jumps out to decoder_add(). So an entry's checks all come before any of its text
-// is copied, and whatever owns memory is in the profile before it is filled.
-#include "profiler/recording/decoder.h"
+// The records that tell of the run and of what happened in it.
+#include "profiler/recording/decoding.h"
 
 #include "profiler/thinning.h"
 
-// No run has these. They keep every sum and product that a view makes far from overflow.
-#define MAX_AMOUNT (UINT64_C(1) << 60)
+// No run comes near these two. They bound the time that a file can ask for, here and in views.
 #define MAX_CONTEXT_STEPS (UINT64_C(1) << 32)
 
 enum {
   MAX_TRACE_DEPTH = 1 << 28,
-  BYTES_FOR_A_COPY = 32,
   // Each of the file's contexts makes a node and a step, in arrays and tables that double.
   BYTES_FOR_A_CONTEXT = sizeof(Context) + 4 * sizeof(IndexKey),
 };
-
-// Checks.
-
-static void require(Decoder *decoder, bool condition, const char *fault) {
-  if (LIKELY(condition))
-    return;
-  decoder->fault = fault;
-  longjmp(decoder->on_fault, 1);
-}
-
-static uint32_t index_below(Decoder *decoder, uint32_t index, size_t count) {
-  require(decoder, index < count, "it refers to something that is not in the file");
-  return index;
-}
-
-static uint32_t index_or_none(Decoder *decoder, uint32_t field, size_t count) {
-  return field == 0 ? NO_INDEX : index_below(decoder, field - 1, count);
-}
-
-static ProcedureId procedure_at(Decoder *decoder, uint32_t index) {
-  return index_below(decoder, index, decoder->profile->procedures.count);
-}
-
-static uint32_t clause_at(Decoder *decoder, uint32_t field) {
-  return index_or_none(decoder, field, decoder->profile->listings.clauses.count);
-}
-
-static ZoneId zone_at(Decoder *decoder, uint32_t index) {
-  return index_below(decoder, index, decoder->profile->timeline.zones.count);
-}
-
-static ContextId stack_at(Decoder *decoder, uint32_t index) {
-  require(decoder, index != ROOT_CONTEXT, "it has a sample with no stack");
-  return decoder->contexts.items[index_below(decoder, index, decoder->contexts.count)];
-}
-
-static Position position_from(Decoder *decoder, const Sonde__Position *position) {
-  if (!position ||
-      index_or_none(decoder, position->source_or_none, decoder->source_lengths.count) == NO_INDEX)
-    return NO_POSITION;
-  require(decoder, position->line > 0 && position->column > 0, "it has a line or column of 0");
-  return make_position(position->source_or_none, position->line, position->column);
-}
-
-static uint64_t amount(Decoder *decoder, uint64_t value) {
-  require(decoder, value < MAX_AMOUNT, "it has a number that is too large");
-  return value;
-}
-
-static uint64_t take_step(Decoder *decoder, uint64_t *last, uint64_t step) {
-  return *last = amount(decoder, *last + step);
-}
-
-// The times of one column, and the time that the next may not come before.
-typedef struct Times {
-  uint64_t unit;
-  uint64_t earliest;
-  uint64_t last; // In units.
-} Times;
-
-#define TIMES_AFTER(array, unit) \
-  ((Times){unit, (array).count ? (array).items[(array).count - 1].time : 0, 0})
-
-static uint64_t next_time(Decoder *decoder, Times *times, uint64_t step) {
-  uint64_t time = take_step(decoder, &times->last, step);
-  require(decoder, time < MAX_AMOUNT / times->unit, "it has a time that is too late");
-  require(decoder, time * times->unit >= times->earliest, "its times are out of order");
-  return times->earliest = time * times->unit;
-}
-
-static void note_time(Decoder *decoder, uint64_t time) {
-  if (decoder->profile->elapsed < time)
-    decoder->profile->elapsed = time;
-}
-
-static size_t column_length(const ProtobufCMessage *message, size_t field) {
-  size_t length;
-  memcpy(&length, (const char *)message + message->descriptor->fields[field].quantifier_offset,
-         sizeof length);
-  return length;
-}
-
-// The number of entries in a message of columns.
-static size_t row_count(Decoder *decoder, const ProtobufCMessage *message) {
-  for (size_t i = 1; i < message->descriptor->n_fields; i++)
-    require(decoder, column_length(message, i) == column_length(message, 0),
-            "its columns differ in length");
-  return column_length(message, 0);
-}
-
-// Copying. Nothing here fails.
-
-static char *keep(Decoder *decoder, const char *text) {
-  text = pool_utf8(decoder->pool, text);
-  size_t bytes = strlen(text) + 1;
-  decoder->bytes += bytes + BYTES_FOR_A_COPY;
-  return must_copy(text, bytes);
-}
-
-#define ADD(decoder, array, item)              \
-  do {                                         \
-    ARRAY_PUSH(array, item);                   \
-    (decoder)->bytes += sizeof *(array).items; \
-  } while (0)
-
-#define LAST(array) (&(array).items[(array).count - 1])
 
 // The run.
 
@@ -158,161 +49,42 @@ void decoder_settle(Decoder *decoder) {
   profile->counted = progress->counted;
 }
 
-// The code.
+// What happened.
 
-static void add_source(Decoder *decoder, const Sonde__Source *piece) {
-  Listings *listings = &decoder->profile->listings;
-  index_below(decoder, piece->index, listings->sources.count + 1);
-  require(decoder, piece->index < (1 << POSITION_SOURCE_BITS) - 1, "it has too many sources");
-  require(decoder, !strchr(piece->text, '\r'), "a line of its source ends wrongly");
-  if (piece->index == listings->sources.count) {
-    ADD(decoder, listings->sources, ((SourceText){keep(decoder, piece->name), NULL}));
-    ADD(decoder, decoder->source_lengths, 0);
-  }
-  SourceText *source = &listings->sources.items[piece->index];
-  size_t *length = &decoder->source_lengths.items[piece->index];
-  const char *text = pool_utf8(decoder->pool, piece->text);
-  size_t added = strlen(text);
-  source->text = must_reallocate(source->text, *length + added + 1);
-  memcpy(source->text + *length, text, added + 1);
-  *length += added;
-  decoder->bytes += added;
+static ZoneId zone_at(Decoder *decoder, uint32_t index) {
+  return index_below(decoder, index, decoder->profile->timeline.zones.count);
 }
 
-static void add_procedure(Decoder *decoder, const Sonde__Procedures__Procedure *message) {
-  Procedure procedure = {.kind = numbered(procedure_kind_numbering, message->kind, PROCEDURE_USER),
-                         .position = position_from(decoder, message->position)};
-  procedure.name = keep(decoder, message->name);
-  procedure.path = keep(decoder, message->path);
-  procedure.file = *message->file ? keep(decoder, message->file) : NULL;
-  ADD(decoder, decoder->profile->procedures, procedure);
+static ContextId stack_at(Decoder *decoder, uint32_t index) {
+  require(decoder, index != ROOT_CONTEXT, "it has a sample with no stack");
+  return decoder->contexts.items[index_below(decoder, index, decoder->contexts.count)];
 }
 
-static void add_clause(Decoder *decoder, const Sonde__Clauses__Clause *message) {
-  Listings *listings = &decoder->profile->listings;
-  ADD(decoder, listings->clauses,
-      ((Clause){.procedure = procedure_at(decoder, message->procedure)}));
-  for (size_t i = 0; i < message->n_lines; i++) {
-    const Sonde__Clauses__Line *from = message->lines[i];
-    require(decoder, i == 0 || from->pc > message->lines[i - 1]->pc,
-            "its bytecode is out of order");
-    BytecodeLine line = {.pc = from->pc, .position = position_from(decoder, from->position)};
-    line.opcode = keep(decoder, from->opcode);
-    line.text = keep(decoder, from->text);
-    ADD(decoder, LAST(listings->clauses)->lines, line);
-  }
+static uint64_t take_step(Decoder *decoder, uint64_t *last, uint64_t step) {
+  return *last = amount(decoder, *last + step);
 }
 
-static void add_contour_line(Decoder *decoder, UnitListing *unit,
-                             const Sonde__Units__ContourLine *from) {
-  uint32_t deepest = unit->contour.count ? LAST(unit->contour)->depth + 1 : 1;
-  require(decoder, from->depth >= 1 && from->depth <= deepest, "its inlined calls are no tree");
-  ContourLine line = {from->depth, procedure_at(decoder, from->procedure),
-                      clause_at(decoder, from->clause_or_none),
-                      position_from(decoder, from->position)};
-  ADD(decoder, unit->contour, line);
-}
+// The times of one column, and the time that the next may not come before.
+typedef struct Times {
+  uint64_t unit;
+  uint64_t earliest;
+  uint64_t last; // In units.
+} Times;
 
-static void add_exit(Decoder *decoder, UnitListing *unit, const Sonde__Units__Exit *from) {
-  ExitLine line = {.offset = from->offset, .position = position_from(decoder, from->position)};
-  line.condition = keep(decoder, from->condition);
-  ADD(decoder, unit->exits, line);
-}
+#define TIMES_AFTER(array, unit) \
+  ((Times){unit, (array).count ? (array).items[(array).count - 1].time : 0, 0})
 
-static void add_ir_line(Decoder *decoder, UnitListing *unit, const Sonde__Units__IrLine *from) {
-  IrLine line = {.position = position_from(decoder, from->position)};
-  line.text = keep(decoder, from->text);
-  ADD(decoder, unit->ir, line);
-}
-
-static void add_machine_line(Decoder *decoder, UnitListing *unit,
-                             const Sonde__Units__MachineLine *from) {
-  require(decoder, unit->machine_code.count == 0 || from->offset > LAST(unit->machine_code)->offset,
-          "its machine code is out of order");
-  MachineLine line = {.offset = index_below(decoder, from->offset, unit->bytes),
-                      .target = index_or_none(decoder, from->target_or_none, unit->bytes),
-                      .procedure = procedure_at(decoder, from->procedure),
-                      .position = position_from(decoder, from->position)};
-  line.text = keep(decoder, from->text);
-  ADD(decoder, unit->machine_code, line);
-}
-
-// What is known of the unit with this number, from its listing or from the log.
-static KnownUnit *known_unit(Decoder *decoder, uint32_t number) {
-  uint32_t index = decoder->units.count;
-  if (!index_table_find(&decoder->unit_indices, (IndexKey){number, 0}, &index)) {
-    index_table_add(&decoder->unit_indices, (IndexKey){number, 0}, index);
-    ADD(decoder, decoder->units, ((KnownUnit){0}));
-  }
-  return &decoder->units.items[index];
-}
-
-static void add_unit(Decoder *decoder, const Sonde__Units__Unit *message) {
-  KnownUnit *known = known_unit(decoder, message->number);
-  require(decoder, message->number != 0 && !known->listed, "two of its units have one number");
-  require(decoder, message->n_exits >= known->exit_count, "a unit lacks an exit that was taken");
-  // The log may name any of the exits, so a unit is added with all of them or not at all.
-  for (size_t i = 0; i < message->n_exits; i++)
-    position_from(decoder, message->exits[i]->position);
-  UnitListing head = {.number = message->number,
-                      .procedure = procedure_at(decoder, message->procedure),
-                      .clause = clause_at(decoder, message->clause_or_none),
-                      .loop = position_from(decoder, message->loop),
-                      .bytes = message->bytes};
-  *known = (KnownUnit){.listed = true, .exit_count = message->n_exits};
-  ADD(decoder, decoder->profile->listings.units, head);
-
-  UnitListing *unit = LAST(decoder->profile->listings.units);
-  for (size_t i = 0; i < message->n_exits; i++)
-    add_exit(decoder, unit, message->exits[i]);
-  for (size_t i = 0; i < message->n_contour; i++)
-    add_contour_line(decoder, unit, message->contour[i]);
-  for (size_t i = 0; i < message->n_ir; i++)
-    add_ir_line(decoder, unit, message->ir[i]);
-  for (size_t i = 0; i < message->n_machine_code; i++)
-    add_machine_line(decoder, unit, message->machine_code[i]);
-}
-
-static void check_exit(Decoder *decoder, uint32_t number, uint32_t exit) {
-  KnownUnit *known = known_unit(decoder, number);
-  if (!known->listed && known->exit_count <= exit)
-    known->exit_count = (size_t)exit + 1;
-  index_below(decoder, exit, known->exit_count);
-}
-
-static void add_jit_event(Decoder *decoder, const Sonde__JitLog__Event *message) {
-  int kind = numbered(jit_event_numbering, message->kind, UNKNOWN_NUMBER);
-  if (kind == UNKNOWN_NUMBER)
-    return;
-  if (kind == JIT_DEOPTIMIZED)
-    check_exit(decoder, message->unit, message->exit);
-  JitEvent event = {.time = amount(decoder, message->time),
-                    .kind = kind,
-                    .procedure = procedure_at(decoder, message->procedure),
-                    .unit = message->unit,
-                    .exit = message->exit,
-                    .count = amount(decoder, message->count)};
-  event.reason = keep(decoder, message->reason);
-  ADD(decoder, decoder->profile->listings.log, event);
-  note_time(decoder, event.time);
-}
-
-static void add_location(Decoder *decoder, const Sonde__Locations__Location *message) {
-  Tier tier = numbered(tier_numbering, message->tier, TIER_INTERPRETER);
-  Location location = {.procedure = procedure_at(decoder, message->procedure),
-                       .clause = clause_at(decoder, message->clause_or_none),
-                       .pc = message->pc,
-                       .tier = tier,
-                       .unit = tier == TIER_NATIVE ? message->unit : 0,
-                       .inlined = message->inlined,
-                       .position = position_from(decoder, message->position)};
-  ADD(decoder, decoder->profile->locations, location);
+static uint64_t next_time(Decoder *decoder, Times *times, uint64_t step) {
+  uint64_t time = take_step(decoder, &times->last, step);
+  require(decoder, time < MAX_AMOUNT / times->unit, "it has a time that is too late");
+  require(decoder, time * times->unit >= times->earliest, "its times are out of order");
+  return times->earliest = time * times->unit;
 }
 
 // The tree is grown as a run grows it, so it is folded by today's rules whatever the file's were.
 static void add_contexts(Decoder *decoder, const Sonde__Contexts *columns) {
   Profile *profile = decoder->profile;
-  for (size_t i = 0, count = row_count(decoder, &columns->base); i < count; i++) {
+  for (size_t i = 0, count = row_count(decoder, columns); i < count; i++) {
     size_t known = decoder->contexts.count;
     uint32_t distance = index_below(decoder, columns->parent_distance[i] - 1, known) + 1;
     ContextId parent = decoder->contexts.items[known - distance];
@@ -329,21 +101,44 @@ static void add_zone(Decoder *decoder, const char *name) {
   ADD(decoder, decoder->profile->timeline.zones, keep(decoder, name));
 }
 
-// What happened.
+static DetailTable *details_of(Decoder *decoder, ContextId context) {
+  uint32_t location = decoder->profile->contexts.nodes.items[context].location;
+  while (decoder->details.count <= location)
+    ADD(decoder, decoder->details, (DetailTable){0});
+  return &decoder->details.items[location];
+}
+
+static Detail add_detail(Decoder *decoder, DetailTable *table, const Sonde__Details *columns,
+                         size_t i) {
+  Detail detail = {numbered(work_numbering, columns->work[i], WORK_BUILTIN),
+                   zone_at(decoder, columns->zone[i]), columns->unit[i], columns->offset[i]};
+  ADD(decoder, *table, detail);
+  return detail;
+}
 
 static void add_samples(Decoder *decoder, const Sonde__Samples *columns) {
   Profile *profile = decoder->profile;
   Times times = TIMES_AFTER(profile->timeline.samples, NANOSECONDS_PER_MICROSECOND);
-  uint64_t nanoseconds = 0;
-  for (size_t i = 0, count = row_count(decoder, &columns->base); i < count; i++) {
-    Sample sample = {.time = next_time(decoder, &times, columns->microsecond_step[i]),
-                     .nanoseconds = take_step(decoder, &nanoseconds, columns->nanoseconds_step[i]),
+  uint64_t duration = 0;
+  size_t new_count = row_count(decoder, columns->new_details);
+  size_t next_new = 0;
+  for (size_t i = 0, count = row_count(decoder, columns); i < count; i++) {
+    ContextId context = stack_at(decoder, columns->context[i]);
+    DetailTable *table = details_of(decoder, context);
+    uint32_t known = index_or_none(decoder, columns->detail_or_none[i], table->count);
+    Detail detail = known != NO_INDEX ? table->items[known]
+                                      : add_detail(decoder, table, columns->new_details,
+                                                   index_below(decoder, next_new++, new_count));
+    take_step(decoder, &duration, columns->duration_step[i]);
+    require(decoder, duration < MAX_AMOUNT / times.unit, "it has a sample that is too long");
+    Sample sample = {.time = next_time(decoder, &times, columns->gap[i] + duration),
+                     .nanoseconds = duration * times.unit,
                      .count = columns->count[i],
-                     .context = stack_at(decoder, columns->context[i]),
-                     .zone = zone_at(decoder, columns->zone[i]),
-                     .work = numbered(work_numbering, columns->work[i], WORK_BUILTIN),
-                     .unit = columns->unit[i],
-                     .offset = columns->offset[i]};
+                     .context = context,
+                     .zone = detail.zone,
+                     .work = detail.work,
+                     .unit = detail.unit,
+                     .offset = detail.offset};
     amount(decoder, profile->total.nanoseconds + sample.nanoseconds);
     amount(decoder, profile->total.samples + sample.count);
     profile_add_sample(profile, sample);
@@ -356,9 +151,10 @@ static void add_samples(Decoder *decoder, const Sonde__Samples *columns) {
 static void add_allocations(Decoder *decoder, const Sonde__Allocations *columns) {
   Profile *profile = decoder->profile;
   Times times = TIMES_AFTER(profile->timeline.allocations, NANOSECONDS_PER_MICROSECOND);
-  for (size_t i = 0, count = row_count(decoder, &columns->base); i < count; i++) {
+  uint64_t bytes = 0;
+  for (size_t i = 0, count = row_count(decoder, columns); i < count; i++) {
     Allocation allocation = {.time = next_time(decoder, &times, columns->microsecond_step[i]),
-                             .bytes = amount(decoder, columns->bytes[i]),
+                             .bytes = take_step(decoder, &bytes, columns->bytes_step[i]),
                              .objects = amount(decoder, columns->objects[i]),
                              .context = stack_at(decoder, columns->context[i]),
                              .zone = zone_at(decoder, columns->zone[i]),
@@ -374,7 +170,7 @@ static void add_collections(Decoder *decoder, const Sonde__Collections *columns)
   Timeline *timeline = &decoder->profile->timeline;
   Times times = TIMES_AFTER(timeline->collections, NANOSECONDS_PER_MICROSECOND);
   GcEvent event = {0};
-  for (size_t i = 0, count = row_count(decoder, &columns->base); i < count; i++) {
+  for (size_t i = 0, count = row_count(decoder, columns); i < count; i++) {
     event.time = next_time(decoder, &times, columns->microsecond_step[i]);
     event.nanoseconds = amount(decoder, columns->nanoseconds[i]);
     event.merged = amount(decoder, columns->merged[i]);
@@ -390,7 +186,7 @@ static void add_trace_events(Decoder *decoder, const Sonde__TraceEvents *columns
   Timeline *timeline = &decoder->profile->timeline;
   Times times = TIMES_AFTER(timeline->events, 1);
   uint64_t depth = 0;
-  for (size_t i = 0, count = row_count(decoder, &columns->base); i < count; i++) {
+  for (size_t i = 0, count = row_count(decoder, columns); i < count; i++) {
     uint64_t time = next_time(decoder, &times, columns->time_step[i]);
     depth += columns->depth_step[i];
     require(decoder, depth < MAX_TRACE_DEPTH, "a call in it has no possible depth");
@@ -412,7 +208,7 @@ static void add_trace_events(Decoder *decoder, const Sonde__TraceEvents *columns
 
 static void add_call_counts(Decoder *decoder, const Sonde__CallCounts *columns) {
   Procedure *procedures = decoder->profile->procedures.items;
-  for (size_t i = 0, count = row_count(decoder, &columns->base); i < count; i++)
+  for (size_t i = 0, count = row_count(decoder, columns); i < count; i++)
     procedures[procedure_at(decoder, columns->procedure[i])].calls =
         amount(decoder, columns->calls[i]);
 }
@@ -474,11 +270,6 @@ static size_t timeline_bytes(const Timeline *timeline) {
 
 // The whole.
 
-#define ADD_ENTRIES(decoder, message, add)               \
-  for (size_t at = 0; at < (message)->n_entries; at++) { \
-    add(decoder, (message)->entries[at]);                \
-  }
-
 static void add_content(Decoder *decoder, const Sonde__Record *record) {
   switch (record->content_case) {
   case SONDE__RECORD__CONTENT_START:
@@ -486,24 +277,6 @@ static void add_content(Decoder *decoder, const Sonde__Record *record) {
     break;
   case SONDE__RECORD__CONTENT_PROGRESS:
     add_progress(decoder, record->progress);
-    break;
-  case SONDE__RECORD__CONTENT_SOURCE:
-    add_source(decoder, record->source);
-    break;
-  case SONDE__RECORD__CONTENT_PROCEDURES:
-    ADD_ENTRIES(decoder, record->procedures, add_procedure);
-    break;
-  case SONDE__RECORD__CONTENT_CLAUSES:
-    ADD_ENTRIES(decoder, record->clauses, add_clause);
-    break;
-  case SONDE__RECORD__CONTENT_UNITS:
-    ADD_ENTRIES(decoder, record->units, add_unit);
-    break;
-  case SONDE__RECORD__CONTENT_JIT_LOG:
-    ADD_ENTRIES(decoder, record->jit_log, add_jit_event);
-    break;
-  case SONDE__RECORD__CONTENT_LOCATIONS:
-    ADD_ENTRIES(decoder, record->locations, add_location);
     break;
   case SONDE__RECORD__CONTENT_CONTEXTS:
     add_contexts(decoder, record->contexts);
@@ -530,7 +303,7 @@ static void add_content(Decoder *decoder, const Sonde__Record *record) {
     note_stall(decoder, record->stall);
     break;
   default:
-    require(decoder, false, "it is compressed twice");
+    add_code(decoder, record);
   }
 }
 
@@ -581,5 +354,8 @@ void decoder_free(Decoder *decoder) {
   free(decoder->contexts.items);
   free(decoder->source_lengths.items);
   free(decoder->units.items);
+  for (size_t i = 0; i < decoder->details.count; i++)
+    free(decoder->details.items[i].items);
+  free(decoder->details.items);
   index_table_free(&decoder->unit_indices);
 }

@@ -12,6 +12,15 @@ typedef struct KnownUnit {
   size_t exit_count; // Until it is listed, the least that it can have.
 } KnownUnit;
 
+typedef struct Detail {
+  Work work;
+  ZoneId zone;
+  uint32_t unit;
+  uint32_t offset;
+} Detail;
+
+typedef ARRAY(Detail) DetailTable;
+
 typedef struct Decoder {
   Profile *profile;
   bool started;
@@ -21,6 +30,7 @@ typedef struct Decoder {
   Pool *pool;
   ARRAY(ContextId) contexts; // The profile's for each of the file's.
   ARRAY(size_t) source_lengths;
+  ARRAY(DetailTable) details; // By location.
   ARRAY(KnownUnit) units;
   IndexTable unit_indices; // By number.
   uint64_t steps;          // A bound on the work of building the contexts.

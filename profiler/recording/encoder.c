@@ -8,6 +8,8 @@ enum {
   // A record ends at either of these, so that neither writing nor reading needs much memory.
   BATCH_ENTRIES = 4096,
   BATCH_BYTES = 1 << 20,
+
+  MAX_REMEMBERED_DETAILS = 500000, // Later ones are sent again with each sample.
 };
 
 // Messages.
@@ -92,12 +94,28 @@ static bool has_more(const Encoder *encoder, Batch batch, size_t taken) {
   } while (0)
 
 // Makes room in every column of a message.
-static void reserve_columns(Encoder *encoder, ProtobufCMessage *message, Batch batch) {
+static void reserve_columns(Encoder *encoder, ProtobufCMessage *message, size_t rows) {
   const ProtobufCMessageDescriptor *descriptor = message->descriptor;
   for (size_t i = 0; i < descriptor->n_fields; i++) {
-    void *column = pool_allocate(&encoder->pool, batch_size(batch) * sizeof(uint64_t));
+    if (descriptor->fields[i].label != PROTOBUF_C_LABEL_REPEATED)
+      continue;
+    void *column = pool_allocate(&encoder->pool, rows * sizeof(uint64_t));
     memcpy((char *)message + descriptor->fields[i].offset, &column, sizeof column);
   }
+}
+
+static void *new_columns(Encoder *encoder, const ProtobufCMessageDescriptor *descriptor,
+                         size_t rows) {
+  void *message = new_message(encoder, descriptor);
+  reserve_columns(encoder, message, rows);
+  return message;
+}
+
+static void append_position(Sonde__Positions *columns, Position *last, Position position) {
+  APPEND(columns, source_or_none_step, position_source(position) - position_source(*last));
+  APPEND(columns, line_step, position_line(position) - position_line(*last));
+  APPEND(columns, column_step, position_column(position) - position_column(*last));
+  *last = position;
 }
 
 // The run.
@@ -189,19 +207,21 @@ static void send_procedures(Encoder *encoder, const Profile *profile, Batch batc
   send(encoder, SONDE__RECORD__CONTENT_PROCEDURES, &message);
 }
 
-static void *encode_bytecode_line(Encoder *encoder, const BytecodeLine *line) {
-  Sonde__Clauses__Line *message = new_message(encoder, &sonde__clauses__line__descriptor);
-  message->pc = line->pc;
-  message->position = position_of(encoder, line->position);
-  message->opcode = text_of(encoder, line->opcode);
-  message->text = text_of(encoder, line->text);
-  return message;
-}
-
 static void *encode_clause(Encoder *encoder, const Clause *clause) {
-  Sonde__Clauses__Clause *message = new_message(encoder, &sonde__clauses__clause__descriptor);
+  size_t count = clause->lines.count;
+  Sonde__Clauses__Clause *message =
+      new_columns(encoder, &sonde__clauses__clause__descriptor, count);
   message->procedure = clause->procedure;
-  ENCODE_ALL(encoder, message, lines, clause->lines, encode_bytecode_line);
+  message->positions = new_columns(encoder, &sonde__positions__descriptor, count);
+  Position position = NO_POSITION;
+  uint64_t pc = 0;
+  for (size_t i = 0; i < count; i++) {
+    const BytecodeLine *line = &clause->lines.items[i];
+    append_position(message->positions, &position, line->position);
+    APPEND(message, pc_step, step_to(&pc, line->pc));
+    APPEND(message, opcode, text_of(encoder, line->opcode));
+    APPEND(message, text, text_of(encoder, line->text));
+  }
   return message;
 }
 
@@ -229,21 +249,31 @@ static void *encode_exit(Encoder *encoder, const ExitLine *line) {
   return message;
 }
 
-static void *encode_ir_line(Encoder *encoder, const IrLine *line) {
-  Sonde__Units__IrLine *message = new_message(encoder, &sonde__units__ir_line__descriptor);
-  message->position = position_of(encoder, line->position);
-  message->text = text_of(encoder, line->text);
+static Sonde__Units__Ir *encode_ir(Encoder *encoder, const IrLine *lines, size_t count) {
+  Sonde__Units__Ir *message = new_columns(encoder, &sonde__units__ir__descriptor, count);
+  message->positions = new_columns(encoder, &sonde__positions__descriptor, count);
+  Position position = NO_POSITION;
+  for (size_t i = 0; i < count; i++) {
+    append_position(message->positions, &position, lines[i].position);
+    APPEND(message, text, text_of(encoder, lines[i].text));
+  }
   return message;
 }
 
-static void *encode_machine_line(Encoder *encoder, const MachineLine *line) {
-  Sonde__Units__MachineLine *message =
-      new_message(encoder, &sonde__units__machine_line__descriptor);
-  message->offset = line->offset;
-  message->target_or_none = or_none(line->target);
-  message->procedure = line->procedure;
-  message->position = position_of(encoder, line->position);
-  message->text = text_of(encoder, line->text);
+static void *encode_machine_code(Encoder *encoder, const MachineLine *lines, size_t count) {
+  Sonde__Units__MachineCode *message =
+      new_columns(encoder, &sonde__units__machine_code__descriptor, count);
+  message->positions = new_columns(encoder, &sonde__positions__descriptor, count);
+  Position position = NO_POSITION;
+  uint64_t offset = 0;
+  uint64_t procedure = 0;
+  for (size_t i = 0; i < count; i++) {
+    append_position(message->positions, &position, lines[i].position);
+    APPEND(message, offset_step, step_to(&offset, lines[i].offset));
+    APPEND(message, target_or_none, or_none(lines[i].target));
+    APPEND(message, procedure_step, (int32_t)step_to(&procedure, lines[i].procedure));
+    APPEND(message, text, text_of(encoder, lines[i].text));
+  }
   return message;
 }
 
@@ -256,8 +286,9 @@ static void *encode_unit(Encoder *encoder, const UnitListing *unit) {
   message->bytes = unit->bytes;
   ENCODE_ALL(encoder, message, contour, unit->contour, encode_contour_line);
   ENCODE_ALL(encoder, message, exits, unit->exits, encode_exit);
-  ENCODE_ALL(encoder, message, ir, unit->ir, encode_ir_line);
-  ENCODE_ALL(encoder, message, machine_code, unit->machine_code, encode_machine_line);
+  message->ir = encode_ir(encoder, unit->ir.items, unit->ir.count);
+  message->machine_code =
+      encode_machine_code(encoder, unit->machine_code.items, unit->machine_code.count);
   return message;
 }
 
@@ -306,7 +337,7 @@ static void send_locations(Encoder *encoder, const Profile *profile, Batch batch
 
 static void send_contexts(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__Contexts message = SONDE__CONTEXTS__INIT;
-  reserve_columns(encoder, &message.base, batch);
+  reserve_columns(encoder, &message.base, batch_size(batch));
   for (; *batch.next < batch.end; ++*batch.next) {
     const Context *context = &profile->contexts.nodes.items[*batch.next];
     APPEND(&message, parent_distance, *batch.next - context->parent);
@@ -327,32 +358,52 @@ static void send_zones(Encoder *encoder, const Profile *profile, Batch batch) {
 
 // What happened.
 
+// Gives the sample's `detail_or_none`. If that is none, it adds the details to `added`.
+static uint32_t detail_of(Encoder *encoder, uint32_t location, const Sample *sample,
+                          Sonde__Details *added) {
+  IndexKey key = {(uint64_t)location << 32 | sample->zone,
+                  (uint64_t)sample->unit << 32 | (sample->offset * WORK_COUNT + sample->work)};
+  uint32_t index;
+  if (index_table_find(&encoder->details, key, &index))
+    return or_none(index);
+  while (encoder->detail_counts.count <= location)
+    ARRAY_PUSH(encoder->detail_counts, 0);
+  index = encoder->detail_counts.items[location]++;
+  if (encoder->details.count < MAX_REMEMBERED_DETAILS)
+    index_table_add(&encoder->details, key, index);
+  APPEND(added, work, work_numbering.numbers[sample->work]);
+  APPEND(added, zone, sample->zone);
+  APPEND(added, unit, sample->unit);
+  APPEND(added, offset, sample->offset);
+  return or_none(NO_INDEX);
+}
+
 static void send_samples(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__Samples message = SONDE__SAMPLES__INIT;
-  reserve_columns(encoder, &message.base, batch);
-  Sample last = {0};
+  reserve_columns(encoder, &message.base, batch_size(batch));
+  message.new_details = new_columns(encoder, &sonde__details__descriptor, batch_size(batch));
+  uint64_t end = 0;
+  uint64_t duration = 0;
   while (*batch.next < batch.end) {
     const Sample *sample = &profile->timeline.samples.items[(*batch.next)++];
-    APPEND(&message, microsecond_step, step_to(&last.time, microseconds(sample->time)));
-    APPEND(&message, nanoseconds_step, step_to(&last.nanoseconds, sample->nanoseconds));
+    uint32_t location = profile->contexts.nodes.items[sample->context].location;
+    APPEND(&message, duration_step, step_to(&duration, microseconds(sample->nanoseconds)));
+    APPEND(&message, gap, step_to(&end, microseconds(sample->time)) - duration);
     APPEND(&message, count, sample->count);
     APPEND(&message, context, sample->context);
-    APPEND(&message, zone, sample->zone);
-    APPEND(&message, work, work_numbering.numbers[sample->work]);
-    APPEND(&message, unit, sample->unit);
-    APPEND(&message, offset, sample->offset);
+    APPEND(&message, detail_or_none, detail_of(encoder, location, sample, message.new_details));
   }
   send(encoder, SONDE__RECORD__CONTENT_SAMPLES, &message);
 }
 
 static void send_allocations(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__Allocations message = SONDE__ALLOCATIONS__INIT;
-  reserve_columns(encoder, &message.base, batch);
-  uint64_t time = 0;
+  reserve_columns(encoder, &message.base, batch_size(batch));
+  Allocation last = {0};
   while (*batch.next < batch.end) {
     const Allocation *allocation = &profile->timeline.allocations.items[(*batch.next)++];
-    APPEND(&message, microsecond_step, step_to(&time, microseconds(allocation->time)));
-    APPEND(&message, bytes, allocation->bytes);
+    APPEND(&message, microsecond_step, step_to(&last.time, microseconds(allocation->time)));
+    APPEND(&message, bytes_step, step_to(&last.bytes, allocation->bytes));
     APPEND(&message, objects, allocation->objects);
     APPEND(&message, context, allocation->context);
     APPEND(&message, zone, allocation->zone);
@@ -363,7 +414,7 @@ static void send_allocations(Encoder *encoder, const Profile *profile, Batch bat
 
 static void send_collections(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__Collections message = SONDE__COLLECTIONS__INIT;
-  reserve_columns(encoder, &message.base, batch);
+  reserve_columns(encoder, &message.base, batch_size(batch));
   GcEvent last = {0};
   while (*batch.next < batch.end) {
     const GcEvent *event = &profile->timeline.collections.items[(*batch.next)++];
@@ -379,7 +430,7 @@ static void send_collections(Encoder *encoder, const Profile *profile, Batch bat
 
 static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__TraceEvents message = SONDE__TRACE_EVENTS__INIT;
-  reserve_columns(encoder, &message.base, batch);
+  reserve_columns(encoder, &message.base, batch_size(batch));
   uint64_t time = 0;
   uint64_t depth = 0;
   while (has_more(encoder, batch, message.n_kind)) {
@@ -395,7 +446,7 @@ static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
 
 static void send_call_counts(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__CallCounts message = SONDE__CALL_COUNTS__INIT;
-  reserve_columns(encoder, &message.base, batch);
+  reserve_columns(encoder, &message.base, batch_size(batch));
   for (; *batch.next < batch.end; ++*batch.next) {
     APPEND(&message, procedure, *batch.next);
     APPEND(&message, calls, profile->procedures.items[*batch.next].calls);
@@ -471,4 +522,6 @@ void encoder_free(Encoder *encoder) {
   framer_free(&encoder->framer);
   pool_free(&encoder->pool);
   free(encoder->source_lengths.items);
+  index_table_free(&encoder->details);
+  free(encoder->detail_counts.items);
 }

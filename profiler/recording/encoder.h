@@ -22,6 +22,8 @@ typedef struct Encoder {
   bool started;
   Encoded done; // If the owner takes the events out of the profile, it must zero their count.
   ARRAY(size_t) source_lengths;
+  IndexTable details;            // Their indices in their locations' tables,
+  ARRAY(uint32_t) detail_counts; // and the size of each table.
 } Encoder;
 
 // The bytes go to `sink`, a record at a time. The encoder must not move.

@@ -8,7 +8,7 @@
 
 #define MODE_NUMBER(id, name) [MODE_##id] = SONDE__START__MODE__##id,
 #define JIT_EVENT_NUMBER(id, name) [JIT_##id] = SONDE__JIT_LOG__EVENT__KIND__##id,
-#define WORK_NUMBER(id, name) [WORK_##id] = SONDE__SAMPLES__WORK__##id,
+#define WORK_NUMBER(id, name) [WORK_##id] = SONDE__WORK__##id,
 #define TRACE_EVENT_NUMBER(id, name) [EVENT_##id] = SONDE__TRACE_EVENTS__KIND__##id,
 
 const Numbering mode_numbering = NUMBERING(PROFILE_MODES(MODE_NUMBER));

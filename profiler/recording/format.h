@@ -22,8 +22,6 @@ enum {
 
   CHECKSUM_TAG = 1 << 3 | PROTOBUF_C_WIRE_TYPE_32BIT,
   CHECKSUM_BYTES = 1 + sizeof(uint32_t),
-
-  NANOSECONDS_PER_MICROSECOND = 1000,
 };
 
 _Static_assert(RUNTIME_ROW_COUNT == 5, "the format has five procedures that are not written");
