@@ -18,8 +18,6 @@
 #include "vm/front/within.h"
 #include "vm/object/scratch_text.h"
 
-#include <sys/stat.h>
-
 // The subject of a TRAP_LINE.
 typedef struct Line {
   Header header;
@@ -50,20 +48,6 @@ static bool is_armed(Value trap, TrapKind kind) {
 }
 
 // Files.
-
-// By the end of its path, as `fibo.scm` is `examples/fibo.scm`; or by being the same file.
-static bool is_source_of(Vm *vm, const char *file, SourceId source) {
-  if (!position_is_user(vm, make_position(source, 1, 1)))
-    return false;
-  const char *name = source_name(vm, source);
-  const char *tail = name + (strlen(name) > strlen(file) ? strlen(name) - strlen(file) : 0);
-  if (strcmp(tail, file) == 0 && (tail == name || tail[-1] == '/'))
-    return true;
-  struct stat a;
-  struct stat b;
-  return source_is_file(vm, source) && stat(name, &a) == 0 && stat(file, &b) == 0 &&
-         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
 
 static void examine_sources(Vm *vm, Line *line) {
   while (fixnum_value(line->examined) < newest_source(vm)) {

@@ -22,7 +22,6 @@ typedef struct Coverage {
   HookClient client; // Its identity is the resource.
   CodeListener listener;
   bool is_running;
-  const Code *form;       // Of coverage_start(), while that runs.
   ARRAY(Watch *) watches; // By Code.serial; most are null.
   Findings findings;
 } Coverage;
@@ -71,7 +70,7 @@ static void watch_clause(Vm *vm, Coverage *coverage, const Code *clause) {
   coverage->watches.items[clause->serial] = watch;
 }
 
-// A top-level form counts only if it is yet to run, and is in a file: one that was typed is the
+// A top-level form counts only if it is new, and is in a file: one that was typed is the
 // test, not what is tested.
 static void watch_code(Vm *vm, Coverage *coverage, Code *code, bool is_new) {
   const Code *owner = code_owner(code);
@@ -79,7 +78,7 @@ static void watch_code(Vm *vm, Coverage *coverage, Code *code, bool is_new) {
     return;
   if (owner->origin == ORIGIN_TOPLEVEL) {
     SourceId source = position_source(owner->position);
-    if (!(is_new || owner == coverage->form) || !source_is_file(vm, source))
+    if (!is_new || !source_is_file(vm, source))
       return;
     see_source(vm, &coverage->findings, source)->was_loading = true;
   }
@@ -183,12 +182,11 @@ Value make_coverage(Vm *vm, bool exact) {
   return handle;
 }
 
-void coverage_start(Vm *vm, Value handle, Value form) {
+void coverage_start(Vm *vm, Value handle) {
   Coverage *coverage = as_resource(handle)->data;
   if (coverage->is_running)
     return;
   coverage->is_running = true;
-  coverage->form = is_procedure(form) ? procedure_code(form) : NULL;
   heap_add_root(vm, &handle);
   heap_collect(vm, true);
   heap_remove_root(vm, &handle);

@@ -44,10 +44,10 @@ typedef struct CoverageData {
 Value make_coverage(Vm *vm, bool exact);
 bool is_coverage(Value value);
 
-// Watches the procedures that exist, all code that is made from now on, and `form`, which is a
-// compiled top-level form that is yet to run, or #f. It collects, so that code which can never run
-// again does not count, and sets probes. After a stop, it adds to what was found before.
-void coverage_start(Vm *vm, Value handle, Value form);
+// Watches the procedures that exist, and all code that is made from now on. It collects, so that
+// code which can never run again does not count, and sets probes. After a stop, it adds to what was
+// found before.
+void coverage_start(Vm *vm, Value handle);
 
 // Takes the probes out. It neither raises nor collects.
 void coverage_stop(Vm *vm, Value handle);

@@ -1,26 +1,19 @@
 // From the counts of landmarks to those of lines, tests and procedures, for each text once.
 #include "hooks/coverage_findings.h"
 
+#include "vm/builtins/output_file.h"
 #include "vm/exec/run.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/reader.h"
 #include "vm/object/heap.h"
 
-#include <limits.h>
-#include <stdio.h>
-#include <unistd.h>
-
 // Sources.
 
-static char *absolute_path(const char *name) {
+// The file may have been a pipe, or be gone by now.
+static char *resolve_path(Vm *vm, const char *name) {
   char *path = realpath(name, NULL);
-  char directory[PATH_MAX];
-  if (path) // It may have been a pipe, or be gone by now.
-    return path;
-  if (name[0] != '/' && getcwd(directory, sizeof directory) &&
-      asprintf(&path, "%s/%s", directory, name) >= 0)
-    return path;
-  return must_copy(name, strlen(name) + 1);
+  name = absolute_path(vm, name);
+  return path ? path : must_copy(name, strlen(name) + 1);
 }
 
 SeenSource *see_source(Vm *vm, Findings *findings, SourceId source) {
@@ -28,7 +21,7 @@ SeenSource *see_source(Vm *vm, Findings *findings, SourceId source) {
     ARRAY_PUSH(findings->sources, (SeenSource){0});
   SeenSource *seen = &findings->sources.items[source];
   if (!seen->is_seen && source_is_file(vm, source))
-    seen->path = absolute_path(source_name(vm, source));
+    seen->path = resolve_path(vm, source_name(vm, source));
   seen->is_seen = true;
   return seen;
 }

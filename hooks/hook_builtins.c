@@ -3,11 +3,13 @@
 // A frame is only a ticket: the serial number of one run of a handler, and a place among that
 // run's frames. So one that is kept too long can be told, and holds nothing stale.
 #include "hooks/filter.h"
-#include "hooks/hooks.h"
+#include "hooks/scheme_hooks.h"
+#include "hooks/shown_frame.h"
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/options.h"
 #include "vm/exec/frame.h"
 #include "vm/front/front.h"
+#include "vm/front/syntax.h"
 
 static const char *const event_names[] = {
     [HOOK_PUSH_FRAME] = "push-frame",
@@ -22,6 +24,7 @@ static const char *const event_names[] = {
 // What is known of one frame. It is a heap object, like the next.
 typedef struct FrameFacts {
   Header header;
+  Value procedure; // #f if it was read from the stack.
   Value name;
   Value arguments;
   Value position; // A fixnum.
@@ -31,7 +34,7 @@ typedef struct FrameFacts {
 typedef struct Activation {
   Header header;
   Value serial;
-  Value hook;
+  Value hook;    // Or #f.
   Value results; // A list for `return`; else #f.
   Value frames;  // A vector of FrameFacts: the event's own, and those of its callers read so far.
   Value complete;
@@ -47,11 +50,6 @@ typedef struct SchemeHooks {
   Value runner; // %run-hook, whose frame parts the handler's frames from the program's.
   int64_t last_serial;
 } SchemeHooks;
-
-typedef struct Hook {
-  HookClient client; // Its identity is the handle, which holds the handler.
-  bool silent;
-} Hook;
 
 typedef struct Ticket {
   Header header;
@@ -81,8 +79,9 @@ static SchemeHooks *scheme_hooks(Vm *vm) {
 
 // Gathering facts.
 
-static Value make_facts(Vm *vm, Value name, Value arguments, Position position) {
+static Value make_facts(Vm *vm, Value procedure, Value name, Value arguments, Position position) {
   FrameFacts *facts = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(FrameFacts));
+  facts->procedure = procedure;
   facts->name = name;
   facts->arguments = arguments;
   facts->position = make_fixnum((int64_t)position);
@@ -91,13 +90,13 @@ static Value make_facts(Vm *vm, Value name, Value arguments, Position position) 
 
 static Value facts_of_call(Vm *vm, Value procedure, Value arguments) {
   const Code *code = procedure_code(procedure);
-  return make_facts(vm, code->name, arguments, code->position);
+  return make_facts(vm, procedure, code->name, arguments, code->position);
 }
 
 static Value facts_of_stack_frame(Vm *vm, const Frame *frame) {
   const Code *owner = code_owner(frame->code);
   Value arguments = owner == frame->code ? frame_arguments(vm, frame) : VALUE_NULL;
-  return make_facts(vm, owner->name, arguments, frame_position(frame));
+  return make_facts(vm, VALUE_FALSE, owner->name, arguments, frame_position(frame));
 }
 
 static Value facts_of_event(Vm *vm, const HookEvent *event) {
@@ -109,7 +108,26 @@ static Value facts_of_event(Vm *vm, const HookEvent *event) {
     return facts_of_stack_frame(vm, &frame);
   if (hook_frame)
     return facts_of_call(vm, hook_frame->procedure, hook_frame->arguments);
-  return make_facts(vm, VALUE_FALSE, VALUE_NULL, NO_POSITION);
+  return make_facts(vm, VALUE_FALSE, VALUE_FALSE, VALUE_NULL, NO_POSITION);
+}
+
+// The frame of %run-hook, beneath which the program's own begin.
+static Frame runner_frame(Vm *vm) {
+  const Code *runner = procedure_code(scheme_hooks(vm)->runner);
+  Frame frame;
+  bool more = frame_newest(vm, &frame);
+  while (more && frame.code != runner)
+    more = frame_older(vm, &frame);
+  return frame;
+}
+
+// Moves to the next frame that users know, once `skipped` has been counted down.
+static bool next_caller(Vm *vm, Frame *frame, int64_t *skipped) {
+  while (frame_older(vm, frame)) {
+    if ((*skipped)-- <= 0 && is_visible_procedure(frame->code))
+      return true;
+  }
+  return false;
 }
 
 // Each of these two writes up to `room` callers, and gives their number.
@@ -123,15 +141,10 @@ static size_t read_hook_frames(Vm *vm, Value first, Value *facts, size_t room) {
 }
 
 static size_t read_stack(Vm *vm, int64_t skipped, Value *facts, size_t room) {
-  const Code *runner = procedure_code(scheme_hooks(vm)->runner);
-  Frame frame;
-  bool more = frame_newest(vm, &frame);
-  while (more && frame.code != runner)
-    more = frame_older(vm, &frame);
+  Frame frame = runner_frame(vm);
   size_t count = 0;
-  while (more && count < room && frame_older(vm, &frame))
-    if (skipped-- <= 0 && is_visible_procedure(frame.code))
-      facts[count++] = facts_of_stack_frame(vm, &frame);
+  while (count < room && next_caller(vm, &frame, &skipped))
+    facts[count++] = facts_of_stack_frame(vm, &frame);
   return count;
 }
 
@@ -174,12 +187,12 @@ static Value callers_of_event(const HookEvent *event) {
 }
 
 // Gives the handler's argument.
-static Value activate(Vm *vm, const HookClient *client, const HookEvent *event) {
+static Value activate(Vm *vm, Value hook, const HookEvent *event) {
   SchemeHooks *hooks = scheme_hooks(vm);
   Activation activation = {
       .header = make_header(TYPE_VECTOR, FIELD_COUNT(Activation)),
       .serial = make_fixnum(++hooks->last_serial),
-      .hook = client->identity,
+      .hook = hook,
       .results = results_of_event(vm, event),
       .frames = make_vector(vm, 1, facts_of_event(vm, event)),
       .complete = VALUE_FALSE,
@@ -190,16 +203,27 @@ static Value activate(Vm *vm, const HookClient *client, const HookEvent *event) 
   return make_ticket(vm, activation.serial, 0);
 }
 
-static void run_handler(Vm *vm, HookClient *client, const HookEvent *event) {
-  if (((Hook *)client)->silent)
-    return;
+static void run_for(Vm *vm, Value hook, Value handler, Value detail, const HookEvent *event) {
   SchemeHooks *hooks = scheme_hooks(vm);
   Value outer = hooks->activation; // Of a handler that is detaching this hook.
-  Value arguments[] = {as_resource(client->identity)->held, activate(vm, client, event)};
+  Value arguments[] = {handler, activate(vm, hook, event), detail};
   heap_add_root(vm, &outer);
   hooks_call(vm, hooks->runner, COUNT_OF(arguments), arguments);
   hooks->activation = outer;
   heap_remove_root(vm, &outer);
+}
+
+static void run_handler(Vm *vm, HookClient *client, const HookEvent *event) {
+  if (!((Hook *)client)->silent)
+    run_for(vm, client->identity, as_resource(client->identity)->held, VALUE_FALSE, event);
+}
+
+void prepare_scheme_handlers(Vm *vm) {
+  scheme_hooks(vm);
+}
+
+void call_scheme_handler(Vm *vm, Value handler, Value detail, const HookEvent *event) {
+  run_for(vm, VALUE_FALSE, handler, detail, event);
 }
 
 // Attaching and detaching.
@@ -213,6 +237,16 @@ static const ResourceClass hook_class = {"hook", free_hook};
 
 static bool is_hook(Value value) {
   return is_resource_of(value, &hook_class);
+}
+
+Hook *make_hook(Vm *vm, size_t size, HookKind kind, Value handler) {
+  prepare_scheme_handlers(vm);
+  Value handle = make_resource(vm, &hook_class, NULL);
+  Hook *hook = as_resource(handle)->data = must_allocate(size);
+  as_resource(handle)->held = handler;
+  hook->client = (HookClient){.keeps_arguments = true, .identity = handle};
+  hook->client.on[kind] = run_handler;
+  return hook;
 }
 
 static bool is_handler(Value value) {
@@ -246,14 +280,8 @@ CONTROL_BUILTIN(attach_hook, "attach-hook", 2, MANY, "event handler [#:only proc
   OptionValues options = options_from_arguments(vm, table, argc - 2, argv + 2);
   Value only = option_given(&options, 0) ? make_filter(vm, options.at[0]) : 0;
   filter_check(vm, only, NO_POSITION);
-  scheme_hooks(vm); // Loading it may raise, which a handler must not.
-
-  Value handle = make_resource(vm, &hook_class, NULL);
-  Hook *hook = must_allocate(sizeof *hook);
-  as_resource(handle)->data = hook;
-  as_resource(handle)->held = handler;
-  hook->client = (HookClient){.only = only, .keeps_arguments = true, .identity = handle};
-  hook->client.on[kind] = run_handler;
+  Hook *hook = make_hook(vm, sizeof *hook, kind, handler);
+  hook->client.only = only;
   hooks_attach(vm, &hook->client);
   return hook->client.identity;
 }
@@ -339,4 +367,46 @@ CONTROL_BUILTIN(frame_previous, "frame-previous", 1, 1, "frame",
   if (index >= object_length(activation->frames))
     return VALUE_FALSE;
   return make_ticket(vm, activation->serial, index);
+}
+
+// For (system vm frame) and the traps.
+
+CONTROL_BUILTIN(frame_is_newest, "%frame-is-newest?", 1, 1, "frame",
+                "Whether it is the one that its handler was given.") {
+  size_t index;
+  frame_argument(vm, argv, &index);
+  return make_boolean(index == 0);
+}
+
+CONTROL_BUILTIN(frame_procedure, "%frame-procedure", 1, 1, "frame",
+                "The procedure of the frame of a call, a return or a jump; else #f.") {
+  return facts_argument(vm, argv)->procedure;
+}
+
+static Variables variables_on_stack(Vm *vm, const Activation *activation, size_t index) {
+  Frame frame = runner_frame(vm);
+  int64_t skipped = is_fixnum(activation->callers) ? fixnum_value(activation->callers) : 0;
+  bool is_found = index > 0 || (skipped > 0 && frame_older(vm, &frame));
+  for (; index > 0 && is_found; index--)
+    is_found = next_caller(vm, &frame, &skipped);
+  ShownFrame shown;
+  ShownWalk walk = is_found ? begin_shown_walk(vm, &frame, 0) : (ShownWalk){0};
+  return next_shown_frame(vm, &walk, &shown) ? frame_variables(vm, &shown) : (Variables){0};
+}
+
+CONTROL_BUILTIN(frame_variables, "%frame-variables", 1, 1, "frame",
+                "A list of (name . value), outermost first.") {
+  size_t index;
+  const Activation *activation = frame_argument(vm, argv, &index);
+  const FrameFacts *facts = facts_argument(vm, argv);
+  Variables variables = facts->procedure != VALUE_FALSE
+                            ? call_variables(vm, facts->procedure, facts->arguments)
+                            : variables_on_stack(vm, activation, index);
+  ListBuilder list = EMPTY_LIST_BUILDER;
+  for (size_t i = 0; i < variables.count; i++) {
+    const Variable *variable = &variables.items[i];
+    if (!variable->is_helper)
+      list_add(vm, &list, cons(vm, variable->name, variable->value));
+  }
+  return list.head;
 }

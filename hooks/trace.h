@@ -49,6 +49,7 @@ typedef struct Trace {
   Value options[TRACE_OPTION_COUNT];
   Value to_terminal;
   Value hidden; // A procedure that stands for the traced expression, and is not shown; or #f.
+  Value prefix; // If it is a symbol, its name starts each line instead of "trace: ".
 
   // The tracer's own.
   Value running;

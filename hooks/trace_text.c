@@ -144,7 +144,9 @@ static void cut(Text *text) {
 // Lines.
 
 static void put_indentation(Text *text, const Trace *trace, const TraceLine *line, bool stars) {
-  if (!stars)
+  if (is_symbol(trace->prefix))
+    put_foreign(text, symbol_name(trace->prefix));
+  else if (!stars)
     put(text, PREFIX);
   size_t needed = text->columns + (stars ? (size_t)line->depth + 2 : line->depth * strlen(BAR));
   bool fits =

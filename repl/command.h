@@ -37,6 +37,7 @@ typedef struct Invocation {
   // For a subcommand.
   const char *const *words; // Its operands as typed, FILE or REC first. Ends with null.
   const char *output;       // The file of -o, which has passed check_output_file(); or null.
+  SourceId program;         // Its file instead of `thunk`, if the command `compiles_program`; or 0.
 } Invocation;
 
 typedef struct Command {
@@ -52,6 +53,7 @@ typedef struct Command {
   const Option *options;    // Or null.
   const char *const *words; // Completions for the first operand, ending with null; or null.
   const char *output;       // For a subcommand that takes -o FILE: a summary, as an Option has.
+  bool compiles_program;    // So as to see the macros that run as the first form is expanded.
   void (*describe)(Vm *vm, Port *port); // Prints more of a subcommand's help; or null.
 
   // Runs inside vm_protect(). It returns what vm_call() gave for the thunk, which is then shown

@@ -2,7 +2,9 @@
 #include "hooks/coverage.h"
 #include "repl/command.h"
 #include "repl/text.h"
+#include "vm/builtins/builtin.h"
 #include "vm/builtins/output_file.h"
+#include "vm/front/front.h"
 #include "vm/object/heap.h"
 
 enum {
@@ -20,9 +22,14 @@ static const Option cover_options[] = {
     {.name = NULL},
 };
 
-static const char *lcov_path(Vm *vm, const Invocation *invocation) {
-  return invocation->output ? invocation->output
-                            : option_path(vm, &invocation->options, COVER_LCOV);
+// Where the tracefile goes, whatever the program does to the current directory; or VALUE_UNBOUND.
+static Value tracefile_path(Vm *vm, const Invocation *invocation) {
+  const char *path =
+      invocation->output ? invocation->output : option_path(vm, &invocation->options, COVER_LCOV);
+  if (!path)
+    return VALUE_UNBOUND;
+  check_output_file(vm, path);
+  return make_path_value(vm, absolute_path(vm, path));
 }
 
 static void write_tracefile(Vm *vm, Port *port, void *data) {
@@ -38,20 +45,29 @@ static void report_coverage(Vm *vm, const Invocation *invocation, const Coverage
   port_flush(vm, port);
 }
 
+static Value call_program(Vm *vm, void *context) {
+  const Invocation *invocation = context;
+  Value thunk =
+      invocation->program ? front_compile_program(vm, invocation->program) : invocation->thunk;
+  return tail_call(vm, thunk, 0, &thunk);
+}
+
 static Outcome run_cover(Vm *vm, const Invocation *invocation) {
-  if (lcov_path(vm, invocation))
-    check_output_file(vm, lcov_path(vm, invocation));
+  OptionValues tracefile = {.at = {tracefile_path(vm, invocation)}};
   Value coverage = make_coverage(vm, option_boolean(&invocation->options, COVER_COUNTS, false));
+  heap_add_root(vm, &tracefile.at[0]);
   heap_add_root(vm, &coverage);
-  coverage_start(vm, coverage, invocation->thunk);
-  Outcome outcome = vm_call(vm, invocation->thunk, 0, NULL);
+  coverage_start(vm, coverage);
+  Outcome outcome = vm_protect(vm, call_program, (void *)invocation);
   coverage_stop(vm, coverage);
   heap_remove_root(vm, &coverage); // Nothing below collects.
+  heap_remove_root(vm, &tracefile.at[0]);
 
   const CoverageData *data = coverage_data(coverage);
   report_coverage(vm, invocation, data);
-  if (lcov_path(vm, invocation))
-    write_output_file(vm, lcov_path(vm, invocation), FILE_SHARED, write_tracefile, (void *)data);
+  if (option_given(&tracefile, 0))
+    write_output_file(vm, option_path(vm, &tracefile, 0), FILE_SHARED, write_tracefile,
+                      (void *)data);
   return outcome;
 }
 
@@ -76,5 +92,6 @@ const Command cover_subcommand = {
     .operands = OPERANDS_PROGRAM,
     .options = cover_options,
     .output = "write a tracefile for lcov, as --lcov does",
+    .compiles_program = true,
     .run = run_cover,
 };

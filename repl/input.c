@@ -83,7 +83,10 @@ static bool take_line(Vm *vm, Input *input, const char *prompt) {
   return !input->ended;
 }
 
+// Emacs sends a whole region at once, so further prompts would pile up before its value.
 static bool take_further_line(Vm *vm, Input *input) {
+  if (getenv("INSIDE_EMACS") && !terminal_takes_escapes())
+    return take_line(vm, input, "");
   return take_line(vm, input, scratch_printf(vm, "%-*s", input->prompt_columns, "..."));
 }
 

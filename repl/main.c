@@ -60,8 +60,10 @@ static void start_program(Vm *vm, Attempt *attempt, void *context) {
   program->blames_command_line = true;
   take_options(vm, line, invocation);
   program->blames_command_line = false;
-  invocation->thunk =
-      is_file ? front_compile_program(vm, source) : front_compile_source(vm, source);
+  if (is_file && line->subcommand && line->subcommand->compiles_program)
+    invocation->program = source;
+  else
+    invocation->thunk = (is_file ? front_compile_program : front_compile_source)(vm, source);
 
   if (line->subcommand) {
     program->blames_command_line = true;

@@ -20,6 +20,12 @@ enum {
   MAX_LINKS = 40
 };
 
+const char *absolute_path(Vm *vm, const char *path) {
+  char directory[PATH_MAX];
+  bool is_relative = path[0] != '/' && getcwd(directory, sizeof directory);
+  return is_relative ? scratch_printf(vm, "%s/%s", directory, path) : path;
+}
+
 // Inputs.
 
 typedef struct FileIdentity {

@@ -8,6 +8,9 @@ typedef enum FileAccess {
   FILE_PRIVATE, // For its owner alone: it holds a recording's source text or values.
 } FileAccess;
 
+// A path that means the same after `chdir`, in scratch memory.
+const char *absolute_path(Vm *vm, const char *path);
+
 // From now on no output may replace this file, by any of its names.
 void note_input_file(Vm *vm, const char *path);
 

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -166,6 +167,19 @@ SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
 
 bool source_is_file(Vm *vm, SourceId source) {
   return source && source_at(vm, source)->is_file;
+}
+
+bool is_source_of(Vm *vm, const char *file, SourceId source) {
+  if (!position_is_user(vm, make_position(source, 1, 1)))
+    return false;
+  const char *name = source_name(vm, source);
+  const char *tail = name + (strlen(name) > strlen(file) ? strlen(name) - strlen(file) : 0);
+  if (strcmp(tail, file) == 0 && (tail == name || tail[-1] == '/'))
+    return true;
+  struct stat a;
+  struct stat b;
+  return source_is_file(vm, source) && stat(name, &a) == 0 && stat(file, &b) == 0 &&
+         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 const char *source_directory(Vm *vm, SourceId source) {

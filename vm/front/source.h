@@ -33,6 +33,10 @@ const char *source_name(Vm *vm, SourceId source);
 // Whether its name is the path that it was read from.
 bool source_is_file(Vm *vm, SourceId source);
 
+// Whether a file that the user names is that of a source: by the end of its path, as `fibo.scm` is
+// `examples/fibo.scm`, or by being the same file.
+bool is_source_of(Vm *vm, const char *file, SourceId source);
+
 // What to put before a path to make it relative to a source's file: "lib/", or "".
 const char *source_directory(Vm *vm, SourceId source);
 
