@@ -22,6 +22,14 @@ PRELUDE = """
 (define (tame x) (if (and (real? x) (or (inexact? x) (< -1e30 x 1e30)))
                      (if (exact? x) (round x) x)
                      7))
+(define (ordered? a b) (and (not (eqv? a b)) (or (zero? a) (< a b))))
+(define (either a b) (cond ((negative? a) #f) ((ordered? a b) a) (else (ordered? b 3))))
+(define (counts-to? n limit)
+  (or (not (< n 3)) (and (< n limit) (< -2 n) (counts-to? (+ n 1) limit))))
+(define unwrap
+  (let ()
+    (define-record-type wrapper (wrap x) wrapper? (x wrapped))
+    (lambda (x) (let ((w (if (eqv? x 4) x (wrap x)))) (if (wrapper? w) (wrapped w) w)))))
 (define (call f . arguments) (apply f arguments))
 
 ;; Every few calls of `toggle!`, hooks come or go. Their events, and the stack at each, are summed.
@@ -56,11 +64,11 @@ PRELUDE = """
 FIXNUMS = ["0", "1", "2", "3", "-1", "4", "-7", "100", "1152921504606846975", "4294967296"]
 FLOATS = ["0.5", "-0.0", "2.0", "1e200", "1e-200", "-3.25", "+nan.0", "+inf.0"]
 OTHERS = ["#f", "'(1)", "car", '"text"', "1/2"]
-UNARY = ["-", "abs", "1+", "1-", "inexact", "tame", "square"]
+UNARY = ["-", "abs", "1+", "1-", "inexact", "tame", "square", "unwrap", "floor", "round"]
 BINARY = ["+", "+", "-", "-", "*", "min", "max", "/"]
 INTEGER = ["quotient", "remainder", "modulo", "logand", "logxor"]
-ORDER = ["<", ">", "=", "<=", ">=", "eqv?", "equal?"]
-SIGN = ["zero?", "positive?", "negative?", "pair?", "not"]
+ORDER = ["<", ">", "=", "<=", ">=", "eqv?", "equal?", "ordered?", "either", "counts-to?"]
+SIGN = ["zero?", "positive?", "negative?", "pair?", "not", "number?", "exact-integer?", "exact?"]
 
 
 class Generator:
@@ -85,6 +93,7 @@ class Generator:
                          f"(let ((t (and {tests}))) (eq? t #f))"])
         a, b = self.number(scope, depth - 1), self.number(scope, depth - 1)
         return pick([f"({pick(ORDER)} {a} {b})", f"({pick(SIGN)} {a})",
+                     f"(not ({pick(ORDER[5:])} {a} {b}))",
                      f"({pick(ORDER[:5])} {a} {b} {self.number(scope, 0)})"])
 
     def loop(self, scope, depth):
@@ -116,6 +125,9 @@ class Generator:
             f"(call-with-values (lambda () (values {a})) {procedure})",
             f"(call-with-values (lambda () (values {a} {b})) (lambda ({name} . _) {name}))",
             f"(let-values ((({name} {parameter}) (values {a} {b}))) (- {name} {parameter}))",
+            f"(let* (({name} (list #f 0)) (x (call/cc (lambda (k) (set-car! {name} k) {a}))))"
+            f"  (set-car! (cdr {name}) (+ (cadr {name}) 1))"
+            f"  (if (< (cadr {name}) 3) ((car {name}) (+ x {b})) x))",
             f"(apply + (map {procedure} (list {a} {b})))", f"(apply {procedure} (list {a}))",
             f"(call (if {self.test(scope, 0)} {self.random.choice(['-', '-', b])} abs) {a})",
             f"(begin (for-each {procedure} (list {a} {b})) {b})"])
@@ -123,7 +135,8 @@ class Generator:
     def data(self, scope, depth):
         a, b = self.number(scope, depth - 1), self.number(scope, depth - 1)
         index = self.random.choice(["1", f"(if {self.test(scope, 0)} 0 3)"])
-        observed = self.random.choice([name for name, _ in self.procedures] + ["car", "tame"])
+        observed = self.random.choice([name for name, _ in self.procedures]
+                                      + ["car", "tame", "ordered?", "not"])
         return self.random.choice([
             f"(car (cons {a} {b}))", f"(cadr (list {a} {b}))", f"(cell-b (make-cell {a} {b}))",
             f"(let ((c (make-cell 0 {a}))) (set-cell-a! c {b}) (cell-a c))",

@@ -272,13 +272,13 @@ static const char *describe_flags(unsigned flags) {
   return input ? "an input port" : "an output port";
 }
 
-Port *port_argument(Vm *vm, size_t argc, const Value *argv, size_t index, unsigned flags) {
+Port *port_argument_slowly(Vm *vm, size_t argc, const Value *argv, size_t index, unsigned flags) {
   Value port;
   if (index < argc)
     port = argv[index];
   else
     port = flags & PORT_INPUT ? current_input_port(vm) : current_output_port(vm);
-  if (LIKELY(is_port_with(port, flags | PORT_OPEN)))
+  if (is_port_with(port, flags | PORT_OPEN))
     return as_port(port);
   if (is_port_with(port, flags))
     raise_error(vm, ERROR_FILE, LIST(vm, port), "the port is closed:");

@@ -106,9 +106,16 @@ void port_adopt(Vm *vm, Port *port, const char *name, int descriptor);
 
 void port_close(Vm *vm, Port *port);
 
+Port *port_argument_slowly(Vm *vm, size_t argc, const Value *argv, size_t index, unsigned flags);
+
 // argv[index], which must be an open port with `flags`. If there are too few arguments, the
 // current input or output port.
-Port *port_argument(Vm *vm, size_t argc, const Value *argv, size_t index, unsigned flags);
+static inline Port *port_argument(Vm *vm, size_t argc, const Value *argv, size_t index,
+                                  unsigned flags) {
+  if (LIKELY(index < argc && is_port_with(argv[index], flags | PORT_OPEN)))
+    return as_port(argv[index]);
+  return port_argument_slowly(vm, argc, argv, index, flags);
+}
 
 // argv[index], which must be a string, as a path in scratch memory.
 const char *path_argument(Vm *vm, const Value *argv, size_t index);

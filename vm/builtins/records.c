@@ -61,6 +61,7 @@ static Value record_procedure(Vm *vm, const Builtin *builtin, const Value *argv,
   Value procedure = make_builtin_closure(vm, builtin, name, RECORD_PROCEDURE_FREE_COUNT);
   as_closure(procedure)->free[RECORD_PROCEDURE_TYPE] = argv[0];
   as_closure(procedure)->free[RECORD_PROCEDURE_FIELD] = field;
+  ARRAY_PUSH(procedure_code(procedure)->constants, procedure);
   return procedure;
 }
 

@@ -103,7 +103,9 @@ struct Code {
   Word *bytecode;          // As compiled.
   Word *patched;           // As run: the same, with primitives and probes swapped in.
   InstructionInfo *info;
-  ARRAY(Value) constants; // Values; also Global pointers, which look like fixnums.
+  // Values; also Global pointers, which look like fixnums. A built-in may have one: its only
+  // closure.
+  ARRAY(Value) constants;
   ARRAY(Code *) children;
   ARRAY(LocalName) locals;
   ARRAY(Landmark) landmarks;

@@ -27,13 +27,22 @@ static inline Value global_value(Vm *vm, const Global *cell) {
 
 // Feedback.
 
-static inline unsigned kind_of(Value value) {
-  return is_fixnum(value) ? FEEDBACK_FIXNUM : is_flonum(value) ? FEEDBACK_FLONUM : FEEDBACK_OTHER;
+static inline void note_argument(InstructionInfo *info, size_t index, Value value) {
+  unsigned kind = is_fixnum(value)   ? FEEDBACK_FIXNUM
+                  : is_flonum(value) ? FEEDBACK_FLONUM
+                                     : FEEDBACK_OTHER;
+  info->feedback |= kind << (index == 0 ? 0 : FEEDBACK_REST_SHIFT);
+}
+
+void note_operands(const InterpretedFrame *frame) {
+  const Word *pc = frame->pc;
+  for (size_t i = 0; is_call(original_opcode(frame)) && i < pc[CALL_COUNT]; i++)
+    note_argument(info_at(frame), i, frame->registers[pc[CALL_ARGUMENTS + i]]);
 }
 
 static inline void note_arguments(const Vm *vm, InstructionInfo *info) {
   for (size_t i = 0; i < vm->argument_count; i++)
-    info->feedback |= kind_of(vm->arguments[i]) << (i == 0 ? 0 : FEEDBACK_REST_SHIFT);
+    note_argument(info, i, vm->arguments[i]);
 }
 
 static inline void note_callee(InstructionInfo *info, Value procedure) {

@@ -82,6 +82,9 @@ static inline void poll_before_return(Vm *vm) {
 // STEP_INTERPRET, for as long as it can.
 Step interpret(Vm *vm, Step step);
 
+// If the frame is at a call, adds its arguments to the feedback, which a primitive would not.
+void note_operands(const InterpretedFrame *frame);
+
 _Noreturn void raise_not_procedure(Vm *vm, Value value);
 _Noreturn void raise_argument_count(Vm *vm, const Code *code, size_t count);
 _Noreturn void raise_unbound(Vm *vm, Value name);

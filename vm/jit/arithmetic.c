@@ -1,6 +1,6 @@
 // Open-coded arithmetic. Each call is specialised to the kinds of number that it has met.
 #include "vm/jit/builder.h"
-#include "vm/jit/unit.h"
+#include "vm/jit/target.h"
 
 #include <float.h>
 #include <math.h>
@@ -26,6 +26,10 @@ static Type expected_type(const Builder *builder, const CallSite *call, uint32_t
     return has_failed_often(builder->clause) ? IS_ANYTHING : IS_FIXNUM;
   return (seen & FEEDBACK_FIXNUM ? IS_FIXNUM : 0) | (seen & FEEDBACK_FLONUM ? IS_FLONUM : 0) |
          (seen & FEEDBACK_OTHER ? IS_OTHER : 0);
+}
+
+static bool has_met_arguments(const Builder *builder) {
+  return builder->clause->info[builder->pc].feedback & FEEDBACK_KINDS;
 }
 
 static Type expected_types(const Builder *builder, const CallSite *call) {
@@ -159,6 +163,36 @@ static Node *build_on_fixnums(Builder *builder, const CallSite *call, int operat
   return add_node(builder, operation, IS_FIXNUM, NODES(left, right));
 }
 
+static Node *build_complement(Builder *builder, const CallSite *call, UNUSED int variant) {
+  if (choose_mode(builder, call) != MODE_FIXNUM)
+    return NULL;
+  return add_node(builder, IR_BIT_XOR, IS_FIXNUM,
+                  NODES(fixnum_argument(builder, call, 0), fixnum_constant(builder, -1)));
+}
+
+static Node *build_shift(Builder *builder, const CallSite *call, UNUSED int variant) {
+  const int64_t longest = 59;
+  const Node *count = call->arguments[1];
+  if (!is_constant(count) || count->type != IS_FIXNUM ||
+      llabs(fixnum_value(count->value)) > longest || choose_mode(builder, call) != MODE_FIXNUM)
+    return NULL;
+  int64_t bits = fixnum_value(count->value);
+  Node *number = fixnum_argument(builder, call, 0);
+  if (bits >= 0)
+    return overflowing(builder, IR_MULTIPLY, number, fixnum_constant(builder, (int64_t)1 << bits));
+  Node *result = add_node(builder, IR_SHIFT_RIGHT, IS_FIXNUM, NODES(number));
+  result->number = -bits;
+  return result;
+}
+
+// For a predicate that gives the same for every fixnum.
+static Node *build_kind_test(Builder *builder, const CallSite *call, int holds) {
+  if (choose_mode(builder, call) != MODE_FIXNUM || !has_met_arguments(builder))
+    return NULL;
+  fixnum_argument(builder, call, 0);
+  return constant(builder, make_boolean(holds));
+}
+
 static Node *build_parity(Builder *builder, const CallSite *call, int odd) {
   if (choose_mode(builder, call) != MODE_FIXNUM)
     return NULL;
@@ -276,6 +310,31 @@ static Node *build_inexact(Builder *builder, const CallSite *call, UNUSED int va
   return choose_mode(builder, call) == MODE_GENERIC ? NULL : float_argument(builder, call, 0);
 }
 
+static Node *build_exact(Builder *builder, const CallSite *call, UNUSED int variant) {
+  Mode mode = choose_mode(builder, call);
+  if (mode == MODE_GENERIC || !has_met_arguments(builder))
+    return NULL;
+  if (mode == MODE_FIXNUM)
+    return fixnum_argument(builder, call, 0);
+  Node *node =
+      add_node(builder, IR_FLOAT_TO_FIXNUM, IS_FIXNUM, NODES(float_argument(builder, call, 0)));
+  node->state = state_before(builder);
+  node->reason = "gave a number that is no fixnum";
+  return node;
+}
+
+static Node *build_rounding(Builder *builder, const CallSite *call, int rounding) {
+  Mode mode = choose_mode(builder, call);
+  if (mode == MODE_GENERIC || !has_met_arguments(builder) || !target_can_round())
+    return NULL;
+  if (mode == MODE_FIXNUM)
+    return fixnum_argument(builder, call, 0);
+  Node *node =
+      add_node(builder, IR_FLOAT_ROUND, IS_FLONUM, NODES(float_argument(builder, call, 0)));
+  node->number = rounding;
+  return node;
+}
+
 const OpenCoder arithmetic_coders[] = {
     {"+", ANY_COUNT, build_arithmetic, SHORTCUT_ADD},
     {"-", 1, build_negation, 0},
@@ -295,6 +354,13 @@ const OpenCoder arithmetic_coders[] = {
     {"logand", 2, build_on_fixnums, IR_BIT_AND},
     {"logior", 2, build_on_fixnums, IR_BIT_OR},
     {"logxor", 2, build_on_fixnums, IR_BIT_XOR},
+    {"lognot", 1, build_complement, 0},
+    {"ash", 2, build_shift, 0},
+    {"integer?", 1, build_kind_test, true},
+    {"rational?", 1, build_kind_test, true},
+    {"real?", 1, build_kind_test, true},
+    {"exact?", 1, build_kind_test, true},
+    {"inexact?", 1, build_kind_test, false},
     {"odd?", 1, build_parity, true},
     {"even?", 1, build_parity, false},
     {"=", ANY_COUNT, build_comparison, SHORTCUT_EQUAL},
@@ -310,5 +376,11 @@ const OpenCoder arithmetic_coders[] = {
     {"sqrt", 1, build_sqrt, 0},
     {"inexact", 1, build_inexact, 0},
     {"exact->inexact", 1, build_inexact, 0},
+    {"exact", 1, build_exact, 0},
+    {"inexact->exact", 1, build_exact, 0},
+    {"round", 1, build_rounding, ROUND_TO_EVEN},
+    {"floor", 1, build_rounding, ROUND_DOWN},
+    {"ceiling", 1, build_rounding, ROUND_UP},
+    {"truncate", 1, build_rounding, ROUND_TO_ZERO},
     {0},
 };

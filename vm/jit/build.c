@@ -121,15 +121,6 @@ static void build_probes(Builder *builder) {
   }
 }
 
-void build_return(Builder *builder, Node *result) {
-  if (builder->caller) {
-    builder->path->registers[0] = result;
-    arrive(builder, builder->returns);
-  } else {
-    end_path(builder, new_node(builder, IR_RETURN, 0, NODES(boxed(builder, result))));
-  }
-}
-
 static void build_jump(Builder *builder, uint32_t target) {
   LoopHead *loop = builder->places[target].loop;
   if (target > builder->pc)
@@ -154,6 +145,64 @@ static void build_conditional_jump(Builder *builder, Node *taken, uint32_t targe
     branch_if(builder, taken, &builder->places[target]);
   }
   count_hit(builder, edge_index(pc, false));
+}
+
+// On each way out, the outcome of a test is a constant, so that it need not be made a value.
+static void build_branch(Builder *builder, const Word *instruction) {
+  Word index = instruction[1];
+  Node *tested = builder->path->registers[index];
+  Node *is_false = negate(builder, tested);
+  bool jumps_if = instruction[0] == OP_JUMP_IF_TRUE;
+  if (tested->operation == IR_TEST)
+    builder->path->registers[index] = constant(builder, make_boolean(jumps_if));
+  build_conditional_jump(builder, jumps_if ? negate(builder, is_false) : is_false, instruction[2]);
+  if (tested->operation == IR_TEST && builder->path)
+    builder->path->registers[index] = constant(builder, make_boolean(!jumps_if));
+}
+
+static bool is_branch(Word opcode) {
+  return opcode == OP_JUMP_IF_FALSE || opcode == OP_JUMP_IF_TRUE;
+}
+
+// Patched opcodes show that there is no probe, and that `not` is the built-in.
+bool branches_on_result(const Builder *builder) {
+  const Code *clause = builder->clause;
+  Word result = clause->bytecode[builder->pc + CALL_RESULT];
+  uint32_t pc = next_instruction(clause, builder->pc);
+  const Word *next = &clause->patched[pc];
+  if (next[0] == OP_NOT && next[CALL_RESULT] == result && next[CALL_ARGUMENTS] == result)
+    next = &clause->patched[next_instruction(clause, pc)];
+  return is_branch(next[0]) && next[1] == result;
+}
+
+static void return_into_branch(Path *path, const Place *returns, Node *result) {
+  Builder tester = *returns->tester;
+  const Word *bytecode = tester.clause->bytecode;
+  size_t bytes = tester.clause->register_count * sizeof(Node *);
+  tester.path = path;
+  path->registers = scratch_grow(tester.vm, returns->registers, bytes, bytes);
+  while (!is_branch(bytecode[tester.pc])) {
+    path->registers[bytecode[tester.pc + CALL_RESULT]] = result;
+    tester.pc = next_instruction(tester.clause, tester.pc);
+    tester.state = NULL;
+    if (!is_branch(bytecode[tester.pc]))
+      result = build_call(&tester, &bytecode[tester.pc]);
+  }
+  build_branch(&tester, &bytecode[tester.pc]);
+  if (tester.path)
+    arrive(&tester, &tester.places[next_instruction(tester.clause, tester.pc)]);
+}
+
+void build_return(Builder *builder, Node *result) {
+  if (!builder->caller) {
+    end_path(builder, new_node(builder, IR_RETURN, 0, NODES(boxed(builder, result))));
+  } else if (builder->returns->tester) {
+    return_into_branch(builder->path, builder->returns, result);
+    builder->path = NULL;
+  } else {
+    builder->path->registers[0] = result;
+    arrive(builder, builder->returns);
+  }
 }
 
 // Gives the value for the instruction's `d` operand, if it has one.
@@ -195,10 +244,8 @@ static Node *build_instruction(Builder *builder, const Word *word) {
     build_jump(builder, word[1]);
     break;
   case OP_JUMP_IF_FALSE:
-    build_conditional_jump(builder, negate(builder, registers[word[1]]), word[2]);
-    break;
   case OP_JUMP_IF_TRUE:
-    build_conditional_jump(builder, negate(builder, negate(builder, registers[word[1]])), word[2]);
+    build_branch(builder, word);
     break;
   case OP_LOOP:
     begin_loop(builder, builder->pc, word[1], word[2]);

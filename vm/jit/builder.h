@@ -70,6 +70,8 @@ void leave_for(Builder *builder, uint32_t pc);
 Node *read_global(Builder *builder, Global *cell);
 Node *code_constant(Builder *builder, Code *code);
 void build_return(Builder *builder, Node *result);
+// Whether what follows this call is a branch on its result, or on `not` of that.
+bool branches_on_result(const Builder *builder);
 void count_call(Builder *builder, Code *code);
 // `first`, followed by the registers that a call or a `closure` lists.
 Node **gather_operands(Builder *builder, Node *first, const Word *instruction);

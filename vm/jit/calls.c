@@ -60,6 +60,11 @@ static Code *identify_callee(Builder *builder, Node *procedure) {
   return info->callee;
 }
 
+// As for the procedures of a record type.
+static bool has_one_closure(const Code *code) {
+  return code->builtin && code->constants.count > 0;
+}
+
 static Entry entry_for(const Code *callee, const CallSite *call) {
   return call->internal ? callee->unprobed_entry : callee->entry;
 }
@@ -261,6 +266,8 @@ static Node *build_inline(Builder *builder, Code *clause, const CallSite *call) 
                    .returns = tail ? builder->returns : SCRATCH(vm, Place, 1),
                    .path = builder->path};
   Node **own_registers = builder->path->registers;
+  if (!tail && branches_on_result(builder))
+    *inner.returns = (Place){.tester = builder, .registers = own_registers};
   inner.path->registers = bind_parameters(&inner, clause, call);
   build_body(&inner);
   builder->path = NULL;
@@ -286,6 +293,13 @@ static Node *build_call_to(Builder *builder, Code *callee, CallSite *call) {
       return build_call_to(builder, known_code(builder, call->procedure), call);
     if (entry != ENTRY_PROBED && (!tail || (entry == ENTRY_BUILTIN && call->to_global)))
       return call_builtin(builder, callee, call);
+    // The frame may stay for one that either is done in place or leaves for the interpreter.
+    Node *result =
+        entry == ENTRY_BUILTIN && has_one_closure(callee) ? open_code(builder, callee, call) : NULL;
+    if (result) {
+      depend_on_code(builder, callee);
+      return result;
+    }
   }
   Code *clause = clause_for(callee, call);
   Builder *repeated = clause ? find_repeated(builder, clause, call) : NULL;
@@ -306,5 +320,8 @@ Node *build_call(Builder *builder, const Word *instruction) {
                               : builder->path->registers[target];
   CallSite call = {procedure, gather_operands(builder, procedure, instruction) + 1,
                    instruction[CALL_COUNT], to_global, is_internal_call(instruction[0])};
-  return build_call_to(builder, identify_callee(builder, procedure), &call);
+  Code *callee = identify_callee(builder, procedure);
+  if (callee && has_one_closure(callee))
+    call.procedure = call.arguments[-1] = constant(builder, callee->constants.items[0]);
+  return build_call_to(builder, callee, &call);
 }

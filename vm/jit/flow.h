@@ -39,6 +39,10 @@ typedef struct LoopHead {
 typedef struct Place {
   ARRAY(Path *) arrivals; // Forward jumps.
   LoopHead *loop;
+  // For the returns of an inlined call whose result is branched on at once: the caller, and its
+  // registers. Each return then takes that branch itself, and often knows which way.
+  Builder *tester;
+  Node **registers;
 } Place;
 
 void start_block(Builder *builder);

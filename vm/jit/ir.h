@@ -74,6 +74,7 @@ typedef enum OperationFlag {
   X(BIT_AND, PURE)                                                                              \
   X(BIT_OR, PURE)                                                                               \
   X(BIT_XOR, PURE)                                                                              \
+  X(SHIFT_RIGHT, PURE) /* By `number` bits. */                                                  \
   X(CHAR_TO_FIXNUM, PURE)                                                                       \
   X(FIXNUM_TO_CHAR, PURE)                                                                       \
   X(TO_FLOAT, UNBOXED) /* Leaves unless its input's Type is in `number`: fixnums, flonums. */   \
@@ -84,6 +85,8 @@ typedef enum OperationFlag {
   X(FLOAT_DIVIDE, UNBOXED)                                                                      \
   X(FLOAT_SQRT, UNBOXED)                                                                        \
   X(FLOAT_ABS, UNBOXED)                                                                         \
+  X(FLOAT_ROUND, UNBOXED)  /* `number` is a Rounding. */                                        \
+  X(FLOAT_TO_FIXNUM, PURE) /* Leaves unless a fixnum has that value. */                         \
   X(GENERIC, EFFECT) /* built-in, left, right: tries `shortcut`, or else calls the built-in. */ \
   X(COUNT, EFFECT)   /* Adds to `counter`; see PROBE_COUNT. */                                  \
   X(POLL, EFFECT)    /* A safepoint. */                                                         \
@@ -105,7 +108,7 @@ typedef enum Operation {
 extern const OperationFlag operation_flags[OPERATION_COUNT];
 
 typedef enum Test {
-  TEST_TYPE, // The input is of the one kind `number`.
+  TEST_TYPE, // The input is of the one kind `number`, or is a boolean.
   TEST_EQ,
   TEST_LESS,  // As signed words, which orders fixnums and characters.
   TEST_BELOW, // As unsigned words.
@@ -113,6 +116,8 @@ typedef enum Test {
   TEST_FLOAT_LESS,
   TEST_FLOAT_LESS_OR_EQUAL,
   TEST_FLOAT_EQUAL,
+  TEST_NUMBER,
+  TEST_EXACT_INTEGER,
   TEST_RECORD,  // The first input is a record, of the type that the second is.
   TEST_ACCEPTS, // The procedure takes `number` arguments.
 } Test;
@@ -121,6 +126,14 @@ typedef struct Condition {
   Test test;
   bool negated;
 } Condition;
+
+// In the order of IEEE 754's rounding directions, as CPUs number them.
+typedef enum Rounding {
+  ROUND_TO_EVEN,
+  ROUND_DOWN,
+  ROUND_UP,
+  ROUND_TO_ZERO,
+} Rounding;
 
 // What IR_GENERIC tries inline. All but the last are for two fixnums.
 typedef enum Shortcut {

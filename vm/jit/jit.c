@@ -43,6 +43,7 @@ void jit_destroy(Vm *vm) {
   if (jit->stub_unit)
     unit_free(jit->stub_unit);
   free(jit->units.items);
+  free(jit->encodings);
   free(jit->log.entries);
   arena_destroy(&jit->arena);
   free(jit);
@@ -185,6 +186,7 @@ static void learn_from_failure(Vm *vm, NativeSite *site, const Value *values) {
   const Origin *origin = site->site.origin;
   InstructionInfo *info = &origin->clause->info[origin->pc];
   log_exit(vm, site, values);
+  note_operands((InterpretedFrame *)vm->sp);
   // Past the limit only checks that must stay are left, and compiling again would not help.
   if (unit->retired || site->failures_known >= MAX_FAILURES)
     return;

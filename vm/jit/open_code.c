@@ -28,6 +28,14 @@ static Node *build_has_type(Builder *builder, const CallSite *call, int type) {
   return test_type(builder, call->arguments[0], type);
 }
 
+static Node *build_is_number(Builder *builder, const CallSite *call, int kind) {
+  Type sure = kind == TEST_NUMBER ? IS_FIXNUM | IS_FLONUM : IS_FIXNUM;
+  Type known = known_type(builder, call->arguments[0]);
+  if (is_subtype(known, sure) || !(known & (sure | IS_OTHER)))
+    return constant(builder, make_boolean(known & sure));
+  return test(builder, kind, call->arguments[0], NULL);
+}
+
 static Node *build_is_eof(Builder *builder, const CallSite *call, UNUSED int variant) {
   return test(builder, TEST_EQ, boxed(builder, call->arguments[0]), constant(builder, VALUE_EOF));
 }
@@ -165,15 +173,13 @@ static Node *build_char_order(Builder *builder, const CallSite *call, int order)
   return compare_words(builder, order, left, right);
 }
 
-// Records. Their procedures are known only as constants.
+// Records. Each of their procedures is the only closure of its Code, and so a constant.
 
 static Value record_detail(const CallSite *call, size_t index) {
   return as_closure(call->procedure->value)->free[index];
 }
 
 static Node *build_record(Builder *builder, const CallSite *call, UNUSED int variant) {
-  if (!is_constant(call->procedure))
-    return NULL;
   Value type = record_detail(call, RECORD_PROCEDURE_TYPE);
   Value indices = record_detail(call, RECORD_PROCEDURE_FIELD);
   size_t count = 1 + object_length(as_record_type(type)->field_names);
@@ -188,16 +194,12 @@ static Node *build_record(Builder *builder, const CallSite *call, UNUSED int var
 }
 
 static Node *build_is_record(Builder *builder, const CallSite *call, UNUSED int variant) {
-  if (!is_constant(call->procedure))
-    return NULL;
   return test_record(builder, call->arguments[0], record_detail(call, RECORD_PROCEDURE_TYPE));
 }
 
 static Node *build_field(Builder *builder, const CallSite *call, int is_store) {
-  Node *is_instance = build_is_record(builder, call, 0);
-  if (!is_instance)
-    return NULL;
-  guard(builder, is_instance, "was given something other than its type of record");
+  guard(builder, build_is_record(builder, call, 0),
+        "was given something other than its type of record");
   Node *record = boxed(builder, call->arguments[0]);
   int64_t offset = OFFSET(Record, fields, TAG_OBJECT) +
                    fixnum_value(record_detail(call, RECORD_PROCEDURE_FIELD)) * (int)sizeof(Value);
@@ -226,6 +228,10 @@ static const OpenCoder unconditional_coders[] = {
     {"bytevector?", 1, build_has_type, IS_BYTEVECTOR},
     {"char?", 1, build_has_type, IS_CHAR},
     {"procedure?", 1, build_has_type, IS_PROCEDURE},
+    {"boolean?", 1, build_has_type, IS_BOOLEAN},
+    {"number?", 1, build_is_number, TEST_NUMBER},
+    {"complex?", 1, build_is_number, TEST_NUMBER},
+    {"exact-integer?", 1, build_is_number, TEST_EXACT_INTEGER},
     {"eof-object?", 1, build_is_eof, 0},
     {"eq?", 2, build_equivalence, IS_ANYTHING},
     {"eqv?", 2, build_equivalence, IS_ANYTHING & ~(IS_FLONUM | IS_OTHER)},

@@ -5,6 +5,9 @@
 #include "vm/jit/unit.h"
 
 // Fills in jit->stubs. The first return addresses of the unit are the fixed ones; see stack.h.
+// Whether this CPU has IR_FLOAT_ROUND.
+bool target_can_round(void);
+
 Unit *target_make_stubs(Vm *vm, Jit *jit);
 
 // Returns null if the arena is full.

@@ -18,7 +18,8 @@ enum {
   // A copied object's first word is its new value, shifted over this byte, which no header has.
   FORWARDED = LOW_BYTE,
   POISON = 0xDB,
-  SMALL_OBJECT_BYTES = 4 * sizeof(Value),
+  CHUNK_BYTES = 2 * sizeof(Value),
+  MANY_CHUNKS = 12,
   MINIMUM_GROWTH = 16 * MEGABYTE,
   STRESS_MAJOR_PERIOD = 257,
   NURSERY_TRIAL_PERIOD = 256,
@@ -77,12 +78,16 @@ static inline __attribute__((always_inline)) Value copy(Copier *copier, Value va
     bytes = size_of_object(source);
   }
   to->top += bytes;
-  if (UNLIKELY(to->top + SMALL_OBJECT_BYTES > to->end))
+  if (UNLIKELY(to->top + CHUNK_BYTES > to->end))
     fatal("live data has kept growing past the heap limit");
-  if (bytes <= SMALL_OBJECT_BYTES) // Writing a few words too many is quicker than counting them.
-    memcpy(target, source, SMALL_OBJECT_BYTES);
-  else
+  if (LIKELY(bytes <= MANY_CHUNKS * CHUNK_BYTES)) {
+    size_t done = 0; // Writing a few words too many is quicker than counting them.
+    do {
+      memcpy((char *)target + done, (char *)source + done, CHUNK_BYTES);
+    } while ((done += CHUNK_BYTES) < bytes);
+  } else {
     memcpy(target, source, bytes);
+  }
   Value moved = (uintptr_t)target + tag_of(value);
   source[0] = moved << HEADER_LENGTH_SHIFT | FORWARDED;
   return moved;

@@ -11,10 +11,13 @@ enum {
   JUMP_BYTES = 1 + FIELD_BYTES,
   FRAME_ADJUSTMENT_BYTES = 3 + FIELD_BYTES,
   SHORTEST_CALL_BYTES = 2,
+  ENCODING_BITS = 11,
   POOL_WINDOW = 64, // How far back a constant is looked for before it is added again.
 };
 
 const Register argument_registers[REGISTER_ARGUMENTS] = {RSI, RDX, RCX, R8, R9, R10};
+
+_Static_assert(ZYDIS_MNEMONIC_REQUIRED_BITS <= 13, "an instruction's shape must fit a word");
 
 static ZydisRegister encode_register(Register index, unsigned size) {
   if (index == NO_REGISTER)
@@ -61,6 +64,38 @@ static size_t encode(uint8_t *buffer, ZydisMnemonic mnemonic, const Operand oper
   return length;
 }
 
+// Zydis takes some 300 ns for an instruction, and most have been seen before.
+typedef struct Encoding {
+  uint64_t shape; // The mnemonic, and each operand but for its number.
+  int64_t numbers[2];
+  uint8_t length;
+  uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
+} Encoding;
+
+static const Encoding *find_encoding(Jit *jit, ZydisMnemonic mnemonic, const Operand operands[3]) {
+  Encoding key = {.shape = mnemonic};
+  for (size_t i = 0; i < 3; i++) {
+    const Operand *operand = &operands[i];
+    // Six bits hold a register, or NO_REGISTER.
+    key.shape = key.shape << 3 | operand->kind;
+    key.shape = key.shape << 2 | operand->size >> 2;
+    key.shape = key.shape << 6 | (operand->base + 1);
+    key.shape = key.shape << 6 | (operand->index + 1);
+    if (operand->kind == OPERAND_MEMORY || operand->kind == OPERAND_IMMEDIATE)
+      key.numbers[operand->kind == OPERAND_IMMEDIATE] = operand->value;
+  }
+  const uint64_t golden = 0x9E3779B97F4A7C15;
+  uint64_t hash = (((key.shape * golden) + key.numbers[0]) * golden + key.numbers[1]) * golden;
+  if (!jit->encodings)
+    jit->encodings = must_allocate(sizeof(Encoding) << ENCODING_BITS);
+  Encoding *known = &jit->encodings[hash >> (64 - ENCODING_BITS)];
+  if (memcmp(known, &key, offsetof(Encoding, length)) != 0) {
+    *known = key;
+    known->length = (uint8_t)encode(known->bytes, mnemonic, operands);
+  }
+  return known;
+}
+
 static Section *current_section(Assembler *as) {
   return &as->sections[as->cold];
 }
@@ -90,10 +125,9 @@ void assemble(Assembler *as, ZydisMnemonic mnemonic, const Operand operands[3]) 
     SCRATCH_PUSH(as->vm, section->ranges, (Range){here(as), as->shape, as->origin});
   }
 
-  uint8_t buffer[ZYDIS_MAX_INSTRUCTION_LENGTH];
-  size_t length = encode(buffer, mnemonic, operands);
-  for (size_t i = 0; i < length; i++)
-    SCRATCH_PUSH(as->vm, section->bytes, buffer[i]);
+  const Encoding *encoding = find_encoding(as->vm->jit, mnemonic, operands);
+  for (size_t i = 0; i < encoding->length; i++)
+    SCRATCH_PUSH(as->vm, section->bytes, encoding->bytes[i]);
   for (size_t i = 0; i < 3; i++) {
     if (operands[i].kind >= OPERAND_POOL)
       SCRATCH_PUSH(as->vm, section->fixups, (Fixup){here(as), operands[i]});

@@ -185,8 +185,13 @@ static Label *label_of(const Lowering *lowering, const Block *block) {
 static void go_to(Lowering *lowering, const Block *target) {
   MoveList moves = moves_for_edge(&lowering->allocator, lowering->block, target);
   emit_moves(&lowering->allocator, &moves);
-  if (target->index != lowering->block->index + 1)
+  if (target->index <= lowering->block->index) {
+    ASM(&lowering->as, CMP, reg(RSP), VM_FIELD(stack_check));
+    ASM(&lowering->as, JNB, to_label(label_of(lowering, target)));
+    ASM(&lowering->as, JMP, to_label(lowering->poll_labels[target->index]));
+  } else if (target->index != lowering->block->index + 1) {
     ASM(&lowering->as, JMP, to_label(label_of(lowering, target)));
+  }
 }
 
 static void lower_jump(Lowering *lowering, UNUSED Node *node) {
@@ -233,6 +238,7 @@ static Lowerer *const lowerers[OPERATION_COUNT] = {
     [IR_BIT_AND] = lower_fixnum_operation,
     [IR_BIT_OR] = lower_fixnum_operation,
     [IR_BIT_XOR] = lower_fixnum_operation,
+    [IR_SHIFT_RIGHT] = lower_shift,
     [IR_CHAR_TO_FIXNUM] = lower_char_conversion,
     [IR_FIXNUM_TO_CHAR] = lower_char_conversion,
     [IR_TO_FLOAT] = lower_to_float,
@@ -243,6 +249,8 @@ static Lowerer *const lowerers[OPERATION_COUNT] = {
     [IR_FLOAT_DIVIDE] = lower_float_operation,
     [IR_FLOAT_SQRT] = lower_float_function,
     [IR_FLOAT_ABS] = lower_float_function,
+    [IR_FLOAT_ROUND] = lower_float_function,
+    [IR_FLOAT_TO_FIXNUM] = lower_float_to_fixnum,
     [IR_GENERIC] = lower_generic,
     [IR_COUNT] = lower_count,
     [IR_POLL] = lower_poll,
@@ -279,7 +287,8 @@ Unit *target_compile(Graph *graph) {
   Lowering lowering = {.as = {.vm = vm, .origin = graph->entry},
                        .graph = graph,
                        .stubs = &vm->jit->stubs,
-                       .block_labels = SCRATCH(vm, Label, graph->blocks.count)};
+                       .block_labels = SCRATCH(vm, Label, graph->blocks.count),
+                       .poll_labels = SCRATCH(vm, const Label *, graph->blocks.count)};
   const RegisterSet general = (1U << XMM0) - 1;
   const RegisterSet reserved = 1 << RAX | 1 << RSP | 1 << R11 | 1 << VM_REGISTER | 1 << HEAP_TOP;
   allocator_start(

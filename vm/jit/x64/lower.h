@@ -21,6 +21,7 @@ typedef struct Lowering {
   const Stubs *stubs;
   const Block *block;
   Label *block_labels;
+  const Label **poll_labels; // By loop head: where a jump back goes if a safepoint is due.
   Label direct_entry;
   ARRAY(Unit *) callees;
   ARRAY(AllocationRun) unchecked; // Since the heap was last checked.
@@ -79,8 +80,8 @@ typedef void Lowerer(Lowering *lowering, Node *node);
 Lowerer lower_test, lower_guard;
 Lowerer lower_load, lower_store, lower_length, lower_load_element, lower_store_element,
     lower_allocate;
-Lowerer lower_fixnum_operation, lower_multiply, lower_division, lower_extremum,
-    lower_char_conversion, lower_to_float, lower_box_float, lower_float_operation,
-    lower_float_function;
+Lowerer lower_fixnum_operation, lower_multiply, lower_division, lower_extremum, lower_shift,
+    lower_float_to_fixnum, lower_char_conversion, lower_to_float, lower_box_float,
+    lower_float_operation, lower_float_function;
 Lowerer lower_parameter, lower_call, lower_tail_call, lower_return, lower_count, lower_poll,
     lower_generic;

@@ -133,17 +133,16 @@ void lower_count(Lowering *lowering, Node *node) {
 
 // Calls on rare paths.
 
+// It starts a loop's head. The jumps back make the test, so that they need no second jump.
 void lower_poll(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
   Label *back = new_label(as);
-  Label *poll = begin_cold(as);
+  lowering->poll_labels[lowering->block->index] = begin_cold(as);
   Bits spilled = save_registers(&lowering->allocator, node);
   call_with_state(lowering, to_address(lowering->stubs->leave_to_poll), node, spilled);
   restore_registers(&lowering->allocator, node);
   ASM(as, JMP, to_label(back));
   end_cold(as);
-  ASM(as, CMP, reg(RSP), VM_FIELD(stack_check));
-  ASM(as, JB, to_label(poll));
   bind_label(as, back);
 }
 

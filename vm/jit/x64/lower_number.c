@@ -1,4 +1,5 @@
 // Lowering arithmetic. A fixnum is its number times eight, so most operations need no untagging.
+#include "vm/jit/target.h"
 #include "vm/jit/x64/lower.h"
 
 static const ZydisMnemonic mnemonics[OPERATION_COUNT] = {
@@ -110,6 +111,14 @@ void lower_extremum(Lowering *lowering, Node *node) {
   assemble(&lowering->as, mnemonics[node->operation], (Operand[3]){result, right});
 }
 
+void lower_shift(Lowering *lowering, Node *node) {
+  Operand input = input_operand(lowering, node, 0);
+  Operand result = reg(result_register(lowering, node));
+  ASM(&lowering->as, MOV, result, input);
+  ASM(&lowering->as, SAR, result, immediate(node->number));
+  ASM(&lowering->as, AND, result, immediate(~TAG_MASK));
+}
+
 void lower_char_conversion(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
   Operand input = input_operand(lowering, node, 0);
@@ -219,8 +228,28 @@ void lower_float_function(Lowering *lowering, Node *node) {
   ASM(as, MOVAPS, result, number);
   if (node->operation == IR_FLOAT_SQRT) {
     ASM(as, SQRTSD, result, result);
+  } else if (node->operation == IR_FLOAT_ROUND) {
+    ASM(as, ROUNDSD, result, result, immediate(node->number));
   } else { // Shifts the sign out.
     ASM(as, PSLLQ, result, immediate(1));
     ASM(as, PSRLQ, result, immediate(1));
   }
+}
+
+bool target_can_round(void) {
+  return __builtin_cpu_supports("sse4.1");
+}
+
+void lower_float_to_fixnum(Lowering *lowering, Node *node) {
+  Assembler *as = &lowering->as;
+  Operand number = reg(input_register(lowering, node, 0));
+  Operand result = reg(result_register(lowering, node));
+  const Label *exit = exit_label(lowering, node);
+  ASM(as, CVTTSD2SI, reg(RAX), number); // A NaN or too large a number gives the least integer.
+  ASM(as, XORPS, reg(XMM15), reg(XMM15));
+  ASM(as, CVTSI2SD, reg(XMM15), reg(RAX));
+  ASM(as, UCOMISD, reg(XMM15), number);
+  ASM(as, JNZ, to_label(exit));
+  ASM(as, IMUL, result, reg(RAX), immediate((int64_t)make_fixnum(1)));
+  ASM(as, JO, to_label(exit));
 }

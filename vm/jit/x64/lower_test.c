@@ -63,6 +63,10 @@ static void test_type(Assembler *as, Register value, Type type, const Label *no)
     return ASM(as, CMP, reg(value), immediate(VALUE_FALSE));
   case IS_TRUE:
     return ASM(as, CMP, reg(value), immediate(VALUE_TRUE));
+  case IS_BOOLEAN:
+    ASM(as, MOV, reg(RAX), reg(value));
+    ASM(as, OR, reg(RAX), immediate(VALUE_TRUE ^ VALUE_FALSE));
+    return ASM(as, CMP, reg(RAX), immediate(VALUE_TRUE));
   case IS_CHAR:
     return ASM(as, CMP, low_byte(reg(value)), immediate(CHAR_BYTE));
   case IS_VECTOR:
@@ -80,8 +84,21 @@ static void test_type(Assembler *as, Register value, Type type, const Label *no)
   }
 }
 
-// Sets the flags, unless it can tell sooner that the test fails and jumps to `no`.
-static Jumps compare(Assembler *as, const Comparison *comparison, const Label *no) {
+static Jumps test_number(Assembler *as, Register value, const Label *yes, const Label *no) {
+  _Static_assert(TYPE_COMPLEX - TYPE_FLONUM == 3, "the types of number are neighbours");
+  ASM(as, TEST, low_byte(reg(value)), immediate(TAG_MASK & ~(TAG_FIXNUM | TAG_FLONUM)));
+  ASM(as, JZ, to_label(yes));
+  test_tag(as, value, TAG_OBJECT);
+  ASM(as, JNZ, to_label(no));
+  ASM(as, MOVZX, low_half(reg(RAX)), low_byte(memory(value, -TAG_OBJECT)));
+  ASM(as, SUB, reg(RAX), immediate((int64_t)make_header(TYPE_FLONUM, 0)));
+  ASM(as, CMP, reg(RAX), immediate((TYPE_COMPLEX + 1 - TYPE_FLONUM) << TAG_BITS));
+  return below;
+}
+
+// Sets the flags, unless it can tell the outcome sooner and jumps to `yes` or `no`.
+static Jumps compare(Assembler *as, const Comparison *comparison, const Label *yes,
+                     const Label *no) {
   const Node *node = comparison->node;
   Operand left = comparison->left;
   Operand right = comparison->right;
@@ -111,6 +128,13 @@ static Jumps compare(Assembler *as, const Comparison *comparison, const Label *n
     ASM(as, UCOMISD, left, right);
     ASM(as, JP, to_label(no));
     return equal;
+  case TEST_NUMBER:
+    return test_number(as, left.base, yes, no);
+  case TEST_EXACT_INTEGER:
+    test_tag(as, left.base, TAG_FIXNUM);
+    ASM(as, JZ, to_label(yes));
+    test_object(as, left.base, TYPE_BIGNUM, no);
+    return equal;
   case TEST_RECORD:
     jump_unless_object(as, left.base, TYPE_RECORD, no);
     ASM(as, MOV, reg(RAX), memory(left.base, (int)offsetof(Record, type) - TAG_OBJECT));
@@ -129,7 +153,7 @@ void jump_if(Lowering *lowering, const Comparison *comparison, bool sense, const
   Assembler *as = &lowering->as;
   bool if_holds = sense != comparison->node->condition.negated;
   Label *after = new_label(as);
-  Jumps jumps = compare(as, comparison, if_holds ? after : target);
+  Jumps jumps = compare(as, comparison, if_holds ? target : after, if_holds ? after : target);
   assemble(as, if_holds ? jumps.if_true : jumps.if_false, (Operand[3]){to_label(target)});
   bind_label(as, after);
 }

@@ -1,0 +1,51 @@
+;;; What the interpreter or native code does in place gives what the built-in's C function gives,
+;;; whichever kind of operand it has met before.
+;modes default off eager
+
+(define (outcome thunk)
+  (guard (e (#t (error-object-message e))) (thunk)))
+
+(define numbers
+  (list 0 1 -1 7 -7 1152921504606846975 -1152921504606846976 1152921504606846976
+        0.0 -0.0 0.5 -0.5 1.5 2.5 -3.0 1e18 1152921504606846976.0 -1152921504606846976.0 1e300
+        1e-300 +inf.0 +nan.0 1/2 2+3i))
+(define others (list #t #f '() '(1) '((1) 2) 'a #\a "ab" (vector 1 2) (bytevector 3 4) car))
+(define compared 0)
+
+(define (check! name usual operand-lists . constants)
+  (let* ((parameters (list-head '(a b) (length usual)))
+         (in-place (eval `(lambda ,parameters (list (,name ,@parameters ,@constants)))
+                         (interaction-environment)))
+         (built-in (eval name (interaction-environment))))
+    (for-each (lambda (operands)
+                (do ((i 0 (+ i 1))) ((= i (if (eq? operands (car operand-lists)) 300 1)))
+                  (apply in-place usual))
+                (set! compared (+ compared 1))
+                (unless (equal? (outcome (lambda () (apply in-place operands)))
+                                (outcome (lambda ()
+                                           (list (apply built-in (append operands constants))))))
+                  (write (list name operands constants))
+                  (newline)))
+              operand-lists)))
+
+(define singles (map list (append numbers others)))
+(define (pairs lefts rights)
+  (apply append (map (lambda (a) (map (lambda (b) (list a b)) rights)) lefts)))
+
+;; A procedure of its own for each operand, since one that has guessed wrong guesses no more.
+(for-each (lambda (name)
+            (for-each (lambda (operands) (check! name '(2.0) (list operands))) singles)
+            (check! name '(2) singles))
+          '(exact floor ceiling round truncate))
+(for-each (lambda (name) (check! name '(2) singles))
+          '(number? exact-integer? boolean? integer? rational? real? exact? inexact? lognot zero?
+            symbol? vector?))
+(for-each (lambda (name) (check! name '(((1) 2)) singles)) '(caar cadr cdar cddr))
+(for-each (lambda (bits) (check! 'ash '(1) singles bits)) '(0 1 31 59 60 -1 -3 -59 -64))
+(for-each (lambda (name) (check! name '(7 2) (pairs numbers '(0 2 -7 1152921504606846975 0.5))))
+          '(+ - * < <= > >= = eqv? quotient remainder modulo))
+(for-each (lambda (name usual) (check! name (list usual 0) (pairs others '(-1 0 1 2 0.0))))
+          '(vector-ref string-ref bytevector-u8-ref)
+          (list (vector 1) "a" (bytevector 1)))
+(display compared) ;=> 2830
+(newline)
