@@ -4,15 +4,7 @@
 // whatever the rhythm of the program; and a sample stands for the mean gap.
 #pragma once
 
-#include "profiler/profile.h"
-
-// Where the program was, as a Sample gives it.
-typedef struct Whereabouts {
-  ContextId context;
-  ZoneId zone;
-  uint32_t unit;
-  uint32_t offset;
-} Whereabouts;
+#include "profiler/locator.h"
 
 typedef struct AllocationCause {
   Whereabouts where;

@@ -1,5 +1,5 @@
-// The sample listener. It joins the stacks that the signal handler saved to the base that the VM
-// remembers, and adds each tick, sampled allocation and collection to the timeline.
+// The sample listener. It adds each tick, sampled allocation and collection to the timeline, and
+// keeps a follower up to date.
 
 #include "profiler/recorder.h"
 
@@ -7,22 +7,10 @@
 #include "profiler/catalog.h"
 #include "profiler/thinning.h"
 #include "profiler/ticks.h"
-#include "profiler/zones.h"
 
 #include <errno.h>
 
-// The identity that the VM keeps for a stack is its ContextId and one more; or this, for the empty
-// stack and any other that has not reached the boundary.
 enum {
-  BEFORE_BOUNDARY = 0
-};
-
-enum {
-  // Past this many steps in the tree, a new stack keeps only its newest frame;
-  MAX_WHOLE_STEPS = 900000,
-  // and past this many, not even that. Together they hold a profile to about 200 MB.
-  MAX_STEPS = 1000000,
-
   // The timeline is thinned when it has this many entries, to a quarter as many in each array.
   MAX_ENTRIES = 1000000,
   MAX_SAMPLES_PER_RECORD = 1000,
@@ -37,11 +25,10 @@ struct Recorder {
   SampleListener listener; // First, so that a pointer to it is one to the recorder.
   Profile *profile;
   Catalog catalog;
+  Locator locator;
   SampleClock clock;
   AllocationSampler allocations;
   CallCounter *counter;     // Or null.
-  const Code *boundary;     // Or null.
-  IndexTable zones;         // By name. A symbol never moves.
   uint64_t odd_nanoseconds; // Left over from the last sample, for the next.
 
   Follower follower;
@@ -56,80 +43,12 @@ struct Recorder {
   Recorder *older;    // It waits for this one to stop;
   Recorder *newer;    // and this one waits for it.
 
-  SampledFrame frames[MAX_SAMPLED_FRAMES]; // For samples that are taken outside the handler.
   TickBuffer ticks;
+  SampledFrame frames[MAX_SAMPLED_FRAMES]; // For samples that are taken outside the handler.
 };
 
-// Stacks into contexts.
-
-static ContextId step(Recorder *recorder, ContextId older, uint32_t location) {
-  Profile *profile = recorder->profile;
-  ContextTree *tree = &profile->contexts;
-  ContextId context = ROOT_CONTEXT;
-  if (contexts_find(tree, older, location, &context))
-    return context;
-  if (tree->steps.count >= MAX_WHOLE_STEPS) {
-    profile->truncated = true;
-    older = contexts_extend(tree, ROOT_CONTEXT, profile_frame_at(profile, ROW_TRUNCATED));
-  }
-  return contexts_extend(tree, older, profile_frame_at(profile, location));
-}
-
-static ContextId context_with_identity(uint32_t identity) {
-  return identity == BEFORE_BOUNDARY ? ROOT_CONTEXT : identity - 1;
-}
-
-static ContextId add_frame(Recorder *recorder, ContextId older, SampledFrame frame) {
-  if (!frame.clause)
-    return older;
-  if (recorder->profile->contexts.steps.count >= MAX_STEPS)
-    return step(recorder, ROOT_CONTEXT, ROW_TRUNCATED);
-  uint32_t location = catalog_location(&recorder->catalog, frame);
-  return location == HIDDEN_LOCATION ? older : step(recorder, older, location);
-}
-
 static uint32_t extend(SampleListener *listener, uint32_t older, SampledFrame frame) {
-  Recorder *recorder = (Recorder *)listener;
-  if (recorder->boundary && frame.clause == recorder->boundary)
-    return ROOT_CONTEXT + 1;
-  if (recorder->boundary && older == BEFORE_BOUNDARY)
-    return BEFORE_BOUNDARY;
-  return add_frame(recorder, context_with_identity(older), frame) + 1;
-}
-
-static ContextId context_of(Vm *vm, Recorder *recorder, const TickRecord *record) {
-  uint32_t identity = sample_fold_base(vm);
-  for (size_t i = record->frame_count; i > 0; i--)
-    identity = extend(&recorder->listener, identity, record->frames[i - 1]);
-  ContextId context = context_with_identity(identity);
-  if (record->activity == ACTIVITY_COMPILING)
-    return step(recorder, context, ROW_COMPILING);
-  return context == ROOT_CONTEXT ? step(recorder, ROOT_CONTEXT, ROW_RUNTIME) : context;
-}
-
-static ZoneId zone_now(Vm *vm, Recorder *recorder) {
-  Value name = current_zone(vm);
-  if (name == VALUE_FALSE || strcmp(symbol_name(name), "default") == 0)
-    return NO_ZONE;
-  Timeline *timeline = &recorder->profile->timeline;
-  ZoneId zone = (ZoneId)timeline->zones.count;
-  if (!index_table_find(&recorder->zones, (IndexKey){name, 0}, &zone)) {
-    index_table_add(&recorder->zones, (IndexKey){name, 0}, zone);
-    ARRAY_PUSH(timeline->zones, must_copy_text(symbol_name(name)));
-  }
-  return zone;
-}
-
-static Whereabouts whereabouts_of(Vm *vm, Recorder *recorder, const TickRecord *record) {
-  Whereabouts where = {context_of(vm, recorder, record), zone_now(vm, recorder), 0, 0};
-  for (size_t i = 0; i < record->frame_count; i++) {
-    if (record->frames[i].tier != TIER_BUILTIN) {
-      where.unit = record->frames[i].unit;
-      where.offset = record->frames[i].offset;
-      break;
-    }
-  }
-  return where;
+  return locator_extend(&((Recorder *)listener)->locator, older, frame);
 }
 
 static void read_present_stack(Vm *vm, Recorder *recorder, TickRecord *record) {
@@ -234,7 +153,7 @@ static Cost take_part(Cost *cost, uint64_t parts) {
 static void add_record(Vm *vm, Recorder *recorder, TickRecord record) {
   if (!record.frames)
     read_present_stack(vm, recorder, &record);
-  Whereabouts where = whereabouts_of(vm, recorder, &record);
+  Whereabouts where = locate(&recorder->locator, &record);
   Work work = work_of(&record);
   recorder->profile->system_nanoseconds += record.system.nanoseconds;
   if (work == WORK_GC)
@@ -259,7 +178,7 @@ static void add_record(Vm *vm, Recorder *recorder, TickRecord record) {
 static void add_to_row(Recorder *recorder, RuntimeRow row, Cost cost) {
   if (cost_is_zero(cost))
     return;
-  Whereabouts where = {.context = step(recorder, ROOT_CONTEXT, row)};
+  Whereabouts where = {.context = locate_row(&recorder->locator, row)};
   add_sample(recorder, profile_now(recorder->profile), where, WORK_BUILTIN, cost);
 }
 
@@ -349,7 +268,7 @@ static void allocated(Vm *vm, SampleListener *listener, size_t overshoot) {
   Recorder *recorder = (Recorder *)listener;
   TickRecord record = {.activity = vm->activity};
   read_present_stack(vm, recorder, &record);
-  Whereabouts where = whereabouts_of(vm, recorder, &record);
+  Whereabouts where = locate(&recorder->locator, &record);
   uint64_t time = profile_now(recorder->profile);
   uint64_t bytes = allocations_add(&recorder->allocations, where, overshoot);
   uint64_t objects = allocations_objects(&recorder->allocations, bytes, vm->object_bytes);
@@ -365,6 +284,8 @@ static void collected(Vm *vm, SampleListener *listener, CollectionNotice notice)
   uint64_t began = notice.began - profile->origin;
   ARRAY_PUSH(profile->timeline.collections, (GcEvent){began, now - began, notice.major,
                                                       notice.bytes_before, notice.bytes_after, 0});
+  if (notice.major)
+    locator_forget_code(&recorder->locator);
   allocations_note_collection(&recorder->allocations);
   note_news_at(vm, recorder, now);
 }
@@ -382,7 +303,7 @@ static void complete_catalog(Recorder *recorder) {
 
 static void recorder_free(Recorder *recorder) {
   allocations_free(&recorder->allocations);
-  index_table_free(&recorder->zones);
+  locator_free(&recorder->locator);
   free(recorder);
 }
 
@@ -431,6 +352,7 @@ static void stop_sampling(Recorder *recorder) {
 
 // Returns false, with errno set, if it has no clock.
 static bool attach(Vm *vm, Recorder *recorder) {
+  locator_forget_code(&recorder->locator); // It has heard of no collection during a pause.
   sample_listen(vm, &recorder->listener);
   if (recorder->profile->mode != MODE_TRACE)
     return recorder->ticking = start_sampling(vm, recorder);
@@ -491,7 +413,9 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   profile->started_at = clock_nanoseconds(CLOCK_REALTIME);
   profile->origin = clock_nanoseconds(CLOCK_MONOTONIC);
 
-  Recorder *recorder = must_allocate(sizeof *recorder);
+  // The buffers at its end are large, and need no zeroing.
+  Recorder *recorder =
+      memset(must_reallocate(NULL, sizeof *recorder), 0, offsetof(Recorder, ticks.records));
   recorder->listener = (SampleListener){.drain = drain,
                                         .allocated = allocated,
                                         .extend = extend,
@@ -501,7 +425,8 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   recorder->profile = profile;
   catalog_start(&recorder->catalog, vm, profile);
   recorder->counter = settings.count_calls ? counter_start(vm, NULL) : NULL;
-  recorder->boundary = settings.boundary;
+  recorder->locator.catalog = &recorder->catalog;
+  recorder->locator.boundary = settings.boundary;
   recorder->follower = settings.follower;
   recorder->entry_limit = MAX_ENTRIES;
   recorder->ticks.vm = vm;

@@ -24,7 +24,7 @@ typedef struct TickRecord {
   Cost system;
 } TickRecord;
 
-// It starts zeroed, but for `vm`.
+// It starts zeroed as far as `records`, but for `vm`.
 typedef struct TickBuffer {
   Vm *vm;
   atomic_bool draining;

@@ -59,7 +59,7 @@ class Work:
 
 
 SHORT_WORK = Work("busy.scm", "(busy 0 37)", "24157817")
-CONSING_WORK = Work("consing.scm", "(churn 4000)", "16380000")
+CONSING_WORK = Work("consing.scm", "(churn 12000)", "49140000")
 DEEP_WORK = Work("busy.scm", "(busy 1000000 40)", BUSY_ANSWER)
 
 

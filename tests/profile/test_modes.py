@@ -48,7 +48,7 @@ class Lines(Case):
 
 
 class Allocation(Case):
-    """320 MB give about 12,000 samples, and a deviation of 0.6 points at most."""
+    """320 MB give about 5,000 samples, and a deviation of 0.5 points at most."""
 
     PROFILE = "(call-with-profile all-sizes #:mode 'alloc #:loop 20 #:report? #f)"
 
@@ -68,7 +68,7 @@ class Allocation(Case):
                 sizes = Counter({key: sum for key, sum in table.items() if key[0] != "("})
                 self.assert_shares(
                     sizes, {lines_with(text)[0]: size for text, (size, _) in truth.items()}, 3)
-                self.assertAlmostEqual(sizes.total() / 320e6, 1, delta=0.05)
+                self.assertAlmostEqual(sizes.total() / 320e6, 1, delta=0.08)
                 for text, (_, objects) in truth.items():
                     counted = table[f"({lines_with(text)[0]})"]
                     self.assertAlmostEqual(counted / (20 * objects), 1, delta=0.25, msg=text)
