@@ -3,6 +3,7 @@
 #include "profiler/merge.h"
 #include "profiler/recording/recording.h"
 #include "profiler/results.h"
+#include "profiler/viewer/page.h"
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/port.h"
 #include "vm/front/front.h"
@@ -60,6 +61,14 @@ CONTROL_BUILTIN(save_profile, "%profile:save-profile", 2, 2, "profile path",
                 "Writes profile to a file, as ,save does.") {
   const Profile *profile = profile_argument(vm, argv, 0);
   recording_save(vm, profile, path_argument(vm, argv, 1));
+  return VALUE_UNSPECIFIED;
+}
+
+CONTROL_BUILTIN(save_profile_page, "%profile:save-profile-page", 2, 3, "profile path [base]",
+                "Writes profile as a page, as ,view does. With base, the page compares the two.") {
+  const Profile *profile = profile_argument(vm, argv, 0);
+  const char *path = path_argument(vm, argv, 1);
+  page_save(vm, profile, argc > 2 ? profile_argument(vm, argv, 2) : NULL, path);
   return VALUE_UNSPECIFIED;
 }
 

@@ -2,6 +2,7 @@
   (export call-with-profile with-profile last-profile profile?
           with-zone %profile:current-zone
           profile-report %profile:profile-diff %profile:save-profile %profile:load-profile
+          %profile:save-profile-page
           profile-totals profile-rows profile-tree %profile:profile-callers %profile:profile-lines
           %profile:profile-allocations %profile:profile-activity %profile:profile-zones
           %profile:profile-opcodes %profile:profile-units %profile:profile-bytecode

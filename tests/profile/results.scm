@@ -43,3 +43,7 @@
 (say (string-null? (call-with-output-string (lambda (port) (profile-diff live loaded #:port port)))))
 ;=> (#f)
 (guard (e ((file-error? e) (say 'refused))) (load-profile "results.scm"))     ;=> (refused)
+
+(define page (string-append (getenv "TMPDIR") "/work.html"))
+(save-profile-page live page)
+(say (string-downcase (call-with-input-file page read-line)))                 ;=> ("<!doctype html>")
