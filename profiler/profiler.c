@@ -6,6 +6,7 @@
 #include "profiler/recording/take.h"
 #include "profiler/views/view.h"
 #include "vm/exec/error.h"
+#include "vm/exec/sample.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
 
@@ -118,8 +119,9 @@ typedef struct ProfileRun {
 typedef struct Profiler {
   bool rooted; // The two values are set, and are roots.
   Value last;
-  Value run; // #f unless one is going.
-  Take take; // That run's.
+  Value run;           // #f unless one is going.
+  Take take;           // That run's,
+  uint32_t call_depth; // and that of the call from C in which it began.
 } Profiler;
 
 static const ProfileRun *stop_run(Vm *vm, Profiler *profiler) {
@@ -189,6 +191,7 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
                                .boundary = boundary};
   profiler->take = take_start(vm, profile, settings, request.recording);
   profiler->run = tag_object(run);
+  profiler->call_depth = sample_call_depth(vm);
   return profiler->run;
 }
 
@@ -208,12 +211,13 @@ void profile_finish(Vm *vm, Value run) {
 
 Outcome profile_call(Vm *vm, Value thunk, ProfileRequest request) {
   Profiler *profiler = profiler_of(vm);
-  if (profiler->run != VALUE_FALSE)
+  if (profiler->run != VALUE_FALSE && profiler->call_depth >= sample_call_depth(vm))
     stop_run(vm, profiler); // Ctrl-C came just as it was to finish.
 
-  Value repeat = system_value(vm, "%repeat-call");
+  bool is_nested = sample_call_depth(vm) > 1; // As at a breakpoint, whose frames lie beneath.
+  Value repeat = system_value(vm, is_nested ? "%repeat-above" : "%repeat-call");
   Value arguments[] = {make_fixnum(profile_repetitions(request.options)), thunk};
-  profile_start(vm, request, NULL);
+  profile_start(vm, request, is_nested ? procedure_code(repeat) : NULL);
   Outcome outcome = vm_call(vm, repeat, COUNT_OF(arguments), arguments);
   report_run(vm, stop_run(vm, profiler));
   return outcome;

@@ -56,6 +56,7 @@ class Work:
     file: str
     call: str
     answer: str
+    setup: str = ""  # Typed once, before the turns.
 
 
 SHORT_WORK = Work("busy.scm", "(busy 0 37)", "24157817")
@@ -71,7 +72,8 @@ def slowdowns(sonde: Path, work: Work, observed: str, repeat: int) -> list[float
     plain = f"(lap) {work.call} (lap)\n"
     turn = plain + observed.format(call=work.call, lap="(lap)") + "\n"
     count = repeat * PAIRS_PER_REPEAT
-    output = at_repl(sonde, work.file, f"{LAP}{work.call}\n{turn * count}", work.answer).output
+    typed = f"{LAP}{work.setup}{work.call}\n{turn * count}"
+    output = at_repl(sonde, work.file, typed, work.answer).output
     if set(re.findall(r"(?m)^\$\d+ = (.*)$", output)) != {work.answer}:
         raise BenchmarkError(f"not every answer is {work.answer} in:\n{output}")
     laps = [int(lap) for lap in re.findall(r"(?m)^lap (\d+)$", output)]

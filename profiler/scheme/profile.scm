@@ -6,6 +6,11 @@
       ((= left 1) (thunk))
     (thunk)))
 
+;; The same, with a frame that stays, to be a profile's boundary.
+(define (%repeat-above times thunk)
+  (let ((result (%repeat-call times thunk)))
+    result))
+
 ;; The profile holds what runs above this procedure's frame. `result` may stand for several values.
 (define (%profile-boundary run times thunk)
   (let ((result (%repeat-call times thunk)))

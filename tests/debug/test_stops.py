@@ -1,0 +1,80 @@
+"""Stops where a transcript cannot go: at a terminal, under the profiler, and in native code."""
+
+import os
+import re
+import subprocess
+import unittest
+
+from tests.repl import test_terminal
+from tests.repl.terminal import CTRL_C, CTRL_D, ENTER, plain
+
+STOPPED = "sonde [1]> "
+FIB = "(define (fib n)\n (if (< n 0)\n (list n)\n (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2))))))"
+
+
+def session(*lines):
+    result = subprocess.run([os.environ["SONDE"], "-q"], input="\n".join(lines), text=True,
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+    return result.stdout
+
+
+class AtATerminal(test_terminal.TerminalTest):
+    def stop(self, body):
+        terminal = self.start()
+        terminal.enter(f"(define (f x) {body})")
+        terminal.enter(",break f")
+        self.assertIn(",continue", terminal.enter("(f 1)", STOPPED))
+        return terminal
+
+    def test_ctrl_c_keeps_the_stop_and_ctrl_d_goes_on(self):
+        terminal = self.stop("(+ x 1)")
+        terminal.type("(unfinished")
+        terminal.expect("unfinished")
+        terminal.type(CTRL_C)
+        terminal.expect(STOPPED)
+        terminal.type("(begin (display (+ x 41)) (newline) (let l () (l)))" + ENTER)
+        terminal.expect("42\r\n")
+        terminal.type(CTRL_C)
+        self.assertIn("interrupted", plain(terminal.expect(STOPPED)))
+        terminal.type(CTRL_D)
+        self.assertIn("$1 = 2", plain(terminal.expect("sonde> ")))
+
+    def test_ctrl_c_ends_a_step(self):
+        terminal = self.stop("(begin (display (+ x 41)) (newline) (let l () (l)))")
+        terminal.type(",finish" + ENTER)
+        terminal.expect("42\r\n")
+        terminal.type(CTRL_C)
+        terminal.expect("sonde> ")
+        self.assertEqual(terminal.enter("(+ 1 2)"), "$1 = 3\n")
+
+
+class Nesting(unittest.TestCase):
+    def test_a_profile_at_a_stop_leaves_out_the_stopped_frames(self):
+        output = session(FIB, "(define (stopped) 0)", ",break stopped", "(stopped)",
+                         ",profile (fib 32) #:hz 5000")
+        table = output.partition("procedure\n")[2].partition("---")[0]
+        self.assertIn(" fib ", table)
+        self.assertNotIn("stopped", table)
+
+    def test_a_stopped_profile_is_not_replaced(self):
+        output = session("(define (f) 7)", ",break f", ",profile (f)", ",profile 1", ",continue")
+        self.assertIn("a profile is already running", output)
+        self.assertTrue(output.endswith("$1 = 7\n"), output)
+
+    def test_stops_have_a_limit(self):
+        output = session("(define (f) 7)", ",break f", *["(f)"] * 33, ",abort", ",locals")
+        self.assertEqual(output.count("Stopped by trap 0"), 32)
+        self.assertIn("Not stopping: 32 stops are open.\n$1 = 7\n", output)
+        self.assertIn("there is no stop or error", output)
+
+
+@unittest.skipUnless(os.environ.get("SONDE_JIT") == "yes", "needs the JIT")
+class NativeCode(unittest.TestCase):
+    def assert_native(self, output):
+        self.assertTrue(re.search(r"(?m) live +fib ", output), output)
+
+    def test_a_line_that_is_not_reached_leaves_its_procedure_native(self):
+        self.assert_native(session(FIB, ",bs 3", "(fib 20)", ",jit"))
+
+    def test_next_lets_the_callee_be_compiled(self):
+        self.assert_native(session(FIB, ",step (list (fib 20))", ",next", ",jit"))
