@@ -1,9 +1,10 @@
-// A trace does not say which frames a re-entry brings back, so a pass from its end finds them:
-// they are the ones that return with no call between.
+// A jump's line does not say where the jump lands, so later lines have to. The depth of the next
+// tells how many frames are left; and a frame that returns, though no call of it is open, is one
+// that the last re-entry brought back.
 
 #include "profiler/export/calls.h"
 
-// Depths rise from the first to the last.
+// The calls that are open, oldest first.
 typedef ARRAY(const TraceEvent *) Frames;
 
 typedef struct Resumption {
@@ -11,30 +12,91 @@ typedef struct Resumption {
   const TraceEvent *returned;
 } Resumption;
 
+// In order of the returns, so of one re-entry's the newest frame comes first.
 typedef ARRAY(Resumption) Resumptions;
 
-// Takes off the newest frame if `event` cannot be inside it; else gives null.
-static const TraceEvent *pop_ended(Frames *frames, const TraceEvent *event) {
-  bool ends_calls =
-      event->kind != EVENT_LOOP && event->kind != EVENT_INSTRUCTION && event->kind != EVENT_RAISE;
-  if (!ends_calls || frames->count == 0 || frames->items[frames->count - 1]->depth < event->depth)
+static bool begins_call(const TraceEvent *event) {
+  return event->kind == EVENT_CALL || event->kind == EVENT_TAIL_CALL;
+}
+
+static bool ends_own_frame(const TraceEvent *event) {
+  return event->kind == EVENT_RETURN || event->kind == EVENT_TAIL_CALL;
+}
+
+// Takes off the newest frame if it is at `depth` or deeper; else gives null.
+static const TraceEvent *pop_from(Frames *frames, uint32_t depth) {
+  if (frames->count == 0 || frames->items[frames->count - 1]->depth < depth)
     return NULL;
   return frames->items[--frames->count];
 }
 
-// The last in the array is the first to begin.
 static Resumptions find_resumptions(Vm *vm, const Timeline *timeline) {
   Resumptions found = {0};
-  Frames returns = {0};
-  for (size_t i = timeline->events.count; i-- > 0;) {
+  Frames open = {0};
+  const TraceEvent *reentry = NULL;
+  for (size_t i = 0; i < timeline->events.count; i++) {
     const TraceEvent *event = &timeline->events.items[i];
-    for (const TraceEvent *returned; (returned = pop_ended(&returns, event));)
-      if (event->kind == EVENT_REENTRY)
-        SCRATCH_PUSH(vm, found, (Resumption){event, returned});
-    if (event->kind == EVENT_RETURN && event->procedure != NO_INDEX)
-      SCRATCH_PUSH(vm, returns, event);
+    bool has_call = false;
+    for (const TraceEvent *call; (call = pop_from(&open, event->depth));)
+      has_call = is_return_of(event, call);
+    if (begins_call(event))
+      SCRATCH_PUSH(vm, open, event);
+    else if (event->kind == EVENT_REENTRY)
+      reentry = event;
+    else if (event->kind == EVENT_RETURN && !has_call && reentry)
+      SCRATCH_PUSH(vm, found, (Resumption){reentry, event});
   }
   return found;
+}
+
+typedef struct Walk {
+  Vm *vm;
+  CallVisitor visitor;
+  Frames open;
+  Resumptions resumptions;
+  size_t resumed; // How many of those have begun.
+} Walk;
+
+static void begin_frame(Walk *walk, uint64_t time, const TraceEvent *call) {
+  walk->visitor.begin(walk->visitor.client, time, call);
+  SCRATCH_PUSH(walk->vm, walk->open, call);
+}
+
+// Returns the oldest that it ended, or null.
+static const TraceEvent *end_frames(Walk *walk, uint32_t depth, uint64_t time,
+                                    const TraceEvent *cause) {
+  const TraceEvent *oldest = NULL;
+  for (const TraceEvent *call; (call = pop_from(&walk->open, depth)); oldest = call)
+    walk->visitor.end(walk->visitor.client, time, call, cause);
+  return oldest;
+}
+
+static void resume_frames(Walk *walk, const TraceEvent *reentry) {
+  const Resumption *all = walk->resumptions.items;
+  size_t first = walk->resumed;
+  while (walk->resumed < walk->resumptions.count && all[walk->resumed].reentry == reentry)
+    walk->resumed++;
+  for (size_t i = walk->resumed; i-- > first;) {
+    end_frames(walk, all[i].returned->depth, reentry->time, reentry);
+    begin_frame(walk, reentry->time, all[i].returned);
+  }
+}
+
+static void take_event(Walk *walk, const TraceEvent *event) {
+  const TraceEvent *ended = end_frames(walk, event->depth, event->time, event);
+  if (begins_call(event))
+    begin_frame(walk, event->time, event);
+  else if (!(ended && is_return_of(event, ended)) && walk->visitor.note)
+    walk->visitor.note(walk->visitor.client, event);
+  if (event->kind == EVENT_REENTRY)
+    resume_frames(walk, event);
+}
+
+// How many frames there are once `event` is over. `next` is null at the end.
+static uint32_t frames_after(const TraceEvent *event, const TraceEvent *next) {
+  if (next)
+    return next->kind == EVENT_LIMIT ? UINT32_MAX : next->depth + ends_own_frame(next);
+  return event->kind == EVENT_RAISE || event->kind == EVENT_ESCAPE ? 0 : UINT32_MAX;
 }
 
 uint64_t calls_end(const Profile *profile) {
@@ -45,28 +107,12 @@ uint64_t calls_end(const Profile *profile) {
 
 void visit_calls(const Export *export, CallVisitor visitor) {
   const Timeline *timeline = &export->profile->timeline;
-  Resumptions resumptions = find_resumptions(export->vm, timeline);
-  Frames open = {0};
+  Walk walk = {export->vm, visitor, .resumptions = find_resumptions(export->vm, timeline)};
   for (size_t i = 0; i < timeline->events.count; i++) {
     const TraceEvent *event = &timeline->events.items[i];
-    bool is_shown = false;
-    for (const TraceEvent *call; (call = pop_ended(&open, event));) {
-      visitor.end(visitor.client, event->time, call, event);
-      is_shown = is_return_of(event, call);
-    }
-    if ((event->kind == EVENT_CALL || event->kind == EVENT_TAIL_CALL) &&
-        event->procedure != NO_INDEX) {
-      visitor.begin(visitor.client, event->time, event);
-      SCRATCH_PUSH(export->vm, open, event);
-    } else if (!is_shown && visitor.note) {
-      visitor.note(visitor.client, event);
-    }
-    while (resumptions.count > 0 && resumptions.items[resumptions.count - 1].reentry == event) {
-      const TraceEvent *returned = resumptions.items[--resumptions.count].returned;
-      visitor.begin(visitor.client, event->time, returned);
-      SCRATCH_PUSH(export->vm, open, returned);
-    }
+    const TraceEvent *next = i + 1 < timeline->events.count ? event + 1 : NULL;
+    take_event(&walk, event);
+    end_frames(&walk, frames_after(event, next), event->time, event);
   }
-  while (open.count > 0)
-    visitor.end(visitor.client, calls_end(export->profile), open.items[--open.count], NULL);
+  end_frames(&walk, 0, calls_end(export->profile), NULL);
 }

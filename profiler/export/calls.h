@@ -1,6 +1,6 @@
 // A call trace as spans of time that nest, whatever jumps the program made.
 //
-// A tail call ends one span and begins the next. An escape ends the spans of the frames that it
+// A tail call ends one span and begins the next. A jump ends the spans of the frames that it
 // leaves. A re-entry begins a new span for each frame that it brings back and that later returns.
 #pragma once
 
@@ -10,7 +10,7 @@
 // event of its return.
 typedef struct CallVisitor {
   void (*begin)(void *client, uint64_t time, const TraceEvent *call);
-  // `cause` is the event that ends it, or null at the end of the trace.
+  // `cause` is the last event before it ended, or null at the end of the trace.
   void (*end)(void *client, uint64_t time, const TraceEvent *call, const TraceEvent *cause);
   void (*note)(void *client, const TraceEvent *event); // For any other line; or null.
   void *client;
@@ -22,5 +22,6 @@ void visit_calls(const Export *export, CallVisitor visitor);
 uint64_t calls_end(const Profile *profile);
 
 static inline bool is_return_of(const TraceEvent *event, const TraceEvent *call) {
-  return event && event->kind == EVENT_RETURN && event->depth == call->depth;
+  return event && event->kind == EVENT_RETURN && event->depth == call->depth &&
+         event->procedure == call->procedure;
 }

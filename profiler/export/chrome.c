@@ -100,12 +100,12 @@ static void begin_call(void *client, uint64_t time, const TraceEvent *call) {
               is_resumed ? trace_event_names[EVENT_REENTRY] : line_of(writer, call));
 }
 
-// A frame that is gone by the next call or return, with no line of its own, was left by a raise.
+// A raise unwinds with no line of its own, and its handler may have had lines since it came.
 static const char *ending_of(const TraceEvent *cause) {
   if (!cause)
     return "end of trace";
-  return trace_event_names[cause->kind == EVENT_CALL || cause->kind == EVENT_RETURN ? EVENT_RAISE
-                                                                                    : cause->kind];
+  bool ends_frames = cause->kind == EVENT_TAIL_CALL || cause->kind >= EVENT_RAISE;
+  return trace_event_names[ends_frames ? cause->kind : EVENT_RAISE];
 }
 
 static void end_call(void *client, uint64_t time, const TraceEvent *call, const TraceEvent *cause) {
