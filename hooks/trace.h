@@ -21,6 +21,7 @@ typedef enum TraceOption {
   TRACE_CALLS,
   TRACE_TIME,
   TRACE_LIMIT,
+  TRACE_LAST,
   TRACE_WIDTH,
   TRACE_MAX_INDENT,
   TRACE_PORT,
@@ -35,7 +36,8 @@ typedef enum TraceStyle {
 } TraceStyle;
 
 enum {
-  MAX_TRACE_WIDTH = 10000
+  MAX_TRACE_WIDTH = 10000,
+  MAX_LAST_LINES = 100000,
 };
 
 extern const Option trace_options[];
@@ -68,6 +70,11 @@ static inline bool trace_has(const Trace *trace, TraceOption option) {
 
 static inline int64_t trace_number(const Trace *trace, TraceOption option) {
   return fixnum_value(trace->options[option]);
+}
+
+// Whether it has #:last; see flight.h.
+static inline bool trace_holds_lines(const Trace *trace) {
+  return trace_number(trace, TRACE_LAST) != FIXNUM_MAX;
 }
 
 // A trace that is not yet running. It writes to `destination` unless the options name a port.

@@ -1,4 +1,5 @@
 // (sonde trace), with hooks/scheme/trace.scm.
+#include "hooks/flight.h"
 #include "hooks/traps.h"
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/port.h"
@@ -34,9 +35,10 @@ CONTROL_BUILTIN(trace_start, "%trace-start", 1, 1, "trace", "Starts a trace.") {
   return VALUE_UNSPECIFIED;
 }
 
-CONTROL_BUILTIN(trace_stop, "%trace-stop", 1, 1, "trace", "Stops a trace.") {
+CONTROL_BUILTIN(trace_stop, "%trace-stop", 1, 1, "trace",
+                "Stops a trace, and shows what it holds.") {
   trace_stop(vm, argv[0]);
-  return VALUE_UNSPECIFIED;
+  return vm_propagate(vm, flight_show(vm, argv[0]));
 }
 
 BUILTIN(trace_leave, "%trace-leave", 1, 1, "trace", "Stops a trace at the next jump.") {

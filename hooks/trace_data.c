@@ -7,6 +7,7 @@ static const char *const kind_names[] = {
 #define X(kind, name) name,
     LINE_KINDS(X)
 #undef X
+        [LINE_SKIPPED] = "skipped",
 };
 
 static const double NANOSECONDS_PER_SECOND = 1e9;
@@ -15,7 +16,7 @@ static Value loop_details(Vm *vm, const TraceLine *line) {
   Value variables = VALUE_NULL;
   for (size_t i = line->count; i-- > 0;)
     variables = cons(vm, cons(vm, line->names[i], line->values[i]), variables);
-  return cons(vm, line->loop_name, variables);
+  return cons(vm, line->name, variables);
 }
 
 static Value details(Vm *vm, const Trace *trace, const TraceLine *line) {
@@ -27,7 +28,7 @@ static Value details(Vm *vm, const Trace *trace, const TraceLine *line) {
                 string_from_c(vm, position_text(vm, frame_position(line->frame))));
   Value values = make_list(vm, line->count, line->values);
   if (line->kind == LINE_CALL)
-    return cons(vm, line->code->name, values);
+    return cons(vm, line->name, values);
   if (line->kind == LINE_RETURN && trace_has(trace, TRACE_TIME))
     return cons(vm, make_flonum(vm, (double)line->nanoseconds / NANOSECONDS_PER_SECOND), values);
   return values;

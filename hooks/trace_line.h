@@ -19,12 +19,13 @@ typedef enum LineKind {
 #define X(kind, name) LINE_##kind,
   LINE_KINDS(X)
 #undef X
+  LINE_SKIPPED, // Stands for the lines that came before those of #:last. No sink gets one.
 } LineKind;
 
 typedef struct TraceLine {
   LineKind kind;
   int64_t depth; // From 0.
-  // The arguments, results, loop variables, condition or limit.
+  // The arguments, results, loop variables, condition, limit or number skipped.
   size_t count;
   const Value *values;
 
@@ -32,8 +33,9 @@ typedef struct TraceLine {
   bool tail;           // LINE_CALL: it takes the place of a call that was shown.
   int64_t nanoseconds; // LINE_RETURN, with #:time?.
   const Frame *frame;  // LINE_INSTRUCTION.
-  Value loop_name;     // LINE_LOOP,
-  const Value *names;  // with a symbol or #f for each value.
+  Value name;          // LINE_CALL and LINE_LOOP. It is #f for an anonymous procedure,
+  Position position;   // which is known by this.
+  const Value *names;  // LINE_LOOP: a symbol or #f for each value.
 } TraceLine;
 
 // A destination that takes the lines themselves. `put` must not raise or collect.
@@ -48,6 +50,15 @@ Value make_trace_sink(Vm *vm, TraceSink *sink);
 
 // Writes it to the trace's port. If that fails it returns false, and the program gets the error.
 bool write_trace_line(Vm *vm, const Trace *trace, const TraceLine *line);
+
+typedef struct LineText {
+  const char *bytes;
+  size_t length;
+} LineText;
+
+// The two steps of that. The text is good until the next line is made; writing it may raise.
+LineText trace_line_text(Vm *vm, const Trace *trace, const TraceLine *line);
+void write_trace_text(Vm *vm, const Trace *trace, LineText text);
 
 // Its text without the prefix, the bars or the newline. It is good until the next line is made.
 const char *trace_line_body(Vm *vm, const Trace *trace, const TraceLine *line, size_t *length);

@@ -37,6 +37,8 @@ const Option trace_options[] = {
                     .summary = "show the elapsed time on each return"},
     [TRACE_LIMIT] = {"limit", OPTION_LIMIT, "50",
                      .summary = "stop after this many lines (1000 at a terminal)", 0, FIXNUM_MAX},
+    [TRACE_LAST] = {"last", OPTION_LIMIT, "20",
+                    .summary = "show only this many last lines, at the end", 1, MAX_LAST_LINES},
     [TRACE_WIDTH] = {"width", OPTION_INTEGER, "120", .summary = "cut lines to this many columns",
                      MIN_WIDTH, MAX_TRACE_WIDTH},
     [TRACE_MAX_INDENT] = {"max-indent", OPTION_LIMIT, "20",
@@ -94,6 +96,8 @@ Value make_trace(Vm *vm, const OptionValues *options, Value destination) {
       value = make_fixnum(FIXNUM_MAX);
     trace.options[i] = value;
   }
+  if (trace_holds_lines(&trace) && !option_given(options, TRACE_LIMIT))
+    trace.options[TRACE_LIMIT] = make_fixnum(FIXNUM_MAX);
   return tag_object(memcpy(heap_allocate(vm, sizeof trace), &trace, sizeof trace));
 }
 

@@ -7,9 +7,10 @@
 #include "vm/builtins/print.h"
 #include "vm/exec/disassemble.h"
 #include "vm/exec/error.h"
+#include "vm/front/printable.h"
 #include "vm/front/source.h"
+#include "vm/object/heap.h"
 
-#include <unictype.h>
 #include <unistr.h>
 #include <uniwidth.h>
 
@@ -23,7 +24,6 @@ enum {
 static const char PREFIX[] = "trace: ";
 static const char BAR[] = "|  ";
 static const char ELLIPSIS[] = "…";
-static const uint32_t REPLACEMENT_CHARACTER = 0xFFFD;
 
 typedef struct Text {
   size_t length;  // In bytes.
@@ -108,8 +108,7 @@ static void put_foreign(Text *text, const char *piece) {
     int bytes = u8_mbtouc(&character, next, left);
     next += bytes;
     left -= bytes;
-    if (uc_is_cntrl(character) || uc_is_property_bidi_control(character))
-      character = REPLACEMENT_CHARACTER;
+    character = printable_char(character);
     text->length += u8_uctomb((uint8_t *)text->bytes + text->length, character, sizeof(ucs4_t));
     text->columns += columns_of(character);
   }
@@ -163,10 +162,10 @@ static void put_indentation(Text *text, const Trace *trace, const TraceLine *lin
 }
 
 static void put_call(Vm *vm, Text *text, const TraceLine *line) {
-  if (is_symbol(line->code->name)) {
-    put_values(vm, text, 1, &line->code->name);
+  if (is_symbol(line->name)) {
+    put_values(vm, text, 1, &line->name);
   } else {
-    Position position = line->code->position;
+    Position position = line->position;
     put(text, "lambda@");
     put_foreign(text, source_name(vm, position_source(position)));
     put(text, ":");
@@ -181,7 +180,7 @@ static void put_call(Vm *vm, Text *text, const TraceLine *line) {
 }
 
 static void put_loop(Vm *vm, Text *text, const TraceLine *line) {
-  put_values(vm, text, 1, &line->loop_name);
+  put_values(vm, text, 1, &line->name);
   for (size_t i = 0; i < line->count; i++) {
     put(text, " ");
     if (is_symbol(line->names[i])) {
@@ -247,6 +246,12 @@ static void put_body(Vm *vm, Text *text, const TraceLine *line, bool stars) {
     put(text, line->values[0] == make_fixnum(1) ? " line" : " lines");
     put(text, " reached; running on untraced");
     break;
+  case LINE_SKIPPED:
+    put(text, ";; ");
+    put_number(text, fixnum_value(line->values[0]));
+    put(text, line->values[0] == make_fixnum(1) ? " earlier line" : " earlier lines");
+    put(text, " not shown");
+    break;
   }
 }
 
@@ -297,13 +302,13 @@ static void finish_text(Vm *vm, Text *text, const Trace *trace, const TraceLine 
   cut(text);
 }
 
-static const Text *format_line(Vm *vm, const Trace *trace, const TraceLine *line) {
+LineText trace_line_text(Vm *vm, const Trace *trace, const TraceLine *line) {
   Text *text = begin_text(vm, trace);
   bool stars = trace_number(trace, TRACE_STYLE) == STYLE_STARS;
   put_indentation(text, trace, line, stars);
   finish_text(vm, text, trace, line, stars);
   text->bytes[text->length++] = '\n';
-  return text;
+  return (LineText){text->bytes, text->length};
 }
 
 const char *trace_line_body(Vm *vm, const Trace *trace, const TraceLine *line, size_t *length) {
@@ -326,41 +331,46 @@ const char *trace_line_around(Vm *vm, const Trace *trace, const TraceLine *line,
 
 // Writing.
 
+void write_trace_text(Vm *vm, const Trace *trace, LineText text) {
+  Port *port = as_port(trace->options[TRACE_PORT]);
+  if (!(port->flags & PORT_OPEN))
+    raise_error_at(vm, user_position(vm), ERROR_FILE, VALUE_NULL,
+                   "cannot write the trace: its port is closed");
+  if (!port_at_line_start(port))
+    port_append(vm, port, "\n", 1);
+  port_append(vm, port, text.bytes, text.length);
+  if (trace->to_terminal == VALUE_TRUE)
+    port_flush(vm, port);
+}
+
 typedef struct Output {
-  Port *port;
-  const Text *text;
-  bool to_terminal;
+  const Trace *trace;
+  LineText text;
 } Output;
 
 static Value send_line(Vm *vm, void *context) {
   const Output *output = context;
-  if (!(output->port->flags & PORT_OPEN))
-    raise_error_at(vm, user_position(vm), ERROR_FILE, VALUE_NULL,
-                   "cannot write the trace: its port is closed");
-  if (!port_at_line_start(output->port))
-    port_append(vm, output->port, "\n", 1);
-  port_append(vm, output->port, output->text->bytes, output->text->length);
-  if (output->to_terminal)
-    port_flush(vm, output->port);
+  write_trace_text(vm, output->trace, output->text);
   return VALUE_UNSPECIFIED;
 }
 
 // Whether the line will only be copied to the port's buffer, which cannot fail.
 static bool is_only_buffered(const Output *output) {
-  const Port *port = output->port;
-  return port->flags & PORT_OPEN && !output->to_terminal &&
-         output->text->length < port->capacity - port->end &&
+  const Port *port = as_port(output->trace->options[TRACE_PORT]);
+  return port->flags & PORT_OPEN && output->trace->to_terminal == VALUE_FALSE &&
+         output->text.length < port->capacity - port->end &&
          (!port->partner || port->partner->end == 0);
 }
 
 bool write_trace_line(Vm *vm, const Trace *trace, const TraceLine *line) {
-  Output output = {as_port(trace->options[TRACE_PORT]), format_line(vm, trace, line),
-                   trace->to_terminal == VALUE_TRUE};
+  Output output = {trace, trace_line_text(vm, trace, line)};
   if (is_only_buffered(&output)) {
     send_line(vm, &output);
     return true;
   }
+  heap_pause(vm);
   Outcome outcome = vm_protect(vm, send_line, &output);
+  heap_resume(vm);
   hooks_check(vm, outcome);
   return outcome.kind != OUTCOME_RAISED;
 }

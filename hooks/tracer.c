@@ -4,7 +4,7 @@
 // the HookFrame, so it needs no repair after a jump. A call that is neither shown nor changes what
 // is shown is refused, and gets no frame.
 #include "hooks/filter.h"
-#include "hooks/trace_line.h"
+#include "hooks/flight.h"
 #include "vm/exec/disassemble.h"
 #include "vm/front/source.h"
 #include "vm/object/clock.h"
@@ -96,9 +96,11 @@ static void show(Vm *vm, Value value, const TraceLine *line) {
     notice = (TraceLine){LINE_LIMIT, .count = 1, .values = &trace->options[TRACE_LIMIT]};
     line = &notice;
   }
-  if (!put_line(vm, trace, line))
+  if (trace_holds_lines(trace))
+    flight_hold(vm, value, line);
+  else if (!put_line(vm, trace, line))
     trace_stop(vm, value);
-  else if (last)
+  if (last)
     hooks_reselect(vm);
 }
 
@@ -280,10 +282,11 @@ static void show_call(Vm *vm, HookClient *client, const HookEvent *event) {
   bool replaces_shown = state->shown_by != VALUE_FALSE;
   heap_store(vm, &state->shown_by, next->shown_by);
   heap_store(vm, &state->procedure, vm->procedure);
+  Code *code = procedure_code(vm->procedure);
   bool starts = state->start == VALUE_FALSE && trace_has(as_trace(next->shown_by), TRACE_TIME);
   show(vm, next->shown_by,
-       &(TraceLine){LINE_CALL, depth, vm->argument_count, vm->arguments,
-                    .code = procedure_code(vm->procedure), .tail = replaces_shown});
+       &(TraceLine){LINE_CALL, depth, vm->argument_count, vm->arguments, code, replaces_shown,
+                    .name = code->name, .position = code->position});
   if (starts)
     ((FrameState *)as_hook_frame(*event->frame)->state)->start = make_fixnum(now());
 }
@@ -357,7 +360,7 @@ static void show_loop(Vm *vm, HookClient *client, const HookEvent *event) {
   }
   Value name = is_symbol(event->loop.name) ? event->loop.name : intern_c(vm, "do");
   show(vm, trace,
-       &(TraceLine){LINE_LOOP, depth_of(*event->frame), count, values, .loop_name = name,
+       &(TraceLine){LINE_LOOP, depth_of(*event->frame), count, values, .name = name,
                     .names = names});
 }
 
@@ -390,9 +393,12 @@ static void show_jump(Vm *vm, HookClient *client, const HookEvent *event) {
   TraceLine line = line_of_results(enters ? LINE_REENTRY : LINE_ESCAPE, depth, &vm->result);
   if (event->transfer.cause == TRANSFER_CONTINUATION)
     show_notice(vm, (Tracer *)client, &line, enters || (event->transfer.left > 0 && depth > 0));
-  for (Value rest = ((Tracer *)client)->traces; is_pair(rest); rest = cdr(rest))
-    if (as_trace(car(rest))->leaving == VALUE_TRUE)
+  for (Value rest = ((Tracer *)client)->traces; is_pair(rest); rest = cdr(rest)) {
+    if (as_trace(car(rest))->leaving == VALUE_TRUE) {
       trace_stop(vm, car(rest));
+      hooks_check(vm, flight_show(vm, car(rest)));
+    }
+  }
 }
 
 // Starting and stopping. A predicate may stop its own trace, so a Tracer is reused, never freed.

@@ -3,6 +3,7 @@
 
 #include "hooks/breakpoints.h"
 #include "hooks/filter.h"
+#include "hooks/flight.h"
 #include "vm/builtins/print.h"
 #include "vm/front/printable.h"
 #include "vm/front/syntax.h"
@@ -75,6 +76,7 @@ static void set_enabled(Vm *vm, Value trap, bool enabled) {
     trace_start(vm, subject);
   } else if (trap_kind(trap) == TRAP_TRACE) {
     trace_stop(vm, subject);
+    vm_propagate(vm, flight_show(vm, subject));
   } else if (trap_kind(trap) != TRAP_CUSTOM) {
     breakpoints_changed(vm);
   } else if (changes) {

@@ -47,6 +47,7 @@ Value trap_list(Vm *vm);
 Value trap_find(Vm *vm, Value number);
 
 // The procedure of a TRAP_CUSTOM is called only for a change, and its errors go on to the caller.
+// So do those of showing the lines that a tracepoint holds, when it is turned off.
 void trap_delete(Vm *vm, Value trap);
 void trap_enable(Vm *vm, Value trap);
 void trap_disable(Vm *vm, Value trap);

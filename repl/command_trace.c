@@ -37,6 +37,9 @@ static Value make_recorded_trace(Vm *vm, const OptionValues *options, TraceTake 
   if (option_given(options, TRACE_PORT))
     raise_error_at(vm, options->place[TRACE_PORT], ERROR_GENERAL, VALUE_NULL,
                    "a trace that is recorded is not printed, so it takes no port");
+  if (option_value(options, TRACE_LAST, VALUE_FALSE) != VALUE_FALSE)
+    raise_error_at(vm, options->place[TRACE_LAST], ERROR_GENERAL, VALUE_NULL,
+                   "a trace that is recorded keeps every line, so it takes no `last`");
   return make_trace(vm, options, trace_take_destination(vm, tracing));
 }
 

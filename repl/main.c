@@ -1,4 +1,5 @@
 // The `sonde` program: it makes a VM, does what the command line says, and chooses the exit status.
+#include "hooks/flight.h"
 #include "profiler/perf/perf.h"
 #include "repl/ambient.h"
 #include "repl/attempt.h"
@@ -21,8 +22,12 @@ enum {
   STATUS_MASK = 0xFF,
 };
 
-// Reports an outcome if it is a failure.
+// For the end of a run. Reports its outcome if that is a failure.
 static int status_of(Vm *vm, const Outcome *outcome) {
+  Outcome shown = flights_show_all(vm);
+  bool has_failed = outcome->kind != OUTCOME_RETURNED && outcome->kind != OUTCOME_EXITED;
+  if (shown.kind != OUTCOME_RETURNED && !has_failed)
+    outcome = &shown;
   if (outcome->kind == OUTCOME_EXITED)
     return (int)fixnum_value(outcome->value) & STATUS_MASK;
   if (outcome->kind == OUTCOME_RETURNED)

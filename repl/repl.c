@@ -2,6 +2,7 @@
 // session.
 #include "repl/repl.h"
 
+#include "hooks/flight.h"
 #include "hooks/traps.h"
 #include "repl/attempt.h"
 #include "repl/diagnostic.h"
@@ -59,6 +60,7 @@ static void take_turn(Vm *vm, Attempt *attempt, void *context) {
     attempt->result = run_meta_command(vm, turn, &attempt->invocation);
   else
     attempt->result = run_expression(vm, turn);
+  vm_propagate(vm, flights_show_all(vm));
   if (attempt->result.kind != OUTCOME_RETURNED)
     return;
   session_show_values(vm, attempt->result.value);
@@ -139,6 +141,7 @@ static Outcome load_init_file(Vm *vm) {
   if (!path || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
     return command_done();
   Outcome outcome = front_load(vm, path);
+  flights_show_all(vm);
   if (outcome.kind == OUTCOME_RAISED ||
       (outcome.kind == OUTCOME_INTERRUPTED && !is_leaving_all(session_of(vm))))
     report(vm, &outcome);

@@ -1,6 +1,7 @@
 // A handler only notes why the program is to stop. The level opens later, in open_stop().
 #include "repl/stop.h"
 
+#include "hooks/flight.h"
 #include "hooks/traps.h"
 #include "repl/diagnostic.h"
 #include "repl/repl.h"
@@ -82,6 +83,7 @@ static Value show_stop(Vm *vm, UNUSED void *context) {
   Stops *stops = get_stops(vm);
   const Session *session = session_of(vm);
   Port *port = standard_output(vm);
+  flights_show_all(vm);
   fresh_line(vm, port);
   show_reasons(vm, port, stops);
   show_level_builtin(vm, port, session->level, port_columns(port));

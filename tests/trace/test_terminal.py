@@ -4,7 +4,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from tests.repl.terminal import CTRL_C, ENTER, Terminal
+from tests.repl.terminal import CTRL_C, ENTER, Terminal, plain
 
 PROCEDURES = Path(__file__).parent / "files" / "procedures.scm"
 
@@ -34,3 +34,16 @@ class AtTerminal(unittest.TestCase):
         self.terminal.type(CTRL_C)
         self.terminal.expect("sonde> ")
         self.assertEqual(self.terminal.enter("(id (spin 1))"), "trace: (id 0)\ntrace: 0\n$1 = 0\n")
+
+    def test_last_lines_have_no_limit(self):
+        lines = self.terminal.enter(",tr (spin 5000) #:last 1500").splitlines()
+        self.assertEqual(lines[:2], ["trace: ;; 3502 earlier lines not shown", "trace: (spin 1498)"])
+        self.assertEqual(lines[1500:], ["trace: 0", "$1 = 0"])
+
+    def test_interrupt_shows_the_last_lines(self):
+        self.terminal.type(",tr (begin (spin 9) (display (* 111 3)) (newline) (let l () (l)))")
+        self.terminal.type(" #:last 2" + ENTER)
+        self.assertNotIn("trace:", self.terminal.expect("333"))
+        self.terminal.type(CTRL_C)
+        self.assertIn("9 earlier lines not shown\ntrace: (spin 0)\ntrace: 0\n",
+                      plain(self.terminal.expect("sonde> ")))

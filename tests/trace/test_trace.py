@@ -75,6 +75,33 @@ class TraceCommand(unittest.TestCase):
                             "--port", os.devnull)
         self.assertEqual((result.stdout, result.stderr), ("0", ""))
 
+    def test_last_lines_come_before_the_error(self):
+        result = self.trace("(spin 9) (square 'x)", "--last", "2")
+        lines = result.stderr.splitlines()
+        self.assertEqual(lines[:2], ["trace: ;; 11 earlier lines not shown", "trace: (square x)"])
+        self.assertTrue(lines[3].startswith("program.scm:8:20: "), lines)
+        self.assertEqual(result.returncode, 1)
+
+    def test_last_lines_are_those_of_the_whole_trace(self):
+        program = "(main) (sum-to 3) (id (iota 99)) (deep 12 1) (exit 4)"
+        options = ["--loops", "--instructions", "--primitives", "--width", "50"]
+        whole = self.trace(program, *options).stderr.splitlines()
+        for count in (1, 7, 60, len(whole) - 2):
+            result = self.trace(program, *options, "--last", str(count))
+            notice = f"trace: ;; {len(whole) - count} earlier lines not shown"
+            self.assertEqual(result.stderr.splitlines(), [notice] + whole[-count:])
+            self.assertEqual(result.returncode, 4)
+
+    def test_last_lines_keep_no_data_alive(self):
+        program = "(do ((i 0 (+ i 1))) ((= i 300)) (id (make-vector 20000 i)))"
+        result = self.trace(program, "--last", "1000", "--heap-limit=8M")
+        self.assertEqual((result.returncode, len(result.stderr.splitlines())), (0, 600))
+
+    def test_last_lines_on_a_full_disk(self):
+        result = self.trace("(spin 99999)", "--last", "99999", "--port", "/dev/full")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("No space left on device", result.stderr)
+
     def test_deep_recursion(self):
         lines = self.trace("(deep 100000 0)").stderr.splitlines()
         self.assertEqual(lines[10], "trace: " + "|  " * 10 + "(deep 99990 0)")

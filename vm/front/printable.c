@@ -12,17 +12,20 @@ enum {
   REPLACEMENT_BYTES = 3, // In UTF-8.
 };
 
+uint32_t printable_char(uint32_t character) {
+  if (character == '\t')
+    return ' ';
+  bool acts = uc_is_cntrl(character) || uc_is_property_bidi_control(character);
+  return acts ? REPLACEMENT_CHARACTER : character;
+}
+
 char *printable(Vm *vm, const char *text, size_t length) {
   const uint8_t *bytes = (const uint8_t *)text;
   uint8_t *copy = heap_scratch(vm, length * REPLACEMENT_BYTES + 1);
   for (size_t from = 0, to = 0; from < length;) {
     ucs4_t character;
     from += u8_mbtouc(&character, bytes + from, length - from);
-    if (character == '\t')
-      character = ' ';
-    else if (uc_is_cntrl(character) || uc_is_property_bidi_control(character))
-      character = REPLACEMENT_CHARACTER;
-    to += u8_uctomb(copy + to, character, sizeof(ucs4_t));
+    to += u8_uctomb(copy + to, printable_char(character), sizeof(ucs4_t));
   }
   return (char *)copy;
 }

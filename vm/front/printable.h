@@ -4,8 +4,10 @@
 #include "vm/front/position.h"
 #include "vm/vm.h"
 
-// A copy in scratch memory that has a space for each tab, and U+FFFD for each character that
-// would act on a terminal and for bytes that are not UTF-8.
+// A space for a tab, U+FFFD for a character that would act on a terminal, and any other as it is.
+uint32_t printable_char(uint32_t character);
+
+// A copy in scratch memory with that for each character, and U+FFFD for bytes that are not UTF-8.
 char *printable(Vm *vm, const char *text, size_t length);
 
 // A printable FILE:LINE:COLUMN.
