@@ -128,13 +128,12 @@ static Outcome step_over(Vm *vm, const Invocation *invocation, Stride stride) {
   const Frame *newest = &start.newest;
   if (!start.has_frames)
     return resume(vm);
-  if (start.builtin)
-    await_call(vm, stride, newest, NULL);
-  else if (start.selected.number > 0)
+  bool is_tail = !start.builtin && is_tail_call(newest->clause->bytecode[newest->pc]);
+  if (start.selected.number > 0)
     await_call(vm, stride, &start.selected.newest, NULL);
-  else if (!is_about_to_leave(vm, newest))
+  else if (!start.builtin && !is_about_to_leave(vm, newest))
     stop_after(vm, stride, NULL, NULL);
-  else if (is_tail_call(newest->clause->bytecode[newest->pc]))
+  else if (is_tail)
     await_return(vm, stride, *newest, NULL);
   else
     await_call(vm, stride, newest, NULL);
