@@ -135,7 +135,8 @@ class ExportCase(unittest.TestCase):
     def allocated(self, key, spell=str):
         sums, names = Counter(), self.names(spell)
         for allocation in self.model["allocations"]:
-            sums[names[self.model["contexts"][allocation["context"]]["procedure"]]] += allocation[key]
+            context = self.model["contexts"][allocation["context"]]
+            sums[names[context["procedure"]]] += allocation[key]
         return +sums
 
     def table(self):

@@ -47,7 +47,7 @@ class Model(ExportCase):
         self.record("trace", "jumps.scm")
         self.assert_documented_and_in_range()
         self.assertEqual(
-            [(event["kind"], event["depth"], event["text"]) for event in self.model["events"][10:14]],
+            [(e["kind"], e["depth"], e["text"]) for e in self.model["events"][10:14]],
             [("call", 0, "(spin 2)"), ("tail-call", 0, "(spin 1)"), ("tail-call", 0, "(spin 0)"),
              ("return", 0, "done")])
 
@@ -128,7 +128,8 @@ class Command(ExportCase):
         names = ["|a ;b|", "|a ；b|", "||"]
         text = "".join(map(busy.format, names)) + "".join(f"({n} 20000000)" for n in names)
         self.record_text("profile", text, "--hz", "5000", name="a;b\n\udcff.scm")
-        leaves = {line.rpartition(" ")[0] for line in self.export("folded").read_text().splitlines()}
+        lines = self.export("folded").read_text().splitlines()
+        leaves = {line.rpartition(" ")[0] for line in lines}
         place = f"{self.folder}/a；b\ufffd?.scm"
         self.assertLessEqual({f"|a ；b|@{place}:1:1", f"|a ；b|@{place}:2:1", "||"}, leaves)
 

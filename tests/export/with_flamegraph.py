@@ -43,7 +43,8 @@ class FlameGraph(ExportCase):
         timed = draw(self.export("folded", "--measure", "time"))
         self.assert_times(*figures_of(timed["children"]), as_drawn)
 
-        stacks = Counter(line.rpartition(" ")[0] for line in self.export("folded").open())
+        lines = self.export("folded").read_text().splitlines()
+        stacks = Counter(line.rpartition(" ")[0] for line in lines)
         self.assertEqual(set(stacks.values()), {1})
 
     def test_allocation(self):

@@ -37,7 +37,8 @@ class AtTerminal(unittest.TestCase):
 
     def test_last_lines_have_no_limit(self):
         lines = self.terminal.enter(",tr (spin 5000) #:last 1500").splitlines()
-        self.assertEqual(lines[:2], ["trace: ;; 3502 earlier lines not shown", "trace: (spin 1498)"])
+        self.assertEqual(lines[0], "trace: ;; 3502 earlier lines not shown")
+        self.assertEqual(lines[1], "trace: (spin 1498)")
         self.assertEqual(lines[1500:], ["trace: 0", "$1 = 0"])
 
     def test_interrupt_shows_the_last_lines(self):
