@@ -102,29 +102,33 @@ static void watch_made(Vm *vm, CodeListener *listener, Code *code) {
 
 // Reading off.
 
+typedef struct Sum {
+  uint64_t added;
+  uint64_t subtracted;
+} Sum;
+
+// Ctrl-C may come between a jump back and the loop's body, which has then run once less.
+static uint64_t total(Sum sum) {
+  return sum.added > sum.subtracted ? sum.added - sum.subtracted : sum.added > 0;
+}
+
 static void add_finding(Coverage *coverage, const Code *clause, const Landmark *landmark,
-                        const int64_t *sums) {
-  Finding finding = {landmark->position, landmark->kind, VALUE_FALSE, {0}};
-  if (finding.kind == LANDMARK_NEGATED_TEST)
-    finding.kind = LANDMARK_TEST;
-  if (finding.kind == LANDMARK_PROCEDURE)
-    finding.name = clause->name;
-  for (size_t i = 0; i < COUNT_OF(finding.counts); i++) // Ctrl-C may come just after a jump back.
-    finding.counts[i] = sums[i] > 0 ? (uint64_t)sums[i] : 0;
-  ARRAY_PUSH(coverage->findings.all, finding);
+                        const Sum *sums) {
+  LandmarkKind kind = landmark->kind == LANDMARK_NEGATED_TEST ? LANDMARK_TEST : landmark->kind;
+  Value name = kind == LANDMARK_PROCEDURE ? clause->name : VALUE_FALSE;
+  ARRAY_PUSH(coverage->findings.all,
+             (Finding){landmark->position, kind, name, {total(sums[0]), total(sums[1])}});
 }
 
 static void read_off_clause(Coverage *coverage, const Code *clause, const Watch *watch) {
   for (size_t i = 0; i < watch->terms.count;) {
     uint32_t landmark = watch->terms.items[i].landmark;
-    int64_t sums[2] = {0};
+    Sum sums[2] = {0};
     for (; i < watch->terms.count && watch->terms.items[i].landmark == landmark; i++) {
       Term term = watch->terms.items[i];
-      int64_t hits = (int64_t)hits_since_start(watch, clause, term.counter);
-      if (!term.subtracted)
-        sums[term.outcome] += hits;
-      else if (coverage->findings.data.exact)
-        sums[term.outcome] -= hits;
+      Sum *sum = &sums[term.outcome];
+      *(term.subtracted ? &sum->subtracted : &sum->added) +=
+          hits_since_start(watch, clause, term.counter);
     }
     add_finding(coverage, clause, &clause->landmarks.items[landmark], sums);
   }

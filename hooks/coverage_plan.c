@@ -76,8 +76,10 @@ static void count_edge(Planner *planner, Edge edge) {
 
 // Counts the edges from a test that lead to its end, or those that lead past it.
 static void count_exits(Planner *planner, const Landmark *test, bool past_end) {
-  for (size_t i = planner->first_edge[test->start]; i < planner->first_edge[test->end]; i++) {
+  for (size_t i = planner->first_edge[test->start]; i < planner->edges.count; i++) {
     Edge edge = planner->edges.items[i];
+    if (edge.from >= test->end)
+      return;
     if (past_end ? edge.to > test->end : edge.to == test->end)
       count_edge(planner, edge);
   }

@@ -5,7 +5,7 @@ from typing import Iterator
 
 from bench.driver.observers import SHORT_WORK, Figure, Measurement, Work, slowdown, slowdowns
 
-WORKS = {"calls": SHORT_WORK, "branches": Work("branches.scm", "(survey 300000)", "35669725")}
+WORKS = {"calls": SHORT_WORK, "branches": Work("branches.scm", "(survey 100000)", "10753840")}
 
 
 def cost(label: str, options: str, goal: str) -> Measurement:

@@ -1,8 +1,8 @@
 ;;; Work for coverage to watch: short lines and many tests, some of which never go one way.
 
 (define (next n)
-  (cond ((not (integer? n))
-         (error "not an integer:" n))
+  (cond ((zero? n)
+         (error "zero has no path"))
         ((even? n)
          (quotient n 2))
         (else

@@ -123,8 +123,8 @@
 
     (define* (trap-calls-in-dynamic-extent procedure apply-handler return-handler
                                            #:key current-frame our-frame?)
-      (%make-trap (extent-follower (frame-test 'trap-calls-in-dynamic-extent current-frame our-frame?
-                                               procedure apply-handler return-handler)
+      (%make-trap (extent-follower (frame-test 'trap-calls-in-dynamic-extent current-frame
+                                               our-frame? procedure apply-handler return-handler)
                                    #f
                                    (lambda (event frame depth)
                                      (case event

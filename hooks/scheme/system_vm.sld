@@ -115,11 +115,13 @@
                       (%trace-start trace)
                       (lambda () (%trace-stop trace))))))
 
-    (define* (trace-calls-to-procedure procedure #:key (width 80) (prefix "trace: ") (max-indent 10))
+    (define* (trace-calls-to-procedure procedure
+                                       #:key (width 80) (prefix "trace: ") (max-indent 10))
       (trace-trap 'trace-calls-to-procedure procedure prefix
                   #:only procedure #:width width #:max-indent max-indent))
 
-    (define* (trace-calls-in-procedure procedure #:key (width 80) (prefix "trace: ") (max-indent 10))
+    (define* (trace-calls-in-procedure procedure
+                                       #:key (width 80) (prefix "trace: ") (max-indent 10))
       (trace-trap 'trace-calls-in-procedure procedure prefix
                   #:within procedure #:width width #:max-indent max-indent))
 

@@ -129,7 +129,7 @@
                        (eq? (%call-procedure (caar stack)) procedure)
                        (caar stack)))
                 (cdr %call-stacks))
-        (%fail who "only the frame that a trap on calls gave to its handler can be seen to finish")))
+        (%fail who "only the frame that a trap on calls gave its handler can be seen to finish")))
   (define handlers (cons on-return on-abort))
   (lambda ()
     (vector-set! call 2 (cons handlers (vector-ref call 2)))

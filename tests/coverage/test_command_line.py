@@ -1,10 +1,12 @@
 """`sonde cover`: which files it reports on, and where the report goes."""
 
+import signal
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from tests.coverage.tracefile import PROGRAMS, cover, read_records, sonde
+from tests.coverage.tracefile import PROGRAMS, SONDE, cover, read_records, sonde
 
 LIBRARY = "(define (half n)\n  (if (even? n)\n      (/ n 2)\n      n))\n"
 
@@ -65,6 +67,20 @@ class CommandLine(unittest.TestCase):
         finished, records = self.cover("(car 1)\n(display\n '(\n(2)))\n(oops")
         self.assertEqual((finished.returncode, records["main.scm"].lines), (1, {1: 1, 2: 0}))
         self.assertRegex(finished.stderr, r"(?s)missed 2\n.*main.scm:1:1: car")
+
+    def test_an_interrupted_loop_has_been_entered(self):
+        self.write("main.scm", "(define (announce) (newline) (force-output) (set! first? #f))\n"
+                               "(define first? #t)\n"
+                               "(define (spin) (let loop () (when first? (announce)) (loop)))\n"
+                               "(spin)")
+        command = [SONDE, "cover", "--counts", "-o", "out.info", "main.scm"]
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE,
+                              stderr=subprocess.PIPE) as process:
+            process.stdout.readline()
+            process.send_signal(signal.SIGINT)
+            process.communicate(timeout=60)
+        calls = read_records(self.folder / "out.info")["main.scm"].calls
+        self.assertEqual((process.returncode, calls["spin"]), (-signal.SIGINT, 1))
 
     def test_macros_count_from_the_first_form(self):
         _, records = self.cover("(define-syntax one\n  (lambda (form)\n    #'(list 1)))\n"

@@ -6,14 +6,15 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
+SONDE = Path(os.environ["SONDE"]).resolve()
 PROGRAMS = Path(__file__).parent.resolve() / "programs"
 TIERS = (["--jit=off"], ["--jit=on"], ["--jit=eager"], ["--jit=eager", "--stress=deoptimize"],
          ["--jit=eager", "--stress=collect,stack"])
 
 
 def sonde(*arguments, cwd=PROGRAMS, **options):
-    return subprocess.run([Path(os.environ["SONDE"]).resolve(), *arguments], cwd=cwd, timeout=120,
-                          capture_output=True, encoding="utf-8", check=False, **options)
+    return subprocess.run([SONDE, *arguments], cwd=cwd, timeout=120, capture_output=True,
+                          encoding="utf-8", check=False, **options)
 
 
 class Record:

@@ -27,7 +27,8 @@ def session(observers, mode):
     call = "(covered (lambda () (survey 30000)))" if "coverage" in observers else "(survey 30000)"
     lines = [COVERED, ",load observed.scm", "(survey 300)"]  # The code is hot already.
     if "breakpoints" in observers:
-        lines += [",break note #:when (= n 27)", ",break-at-source observed.scm 18 #:when (= n 871)"]
+        lines += [",break note #:when (= n 27)",
+                  ",break-at-source observed.scm 18 #:when (= n 871)"]
     if "tracepoint" in observers:
         lines.append(",tracepoint note")
     lines.append(f",profile #:count-calls? #t {call}" if "profiler" in observers else call)

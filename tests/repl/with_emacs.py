@@ -31,6 +31,9 @@ RUN_SCHEME = """
   (insert "(twice\\n 21)")
   (scheme-send-region (point-min) (point-max)))
 (await "42\\nsonde> ")
+(with-temp-file "loaded.scm" (insert "(display 'loaded)"))
+(scheme-load-file "loaded.scm")
+(await "loaded\\nsonde> ")
 (enter ",tr (twice 1)" "sonde> ")
 (enter "(twice 'x)" "sonde \\\\[1]> ")
 (setq raw (concat raw (if (save-excursion (forward-line 0) (looking-at comint-prompt-regexp))
@@ -77,6 +80,7 @@ class Emacs(unittest.TestCase):
         self.assertEqual(transcript.partition("<repl>:")[0],
                          "«(+ 1 2)»$1 = 3\n"
                          "sonde> «(define (twice x)\n\t(* 2 x))»sonde> $2 = 42\n"
+                         "sonde> loaded\n"
                          "sonde> «,tr (twice 1)»trace: (twice 1)\ntrace: 2\n$3 = 2\n"
                          "sonde> «(twice 'x)»")
         self.assertRegex(transcript, r"(?s)sonde \[1\]> «,q»sonde> .*: interrupted\n")

@@ -38,7 +38,7 @@ static bool follows_on_its_line(const Emitter *emitter, Position position) {
 
 static void mark_form(Emitter *emitter, Surroundings *around, Position position) {
   if (!is_written(emitter, around, position) || position == around->marked ||
-      (on_one_line(position, around->marked) && !around->repeats))
+      position == around->plumbing || (on_one_line(position, around->marked) && !around->repeats))
     return;
   if (around->repeats || !follows_on_its_line(emitter, position))
     ARRAY_PUSH(emitter->clause->landmarks,
@@ -47,13 +47,17 @@ static void mark_form(Emitter *emitter, Surroundings *around, Position position)
   around->repeats = false;
 }
 
-// Making a procedure is not running it: its line belongs to its calls.
+// Making a procedure is not running it: its line belongs to its calls. Nor does a name count each
+// time that a built-in macro repeats it, as `define-record-type` does.
 void mark_expression(Emitter *emitter, Surroundings *around, const Ast *tree) {
   const Ast *value = tree->kind == AST_DEFINE ? tree->global.value : tree;
-  if (value->kind == AST_LAMBDA)
+  if (value->kind == AST_LAMBDA ||
+      (tree->kind == AST_GLOBAL && on_one_line(tree->position, around->plumbing)))
     return;
   mark_form(emitter, around, tree->outermost);
   mark_form(emitter, around, tree->written);
+  if (value->kind == AST_CALL && value->written == NO_POSITION)
+    around->plumbing = value->position;
 }
 
 void drop_empty_marks(Emitter *emitter, size_t first) {

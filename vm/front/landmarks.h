@@ -10,8 +10,9 @@
 
 // What is around the expression that is being compiled.
 typedef struct Surroundings {
-  Position marked;       // Of the nearest landmark,
-  bool repeats;          // and whether a loop or a wrapper lies between.
+  Position marked;   // Of the nearest landmark,
+  bool repeats;      // and whether a loop or a wrapper lies between.
+  Position plumbing; // Of the nearest call that a built-in macro wrote, and so of its constants.
   Position evaluated_at; // Data that is given to `eval` has this position, and gets no landmarks.
 } Surroundings;
 

@@ -84,6 +84,16 @@
   (twice #t (false-if-exception (car i))))              ; 20
 (define* (optional a #:optional (b 2) #:key c)          ; 1
   (list a b c))                                         ; 1
+(define-record-type point (make-point x y) point?       ; 1
+  (x point-x)
+  (y point-y))
+(define-values (quarter rest) (floor/ 9 4))             ; 1
+(define (local-record)                                  ; 1
+  (define-record-type unit (make-unit a b) unit?        ; 1
+    (a unit-a)
+    (b unit-b))
+  (make-unit 1 2))                                      ; 1
+(local-record)                                          ; 1
 (for-each use (iota 10))                                ; 1
 (optional 1)                                            ; 1
 
