@@ -1,0 +1,15 @@
+;;; Profiles a part of itself, and ends inside a second profile.
+(use-modules (sonde profile))
+(define (spin n) (if (> n 0) (spin (- n 1)) 0))
+(define (work)
+  (let ((end (+ (get-internal-run-time) (quotient internal-time-units-per-second 10))))
+    (do () ((> (get-internal-run-time) end))
+      (spin 100000))))
+(define (before) (work) 'before)
+(define (inside) (work) 'inside)
+(define (after) (work) 'after)
+
+(before)
+(with-profile () (inside))
+(after)
+(with-profile (#:report? #f) (emergency-exit 3))

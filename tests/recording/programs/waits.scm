@@ -1,0 +1,15 @@
+;;; Works, says so, and then stays in the way that its argument names.
+(define (spin n) (if (> n 0) (spin (- n 1)) 0))
+(define (work)
+  (let ((end (+ (get-internal-run-time) (quotient internal-time-units-per-second 20))))
+    (do () ((> (get-internal-run-time) end))
+      (spin 100000))))
+(define (last-call) (display "ready\n") (force-output))
+
+(work)
+(last-call)
+(case (string->symbol (cadr (command-line)))
+  ((running) (do () (#f)))
+  ((sleeping) (sleep 1000))
+  ((reading) (read-char))
+  ((multiplying) (do () (#f) (number->string (expt 7 90000000)))))
