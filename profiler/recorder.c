@@ -5,6 +5,7 @@
 
 #include "profiler/allocations.h"
 #include "profiler/catalog.h"
+#include "profiler/ration.h"
 #include "profiler/thinning.h"
 #include "profiler/ticks.h"
 
@@ -35,6 +36,7 @@ struct Recorder {
   TimelineNews news;
   bool has_news;
   uint64_t next_update;
+  Ration early_updates;
   uint64_t next_stall;
   size_t entry_limit;
 
@@ -205,10 +207,16 @@ static void drain(Vm *vm, SampleListener *listener) {
   catch_up(vm, recorder, recorder->next_update);
 }
 
-// No tick of a CPU clock comes during a wait, so the news cannot be left for one.
+// No tick of a CPU clock comes during a wait, so the news cannot be left for one. But a server that
+// waits after each tick must not make an update of each.
 static void waiting(Vm *vm, SampleListener *listener) {
   Recorder *recorder = (Recorder *)listener;
-  catch_up(vm, recorder, recorder->profile->mode == MODE_WALL ? recorder->next_update : 0);
+  const Profile *profile = recorder->profile;
+  bool has_news = recorder->has_news || recorder->ticks.record_count > 0;
+  bool at_once =
+      profile->mode == MODE_TRACE || (profile->mode != MODE_WALL && has_news &&
+                                      ration_take(&recorder->early_updates, profile_now(profile)));
+  catch_up(vm, recorder, at_once ? 0 : recorder->next_update);
 }
 
 static void hold(SampleListener *listener, bool held) {
@@ -428,6 +436,7 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   recorder->locator.catalog = &recorder->catalog;
   recorder->locator.boundary = settings.boundary;
   recorder->follower = settings.follower;
+  recorder->early_updates.period = UPDATE_PERIOD;
   recorder->entry_limit = MAX_ENTRIES;
   recorder->ticks.vm = vm;
   allocations_init(&recorder->allocations, settings.mode);

@@ -8,9 +8,9 @@ enum {
   // With no file, events past this much text are dropped.
   MAX_TEXT_BYTES = 1 << 30,
 
-  // In nanoseconds.
-  WRITE_PRICE = 10000000,
-  WRITE_CREDIT = 2000000000,
+  // A program that hangs inside a built-in reaches no further update, and its last calls are the
+  // ones that matter. So each event is written at once, if they come this many nanoseconds apart.
+  PROMPT_WRITE_PERIOD = 10000000,
 };
 
 static const TraceEventKind event_kinds[] = {
@@ -18,17 +18,6 @@ static const TraceEventKind event_kinds[] = {
     LINE_KINDS(X)
 #undef X
 };
-
-// A program that hangs inside a built-in reaches no further update, and its last calls are the ones
-// that matter. So each event is written at once, for as long as they come seldom enough.
-static bool may_write_at_once(TraceTake *tracing, uint64_t now) {
-  if (tracing->paid_until < now)
-    tracing->paid_until = now;
-  if (tracing->paid_until > now + WRITE_CREDIT)
-    return false;
-  tracing->paid_until += WRITE_PRICE;
-  return true;
-}
 
 static void add_event(Vm *vm, TraceSink *sink, const Trace *trace, const TraceLine *line) {
   TraceTake *tracing = (TraceTake *)sink;
@@ -47,14 +36,14 @@ static void add_event(Vm *vm, TraceSink *sink, const Trace *trace, const TraceLi
   timeline_add_event(timeline, event, text, length);
 
   if (take.writer &&
-      (may_write_at_once(tracing, event.time) || timeline->events.count >= WAITING_EVENTS ||
-       timeline->texts.count >= WAITING_TEXT_BYTES))
+      (ration_take(&tracing->prompt_writes, event.time) ||
+       timeline->events.count >= WAITING_EVENTS || timeline->texts.count >= WAITING_TEXT_BYTES))
     writer_catch_up(take.writer, take.profile);
   recorder_note_news(take.recorder, event.time);
 }
 
 Value trace_take_destination(Vm *vm, TraceTake *tracing) {
-  tracing->sink.put = add_event;
+  *tracing = (TraceTake){.sink.put = add_event, .prompt_writes.period = PROMPT_WRITE_PERIOD};
   return make_trace_sink(vm, &tracing->sink);
 }
 

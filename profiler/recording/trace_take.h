@@ -3,13 +3,14 @@
 #pragma once
 
 #include "hooks/trace_line.h"
+#include "profiler/ration.h"
 #include "profiler/recording/take.h"
 
-// Its owner zeroes it, and must not move it.
+// It must not move.
 typedef struct TraceTake {
   TraceSink sink; // First, so that a pointer to it is one to the whole.
   Take take;
-  uint64_t paid_until; // See may_write_at_once().
+  Ration prompt_writes;
 } TraceTake;
 
 // The destination to make a trace with. The trace may run only between the start and the stop.

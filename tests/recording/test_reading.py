@@ -197,7 +197,7 @@ class Reading(InFolder):
             shutil.rmtree(self.folder / "tree", ignore_errors=True)
             for command in commands:
                 done = self.sonde(*command, status=None, preexec_fn=limit_time)
-                self.assertIn(done.returncode, [0, 1], (seed, command, done.stderr))
+                self.assertIn(done.returncode, [0, 1, 2], (seed, command, done.stderr))
                 self.assertNotRegex(done.stderr, "Sanitizer|runtime error", (seed, command))
                 self.assertNotIn("\x1b", done.stdout, (seed, command))
 

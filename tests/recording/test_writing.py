@@ -60,6 +60,13 @@ class Contents(InFolder):
         self.assertLess(max(len(content) for _, content in
                             recording.records(self.read("run.sonde"))), 100000)
 
+    def test_frequent_waits_do_not_each_make_a_record(self):
+        self.sonde("profile", "--hz=10000", "-o", "run.sonde", "-c",
+                   "(do ((i 0 (+ i 1))) ((= i 400)) (make-list 50000 0) (usleep 1))")
+        kinds = [kind for kind, _ in recording.records(self.read("run.sonde"))]
+        seconds = self.model()["run"]["elapsed"] / 1e9
+        self.assertLess(kinds.count(recording.KINDS["progress"]), 25 + 16 * seconds)
+
     def test_a_trace_at_the_repl_can_be_saved(self):
         typed = "(define (f x) x)\n,record (f 1)\n,save run.sonde\n"
         self.assertEqual(self.sonde(typed=typed).stdout, "$1 = 1\n")
