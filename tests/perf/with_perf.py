@@ -48,11 +48,17 @@ class WithPerf(unittest.TestCase):
                 for share, name in re.findall(r"(?m)^ *([\d.]+)% +(?:\[\.\] )?(.*)", text)]
 
     def shares(self, data):
-        """By a procedure's own name. One that is in several units has a row for each."""
+        """Of the time in Scheme, by a procedure's own name; it has a row for each unit.
+
+        The programs run nothing but native code. What perf finds in C is Sonde's sampler at work.
+        """
         shares = Counter()
         for symbol, share in self.rows(data):
-            shares[symbol.split()[0].split("/")[-1]] += share
-        return shares
+            if re.search(r" .+:\d+:\d+$", symbol):
+                shares[symbol.split()[0].split("/")[-1]] += share
+        total = shares.total()
+        self.assertGreater(total, 85, shares)
+        return Counter({name: 100 * share / total for name, share in shares.items()})
 
     def assert_agreement(self, program, names):
         """Both profilers watch one run, since two runs on a busy machine differ by more."""
