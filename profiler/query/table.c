@@ -11,6 +11,7 @@
 enum {
   NUMBER_BYTES = 32,
   MAX_COLUMN_WIDTH = 40,
+  MEASURED_ROWS = 10000, // In a longer table, this many that are evenly spread give the widths.
 };
 
 // Digits after the point.
@@ -113,8 +114,8 @@ void print_answer(Vm *vm, const Answer *answer, Port *port, size_t limit) {
 
   size_t shown = answer->rows.count < limit ? answer->rows.count : limit;
   if (shown > 0) {
-    for (size_t i = 0; i < shown; i++) {
-      load_row(vm, &table, i);
+    for (size_t i = 0; i < shown; i += 1 + shown / MEASURED_ROWS) {
+      load_row(vm, &table, shown - 1 - i);
       widen(&table);
     }
     load_heading(&table);
