@@ -131,20 +131,17 @@ static void build_jump(Builder *builder, uint32_t target) {
     leave_for(builder, target); // A loop around the one entered gets a unit of its own.
 }
 
-// A probe on the jump's own edge needs a block, which the other edge then jumps over.
+// The taken edge is counted out of line, so that a probe which is never hit costs nothing.
 static void build_conditional_jump(Builder *builder, Node *taken, uint32_t target) {
-  uint32_t pc = builder->pc;
-  if (builder->clause->info[edge_index(pc, true)].probes) {
-    Place not_taken = {0};
-    branch_if(builder, negate(builder, taken), &not_taken);
-    count_hit(builder, edge_index(pc, true));
-    if (builder->path)
-      arrive(builder, &builder->places[target]);
-    join_arrivals(builder, &not_taken, builder->live[next_instruction(builder->clause, pc)]);
-  } else {
-    branch_if(builder, taken, &builder->places[target]);
+  uint32_t edge = edge_index(builder->pc, true);
+  if (is_constant(taken) && taken->value != VALUE_FALSE) {
+    count_hit(builder, edge);
+  } else if (!is_constant(taken) && builder->clause->info[edge].probes) {
+    builder->path->block->taken_count = new_node(builder, IR_COUNT, 0, 0, NULL);
+    builder->path->block->taken_count->counter = &builder->clause->hits[edge];
   }
-  count_hit(builder, edge_index(pc, false));
+  branch_if(builder, taken, &builder->places[target]);
+  count_hit(builder, edge_index(builder->pc, false));
 }
 
 // On each way out, the outcome of a test is a constant, so that it need not be made a value.

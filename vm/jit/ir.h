@@ -215,6 +215,7 @@ typedef struct Block {
   Node *end;
   ARRAY(struct Block *) predecessors;
   struct Block *successors[2];
+  Node *taken_count;      // An IR_COUNT for a branch's way to its first successor, or null.
   struct Block *loop_end; // If it heads a loop, the last block that jumps back to it.
 
   Bits live_in; // By node id, without its own phis.

@@ -203,8 +203,10 @@ static void lower_branch(Lowering *lowering, Node *node) {
   Comparison comparison = prepare_condition(lowering, node);
   MoveList moves = moves_for_edge(&lowering->allocator, lowering->block, taken);
   const Label *target = label_of(lowering, taken);
-  if (moves.count > 0) {
+  if (moves.count > 0 || lowering->block->taken_count) {
     target = begin_cold(&lowering->as);
+    if (lowering->block->taken_count)
+      lower_count(lowering, lowering->block->taken_count);
     emit_moves(&lowering->allocator, &moves);
     ASM(&lowering->as, JMP, to_label(label_of(lowering, taken)));
     end_cold(&lowering->as);
