@@ -6,6 +6,7 @@
 #include "profiler/export/calls.h"
 #include "profiler/export/names.h"
 #include "profiler/export/stacks.h"
+#include "vm/object/scratch_text.h"
 
 // X(ID, name)
 #define TRACKS(X)               \
@@ -174,7 +175,8 @@ static void write_zones(Writer *writer) {
   const Timeline *timeline = &writer->export->profile->timeline;
   const char **names = SCRATCH(vm, const char *, timeline->zones.count);
   for (size_t i = 0; i < timeline->zones.count; i++)
-    names[i] = lasting_json_string(writer->export, timeline->zones.items[i]);
+    names[i] = lasting_json_string(writer->export,
+                                   scratch_printf(vm, "zone %s", timeline->zones.items[i]));
   Chart chart = {writer, .names = names};
   begin_track(writer, TRACK_ZONES);
   for (size_t i = 0; i < timeline->samples.count; i++) {
@@ -238,7 +240,7 @@ static void write_tracks(Writer *writer) {
 }
 
 static void write_chrome(Export *export) {
-  Writer writer = {export, .names = procedure_names(export, SPELLING_JSON)};
+  Writer writer = {export, .names = procedure_names(export, SPELLING_CHROME)};
   write_text(export, "{\"traceEvents\":");
   begin_json_array(export);
   write_metadata(&writer, "process_name", profile_title(export->profile));

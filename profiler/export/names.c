@@ -28,6 +28,11 @@ static const char *spell(Vm *vm, const Procedure *procedure, bool with_place, Sp
   return spelling == SPELLING_FOLDED ? without_semicolons(vm, name) : name;
 }
 
+static bool needs_place(const char *name, Spelling spelling) {
+  return strcmp(name, "lambda") == 0 ||
+         (spelling == SPELLING_CHROME && strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"));
+}
+
 static int compare_names(const void *first, const void *second, void *names) {
   const char *const *texts = names;
   return strcmp(texts[*(const ProcedureId *)first], texts[*(const ProcedureId *)second]);
@@ -55,7 +60,7 @@ const char *const *procedure_names(Export *export, Spelling spelling) {
   size_t count = export->profile->procedures.count;
   const char **names = SCRATCH(vm, const char *, count);
   for (size_t i = 0; i < count; i++)
-    names[i] = spell(vm, &procedures[i], strcmp(procedures[i].name, "lambda") == 0, spelling);
+    names[i] = spell(vm, &procedures[i], needs_place(procedures[i].name, spelling), spelling);
 
   const bool *clashes = find_clashes(vm, names, count);
   for (size_t i = 0; clashes && i < count; i++)
@@ -68,7 +73,7 @@ const char *const *procedure_names(Export *export, Spelling spelling) {
       if (clashes[i])
         names[i] = scratch_printf(vm, "%s#%zu", names[i], i);
 
-  for (size_t i = 0; spelling == SPELLING_JSON && i < count; i++)
+  for (size_t i = 0; spelling == SPELLING_CHROME && i < count; i++)
     names[i] = lasting_json_string(export, names[i]);
   return names;
 }

@@ -7,7 +7,9 @@
 
 typedef enum Spelling {
   SPELLING_EXACT, // For formats that can hold any text.
-  SPELLING_JSON,  // The same as a JSON string, with its quotes.
+  // The same as a JSON string, with its quotes. A name with a capital has its place too: DevTools
+  // would take `Paint` or `firstPaint` for an event of the browser's, and fail on its arguments.
+  SPELLING_CHROME,
   // For formats that are lines of text, with no escapes: as `write` shows the symbol. So it has no
   // control character, and a space only between bars.
   SPELLING_LINE,

@@ -194,7 +194,8 @@ typedef ARRAY(Observation) Sums;
 
 static Sums sum_observations(const Writer *writer) {
   const Profile *profile = writer->export->profile;
-  Sums sums = {0};
+  size_t stack_count = writer->stacks.nodes.count;
+  Sums sums = {SCRATCH(writer->export->vm, Observation, stack_count), .capacity = stack_count};
   IndexTable known = {0};
   for (size_t i = 0; i < observation_count(profile); i++) {
     Observation observation = observation_at(profile, i);

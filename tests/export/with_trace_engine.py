@@ -39,6 +39,12 @@ class TraceEngine(ExportCase):
             {";; escape with out", ";; raise oops", ";; re-entry with 10"})
         self.assertIn(["major collection"], shape_of(tracks["collections"]))
 
+    def test_names_of_the_browsers_own_events(self):
+        program = self.folder / "paint.scm"
+        program.write_text("(define (Paint) 1) (Paint)")
+        self.record("trace", program)
+        self.assertEqual(shape_of(self.tracks()["calls"]), [[f"Paint@{program}:1:1"]])
+
     def test_samples_zones_and_collections(self):
         self.record_mixed()
         tracks = self.tracks()
@@ -49,7 +55,7 @@ class TraceEngine(ExportCase):
 
         zones = Counter()
         for sample in self.model["samples"]:
-            zones[self.model["zones"][sample["zone"]]] += sample["nanoseconds"]
+            zones["zone " + self.model["zones"][sample["zone"]]] += sample["nanoseconds"]
         self.assert_near(figures_of(tracks["zones"])[0], zones, tracks["zones"])
         self.assertEqual([span["amount"] for span in tracks["collections"]],
                          [collection["nanoseconds"] for collection in self.model["collections"]])
