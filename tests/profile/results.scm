@@ -27,23 +27,26 @@
 
 (define (heaviest rows) (car (sort rows (lambda (a b) (> (field 'self a) (field 'self b))))))
 (define spin-row (car (profile-callers loaded #:only 'spin)))
-(say (field 'name spin-row) (and (memq (field 'name (car (field 'callers spin-row))) '(sixty thirty)) #t))
+(say (field 'name spin-row)
+     (and (memq (field 'name (car (field 'callers spin-row))) '(sixty thirty)) #t))
 ;=> (spin #t)
 (say (map (by 'name) (list-head (field 'stack (heaviest (profile-stacks loaded #:only 'spin))) 1))
      (field 'name (car (profile-allocations loaded)))
-     (map (by 'zone) (profile-zones loaded #:only 'spin)))                   ;=> ((spin) hoard (busy))
+     (map (by 'zone) (profile-zones loaded #:only 'spin))) ;=> ((spin) hoard (busy))
 
 (define (adds-up? row) (= (field 'samples row) (sum (field 'instructions row) 'samples)))
-(say (and-map adds-up? (profile-units loaded)) (adds-up? (car (profile-bytecode loaded #:only 'spin))))
+(say (and-map adds-up? (profile-units loaded))
+     (adds-up? (car (profile-bytecode loaded #:only 'spin))))
 ;=> (#t #t)
 
 (define found (profile-query loaded '(procedures (procedure "spin"))))
 (say (map (by 'procedure) found) (= (sum found 'samples) (field 'samples spin-row))) ;=> ((spin) #t)
 
-(say (string-null? (call-with-output-string (lambda (port) (profile-diff live loaded #:port port)))))
+(say (string-null? (call-with-output-string
+                    (lambda (port) (profile-diff live loaded #:port port)))))
 ;=> (#f)
 (guard (e ((file-error? e) (say 'refused))) (load-profile "results.scm"))     ;=> (refused)
 
 (define page (string-append (getenv "TMPDIR") "/work.html"))
 (save-profile-page live page)
-(say (string-downcase (call-with-input-file page read-line)))                 ;=> ("<!doctype html>")
+(say (string-downcase (call-with-input-file page read-line))) ;=> ("<!doctype html>")

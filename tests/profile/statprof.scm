@@ -43,7 +43,8 @@
 
 (define (sum-of accessor) (statprof-fold-call-data (lambda (data sum) (+ sum (accessor data))) 0))
 (show (= count (sum-of statprof-call-data-self-samples) (length (statprof-fetch-stacks)))
-      (round (sum-of (lambda (data) (statprof-stats-%-time-in-proc (statprof-call-data->stats data))))))
+      (round (sum-of (lambda (data)
+                       (statprof-stats-%-time-in-proc (statprof-call-data->stats data))))))
 ;=> (#t 100.0)
 
 (define (heaviest-path node)
@@ -53,7 +54,8 @@
 ;=> (#t #t ("outer at statprof.scm:8:1" "spin at statprof.scm:7:1"))
 
 (show (and (string-contains (printed statprof-display) "spin") #t)
-      (string-prefix? "%     cumulative" (printed (lambda (port) (statprof-display port #:style 'tree)))))
+      (string-prefix? "%     cumulative"
+                      (printed (lambda (port) (statprof-display port #:style 'tree)))))
 ;=> (#t #t)
 
 (statprof-reset 0 10000 #f)
@@ -68,5 +70,6 @@
 (show (with-statprof #:hz 1 #:loop 3 #:port (open-output-string) (set! turns (+ turns 1)) turns))
 ;=> (3)
 (define (build) (make-vector 100000 0))
-(show (and (string-contains (printed (lambda (port) (gcprof build #:loop 20 #:port port))) "make-vector") #t))
+(define table (printed (lambda (port) (gcprof build #:loop 20 #:port port))))
+(show (and (string-contains table "make-vector") #t))
 ;=> (#t)

@@ -102,7 +102,8 @@ class Zones(Case):
             with self.subTest(flags):
                 table = shown("""(show (profile-zones (sampled 1000 (lambda () (zoned 20000))))
                                        (by 'zone) (by 'samples))""", flags)
-                self.assert_shares(table, {"default": 1, "escaped": 2, "resumed": 3, "outer": 4}, 10)
+                truth = {"default": 1, "escaped": 2, "resumed": 3, "outer": 4}
+                self.assert_shares(table, truth, 10)
 
 
 class SystemTime(Case):

@@ -133,12 +133,14 @@ static bool is_same_line(const Origin *a, const Origin *b) {
 }
 
 static void leave_unchecked(Lowering *lowering, const Origin *origin, int32_t bytes) {
-  size_t count = lowering->unchecked.count;
-  AllocationRun *last = count > 0 ? &lowering->unchecked.items[count - 1] : NULL;
-  if (last && last->object_bytes == bytes && is_same_line(last->origin, origin))
-    last->bytes += bytes;
-  else
-    SCRATCH_PUSH(lowering->as.vm, lowering->unchecked, (AllocationRun){origin, bytes, bytes});
+  if (lowering->unchecked.count > 0) {
+    AllocationRun *last = &lowering->unchecked.items[lowering->unchecked.count - 1];
+    if (last->object_bytes == bytes && is_same_line(last->origin, origin)) {
+      last->bytes += bytes;
+      return;
+    }
+  }
+  SCRATCH_PUSH(lowering->as.vm, lowering->unchecked, (AllocationRun){origin, bytes, bytes});
 }
 
 void lower_allocate(Lowering *lowering, Node *node) {
