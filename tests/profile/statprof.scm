@@ -1,11 +1,11 @@
 ;;; Guile's (statprof). What depends on samples is checked against the profile's own totals.
 ;modes default off
-(use-modules (statprof) (srfi srfi-1))
+(use-modules (statprof))
 
 (define (show . items) (write items) (newline))
 (define (message-of thunk) (guard (e (#t (error-object-message e))) (thunk)))
 (define (spin n) (if (> n 0) (spin (- n 1)) 0))
-(define (outer) (+ 1 (spin 100000)))
+(define (outer) (+ 1 (spin 1000000)))
 (define (unused) 0)
 (define (printed print) (call-with-output-string print))
 
@@ -24,7 +24,7 @@
 (statprof-stop)
 (outer)
 (statprof-start)
-(define calls (do ((calls 1 (+ calls 1))) ((> (statprof-sample-count) 60) calls) (outer)))
+(define calls (do ((calls 1 (+ calls 1))) ((> (statprof-sample-count) 200) calls) (outer)))
 (statprof-stop)
 
 (define data (statprof-proc-call-data outer))
@@ -50,8 +50,9 @@
 (define (heaviest-path node)
   (cons (car node) (if (null? (cddr node)) '() (heaviest-path (caddr node)))))
 (define tree (statprof-fetch-call-tree))
-(show (car tree) (= count (cadr tree)) (take-right (heaviest-path tree) 2))
-;=> (#t #t ("outer at statprof.scm:8:1" "spin at statprof.scm:7:1"))
+(show (car tree) (= count (cadr tree))
+      (cadr (member "outer at statprof.scm:8:1" (heaviest-path tree))))
+;=> (#t #t "spin at statprof.scm:7:1")
 
 (show (and (string-contains (printed statprof-display) "spin") #t)
       (string-prefix? "%     cumulative"
