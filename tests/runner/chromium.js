@@ -2,8 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { chromium } from "playwright-core";
 
-/** The caller closes it. */
-export function launchChromium() {
+/** The caller closes it. Without WebGL it draws a page at a fraction of the cost. */
+export function launchChromium({ webgl = true } = {}) {
   return chromium.launch({
     executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
     args: [
@@ -13,8 +13,7 @@ export function launchChromium() {
       "--disable-sync",
       "--no-first-run",
       // WebGL with no graphics card, which speedscope draws with.
-      "--use-angle=swiftshader",
-      "--enable-unsafe-swiftshader",
+      ...(webgl ? ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"] : ["--disable-gpu"]),
     ],
   });
 }

@@ -81,15 +81,21 @@ export class WeighedTree {
 
     /** For each tier and each node: the cost of its frames in that tier, with their callees'. */
     this.inTier = [0, 1, 2].map(() => new Float64Array(count));
+    /** The same for the frames that are no recursion; and for those of them that are inlined. */
+    this.entered = new Float64Array(count);
     this.inlined = new Float64Array(count);
     this.recursive = new Uint8Array(count);
     sums.inclusive.forEach((value, context) => {
       if (value === 0 || context === ROOT) return;
       const [node, location] = [contexts.node[context], contexts.location[context]];
-      this.inTier[locations.tier[location]][node] += value;
-      if (locations.inlined[location]) this.inlined[node] += value;
       const outermost = contexts.outermost[context];
-      if (outermost !== context && contexts.node[outermost] === node) this.recursive[node] = 1;
+      if (outermost !== context && contexts.node[outermost] === node) {
+        this.recursive[node] = 1;
+      } else {
+        this.entered[node] += value;
+        if (locations.inlined[location]) this.inlined[node] += value;
+      }
+      this.inTier[locations.tier[location]][node] += value;
     });
   }
 
@@ -106,7 +112,7 @@ export class WeighedTree {
     return {
       work: kind === "runtime" ? "system" : kind === "built-in" || kind === "foreign" ? kind : tier,
       /** The share of their cost for which they were inlined into their callers. */
-      inlined: share(sum(this.inlined), tiers[0] + tiers[1] + tiers[2]),
+      inlined: share(sum(this.inlined), sum(this.entered)),
       recursive: nodes.some((node) => this.recursive[node]),
     };
   }

@@ -150,6 +150,7 @@ function controls({ sums }, { units, unit, levels, level }) {
         "Level",
         offered.map(([key, title]) => ({ title, move: { level: key }, isOn: key === level })),
       ),
+    level === "ir" && html("span", "note hint", "Samples are by expression"),
     level !== "bytecode" && picker,
   ];
 }

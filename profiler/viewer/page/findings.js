@@ -10,6 +10,7 @@ import { lineLink, link, procedureLink, selecting } from "viewer/widgets.js";
 
 /** @import { Child } from "viewer/dom.js" */
 /** @import { JitEvent } from "viewer/listings.js" */
+/** @import { Procedure } from "viewer/profile.js" */
 /** @import { Scene } from "viewer/scene.js" */
 
 /** @typedef {{ink: string, sentence: Child[]}} Finding */
@@ -34,6 +35,12 @@ const WORK_PHRASES = {
  */
 function quoting(text) {
   return text.split("`").map((part, i) => (i % 2 === 1 ? html("code", "", part) : part));
+}
+
+/** @param {Procedure} procedure */
+function sourceLink(procedure) {
+  const hasSource = procedure.position.source > 0;
+  return hasSource ? procedureLink(procedure, "source") : html("code", "", procedure.name);
 }
 
 /** @param {Scene} scene */
@@ -118,7 +125,7 @@ function deoptimised(scene) {
     return {
       ink: "compiling",
       sentence: [
-        procedureLink(procedure, "source"),
+        sourceLink(procedure),
         " ",
         link(
           { ...selecting(procedure.id), view: "units", unit },
@@ -139,7 +146,7 @@ function refused(scene) {
   events.sort((a, b) => scene.sums.self[b.procedure.id] - scene.sums.self[a.procedure.id]);
   return events.slice(0, MOST_OF_A_KIND).map(({ procedure, reason }) => ({
     ink: "interpreter",
-    sentence: [procedureLink(procedure, "source"), " was not compiled: ", ...quoting(reason), "."],
+    sentence: [sourceLink(procedure), " was not compiled: ", ...quoting(reason), "."],
   }));
 }
 

@@ -109,10 +109,10 @@ function figures({ sums, comparison }, { id, calls }) {
 /**
  * @param {Scene} scene
  * @param {Float64Array} costs For each procedure.
+ * @param {number} greatest What a full bar stands for.
  */
-function neighbourRows({ profile, sums }, costs) {
+function neighbourRows({ profile, sums }, costs, greatest) {
   const ids = ranked(costs);
-  const greatest = costs[ids[0]];
   const rows = ids
     .slice(0, MOST_NEIGHBOURS)
     .map((id) =>
@@ -138,6 +138,7 @@ function inspect(scene, procedure) {
   const { inlined = 0, recursive = false } = nodes.length > 0 ? tree.manner(nodes) : {};
   const lines = sums.lines.filter((line) => line.procedure === id).slice(0, MOST_LINES);
   const folded = sums.cumulative[id] - nodes.reduce((sum, node) => sum + tree.total[node], 0);
+  const greatest = sums.cumulative[id];
   const outer = procedure.path.slice(0, Math.max(0, procedure.path.lastIndexOf("/")));
   return [
     html(
@@ -166,10 +167,10 @@ function inspect(scene, procedure) {
         sums.workOf.map((times) => times[id]),
         sums.self[id],
       ),
-    section("Called by", ...neighbourRows(scene, callers)),
+    section("Called by", ...neighbourRows(scene, callers, greatest)),
     section(
       "Calls",
-      ...neighbourRows(scene, callees),
+      ...neighbourRows(scene, callees, greatest),
       folded > 0 &&
         html("p", "note", `${sums.percent(folded)} is in recursive calls to its callers`),
     ),
@@ -178,7 +179,7 @@ function inspect(scene, procedure) {
       ...lines.map((line) =>
         rankingRow(
           toLine(line, id),
-          { value: line.value, whole: sums.total, greatest: lines[0].value },
+          { value: line.value, whole: sums.total, greatest },
           html("span", "name", format.linePlace(profile, line)),
         ),
       ),

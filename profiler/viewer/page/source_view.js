@@ -144,7 +144,7 @@ export function sourceView() {
   return {
     element: html(
       "div",
-      "split even",
+      "split",
       html("div", "pane", html("div", "bar", files, box.element), list.element, hot),
       code.element,
     ),

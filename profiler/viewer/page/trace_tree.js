@@ -83,6 +83,17 @@ export class TraceTree {
     return this.joined[last] && this.parent[last] === call ? last : NONE;
   }
 
+  /**
+   * A call's return, or the tail call that took its place; NONE if a jump or the run's end left it.
+   * @param {number} call
+   */
+  endOf(call) {
+    const [returned, next] = [this.returnOf(call), this.end[call]];
+    if (returned !== NONE || !this.kindOf(call).endsWith("call")) return returned;
+    const { depth } = this.events;
+    return this.kindOf(next) === "tail-call" && depth[next] === depth[call] ? next : NONE;
+  }
+
   /** @param {number} event */
   hasChildren(event) {
     return this.end[event] - event > (this.returnOf(event) === NONE ? 1 : 2);

@@ -29,13 +29,15 @@ const LONGEST_TEXT = 2000;
  * @param {RegExp | null} pattern
  */
 function outcome(tree, event, pattern) {
-  const { text, depth } = tree.events;
-  const [returned, next] = [tree.returnOf(event), tree.end[event]];
+  const returned = tree.returnOf(event);
   if (returned !== NONE)
-    return html("span", "value", ...marked(text.at(returned).slice(0, LONGEST_TEXT), pattern));
-  if (!tree.kindOf(event).endsWith("call")) return null;
-  const isReplaced = tree.kindOf(next) === "tail-call" && depth[next] === depth[event];
-  return !isReplaced && html("span", "place", "no return");
+    return html(
+      "span",
+      "value",
+      ...marked(tree.events.text.at(returned).slice(0, LONGEST_TEXT), pattern),
+    );
+  const isLeft = tree.kindOf(event).endsWith("call") && tree.endOf(event) === NONE;
+  return isLeft && html("span", "place", "no return");
 }
 
 /**
@@ -48,9 +50,8 @@ function eventRow(tree, event, pattern, toggle) {
   const { time, text } = tree.events;
   const [level, kind, isOpen] = [tree.level[event], tree.kindOf(event), tree.isOpen[event] === 1];
   const folds = tree.hasChildren(event);
-  const last = tree.returnOf(event) === NONE ? tree.end[event] : tree.returnOf(event);
-  const lasted =
-    kind.endsWith("call") && last < time.length && format.duration(time[last] - time[event]);
+  const last = tree.endOf(event);
+  const lasted = last !== NONE && format.duration(time[last] - time[event]);
   const attributes = {
     class: `listing event ${kind}`,
     "aria-level": level + 1,

@@ -1,0 +1,159 @@
+// Call traces; and recordings that are empty, cut short, or full of markup.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { test } from "node:test";
+import {
+  back,
+  currentView,
+  follow,
+  newFile,
+  open,
+  page,
+  press,
+  record,
+  rowsOf,
+  settled,
+  shown,
+  sonde,
+  takeFaults,
+  textOf,
+  visit,
+  writePage,
+} from "./driver.js";
+
+const trace = record("trace", "calls.scm");
+
+async function traceRows() {
+  const rows = await rowsOf("[role=treeitem]", ".code", ".value");
+  return rows.map((row) => row.filter(Boolean).join(" = "));
+}
+
+async function selectedRow() {
+  return (await rowsOf("[aria-selected=true]", ".code", ".value"))[0].join(" = ");
+}
+
+function cutCopy(file, extension, share) {
+  const [copy, bytes] = [newFile(extension), readFileSync(file)];
+  writeFileSync(copy, bytes.subarray(0, bytes.length * share));
+  return copy;
+}
+
+test("a trace is a tree of calls with their values", async () => {
+  await open(writePage(trace));
+  assert.match(await textOf(".figures"), /Calls1,982to a depth of 14/);
+  await follow("raise needle");
+  assert.deepEqual((await traceRows()).slice(0, 11), [
+    "(fibo 3) = 2",
+    "(fibo 2) = 1",
+    "(fibo 1) = 1",
+    "(fibo 0) = 0",
+    "(fibo 1) = 1",
+    "(spin 2)",
+    "(spin 1)",
+    "(spin 0) = spun",
+    "(fail needle)",
+    ";; raise needle",
+    "(fibo 15) = 610",
+  ]);
+  const levels = await shown("[role=treeitem]").evaluateAll((rows) =>
+    rows.map((row) => row.ariaLevel),
+  );
+  assert.equal(levels.slice(0, 11).join(""), "12332111121");
+  assert.equal(await shown(".row .place").first().textContent(), "no return");
+});
+
+test("it folds, by pointer and by keys", async () => {
+  await visit("view=trace");
+  await page.getByRole("button", { name: "Fold all", exact: true }).click();
+  assert.equal((await traceRows()).length, 6);
+  await shown("button.fold").first().click();
+  assert.deepEqual((await traceRows()).slice(0, 3), [
+    "(fibo 3) = 2",
+    "(fibo 2) = 1",
+    "(fibo 1) = 1",
+  ]);
+  await press("End", "ArrowRight", "ArrowRight");
+  assert.equal(await selectedRow(), "(fibo 14) = 377");
+  await press("ArrowLeft", "*", "End");
+  assert.equal(await selectedRow(), "(fibo 1) = 1");
+  await page.getByRole("button", { name: "Fold all", exact: true }).click();
+  assert.equal(await selectedRow(), "(fibo 15) = 610");
+});
+
+test("a search finds arguments and values inside folded calls", async () => {
+  await press("Home", "/");
+  await page.keyboard.type("144");
+  await press("Enter");
+  assert.equal(await selectedRow(), "(fibo 12) = 144");
+  assert.equal(await textOf(".search output"), "1 of 3");
+  await press("Shift+Enter");
+  assert.equal(await textOf(".search output"), "3 of 3");
+  await follow("Source", ".status");
+  assert.match(await textOf("[aria-selected=true]"), /\(define \(fibo n\)/);
+  await back();
+  assert.equal(await selectedRow(), "(fibo 12) = 144");
+});
+
+test("a range keeps the calls that were under way", async () => {
+  const { events } = JSON.parse(sonde("export", trace, "--format", "json"));
+  const from = events.find(({ text }) => text === "(fibo 15)").time;
+  await visit(`view=trace&from=${from + 1}`);
+  assert.equal((await traceRows())[0], "(fibo 15) = 610");
+  await visit(`view=trace&to=${from}`);
+  assert.match((await traceRows()).at(-1), /needle/);
+});
+
+test("a trace deeper than any window can be scrolled to its end", async () => {
+  const program = newFile("scm");
+  writeFileSync(program, "(define (down n) (if (= n 0) 'end (list (down (- n 1))))) (down 400000)");
+  await open(writePage(record("trace", "--width", "40", program)), "view=trace");
+  await page.getByRole("button", { name: "Unfold all" }).click();
+  await shown(".list").evaluate((list) => (list.scrollTop = list.scrollHeight));
+  await settled();
+  assert.equal((await traceRows()).at(-1), "(down 0) = end");
+});
+
+test("markup in names, values, source and paths stays text", async () => {
+  const name = '</script><b id="taken">größe & λ';
+  const profile = writePage(record("profile", "markup.scm", "</title><b id=taken>"));
+  const calls = writePage(record("trace", "markup.scm"));
+  const expected = [
+    [profile, "summary", name, '<b id="taken">', "markup.scm </title><b id=taken>"],
+    [profile, "flame", name],
+    [profile, "procedures", name],
+    [
+      profile,
+      "source",
+      '<script>document.title = "taken"</script><!-- <img src="missing.png"> &amp;',
+    ],
+    [profile, "units", name],
+    [calls, "trace", name, "\"</script><b id='taken'>\""],
+  ];
+  for (const [file, view, ...texts] of expected) {
+    await open(file, `view=${view}`);
+    for (const text of texts) assert.ok((await textOf("body")).includes(text), `${view}: ${text}`);
+    assert.equal(await page.locator("#taken, img").count(), 0);
+    assert.notEqual(await page.title(), "taken");
+  }
+});
+
+test("an empty recording says why", async () => {
+  const program = newFile("scm");
+  writeFileSync(program, "");
+  await open(writePage(record("profile", "--hz", "1", program)));
+  assert.match(await textOf(".empty"), /too short to sample.*every 1.00 s.*--loop N/);
+  await open(writePage(record("trace", program)), "view=trace");
+  assert.match(await textOf(".empty"), /no events.*called no procedure/);
+});
+
+test("a recording that is cut short shows what it has, and says so", async () => {
+  await open(writePage(cutCopy(trace, "sonde", 0.95)));
+  assert.match(await textOf(".notice"), /^This recording is partial: /);
+  assert.equal(await currentView(), "summary");
+});
+
+test("a page that is cut short says so", async () => {
+  await open(cutCopy(writePage(trace), "html", 0.99));
+  assert.match(await textOf(".empty"), /cannot be read.*sonde view/);
+  assert.equal(takeFaults().length, 1);
+});
