@@ -2,5 +2,5 @@
 .PHONY: bench
 bench:
 	@$(PACKAGES) install $(BUILD_PACKAGES) bench
-	@$(MAKE) $(PARALLEL) all
+	@$(MAKE) $(PARALLEL) all $(NODE_MODULES)
 	@python3 -B -m bench.driver --build $(BUILD) $(BENCH)

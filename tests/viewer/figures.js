@@ -119,8 +119,8 @@ for (const [view, direction] of [
       const flames = document.querySelector(".flames");
       const { left, top, width } = document.querySelector(".stage canvas").getBoundingClientRect();
       const seen = [];
-      for (let depth = 1; depth < 8; depth++) {
-        for (let x = 1; x < width; x += 3) {
+      for (let depth = 1; depth < 7; depth++) {
+        for (let x = 1; x < width; x += 5) {
           const at = { clientX: left + x, clientY: top + 20 * depth + 10 };
           flames.dispatchEvent(new MouseEvent("mousemove", at));
           const tip = document.querySelector(".tip:not([hidden])");

@@ -130,7 +130,7 @@ test("markup in names, values, source and paths stays text", async () => {
     [calls, "trace", name, "\"</script><b id='taken'>\""],
   ];
   for (const [file, view, ...texts] of expected) {
-    await open(file, `view=${view}`);
+    await (page.url().includes(file) ? visit(`view=${view}`) : open(file, `view=${view}`));
     for (const text of texts) assert.ok((await textOf("body")).includes(text), `${view}: ${text}`);
     assert.equal(await page.locator("#taken, img").count(), 0);
     assert.notEqual(await page.title(), "taken");

@@ -87,7 +87,7 @@ function collectionTile({ profile: { collections }, sums }) {
     majors += collections.major[row];
     time += collections.nanoseconds[row];
   }
-  const note = `${format.count(majors)} major; paused for ${format.duration(time)}`;
+  const note = `${format.count(majors)} major; paused ${format.duration(time)}`;
   return tile("Collections", format.count(count), count > 0 ? note : "");
 }
 

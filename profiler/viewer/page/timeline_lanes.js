@@ -15,6 +15,7 @@ import { codeFont, colour } from "viewer/theme.js";
 const LANE_GAP = 2; // As in the style sheet.
 const NARROWEST_COLUMN = 3;
 const SAMPLES_PER_COLUMN = 12; // With fewer, the picture is noise.
+const ACTIVITY_OPACITY = 0.8;
 const TICK_SPACING = 110;
 
 /** @param {Profile} profile */
@@ -69,6 +70,7 @@ function columnsOf({ samples: { time, nanoseconds } }, groups, { width, length }
 function paintActivity(profile, strip) {
   const { pen, height } = strip;
   const columns = columnsOf(profile, profile.samples.work, strip);
+  pen.globalAlpha = ACTIVITY_OPACITY;
   const busy = (/** @type {number[]} */ times) => times.reduce((sum, time) => sum + time, 0);
   const usual = busy(columns.map(({ times }) => busy(times))) / columns.length;
   for (const { times, left, right } of columns) {
@@ -213,6 +215,7 @@ export function paintLanes({ pen, width }, lanes, length) {
     pen.fillStyle = colour("well");
     if (title !== "") pen.fillRect(0, 0, width, height);
     paint({ pen, width, height, length });
+    pen.globalAlpha = 1;
     pen.translate(0, height + LANE_GAP);
   }
 }

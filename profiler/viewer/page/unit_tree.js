@@ -68,15 +68,14 @@ function contourCosts({ profile: { contours, contexts, locations }, sums }, unit
     const caller = contexts.parent[context];
     const [parent, call] = [rowOf(caller), locations.position.at(contexts.location[caller])];
     const alike = rows.filter((row) => contours.procedure[row] === contexts.procedure[context]);
+    // Calls between the two were tail calls, which leave no frames.
+    const comesOfCall = (/** @type {number} */ row) => {
+      while (row !== top && parents.get(row) !== parent) row = parents.get(row) ?? top;
+      const { position } = contours;
+      return row !== top && position.isOnLine(row, call) && position.at(row).column === call.column;
+    };
     // Where recursion is folded, the caller may be gone.
-    return (
-      alike.find(
-        (row) =>
-          parents.get(row) === parent &&
-          contours.position.isOnLine(row, call) &&
-          contours.position.at(row).column === call.column,
-      ) ?? alike[0]
-    );
+    return alike.find(comesOfCall) ?? alike[0];
   }
   /** @type {Map<number | undefined, number>} */
   const costs = new Map();

@@ -156,7 +156,9 @@ export function unitsView() {
         link(toMachineCode(scene, unit), "button", "Machine code"),
       );
       fill(drawing, unitTree(scene, unit));
-      drawing.querySelector(".current")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+      const current = drawing.querySelector(".current")?.getBoundingClientRect().top ?? 0;
+      const { top, height } = drawing.getBoundingClientRect();
+      if (current < top || current > top + height / 2) drawing.scrollTop += current - top - height / 4;
       fill(foot, html("span", "label name", procedure.name), jumps(scene, procedure, unit.number));
     },
   };
