@@ -158,7 +158,8 @@ export function unitsView() {
       fill(drawing, unitTree(scene, unit));
       const current = drawing.querySelector(".current")?.getBoundingClientRect().top ?? 0;
       const { top, height } = drawing.getBoundingClientRect();
-      if (current < top || current > top + height / 2) drawing.scrollTop += current - top - height / 4;
+      if (current < top || current > top + height / 2)
+        drawing.scrollTop += current - top - height / 4;
       fill(foot, html("span", "label name", procedure.name), jumps(scene, procedure, unit.number));
     },
   };
