@@ -357,6 +357,8 @@ void show_usage(Vm *vm, Port *port, const Command *subcommand) {
                  flag->summary);
   }
   describe_use(vm, port, "--", "start the REPL; what follows is its arguments");
+  port_write_c(vm, port, "\nEnvironment:\n");
+  describe_use(vm, port, "SONDE_RECORD=DIR", "write a recording of each run in DIR");
   VmOptions usual = vm_default_options();
   port_printf(vm, port, "\nWithout options, the heap limit is %s and the stack limit %s.\n",
               limit_text(vm, usual.heap_limit), limit_text(vm, usual.stack_limit));

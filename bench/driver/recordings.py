@@ -18,7 +18,7 @@ TIMELINE = {KINDS[name] for name in ["samples", "allocations", "collections", "p
 
 def record_programs(sonde: Path, path: Path, hertz: int, seconds: float) -> None:
     """Records several of the benchmark programs, which take turns for that much CPU time."""
-    names = ["interpreter", "logic", "raytracer", "sorting", "strings", "trees", "hashing"]
+    names = ["interpreter", "logic", "raytracer", "sorting", "strings", "trees"]
     texts = [(BENCH / "programs" / f"{name}.scm").read_text(encoding="utf-8") for name in names]
     program = path.with_suffix(".scm")
     program.write_text(f"""

@@ -93,21 +93,16 @@ static bool has_more(const Encoder *encoder, Batch batch, size_t taken) {
       APPEND(message, entries, encode(encoder, &(items)[(*(batch).next)++])); \
   } while (0)
 
-// Makes room in every column of a message.
-static void reserve_columns(Encoder *encoder, ProtobufCMessage *message, size_t rows) {
-  const ProtobufCMessageDescriptor *descriptor = message->descriptor;
+// A message with room in each of its columns.
+static void *new_columns(Encoder *encoder, const ProtobufCMessageDescriptor *descriptor,
+                         size_t rows) {
+  char *message = new_message(encoder, descriptor);
   for (size_t i = 0; i < descriptor->n_fields; i++) {
     if (descriptor->fields[i].label != PROTOBUF_C_LABEL_REPEATED)
       continue;
     void *column = pool_allocate(&encoder->pool, rows * sizeof(uint64_t));
-    memcpy((char *)message + descriptor->fields[i].offset, &column, sizeof column);
+    memcpy(message + descriptor->fields[i].offset, &column, sizeof column);
   }
-}
-
-static void *new_columns(Encoder *encoder, const ProtobufCMessageDescriptor *descriptor,
-                         size_t rows) {
-  void *message = new_message(encoder, descriptor);
-  reserve_columns(encoder, message, rows);
   return message;
 }
 
@@ -336,14 +331,13 @@ static void send_locations(Encoder *encoder, const Profile *profile, Batch batch
 }
 
 static void send_contexts(Encoder *encoder, const Profile *profile, Batch batch) {
-  Sonde__Contexts message = SONDE__CONTEXTS__INIT;
-  reserve_columns(encoder, &message.base, batch_size(batch));
+  Sonde__Contexts *message = new_columns(encoder, &sonde__contexts__descriptor, batch_size(batch));
   for (; *batch.next < batch.end; ++*batch.next) {
     const Context *context = &profile->contexts.nodes.items[*batch.next];
-    APPEND(&message, parent_distance, *batch.next - context->parent);
-    APPEND(&message, location, context->location);
+    APPEND(message, parent_distance, *batch.next - context->parent);
+    APPEND(message, location, context->location);
   }
-  send(encoder, SONDE__RECORD__CONTENT_CONTEXTS, &message);
+  send(encoder, SONDE__RECORD__CONTENT_CONTEXTS, message);
 }
 
 static char *encode_zone(Encoder *encoder, char *const *name) {
@@ -379,79 +373,78 @@ static uint32_t detail_of(Encoder *encoder, uint32_t location, const Sample *sam
 }
 
 static void send_samples(Encoder *encoder, const Profile *profile, Batch batch) {
-  Sonde__Samples message = SONDE__SAMPLES__INIT;
-  reserve_columns(encoder, &message.base, batch_size(batch));
-  message.new_details = new_columns(encoder, &sonde__details__descriptor, batch_size(batch));
+  Sonde__Samples *message = new_columns(encoder, &sonde__samples__descriptor, batch_size(batch));
+  message->new_details = new_columns(encoder, &sonde__details__descriptor, batch_size(batch));
   uint64_t end = 0;
   uint64_t duration = 0;
   while (*batch.next < batch.end) {
     const Sample *sample = &profile->timeline.samples.items[(*batch.next)++];
     uint32_t location = profile->contexts.nodes.items[sample->context].location;
-    APPEND(&message, duration_step, step_to(&duration, microseconds(sample->nanoseconds)));
-    APPEND(&message, gap, step_to(&end, microseconds(sample->time)) - duration);
-    APPEND(&message, count, sample->count);
-    APPEND(&message, context, sample->context);
-    APPEND(&message, detail_or_none, detail_of(encoder, location, sample, message.new_details));
+    APPEND(message, duration_step, step_to(&duration, microseconds(sample->nanoseconds)));
+    APPEND(message, gap, step_to(&end, microseconds(sample->time)) - duration);
+    APPEND(message, count, sample->count);
+    APPEND(message, context, sample->context);
+    APPEND(message, detail_or_none, detail_of(encoder, location, sample, message->new_details));
   }
-  send(encoder, SONDE__RECORD__CONTENT_SAMPLES, &message);
+  send(encoder, SONDE__RECORD__CONTENT_SAMPLES, message);
 }
 
 static void send_allocations(Encoder *encoder, const Profile *profile, Batch batch) {
-  Sonde__Allocations message = SONDE__ALLOCATIONS__INIT;
-  reserve_columns(encoder, &message.base, batch_size(batch));
+  Sonde__Allocations *message =
+      new_columns(encoder, &sonde__allocations__descriptor, batch_size(batch));
   Allocation last = {0};
   while (*batch.next < batch.end) {
     const Allocation *allocation = &profile->timeline.allocations.items[(*batch.next)++];
-    APPEND(&message, microsecond_step, step_to(&last.time, microseconds(allocation->time)));
-    APPEND(&message, bytes_step, step_to(&last.bytes, allocation->bytes));
-    APPEND(&message, objects, allocation->objects);
-    APPEND(&message, context, allocation->context);
-    APPEND(&message, zone, allocation->zone);
-    APPEND(&message, merged, allocation->merged);
+    APPEND(message, microsecond_step, step_to(&last.time, microseconds(allocation->time)));
+    APPEND(message, bytes_step, step_to(&last.bytes, allocation->bytes));
+    APPEND(message, objects, allocation->objects);
+    APPEND(message, context, allocation->context);
+    APPEND(message, zone, allocation->zone);
+    APPEND(message, merged, allocation->merged);
   }
-  send(encoder, SONDE__RECORD__CONTENT_ALLOCATIONS, &message);
+  send(encoder, SONDE__RECORD__CONTENT_ALLOCATIONS, message);
 }
 
 static void send_collections(Encoder *encoder, const Profile *profile, Batch batch) {
-  Sonde__Collections message = SONDE__COLLECTIONS__INIT;
-  reserve_columns(encoder, &message.base, batch_size(batch));
+  Sonde__Collections *message =
+      new_columns(encoder, &sonde__collections__descriptor, batch_size(batch));
   GcEvent last = {0};
   while (*batch.next < batch.end) {
     const GcEvent *event = &profile->timeline.collections.items[(*batch.next)++];
-    APPEND(&message, microsecond_step, step_to(&last.time, microseconds(event->time)));
-    APPEND(&message, nanoseconds, event->nanoseconds);
-    APPEND(&message, major, event->major);
-    APPEND(&message, bytes_before_step, step_to(&last.bytes_before, event->bytes_before));
-    APPEND(&message, bytes_after_step, step_to(&last.bytes_after, event->bytes_after));
-    APPEND(&message, merged, event->merged);
+    APPEND(message, microsecond_step, step_to(&last.time, microseconds(event->time)));
+    APPEND(message, nanoseconds, event->nanoseconds);
+    APPEND(message, major, event->major);
+    APPEND(message, bytes_before_step, step_to(&last.bytes_before, event->bytes_before));
+    APPEND(message, bytes_after_step, step_to(&last.bytes_after, event->bytes_after));
+    APPEND(message, merged, event->merged);
   }
-  send(encoder, SONDE__RECORD__CONTENT_COLLECTIONS, &message);
+  send(encoder, SONDE__RECORD__CONTENT_COLLECTIONS, message);
 }
 
 static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
-  Sonde__TraceEvents message = SONDE__TRACE_EVENTS__INIT;
-  reserve_columns(encoder, &message.base, batch_size(batch));
+  Sonde__TraceEvents *message =
+      new_columns(encoder, &sonde__trace_events__descriptor, batch_size(batch));
   uint64_t time = 0;
   uint64_t depth = 0;
-  while (has_more(encoder, batch, message.n_kind)) {
+  while (has_more(encoder, batch, message->n_kind)) {
     const TraceEvent *event = &profile->timeline.events.items[(*batch.next)++];
-    APPEND(&message, time_step, step_to(&time, event->time));
-    APPEND(&message, kind, trace_event_numbering.numbers[event->kind]);
-    APPEND(&message, depth_step, (int32_t)step_to(&depth, event->depth));
-    APPEND(&message, procedure_or_none, or_none(event->procedure));
-    APPEND(&message, text, text_of(encoder, profile->timeline.texts.items + event->text));
+    APPEND(message, time_step, step_to(&time, event->time));
+    APPEND(message, kind, trace_event_numbering.numbers[event->kind]);
+    APPEND(message, depth_step, (int32_t)step_to(&depth, event->depth));
+    APPEND(message, procedure_or_none, or_none(event->procedure));
+    APPEND(message, text, text_of(encoder, profile->timeline.texts.items + event->text));
   }
-  send(encoder, SONDE__RECORD__CONTENT_TRACE_EVENTS, &message);
+  send(encoder, SONDE__RECORD__CONTENT_TRACE_EVENTS, message);
 }
 
 static void send_call_counts(Encoder *encoder, const Profile *profile, Batch batch) {
-  Sonde__CallCounts message = SONDE__CALL_COUNTS__INIT;
-  reserve_columns(encoder, &message.base, batch_size(batch));
+  Sonde__CallCounts *message =
+      new_columns(encoder, &sonde__call_counts__descriptor, batch_size(batch));
   for (; *batch.next < batch.end; ++*batch.next) {
-    APPEND(&message, procedure, *batch.next);
-    APPEND(&message, calls, profile->procedures.items[*batch.next].calls);
+    APPEND(message, procedure, *batch.next);
+    APPEND(message, calls, profile->procedures.items[*batch.next].calls);
   }
-  send(encoder, SONDE__RECORD__CONTENT_CALL_COUNTS, &message);
+  send(encoder, SONDE__RECORD__CONTENT_CALL_COUNTS, message);
 }
 
 // The whole.
