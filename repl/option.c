@@ -115,7 +115,8 @@ Value option_from_text(Vm *vm, const Option *option, const char *text) {
 // Help.
 
 enum {
-  USE_COLUMNS = 26
+  USE_COLUMNS = 26,
+  SUMMARY_COLUMNS = 50,
 };
 
 void describe_use(Vm *vm, Port *port, const char *use, const char *summary) {
@@ -127,10 +128,20 @@ void describe_use(Vm *vm, Port *port, const char *use, const char *summary) {
     port_printf(vm, port, "%*s  %s\n", padding, "", summary);
 }
 
+// Goes on in the column of summaries, over as many lines as the words need.
+static void describe_further(Vm *vm, Port *port, const char *text) {
+  const char *space;
+  while (strlen(text) > SUMMARY_COLUMNS && (space = memrchr(text, ' ', SUMMARY_COLUMNS + 1))) {
+    describe_use(vm, port, "", scratch_printf(vm, "%.*s", (int)(space - text), text));
+    text = space + 1;
+  }
+  describe_use(vm, port, "", text);
+}
+
 static void describe_option(Vm *vm, Port *port, const Option *option, const char *use) {
   describe_use(vm, port, use, option->summary);
   if (option->kind == OPTION_CHOICE)
-    describe_use(vm, port, "", scratch_printf(vm, "(%s)", option_expectation(vm, option)));
+    describe_further(vm, port, scratch_printf(vm, "(%s)", option_expectation(vm, option)));
 }
 
 void describe_keywords(Vm *vm, Port *port, const Option *table) {
