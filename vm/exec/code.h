@@ -95,8 +95,8 @@ struct Code {
   uint32_t required;
   bool has_rest;
 
-  const struct Builtin *builtin;     // Null unless it is written in C; then there is no bytecode.
-  const struct Primitive *primitive; // Null unless it is in primitives.h.
+  const struct Builtin *builtin; // Null unless it is written in C; then there is no bytecode.
+  Word primitive;                // Its opcode, if it is in primitives.h; or 0.
 
   uint32_t length;         // In words.
   uint32_t register_count; // Register 0 holds the closure; the parameters follow.

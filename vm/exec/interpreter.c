@@ -174,6 +174,11 @@ static inline Value assign(Vm *vm, Value *slot, Value value) {
   return VALUE_UNSPECIFIED;
 }
 
+static inline bool is_unprobed_primitive(Value value, Opcode opcode) {
+  return is_procedure(value) && procedure_code(value)->primitive == opcode &&
+         procedure_code(value)->entry == ENTRY_BUILTIN;
+}
+
 static inline Value length_of(Value object) {
   return make_fixnum((int64_t)object_length(object));
 }
@@ -212,6 +217,7 @@ static inline bool are_floats(const Vm *vm, const InterpretedFrame *frame, Value
 #define B REGISTER(CALL_ARGUMENTS + 1)
 #define C REGISTER(CALL_ARGUMENTS + 2)
 #define CALLEE (GLOBAL(CALL_TARGET)->value)
+#define STILL(opcode) is_unprobed_primitive(CALLEE, OP_##opcode)
 
 #define GO_TO(next)                           \
   do {                                        \

@@ -21,12 +21,19 @@ static const Primitive primitives[] = {
 #undef X
 };
 
-static const Primitive *primitive_for(const Builtin *builtin) {
+// Or 0.
+static Word primitive_for(const Builtin *builtin) {
   for (size_t i = 0; i < COUNT_OF(primitives); i++) {
     if (builtin->name[0] == primitives[i].name[0] && strcmp(builtin->name, primitives[i].name) == 0)
-      return &primitives[i];
+      return primitives[i].opcode;
   }
-  return NULL;
+  return 0;
+}
+
+// Whether patched code takes its primitive for granted.
+static bool is_assumed(const Code *code) {
+  return code->primitive && code->primitive != OP_FIELD_REF && code->primitive != OP_FIELD_SET &&
+         code->primitive != OP_IS_RECORD;
 }
 
 Word unprobed_opcode(const Code *clause, uint32_t pc) {
@@ -37,12 +44,13 @@ Word unprobed_opcode(const Code *clause, uint32_t pc) {
   if (cell->assigned || !is_procedure(cell->value))
     return instruction[0];
   const Code *callee = procedure_code(cell->value);
-  const Primitive *primitive = callee->primitive;
-  if (!primitive || primitive->argument_count != instruction[CALL_COUNT] ||
-      (callee->entry == ENTRY_PROBED && !is_internal_call(instruction[0])))
+  if (!callee->primitive ||
+      primitives[callee->primitive - primitives[0].opcode].argument_count !=
+          instruction[CALL_COUNT] ||
+      (callee->entry == ENTRY_PROBED && is_assumed(callee) && !is_internal_call(instruction[0])))
     return instruction[0];
-  cell->open_coded = true;
-  return primitive->opcode;
+  cell->open_coded |= is_assumed(callee);
+  return callee->primitive;
 }
 
 static void patch_instruction(Code *clause, uint32_t pc) {
@@ -84,7 +92,7 @@ void probe_set(Vm *vm, Code *code, unsigned points) {
     return;
   code->probes = points;
   code_patch(vm, code);
-  if (code->primitive)
+  if (is_assumed(code))
     code_patch_all(vm);
   jit_probes_changed(vm, code);
 }

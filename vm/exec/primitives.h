@@ -3,6 +3,9 @@
 // Each has an opcode, which is patched over a call to a global while that holds the built-in,
 // unprobed. It handles the common case, and otherwise makes the original call. The expressions are
 // for interpreter.c, where A, B and C are the arguments and CALLEE is the built-in.
+//
+// Programs make and redefine record types at will, so those primitives ask whether they STILL
+// apply, and no code has to be patched again when they do not.
 #pragma once
 
 // X(OPCODE, built-in, argument count, the common case, its value)
@@ -25,25 +28,25 @@
   X(BYTE_REF, "bytevector-u8-ref", 2, is_bytevector(A) && has_index(A, B),                       \
     make_fixnum(as_bytevector(A)->bytes[fixnum_value(B)]))                                       \
   X(CHAR_TO_INTEGER, "char->integer", 1, is_char(A), make_fixnum(char_value(A)))                 \
-  X(FIELD_REF, "record accessor", 1, record_procedure_accepts(CALLEE, A),                        \
+  X(FIELD_REF, "record accessor", 1, STILL(FIELD_REF) && record_procedure_accepts(CALLEE, A),    \
     *record_procedure_field(CALLEE, A))                                                          \
-  X(FIELD_SET, "record modifier", 2, record_procedure_accepts(CALLEE, A),                        \
+  X(FIELD_SET, "record modifier", 2, STILL(FIELD_SET) && record_procedure_accepts(CALLEE, A),    \
     assign(vm, record_procedure_field(CALLEE, A), B))                                            \
   X(QUOTIENT, "quotient", 2, is_plain_division(A, B), make_fixnum((int64_t)(A / B)))             \
   X(REMAINDER, "remainder", 2, is_plain_division(A, B), A % B)                                   \
   X(MODULO, "modulo", 2, is_plain_division(A, B), A % B)
 
 // The same, with a truth for the value. These also take the branch that follows them, if one does.
-#define TEST_PRIMITIVES(X)                                                       \
-  X(NOT, "not", 1, true, A == VALUE_FALSE)                                       \
-  X(IS_NULL, "null?", 1, true, A == VALUE_NULL)                                  \
-  X(IS_PAIR, "pair?", 1, true, is_pair(A))                                       \
-  X(IS_SYMBOL, "symbol?", 1, true, is_symbol(A))                                 \
-  X(IS_VECTOR, "vector?", 1, true, is_vector(A))                                 \
-  X(IS_RECORD, "record predicate", 1, true, record_procedure_accepts(CALLEE, A)) \
-  X(IS_EQ, "eq?", 2, true, A == B)                                               \
-  X(IS_EQV, "eqv?", 2, is_only_itself(A) || is_only_itself(B), A == B)           \
-  X(IS_ZERO, "zero?", 1, is_fixnum(A), A == make_fixnum(0))                      \
+#define TEST_PRIMITIVES(X)                                                                   \
+  X(NOT, "not", 1, true, A == VALUE_FALSE)                                                   \
+  X(IS_NULL, "null?", 1, true, A == VALUE_NULL)                                              \
+  X(IS_PAIR, "pair?", 1, true, is_pair(A))                                                   \
+  X(IS_SYMBOL, "symbol?", 1, true, is_symbol(A))                                             \
+  X(IS_VECTOR, "vector?", 1, true, is_vector(A))                                             \
+  X(IS_RECORD, "record predicate", 1, STILL(IS_RECORD), record_procedure_accepts(CALLEE, A)) \
+  X(IS_EQ, "eq?", 2, true, A == B)                                                           \
+  X(IS_EQV, "eqv?", 2, is_only_itself(A) || is_only_itself(B), A == B)                       \
+  X(IS_ZERO, "zero?", 1, is_fixnum(A), A == make_fixnum(0))                                  \
   X(CHAR_EQUAL, "char=?", 2, is_char(A) && is_char(B), A == B)
 
 // X(OPCODE, built-in, argument count, C's operator, the same on two tagged fixnums).
