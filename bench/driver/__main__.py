@@ -4,11 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from bench.driver import coverage, debugging, observers, optimiser, programs, recordings, viewer
+from bench.driver import (coverage, debugging, limits, observers, optimiser, programs, recordings,
+                          viewer)
 from bench.driver.process import BenchmarkError
 from bench.driver.systems import all_systems
 
-TABLES = {"observers": observers.OBSERVERS, "optimiser": optimiser.MEASUREMENTS,
+TABLES = {"limits": limits.MEASUREMENTS,
+          "observers": observers.OBSERVERS, "optimiser": optimiser.MEASUREMENTS,
           "recordings": recordings.MEASUREMENTS, "viewer": viewer.MEASUREMENTS,
           "coverage": coverage.MEASUREMENTS, "debugging": debugging.MEASUREMENTS}
 GROUPS = {"programs": list(programs.PROGRAMS), **{name: list(TABLES[name]) for name in TABLES}}

@@ -49,3 +49,21 @@
           (list (vector 1) "a" (bytevector 1)))
 (display compared) ;=> 2830
 (newline)
+
+;; Characters go through a port's buffer in place, but for lines' ends and all that is not ASCII.
+(define (copy in out)
+  (let* ((peeked (peek-char in))
+         (next (read-char in)))
+    (cond ((not (eqv? peeked next)) 'differs)
+          ((eof-object? next) (list (port-line in) (port-column in)))
+          (else (write-char next out) (copy in out)))))
+(let ((text (apply string-append (make-list 400 "\nab\tλ\x7f;\x80;z")))
+      (out (open-output-string)))
+  (write (copy (open-input-string text) out))
+  (write (equal? text (get-output-string out)))
+  (newline) ;=> (400 7)#t
+  (close-port out)
+  (write (map (lambda (ports) (outcome (lambda () (apply copy ports))))
+              (list (list (open-input-string "a") out)
+                    (list (open-input-bytevector (bytevector 65)) out))))
+  (newline)) ;=> ("the port is closed:" "expected a textual input port as argument 1, got")

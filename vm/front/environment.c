@@ -25,12 +25,11 @@ Binding *binding_create(Vm *vm, Value name) {
   return vm->front->all_bindings = binding;
 }
 
+// No collection can follow, so their roots are not removed, which would take quadratic time.
 void environments_destroy(Vm *vm) {
   for (Environment *environment = vm->front->all_environments, *next; environment;
        environment = next) {
     next = environment->next;
-    if (environment->name)
-      heap_remove_root(vm, &environment->name);
     free(environment->bindings.entries);
     free(environment->imports.items);
     free(environment);
@@ -42,8 +41,6 @@ void environments_destroy(Vm *vm) {
   }
   for (Binding *binding = vm->front->all_bindings, *next; binding; binding = next) {
     next = binding->next;
-    if (binding->macro)
-      heap_remove_root(vm, &binding->macro);
     free(binding->system_only);
     free(binding);
   }

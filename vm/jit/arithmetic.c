@@ -108,9 +108,7 @@ static Node *build_arithmetic(Builder *builder, const CallSite *call, int shortc
   if (mode == MODE_FLOAT)
     return fold_floats(builder, call, arithmetic[shortcut].on_floats);
   if (mode == MODE_GENERIC)
-    return call->count > 2
-               ? NULL
-               : generic(builder, call, shortcut, call->arguments[0], call->arguments[1]);
+    return call->count > 2 ? NULL : generic(builder, call, shortcut);
   Node *result = fixnum_argument(builder, call, 0);
   for (uint32_t i = 1; i < call->count; i++)
     result = overflowing(builder, arithmetic[shortcut].on_fixnums, result,
@@ -253,8 +251,7 @@ static Node *build_comparison(Builder *builder, const CallSite *call, int order)
       expected_types(builder, call) == IS_FAST_NUMBER)
     mode = MODE_FLOAT; // The answer is the same whichever of them are exact.
   if (mode == MODE_GENERIC || call->count < 2)
-    return call->count == 2 ? generic(builder, call, order, call->arguments[0], call->arguments[1])
-                            : NULL;
+    return call->count == 2 ? generic(builder, call, order) : NULL;
   _Static_assert((VALUE_TRUE & VALUE_FALSE) == VALUE_FALSE, "booleans are combined as bits");
   Node *result = compare_neighbours(builder, call, order, mode, 0);
   for (uint32_t i = 1; i + 1 < call->count; i++)

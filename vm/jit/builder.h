@@ -163,7 +163,8 @@ enum {
 extern const OpenCoder arithmetic_coders[]; // Ends with a null name.
 
 Node *open_code(Builder *builder, const Code *builtin, const CallSite *call);
-Node *generic(Builder *builder, const CallSite *call, Shortcut shortcut, Node *left, Node *right);
+// For a call with one argument or two.
+Node *generic(Builder *builder, const CallSite *call, Shortcut shortcut);
 
 // For two fixnums or two characters. `order` is from SHORTCUT_LESS to SHORTCUT_EQUAL.
 Node *compare_words(Builder *builder, Shortcut order, Node *left, Node *right);

@@ -49,53 +49,53 @@ typedef enum OperationFlag {
 } OperationFlag;
 
 // X(OPERATION, flags). Inputs are values, but for those of FLOAT_ operations and BOX_FLOAT.
-#define OPERATIONS(X)                                                                           \
-  X(CONSTANT, PURE)        /* `value`. It is in no block, and is loaded where it is needed. */  \
-  X(PARAMETER, PURE)       /* The closure if `number` is 0; then the arguments. */              \
-  X(PHI, PURE)             /* One input for each predecessor. */                                \
-  X(LOAD, PURE)            /* object; at the offset `number` from the tagged pointer */         \
-  X(STORE, EFFECT)         /* object, value */                                                  \
-  X(LOAD_GLOBAL, PURE)     /* `cell` */                                                         \
-  X(STORE_GLOBAL, EFFECT)  /* value */                                                          \
-  X(LENGTH, PURE)          /* object */                                                         \
-  X(LOAD_ELEMENT, PURE)    /* object, index; `number` is the object's Type */                   \
-  X(STORE_ELEMENT, EFFECT) /* object, index, value */                                           \
-  X(ALLOCATE, PURE)        /* field ...; `value` is the header, or 0 for a pair */              \
-  X(TEST, PURE)            /* `condition` as a boolean */                                       \
-  X(GUARD, EFFECT)         /* Leaves for the interpreter unless `condition` holds. */           \
-  X(ADD, PURE)             /* On fixnums. These three and QUOTIENT leave on overflow. */        \
-  X(SUBTRACT, PURE)                                                                             \
-  X(MULTIPLY, PURE)                                                                             \
-  X(QUOTIENT, PURE) /* The divisor is not zero. */                                              \
-  X(REMAINDER, PURE)                                                                            \
-  X(MODULO, PURE)                                                                               \
-  X(MINIMUM, PURE)                                                                              \
-  X(MAXIMUM, PURE)                                                                              \
-  X(BIT_AND, PURE)                                                                              \
-  X(BIT_OR, PURE)                                                                               \
-  X(BIT_XOR, PURE)                                                                              \
-  X(SHIFT_RIGHT, PURE) /* By `number` bits. */                                                  \
-  X(CHAR_TO_FIXNUM, PURE)                                                                       \
-  X(FIXNUM_TO_CHAR, PURE)                                                                       \
-  X(TO_FLOAT, UNBOXED) /* Leaves unless its input's Type is in `number`: fixnums, flonums. */   \
-  X(BOX_FLOAT, PURE)                                                                            \
-  X(FLOAT_ADD, UNBOXED)                                                                         \
-  X(FLOAT_SUBTRACT, UNBOXED)                                                                    \
-  X(FLOAT_MULTIPLY, UNBOXED)                                                                    \
-  X(FLOAT_DIVIDE, UNBOXED)                                                                      \
-  X(FLOAT_SQRT, UNBOXED)                                                                        \
-  X(FLOAT_ABS, UNBOXED)                                                                         \
-  X(FLOAT_ROUND, UNBOXED)  /* `number` is a Rounding. */                                        \
-  X(FLOAT_TO_FIXNUM, PURE) /* Leaves unless a fixnum has that value. */                         \
-  X(GENERIC, EFFECT) /* built-in, left, right: tries `shortcut`, or else calls the built-in. */ \
-  X(COUNT, EFFECT)   /* Adds to `counter`; see PROBE_COUNT. */                                  \
-  X(POLL, EFFECT)    /* A safepoint. */                                                         \
-  X(CALL, EFFECT | CALLS) /* procedure, argument ...; by way of `linkage` */                    \
-  /* These end a block. */                                                                      \
-  X(JUMP, EFFECT)                                                                               \
-  X(BRANCH, EFFECT) /* To the first successor if `condition` holds. */                          \
-  X(RETURN, EFFECT)                                                                             \
-  X(TAIL_CALL, EFFECT)                                                                          \
+#define OPERATIONS(X)                                                                            \
+  X(CONSTANT, PURE)        /* `value`. It is in no block, and is loaded where it is needed. */   \
+  X(PARAMETER, PURE)       /* The closure if `number` is 0; then the arguments. */               \
+  X(PHI, PURE)             /* One input for each predecessor. */                                 \
+  X(LOAD, PURE)            /* object; at the offset `number` from the tagged pointer */          \
+  X(STORE, EFFECT)         /* object, value */                                                   \
+  X(LOAD_GLOBAL, PURE)     /* `cell` */                                                          \
+  X(STORE_GLOBAL, EFFECT)  /* value */                                                           \
+  X(LENGTH, PURE)          /* object */                                                          \
+  X(LOAD_ELEMENT, PURE)    /* object, index; `number` is the object's Type */                    \
+  X(STORE_ELEMENT, EFFECT) /* object, index, value */                                            \
+  X(ALLOCATE, PURE)        /* field ...; `value` is the header, or 0 for a pair */               \
+  X(TEST, PURE)            /* `condition` as a boolean */                                        \
+  X(GUARD, EFFECT)         /* Leaves for the interpreter unless `condition` holds. */            \
+  X(ADD, PURE)             /* On fixnums. These three and QUOTIENT leave on overflow. */         \
+  X(SUBTRACT, PURE)                                                                              \
+  X(MULTIPLY, PURE)                                                                              \
+  X(QUOTIENT, PURE) /* The divisor is not zero. */                                               \
+  X(REMAINDER, PURE)                                                                             \
+  X(MODULO, PURE)                                                                                \
+  X(MINIMUM, PURE)                                                                               \
+  X(MAXIMUM, PURE)                                                                               \
+  X(BIT_AND, PURE)                                                                               \
+  X(BIT_OR, PURE)                                                                                \
+  X(BIT_XOR, PURE)                                                                               \
+  X(SHIFT_RIGHT, PURE) /* By `number` bits. */                                                   \
+  X(CHAR_TO_FIXNUM, PURE)                                                                        \
+  X(FIXNUM_TO_CHAR, PURE)                                                                        \
+  X(TO_FLOAT, UNBOXED) /* Leaves unless its input's Type is in `number`: fixnums, flonums. */    \
+  X(BOX_FLOAT, PURE)                                                                             \
+  X(FLOAT_ADD, UNBOXED)                                                                          \
+  X(FLOAT_SUBTRACT, UNBOXED)                                                                     \
+  X(FLOAT_MULTIPLY, UNBOXED)                                                                     \
+  X(FLOAT_DIVIDE, UNBOXED)                                                                       \
+  X(FLOAT_SQRT, UNBOXED)                                                                         \
+  X(FLOAT_ABS, UNBOXED)                                                                          \
+  X(FLOAT_ROUND, UNBOXED)  /* `number` is a Rounding. */                                         \
+  X(FLOAT_TO_FIXNUM, PURE) /* Leaves unless a fixnum has that value. */                          \
+  X(GENERIC, EFFECT) /* built-in, argument ...: tries `shortcut`, or else calls the built-in. */ \
+  X(COUNT, EFFECT)   /* Adds to `counter`; see PROBE_COUNT. */                                   \
+  X(POLL, EFFECT)    /* A safepoint. */                                                          \
+  X(CALL, EFFECT | CALLS) /* procedure, argument ...; by way of `linkage` */                     \
+  /* These end a block. */                                                                       \
+  X(JUMP, EFFECT)                                                                                \
+  X(BRANCH, EFFECT) /* To the first successor if `condition` holds. */                           \
+  X(RETURN, EFFECT)                                                                              \
+  X(TAIL_CALL, EFFECT)                                                                           \
   X(EXIT, EFFECT) /* Leaves for the interpreter; with a `reason`, as a wrong guess. */
 
 typedef enum Operation {
@@ -135,7 +135,7 @@ typedef enum Rounding {
   ROUND_TO_ZERO,
 } Rounding;
 
-// What IR_GENERIC tries inline. All but the last are for two fixnums.
+// What IR_GENERIC tries inline. Those before SHORTCUT_IDENTITY are for two fixnums.
 typedef enum Shortcut {
   SHORTCUT_ADD,
   SHORTCUT_SUBTRACT,
@@ -145,7 +145,10 @@ typedef enum Shortcut {
   SHORTCUT_GREATER,
   SHORTCUT_GREATER_OR_EQUAL,
   SHORTCUT_EQUAL,
-  SHORTCUT_IDENTITY, // True for the same value; false if their tags differ, or say all.
+  SHORTCUT_IDENTITY,  // True for the same value; false if their tags differ, or say all.
+  SHORTCUT_PEEK_CHAR, // These are for ASCII, and a port whose buffer will do.
+  SHORTCUT_READ_CHAR,
+  SHORTCUT_WRITE_CHAR,
 } Shortcut;
 
 typedef enum Linkage {

@@ -9,12 +9,19 @@ enum {
   BYTE_VALUES = 256,
 };
 
-Node *generic(Builder *builder, const CallSite *call, Shortcut shortcut, Node *left, Node *right) {
-  Node *node = add_node(builder, IR_GENERIC, shortcut >= SHORTCUT_LESS ? IS_BOOLEAN : IS_ANYTHING,
-                        NODES(call->procedure, boxed(builder, left), boxed(builder, right)));
+Node *generic(Builder *builder, const CallSite *call, Shortcut shortcut) {
+  bool is_test = shortcut >= SHORTCUT_LESS && shortcut <= SHORTCUT_IDENTITY;
+  Node *inputs[] = {call->procedure, boxed(builder, call->arguments[0]),
+                    call->count > 1 ? boxed(builder, call->arguments[1]) : NULL};
+  Node *node =
+      add_node(builder, IR_GENERIC, is_test ? IS_BOOLEAN : IS_ANYTHING, 1 + call->count, inputs);
   node->shortcut = shortcut;
   node->state = state_during_call(builder);
   return node;
+}
+
+static Node *build_generic(Builder *builder, const CallSite *call, int shortcut) {
+  return generic(builder, call, shortcut);
 }
 
 static void guard_below(Builder *builder, Node *fixnum, int64_t limit) {
@@ -47,7 +54,7 @@ static Node *build_equivalence(Builder *builder, const CallSite *call, int by_id
   if (is_subtype(known_type(builder, left), by_identity) ||
       is_subtype(known_type(builder, right), by_identity))
     return test(builder, TEST_EQ, boxed(builder, left), boxed(builder, right));
-  return generic(builder, call, SHORTCUT_IDENTITY, left, right);
+  return generic(builder, call, SHORTCUT_IDENTITY);
 }
 
 // Pairs.
@@ -240,6 +247,9 @@ static const OpenCoder unconditional_coders[] = {
     {"list", ANY_COUNT, build_list, 0},
     {"vector", ANY_COUNT, build_object, TYPE_VECTOR},
     {"values", ANY_COUNT, build_object, TYPE_VALUES},
+    {"peek-char", 1, build_generic, SHORTCUT_PEEK_CHAR},
+    {"read-char", 1, build_generic, SHORTCUT_READ_CHAR},
+    {"write-char", 2, build_generic, SHORTCUT_WRITE_CHAR},
     {"record constructor", ANY_COUNT, build_record, 0},
     {"record predicate", 1, build_is_record, 0},
     {0},

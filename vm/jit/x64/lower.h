@@ -76,6 +76,10 @@ typedef struct Entries {
 
 void lower_entries(Lowering *lowering, Entries *entries);
 
+// Passes a call's procedure and arguments: all in vm->arguments, unless `in_registers`.
+void pass_operands(Lowering *lowering, const Node *node, bool in_registers);
+void pass_count(Assembler *as, uint32_t count);
+
 typedef void Lowerer(Lowering *lowering, Node *node);
 Lowerer lower_test, lower_guard;
 Lowerer lower_load, lower_store, lower_length, lower_load_element, lower_store_element,

@@ -1,7 +1,7 @@
 // Lowering a procedure's entry, its calls and returns, and the calls that it makes on rare paths.
 #include "vm/jit/x64/lower.h"
 
-static void pass_count(Assembler *as, uint32_t count) {
+void pass_count(Assembler *as, uint32_t count) {
   ASM(as, MOV, low_half(reg(RAX)), immediate(count));
 }
 
@@ -69,7 +69,7 @@ void lower_parameter(Lowering *lowering, Node *node) {
 
 // Calls.
 
-static void pass_operands(Lowering *lowering, const Node *node, bool in_registers) {
+void pass_operands(Lowering *lowering, const Node *node, bool in_registers) {
   Allocator *allocator = &lowering->allocator;
   MoveList moves = {0};
   for (uint32_t i = 0; i + 1 < node->input_count; i++) {
@@ -144,80 +144,4 @@ void lower_poll(Lowering *lowering, Node *node) {
   ASM(as, JMP, to_label(back));
   end_cold(as);
   bind_label(as, back);
-}
-
-typedef struct Generic {
-  Operand left;
-  Operand right;
-  Operand result;
-  Label *slow;
-  Label *done;
-} Generic;
-
-static void try_identity(Assembler *as, const Generic *generic) {
-  ASM(as, MOV, generic->result, immediate(VALUE_TRUE));
-  ASM(as, CMP, generic->left, generic->right);
-  ASM(as, JZ, to_label(generic->done));
-  ASM(as, MOV, generic->result, immediate(VALUE_FALSE));
-  ASM(as, MOV, reg(RAX), generic->left);
-  ASM(as, XOR, reg(RAX), generic->right);
-  test_tag(as, RAX, 0);
-  ASM(as, JNZ, to_label(generic->done));
-  ASM(as, TEST, low_byte(generic->left), immediate(1));
-  ASM(as, JNZ, to_label(generic->slow));
-  test_tag(as, generic->left.base, TAG_FLONUM); // NaNs are equivalent whatever their bits.
-  ASM(as, JZ, to_label(generic->slow));
-}
-
-static void try_fixnums(Assembler *as, const Generic *generic, Shortcut shortcut) {
-  static const ZydisMnemonic mnemonics[] = {
-      [SHORTCUT_ADD] = ZYDIS_MNEMONIC_ADD,
-      [SHORTCUT_SUBTRACT] = ZYDIS_MNEMONIC_SUB,
-      [SHORTCUT_MULTIPLY] = ZYDIS_MNEMONIC_IMUL,
-      [SHORTCUT_LESS] = ZYDIS_MNEMONIC_CMOVL,
-      [SHORTCUT_LESS_OR_EQUAL] = ZYDIS_MNEMONIC_CMOVLE,
-      [SHORTCUT_GREATER] = ZYDIS_MNEMONIC_CMOVNLE,
-      [SHORTCUT_GREATER_OR_EQUAL] = ZYDIS_MNEMONIC_CMOVNL,
-      [SHORTCUT_EQUAL] = ZYDIS_MNEMONIC_CMOVZ,
-  };
-  ASM(as, MOV, reg(RAX), generic->left);
-  ASM(as, OR, reg(RAX), generic->right);
-  test_tag(as, RAX, TAG_FIXNUM);
-  ASM(as, JNZ, to_label(generic->slow));
-  if (shortcut >= SHORTCUT_LESS) {
-    ASM(as, MOV, generic->result, immediate(VALUE_FALSE));
-    ASM(as, MOV, reg(RAX), immediate(VALUE_TRUE));
-    ASM(as, CMP, generic->left, generic->right);
-    assemble(as, mnemonics[shortcut], (Operand[3]){generic->result, reg(RAX)});
-    return;
-  }
-  ASM(as, MOV, generic->result, generic->left);
-  if (shortcut == SHORTCUT_MULTIPLY)
-    ASM(as, SAR, generic->result, immediate(TAG_BITS));
-  assemble(as, mnemonics[shortcut], (Operand[3]){generic->result, generic->right});
-  ASM(as, JO, to_label(generic->slow));
-}
-
-void lower_generic(Lowering *lowering, Node *node) {
-  Assembler *as = &lowering->as;
-  Generic generic = {.done = new_label(as)};
-  generic.left = reg(input_register(lowering, node, 1));
-  generic.right = reg(input_register(lowering, node, 2));
-  generic.result = reg(result_register(lowering, node));
-
-  generic.slow = begin_cold(as);
-  Bits spilled = save_registers(&lowering->allocator, node);
-  pass_operands(lowering, node, false);
-  pass_count(as, 2);
-  call_with_state(lowering, to_address(lowering->stubs->call_builtin), node, spilled);
-  ASM(as, MOV, generic.result, reg(RAX));
-  restore_registers(&lowering->allocator, node);
-  ASM(as, JMP, to_label(generic.done));
-  end_cold(as);
-
-  if (node->shortcut == SHORTCUT_IDENTITY)
-    try_identity(as, &generic);
-  else
-    try_fixnums(as, &generic, node->shortcut);
-  bind_label(as, generic.done);
 }

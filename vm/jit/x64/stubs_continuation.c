@@ -1,7 +1,7 @@
 // The common cases of capturing a continuation, calling one, and returning into captured frames.
 //
 // Each does just what stack.c and continuation.c do, and leaves every other case to them: it
-// changes nothing until it knows that it can finish. None of them deals with sealed parts.
+// changes nothing until it knows that it can finish.
 #include "vm/exec/continuation.h"
 #include "vm/exec/step.h"
 #include "vm/jit/x64/stubs.h"
@@ -231,6 +231,49 @@ static void write_throw(Writer *writer, Stubs *stubs) {
   resume_newest_frame(writer);
 }
 
+static void lower_to_seal_count(Assembler *as, Operand count) {
+  ASM(as, MOV, reg(R11), count);
+  ASM(as, CMP, reg(R11), reg(RCX));
+  ASM(as, CMOVNBE, reg(R11), reg(RCX));
+  ASM(as, MOV, count, reg(R11));
+}
+
+// Calls into C would leave their return addresses in the CPU's ring of predictions, to be
+// mispredicted once each time round as a deep recursion unwinds. The oldest seal is left to C.
+static void unseal(Writer *writer) {
+  Assembler *as = &writer->as;
+  Label *checked = new_label(as);
+  ASM(as, MOV, reg(RCX), STACK_FIELD(seals.count));
+  ASM(as, DEC, reg(RCX));
+  ASM(as, JZ, to_label(writer->leave_with_result));
+  ASM(as, CMP, reg(RSP), VM_FIELD(stack_check));
+  ASM(as, JB, to_label(writer->leave_with_result));
+  ASM(as, IMUL, reg(RSI), reg(RCX), immediate(sizeof(Seal)));
+  ASM(as, ADD, reg(RSI), STACK_FIELD(seals.items));
+  ASM(as, MOV, reg(RDX), memory(RSI, offsetof(Seal, return_address)));
+  begin_change(as, writer->leave_with_result);
+  ASM(as, MOV, memory(RSP, 0), reg(RDX));
+  ASM(as, MOV, STACK_FIELD(seals.count), reg(RCX));
+  lower_to_seal_count(as, STACK_FIELD(old_seals));
+  lower_to_seal_count(as, STACK_FIELD(identified_seals));
+  end_change(as);
+
+  // As stack_set_check() does.
+  ASM(as, IMUL, reg(R11), STACK_FIELD(active_words), immediate(-WORD));
+  ASM(as, ADD, reg(R11), memory(RSI, (int)offsetof(Seal, slot) - (int)sizeof(Seal)));
+  ASM(as, CMP, reg(R11), reg(RSP));
+  ASM(as, CMOVNBE, reg(R11), reg(RSP));
+  ASM(as, MOV, VM_FIELD(stack_check), reg(R11));
+  ASM(as, CMP, low_half(VM_FIELD(requests)), immediate(0));
+  ASM(as, JZ, to_label(checked));
+  ASM(as, MOV, VM_FIELD(stack_check), immediate(-1));
+  bind_label(as, checked);
+  ASM(as, ADD, reg(RSP), immediate(WORD));
+  as->shape = FRAME_RETURNED;
+  ASM(as, JMP, reg(RDX));
+  as->shape = FRAME_NONE;
+}
+
 static void write_underflow(Writer *writer, Stubs *stubs) {
   Assembler *as = &writer->as;
   begin_stub(writer, &stubs->underflow);
@@ -238,9 +281,12 @@ static void write_underflow(Writer *writer, Stubs *stubs) {
   as->shape = FRAME_RETURNED;
   ASM(as, SUB, reg(RSP), immediate(WORD));
   as->shape = FRAME_NONE;
-  require_no_seals(as, writer->leave_with_result);
+  Label *sealed = new_label(as);
+  require_no_seals(as, sealed);
   load_captured(as, STACK_FIELD(captured));
   resume_newest_frame(writer);
+  bind_label(as, sealed);
+  unseal(writer);
 }
 
 void write_continuation_stubs(Writer *writer, Stubs *stubs) {
