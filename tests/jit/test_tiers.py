@@ -124,6 +124,10 @@ class Generator:
             f"(call/cc (lambda ({name}) (+ 1 (if {self.test(scope, 0)} ({name} {a}) {b}))))",
             f"(call-with-values (lambda () (values {a})) {procedure})",
             f"(call-with-values (lambda () (values {a} {b})) (lambda ({name} . _) {name}))",
+            f"(call-with-values (lambda () (call values {a} {b})) (lambda ({name} _) {name}))",
+            f"(call-with-values (lambda () (call + {a} {b})) {procedure})",
+            f"(vector-ref (make-vector 3 {a}) 2)",
+            f"(dynamic-wind list (lambda () {a}) (lambda () (set! shared (tame {b}))))",
             f"(let-values ((({name} {parameter}) (values {a} {b}))) (- {name} {parameter}))",
             f"(let* (({name} (list #f 0)) (x (call/cc (lambda (k) (set-car! {name} k) {a}))))"
             f"  (set-car! (cdr {name}) (+ (cadr {name}) 1))"

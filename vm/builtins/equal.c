@@ -71,6 +71,14 @@ static inline void postpone(Comparison *comparison, const Value *a, const Value 
   SCRATCH_PUSH(comparison->vm, comparison->pending, (Remainder){a, b, count});
 }
 
+static inline bool have_same_chars(Value a, Value b) {
+  const uint32_t *left = as_string(a)->chars;
+  const uint32_t *right = as_string(b)->chars;
+  size_t length = object_length(a);
+  return length == 0 ||
+         (left[length - 1] == right[length - 1] && memcmp(left, right, length * sizeof *left) == 0);
+}
+
 // For distinct values that are not both pairs. It may postpone their fields.
 static bool may_be_equal(Comparison *comparison, Value a, Value b) {
   if (tag_of(a) != TAG_OBJECT || tag_of(b) != TAG_OBJECT)
@@ -80,7 +88,7 @@ static bool may_be_equal(Comparison *comparison, Value a, Value b) {
   size_t length = object_length(a);
   switch (header_type(object_header(a))) {
   case TYPE_STRING:
-    return memcmp(as_string(a)->chars, as_string(b)->chars, length * sizeof(uint32_t)) == 0;
+    return have_same_chars(a, b);
   case TYPE_BYTEVECTOR:
     return memcmp(as_bytevector(a)->bytes, as_bytevector(b)->bytes, length) == 0;
   case TYPE_POINTER:
@@ -115,9 +123,7 @@ static inline bool descend(Comparison *comparison, Value a, Value b) {
   return true;
 }
 
-bool is_equal(Vm *vm, Value a, Value b) {
-  if (a == b || !is_pointer(a) || !is_pointer(b))
-    return is_eqv(a, b);
+static __attribute__((noinline)) bool walk(Vm *vm, Value a, Value b) {
   Remainder first_pending[INLINE_DEPTH];
   Comparison comparison = {
       .vm = vm, .pending = {first_pending, 0, INLINE_DEPTH}, .quick_fields = FIRST_QUICK_FIELDS};
@@ -131,6 +137,12 @@ bool is_equal(Vm *vm, Value a, Value b) {
       comparison.pending.count--;
   }
   return false;
+}
+
+bool is_equal(Vm *vm, Value a, Value b) {
+  if (is_string(a))
+    return is_string(b) && object_header(a) == object_header(b) && have_same_chars(a, b);
+  return a == b || !is_pointer(a) || !is_pointer(b) ? is_eqv(a, b) : walk(vm, a, b);
 }
 
 BUILTIN(is_eq, "eq?", 2, 2, "a b", "Whether the two are the same object.") {

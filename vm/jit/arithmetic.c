@@ -28,8 +28,10 @@ static Type expected_type(const Builder *builder, const CallSite *call, uint32_t
          (seen & FEEDBACK_OTHER ? IS_OTHER : 0);
 }
 
-static bool has_met_arguments(const Builder *builder) {
-  return builder->clause->info[builder->pc].feedback & FEEDBACK_KINDS;
+// Whether more than the default speaks for the first argument's expected type.
+static bool has_evidence(const Builder *builder, const CallSite *call) {
+  return builder->clause->info[builder->pc].feedback & FEEDBACK_KINDS ||
+         is_subtype(known_type(builder, call->arguments[0]), IS_FAST_NUMBER);
 }
 
 static Type expected_types(const Builder *builder, const CallSite *call) {
@@ -185,7 +187,7 @@ static Node *build_shift(Builder *builder, const CallSite *call, UNUSED int vari
 
 // For a predicate that gives the same for every fixnum.
 static Node *build_kind_test(Builder *builder, const CallSite *call, int holds) {
-  if (choose_mode(builder, call) != MODE_FIXNUM || !has_met_arguments(builder))
+  if (choose_mode(builder, call) != MODE_FIXNUM || !has_evidence(builder, call))
     return NULL;
   fixnum_argument(builder, call, 0);
   return constant(builder, make_boolean(holds));
@@ -309,7 +311,7 @@ static Node *build_inexact(Builder *builder, const CallSite *call, UNUSED int va
 
 static Node *build_exact(Builder *builder, const CallSite *call, UNUSED int variant) {
   Mode mode = choose_mode(builder, call);
-  if (mode == MODE_GENERIC || !has_met_arguments(builder))
+  if (mode == MODE_GENERIC || !has_evidence(builder, call))
     return NULL;
   if (mode == MODE_FIXNUM)
     return fixnum_argument(builder, call, 0);
@@ -322,7 +324,7 @@ static Node *build_exact(Builder *builder, const CallSite *call, UNUSED int vari
 
 static Node *build_rounding(Builder *builder, const CallSite *call, int rounding) {
   Mode mode = choose_mode(builder, call);
-  if (mode == MODE_GENERIC || !has_met_arguments(builder) || !target_can_round())
+  if (mode == MODE_GENERIC || !has_evidence(builder, call) || !target_can_round())
     return NULL;
   if (mode == MODE_FIXNUM)
     return fixnum_argument(builder, call, 0);

@@ -157,10 +157,6 @@ static void build_branch(Builder *builder, const Word *instruction) {
     builder->path->registers[index] = constant(builder, make_boolean(!jumps_if));
 }
 
-static bool is_branch(Word opcode) {
-  return opcode == OP_JUMP_IF_FALSE || opcode == OP_JUMP_IF_TRUE;
-}
-
 // Patched opcodes show that there is no probe, and that `not` is the built-in.
 bool branches_on_result(const Builder *builder) {
   const Code *clause = builder->clause;
@@ -169,7 +165,7 @@ bool branches_on_result(const Builder *builder) {
   const Word *next = &clause->patched[pc];
   if (next[0] == OP_NOT && next[CALL_RESULT] == result && next[CALL_ARGUMENTS] == result)
     next = &clause->patched[next_instruction(clause, pc)];
-  return is_branch(next[0]) && next[1] == result;
+  return is_conditional_jump(next[0]) && next[1] == result;
 }
 
 static void return_into_branch(Path *path, const Place *returns, Node *result) {
@@ -178,11 +174,11 @@ static void return_into_branch(Path *path, const Place *returns, Node *result) {
   size_t bytes = tester.clause->register_count * sizeof(Node *);
   tester.path = path;
   path->registers = scratch_grow(tester.vm, returns->registers, bytes, bytes);
-  while (!is_branch(bytecode[tester.pc])) {
+  while (!is_conditional_jump(bytecode[tester.pc])) {
     path->registers[bytecode[tester.pc + CALL_RESULT]] = result;
     tester.pc = next_instruction(tester.clause, tester.pc);
     tester.state = NULL;
-    if (!is_branch(bytecode[tester.pc]))
+    if (!is_conditional_jump(bytecode[tester.pc]))
       result = build_call(&tester, &bytecode[tester.pc]);
   }
   build_branch(&tester, &bytecode[tester.pc]);

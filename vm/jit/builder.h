@@ -163,6 +163,8 @@ enum {
 extern const OpenCoder arithmetic_coders[]; // Ends with a null name.
 
 Node *open_code(Builder *builder, const Code *builtin, const CallSite *call);
+// Goes on only if `result` stands for this many values, and gives those.
+Node **checked_values(Builder *builder, Node *result, uint32_t count);
 // For a call with one argument or two.
 Node *generic(Builder *builder, const CallSite *call, Shortcut shortcut);
 

@@ -75,7 +75,7 @@ static Code *clause_for(Code *callee, const CallSite *call) {
   return is_plain ? code_clause_for(callee, call->count) : NULL;
 }
 
-// `apply` and `call-with-values` are plain calls when their last argument was made in this unit.
+// `apply` and `call-with-values` are plain calls when the arguments can be counted.
 
 static bool add_list(Builder *builder, NodeList *arguments, Node *list) {
   while (list->type == IS_PAIR && known_content(builder, list, 0) &&
@@ -92,8 +92,17 @@ static bool add_values(Builder *builder, NodeList *arguments, Node *result) {
       SCRATCH_PUSH(builder->vm, *arguments, result->contents[i]);
     return true;
   }
-  SCRATCH_PUSH(builder->vm, *arguments, result);
-  return !(known_type(builder, result) & IS_VALUES);
+  // Otherwise the consumer is taken to get as many as it wants.
+  const Code *consumer = known_code(builder, arguments->items[0]);
+  bool may_be_several = known_type(builder, result) & IS_VALUES;
+  if (may_be_several && (consumer->builtin || consumer->has_rest || consumer->next_clause ||
+                         consumer->required > MAX_SPREAD_ARGUMENTS || !may_speculate(builder)))
+    return false;
+  uint32_t count = may_be_several ? consumer->required : 1;
+  Node **values = checked_values(builder, result, count);
+  for (uint32_t i = 0; i < count; i++)
+    SCRATCH_PUSH(builder->vm, *arguments, values[i]);
+  return true;
 }
 
 static bool spread_arguments(Builder *builder, Code *callee, CallSite *call) {

@@ -57,6 +57,8 @@ typedef enum OperationFlag {
   X(STORE, EFFECT)         /* object, value */                                                   \
   X(LOAD_GLOBAL, PURE)     /* `cell` */                                                          \
   X(STORE_GLOBAL, EFFECT)  /* value */                                                           \
+  X(LOAD_STATE, PURE)      /* A part of vm->dynamic, at the offset `number` in the Vm. */        \
+  X(STORE_STATE, EFFECT)   /* value */                                                           \
   X(LENGTH, PURE)          /* object */                                                          \
   X(LOAD_ELEMENT, PURE)    /* object, index; `number` is the object's Type */                    \
   X(STORE_ELEMENT, EFFECT) /* object, index, value */                                            \

@@ -107,18 +107,43 @@ static Node *build_object(Builder *builder, const CallSite *call, int type) {
                   type == TYPE_VECTOR ? IS_VECTOR : IS_VALUES, call->count, call->arguments);
 }
 
+static Node *build_filled_vector(Builder *builder, const CallSite *call, UNUSED int variant) {
+  const Node *length = call->arguments[0];
+  if (!is_constant(length) || length->type != IS_FIXNUM ||
+      length->value > make_fixnum(MAX_OPEN_FIELDS))
+    return NULL;
+  size_t count = (size_t)fixnum_value(length->value);
+  Node *items[MAX_OPEN_FIELDS];
+  for (size_t i = 0; i < count; i++)
+    items[i] = call->count > 1 ? call->arguments[1] : constant(builder, VALUE_UNSPECIFIED);
+  return allocate(builder, make_header(TYPE_VECTOR, count), IS_VECTOR, count, items);
+}
+
+Node **checked_values(Builder *builder, Node *result, uint32_t count) {
+  Node **items = SCRATCH(builder->vm, Node *, count);
+  if (count == 1) {
+    guard(builder, negate(builder, test_type(builder, result, IS_VALUES)),
+          "had another number of values");
+    items[0] = result;
+    return items;
+  }
+  Node *values = checked(builder, result, IS_VALUES);
+  guard(builder,
+        test(builder, TEST_EQ, length_of(builder, values), constant(builder, make_fixnum(count))),
+        "had another number of values");
+  for (uint32_t i = 0; i < count; i++)
+    items[i] =
+        load(builder, values, OFFSET(Vector, items, TAG_OBJECT) + i * (int64_t)sizeof(Value));
+  return items;
+}
+
 // The vector that `let-values` takes its variables from.
 static Node *build_spread(Builder *builder, const CallSite *call, UNUSED int variant) {
   int64_t count = fixnum_value(call->arguments[1]->value);
-  if (call->arguments[2]->value != VALUE_FALSE || count == 1 || count > MAX_OPEN_FIELDS)
+  if (call->arguments[2]->value != VALUE_FALSE || count > MAX_OPEN_FIELDS)
     return NULL;
-  Node *values = checked(builder, call->arguments[0], IS_VALUES);
-  guard(builder, test(builder, TEST_EQ, length_of(builder, values), call->arguments[1]),
-        "had another number of values");
-  Node *items[MAX_OPEN_FIELDS];
-  for (int64_t i = 0; i < count; i++)
-    items[i] = load(builder, values, OFFSET(Vector, items, TAG_OBJECT) + i * (int)sizeof(Value));
-  return allocate(builder, make_header(TYPE_VECTOR, count), IS_VECTOR, count, items);
+  return allocate(builder, make_header(TYPE_VECTOR, count), IS_VECTOR, count,
+                  checked_values(builder, call->arguments[0], (uint32_t)count));
 }
 
 static Node *build_length(Builder *builder, const CallSite *call, int type) {
@@ -214,6 +239,16 @@ static Node *build_field(Builder *builder, const CallSite *call, int is_store) {
                   : load(builder, record, offset);
 }
 
+// The dynamic state.
+
+static Node *build_state(Builder *builder, const CallSite *call, int offset) {
+  Node *node = call->count == 0 ? add_node(builder, IR_LOAD_STATE, IS_PAIR | IS_NULL, 0, NULL)
+                                : add_node(builder, IR_STORE_STATE, 0,
+                                           NODES(boxed(builder, call->arguments[0])));
+  node->number = offset;
+  return call->count == 0 ? node : constant(builder, VALUE_UNSPECIFIED);
+}
+
 // Errors are taken not to happen, so that the paths to them cost the others nothing.
 static Node *build_failure(Builder *builder, UNUSED const CallSite *call, UNUSED int variant) {
   if (builder->clause->info[builder->pc].failures > 0)
@@ -247,6 +282,13 @@ static const OpenCoder unconditional_coders[] = {
     {"list", ANY_COUNT, build_list, 0},
     {"vector", ANY_COUNT, build_object, TYPE_VECTOR},
     {"values", ANY_COUNT, build_object, TYPE_VALUES},
+    {"make-vector", ANY_COUNT, build_filled_vector, 0},
+    {"%winders", 0, build_state, offsetof(Vm, dynamic.winders)},
+    {"%set-winders!", 1, build_state, offsetof(Vm, dynamic.winders)},
+    {"%handlers", 0, build_state, offsetof(Vm, dynamic.handlers)},
+    {"%set-handlers!", 1, build_state, offsetof(Vm, dynamic.handlers)},
+    {"%parameters", 0, build_state, offsetof(Vm, dynamic.parameters)},
+    {"%set-parameters!", 1, build_state, offsetof(Vm, dynamic.parameters)},
     {"peek-char", 1, build_generic, SHORTCUT_PEEK_CHAR},
     {"read-char", 1, build_generic, SHORTCUT_READ_CHAR},
     {"write-char", 2, build_generic, SHORTCUT_WRITE_CHAR},

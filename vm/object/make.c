@@ -124,7 +124,10 @@ char *string_to_utf8(Vm *vm, Value string, size_t *length) {
 }
 
 int64_t list_length(Value list) {
+  const int64_t short_length = 64; // Few lists are longer, so only then is a cycle looked for.
   int64_t length = 0;
+  for (; is_pair(list) && length < short_length; length++)
+    list = cdr(list);
   for (Value lagging = list; is_pair(list);) {
     list = cdr(list);
     if (++length % 2 == 0)

@@ -241,7 +241,22 @@ Value integer_gcd(Vm *vm, Value left, Value right) {
   return integer_take(vm, divisor);
 }
 
+// Returns false if the power, or a square on the way to it, is too large for a word.
+static bool small_power(int64_t base, int64_t exponent, int64_t *power) {
+  for (*power = 1;; exponent /= 2) {
+    if (exponent % 2 != 0 && __builtin_mul_overflow(*power, base, power))
+      return false;
+    if (exponent <= 1)
+      return true;
+    if (__builtin_mul_overflow(base, base, &base))
+      return false;
+  }
+}
+
 Value integer_power(Vm *vm, Value base, Value exponent) {
+  int64_t small;
+  if (is_fixnum(base | exponent) && small_power(fixnum_value(base), fixnum_value(exponent), &small))
+    return make_integer(vm, small);
   if (exponent == make_fixnum(0))
     return make_fixnum(1);
   if (integer_bits(base) <= 1)

@@ -121,6 +121,8 @@ static Value power_by_integer(Vm *vm, Value base, Value exponent) {
                             integer_negate(vm, exponent));
   if (is_complex(base))
     return complex_power(vm, base, exponent);
+  if (!is_ratio(base))
+    return integer_power(vm, base, exponent);
   Value bottom = integer_power(vm, rational_denominator(base), exponent);
   return make_coprime_rational(vm, integer_power(vm, rational_numerator(base), exponent), bottom);
 }

@@ -189,7 +189,7 @@ static void go_to(Lowering *lowering, const Block *target) {
     ASM(&lowering->as, CMP, reg(RSP), VM_FIELD(stack_check));
     ASM(&lowering->as, JNB, to_label(label_of(lowering, target)));
     ASM(&lowering->as, JMP, to_label(lowering->poll_labels[target->index]));
-  } else if (target->index != lowering->block->index + 1) {
+  } else if (target != lowering->next_block) {
     ASM(&lowering->as, JMP, to_label(label_of(lowering, target)));
   }
 }
@@ -198,21 +198,35 @@ static void lower_jump(Lowering *lowering, UNUSED Node *node) {
   go_to(lowering, lowering->block->successors[0]);
 }
 
+// Where to jump for an edge: its target, or rarely run code that first does what the edge needs.
+static const Label *label_for_edge(Lowering *lowering, const Block *target, Node *count) {
+  MoveList moves = moves_for_edge(&lowering->allocator, lowering->block, target);
+  if (moves.count == 0 && !count)
+    return label_of(lowering, target);
+  const Label *label = begin_cold(&lowering->as);
+  if (count)
+    lower_count(lowering, count);
+  emit_moves(&lowering->allocator, &moves);
+  ASM(&lowering->as, JMP, to_label(label_of(lowering, target)));
+  end_cold(&lowering->as);
+  return label;
+}
+
+// Whether it ends in the interpreter, as the way to an error does. Such blocks are placed last.
+static bool is_unlikely(const Block *block) {
+  return block->end->operation == IR_EXIT && block->index > 0;
+}
+
 static void lower_branch(Lowering *lowering, Node *node) {
-  const Block *taken = lowering->block->successors[0];
+  Block *const *successors = lowering->block->successors;
+  Node *count = lowering->block->taken_count;
   Comparison comparison = prepare_condition(lowering, node);
-  MoveList moves = moves_for_edge(&lowering->allocator, lowering->block, taken);
-  const Label *target = label_of(lowering, taken);
-  if (moves.count > 0 || lowering->block->taken_count) {
-    target = begin_cold(&lowering->as);
-    if (lowering->block->taken_count)
-      lower_count(lowering, lowering->block->taken_count);
-    emit_moves(&lowering->allocator, &moves);
-    ASM(&lowering->as, JMP, to_label(label_of(lowering, taken)));
-    end_cold(&lowering->as);
-  }
-  jump_if(lowering, &comparison, true, target);
-  go_to(lowering, lowering->block->successors[1]);
+  bool jumps_if = !is_unlikely(successors[1]);
+  jump_if(lowering, &comparison, jumps_if,
+          label_for_edge(lowering, successors[!jumps_if], jumps_if ? count : NULL));
+  if (count && !jumps_if)
+    lower_count(lowering, count);
+  go_to(lowering, successors[jumps_if]);
 }
 
 // The walk.
@@ -223,6 +237,8 @@ static Lowerer *const lowerers[OPERATION_COUNT] = {
     [IR_STORE] = lower_store,
     [IR_LOAD_GLOBAL] = lower_load,
     [IR_STORE_GLOBAL] = lower_store,
+    [IR_LOAD_STATE] = lower_load,
+    [IR_STORE_STATE] = lower_store_state,
     [IR_LENGTH] = lower_length,
     [IR_LOAD_ELEMENT] = lower_load_element,
     [IR_STORE_ELEMENT] = lower_store_element,
@@ -284,6 +300,22 @@ static void lower_block(Lowering *lowering, const Block *block) {
   lower_node(lowering, block->end);
 }
 
+static void lower_blocks(Lowering *lowering) {
+  const Graph *graph = lowering->graph;
+  const Block **order = SCRATCH(graph->vm, const Block *, graph->blocks.count + 1);
+  size_t count = 0;
+  for (int unlikely = 0; unlikely <= 1; unlikely++) {
+    for (size_t i = 0; i < graph->blocks.count; i++) {
+      if (is_unlikely(graph->blocks.items[i]) == unlikely)
+        order[count++] = graph->blocks.items[i];
+    }
+  }
+  for (size_t i = 0; i < count; i++) {
+    lowering->next_block = order[i + 1];
+    lower_block(lowering, order[i]);
+  }
+}
+
 Unit *target_compile(Graph *graph) {
   Vm *vm = graph->vm;
   Lowering lowering = {.as = {.vm = vm, .origin = graph->entry},
@@ -298,8 +330,7 @@ Unit *target_compile(Graph *graph) {
       (Machine){general & ~reserved, ~general & ~(1U << XMM15), R11, move_location, &lowering});
   Entries entries;
   lower_entries(&lowering, &entries);
-  for (size_t i = 0; i < graph->blocks.count; i++)
-    lower_block(&lowering, graph->blocks.items[i]);
+  lower_blocks(&lowering);
 
   Assembler *as = &lowering.as;
   Unit *unit = assembler_finish(as, graph->clause, (uint32_t)lowering.allocator.slots.count);

@@ -20,6 +20,7 @@ typedef struct Lowering {
   Graph *graph;
   const Stubs *stubs;
   const Block *block;
+  const Block *next_block; // That it falls into, or null.
   Label *block_labels;
   const Label **poll_labels; // By loop head: where a jump back goes if a safepoint is due.
   Label direct_entry;
@@ -82,8 +83,8 @@ void pass_count(Assembler *as, uint32_t count);
 
 typedef void Lowerer(Lowering *lowering, Node *node);
 Lowerer lower_test, lower_guard;
-Lowerer lower_load, lower_store, lower_length, lower_load_element, lower_store_element,
-    lower_allocate;
+Lowerer lower_load, lower_store, lower_store_state, lower_length, lower_load_element,
+    lower_store_element, lower_allocate;
 Lowerer lower_fixnum_operation, lower_multiply, lower_division, lower_extremum, lower_shift,
     lower_float_to_fixnum, lower_char_conversion, lower_to_float, lower_box_float,
     lower_float_operation, lower_float_function;

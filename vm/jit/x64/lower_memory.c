@@ -11,6 +11,8 @@ enum {
 static Operand field_of(Lowering *lowering, const Node *node) {
   if (node->operation == IR_LOAD || node->operation == IR_STORE)
     return memory(input_register(lowering, node, 0), node->number);
+  if (node->operation == IR_LOAD_STATE || node->operation == IR_STORE_STATE)
+    return memory(VM_REGISTER, node->number);
   return memory(VM_REGISTER, (char *)&node->cell->value - (char *)lowering->as.vm);
 }
 
@@ -64,6 +66,10 @@ static void store_field(Lowering *lowering, const Node *node, Operand field) {
 
 void lower_store(Lowering *lowering, Node *node) {
   store_field(lowering, node, field_of(lowering, node));
+}
+
+void lower_store_state(Lowering *lowering, Node *node) {
+  store_value(lowering, field_of(lowering, node), node->inputs[0]);
 }
 
 void lower_length(Lowering *lowering, Node *node) {
