@@ -49,6 +49,8 @@ PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 -include vm/scheme/embed.mk
 -include profiler/viewer/embed.mk
 -include bench/bench.mk
+# Last, since the others add to what it installs.
+-include packaging/install.mk
 
 # Building.
 
