@@ -83,14 +83,47 @@ static void write_contexts(ColumnWriter *writer, const Profile *profile) {
       COLUMNS({"parent", FIELD(Context, parent)}, {"procedure", FIELD(Context, procedure)}));
 }
 
+// The index of `key` among those that `table` has seen.
+static uint32_t number_of(IndexTable *table, IndexKey key) {
+  uint32_t number = (uint32_t)table->count;
+  if (!index_table_find(table, key, &number))
+    index_table_add(table, key, number);
+  return number;
+}
+
+// A state is all that a sample found. There are far fewer states than samples, so the page adds up
+// a range of samples by state, which is quick, and works out the rest from that.
+static void write_samples(ColumnWriter *writer, const Timeline *timeline) {
+  size_t count = timeline->samples.count;
+  uint32_t *state_of = SCRATCH(writer->vm, uint32_t, count);
+  ARRAY(Sample) states = {0};
+  IndexTable places = {0};
+  IndexTable known = {0};
+  for (size_t i = 0; i < count; i++) {
+    Sample sample = timeline->samples.items[i];
+    uint64_t place =
+        number_of(&places, (IndexKey){sample.context, (uint64_t)sample.unit << 32 | sample.offset});
+    state_of[i] = number_of(&known, (IndexKey){place << 32 | sample.zone, sample.work});
+    if (state_of[i] == states.count)
+      SCRATCH_PUSH(writer->vm, states, sample);
+  }
+  index_table_free(&places);
+  index_table_free(&known);
+
+  write_columns(writer, "states", ALL_OF(states),
+                COLUMNS({"context", FIELD(Sample, context)}, {"zone", FIELD(Sample, zone)},
+                        {"work", FIELD(Sample, work)}, {"unit", FIELD(Sample, unit)},
+                        {"offset", FIELD(Sample, offset)}));
+  write_columns(writer, "samples", ALL_OF(timeline->samples),
+                COLUMNS({"time", FIELD(Sample, time)}, {"nanoseconds", FIELD(Sample, nanoseconds)},
+                        {"count", FIELD(Sample, count)}));
+  write_columns(writer, "samples", RECORDS(state_of, count), COLUMNS({"state", COLUMN_INDEX, 0}));
+}
+
 static void write_timeline(ColumnWriter *writer, const Timeline *timeline) {
   write_names(writer, "works", RECORDS(work_names, WORK_COUNT));
   write_names(writer, "zones", ALL_OF(timeline->zones));
-  write_columns(writer, "samples", ALL_OF(timeline->samples),
-                COLUMNS({"time", FIELD(Sample, time)}, {"nanoseconds", FIELD(Sample, nanoseconds)},
-                        {"count", FIELD(Sample, count)}, {"context", FIELD(Sample, context)},
-                        {"zone", FIELD(Sample, zone)}, {"work", FIELD(Sample, work)},
-                        {"unit", FIELD(Sample, unit)}, {"offset", FIELD(Sample, offset)}));
+  write_samples(writer, timeline);
   write_columns(writer, "allocations", ALL_OF(timeline->allocations),
                 COLUMNS({"time", FIELD(Allocation, time)}, {"bytes", FIELD(Allocation, bytes)},
                         {"merged", FIELD(Allocation, merged)},

@@ -1,7 +1,7 @@
 // A clause's bytecode, or a unit's IR or machine code, as rows with their costs and jumps.
 
 import { NO_INDEX, rowsOf } from "viewer/listings.js";
-import { firstAtLeast, rowsDuring } from "viewer/profile.js";
+import { firstAtLeast } from "viewer/profile.js";
 
 /** @import { Position } from "viewer/columns.js" */
 /** @import { Clause, Unit } from "viewer/listings.js" */
@@ -58,16 +58,15 @@ function hexadecimal(offset) {
  * @returns {Instruction[]}
  */
 export function machineCodeOf(sums, unit) {
-  const { machine, samples } = sums.profile;
+  const { machine, states } = sums.profile;
   const offsets = machine.offset.subarray(unit.machine.first, unit.machine.end);
   const costs = Array.from(offsets, free);
-  const { first, end } = rowsDuring(samples, sums.filter);
-  for (let row = first; sums.isTime && row < end; row++) {
-    if (samples.unit[row] !== unit.number || !sums.passes(row)) continue;
-    const cost = costs[Math.max(0, firstAtLeast(offsets, samples.offset[row] + 1) - 1)] ?? free();
-    cost.value += samples.nanoseconds[row];
-    cost.samples += samples.count[row];
-  }
+  sums.eachState((state, value, samples) => {
+    if (states.unit[state] !== unit.number) return;
+    const cost = costs[Math.max(0, firstAtLeast(offsets, states.offset[state] + 1) - 1)] ?? free();
+    cost.value += value;
+    cost.samples += samples;
+  });
   return rowsOf(unit.machine).map((row, index) => ({
     address: hexadecimal(machine.offset[row]),
     text: machine.text.at(row),

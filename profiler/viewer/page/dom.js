@@ -10,8 +10,8 @@
  * @param {Child[]} children
  */
 export function fill(element, ...children) {
-  const shown = children.filter((child) => child instanceof Node || typeof child === "string");
-  element.replaceChildren(...shown);
+  element.replaceChildren();
+  for (const child of children) if (child) element.append(child);
 }
 
 /**
@@ -27,7 +27,7 @@ function furnish(element, attributes, children) {
   for (const [name, value] of entries)
     if (value !== false && value !== undefined && value !== "")
       element.setAttribute(name, `${value}`);
-  fill(element, ...children);
+  for (const child of children) if (child) element.append(child);
   return element;
 }
 

@@ -103,16 +103,14 @@ function start(profile, base) {
   const tabs = VIEWS.filter(({ suits }) => suits(profile));
   const timeline = isEmpty(profile) ? null : timelineView(profile);
   const [nav, stage] = [html("nav", { "aria-label": "Views" }), html("main")];
-  /** @type {Map<string, View>} */
-  const views = new Map();
+  const views = tabs.map(({ make }) => make(profile));
+  stage.append(...views.map(({ element }) => element));
 
   function show() {
     const scene = sceneAt(here());
     const tab = tabs.find(({ key }) => key === scene.place.view) ?? tabs[0];
-    const view = views.get(tab.key) ?? tab.make(profile);
-    if (!views.has(tab.key)) stage.append(view.element);
-    views.set(tab.key, view);
-    for (const each of views.values()) each.element.hidden = each !== view;
+    const view = views[tabs.indexOf(tab)];
+    for (const each of views) each.element.hidden = each !== view;
     fill(
       nav,
       ...tabs.map(({ key, title }, index) =>

@@ -109,16 +109,9 @@ export function readProfile(columns) {
     ]),
     // The call tree by procedure, with recursion folded. Parents come first, and 0 is the root.
     nodes: numberTable(columns, "nodes", ["parent", "procedure"]),
-    samples: numberTable(columns, "samples", [
-      "time",
-      "nanoseconds",
-      "count",
-      "context",
-      "zone",
-      "work",
-      "unit",
-      "offset",
-    ]),
+    // Samples that found the same thing share a state.
+    samples: numberTable(columns, "samples", ["time", "nanoseconds", "count", "state"]),
+    states: numberTable(columns, "states", ["context", "zone", "work", "unit", "offset"]),
     allocations: numberTable(columns, "allocations", [
       "time",
       "bytes",

@@ -55,9 +55,27 @@ export function ranked(values) {
   return indices.sort((a, b) => values[b] - values[a]);
 }
 
+/**
+ * The one loop over all samples that a click may lead to.
+ * @param {Profile} profile
+ * @param {Filter} range
+ */
+function sumByState({ samples, states }, range) {
+  const { nanoseconds, count, state } = samples;
+  const { first, end } = rowsDuring(samples, range);
+  const values = new Float64Array(states.work.length);
+  const ticks = new Float64Array(states.work.length);
+  for (let row = first; row < end; row++) {
+    values[state[row]] += nanoseconds[row];
+    ticks[state[row]] += count[row];
+  }
+  return { values, ticks };
+}
+
 export class Sums {
   /** @type {LineCost[] | undefined} */
   #lines;
+  #byState = { values: new Float64Array(), ticks: new Float64Array() };
 
   /**
    * @param {Profile} profile
@@ -95,31 +113,35 @@ export class Sums {
     this.cumulative = this.#byOutermostFrame(this.values, this.inclusive);
   }
 
-  /** @param {number} row Of a sample in the range of time. */
-  passes(row) {
+  /**
+   * Calls `visit` for each state that passes the filter, with the cost of its samples.
+   * @param {(state: number, value: number, samples: number) => void} visit
+   */
+  eachState(visit) {
     const { zone, work } = this.filter;
-    const { samples } = this.profile;
-    return (zone < 0 || samples.zone[row] === zone) && (work < 0 || samples.work[row] === work);
+    const { states } = this.profile;
+    const { values, ticks } = this.#byState;
+    for (let state = 0; state < values.length; state++) {
+      const passes =
+        (zone < 0 || states.zone[state] === zone) && (work < 0 || states.work[state] === work);
+      if (passes && values[state] + ticks[state] > 0) visit(state, values[state], ticks[state]);
+    }
   }
 
   #addSamples() {
-    const { values, ticks, byZone, workOf } = this;
-    const { nanoseconds, count, context, zone, work, unit } = this.profile.samples;
+    const { context, zone, work, unit } = this.profile.states;
     const { procedure } = this.profile.contexts;
-    const { first, end } = rowsDuring(this.profile.samples, this.filter);
-    for (let row = first; row < end; row++) {
-      if (!this.passes(row)) continue;
-      const value = nanoseconds[row];
-      values[context[row]] += value;
-      ticks[context[row]] += count[row];
-      byZone[zone[row]] += value;
-      workOf[work[row]][procedure[context[row]]] += value;
-      if (unit[row] === 0) continue;
-      const cost = this.unitCost(unit[row]);
+    this.#byState = sumByState(this.profile, this.filter);
+    this.eachState((state, value, samples) => {
+      this.values[context[state]] += value;
+      this.ticks[context[state]] += samples;
+      this.byZone[zone[state]] += value;
+      this.workOf[work[state]][procedure[context[state]]] += value;
+      const cost = this.unitCost(unit[state]);
       cost.value += value;
-      cost.samples += count[row];
-      cost.work[work[row]] += value;
-    }
+      cost.samples += samples;
+      cost.work[work[state]] += value;
+    });
   }
 
   /** Returns the sum of the squares of their weights. */

@@ -92,11 +92,9 @@ export class Table {
       ),
     );
     const cursor = selected === undefined ? -1 : this.rows.indexOf(selected);
-    const isResorted = sort !== this.#order;
-    this.#order = sort;
     // A new order is read from its top, wherever the selection has gone.
-    if (isResorted) this.list.show(rows.length, -1, true);
-    if (isResorted) this.list.cursor = cursor;
+    if (sort !== this.#order) this.list.rewind(cursor);
+    this.#order = sort;
     this.list.show(rows.length, cursor);
   }
 }

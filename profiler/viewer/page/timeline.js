@@ -27,7 +27,7 @@ function chip(text, move) {
 
 /** @param {Scene} scene */
 function legend({ profile, sums: { filter } }) {
-  const seen = (/** @type {number} */ work) => profile.samples.work.includes(work);
+  const seen = (/** @type {number} */ work) => profile.states.work.includes(work);
   return profile.works.map(
     (name, work) =>
       seen(work) &&

@@ -43,19 +43,21 @@ function paintScale({ pen, width, height, length }) {
 /**
  * The time of each group of samples in each of some equal parts of the run.
  * @param {Profile} profile
- * @param {ArrayLike<number>} groups For each sample.
+ * @param {ArrayLike<number>} groups For each state.
  * @param {Strip} strip
  */
-function columnsOf({ samples: { time, nanoseconds } }, groups, { width, length }) {
+function columnsOf({ samples: { time, nanoseconds, state } }, groups, { width, length }) {
   const count = Math.ceil(Math.min(width / NARROWEST_COLUMN, time.length / SAMPLES_PER_COLUMN));
   const span = length / count;
   /** @type {number[][]} */
   const columns = Array.from({ length: count }, () => []);
   for (let row = 0; row < time.length; row++) {
-    const [start, end] = [Math.max(0, time[row] - nanoseconds[row]), time[row]];
+    const end = time[row];
+    const start = Math.max(0, end - nanoseconds[row]);
+    const group = groups[state[row]];
     for (let i = Math.floor(start / span); i < count && i * span < end; i++) {
       const overlap = Math.min(end, (i + 1) * span) - Math.max(start, i * span);
-      columns[i][groups[row]] = (columns[i][groups[row]] ?? 0) + overlap;
+      columns[i][group] = (columns[i][group] ?? 0) + overlap;
     }
   }
   const edge = (/** @type {number} */ i) => Math.round((i * width) / count);
@@ -69,7 +71,7 @@ function columnsOf({ samples: { time, nanoseconds } }, groups, { width, length }
  */
 function paintActivity(profile, strip) {
   const { pen, height } = strip;
-  const columns = columnsOf(profile, profile.samples.work, strip);
+  const columns = columnsOf(profile, profile.states.work, strip);
   pen.globalAlpha = ACTIVITY_OPACITY;
   const busy = (/** @type {number[]} */ times) => times.reduce((sum, time) => sum + time, 0);
   const usual = busy(columns.map(({ times }) => busy(times))) / columns.length;
@@ -92,7 +94,7 @@ function paintZones(profile, strip) {
   const { pen, height } = strip;
   /** @type {{zone: number, left: number, right: number}[]} */
   const stretches = [];
-  for (const { times, left, right } of columnsOf(profile, profile.samples.zone, strip)) {
+  for (const { times, left, right } of columnsOf(profile, profile.states.zone, strip)) {
     const last = stretches.at(-1);
     const longest = times.reduce((most, time) => Math.max(most, time), 0);
     const zone = longest > 0 ? times.indexOf(longest) : (last?.zone ?? 0);

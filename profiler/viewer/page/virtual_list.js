@@ -22,6 +22,7 @@ export class VirtualList {
   cursor = -1;
   #top = 0; // How much of the rows is above the view, in pixels.
   #scrolled = 0; // The scroll position that stands for that.
+  #view = 0; // The height that was last drawn for.
   #revealing = -1; // A row to bring into view as soon as the list has a size.
   #id = `list-${listCount++}`;
   #rows = html("div", { class: "rows", role: "presentation" });
@@ -35,7 +36,9 @@ export class VirtualList {
     this.element.append(this.#extent);
     this.element.addEventListener("scroll", () => this.#followScroll());
     this.element.addEventListener("click", (event) => this.#click(event));
-    new ResizeObserver(() => this.#draw()).observe(this.element);
+    new ResizeObserver(() => {
+      if (this.element.clientHeight !== this.#view) this.#draw();
+    }).observe(this.element);
 
     /** @param {number} index */
     const move = (index) => {
@@ -66,6 +69,15 @@ export class VirtualList {
     this.cursor = cursor;
     this.#extent.style.height = `${Math.min(count * ROW_HEIGHT, TALLEST)}px`;
     this.#draw();
+  }
+
+  /**
+   * Has the next drawing start from the top, though the cursor be out of sight.
+   * @param {number} cursor
+   */
+  rewind(cursor) {
+    this.#top = 0;
+    this.cursor = cursor;
   }
 
   /** @param {MouseEvent} event */
@@ -103,7 +115,7 @@ export class VirtualList {
 
   #draw(setsScroll = true) {
     const { element, count } = this;
-    const view = element.clientHeight;
+    const view = (this.#view = element.clientHeight);
     if (view === 0) return;
     if (this.#revealing >= 0) this.#reveal(this.#revealing, view);
     this.#revealing = -1;
