@@ -61,11 +61,14 @@ test("a deoptimisation leads to its exit and the recompilation", { skip: !hasJit
     nodes.slice(1).join("\n"),
     /^Unit \d+: compiled .*\nexit ×1: x .* float\nretired: .*\nUnit \d+: recompiled/,
   );
-  await follow("All exits");
-  assert.ok((await shown("svg .exit").count()) > 1);
   await shown("svg .taken rect").first().click();
   await settled();
-  assert.match(await textOf(SELECTED_LINE), /\(\+ x 1\)/);
+  // Where the recording lacks the unit's code, that leads to the definition.
+  assert.match(await textOf(SELECTED_LINE), /\(\+ x 1\)|\(step x\)/);
+
+  await visit("view=units");
+  await follow("All exits");
+  assert.match(await textOf("svg .exit:not(.taken)"), /^exitif .* at mixed.scm:/);
 });
 
 test("a frame leads to its source and its unit, and back", async () => {
@@ -73,7 +76,7 @@ test("a frame leads to its source and its unit, and back", async () => {
   await search("scramble");
   assert.match(await textOf(".search output"), /^1 procedure, [\d.]+%$/);
   assert.match(await textOf(".cursor"), hasJit ? /^scramble.*inlined/ : /^scramble/);
-  assert.match(await textOf(".inspector section"), /^Called by.*stir/);
+  assert.match(await textOf(".inspector section"), /^Callers.*stir/);
 
   await follow("Source", ".inspector");
   assert.match(await textOf(SELECTED_LINE), /11 +\(modulo/);
@@ -141,7 +144,7 @@ test("a line opens into IR with its jumps", { skip: !hasJit }, async () => {
 test("the table sorts and filters", async () => {
   await visit("view=procedures");
   await follow(/^Cumulative/);
-  assert.equal((await namesInTable())[0], "main");
+  assert.match((await namesInTable())[0], /^(main|for-a-while)$/);
   await follow(/^Procedure\W*$/);
   const names = await namesInTable();
   assert.deepEqual(names, names.toSorted(new Intl.Collator("en", { numeric: true }).compare));

@@ -167,9 +167,9 @@ function inspect(scene, procedure) {
         sums.workOf.map((times) => times[id]),
         sums.self[id],
       ),
-    section("Called by", ...neighbourRows(scene, callers, greatest)),
+    section("Callers", ...neighbourRows(scene, callers, greatest)),
     section(
-      "Calls",
+      "Callees",
       ...neighbourRows(scene, callees, greatest),
       folded > 0 &&
         html("p", "note", `${sums.percent(folded)} is in recursive calls to its callers`),

@@ -64,6 +64,17 @@ function readLog(columns, procedures) {
 }
 
 /**
+ * A unit that only the log tells of. It has no bytes.
+ * @param {JitEvent} event
+ * @returns {Unit}
+ */
+function unlisted({ unit: number, procedure }) {
+  const none = { first: 0, end: 0 };
+  const code = { contour: none, exits: none, ir: none, machine: none };
+  return { number, procedure, loop: { source: 0, line: 0, column: 0 }, bytes: 0, ...code, log: [] };
+}
+
+/**
  * By number, and in the order of their numbers.
  * @param {Columns} columns
  * @param {Procedure[]} procedures
@@ -85,10 +96,12 @@ function readUnits(columns, procedures, log) {
     machine: machine[row],
     log: [],
   }));
-  list.sort((a, b) => a.number - b.number);
   const units = new Map(list.map((unit) => [unit.number, unit]));
+  for (const event of log)
+    if (event.unit > 0 && event.time > 0 && !units.has(event.unit))
+      units.set(event.unit, unlisted(event));
   for (const event of log) units.get(event.unit)?.log.push(event);
-  return units;
+  return new Map([...units].sort((a, b) => a[0] - b[0]));
 }
 
 /**

@@ -118,21 +118,24 @@ function inlinedNodes(scene, unit) {
  * @returns {TreeNode[]}
  */
 function exitNodes({ profile: { exits } }, unit, includesUntaken) {
-  const all = rowsOf(unit.exits).map((row, index) => {
-    const log = unit.log.filter(({ kind, exit }) => kind === "deoptimised" && exit === index);
-    const taken = log.reduce((sum, { count }) => sum + count, 0);
-    return { row, taken, reason: log.at(-1)?.reason };
-  });
-  return all
-    .filter(({ taken }) => taken > 0 || includesUntaken)
-    .sort((a, b) => b.taken - a.taken)
-    .map(({ row, taken, reason }) => ({
+  const rows = rowsOf(unit.exits);
+  const log = unit.log.filter(({ kind }) => kind === "deoptimised");
+  const indices = new Set([
+    ...log.map(({ exit }) => exit),
+    ...(includesUntaken ? rows.keys() : []),
+  ]);
+  return [...indices].map((index) => {
+    const events = log.filter(({ exit }) => exit === index);
+    const taken = events.reduce((sum, { count }) => sum + count, 0);
+    const position = index < rows.length ? exits.position.at(rows[index]) : unit.procedure.position;
+    return {
       depth: 2,
       style: taken > 0 ? "exit taken" : "exit",
       label: taken > 0 ? `exit ×${format.count(taken)}` : "exit",
-      note: reason || `if ${exits.text.at(row)}`,
-      move: { ...toLine(exits.position.at(row), unit.procedure.id), unit: unit.number },
-    }));
+      note: events.at(-1)?.reason ?? `if ${exits.text.at(rows[index])}`,
+      move: { ...toLine(position, unit.procedure.id), unit: unit.number },
+    };
+  });
 }
 
 /**
@@ -148,12 +151,15 @@ function unitNodes(scene, unit, { isSelected, isAgain }) {
   const when = (/** @type {{time: number}} */ { time }) =>
     time > 0 ? `at ${format.duration(time)}` : "before the run";
   const move = { ...selecting(unit.procedure.id), unit: unit.number };
-  const facts = [
-    unit.loop.line > 0 && `loop at ${format.linePlace(profile, unit.loop)}`,
-    made && `${isAgain ? "recompiled" : "compiled"} ${when(made)}`,
+  const sizes = [
     format.counted(unit.bytes, "byte"),
     `${unit.contour.end - unit.contour.first} inlined`,
     format.counted(unit.exits.end - unit.exits.first, "side exit"),
+  ];
+  const facts = [
+    unit.loop.line > 0 && `loop at ${format.linePlace(profile, unit.loop)}`,
+    made && `${isAgain ? "recompiled" : "compiled"} ${when(made)}`,
+    ...(unit.bytes > 0 ? sizes : ["its code is not in the recording"]),
   ];
   return [
     {

@@ -144,7 +144,7 @@ export function unitsView() {
       // The selected procedure may be one that is inlined here.
       const isHere = scene.procedure && unitsRunning(scene, scene.procedure).includes(unit);
       const procedure = (isHere && scene.procedure) || unit.procedure;
-      fill(total, `${format.counted(profile.units.size, "unit")} listed`);
+      fill(total, format.counted(profile.units.size, "unit"));
       box.show(place.search, `${format.count(rows.length)} found`);
       table.show(columnsFor(scene), rows, place.sort, unit);
       fill(
@@ -153,7 +153,7 @@ export function unitsView() {
           { title: "Exits taken", move: { exits: "" }, isOn: place.exits !== "all" },
           { title: "All exits", move: { exits: "all" }, isOn: place.exits === "all" },
         ]),
-        link(toMachineCode(scene, unit), "button", "Machine code"),
+        unit.bytes > 0 && link(toMachineCode(scene, unit), "button", "Machine code"),
       );
       fill(drawing, unitTree(scene, unit));
       const current = drawing.querySelector(".current")?.getBoundingClientRect().top ?? 0;
