@@ -65,6 +65,16 @@ static void copy_registers(Assembler *as, bool save) {
   }
 }
 
+void call_keeping_registers(Assembler *as, void (*function)(Vm *vm)) {
+  copy_registers(as, true);
+  switch_to_c(as);
+  ASM(as, MOV, reg(RDI), reg(VM_REGISTER));
+  ASM(as, MOV, reg(RAX), immediate((intptr_t)function));
+  ASM(as, CALL, reg(RAX));
+  switch_to_scheme(as);
+  copy_registers(as, false);
+}
+
 static void depart(Writer *writer, Departure departure) {
   ASM(&writer->as, MOV, low_half(reg(RAX)), immediate(departure));
   ASM(&writer->as, JMP, to_label(writer->leave));
@@ -208,17 +218,10 @@ static void write_collect_rest(Writer *writer, Stubs *stubs) {
   ASM(as, RET, {0});
 }
 
-// Calls heap_passed_check(), and keeps every register.
 static void write_notice_heap(Writer *writer, Stubs *stubs) {
   Assembler *as = &writer->as;
   begin_stub(writer, &stubs->notice_heap);
-  copy_registers(as, true);
-  switch_to_c(as);
-  ASM(as, MOV, reg(RDI), reg(VM_REGISTER));
-  ASM(as, MOV, reg(RAX), immediate((intptr_t)heap_passed_check));
-  ASM(as, CALL, reg(RAX));
-  switch_to_scheme(as);
-  copy_registers(as, false);
+  call_keeping_registers(as, heap_passed_check);
   ASM(as, RET, {0});
 }
 

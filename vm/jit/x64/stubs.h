@@ -19,4 +19,7 @@ Label *begin_stub(Writer *writer, const void **field);
 // Loads R11 with the Code of the closure being called.
 void load_code(Assembler *as);
 
+// Calls a function that neither collects nor raises. A return address is at the stack pointer.
+void call_keeping_registers(Assembler *as, void (*function)(Vm *vm));
+
 void write_continuation_stubs(Writer *writer, Stubs *stubs);

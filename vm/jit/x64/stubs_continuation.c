@@ -3,6 +3,7 @@
 // Each does just what stack.c and continuation.c do, and leaves every other case to them: it
 // changes nothing until it knows that it can finish.
 #include "vm/exec/continuation.h"
+#include "vm/exec/sample.h"
 #include "vm/exec/step.h"
 #include "vm/jit/x64/stubs.h"
 
@@ -25,20 +26,33 @@ static void require_no_seals(Assembler *as, const Label *otherwise) {
   ASM(as, JNZ, to_label(otherwise));
 }
 
-static void end_change(Assembler *as) {
+static void restore_activity(Assembler *as) {
   ASM(as, MOV, low_half(VM_FIELD(activity)), low_half(reg(OLD_ACTIVITY)));
 }
 
 // As stack_begin_change(), but any request is left to C.
 static void begin_change(Assembler *as, const Label *otherwise) {
   Label *refuse = begin_cold(as);
-  end_change(as);
+  restore_activity(as);
   ASM(as, JMP, to_label(otherwise));
   end_cold(as);
   ASM(as, MOV, low_half(reg(OLD_ACTIVITY)), low_half(VM_FIELD(activity)));
   ASM(as, MOV, low_half(VM_FIELD(activity)), immediate(ACTIVITY_SWITCHING));
   ASM(as, CMP, low_half(VM_FIELD(requests)), immediate(0));
   ASM(as, JNZ, to_label(refuse));
+}
+
+// As stack_end_change(). Left for the next safepoint, a tick would go to whatever is called next.
+static void end_change(Assembler *as) {
+  Label *drained = new_label(as);
+  Label *drain = begin_cold(as);
+  call_keeping_registers(as, sample_drain);
+  ASM(as, JMP, to_label(drained));
+  end_cold(as);
+  restore_activity(as);
+  ASM(as, TEST, low_half(VM_FIELD(requests)), immediate(REQUEST_DRAIN));
+  ASM(as, JNZ, to_label(drain));
+  bind_label(as, drained);
 }
 
 static void load_captured(Assembler *as, Operand captured) {
@@ -155,8 +169,8 @@ static void write_capture(Writer *writer, Stubs *stubs) {
   begin_change(as, in_c);
   store_captured(as, STACK_FIELD(captured));
   ASM(as, MOV, reg(RSP), STACK_FIELD(bottom));
-  end_change(as);
   ASM(as, MOV, reg(HEAP_TOP), reg(RDX));
+  end_change(as);
   ASM(as, MOV, reg(CLOSURE_REGISTER), reg(receiver));
   ASM(as, LEA, reg(receiver), memory(R10, TAG_CLOSURE));
   load_code(as);
@@ -166,9 +180,17 @@ static void write_capture(Writer *writer, Stubs *stubs) {
 
 // Resuming.
 
+// To the address at the stack pointer, which is also in RDX. No `call` has told the CPU to expect
+// that return.
+static void return_by_jump(Assembler *as) {
+  ASM(as, ADD, reg(RSP), immediate(WORD));
+  as->shape = FRAME_RETURNED;
+  ASM(as, JMP, reg(RDX));
+  as->shape = FRAME_NONE;
+}
+
 // The stack is empty, and the Captured is its base. If the newest frame there is native, this
-// brings it back and gives it RAX: by a jump, since no `call` has told the CPU to expect that
-// return.
+// brings it back and gives it RAX.
 static void resume_newest_frame(Writer *writer) {
   Assembler *as = &writer->as;
   ASM(as, LEA, reg(RSI), indexed(SEGMENT, OFFSET, (int)offsetof(Segment, words) - TAG_OBJECT));
@@ -197,11 +219,10 @@ static void resume_newest_frame(Writer *writer) {
   begin_change(as, writer->leave_with_result);
   store_captured(as, STACK_FIELD(captured));
   ASM(as, SUB, reg(RSP), reg(RCX));
-  as->shape = FRAME_RETURNED;
-  copy_words_down(as, indexed(RSP, RCX, -WORD), indexed(RSI, RCX, 0));
+  ASM(as, SUB, reg(RSP), immediate(WORD));
+  copy_words_down(as, indexed(RSP, RCX, 0), indexed(RSI, RCX, 0));
   end_change(as);
-  ASM(as, JMP, reg(RDX));
-  as->shape = FRAME_NONE;
+  return_by_jump(as);
 }
 
 static void write_throw(Writer *writer, Stubs *stubs) {
@@ -226,7 +247,7 @@ static void write_throw(Writer *writer, Stubs *stubs) {
   store_captured(as, STACK_FIELD(captured));
   ASM(as, MOV, reg(RSP), STACK_FIELD(bottom));
   copy_fields(as, VM_FIELD(dynamic), CALLED_FIELD(dynamic), sizeof(DynamicState));
-  end_change(as);
+  restore_activity(as); // The next change looks for requests at once.
   ASM(as, MOV, reg(RAX), reg(argument_registers[0]));
   resume_newest_frame(writer);
 }
@@ -268,10 +289,7 @@ static void unseal(Writer *writer) {
   ASM(as, JZ, to_label(checked));
   ASM(as, MOV, VM_FIELD(stack_check), immediate(-1));
   bind_label(as, checked);
-  ASM(as, ADD, reg(RSP), immediate(WORD));
-  as->shape = FRAME_RETURNED;
-  ASM(as, JMP, reg(RDX));
-  as->shape = FRAME_NONE;
+  return_by_jump(as);
 }
 
 static void write_underflow(Writer *writer, Stubs *stubs) {
