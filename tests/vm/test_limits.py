@@ -55,6 +55,40 @@ class Limits(unittest.TestCase):
             (define (back n) (if (= n 0) 0 (let ((r (back (- n 1)))) (make-vector 50000 0) r)))
             (display (back 1000))""", "0")
 
+    def test_large_garbage_is_collected(self):
+        self.check(["--heap-limit=16M"], """
+            (do ((i 0 (+ i 1))) ((= i 40))
+              (make-vector 500000 i) (make-string 300000) (make-bytevector 12000000))
+            (display 'done)""", "done")
+
+    def test_large_objects_count_towards_the_limit(self):
+        message = "out of memory: data outgrew the limit of 16 MB (see --heap-limit)"
+        self.check(["--heap-limit=16M"], CATCH + """
+            (define (hoard count make)
+              (do ((kept '() (cons (make) kept)) (i 0 (+ i 1))) ((= i count) (length kept))))
+            (for-each (lambda (make)
+                        (display (caught (lambda () (hoard 20 make))))
+                        (display (hoard 6 make)))
+                      (list (lambda () (make-vector 250000 0))
+                            (lambda () (make-string 500000))
+                            (lambda () (make-bytevector 2000000))))""", (message + "6") * 3)
+
+    def test_the_pages_of_large_garbage_go_back_to_the_system(self):
+        # The second one's stay for reuse while the first lives.
+        result = run("-c", """
+            (define (resident)
+              (call-with-input-file "/proc/self/statm" (lambda (port) (read port) (read port))))
+            (define empty (resident))
+            (define first (make-bytevector 150000000 1))
+            (define second (make-bytevector 150000000 1))
+            (define full (resident))
+            (set! second #f)
+            (gc)
+            (set! first #f)
+            (gc)
+            (display (< (- (resident) empty) (/ (- full empty) 3)))""")
+        self.assertEqual((result.stderr, result.stdout), ("", "#t"))
+
     def test_a_full_heap_can_be_emptied(self):
         self.check(["--heap-limit=32M"], CATCH + """
             (define hoard '())

@@ -69,17 +69,29 @@ bool large_scan(LargeSpace *space, Collection *collection) {
 }
 
 // Pages that are likely to be needed again before the next major collection stay mapped.
+static void release_gap(const LargeSpace *space, uintptr_t start, uintptr_t end) {
+  uintptr_t kept_end = space->start + 2 * space->used + KEPT_BYTES;
+  start = start > kept_end ? start : kept_end;
+  if (start < end)
+    madvise((void *)start, end - start, MADV_DONTNEED);
+}
+
 void large_sweep(LargeSpace *space) {
-  space->used = 0;
-  for (size_t i = 0; i < space->objects.count; i++)
-    space->used += space->objects.items[i].reached ? space->objects.items[i].bytes : 0;
   size_t kept = 0;
+  space->used = 0;
   for (size_t i = 0; i < space->objects.count; i++) {
     LargeObject object = space->objects.items[i];
-    if (object.reached)
+    if (object.reached) {
       space->objects.items[kept++] = object;
-    else if (object.start + object.bytes - space->start > 2 * space->used + KEPT_BYTES)
-      madvise((void *)object.start, object.bytes, MADV_DONTNEED);
+      space->used += object.bytes;
+    }
   }
   space->objects.count = kept;
+
+  uintptr_t gap = space->start;
+  for (size_t i = 0; i < kept; i++) {
+    release_gap(space, gap, space->objects.items[i].start);
+    gap = space->objects.items[i].start + space->objects.items[i].bytes;
+  }
+  release_gap(space, gap, space->start + space->capacity);
 }
