@@ -1,0 +1,141 @@
+;;; An archiver: a server's log packed by LZW and then by Huffman coding, and unpacked again.
+;=> (4133362 717393)
+
+(define (next-random seed) (modulo (* seed 48271) 2147483647))
+
+(define (server-log lines seed)
+  (let ((port (open-output-string)))
+    (define (pick . choices)
+      (set! seed (next-random seed))
+      (display (list-ref choices (modulo seed (length choices))) port))
+    (do ((line 0 (+ line 1)))
+        ((= line lines) (string->utf8 (get-output-string port)))
+      (pick "GET " "GET " "GET " "POST " "DELETE ")
+      (pick "/shop/" "/shop/basket/" "/account/" "/help/" "/images/")
+      (pick "kettle" "teapot" "saucer" "strainer" "caddy" "cosy" "spoon")
+      (display (modulo seed 100) port)
+      (pick " 200" " 200" " 200" " 304" " 404" " 500")
+      (newline port))))
+
+;;; LZW. A code below 256 stands for a byte, and any other for an earlier phrase and one more byte.
+
+(define code-limit 4096)
+
+(define (lzw-encode bytes)
+  (let ((phrases (make-eqv-table)))
+    (let loop ((index 1) (phrase (bytevector-u8-ref bytes 0)) (free 256) (codes '()))
+      (if (= index (bytevector-length bytes))
+          (reverse (cons phrase codes))
+          (let* ((byte (bytevector-u8-ref bytes index))
+                 (key (+ (* phrase 256) byte)))
+            (cond ((hashv-ref phrases key #f)
+                   => (lambda (longer) (loop (+ index 1) longer free codes)))
+                  ((< free code-limit)
+                   (hashv-set! phrases key free)
+                   (loop (+ index 1) byte (+ free 1) (cons phrase codes)))
+                  (else (loop (+ index 1) byte free (cons phrase codes)))))))))
+
+(define (lzw-decode codes size)
+  (let ((phrases (make-vector code-limit '()))
+        (bytes (make-bytevector size 0))
+        (filled 0))
+    (define (emit! byte)
+      (bytevector-u8-set! bytes filled byte)
+      (set! filled (+ filled 1)))
+    (do ((byte 0 (+ byte 1)))
+        ((= byte 256))
+      (vector-set! phrases byte (list byte)))
+    (let loop ((previous (list (car codes))) (codes (cdr codes)) (free 256))
+      (for-each emit! previous)
+      (cond ((null? codes) bytes)
+            ((= free code-limit) (loop (vector-ref phrases (car codes)) (cdr codes) free))
+            (else
+             ;; A code may name the very phrase that it completes.
+             (let ((next (if (= (car codes) free) previous (vector-ref phrases (car codes)))))
+               (vector-set! phrases free (append previous (list (car next))))
+               (loop (vector-ref phrases (car codes)) (cdr codes) (+ free 1))))))))
+
+;;; Huffman coding. A tree is a code, or a pair of trees.
+
+(define (weighted-leaves codes)
+  (let ((counts (make-vector code-limit 0)))
+    (for-each (lambda (code) (vector-set! counts code (+ 1 (vector-ref counts code)))) codes)
+    (do ((code 0 (+ code 1))
+         (leaves '() (if (zero? (vector-ref counts code))
+                         leaves
+                         (cons (cons (vector-ref counts code) code) leaves))))
+        ((= code code-limit) leaves))))
+
+(define (lighter? left right) (< (car left) (car right)))
+
+;; Joins the trees of the forest two by two, as long as neither outweighs the first join.
+(define (join-lightest forest)
+  (let ((limit (+ (caar forest) (car (cadr forest)))))
+    (let loop ((forest forest) (joined '()))
+      (if (and (pair? forest) (pair? (cdr forest)) (<= (car (cadr forest)) limit))
+          (let ((left (car forest)) (right (cadr forest)))
+            (loop (cddr forest)
+                  (cons (cons (+ (car left) (car right)) (cons (cdr left) (cdr right))) joined)))
+          (merge forest (reverse joined) lighter?)))))
+
+(define (huffman-tree codes)
+  (do ((forest (stable-sort (weighted-leaves codes) lighter?) (join-lightest forest)))
+      ((null? (cdr forest)) (cdar forest))))
+
+;; For each code, the bits that lead to it.
+(define (tree->paths tree)
+  (let ((paths (make-vector code-limit '())))
+    (let walk ((tree tree) (path '()))
+      (cond ((pair? tree)
+             (walk (car tree) (cons 0 path))
+             (walk (cdr tree) (cons 1 path)))
+            (else (vector-set! paths tree (reverse path)))))
+    paths))
+
+(define (huffman-encode codes tree)
+  (let ((paths (tree->paths tree)) (bytes '()) (byte 0) (used 0))
+    (define (write-bit! bit)
+      (set! byte (+ (* 2 byte) bit))
+      (set! used (+ used 1))
+      (when (= used 8)
+        (set! bytes (cons byte bytes))
+        (set! byte 0)
+        (set! used 0)))
+    (for-each (lambda (code) (for-each write-bit! (vector-ref paths code))) codes)
+    (do () ((zero? used)) (write-bit! 0))
+    (apply bytevector (reverse bytes))))
+
+(define (bit-reader bytes)
+  (let ((index 0) (weight 128))
+    (lambda ()
+      (let ((set? (odd? (quotient (bytevector-u8-ref bytes index) weight))))
+        (cond ((= weight 1)
+               (set! index (+ index 1))
+               (set! weight 128))
+              (else (set! weight (quotient weight 2))))
+        set?))))
+
+(define (huffman-decode bytes tree count)
+  (let ((read-bit (bit-reader bytes)))
+    (let loop ((node tree) (count count) (codes '()))
+      (cond ((zero? count) (reverse codes))
+            ((pair? node) (loop (if (read-bit) (cdr node) (car node)) count codes))
+            (else (loop tree (- count 1) (cons node codes)))))))
+
+;; The size of the packed text, or #f if it does not unpack to the same bytes.
+(define (round-trip text)
+  (let* ((codes (lzw-encode text))
+         (tree (huffman-tree codes))
+         (packed (huffman-encode codes tree))
+         (unpacked (lzw-decode (huffman-decode packed tree (length codes))
+                               (bytevector-length text))))
+    (and (equal? text unpacked) (bytevector-length packed))))
+
+(define days 40)
+
+(define (main)
+  (let loop ((day 1) (plain 0) (packed 0))
+    (if (> day days)
+        (list plain packed)
+        (let ((text (server-log 4000 day)))
+          (loop (+ day 1) (+ plain (bytevector-length text)) (+ packed (round-trip text)))))))
