@@ -161,7 +161,7 @@ uint32_t catalog_clause(Catalog *catalog, Code *clause) {
 
 static uint32_t add_location(Catalog *catalog, SampledFrame frame) {
   if (frame.tier == TIER_NATIVE)
-    catalog_note_unit(catalog, frame.unit);
+    catalog_note_unit(catalog, frame.unit, 0);
   Code *shown = shown_code(catalog->vm, frame.clause);
   if (!shown)
     return HIDDEN_LOCATION;
@@ -218,8 +218,8 @@ void catalog_add_counts(Catalog *catalog, const CallCounter *counter) {
 
 // Beginning and end.
 
-void catalog_start(Catalog *catalog, Vm *vm, Profile *profile) {
-  *catalog = (Catalog){.vm = vm, .profile = profile};
+void catalog_start(Catalog *catalog, Vm *vm, Profile *profile, bool all_code) {
+  *catalog = (Catalog){.vm = vm, .profile = profile, .all_code = all_code};
   catalog_follow_jit(catalog);
 }
 

@@ -2,29 +2,31 @@
 //
 // A unit is noted, if there is room, when a sample, a location or an event of the run names it. Its
 // clauses are listed at once, because their constants cannot be read in the collection that may
-// come to free it.
+// come to free it. The unit itself waits until the run can afford it, the hottest first.
 #include "profiler/catalog_native.h"
 
 #include "profiler/naming.h"
 #include "vm/object/heap.h"
+
+#include <sys/param.h>
 
 enum {
   MAX_EVENTS = 100000,
   BYTES_FOR_A_LINE = 3, // Of machine code, for each line of a unit's listing; roughly.
   LINES_FOR_CATCHING_UP = 2000,
 
-  // A line takes half a microsecond to list. Units that no sample has found get the lines that
-  // 10 ms and half a percent of the run pay for, so that a large program is no dearer to record.
-  UNSAMPLED_LINES_AT_FIRST = 20000,
-  NANOSECONDS_FOR_AN_UNSAMPLED_LINE = 100000,
+  // A line takes about a microsecond to list and to write. Listings get the lines that 20 ms and 1%
+  // of the run pay for, so that a large program is not much dearer to profile than a small one.
+  LINES_AT_FIRST = 20000,
+  NANOSECONDS_FOR_A_LINE = 100000,
   MAX_UNSAMPLED_LINES = 200000,
+  HOT_UNIT_PERCENT = 1, // A unit with this share of the time is listed, whatever it costs.
 };
 
 typedef struct NotedUnit {
   uint32_t number;
-  uint32_t lines;
-  bool sampled;
-  bool listed;
+  uint32_t lines;       // Roughly; 0 once it no longer waits.
+  uint64_t nanoseconds; // Of its samples.
 } NotedUnit;
 
 // Listing a unit.
@@ -99,70 +101,112 @@ static void copy_unit(void *context) {
   ARRAY_PUSH(catalog->profile->listings.units, listing);
 }
 
-// Returns about how many lines that took.
-static size_t list_unit(Catalog *catalog, NotedUnit *noted) {
-  if (noted->listed)
-    return 0;
-  noted->listed = true;
-  UnitJob job = {catalog, .unit = jit_find_unit(catalog->vm, noted->number)};
-  heap_with_scratch(catalog->vm, copy_unit, &job);
-  return noted->lines;
+static void stop_waiting(Catalog *catalog, NotedUnit *noted) {
+  catalog->waiting_lines -= noted->lines;
+  noted->lines = 0;
 }
 
-static void list_waiting_units(Catalog *catalog, size_t most_lines) {
-  NotedUnit *units = catalog->units.items;
-  size_t count = catalog->units.count;
-  size_t lines = 0;
-  for (size_t i = catalog->settled_units; i < count && lines < most_lines; i++) {
-    if (units[i].sampled)
-      lines += list_unit(catalog, &units[i]);
+static void list_unit(Catalog *catalog, NotedUnit *noted) {
+  stop_waiting(catalog, noted);
+  UnitJob job = {catalog, .unit = jit_find_unit(catalog->vm, noted->number)};
+  heap_with_scratch(catalog->vm, copy_unit, &job);
+}
+
+// Choosing units.
+
+static uint64_t earned_lines(const Catalog *catalog) {
+  const Profile *profile = catalog->profile;
+  uint64_t run = profile->mode == MODE_TRACE ? profile_now(profile) : profile->total.nanoseconds;
+  return LINES_AT_FIRST + run / NANOSECONDS_FOR_A_LINE;
+}
+
+static size_t listed_lines(const Catalog *catalog) {
+  return catalog->line_count - catalog->waiting_lines;
+}
+
+// For a unit that can wait no longer.
+static bool deserves_listing(const Catalog *catalog, const NotedUnit *noted) {
+  uint64_t hot = catalog->profile->total.nanoseconds * HOT_UNIT_PERCENT / 100;
+  return catalog->all_code || noted->nanoseconds > hot ||
+         listed_lines(catalog) < earned_lines(catalog);
+}
+
+// The oldest of equals; null if none waits.
+static NotedUnit *hottest_waiting(Catalog *catalog) {
+  NotedUnit *hottest = NULL;
+  for (size_t i = 0; catalog->waiting_lines > 0 && i < catalog->units.count; i++) {
+    NotedUnit *noted = &catalog->units.items[i];
+    if (noted->lines > 0 && (!hottest || noted->nanoseconds > hottest->nanoseconds))
+      hottest = noted;
   }
-  while (catalog->settled_units < count && lines < most_lines)
-    lines += list_unit(catalog, &units[catalog->settled_units++]);
+  return hottest;
+}
+
+// It leaves half of the first lines for the end, when the hot units are known.
+static void list_some_units(Catalog *catalog) {
+  size_t most = listed_lines(catalog) + LINES_FOR_CATCHING_UP;
+  if (!catalog->all_code)
+    most = MIN(most, earned_lines(catalog) - LINES_AT_FIRST / 2);
+  for (NotedUnit *noted; listed_lines(catalog) < most && (noted = hottest_waiting(catalog));)
+    list_unit(catalog, noted);
+}
+
+static int compare_heat(const void *first, const void *second) {
+  const NotedUnit *a = first;
+  const NotedUnit *b = second;
+  if (a->nanoseconds != b->nanoseconds)
+    return a->nanoseconds > b->nanoseconds ? -1 : 1;
+  return a->number < b->number ? -1 : 1;
+}
+
+// It leaves `unit_indices` out of date.
+static void list_last_units(Catalog *catalog) {
+  NotedUnit *units = catalog->units.items;
+  if (catalog->units.count > 1)
+    qsort(units, catalog->units.count, sizeof *units, compare_heat);
+  for (size_t i = 0; i < catalog->units.count; i++)
+    if (units[i].lines > 0 && deserves_listing(catalog, &units[i]))
+      list_unit(catalog, &units[i]);
 }
 
 // Noting units.
 
 static bool has_room(const Catalog *catalog, bool sampled) {
-  if (sampled)
+  if (sampled || catalog->all_code)
     return catalog->line_count < MAX_LISTED_LINES;
-  uint64_t earned = profile_now(catalog->profile) / NANOSECONDS_FOR_AN_UNSAMPLED_LINE;
-  return catalog->line_count < MAX_UNSAMPLED_LINES &&
-         catalog->line_count < UNSAMPLED_LINES_AT_FIRST + earned;
+  return catalog->line_count < MIN(MAX_UNSAMPLED_LINES, earned_lines(catalog));
 }
 
-static void note_unit(Catalog *catalog, uint32_t number, bool sampled) {
+void catalog_note_unit(Catalog *catalog, uint32_t number, uint64_t nanoseconds) {
   uint32_t index = (uint32_t)catalog->units.count;
   if (index_table_find(&catalog->unit_indices, (IndexKey){number, 0}, &index)) {
-    catalog->units.items[index].sampled |= sampled;
+    catalog->units.items[index].nanoseconds += nanoseconds;
     return;
   }
   const struct Unit *unit = jit_find_unit(catalog->vm, number);
-  if (!unit || !has_room(catalog, sampled))
+  if (!unit || !has_room(catalog, nanoseconds > 0))
     return;
   UnitOutline outline = unit_outline(unit);
-  NotedUnit noted = {number, (uint32_t)(outline.bytes / BYTES_FOR_A_LINE), sampled, false};
+  NotedUnit noted = {number, (uint32_t)(1 + outline.bytes / BYTES_FOR_A_LINE), nanoseconds};
   index_table_add(&catalog->unit_indices, (IndexKey){number, 0}, index);
   ARRAY_PUSH(catalog->units, noted);
   catalog->line_count += noted.lines;
+  catalog->waiting_lines += noted.lines;
   catalog_clause(catalog, outline.clause);
   for (size_t i = 0; i < outline.contour_count; i++)
     catalog_clause(catalog, outline.contour[i].clause);
 }
 
-void catalog_note_unit(Catalog *catalog, uint32_t number) {
-  note_unit(catalog, number, false);
-}
-
-void catalog_note_sampled_unit(Catalog *catalog, uint32_t number) {
-  note_unit(catalog, number, true);
-}
-
 static void unit_freed(UNUSED Vm *vm, JitListener *listener, const struct Unit *unit) {
   Catalog *catalog = (Catalog *)listener;
   uint32_t index;
-  if (index_table_find(&catalog->unit_indices, (IndexKey){unit_outline(unit).number, 0}, &index))
-    list_unit(catalog, &catalog->units.items[index]);
+  if (!index_table_find(&catalog->unit_indices, (IndexKey){unit_outline(unit).number, 0}, &index))
+    return;
+  NotedUnit *noted = &catalog->units.items[index];
+  if (noted->lines > 0 && deserves_listing(catalog, noted))
+    list_unit(catalog, noted);
+  catalog->line_count -= noted->lines;
+  stop_waiting(catalog, noted);
 }
 
 // The log.
@@ -203,7 +247,7 @@ static void event_logged(UNUSED Vm *vm, JitListener *listener, const LogEntry *e
   Catalog *catalog = (Catalog *)listener;
   catalog_copy_history(catalog, clause);
   add_event(catalog, entry, clause, profile_now(catalog->profile));
-  catalog_note_unit(catalog, entry->unit);
+  catalog_note_unit(catalog, entry->unit, 0);
 }
 
 // An exit may be taken millions of times, so those after the first are counted in `repeats`.
@@ -225,7 +269,7 @@ static void exited_again(Vm *vm, JitListener *listener, const struct Unit *unit,
   UnitJob job = {catalog, unit, exit, NULL};
   if (log_is_full(catalog) || !heap_with_scratch(vm, copy_condition, &job))
     return;
-  catalog_note_unit(catalog, outline.number);
+  catalog_note_unit(catalog, outline.number, 0);
   index_table_add(&catalog->repeat_indices, key, index);
   ARRAY_PUSH(catalog->repeats,
              (JitEvent){0, JIT_DEOPTIMIZED, catalog_procedure(catalog, outline.clause),
@@ -252,13 +296,13 @@ void catalog_follow_jit(Catalog *catalog) {
 
 void catalog_catch_up(Catalog *catalog) {
   log_repeats(catalog);
-  list_waiting_units(catalog, LINES_FOR_CATCHING_UP);
+  list_some_units(catalog);
 }
 
 void catalog_leave_jit(Catalog *catalog) {
   jit_remove_listener(catalog->vm, &catalog->listener);
   log_repeats(catalog);
-  list_waiting_units(catalog, SIZE_MAX);
+  list_last_units(catalog);
   index_table_free(&catalog->histories);
   index_table_free(&catalog->unit_indices);
   free(catalog->units.items);

@@ -11,8 +11,5 @@ enum {
 void catalog_follow_jit(Catalog *catalog);
 void catalog_leave_jit(Catalog *catalog);
 
-// The profile names this unit, which is then listed if there is room.
-void catalog_note_unit(Catalog *catalog, uint32_t number);
-
 // Copies the events from before the run that concern a clause's procedure, once.
 void catalog_copy_history(Catalog *catalog, Code *clause);

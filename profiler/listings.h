@@ -69,9 +69,9 @@ typedef struct UnitListing {
   ARRAY(MachineLine) machine_code; // By rising offset.
 } UnitListing;
 
-// Its unit may be missing from the listings: if that was never sampled, and came before the run or
-// found no room; or if the recording is cut short. Of the times that an exit was taken before the
-// run, only the first is here.
+// Its unit may be missing from the listings: if that came before the run and was never sampled, or
+// was too cold to list; or if the recording is cut short. Of the times that an exit was taken
+// before the run, only the first is here.
 typedef struct JitEvent {
   uint64_t time; // 0 if it came before the run.
   JitEventKind kind;

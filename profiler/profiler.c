@@ -27,6 +27,8 @@ const Option profile_options[] = {
                   .maximum = MAX_LOOP},
     [RUN_COUNT_CALLS] = {"count-calls?", OPTION_BOOLEAN, "#t", "also count calls exactly",
                          .choices = NULL},
+    [RUN_ALL_CODE] = {"all-code?", OPTION_BOOLEAN, "#t",
+                      "keep even a large program's cold machine code", .choices = NULL},
     [RUN_REPORT] = {"report?", OPTION_BOOLEAN, "#f", "keep the profile, but print nothing",
                     .choices = NULL},
     [RUN_OPTION_COUNT + REPORT_STYLE] = {"display-style", OPTION_CHOICE, "tree",
@@ -188,6 +190,7 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
   RecorderSettings settings = {.mode = (ProfileMode)option_integer(options, RUN_MODE, MODE_CPU),
                                .hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
                                .count_calls = option_boolean(options, RUN_COUNT_CALLS, false),
+                               .all_code = option_boolean(options, RUN_ALL_CODE, false),
                                .boundary = boundary};
   profiler->take = take_start(vm, profile, settings, request.recording);
   profiler->run = tag_object(run);

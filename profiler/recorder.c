@@ -118,7 +118,7 @@ static void add_sample(Recorder *recorder, uint64_t time, Whereabouts where, Wor
     return;
   profile_add_sample(profile, (Sample){time, cost.nanoseconds, (uint32_t)cost.samples,
                                        where.context, where.zone, work, where.unit, where.offset});
-  catalog_note_sampled_unit(&recorder->catalog, where.unit);
+  catalog_note_unit(&recorder->catalog, where.unit, cost.nanoseconds);
   recorder->has_news = true;
 }
 
@@ -431,7 +431,7 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
                                         .waiting = settings.follower.update ? waiting : NULL,
                                         .hold = settings.mode == MODE_WALL ? hold : NULL};
   recorder->profile = profile;
-  catalog_start(&recorder->catalog, vm, profile);
+  catalog_start(&recorder->catalog, vm, profile, settings.all_code);
   recorder->counter = settings.count_calls ? counter_start(vm, NULL) : NULL;
   recorder->locator.catalog = &recorder->catalog;
   recorder->locator.boundary = settings.boundary;

@@ -48,6 +48,7 @@ typedef struct RecorderSettings {
   ProfileMode mode; // MODE_TRACE takes no samples, and records collections alone.
   unsigned hz;
   bool count_calls; // This sets probes: see probe_set().
+  bool all_code;    // List every unit of native code, not just those that the run can afford.
   // Only frames above this procedure's appear. If it is null, the whole stack does.
   const Code *boundary;
   Follower follower;

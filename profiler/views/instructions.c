@@ -107,10 +107,14 @@ static bool ran_shown_code(const UnitRow *unit, const Heat *heat) {
   return false;
 }
 
-static void print_units(CodePrinter *printer, const Heat *heat, const bool *counted) {
+// Returns how many units ran, and were compiled from a procedure to show, but have no listing.
+static size_t print_units(CodePrinter *printer, const Heat *heat, const bool *counted) {
   Vm *vm = printer->vm;
   UnitRows units = unit_rows(vm, printer->profile, counted);
+  size_t unlisted = 0;
   for (const UnitRow *unit = units.items; unit < units.items + units.count; unit++) {
+    unlisted += !unit->listing && unit->sum.cost.nanoseconds > 0 && unit->procedure != NO_INDEX &&
+                heat[unit->procedure].shown;
     if (!ran_shown_code(unit, heat))
       continue;
     port_printf(vm, printer->port, "\nMachine code of unit %u, %s\n", unit->number,
@@ -118,6 +122,7 @@ static void print_units(CodePrinter *printer, const Heat *heat, const bool *coun
     print_cost_heading(printer);
     print_machine_code(printer, unit);
   }
+  return unlisted;
 }
 
 static void print_cooler(Vm *vm, const Report *report, const Heat *heat) {
@@ -139,7 +144,11 @@ static void print_instructions(Vm *vm, const Report *report) {
   CodePrinter printer = code_printer(vm, report->port, profile, report->limit);
   if (print_procedures(&printer, ranking, counted) == 0)
     port_write_c(vm, report->port, "The profile has no bytecode to show for that.\n");
-  print_units(&printer, heat, counted);
+  size_t unlisted = print_units(&printer, heat, counted);
+  if (unlisted > 0 && !profile->damage)
+    port_printf(vm, report->port, "(%zu unit%s too cold to list; profile with %s)\n", unlisted,
+                unlisted == 1 ? " was" : "s were",
+                report->from_shell ? "--all-code" : "#:all-code? #t");
   print_more(vm, report, printer.folded);
   print_cooler(vm, report, heat);
 }

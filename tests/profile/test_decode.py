@@ -1,5 +1,6 @@
 """`sonde decode`."""
 
+import json
 import os
 import re
 import stat
@@ -72,6 +73,23 @@ class Decode(unittest.TestCase):
         self.assertEqual(modes, {0o600, 0o700})
 
     @NEEDS_JIT
+    @NEEDS_JIT
+    def test_a_large_program_lists_its_hot_code_or_all(self):
+        count = 100
+        body = " ".join(f"(vector-set! v {i} (+ x (vector-ref v {i})))" for i in range(40))
+        program = "".join(f"(define (cold{i} v x) {body}) (cold{i} (make-vector 40 0) 1)"
+                          for i in range(count))
+        program += """(define (hot until)
+                        (do ((i 0 (+ i 1))) ((= i 1000000)))
+                        (if (< (get-internal-run-time) until) (hot until)))
+                      (apply hot (list (+ (* 5/4 (get-internal-run-time)) 50000000)))"""
+        for flags in [], ["--all-code"]:
+            self.record(program, "--jit=eager", *flags)
+            text = sonde("query", "run.sonde", "(units (> bytes 0))", "--json", cwd=self.folder)
+            names = {unit["procedure"] for unit in json.loads(text.stdout)}
+            self.assertIn("hot", names)
+            self.assertEqual(sum(name.startswith("cold") for name in names) == count, bool(flags))
+
     def test_a_refusal_is_an_abort(self):
         self.record("(define (f) 1) (f)", "--jit=eager", "--jit-units=0")
         self.decode()

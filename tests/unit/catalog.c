@@ -28,7 +28,7 @@ static void begin(Bench *bench) {
   if (bench->profile)
     profile_free(bench->profile);
   bench->profile = profile_create();
-  catalog_start(&bench->catalog, bench->vm, bench->profile);
+  catalog_start(&bench->catalog, bench->vm, bench->profile, false);
 }
 
 static int create_bench(void **state) {
