@@ -82,8 +82,13 @@ typedef enum TraceEventKind {
 
 extern const char *const trace_event_names[]; // Ends with null.
 
-// A line of a call trace. A call ends at the next call, tail call or return at its depth or less,
-// or at an escape or a re-entry at its depth or less; so one that a jump left has no return.
+// A line of a call trace. A call, a tail call or a return stands at the depth of its own frame, and
+// any other line one deeper than the newest frame. So a raise, an escape or a re-entry stands where
+// it starts, and only the next line tells where it lands.
+//
+// A call is over by the next line at its depth or less, but for the limit's. If that is neither its
+// return nor a tail call in its frame, the last jump left it. A frame that a re-entry brings back
+// has a return with no call. A trace that ends in a raise or an escape has left every call.
 typedef struct TraceEvent {
   uint64_t time;
   TraceEventKind kind;
@@ -91,6 +96,20 @@ typedef struct TraceEvent {
   ProcedureId procedure; // That is called or returns; otherwise NO_INDEX.
   uint32_t text;         // Where in `texts` its line starts: "(fibo 3)", without the bars.
 } TraceEvent;
+
+static inline bool is_call_event(const TraceEvent *event) {
+  return event->kind == EVENT_CALL || event->kind == EVENT_TAIL_CALL;
+}
+
+// `event` may be null.
+static inline bool is_return_of(const TraceEvent *event, const TraceEvent *call) {
+  return event && event->kind == EVENT_RETURN && event->depth == call->depth &&
+         (event->procedure == call->procedure || event->procedure == NO_INDEX);
+}
+
+static inline bool leaves_all_if_last(const TraceEvent *event) {
+  return event->kind == EVENT_RAISE || event->kind == EVENT_ESCAPE;
+}
 
 // Each array is in order of time.
 typedef struct Timeline {

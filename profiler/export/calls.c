@@ -15,10 +15,6 @@ typedef struct Resumption {
 // In order of the returns, so of one re-entry's the newest frame comes first.
 typedef ARRAY(Resumption) Resumptions;
 
-static bool begins_call(const TraceEvent *event) {
-  return event->kind == EVENT_CALL || event->kind == EVENT_TAIL_CALL;
-}
-
 static bool ends_own_frame(const TraceEvent *event) {
   return event->kind == EVENT_RETURN || event->kind == EVENT_TAIL_CALL;
 }
@@ -39,7 +35,7 @@ static Resumptions find_resumptions(Vm *vm, const Timeline *timeline) {
     bool has_call = false;
     for (const TraceEvent *call; (call = pop_from(&open, event->depth));)
       has_call = is_return_of(event, call);
-    if (begins_call(event))
+    if (is_call_event(event))
       SCRATCH_PUSH(vm, open, event);
     else if (event->kind == EVENT_REENTRY)
       reentry = event;
@@ -84,7 +80,7 @@ static void resume_frames(Walk *walk, const TraceEvent *reentry) {
 
 static void take_event(Walk *walk, const TraceEvent *event) {
   const TraceEvent *ended = end_frames(walk, event->depth, event->time, event);
-  if (begins_call(event))
+  if (is_call_event(event))
     begin_frame(walk, event->time, event);
   else if (!(ended && is_return_of(event, ended)) && walk->visitor.note)
     walk->visitor.note(walk->visitor.client, event);
@@ -96,7 +92,7 @@ static void take_event(Walk *walk, const TraceEvent *event) {
 static uint32_t frames_after(const TraceEvent *event, const TraceEvent *next) {
   if (next)
     return next->kind == EVENT_LIMIT ? UINT32_MAX : next->depth + ends_own_frame(next);
-  return event->kind == EVENT_RAISE || event->kind == EVENT_ESCAPE ? 0 : UINT32_MAX;
+  return leaves_all_if_last(event) ? 0 : UINT32_MAX;
 }
 
 uint64_t calls_end(const Profile *profile) {

@@ -20,8 +20,3 @@ void visit_calls(const Export *export, CallVisitor visitor);
 
 // The end of the last span.
 uint64_t calls_end(const Profile *profile);
-
-static inline bool is_return_of(const TraceEvent *event, const TraceEvent *call) {
-  return event && event->kind == EVENT_RETURN && event->depth == call->depth &&
-         event->procedure == call->procedure;
-}

@@ -1,7 +1,5 @@
-// One pass over the events. The calls that are still open are the chain of parents from the newest.
-//
-// A jump's line stands at the depth that it comes from, and does not say how far it goes. That
-// shows only in the depth of the next line.
+// One pass over the events, by the rule at TraceEvent. The calls that are still open are the chain
+// of parents from the newest.
 
 #include "profiler/views/calls.h"
 
@@ -18,12 +16,6 @@ static bool ends(const TraceEvent *event, const TraceEvent *call) {
   return event->kind == EVENT_TAIL_CALL ? call->depth > event->depth : call->depth >= event->depth;
 }
 
-// A frame that a continuation has re-entered returns with no call before it.
-static bool returns_from(const TraceEvent *event, const TraceEvent *call) {
-  return event->kind == EVENT_RETURN && event->depth == call->depth &&
-         (event->procedure == call->procedure || event->procedure == NO_INDEX);
-}
-
 const EventLinks *link_events(Vm *vm, const Timeline *timeline) {
   const TraceEvent *events = timeline->events.items;
   EventLinks *links = SCRATCH(vm, EventLinks, timeline->events.count);
@@ -33,7 +25,7 @@ const EventLinks *link_events(Vm *vm, const Timeline *timeline) {
     const TraceEvent *event = &events[i];
     uint32_t returning = NO_INDEX;
     while (running != NO_INDEX && ends(event, &events[running])) {
-      if (returning == NO_INDEX && returns_from(event, &events[running]))
+      if (returning == NO_INDEX && is_return_of(event, &events[running]))
         returning = running;
       links[running].returned = returning != NO_INDEX;
       links[running].end = returning == NO_INDEX && last_jump > running ? last_jump : i;
@@ -45,5 +37,8 @@ const EventLinks *link_events(Vm *vm, const Timeline *timeline) {
     if (is_jump(event))
       last_jump = i;
   }
+  for (; running != NO_INDEX && leaves_all_if_last(&events[timeline->events.count - 1]);
+       running = links[running].parent)
+    links[running].end = last_jump;
   return links;
 }

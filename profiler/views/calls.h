@@ -13,9 +13,5 @@ typedef struct EventLinks {
   bool returned;
 } EventLinks;
 
-static inline bool is_call_event(const TraceEvent *event) {
-  return event->kind == EVENT_CALL || event->kind == EVENT_TAIL_CALL;
-}
-
 // One for each event.
 const EventLinks *link_events(Vm *vm, const Timeline *timeline);
