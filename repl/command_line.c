@@ -226,8 +226,8 @@ static void refuse_unknown_flag(Parser *parser) {
 static void take_output(Parser *parser) {
   if (parser->line->output)
     refuse(parser->line, "%s is given twice", parser->name);
-  else
-    parser->line->output = take_value(parser);
+  else if ((parser->line->output = take_value(parser)) && strcmp(parser->line->output, "-") == 0)
+    parser->line->output = "/dev/stdout";
 }
 
 static void take_flag(Parser *parser, const char *argument) {

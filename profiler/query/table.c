@@ -5,6 +5,7 @@
 
 #include "vm/object/heap.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <uniwidth.h>
 
@@ -36,15 +37,21 @@ static Label measured(const char *text) {
   return (Label){text, (size_t)u8_strwidth((const uint8_t *)text, "UTF-8")};
 }
 
+// An integer prints several times as fast as a double.
+static Label number_label(char digits[NUMBER_BYTES], double number, int precision) {
+  if (precision == 0 && number < (double)INT64_MAX)
+    snprintf(digits, NUMBER_BYTES, "%" PRId64, (int64_t)number);
+  else
+    snprintf(digits, NUMBER_BYTES, "%.*f", precision, number);
+  return (Label){digits, strlen(digits)};
+}
+
 static Label cell_label(Vm *vm, Table *table, size_t column, Cell cell) {
   const Field *field = column_field(table, column);
   if (!cell.present)
     return measured("-");
-  if (is_numeric(field)) {
-    char *digits = table->numbers[column];
-    snprintf(digits, NUMBER_BYTES, "%.*f", precisions[field->kind], cell.number);
-    return (Label){digits, strlen(digits)};
-  }
+  if (is_numeric(field))
+    return number_label(table->numbers[column], cell.number, precisions[field->kind]);
   if (field->kind != FIELD_PROCEDURE)
     return measured(safe_text(vm, cell.text));
   if (!table->names[cell.index].text)
@@ -82,7 +89,9 @@ static void print_row(Vm *vm, Port *port, const Table *table) {
     size_t width = table->widths[column];
     int slack = label.columns < width ? (int)(width - label.columns) : 0;
     bool to_right = is_numeric(column_field(table, column));
-    port_printf(vm, port, "%*s%s", blanks + (to_right ? slack : 0), "", label.text);
+    for (blanks += to_right ? slack : 0; blanks > 0; blanks--)
+      port_write_char(vm, port, ' ');
+    port_write_c(vm, port, label.text);
     blanks = gap + (to_right ? 0 : slack);
   }
   port_write_c(vm, port, "\n");

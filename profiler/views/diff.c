@@ -24,6 +24,10 @@ typedef struct Diff {
   size_t count;
 } Diff;
 
+enum {
+  NEARLY_ALL_PERCENT = 90
+};
+
 static const char verdict_marks[] = {
     [VERDICT_NOISE] = ' ', [VERDICT_IN_STEP] = '~', [VERDICT_CHANGED] = '*'};
 
@@ -115,9 +119,30 @@ static void print_totals(Vm *vm, Port *port, const Diff *diff) {
   bool is_noise = judge_change(&diff->comparison, before.amount, after.amount) == VERDICT_NOISE;
   port_printf(vm, port, " (%+.1f%%, %s sampling error)\n",
               percent_of(after.amount, before.amount) - 100, is_noise ? "within" : "beyond");
-  port_printf(vm, port, "Beyond sampling error: * %s and share; ~ %s alone, as %s\n",
-              diff->in_bytes ? "bytes" : "time", diff->in_bytes ? "bytes" : "time",
-              diff->in_bytes ? "with another size of input" : "at another machine speed");
+}
+
+// The rest of the run is all that could tell a change in such a row from one in the machine's
+// speed.
+static bool has_no_yardstick(const Diff *diff, const Change *change) {
+  for (Side side = 0; side < SIDE_COUNT; side++)
+    if (percent_of(change->amount[side], diff->comparison.runs[side].amount) < NEARLY_ALL_PERCENT)
+      return false;
+  return judge_change(&diff->comparison, change->amount[BEFORE], change->amount[AFTER]) ==
+         VERDICT_IN_STEP;
+}
+
+static void explain_marks(Vm *vm, Port *port, const Diff *diff, Preorder rows) {
+  const char *amount = diff->in_bytes ? "bytes" : "time";
+  port_printf(vm, port, "Beyond sampling error: * %s and share; ~ %s alone, as %s\n", amount,
+              amount, diff->in_bytes ? "with another size of input" : "at another machine speed");
+  for (size_t i = 0; i < rows.count; i++) {
+    if (has_no_yardstick(diff, &diff->changes[rows.items[i].index])) {
+      port_write_c(vm, port,
+                   "A row that is nearly the whole run cannot gain or lose share: its ~ may be a "
+                   "real change.\n");
+      return;
+    }
+  }
 }
 
 void print_diff(Vm *vm, const Report *report, const View *view) {
@@ -144,5 +169,6 @@ void print_diff(Vm *vm, const Report *report, const View *view) {
     print_change(vm, report->port, &diff, rows.items[i], width);
   print_rows_left(vm, report, rows.unlimited);
   print_totals(vm, report->port, &diff);
+  explain_marks(vm, report->port, &diff, rows);
   print_diff_caveats(vm, report);
 }

@@ -4,6 +4,7 @@
 #include "profiler/views/footer.h"
 
 #include "profiler/views/significance.h"
+#include "vm/object/make.h"
 
 #include <inttypes.h>
 
@@ -66,15 +67,24 @@ static void print_selected_bytes(Vm *vm, const Report *report) {
               percent_of(sum, byte_population(report->profile).amount));
 }
 
+// `,report tree` takes a view where `sonde report REC tree` takes a procedure.
+static void suggest_view(Vm *vm, const Report *report, Value name) {
+  for (const char *const *view = view_names; *view; view++)
+    if (report->from_shell && name == report->subject && name == intern_c(vm, *view))
+      port_printf(vm, report->port, "For the view of that name, use --view %s.\n", *view);
+}
+
 // A name that matches nothing may be misspelt, or may just never have been caught running.
 static void print_absent_names(Vm *vm, const Report *report) {
   const Value lists[] = {report->selection.only, report->selection.within};
   for (size_t i = 0; i < COUNT_OF(lists); i++) {
     for (Value names = lists[i]; is_pair(names); names = cdr(names)) {
       const char *name = absent_name(vm, report->profile, car(names));
-      if (name && (!report->base || absent_name(vm, report->base, car(names))))
-        port_printf(vm, report->port, "No %s has a procedure named %s\n",
-                    report->profile->mode == MODE_TRACE ? "call" : "sample", name);
+      if (!name || (report->base && !absent_name(vm, report->base, car(names))))
+        continue;
+      port_printf(vm, report->port, "No %s has a procedure named %s\n",
+                  report->profile->mode == MODE_TRACE ? "call" : "sample", name);
+      suggest_view(vm, report, car(names));
     }
   }
 }

@@ -51,6 +51,11 @@ class Model(ExportCase):
             [("call", 0, "(spin 2)"), ("tail-call", 0, "(spin 1)"), ("tail-call", 0, "(spin 0)"),
              ("return", 0, "done")])
 
+    def test_a_dash_is_standard_output(self):
+        self.record("trace", "jumps.scm")
+        finished = sonde("export", self.recording, "--format", "json", "-o", "-")
+        self.assertEqual(json.loads(finished.stdout), self.model)
+
     def test_how_each_call_ends(self):
         self.record("trace", "jumps.scm")
         events = json.loads(self.export("chrome").read_text())["traceEvents"]

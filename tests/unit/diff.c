@@ -155,6 +155,8 @@ static void views_stand_side_by_side(void **state) {
       "Sample count: 1000 before, 1600 after\n"
       "Total time: 1.00 seconds before, 1.60 after (+60.0%, beyond sampling error)\n"
       "Beyond sampling error: * time and share; ~ time alone, as at another machine speed\n");
+  assert_contains(model_print(vm, report, "tree"),
+                  "speed\nA row that is nearly the whole run cannot gain or lose share");
   assert_contains(model_rows(vm, report, "tree"),
                   "   1.00     1.60    +0.60   99.80  100.00  ~  main  src/new.scm:10:1\n"
                   "   0.40     1.20    +0.80   40.00   75.00  *    find  src/new.scm:7:1\n"

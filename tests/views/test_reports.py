@@ -77,6 +77,9 @@ class Samples(InFolder):
         finished = self.run_sonde("report", "wall.sonde", "--diff", "base.sonde", status=1)
         self.assertIn("cannot compare wall-clock time with CPU time", finished.stderr)
 
+    def test_a_view_in_place_of_a_procedure_gets_a_hint(self):
+        self.assertIn("use --view tree.", self.run_sonde("report", "base.sonde", "tree").stdout)
+
     def test_views_and_queries_agree(self):
         lines = self.run_sonde("report", "base.sonde", "steady", "--view", "lines").stdout
         shown = re.search(r"^ *[\d.]+ +(\d+)  \S*work.scm:5$", lines, re.M)
@@ -145,6 +148,15 @@ class Traces(InFolder):
                           ("(fact 0)", "1")])
         left = self.query("all.sonde", '(calls (under f catcher) (not (contains result "")))')
         self.assertEqual([call["procedure"] for call in left], ["lambda", "g", "h", "r"])
+
+    def test_an_uncaught_error_ends_the_calls_that_it_leaves(self):
+        (self.folder / "fails.scm").write_text("(define (f) (+ 1 (g))) (define (g) (raise 1)) (f)")
+        self.run_sonde("trace", "-o", "fails.sonde", "fails.scm", status=1)
+        raised, = self.query("fails.sonde", "(events (kind raise))")
+        calls = self.query("fails.sonde", "(calls)")
+        self.assertEqual([call["result"] for call in calls], [None, None])
+        for call in calls:
+            self.assertAlmostEqual(call["time"] + call["seconds"], raised["time"], places=9)
 
     def test_other_views_say_that_there_are_no_samples(self):
         self.assertIn("is a call trace, with no samples",
