@@ -151,9 +151,10 @@ function unitNodes(scene, unit, { isSelected, isAgain }) {
   const when = (/** @type {{time: number}} */ { time }) =>
     time > 0 ? `at ${format.duration(time)}` : "before the run";
   const move = { ...selecting(unit.procedure.id), unit: unit.number };
+  const inlined = unit.contour.end - unit.contour.first;
   const sizes = [
     format.counted(unit.bytes, "byte"),
-    `${unit.contour.end - unit.contour.first} inlined`,
+    inlined > 0 && `${inlined} inlined`,
     format.counted(unit.exits.end - unit.exits.first, "side exit"),
   ];
   const facts = [
