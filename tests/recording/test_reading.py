@@ -109,6 +109,17 @@ class Reading(InFolder):
         for data in [extended, HEADER + unchecked + WHOLE[len(HEADER):] + unchecked]:
             self.assertEqual(self.model(self.write("x.sonde", data)), self.model(PROFILE))
 
+    def test_unknown_values_of_enums_are_read_as_the_specification_says(self):
+        start = record("start", (3, 99), (4, 997), (5, 99))
+        procedure = record("procedures", (1, message([(1, 99), (2, b"f"), (3, b"f")])))
+        location = record("locations", (1, message([(1, 5), (4, 99)])))
+        log = record("jit_log", (1, message([(2, 99), (3, 5)])))
+        model = self.model(self.write("x.sonde", recording([start, procedure, location, log, END])))
+        self.assertEqual([model["run"][key] for key in ["partial", "mode", "clock"]],
+                         [None, "cpu", "task clock"])
+        self.assertEqual([model["procedures"][5]["kind"], model["locations"][5]["tier"],
+                          model["jit_log"]], ["user", "interpreter", []])
+
     def test_a_lost_record_and_what_follows_the_end_are_noticed(self):
         ends = [end for _, end in frames(WHOLE)]
         self.assertIn(f"the record at byte {ends[1]} is damaged: its checksum is wrong",
