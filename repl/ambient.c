@@ -1,5 +1,6 @@
 #include "repl/ambient.h"
 
+#include "profiler/recording/recording.h"
 #include "repl/recording.h"
 #include "vm/builtins/print.h"
 #include "vm/object/scratch_text.h"
@@ -13,7 +14,7 @@ enum {
   LONGEST_STEM = 64
 };
 
-static const char suffix[] = ".sonde";
+static const char suffix[] = RECORDING_SUFFIX;
 
 static const char *stem_of(Vm *vm, const CommandLine *line) {
   if (line->action != ACTION_FILE)
@@ -43,7 +44,7 @@ static char *claim_file(Vm *vm, const char *directory, const char *stem) {
   if (descriptor < 0)
     raise_file_error(vm, "write in", directory, errno);
   close(descriptor);
-  return must_copy(path, strlen(path) + 1);
+  return must_copy_text(path);
 }
 
 typedef struct Beginning {
@@ -60,8 +61,7 @@ static Value begin(Vm *vm, void *context) {
   if (line->subcommand == &profile_subcommand)
     return VALUE_UNSPECIFIED;
   Profile *profile = ambient->take.profile = profile_create();
-  const char *title = title_of(vm, line);
-  profile->title = must_copy(title, strlen(title) + 1);
+  profile->title = must_copy_text(title_of(vm, line));
   ambient->take = take_start(vm, profile, (RecorderSettings){.hz = DEFAULT_HZ}, ambient->path);
   return VALUE_UNSPECIFIED;
 }

@@ -51,7 +51,7 @@ static Outcome call_recorded(Vm *vm, Value *trace, TraceTake *tracing,
                           : bounded_text(vm, car(invocation->operands), SHOWN_COLUMNS);
   Profile *profile = profile_create();
   Value owner = wrap_profile(vm, profile);
-  profile->title = must_copy(title, strlen(title) + 1);
+  profile->title = must_copy_text(title);
   trace_take_start(vm, tracing, profile, invocation->output);
   heap_add_root(vm, &owner);
   Outcome outcome = call_traced(vm, trace, invocation->thunk);

@@ -21,7 +21,7 @@ static struct {
 
 static void offer(const char *name) {
   if (strncmp(name, search.word, strlen(search.word)) == 0)
-    ARRAY_PUSH(search.found, must_copy(name, strlen(name) + 1));
+    ARRAY_PUSH(search.found, must_copy_text(name));
 }
 
 // Readline frees each match.

@@ -291,7 +291,7 @@ Reader *reader_open(Vm *vm, const char *path) {
     raise_file_error(vm, "read", path, error);
   }
   Reader *reader = must_allocate(sizeof *reader);
-  reader->path = must_copy(path, strlen(path) + 1);
+  reader->path = must_copy_text(path);
   reader->descriptor = descriptor;
   reader->capacity = FIRST_BUFFER_BYTES;
   reader->buffer = must_allocate(reader->capacity);

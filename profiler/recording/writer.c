@@ -3,6 +3,7 @@
 #include "profiler/recording/encoder.h"
 #include "profiler/recording/recording.h"
 #include "vm/builtins/output_file.h"
+#include "vm/exec/error.h"
 #include "vm/exec/run.h"
 #include "vm/front/printable.h"
 
@@ -10,6 +11,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -85,14 +87,35 @@ static void put_in_buffer(void *client, const uint8_t *bytes, size_t length) {
   }
 }
 
+// `sonde profile -o main.scm input.scm`, with the recording's name left out, must not cost
+// main.scm.
+static void check_replaceable(Vm *vm, const char *path) {
+  check_output_file(vm, path);
+  const char *suffix = strrchr(path, '.');
+  struct stat status;
+  if ((suffix && strcmp(suffix, RECORDING_SUFFIX) == 0) || stat(path, &status) != 0 ||
+      !S_ISREG(status.st_mode))
+    return;
+  char start[MAGIC_BYTES];
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return;
+  ssize_t length = read(descriptor, start, sizeof start);
+  close(descriptor);
+  if (length > 0 && memcmp(start, RECORDING_MAGIC, length) != 0)
+    raise_error(vm, ERROR_FILE, VALUE_NULL, "will not write over %s, which is not a recording",
+                path);
+}
+
 Writer *writer_open(Vm *vm, const char *path) {
+  check_replaceable(vm, path);
   const char *name = printable(vm, path, strlen(path));
   int descriptor = create_output_file(vm, path, FILE_PRIVATE);
   // Where there are no locks, readers take the run for one that was cut short.
   fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
   Writer *writer = must_allocate(sizeof *writer);
   writer->descriptor = descriptor;
-  writer->name = must_copy(name, strlen(name) + 1);
+  writer->name = must_copy_text(name);
   encoder_init(&writer->encoder, (ByteSink){put_in_buffer, writer});
   return writer;
 }
@@ -167,5 +190,6 @@ static void save_to_port(Vm *vm, Port *port, void *context) {
 }
 
 void recording_save(Vm *vm, const Profile *profile, const char *path) {
+  check_replaceable(vm, path);
   write_output_file(vm, path, FILE_PRIVATE, save_to_port, (void *)profile);
 }

@@ -105,6 +105,19 @@ class Files(InFolder):
             self.assertIn("which is an input", self.sonde(*command, typed=typed, status=1).stderr)
         self.assertEqual({name: self.read(name) for name in before}, before)
 
+    def test_what_is_no_recording_is_not_written_over(self):
+        before = self.read("small.scm")
+        for command, typed in [(["profile", "-o", "small.scm", "calls.scm"], ""),
+                               (["trace", "-o", "small.scm", "calls.scm"], ""),
+                               ([], ",profile 1\n,save small.scm\n")]:
+            self.assertIn("will not write over small.scm, which is not a recording",
+                          self.sonde(*command, typed=typed, status=1).stderr)
+        self.assertEqual(self.read("small.scm"), before)
+        self.write("run", b"")
+        for command in "trace", "profile":
+            self.sonde(command, "-o", "run", "calls.scm")
+        self.assertEqual(self.model("run")["run"]["mode"], "cpu")
+
     def test_a_file_that_cannot_be_made_is_refused_before_the_run(self):
         for path, cause in [("no/run.sonde", "No such file"), (".", "Is a directory"),
                             ("", "No such file")]:
