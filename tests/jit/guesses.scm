@@ -70,3 +70,13 @@
   (list (closure-if-odd #f x) (closure-if-odd (cons 1 (* x 1.5)) x) (accessor-if-point #f x)))
 (warm never-calls 2)
 (show (never-calls 4)) ;=> (4 4 4)
+
+;; A consumer is taken to get as many values as it wants.
+(define (one producer) (call-with-values producer (lambda (a) (list a))))
+(define (two producer) (call-with-values producer (lambda (a b) (list a b))))
+(define (outcomes consume usual)
+  (warm consume usual)
+  (map (lambda (producer) (guard (e (#t 'error)) (consume producer)))
+       (list (lambda () (values 1 2 3)) (lambda () (vector 1 2)) (lambda () (values 1 2)) values)))
+(show (outcomes one (lambda () 0))) ;=> (error (#(1 2)) error error)
+(show (outcomes two (lambda () (values 0 0)))) ;=> (error error (1 2) error)

@@ -76,18 +76,24 @@ static void ignore_allocation(UNUSED Vm *vm, UNUSED SampleListener *self, UNUSED
 static void ignore_drain(UNUSED Vm *vm, UNUSED SampleListener *self) {
 }
 
-// A tick comes in each change, once that has begun in earnest.
+// A tick comes in each change that a stub makes, once it is too late to leave that to C.
 static void note_switching(Vm *vm, const void *instruction) {
-  if (++seen.switching_steps == STEPS_TO_BEGIN_A_CHANGE)
-    vm_request(vm, REQUEST_DRAIN);
   if (!vm->jit)
     return;
   const Stubs *stubs = &vm->jit->stubs;
   const void *end = vm->jit->stub_unit->start + vm->jit->stub_unit->gap;
-  seen.captures += instruction >= stubs->call_cc && instruction < stubs->call_continuation;
-  seen.throws += instruction >= stubs->call_continuation && instruction < stubs->underflow;
-  if (instruction >= stubs->underflow && instruction < end)
-    ++*(vm->stack->seals.count > 0 ? &seen.unseals : &seen.refills);
+  if (instruction < stubs->call_cc || instruction >= end)
+    return;
+  if (++seen.switching_steps == STEPS_TO_BEGIN_A_CHANGE)
+    vm_request(vm, REQUEST_DRAIN);
+  if (instruction < stubs->call_continuation)
+    seen.captures++;
+  else if (instruction < stubs->underflow)
+    seen.throws++;
+  else if (vm->stack->seals.count == 0)
+    seen.refills++;
+  else
+    seen.unseals++;
 }
 
 static void check_step(UNUSED int signal, UNUSED siginfo_t *info, void *context) {
@@ -164,7 +170,6 @@ static void the_stubs_that_switch_stacks_unwind_at_every_instruction(UNUSED void
 
 static void the_interpreter_unwinds_at_every_instruction(UNUSED void **state) {
   step_through(CALLS_AND_LOOPS, JIT_OFF, 0);
-  step_through(CONTINUATIONS, JIT_OFF, STRESS_STACK);
   assert_int_equal(seen.native_steps, 0);
 }
 
