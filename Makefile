@@ -1,6 +1,7 @@
 # make         builds build/sonde; it installs nothing, and names the packages that are missing
 # make demo    traces and profiles two examples
 # make test    runs the tests, or those whose names contain a word of TESTS
+# make install installs under PREFIX; docs/install.md has uninstall, dist and deb
 # make lint    checks formatting and runs the linters
 # make bench   times Sonde beside Guile and Chez
 # make format  formats the C sources
@@ -121,7 +122,7 @@ lint:
 	@clang-format --dry-run --Werror $(C_FILES)
 	flake8 --max-line-length 100 $(PYTHON_FILES)
 	mypy --strict --explicit-package-bases --cache-dir $(BUILD)/mypy $(TYPED_PYTHON_FILES)
-	shellcheck .ci/run $(wildcard bench/*.sh profiler/viewer/*.sh tools/*.sh)
+	shellcheck .ci/run $(wildcard bench/*.sh packaging/*sh profiler/viewer/*.sh tools/*.sh)
 	@$(MAKE) lint-javascript
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync tidy
 
