@@ -163,12 +163,18 @@ void *heap_allocate_slowly(Vm *vm, size_t bytes) {
   return memory;
 }
 
+// Only a major collection frees a large object. Where that is dear, one that is small beside the
+// nursery gets its chance to die there.
+static bool should_stay(const Heap *heap, ObjectType type, size_t bytes) {
+  return (type == TYPE_VECTOR || type == TYPE_STRING || type == TYPE_BYTEVECTOR) &&
+         (bytes >= NURSERY_BYTES / 2 || space_used(&heap->old) < NURSERY_BYTES);
+}
+
 static void *allocate_large(Vm *vm, ObjectType type, size_t length) {
   Heap *heap = vm->heap;
   const size_t beyond_any_limit = (size_t)1 << 56;
   size_t bytes = object_bytes(type, length < beyond_any_limit ? length : beyond_any_limit);
-  bool may_stay = type == TYPE_VECTOR || type == TYPE_STRING || type == TYPE_BYTEVECTOR;
-  void *memory = may_stay ? large_allocate(&heap->large, bytes) : NULL;
+  void *memory = should_stay(heap, type, bytes) ? large_allocate(&heap->large, bytes) : NULL;
   if (!memory)
     return heap_allocate(vm, bytes);
   heap->statistics.bytes_allocated += bytes;
