@@ -1,4 +1,4 @@
-# make         builds build/sonde; it installs nothing, and names the packages that are missing
+# make         builds build/sonde and libsonde; it installs nothing, and names missing packages
 # make demo    traces and profiles two examples
 # make test    runs the tests, or those whose names contain a word of TESTS
 # make install installs under PREFIX; docs/install.md has uninstall, dist and deb
@@ -22,6 +22,7 @@ LAYERS := $(wildcard vm hooks profiler repl)
 SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
 PKG_CONFIG_NAMES := readline gmp libffi libprotobuf-c zlib jansson
 PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -fno-strict-aliasing \
+  -fPIC -fvisibility=hidden \
   $(shell pkg-config --cflags $(PKG_CONFIG_NAMES) 2>/dev/null)
 LIBRARIES := $(shell pkg-config --libs $(PKG_CONFIG_NAMES) 2>/dev/null) -lunistring -lm
 BUILD_PACKAGES := build
@@ -50,6 +51,7 @@ PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 -include vm/scheme/embed.mk
 -include profiler/viewer/embed.mk
 -include bench/bench.mk
+-include embed/library.mk
 # Last, since the others add to what it installs.
 -include packaging/install.mk
 
@@ -64,7 +66,7 @@ $(BUILD)/sonde: $(OBJECTS)
 	@echo 'link $@'
 	@$(LINK) -o $@ $^ $(LIBRARIES)
 
-$(UNIT_TESTS): %: %.o $(filter-out $(BUILD)/repl/%,$(OBJECTS))
+$(UNIT_TESTS): %: %.o $(LIBRARY_OBJECTS)
 	@echo 'link $@'
 	@$(LINK) -o $@ $^ $(LIBRARIES) $(shell pkg-config --libs cmocka 2>/dev/null)
 
@@ -110,10 +112,10 @@ test:
 
 # Checking the sources.
 
-C_FILES = $(shell find $(LAYERS) tests -name '*.[ch]')
+C_FILES = $(shell find $(LAYERS) embed examples tests -name '*.[ch]')
 PYTHON_FILES = $(shell find $(wildcard bench tests tools) -name '*.py')
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES)) $(wildcard tests/runner/*.py)
-TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES))
+TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(LIBRARY_SOURCES) $(UNIT_SOURCES))
 .PHONY: $(TIDY_TARGETS) tidy lint-javascript
 
 lint:

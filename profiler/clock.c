@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <math.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -27,7 +28,25 @@ enum {
   SYSTEM_WATCH_PERIOD = 4000000, // Of the CPU timer beside the task clock, in nanoseconds.
 };
 
-static _Thread_local SampleClock *_Atomic running_clock;
+// In a shared library, the first use of any other model may allocate, which a handler must not.
+static _Thread_local SampleClock *_Atomic running_clock __attribute__((tls_model("initial-exec")));
+
+// SIGPROF's action belongs to the process, and is ours while any thread has a clock.
+static struct {
+  pthread_mutex_t lock;
+  size_t clocks;
+  struct sigaction usual;
+} borrowed = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+// Another handler's context does not say where native code had its stack.
+static bool is_in_other_handler(__attribute__((unused)) const ucontext_t *machine) {
+#ifdef __x86_64__
+  uintptr_t stack = (uintptr_t)machine->uc_mcontext.gregs[REG_RSP];
+  return stack - (uintptr_t)machine->uc_stack.ss_sp < machine->uc_stack.ss_size;
+#else
+  return false;
+#endif
+}
 
 // Whether the signal came as a system call returned, or broke into one that will be restarted.
 static bool is_at_system_call(__attribute__((unused)) const ucontext_t *machine) {
@@ -119,7 +138,7 @@ static void watch_system(SampleClock *clock, Tick tick) {
 
 static void handle_signal(__attribute__((unused)) int number, siginfo_t *info, void *machine) {
   SampleClock *clock = running_clock;
-  if (!clock)
+  if (!clock || is_in_other_handler(machine))
     return;
   int saved_errno = errno;
   Tick tick = {.time = clock_nanoseconds(CLOCK_MONOTONIC),
@@ -132,20 +151,43 @@ static void handle_signal(__attribute__((unused)) int number, siginfo_t *info, v
   errno = saved_errno;
 }
 
-static void mask_signal(int how) {
+static sigset_t sampling_signal(void) {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGPROF);
-  pthread_sigmask(how, &signals, NULL);
+  return signals;
 }
 
-// The handler is never removed: SIGPROF's default action would end the process.
-static void install_handler(void) {
+// Returns whether it was blocked.
+static bool block_signal(bool blocked) {
+  sigset_t signals = sampling_signal();
+  sigset_t before;
+  pthread_sigmask(blocked ? SIG_BLOCK : SIG_UNBLOCK, &signals, &before);
+  return sigismember(&before, SIGPROF);
+}
+
+static void borrow_signal(SampleClock *clock) {
   struct sigaction action = {.sa_sigaction = handle_signal,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
   sigemptyset(&action.sa_mask);
-  sigaction(SIGPROF, &action, NULL);
-  mask_signal(SIG_UNBLOCK);
+  pthread_mutex_lock(&borrowed.lock);
+  if (borrowed.clocks++ == 0)
+    sigaction(SIGPROF, &action, &borrowed.usual);
+  pthread_mutex_unlock(&borrowed.lock);
+  clock->was_blocked = block_signal(false);
+}
+
+// Ticks that are still on their way are taken first: the usual action may be to end the process.
+static void return_signal(const SampleClock *clock) {
+  sigset_t signals = sampling_signal();
+  block_signal(true);
+  while (sigtimedwait(&signals, NULL, &(struct timespec){0}) == SIGPROF)
+    continue;
+  pthread_mutex_lock(&borrowed.lock);
+  if (--borrowed.clocks == 0)
+    sigaction(SIGPROF, &borrowed.usual, NULL);
+  pthread_mutex_unlock(&borrowed.lock);
+  block_signal(clock->was_blocked);
 }
 
 // Returns the descriptor of a disabled event, or -1 with errno set.
@@ -187,6 +229,10 @@ static void arm_timer(timer_t timer, uint64_t period) {
 
 bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, TickHandler *tick,
                         void *client) {
+  if (running_clock) {
+    errno = EBUSY;
+    return false;
+  }
   *clock = (SampleClock){
       .kind = kind, .tick = tick, .client = client, .period = NANOSECONDS_PER_SECOND / hz};
   if (!create_timer(&clock->timer, kind == WALL_CLOCK ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID))
@@ -197,7 +243,7 @@ bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, TickHan
     clock->refusal = errno;
   }
 
-  install_handler();
+  borrow_signal(clock);
   clock->last_time = clock_nanoseconds(CLOCK_MONOTONIC);
   clock->last_cpu = cpu_nanoseconds();
   running_clock = clock;
@@ -209,7 +255,7 @@ bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, TickHan
 
 // The flag covers the tick that the release lets in.
 void sample_clock_hold(SampleClock *clock, bool held) {
-  mask_signal(held ? SIG_BLOCK : SIG_UNBLOCK);
+  block_signal(held);
   clock->held = held;
 }
 
@@ -218,9 +264,16 @@ uint64_t sample_clock_stop(SampleClock *clock) {
   uint64_t rest = clock->kind == WALL_CLOCK ? clock_nanoseconds(CLOCK_MONOTONIC) - clock->last_time
                                             : cpu_nanoseconds() - clock->last_cpu;
   timer_delete(clock->timer);
-  if (clock->kind == TASK_CLOCK)
+  if (clock->kind == TASK_CLOCK) {
+    ioctl(clock->event, PERF_EVENT_IOC_DISABLE, 0); // A child process may keep it open.
     close(clock->event);
+  }
+  return_signal(clock);
   return rest;
+}
+
+SampleClock *sample_clock_running(void) {
+  return running_clock;
 }
 
 const char *clock_kind_name(ClockKind kind) {

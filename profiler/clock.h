@@ -44,13 +44,14 @@ typedef struct SampleClock {
   unsigned rests;     // How many ticks have been let by since then,
   bool resting;       // and whether the next is to be.
   volatile bool held;
+  bool was_blocked; // SIGPROF, before the clock started.
   int event;
   timer_t timer;
 } SampleClock;
 
 // Starts ticking for the calling thread, which may have one clock at a time. `kind` is TASK_CLOCK
-// or WALL_CLOCK. Returns false, with errno set, if the system gives no clock at all. It takes over
-// SIGPROF for good.
+// or WALL_CLOCK. Returns false, with errno set, if the system gives no clock at all. It borrows
+// SIGPROF until the process's last clock stops.
 bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, TickHandler *tick,
                         void *client);
 
@@ -59,5 +60,8 @@ void sample_clock_hold(SampleClock *clock, bool held);
 
 // No tick comes after this. Returns the nanoseconds since the last one.
 uint64_t sample_clock_stop(SampleClock *clock);
+
+// That of the calling thread, or null.
+SampleClock *sample_clock_running(void);
 
 const char *clock_kind_name(ClockKind kind);

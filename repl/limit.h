@@ -3,9 +3,6 @@
 
 #include "vm/vm.h"
 
-#define SMALLEST_LIMIT ((size_t)1 << 20)
-#define LARGEST_LIMIT ((size_t)1 << 40)
-
 // Reads a number of bytes, with an optional K, M, G or T for a power of 1024: "512M", "1.5G".
 // Returns false unless it is from SMALLEST_LIMIT to `largest`.
 bool parse_limit(const char *text, size_t largest, size_t *bytes);

@@ -10,6 +10,7 @@
 #include "vm/object/spaces.h"
 #include "vm/object/symbol.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -62,6 +63,25 @@ static void *signal_stack_of(Vm *vm) {
   return (char *)vm + vm->reserved_bytes - SIGNAL_STACK_BYTES;
 }
 
+static void create_parts(void *context) {
+  Vm *vm = context;
+  uintptr_t stack_end = (uintptr_t)signal_stack_of(vm);
+  heap_create(vm, (uintptr_t)vm + STATE_BYTES);
+  symbols_create(vm);
+  registry_create(vm);
+  jit_create(vm);
+  stack_create(vm, stack_end - stack_reservation(vm->options.stack_limit));
+  builtins_create(vm);
+  sources_create(vm);
+  ports_create(vm);
+  front_create(vm);
+}
+
+static void release_addresses(Vm *vm) {
+  withdraw_signal_stack(signal_stack_of(vm));
+  munmap(vm, vm->reserved_bytes);
+}
+
 Vm *vm_create(const VmOptions *options) {
   size_t heap_bytes = heap_reservation(options->heap_limit) / MEGABYTE * MEGABYTE + MEGABYTE;
   size_t bytes =
@@ -75,16 +95,11 @@ Vm *vm_create(const VmOptions *options) {
   vm->count_step = 1;
   vm->dynamic = (DynamicState){VALUE_NULL, VALUE_NULL, VALUE_NULL, VALUE_NULL};
   provide_signal_stack(signal_stack_of(vm));
-
-  heap_create(vm, (uintptr_t)vm + STATE_BYTES);
-  symbols_create(vm);
-  registry_create(vm);
-  jit_create(vm);
-  stack_create(vm, (uintptr_t)vm + STATE_BYTES + heap_bytes);
-  builtins_create(vm);
-  sources_create(vm);
-  ports_create(vm);
-  front_create(vm);
+  if (!catch_fatal(create_parts, vm, &(Fatality){0})) {
+    vm_abandon(vm);
+    errno = ENOMEM;
+    return NULL;
+  }
   return vm;
 }
 
@@ -110,8 +125,12 @@ void vm_destroy(Vm *vm) {
   registry_destroy(vm);
   symbols_destroy(vm);
   heap_destroy(vm);
-  withdraw_signal_stack(signal_stack_of(vm));
-  munmap(vm, vm->reserved_bytes);
+  release_addresses(vm);
+}
+
+void vm_abandon(Vm *vm) {
+  jit_abandon(vm);
+  release_addresses(vm);
 }
 
 void *vm_extension(Vm *vm, const ExtensionClass *class) {

@@ -27,6 +27,7 @@ typedef struct VmOptions {
   size_t stack_limit; // Bytes of frames.
   unsigned stress;    // A set of Stress.
   size_t unit_limit;  // Compile only this many units, to bisect a fault in the JIT.
+  bool is_guest;      // The process is another program's, which a write's signal must not end.
 } VmOptions;
 
 // Work that waits for the next safepoint: a procedure's entry, a loop's head or a built-in's
@@ -112,9 +113,14 @@ struct Vm {
 
 VmOptions vm_default_options(void);
 
-// Returns null, with errno set, if the system refuses the addresses that the limits need.
+// Returns null, with errno set, if the system refuses memory, or the addresses that the limits
+// need.
 Vm *vm_create(const VmOptions *options);
 void vm_destroy(Vm *vm);
+
+// For a VM that fatal() has left in no known state: gives back its heap, stack and native code. Its
+// tables in the C heap, and its open files, are lost.
+void vm_abandon(Vm *vm);
 
 // Asks for work at the next safepoint. A signal handler may call it.
 static inline void vm_request(Vm *vm, Request request) {
@@ -130,3 +136,7 @@ typedef struct ExtensionClass {
 } ExtensionClass;
 
 void *vm_extension(Vm *vm, const ExtensionClass *class);
+
+// The range of VmOptions.heap_limit and stack_limit.
+#define SMALLEST_LIMIT ((size_t)1 << 20)
+#define LARGEST_LIMIT ((size_t)1 << 40)

@@ -3,13 +3,13 @@
 #include "profiler/recording/encoder.h"
 #include "profiler/recording/recording.h"
 #include "vm/builtins/output_file.h"
+#include "vm/builtins/quiet_write.h"
 #include "vm/exec/error.h"
 #include "vm/exec/run.h"
 #include "vm/front/printable.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,25 +28,16 @@ struct Writer {
   uint8_t buffer[BUFFER_BYTES];
 };
 
-// A write to a closed pipe or past the limit on a file's size sends a signal that ends the process.
-// That must not come of recording, and must still come of the program's own writes.
+// Recording must not end the process, as the program's own writes may.
 static int write_quietly(int descriptor, const uint8_t *bytes, size_t length) {
-  sigset_t fatal_signals, usual;
-  sigemptyset(&fatal_signals);
-  sigaddset(&fatal_signals, SIGPIPE);
-  sigaddset(&fatal_signals, SIGXFSZ);
-  sigprocmask(SIG_BLOCK, &fatal_signals, &usual);
   int error = 0;
   for (size_t done = 0; done < length && !error;) {
-    ssize_t count = write(descriptor, bytes + done, length - done);
+    ssize_t count = quiet_write(descriptor, bytes + done, length - done);
     if (count >= 0)
       done += count;
     else if (errno != EINTR)
       error = errno;
   }
-  if (error)
-    sigtimedwait(&fatal_signals, NULL, &(struct timespec){0});
-  sigprocmask(SIG_SETMASK, &usual, NULL);
   return error;
 }
 

@@ -122,9 +122,11 @@ void check_output_file(Vm *vm, const char *path) {
 }
 
 static mode_t mode_for(FileAccess access) {
+  if (access == FILE_PRIVATE)
+    return S_IRUSR | S_IWUSR;
   mode_t mask = umask(0);
   umask(mask);
-  return access == FILE_PRIVATE ? S_IRUSR | S_IWUSR : DEFFILEMODE & ~mask;
+  return DEFFILEMODE & ~mask;
 }
 
 static int open_output(Vm *vm, Output *output, FileAccess access) {
@@ -192,11 +194,13 @@ void write_output_file(Vm *vm, const char *path, FileAccess access, FileWriter *
   Writing writing = {plan_output(vm, path), access, write, context, NULL};
   // Past a limit on the size of files, a write is to fail, not end the process.
   struct sigaction usual;
-  sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &usual);
+  if (!vm->options.is_guest)
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &usual);
   heap_pause(vm);
   Outcome outcome = vm_protect(vm, write_and_close, &writing);
   heap_resume(vm);
-  sigaction(SIGXFSZ, &usual, NULL);
+  if (!vm->options.is_guest)
+    sigaction(SIGXFSZ, &usual, NULL);
 
   if (outcome.kind != OUTCOME_RETURNED && writing.port) {
     if (writing.output.target)

@@ -5,6 +5,7 @@
 #include "vm/builtins/port.h"
 
 #include "vm/builtins/print.h"
+#include "vm/builtins/quiet_write.h"
 #include "vm/builtins/unicode.h"
 #include "vm/exec/error.h"
 #include "vm/exec/sample.h"
@@ -27,7 +28,8 @@ static int drain(Vm *vm, Port *port, bool interruptible) {
   while (port->start < port->end && !error) {
     if (interruptible && !sample_before_transfer(vm, port->descriptor, POLLOUT))
       check_interrupt(vm);
-    ssize_t count = write(port->descriptor, port->buffer + port->start, port->end - port->start);
+    ssize_t count = (vm->options.is_guest ? quiet_write : write)(
+        port->descriptor, port->buffer + port->start, port->end - port->start);
     if (count >= 0)
       port->start += (size_t)count;
     else if (errno != EINTR)

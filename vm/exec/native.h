@@ -18,6 +18,7 @@ enum {
 // Comes before stack_create(), since it decides what return addresses are.
 void jit_create(Vm *vm);
 void jit_destroy(Vm *vm);
+void jit_abandon(Vm *vm); // See vm_abandon().
 
 // Compiles a clause, or says no and cools it.
 bool jit_compile(Vm *vm, Code *clause);

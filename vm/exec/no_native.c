@@ -13,6 +13,9 @@ void jit_create(Vm *vm) {
 void jit_destroy(Vm *vm) {
 }
 
+void jit_abandon(Vm *vm) {
+}
+
 bool jit_compile(Vm *vm, Code *clause) {
   return false;
 }

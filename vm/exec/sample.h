@@ -32,8 +32,8 @@ enum {
 
 // Writes the active part, newest frame first, and returns the count. A signal handler on an
 // alternate stack may call it with its ucontext_t; other code passes null. The stack must be
-// whole: see sample_stack_is_whole(). Every other handler must block the sampling signal, because
-// the context of a handler does not say where native code had its stack.
+// whole: see sample_stack_is_whole(). The context must not be that of another handler, which
+// does not say where native code had its stack.
 size_t sample_stack(Vm *vm, const void *context, SampledFrame frames[MAX_SAMPLED_FRAMES]);
 
 // If it is not, note vm->activity and ask for REQUEST_DRAIN: the listener is called as soon as the

@@ -76,6 +76,8 @@ static SourceId add_source(Vm *vm, Source *source) {
 }
 
 SourceId source_create(Vm *vm, const char *name) {
+  if (newest_source(vm) >= MAX_SOURCES)
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "a VM can read at most %d texts", MAX_SOURCES);
   return add_source(vm, new_source(name));
 }
 

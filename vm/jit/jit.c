@@ -50,6 +50,11 @@ void jit_destroy(Vm *vm) {
   vm->jit = NULL;
 }
 
+void jit_abandon(Vm *vm) {
+  if (vm->jit)
+    arena_destroy(&vm->jit->arena);
+}
+
 void jit_update_entry(Vm *vm, Code *clause) {
   if (!vm->jit)
     return;

@@ -6,16 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void fatal(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  fputs("sonde: ", stderr);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
-  va_end(arguments);
-  abort();
-}
-
 void *must_allocate(size_t bytes) {
   return memset(must_reallocate(NULL, bytes), 0, bytes);
 }

@@ -1,10 +1,10 @@
-// The C heap, for the VM's own tables. Running out of it ends the process with a message.
+// The C heap, for the VM's own tables. Running out of it is fatal; see fatal.h.
 #pragma once
+
+#include "vm/object/fatal.h"
 
 #include <stddef.h>
 #include <stdlib.h>
-
-_Noreturn void fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // Zeroed.
 void *must_allocate(size_t bytes) __attribute__((returns_nonnull));

@@ -48,9 +48,7 @@ Value function_argument(Vm *vm, const Value *argv, size_t index) {
   return argv[index];
 }
 
-// As vm_propagate(), but hooks see a raise only once, and what ends the evaluation keeps the
-// callback's frames for its backtrace. Returns as tail_call() does.
-static Value pass_on(Vm *vm, Outcome outcome) {
+Value pass_on_failure(Vm *vm, Outcome outcome) {
   if (outcome.kind == OUTCOME_RAISED && vm->dynamic.handlers != VALUE_NULL)
     return tail_call(vm, system_value(vm, "%raise"), 1, &outcome.value);
   bool has_frames = outcome.continuation != VALUE_FALSE;
@@ -91,7 +89,7 @@ BUILTIN_BODY(call_function) {
   sample_hold(vm, false);
   function->foreign->call = NULL;
   if (UNLIKELY(call.failed))
-    return pass_on(vm, take_failure(vm, &call));
+    return pass_on_failure(vm, take_failure(vm, &call));
   Value result = value_from_c(vm, function->result, next);
   return function->returns_errno ? make_values(vm, 2, (Value[]){result, make_fixnum(error)})
                                  : result;

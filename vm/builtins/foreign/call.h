@@ -25,3 +25,7 @@ void add_finalizer(Vm *vm, Value pointer, Value function);
 // Calls the finalizers that collections have made due, and ends the other expired handles. As it
 // may call Scheme, it is for control built-ins, and may collect.
 void run_finalizers(Vm *vm);
+
+// As vm_propagate(), but hooks see a raise only once, and what ends the evaluation keeps the
+// callback's frames for its backtrace. Returns as tail_call() does.
+Value pass_on_failure(Vm *vm, Outcome outcome);

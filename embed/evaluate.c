@@ -1,0 +1,81 @@
+// Evaluating text and files, calling procedures, and top-level variables.
+#include "embed/guest.h"
+#include "vm/builtins/builtin.h"
+#include "vm/front/front.h"
+#include "vm/front/reader.h"
+
+typedef struct Text {
+  const char *text;
+  const char *name;
+} Text;
+
+static Value evaluate(sonde_vm *guest, Vm *vm, void *context) {
+  const Text *text = context;
+  require_pointer(guest, text->text, "text to evaluate");
+  SourceId source = source_create(vm, text->name ? text->name : "<host>");
+  source_append(vm, source, text->text, strlen(text->text));
+  Cursor cursor = source_start(source);
+  Value result = VALUE_UNSPECIFIED;
+  for (Value form = read_syntax(vm, &cursor); form != VALUE_EOF; form = read_syntax(vm, &cursor))
+    result = vm_propagate(vm, vm_call(vm, front_compile(vm, form), 0, NULL));
+  return result;
+}
+
+sonde_value *sonde_eval(sonde_vm *vm, const char *text, const char *name) {
+  return guest_run(vm, evaluate, &(Text){text, name});
+}
+
+static Value load(sonde_vm *guest, Vm *vm, void *path) {
+  require_pointer(guest, path, "a path");
+  return tail_call(vm, front_compile_source(vm, source_from_file(vm, path, NO_POSITION)), 0, NULL);
+}
+
+bool sonde_load(sonde_vm *vm, const char *path) {
+  return guest_try(vm, load, (void *)path);
+}
+
+typedef struct Call {
+  sonde_value *procedure;
+  size_t count;
+  sonde_value *const *arguments;
+} Call;
+
+static Value make_call(sonde_vm *guest, Vm *vm, void *context) {
+  const Call *call = context;
+  Value procedure = value_of(guest, call->procedure);
+  return tail_call(vm, procedure, call->count, values_of(guest, call->count, call->arguments));
+}
+
+sonde_value *sonde_call(sonde_vm *vm, sonde_value *procedure, size_t count,
+                        sonde_value *const *arguments) {
+  return guest_run(vm, make_call, &(Call){procedure, count, arguments});
+}
+
+static Value look_up(sonde_vm *guest, Vm *vm, void *name) {
+  Value symbol = symbol_of(guest, name);
+  Value value = front_lookup(vm, symbol);
+  if (value == VALUE_UNBOUND)
+    guest_raise(guest, ERROR_UNBOUND, LIST(vm, symbol),
+                front_is_macro(vm, symbol) ? "a macro has no value:" : "unbound variable:");
+  return value;
+}
+
+sonde_value *sonde_lookup(sonde_vm *vm, const char *name) {
+  return guest_run(vm, look_up, (void *)name);
+}
+
+typedef struct Definition {
+  const char *name;
+  sonde_value *value;
+} Definition;
+
+static Value define(sonde_vm *guest, Vm *vm, void *context) {
+  const Definition *definition = context;
+  Value value = value_of(guest, definition->value);
+  front_define(vm, symbol_of(guest, definition->name), value);
+  return VALUE_UNSPECIFIED;
+}
+
+bool sonde_define(sonde_vm *vm, const char *name, sonde_value *value) {
+  return guest_try(vm, define, &(Definition){name, value});
+}
