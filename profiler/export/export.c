@@ -29,11 +29,11 @@ static Weight total_weight(const Profile *profile) {
   return total;
 }
 
+// It never turns from time to bytes or back, whatever chanced to be sampled: a reader may not see.
 static Measure default_measure(const Export *export, const Format *format) {
-  Measure measure = export->profile->mode == MODE_ALLOC ? MEASURE_BYTES : format->measure;
-  for (Measure other = 0; other < MEASURE_COUNT && export->total.of[measure] == 0; other++)
-    measure = other;
-  return measure;
+  if (export->profile->mode == MODE_ALLOC)
+    return MEASURE_BYTES;
+  return export->total.of[format->measure] > 0 ? format->measure : MEASURE_TIME;
 }
 
 static unsigned contents_of(const Export *export) {
@@ -63,10 +63,12 @@ static void check_request(const Export *export, ExportRequest request) {
   if (!(format->contents & contents_of(export)))
     raise_error(vm, ERROR_FILE, VALUE_NULL, "the recording has nothing for --format %s: %s", name,
                 why_empty(export->profile));
-  if (has_measure && export->total.of[request.measure] == 0)
+  bool shows_calls = format->contents & contents_of(export) & CONTENT_CALLS;
+  bool needs_measure = has_measure || ((format->contents & CONTENT_STACKS) && !shows_calls);
+  if (needs_measure && export->total.of[export->measure] == 0)
     raise_error(vm, ERROR_FILE, VALUE_NULL, "the recording has nothing for --measure %s: %s",
-                measure_names[request.measure],
-                request.measure < MEASURE_BYTES ? "no tick was sampled"
+                measure_names[export->measure],
+                export->measure < MEASURE_BYTES ? "the run was too short to sample"
                                                 : "no allocation was sampled");
 }
 

@@ -98,6 +98,11 @@ class Command(ExportCase):
         self.record_text("profile", "1", "--hz", "1")
         self.assertIn("too short to sample", self.refusal(1, "--format", "folded"))
 
+    def test_bytes_do_not_stand_in_for_time(self):
+        self.record_text("profile", "(make-vector 100000 0)", "--hz", "1")
+        self.assertIn("too short to sample", self.refusal(1, "--format", "folded"))
+        self.assertIn("make-vector", self.export("folded", "--measure", "bytes").read_text())
+
     def test_the_recording_is_never_written_over(self):
         self.record("trace", "jumps.scm")
         before = self.recording.read_bytes()
