@@ -7,6 +7,8 @@ from typing import Optional
 
 WILDCARD = "<*>"
 PROMPT = re.compile(r"sonde(?: \[\d+\])?>(?: |$)|\.\.\.(?:    |$)")
+# Whether a profile says this depends on the machine; tests/profile/test_clocks.py checks it.
+PERF_NOTICE = "Perf events were refused ("
 MAX_DIFFERENCE_LINES = 40
 
 
@@ -53,7 +55,7 @@ def line_matches(expected: str, actual: str) -> bool:
 
 def differences(stream: str, expected: list[str], text: str) -> list[str]:
     """A unified diff; empty if the text is as expected."""
-    actual = split_lines(text)
+    actual = [line for line in split_lines(text) if not line.startswith(PERF_NOTICE)]
     if len(actual) == len(expected) and all(map(line_matches, expected, actual)):
         return []
     # Lines that a wildcard accounts for are shown as their pattern, to keep them out of the diff.
