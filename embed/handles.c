@@ -59,8 +59,10 @@ void scope_begin(sonde_vm *guest, Scope *scope, Value name) {
 
 void scope_end(sonde_vm *guest) {
   Scope *scope = guest->scope;
-  while (scope->handles)
-    release_handle(guest, scope->handles);
+  for (sonde_value *handle = scope->handles, *next; handle; handle = next) {
+    next = handle->next;
+    release_handle(guest, handle);
+  }
   heap_remove_root(guest->vm, &scope->failure.continuation);
   heap_remove_root(guest->vm, &scope->failure.value);
   free(scope->message);
@@ -68,9 +70,10 @@ void scope_end(sonde_vm *guest) {
 }
 
 Value value_of(sonde_vm *guest, const sonde_value *handle) {
-  if (!handle)
+  if (!handle) {
     guest->keeps_failure = guest->scope->failure.kind != OUTCOME_RETURNED;
-  require_pointer(guest, handle, "a value");
+    guest_raise(guest, ERROR_NULL_POINTER, VALUE_NULL, "expected a value, got NULL");
+  }
   if (handle->owner != guest)
     guest_raise(guest, ERROR_GENERAL, VALUE_NULL,
                 handle->owner ? "the value belongs to another VM" : "the value has been released");

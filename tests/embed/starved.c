@@ -40,12 +40,11 @@ static sonde_status run(sonde_vm *vm) {
   return strstr(sonde_message(vm), "memory") ? sonde_last_status(vm) : SONDE_ERROR;
 }
 
-int main(int argc, char **argv) {
-  long step = argc > 1 ? atol(argv[1]) : 1;
+int main(void) {
   int refused = 0;
   int broken = 0;
   sonde_status status = SONDE_BROKEN;
-  for (long round = 0; status != SONDE_OK; round += step) {
+  for (long round = 0; status != SONDE_OK; round++) {
     allowance = round;
     sonde_vm *vm = sonde_create(NULL);
     refused += !vm;

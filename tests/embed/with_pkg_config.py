@@ -32,7 +32,7 @@ class Installed(unittest.TestCase):
             f"PKG_CONFIG_FILE={self.folder}/sonde.pc", MAKEFLAGS="",
         )
 
-    def run_host(self, compiler, source, *arguments):
+    def run_host(self, compiler, source):
         flags = output(
             "pkg-config", "--cflags", "--libs", "sonde",
             PKG_CONFIG_PATH=str(self.libraries / "pkgconfig"),
@@ -40,7 +40,7 @@ class Installed(unittest.TestCase):
         host = self.folder / "host"
         output(*compiler.split(), "-Wall", "-Wextra", "-Werror", source, *shlex.split(flags),
                "-o", host)
-        return output(host, *arguments, LD_LIBRARY_PATH=str(self.libraries))
+        return output(host, LD_LIBRARY_PATH=str(self.libraries))
 
     def test_exports_just_what_the_header_declares(self):
         library = self.libraries / "libsonde.so"
@@ -71,5 +71,8 @@ class Installed(unittest.TestCase):
         self.assertEqual(self.run_host("cc", source), "42\n")
 
     def test_refused_memory_ends_only_the_call(self):
-        summary = self.run_host("cc", "tests/embed/starved.c", 3)
+        summary = self.run_host("cc", "tests/embed/starved.c")
         self.assertRegex(summary, r"^[1-9]\d* refused, [1-9]\d* broken")
+
+    def test_a_program_that_ignores_the_heap_limit_breaks_only_its_vm(self):
+        self.assertRegex(self.run_host("cc", "tests/embed/greedy.c"), r"^broken: .*heap.*\n42\n")
