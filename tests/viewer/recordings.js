@@ -103,6 +103,20 @@ test("a range keeps the calls that were under way", async () => {
   assert.match((await traceRows()).at(-1), /needle/);
 });
 
+test("a line after a jump is not inside the calls that the jump left", async () => {
+  const program = newFile("scm");
+  writeFileSync(
+    program,
+    "(define (f) (raise 1)) (guard (e (#t 0)) (f)) (guard (e (#t 0)) (raise 2))",
+  );
+  await open(writePage(record("trace", program)), "view=trace");
+  assert.deepEqual(await traceRows(), ["(f)", ";; raise 1", ";; raise 2"]);
+  const levels = await shown("[role=treeitem]").evaluateAll((rows) =>
+    rows.map((row) => row.ariaLevel),
+  );
+  assert.equal(levels.join(""), "121");
+});
+
 test("a trace deeper than any window can be scrolled to its end", async () => {
   const program = newFile("scm");
   writeFileSync(program, "(define (down n) (if (= n 0) 'end (list (down (- n 1))))) (down 400000)");

@@ -38,9 +38,7 @@ export class TraceTree {
       level,
     } = this;
     const calls = kinds.map((name) => name === "call" || name === "tail-call");
-    const closes = kinds.map(
-      (name, i) => calls[i] || ["return", "escape", "re-entry"].includes(name),
-    );
+    const closes = kinds.map((name) => name !== "limit");
     const returning = kinds.indexOf("return");
     let open = NONE;
     for (let event = 0; event < end.length; event++) {
