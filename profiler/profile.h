@@ -33,6 +33,8 @@ typedef enum ProcedureKind {
   PROCEDURE_RUNTIME,  // A RuntimeRow.
 } ProcedureKind;
 
+extern const char *const procedure_kind_names[]; // Ends with null.
+
 // Code with the same name and position, as from loading a file twice, is one procedure.
 typedef struct Procedure {
   ProcedureKind kind;

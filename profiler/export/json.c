@@ -8,12 +8,6 @@ enum {
   JSON_VERSION = 1
 };
 
-static const char *const kind_names[] = {[PROCEDURE_USER] = "user",
-                                         [PROCEDURE_BUILTIN] = "built-in",
-                                         [PROCEDURE_FOREIGN] = "foreign",
-                                         [PROCEDURE_TOPLEVEL] = "top-level",
-                                         [PROCEDURE_RUNTIME] = "runtime"};
-
 static const char *const tier_names[] = {
     [TIER_INTERPRETER] = "interpreter", [TIER_NATIVE] = "native", [TIER_BUILTIN] = "built-in"};
 
@@ -90,8 +84,8 @@ static json_t *run_json(const Profile *profile) {
 static json_t *procedure_json(const Profile *profile, const Procedure *procedure, const Row *row) {
   return OBJECT(
       {"name", json_string(procedure->name)}, {"path", json_string(procedure->path)},
-      {"kind", json_string(kind_names[procedure->kind])}, {"file", text_or_null(procedure->file)},
-      {"position", position_json(procedure->position)},
+      {"kind", json_string(procedure_kind_names[procedure->kind])},
+      {"file", text_or_null(procedure->file)}, {"position", position_json(procedure->position)},
       {"calls", has_call_count(profile, procedure) ? number(procedure->calls) : json_null()},
       {"self", cost_json(row->self)}, {"cumulative_nanoseconds", number(row->cumulative)});
 }

@@ -116,11 +116,6 @@ enum {
   PROCEDURE_LINE,
 };
 
-static const char *const procedure_kinds[] = {
-    [PROCEDURE_USER] = "user",       [PROCEDURE_BUILTIN] = "built-in",
-    [PROCEDURE_FOREIGN] = "foreign", [PROCEDURE_TOPLEVEL] = "top-level",
-    [PROCEDURE_RUNTIME] = "runtime", NULL};
-
 static const Field procedure_fields[] = {
     [PROCEDURE_PERCENT] = {"percent", FIELD_PERCENT, .summary = "its self time, of the total"},
     [PROCEDURE_SELF] = {"self", FIELD_SECONDS, .summary = "seconds in its own code"},
@@ -130,7 +125,7 @@ static const Field procedure_fields[] = {
     [PROCEDURE_CALLS] = {"calls", FIELD_INTEGER, .summary = "if they were counted or traced"},
     [PROCEDURE_BYTES] = {"bytes", FIELD_INTEGER, .summary = "that it allocated, as estimated"},
     [PROCEDURE_DEOPTS] = {"deopts", FIELD_INTEGER, .summary = "guesses that failed in its units"},
-    [PROCEDURE_KIND] = {"kind", FIELD_CHOICE, "whose code it is", .choices = procedure_kinds},
+    [PROCEDURE_KIND] = {"kind", FIELD_CHOICE, "whose code it is", .choices = procedure_kind_names},
     [PROCEDURE_NAME] = {"procedure", FIELD_PROCEDURE, .summary = "its name"},
     [PROCEDURE_FILE] = {"file", FIELD_PATH, .summary = "where it is defined"},
     [PROCEDURE_LINE] = {"line", FIELD_INTEGER, .summary = "the line in that file"},
@@ -197,7 +192,7 @@ static void read_procedure(const Dataset *dataset, size_t row, Cell cells[MAX_FI
   cells[PROCEDURE_CALLS] = has_calls ? integer_cell(facts->calls) : absent;
   cells[PROCEDURE_BYTES] = integer_cell(facts->bytes);
   cells[PROCEDURE_DEOPTS] = integer_cell(facts->deopts);
-  cells[PROCEDURE_KIND] = text_cell(procedure_kinds[procedure->kind]);
+  cells[PROCEDURE_KIND] = text_cell(procedure_kind_names[procedure->kind]);
   cells[PROCEDURE_NAME] = procedure_cell(profile, procedure_id(profile, procedure));
   set_place(profile, procedure->position, &cells[PROCEDURE_FILE]);
 }
