@@ -89,8 +89,8 @@ static bool set_jit(CommandLine *line, const char *text) {
 }
 
 static bool set_stress(CommandLine *line, const char *text) {
-  static const char *const names[] = {"collect", "stack", "deoptimize", NULL};
-  static const Stress modes[] = {STRESS_COLLECT, STRESS_STACK, STRESS_DEOPTIMIZE};
+  static const char *const names[] = {"collect", "stack", "deoptimize", "nursery", NULL};
+  static const Stress modes[] = {STRESS_COLLECT, STRESS_STACK, STRESS_DEOPTIMIZE, STRESS_NURSERY};
   do {
     size_t length = strcspn(text, ",");
     int index = index_of(names, text, length);
@@ -136,8 +136,8 @@ static const Flag flags[] = {
     {"--perf", NULL, NULL, serve_perf, "name native code for the system profiler, perf"},
     {"--heap-limit", "SIZE", size_expectation, set_heap_limit, "allow this much live data"},
     {"--stack-limit", "SIZE", size_expectation, set_stack_limit, "allow this much for frames"},
-    {"--stress", "MODE,...", "some of collect,stack,deoptimize", set_stress,
-     "test Sonde: collect, stack, deoptimize"},
+    {"--stress", "MODE,...", "some of collect,stack,deoptimize,nursery", set_stress,
+     "test Sonde: collect, stack, deoptimize, nursery"},
     {"--jit-units", "N", "a count", set_unit_limit, "compile only the first N units"},
     {"--help", NULL, NULL, ask_for_help, "show this; after a command, its options"},
     {"--version", NULL, NULL, ask_for_version, "show the version"},

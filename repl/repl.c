@@ -1,5 +1,5 @@
 // Each turn of the loop is one attempt (see attempt.h), so no fault in the input can end the
-// session.
+// session. One that reads a pipe or a file does end when its results can no longer be written.
 #include "repl/repl.h"
 
 #include "hooks/flight.h"
@@ -118,6 +118,7 @@ static Outcome next_outcome(Vm *vm, Session *session) {
       enter_level(vm, input, outcome);
   }
   session->has_failed |= !ports_flush(vm);
+  session->has_ended |= !input->interactive && standard_output(vm)->has_failed;
   return *outcome;
 }
 

@@ -33,13 +33,14 @@ VmOptions vm_default_options(void) {
       .stack_limit = (size_t)1024 * MEGABYTE,
       .unit_limit = SIZE_MAX,
   };
-  // Under a limit on addresses, leave a quarter to the C heap and native code.
+  // Under a limit on addresses, five eighths go to the heap and a sixteenth to the stack. Arguments
+  // and native code take most of the rest, and the C heap must still have room for a full port.
   struct rlimit addresses;
   if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) {
     size_t eighth = addresses.rlim_cur / 8;
     size_t heap_limit = heap_limit_for_reservation(5 * eighth);
-    if (options.stack_limit > eighth)
-      options.stack_limit = eighth / MEGABYTE * MEGABYTE;
+    if (options.stack_limit > eighth / 2)
+      options.stack_limit = eighth / 2 / MEGABYTE * MEGABYTE;
     if (options.heap_limit > heap_limit)
       options.heap_limit = heap_limit / MEGABYTE * MEGABYTE;
   }

@@ -19,6 +19,7 @@ typedef enum Stress {
   STRESS_COLLECT = 1 << 0,    // Collect after any allocation, poison freed space, verify the heap.
   STRESS_STACK = 1 << 1,      // Seal the stack every few frames.
   STRESS_DEOPTIMIZE = 1 << 2, // Retire all native code every few safepoints.
+  STRESS_NURSERY = 1 << 3,    // Collect after every few kilobytes.
 } Stress;
 
 typedef struct VmOptions {

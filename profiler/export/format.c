@@ -15,18 +15,7 @@ Measures present_measures(const Export *export) {
 }
 
 const char *json_text(Export *export, json_t *value) {
-  const size_t flags = JSON_COMPACT | JSON_ENCODE_ANY;
-  size_t length = json_dumpb(value, export->json_text.items, export->json_text.capacity, flags);
-  if (length >= export->json_text.capacity) {
-    export->json_text.capacity = 2 * length + 1;
-    export->json_text.items = SCRATCH(export->vm, char, export->json_text.capacity);
-    json_dumpb(value, export->json_text.items, length, flags);
-  }
-  json_decref(value);
-  if (length == 0)
-    fatal("out of memory");
-  export->json_text.items[length] = '\0';
-  return export->json_text.items;
+  return json_printable(export->vm, &export->json_text, value, JSON_COMPACT);
 }
 
 void write_json(Export *export, json_t *value) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "profiler/export/export.h"
+#include "profiler/json_text.h"
 #include "vm/object/heap.h"
 
 #include <inttypes.h>
@@ -27,7 +28,7 @@ typedef struct Export {
   Measure measure; // The first to show. Its total is 0 only if every total is.
 
   bool has_items; // The JSON array that is being written.
-  ARRAY(char) json_text;
+  JsonBuffer json_text;
 } Export;
 
 // What a format can show.

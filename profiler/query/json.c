@@ -3,12 +3,10 @@
 
 #include "profiler/query/query.h"
 
-#include "vm/object/heap.h"
+#include "profiler/json_text.h"
 
-#include <jansson.h>
-
-// ASCII, so that no name can act on a terminal; and digits enough for nanoseconds.
-static const size_t dump_flags = JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
+// Digits enough for nanoseconds.
+static const size_t dump_flags = JSON_REAL_PRECISION(15);
 
 // Oldest first.
 static json_t *chain_json(const Dataset *dataset, uint32_t last) {
@@ -31,8 +29,7 @@ static json_t *cell_json(const Dataset *dataset, const Field *field, Cell cell) 
   return field->kind == FIELD_CHAIN ? chain_json(dataset, cell.index) : json_string(cell.text);
 }
 
-// Returns the bytes that the row needs, which were written only if there was room.
-static size_t dump_row(const Answer *answer, size_t index, char *buffer, size_t room) {
+static json_t *row_json(const Answer *answer, size_t index) {
   Cell cells[MAX_FIELDS];
   answer->subject->read(&answer->dataset, answer->rows.items[index], cells);
   json_t *object = json_object();
@@ -41,24 +38,15 @@ static size_t dump_row(const Answer *answer, size_t index, char *buffer, size_t 
     if (!fields[i].only_tested)
       json_object_set_new(object, fields[i].name,
                           cell_json(&answer->dataset, &fields[i], cells[i]));
-  size_t bytes = json_dumpb(object, buffer, room, dump_flags);
-  json_decref(object);
-  return bytes;
+  return object;
 }
 
 void print_answer_as_json(Vm *vm, const Answer *answer, Port *port, size_t limit) {
-  char *buffer = NULL;
-  size_t room = 0;
+  JsonBuffer buffer = {0};
   port_write_c(vm, port, "[");
   for (size_t i = 0; i < answer->rows.count && i < limit; i++) {
-    size_t bytes = dump_row(answer, i, buffer, room);
-    if (bytes > room) {
-      room = 2 * bytes;
-      buffer = SCRATCH(vm, char, room);
-      dump_row(answer, i, buffer, room);
-    }
     port_write_c(vm, port, i == 0 ? "\n" : ",\n");
-    port_write(vm, port, buffer, bytes);
+    port_write_c(vm, port, json_printable(vm, &buffer, row_json(answer, i), dump_flags));
   }
   port_write_c(vm, port, answer->rows.count > 0 ? "\n]\n" : "]\n");
 }

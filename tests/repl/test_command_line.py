@@ -124,7 +124,7 @@ class Refusals(CommandLineTest):
             ("--heap-limit=12", "expected a size from 1M to 1T"),
             ("--heap-limit=nan", "expected a size"),
             ("--stack-limit=5Q", "expected a size"),
-            ("--stress=collect,", "expected some of collect,stack,deoptimize"),
+            ("--stress=collect,", "expected some of collect,stack,deoptimize,nursery"),
             ("--jit-units=-1", "expected a count"),
             ("--depth 1 a.scm", "unknown option --depth"),
             ("trace", "trace needs a file to run"),

@@ -96,8 +96,12 @@ void port_grow(Vm *vm, Port *port, size_t bytes) {
   size_t capacity = port->capacity;
   while (capacity < bytes)
     capacity *= 2;
+  uint8_t *grown = realloc(port->buffer, capacity);
+  if (!grown && vm->run)
+    raise_error(vm, ERROR_HEAP_LIMIT, VALUE_NULL,
+                "out of memory: the system refused %zu bytes for a port", capacity);
   heap_note_external(vm, capacity - port->capacity);
-  port->buffer = must_reallocate(port->buffer, capacity);
+  port->buffer = grown ? grown : must_reallocate(port->buffer, capacity);
   port->capacity = capacity;
 }
 

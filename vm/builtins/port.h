@@ -52,6 +52,7 @@ typedef struct Port {
   Buffering buffering;
   size_t flushed_column; // Characters that have left the buffer since the last newline did.
   int unreported_error;  // An errno value, or 0.
+  bool has_failed;       // Some write has.
   struct Port *partner;  // Flushed before this port is written to.
 
   struct Port *next; // In the list of open output files.

@@ -38,6 +38,7 @@ static int drain(Vm *vm, Port *port, bool interruptible) {
     if (interruptible && !error && port->start < port->end)
       check_interrupt(vm);
   }
+  port->has_failed |= error != 0;
   port->flushed_column = port_output_column(port);
   port->start = 0;
   port->end = 0;

@@ -12,6 +12,7 @@ enum {
   // Room in each space for what is allocated between passing a limit and the next safepoint.
   OVERRUN_BYTES = 64 * MEGABYTE,
   REMEMBERED_SLOTS = 1 << 15, // A collection is requested at this point.
+  STRESS_NURSERY_BYTES = 32 * 1024,
   FIRST_MAJOR_THRESHOLD = 16 * MEGABYTE,
   // An old space may hold the limit and a nursery full to the limit besides.
   OLD_SPACE_LIMITS = 2,
@@ -80,7 +81,9 @@ static uint64_t bytes_allocated(const Vm *vm) {
 }
 
 static size_t nursery_budget(const Vm *vm) {
-  return vm->options.stress & STRESS_COLLECT ? 0 : vm->heap->nursery_bytes;
+  if (vm->options.stress & STRESS_COLLECT)
+    return 0;
+  return vm->options.stress & STRESS_NURSERY ? STRESS_NURSERY_BYTES : vm->heap->nursery_bytes;
 }
 
 // Once a collection is due, checks come at intervals, to hold one long built-in to the limit.

@@ -1,0 +1,66 @@
+"""No command passes a control character in a name, a datum or a path on to the terminal."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+RAW = "\x1b[31m\x07\x9b\x7f\x08"
+TEXT = "".join(f"\\x{ord(character):x};" for character in RAW)
+NAME = f"|f{TEXT}|"
+FILE = f"{RAW}.scm"
+PROGRAM = f"""
+(use-modules (sonde profile))
+(define-record-type |t{TEXT}| (make x) is? (x |x{TEXT}|))
+(define ({NAME} |a{TEXT}| n) "{TEXT}" (if (= n 0) |a{TEXT}| ({NAME} |a{TEXT}| (- n 1)))) ; {RAW}
+(define (main n) (with-zone '|z{TEXT}| ({NAME} (list "{TEXT}" '|{TEXT}| #\\x9b (make 1)) n)))
+(define (fail) (error "{TEXT}" "{TEXT}" '|{TEXT}|))
+"""
+VIEWS = "flat tree callers lines source activity zones instructions opcodes units".split()
+
+
+class ControlCharacters(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        (self.folder / FILE).write_text(PROGRAM, encoding="utf-8")
+
+    def shown(self, *arguments, typed=""):
+        output = subprocess.run([os.environ["SONDE"], *arguments], input=typed.encode(),
+                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, cwd=self.folder,
+                                timeout=100, check=False).stdout.decode()
+        self.assertNotRegex(output, "[\x00-\x08\x0b-\x1f\x7f-\x9f]", arguments)
+        return output
+
+    def test_a_profile(self):
+        self.shown("profile", "-o", "rec", "-l", FILE, "-c", "(main 30000000)")
+        for view in VIEWS:
+            self.shown("report", "rec", "--view", view)
+        for words in [["report", "rec", "--diff", "rec"], ["top", "rec", "--count", "1"],
+                      ["query", "rec", "(samples)"], ["query", "rec", "(samples)", "--json"]]:
+            self.assertIn("[31m", self.shown(*words))
+        for name in "folded json chrome speedscope callgrind".split():
+            self.assertIn("[31m", self.shown("export", "rec", "--format", name))
+
+    def test_a_trace(self):
+        self.shown("trace", "-o", "rec", "-l", FILE, "-c", "(main 1)")
+        for words in [["trace", "-l", FILE, "-c", "(main 1) (fail)"], ["report", "rec"],
+                      ["query", "rec", "(events)"], ["query", "rec", "(calls)", "--json"],
+                      ["export", "rec", "--format", "json"],
+                      ["export", "rec", "--format", "chrome"], ["cover", FILE]]:
+            self.assertIn("[31m", self.shown(*words))
+
+    def test_complaints_about_the_command_line(self):
+        for words in [[RAW], [f"--{RAW}"], ["report", RAW], ["-c", RAW],
+                      ["profile", "-o", f"{RAW}/rec", FILE]]:
+            self.assertIn("[31m", self.shown(*words))
+
+    def test_the_repl(self):
+        for typed in ["(fail)\n,bt\n,error", f"|u{TEXT}|", f",d {NAME}", f",x {NAME}", ",a 31m",
+                      f",tp {NAME}\n(main 1)\n,traps", f'(open-input-file "{TEXT}")',
+                      f",br {NAME}\n(main 1)\n,bt\n,locals\n,step\n,finish", f",pp '({NAME})",
+                      f"(main 100000)\n,jit\n,jit {NAME}", f"(import ({NAME}))", f",{RAW}",
+                      f"(make 1)\n{NAME}\n({NAME})"]:
+            self.assertIn("[31m", self.shown("-q", "-l", FILE, typed=typed + "\n"), typed)

@@ -1,0 +1,157 @@
+"""Limits under `ulimit -v`, deep data, flat memory, and a system that refuses things."""
+
+import ctypes
+import os
+import platform
+import resource
+import shlex
+import struct
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SONDE = os.environ["SONDE"]
+HAS_JIT = os.environ.get("SONDE_JIT") == "yes"
+IS_SANITIZED = b"__asan_init" in Path(SONDE).read_bytes()
+FIBO = "(define (f n) (if (< n 2) n (+ (f (- n 1)) (f (- n 2))))) (display (f 22))"
+
+
+def run(*arguments, **options):
+    return subprocess.run([SONDE, *arguments], capture_output=True, text=True, timeout=100,
+                          check=False, **options)
+
+
+def shell(script):
+    return subprocess.run(["bash", "-c", script], capture_output=True, text=True, timeout=100,
+                          check=False)
+
+
+def limit_addresses():
+    resource.setrlimit(resource.RLIMIT_AS, (2_000_000 * 1024,) * 2)
+
+
+@unittest.skipIf(IS_SANITIZED, "the sanitizer needs terabytes of addresses, and delays each free")
+class Memory(unittest.TestCase):
+    def test_each_limit_is_an_error_under_ulimit(self):
+        for program, cause in [
+            ("(define (f) (+ 1 (f))) (f)", "stack overflow"),
+            ("(let grow ((l '())) (grow (cons 1 l)))", "out of memory"),
+            ("(define-syntax m (syntax-rules () ((_ x) (m (x x))))) (m 1)", "out of memory"),
+            ("(define-syntax m (syntax-rules () ((_ x) (+ (m x))))) (m 1)", "4000 levels"),
+            ("(expt 7 (expt 10 12))", "number too large"),
+            ('(read-line (open-input-file "/dev/zero"))', "out of memory"),
+            ('(load "/dev/zero")', "at most 64 MB"),
+            ("(define s (make-string 100000))"
+             "(let fill ((ports '()))"
+             "  (let ((port (open-output-string)))"
+             "    (do ((i 0 (+ i 1))) ((= i 100)) (write-string s port))"
+             "    (fill (cons port ports))))", "the system refused"),
+        ]:
+            with self.subTest(program=program):
+                result = run("-c", program, preexec_fn=limit_addresses)
+                self.assertIn(cause, result.stderr)
+                self.assertEqual(result.returncode, 1)
+
+    @unittest.skipUnless(HAS_JIT, "there is no native code")
+    def test_redefinitions_of_a_hot_procedure_leave_memory_flat(self):
+        count = int(os.environ.get("SONDE_REDEFINITIONS", 5000))
+        warm_up = 20000  # Enough for a few major collections.
+        result = run("-c", f"""
+            (use-modules (ice-9 rdelim))
+            (define (peak-kilobytes)
+              (call-with-input-file "/proc/self/status"
+                (lambda (port)
+                  (let next () (if (eq? (read port) 'VmHWM:) (read port)
+                                   (begin (read-line port) (next)))))))
+            (define (drive) (do ((i 0 (+ i 1)) (sum 0 (+ sum (hot i)))) ((= i 1500) sum)))
+            (define (redefine times)
+              (do ((n 0 (+ n 1))) ((= n times) (peak-kilobytes))
+                (eval `(define (hot x) ,n) (current-module))
+                (unless (= (drive) (* n 1500)) (error "stale code" n))))
+            (format #t "~a ~a" (redefine {warm_up}) (redefine {count}))""")
+        self.assertEqual(result.stderr, "")
+        warm, at_end = map(int, result.stdout.split())
+        self.assertLess(at_end - warm, 4096, result.stdout)
+
+
+class Depth(unittest.TestCase):
+    def test_data_a_million_deep(self):
+        result = run("-c", """
+            (define deep
+              (do ((i 0 (+ i 1)) (tree 'leaf (if (even? i) (list tree) (vector tree))))
+                  ((= i 1000000) tree)))
+            (define text (object->string deep))
+            (define copy (call-with-input-string text read))
+            (define table (make-hash-table))
+            (hash-set! table deep 'found)
+            (gc)
+            (write (list (string-length text) (equal? deep copy) (hash-ref table copy)))""")
+        self.assertEqual((result.stderr, result.stdout), ("", "(2500004 #t found)"))
+
+
+def refuse_executable_memory():
+    """Makes the mprotect() of the 96 MB for native code fail, as a hardened system does."""
+    load, jump_if_equal, give = 0x20, 0x15, 0x06
+    number, second_argument, mprotect = 0, 24, 10
+    refuse, allow = 0x50000 | 13, 0x7FFF0000
+    set_no_new_privileges, set_seccomp, filter_mode = 38, 22, 2
+    instructions = [
+        (load, 0, 0, number), (jump_if_equal, 0, 3, mprotect),
+        (load, 0, 0, second_argument), (jump_if_equal, 0, 1, 96 << 20),
+        (give, 0, 0, refuse), (give, 0, 0, allow),
+    ]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *i) for i in instructions))
+    program = struct.pack("HP", len(instructions), ctypes.addressof(code))
+    prctl, word = ctypes.CDLL(None).prctl, ctypes.c_ulong
+    assert prctl(set_no_new_privileges, word(1), word(0), word(0), word(0)) == 0
+    assert prctl(set_seccomp, word(filter_mode), program) == 0
+
+
+class Surroundings(unittest.TestCase):
+    def test_a_closed_pipe_ends_a_trace(self):
+        endless = shlex.quote("(define (f n) (f (+ n 1))) (f 0)")
+        for before, status in [("", 141), ("trap '' PIPE;", 1)]:
+            with self.subTest(before=before):
+                result = shell(f"{before} {shlex.quote(SONDE)} trace -c {endless} 2>&1 | head -1;"
+                               "exit ${PIPESTATUS[0]}")
+                self.assertEqual((result.stdout, result.returncode), ("trace: (f 0)\n", status))
+
+    def test_a_piped_repl_ends_when_its_results_are_lost(self):
+        for output, cause in [("> /dev/full", "No space left on device"),
+                              ("| head -1", "Broken pipe")]:
+            with self.subTest(output=output):
+                result = shell(f"trap '' PIPE; yes 1 2>/dev/null | {shlex.quote(SONDE)} {output};"
+                               "exit ${PIPESTATUS[1]}")
+                self.assertIn(f"cannot write to standard output: {cause}", result.stderr)
+                self.assertEqual(result.returncode, 1)
+
+    def test_a_full_disk_is_named_by_each_command(self):
+        with tempfile.TemporaryDirectory() as folder:
+            recording = f"{folder}/run.sonde"
+            run("profile", "-o", recording, "-c", FIBO)
+            for words in [["report", recording], ["query", recording, "(procedures)"],
+                          ["export", recording, "--format", "json"],
+                          ["view", recording, "-o", "/dev/full"], ["-c", FIBO]]:
+                with self.subTest(words=words):
+                    result = shell(shlex.join([SONDE, *words]) + " > /dev/full")
+                    self.assertIn("No space left on device", result.stderr)
+                    self.assertEqual(result.returncode, 1)
+
+    @unittest.skipUnless(HAS_JIT and platform.machine() == "x86_64", "there is no native code")
+    def test_without_executable_memory_it_interprets(self):
+        for command in [], ["profile"], ["cover"]:
+            with self.subTest(command=command):
+                result = run(*command, "-c", FIBO, preexec_fn=refuse_executable_memory)
+                self.assertIn("no memory for native code: Permission denied", result.stderr)
+                self.assertEqual((result.stdout, result.returncode), ("17711", 0))
+
+
+class Soak(unittest.TestCase):
+    def test_one_run(self):
+        result = subprocess.run(
+            [sys.executable, "-m", "bench.driver.soak", "--sonde", SONDE, "--samples=1", "bignums"],
+            capture_output=True, text=True, check=False)
+        self.assertEqual((result.stderr, result.returncode), ("", 0))
+        self.assertRegex(result.stdout, r"^bignums +1 runs +[1-9][\d,]* samples +[1-9]")
