@@ -4,7 +4,7 @@
   (import (scheme base) (scheme write) (only (guile) random seed->random-state)
           (sonde hooks) (sonde profile))
   (begin
-    (define events '(push-frame apply return pop-frame abort next-instruction))
+    (define events '(push-frame apply return pop-frame next-instruction))
     (define most-hooks 4)
     (define most-events 2000)
 
@@ -23,9 +23,9 @@
         (when (= events-left 0)
           (replace-hooks!)))
 
-      (define (attach! . options)
+      (define (attach! event . options)
         (set! attached (+ attached 1))
-        (set! hooks (cons (apply attach-hook (any-of events) handle options) hooks)))
+        (set! hooks (cons (apply attach-hook event handle options) hooks)))
 
       ;; Once only idle procedures are hooked, the rest of the run goes at full speed.
       (define (replace-hooks!)
@@ -33,9 +33,9 @@
         (set! hooks '())
         (set! events-left (+ 1 (random most-events state)))
         (unless (= 0 (random 16 state))
-          (attach!))
+          (attach! 'apply))
         (do ((count (random most-hooks state) (- count 1))) ((< count 0))
-          (attach! #:only (any-of names))))
+          (attach! (any-of events) #:only (any-of names))))
 
       (replace-hooks!)
       (let ((answer (call-with-profile main #:hz 10000 #:report? #f)))
