@@ -52,6 +52,7 @@ PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 -include profiler/viewer/embed.mk
 -include bench/bench.mk
 -include embed/library.mk
+-include packaging/aarch64.mk
 # Last, since the others add to what it installs.
 -include packaging/install.mk
 

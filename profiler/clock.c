@@ -55,6 +55,12 @@ static bool is_at_system_call(__attribute__((unused)) const ucontext_t *machine)
   const greg_t *registers = machine->uc_mcontext.gregs;
   uint64_t distance = (uint64_t)registers[REG_RCX] - (uint64_t)registers[REG_RIP];
   return distance == 0 || distance == 2;
+#elif defined(__aarch64__)
+  // No register tells, so look for `svc #0` here or just before, if that is on the same page.
+  const uint32_t system_call = 0xD4000001;
+  const uintptr_t smallest_page = 4096;
+  const uint32_t *code = (const uint32_t *)machine->uc_mcontext.pc;
+  return code[0] == system_call || ((uintptr_t)code % smallest_page && code[-1] == system_call);
 #else
   return false;
 #endif

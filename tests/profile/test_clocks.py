@@ -60,7 +60,8 @@ class Clocks(unittest.TestCase):
             preexec_fn=refusing("perf_event_open"),
         )
         self.assertEqual((report.clock, report.hz), ("CPU timer", 10000))
-        self.assertIn("Perf events were refused (Operation not permitted)", report.text)
+        causes = "Operation not permitted|Function not implemented"  # The second under qemu-user.
+        self.assertRegex(report.text, rf"Perf events were refused \(({causes})\)")
         self.assertLess(report.rate, 2000)  # No kernel ticks faster than 1,000 Hz.
         self.assert_true_rate(report)
         self.assertAlmostEqual(report["sixty"].percent, 60, delta=20)

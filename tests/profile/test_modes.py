@@ -44,7 +44,10 @@ class Lines(Case):
         """With 4,000 samples the deviation is 0.7 points."""
         table = shown("""(show (profile-lines (sampled 4000 (lambda () (four-lines 1000000))))
                                line-of (by 'samples))""")
-        self.assert_shares(table, dict.fromkeys(lines_with("48271"), 1), 5)
+        four = Counter({line: table[line] for line in lines_with("48271")})
+        self.assert_shares(four, dict.fromkeys(four, 1), 5)
+        # The rest is the loop's own, which is a fifth in an emulator.
+        self.assertGreater(four.total(), 0.7 * table.total(), table)
 
 
 class Allocation(Case):
