@@ -1,7 +1,8 @@
 // Breakpoints: one hook client, attached while any is enabled.
 //
 // A breakpoint holds a name or a line, never code, so it applies to whatever is compiled later. It
-// probes the entry of its procedures, or the instructions that begin its line, and nothing else.
+// probes the entry of its procedures, or the instructions that begin its line, and nothing else. A
+// procedure with optional parameters counts as entered once they are bound.
 #include "hooks/breakpoints.h"
 
 #include "hooks/filter.h"
@@ -12,6 +13,7 @@
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/error.h"
+#include "vm/exec/opcodes.h"
 #include "vm/front/front.h"
 #include "vm/front/printable.h"
 #include "vm/front/syntax.h"
@@ -89,11 +91,15 @@ static void note_form(Vm *vm, UNUSED CodeListener *listener, Code *code) {
 
 // Choosing probes.
 
-static unsigned select_calls(Vm *vm, UNUSED HookClient *client, const Code *code) {
+static bool has_call_trap(Vm *vm, const Code *code) {
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
     if (is_armed(car(rest), TRAP_CALL) && filter_has_code(as_trap(car(rest))->subject, code))
-      return PROBE_CALL;
-  return 0;
+      return true;
+  return false;
+}
+
+static unsigned select_calls(Vm *vm, UNUSED HookClient *client, const Code *code) {
+  return !code->has_prologue && has_call_trap(vm, code) ? PROBE_CALL : 0;
 }
 
 static bool is_on_line(Value trap, Position position) {
@@ -101,7 +107,9 @@ static bool is_on_line(Value trap, Position position) {
          has_source(line_of(trap), position_source(position));
 }
 
-static unsigned select_lines(Vm *vm, UNUSED HookClient *client, const Code *clause, uint32_t pc) {
+static unsigned select_places(Vm *vm, UNUSED HookClient *client, const Code *clause, uint32_t pc) {
+  if (ends_prologue(&clause->bytecode[pc]))
+    return has_call_trap(vm, clause) ? PROBE_INSTRUCTION : 0;
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
     if (is_on_line(car(rest), clause->info[pc].position))
       return begins_line(vm, clause, pc) ? PROBE_INSTRUCTION : 0;
@@ -190,11 +198,18 @@ static bool condition_holds(Vm *vm, Breakpoints *breakpoints, const HookEvent *e
 
 // Stopping.
 
+static bool is_on_procedure(Value trap, Value procedure) {
+  return is_armed(trap, TRAP_CALL) && filter_has_procedure(as_trap(trap)->subject, procedure);
+}
+
 static bool is_reached(Vm *vm, Value trap, const HookEvent *event) {
   if (event->kind == HOOK_APPLY)
-    return is_armed(trap, TRAP_CALL) && filter_has_procedure(as_trap(trap)->subject, vm->procedure);
+    return is_on_procedure(trap, vm->procedure);
   Frame frame;
-  return frame_newest(vm, &frame) && is_on_line(trap, frame_position(&frame));
+  frame_newest(vm, &frame);
+  return ends_prologue(&frame.clause->bytecode[frame.pc])
+             ? is_on_procedure(trap, frame_register(vm, &frame, 0))
+             : is_on_line(trap, frame_position(&frame));
 }
 
 static void try_each_trap(Vm *vm, HookClient *client, const HookEvent *original) {
@@ -246,7 +261,7 @@ static void start_breakpoints(Vm *vm, Breakpoints *breakpoints) {
   breakpoints->client = (HookClient){
       .on = {[HOOK_APPLY] = try_each_trap, [HOOK_INSTRUCTION] = try_each_trap},
       .select = select_calls,
-      .select_at = select_lines,
+      .select_at = select_places,
   };
   breakpoints->listener.made = note_form;
   code_add_listener(vm, &breakpoints->listener);

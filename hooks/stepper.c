@@ -75,6 +75,14 @@ static void stop_waiting(Vm *vm, Stepper *stepper) {
   hooks_reselect(vm);
 }
 
+// A value that the caller ignores is in none of its registers.
+static Value returned_value(Vm *vm, const Awaited *awaited, const Frame *caller) {
+  Word index = caller->clause->bytecode[awaited->pc + CALL_RESULT];
+  bool is_ignored = index >= caller->clause->info[caller->pc].registers;
+  bool has_just_returned = caller->pc == next_instruction(caller->clause, awaited->pc);
+  return is_ignored && has_just_returned ? vm->result : frame_register(vm, caller, index);
+}
+
 static void on_instruction(Vm *vm, HookClient *client, UNUSED const HookEvent *event) {
   Stepper *stepper = (Stepper *)client;
   const Awaited *awaited = &stepper->awaited;
@@ -89,7 +97,7 @@ static void on_instruction(Vm *vm, HookClient *client, UNUSED const HookEvent *e
     return;
   }
   if (arrival.stride == STRIDE_RETURN)
-    arrival.result = frame_register(vm, &frame, frame.clause->bytecode[awaited->pc + CALL_RESULT]);
+    arrival.result = returned_value(vm, awaited, &frame);
   ArrivalHandler *handler = stepper->handler;
   step_cancel(vm);
   handler(vm, &arrival);
@@ -141,10 +149,13 @@ void step_begin(Vm *vm, Stride stride, const Frame *caller, ArrivalHandler *hand
   Stepper plan = {.handler = handler, .arrival = {stride, VALUE_FALSE, false}};
   // A frame that waits for an exception handler, at an instruction that failed, is never resumed.
   plan.is_waiting = caller && is_call(caller->clause->bytecode[caller->pc]);
-  if (plan.is_waiting)
+  if (plan.is_waiting) {
     plan.awaited = call_of(caller);
-  else if (stride == STRIDE_RETURN)
+    // Attaching sets this probe anew, even if a breakpoint had it, so the caller is interpreted.
+    probe_set_at(vm, caller->clause, plan.awaited.next_pc, 0);
+  } else if (stride == STRIDE_RETURN) {
     plan.arrival.stride = STRIDE_EXPRESSION;
+  }
   start(vm, plan);
 }
 

@@ -89,7 +89,8 @@ Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value conditio
 uint32_t breakpoint_line(Value trap);
 
 // What a breakpoint does when it is reached. It is called as a HookHandler is, for HOOK_APPLY or
-// HOOK_INSTRUCTION, once for each trap there. `trap` is not a root.
+// HOOK_INSTRUCTION, once for each trap there. A TRAP_CALL gets the latter in a procedure that has
+// optional parameters, once they are bound. `trap` is not a root.
 typedef void StopHandler(Vm *vm, Value trap, const HookEvent *event);
 
 // Gives the handler that it replaces. At first there is none, and breakpoints do nothing; the REPL

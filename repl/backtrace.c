@@ -98,7 +98,8 @@ void show_frameless_call(Vm *vm, Port *port, Value name, Value arguments, size_t
 
 // Variables.
 
-size_t show_variables(Vm *vm, Port *port, const ShownFrame *shown, int indent, size_t columns) {
+static size_t show_variables(Vm *vm, Port *port, const ShownFrame *shown, int indent,
+                             size_t columns) {
   Variables variables = frame_variables(vm, shown);
   size_t count = 0;
   for (size_t i = 0; i < variables.count; i++) {
@@ -111,6 +112,36 @@ size_t show_variables(Vm *vm, Port *port, const ShownFrame *shown, int indent, s
                 bounded_text(vm, variables.items[i].value, columns_left(columns, used)));
   }
   return count;
+}
+
+// Values that native code has dropped.
+
+// Only people are told: scripts get the same lines from every tier.
+static void explain_lost_values(Vm *vm, Port *port) {
+  if (port_is_terminal(port))
+    port_write_c(vm, port, "Native code dropped what is <optimized out>; --jit=off keeps it.\n");
+}
+
+static bool lacks_argument(Vm *vm, const ShownFrame *shown) {
+  Value rest = shown_arguments(vm, shown);
+  while (is_pair(rest) && car(rest) != VALUE_OPTIMIZED_OUT)
+    rest = cdr(rest);
+  return is_pair(rest);
+}
+
+static bool lacks_variable(Vm *vm, const ShownFrame *shown) {
+  Variables variables = frame_variables(vm, shown);
+  for (size_t i = 0; i < variables.count; i++)
+    if (variables.items[i].value == VALUE_OPTIMIZED_OUT)
+      return true;
+  return false;
+}
+
+void show_locals(Vm *vm, Port *port, const ShownFrame *shown, size_t columns) {
+  if (show_variables(vm, port, shown, 0, columns) == 0)
+    port_write_c(vm, port, "No local variables.\n");
+  if (lacks_variable(vm, shown))
+    explain_lost_values(vm, port);
 }
 
 // Folding. A run of folded frames becomes one line and the run's oldest frame, which is where the
@@ -126,6 +157,7 @@ typedef struct Backtrace {
   Port *port;
   BacktraceLayout layout;
   size_t rows;
+  bool lacks_values;
   ARRAY(CallSite) sites;
 
   size_t folded; // The length of the present run;
@@ -140,6 +172,8 @@ static void show_row(Vm *vm, Backtrace *backtrace, const ShownFrame *shown) {
   show_frame(vm, backtrace->port, shown, backtrace->layout.columns);
   if (backtrace->layout.with_variables)
     show_variables(vm, backtrace->port, shown, indent, backtrace->layout.columns);
+  backtrace->lacks_values |=
+      lacks_argument(vm, shown) || (backtrace->layout.with_variables && lacks_variable(vm, shown));
   backtrace->rows++;
 }
 
@@ -207,4 +241,6 @@ void show_backtrace(Vm *vm, Port *port, Value continuation, BacktraceLayout layo
     }
   }
   end_run(vm, &backtrace);
+  if (backtrace.lacks_values)
+    explain_lost_values(vm, port);
 }

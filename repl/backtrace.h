@@ -16,8 +16,8 @@ void show_frameless_call(Vm *vm, Port *port, Value name, Value arguments, size_t
 // As those lines give it, in scratch memory.
 const char *procedure_name(Vm *vm, const Code *code);
 
-// A line `NAME = VALUE` for each variable. Returns how many there are.
-size_t show_variables(Vm *vm, Port *port, const ShownFrame *shown, int indent, size_t columns);
+// A line `NAME = VALUE` for each variable, or one that says that there is none.
+void show_locals(Vm *vm, Port *port, const ShownFrame *shown, size_t columns);
 
 typedef struct BacktraceLayout {
   size_t rows; // After this many, all frames but the oldest are folded.

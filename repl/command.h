@@ -92,7 +92,7 @@ extern const Command cover_command, statistics_command;
 extern const Command time_command, disassemble_command, jit_command, expand_command;
 extern const Command backtrace_command, up_command, down_command, frame_command, locals_command;
 extern const Command error_message_command;
-extern const Command step_command, next_command, finish_command, abort_command;
+extern const Command step_command, next_command, finish_command, continue_command, abort_command;
 extern const Command step_instruction_command, next_instruction_command;
 extern const Command import_command, module_command, reload_command, pretty_print_command;
 extern const Command load_command, gc_command, option_command, quit_command;

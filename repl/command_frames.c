@@ -94,9 +94,7 @@ const Command backtrace_command = {
 
 static Outcome run_locals(Vm *vm, const Invocation *invocation) {
   ShownFrame shown = frame_numbered(vm, invocation, present_level(vm, invocation)->selected);
-  Port *port = as_port(invocation->port);
-  if (show_variables(vm, port, &shown, 0, chosen_columns(invocation, 0)) == 0)
-    port_write_c(vm, port, "No local variables.\n");
+  show_locals(vm, as_port(invocation->port), &shown, chosen_columns(invocation, 0));
   return command_done();
 }
 

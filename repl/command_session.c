@@ -172,7 +172,7 @@ static Outcome run_quit(Vm *vm, const Invocation *invocation) {
 
 const Command quit_command = {
     .name = "quit",
-    .aliases = {"q", "continue", "cont"},
+    .aliases = {"q"},
     .summary = "leave this level, or else Sonde",
     .description = "At a stop, the program goes on.\n",
     .example = ",quit",

@@ -163,7 +163,7 @@ const Command next_instruction_command = {
     .run = run_next_instruction,
 };
 
-// `,finish` and `,abort`
+// `,finish`, `,continue` and `,abort`
 
 static Outcome run_finish(Vm *vm, const Invocation *invocation) {
   Start start = find_start(vm, invocation);
@@ -179,6 +179,24 @@ const Command finish_command = {
     .name = "finish",
     .summary = "go on until the selected frame returns its values",
     .run = run_finish,
+};
+
+// In Guile it is another name for `,quit`. That suits a script, but a person who types it once too
+// often would lose the session.
+static Outcome run_continue_command(Vm *vm, const Invocation *invocation) {
+  const Session *session = session_of(vm);
+  if (!session->level && session->input.interactive)
+    raise_error_at(vm, invocation->place, ERROR_GENERAL, VALUE_NULL,
+                   "nothing is stopped; ,q leaves Sonde");
+  return resume(vm);
+}
+
+const Command continue_command = {
+    .name = "continue",
+    .aliases = {"cont"},
+    .summary = "go on until a breakpoint or the end",
+    .description = "After an error it leaves the level, as ,quit does.\n",
+    .run = run_continue_command,
 };
 
 static Outcome run_abort_command(Vm *vm, UNUSED const Invocation *invocation) {

@@ -6,20 +6,58 @@
 #include "repl/backtrace.h"
 #include "repl/session.h"
 #include "vm/front/front.h"
+#include "vm/front/source.h"
 #include "vm/front/syntax.h"
 #include "vm/front/within.h"
 
-static bool find_scope(Vm *vm, const Level *level, Scope *scope) {
+static bool find_frame_scope(Vm *vm, const Level *level, Scope *scope) {
   ShownFrame shown;
-  if (!level || !find_shown_frame(vm, level->cause.continuation, level->selected, &shown) ||
+  if (!find_shown_frame(vm, level->cause.continuation, level->selected, &shown) ||
       !is_user_code(vm, shown.procedure))
     return false;
   *scope = (Scope){shown.procedure, frame_variables(vm, &shown)};
+  return true;
+}
+
+// An expression that was typed at a level still stands there when it has failed or stopped, so a
+// slip does not lose that level's variables. Those that it has bound itself hide them.
+static void borrow_scope(Vm *vm, const Level *lender, Scope *scope) {
+  Variables own = scope->variables;
+  if (!find_frame_scope(vm, lender, scope))
+    return;
+  for (size_t i = 0; i < own.count; i++) {
+    Variable *lent = find_variable(scope->variables, own.items[i].name);
+    if (!lent)
+      SCRATCH_PUSH(vm, scope->variables, own.items[i]);
+    else if (own.items[i].frame)
+      *lent = own.items[i];
+  }
+}
+
+static void hide_defined(const Level *level, Scope *scope) {
   for (Value rest = level->defined; is_pair(rest); rest = cdr(rest)) {
     Variable *hidden = find_variable(scope->variables, car(rest));
     if (hidden)
       *hidden = scope->variables.items[--scope->variables.count];
   }
+}
+
+static bool is_typed_form(Vm *vm, const Code *code) {
+  return code->origin == ORIGIN_TOPLEVEL && !source_is_file(vm, position_source(code->position));
+}
+
+static bool find_scope(Vm *vm, Level *level, Scope *scope) {
+  if (!level)
+    return false;
+  level->lender = NULL;
+  if (!find_frame_scope(vm, level, scope))
+    return false;
+  bool borrows = level->outer && level->outer->lender && is_typed_form(vm, scope->code);
+  level->lender = borrows ? level->outer->lender : level;
+  if (borrows)
+    borrow_scope(vm, level->lender, scope);
+  hide_defined(level, scope);
+  hide_defined(level->lender, scope);
   return true;
 }
 

@@ -31,9 +31,10 @@ Session *session_of(Vm *vm) {
 
 void session_enter_level(Vm *vm, const Outcome *cause) {
   Session *session = session_of(vm);
-  Level *outer = session->level;
-  Level *level = session->level = must_allocate(sizeof(Level));
-  *level = (Level){*cause, 0, outer ? outer->depth + 1 : 1, VALUE_NULL, VALUE_NULL, outer};
+  Level *level = must_allocate(sizeof(Level));
+  *level = (Level){*cause, .depth = session_depth(session) + 1, .copies = VALUE_NULL,
+                   .defined = VALUE_NULL, .outer = session->level};
+  session->level = level;
   heap_add_root(vm, &level->cause.value);
   heap_add_root(vm, &level->cause.continuation);
   heap_add_root(vm, &level->copies);

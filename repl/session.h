@@ -18,6 +18,8 @@ typedef struct Level {
   Value copies;
   Value defined;
   struct Level *outer;
+  // The level whose frame the last expression here saw: this one, an outer one, or null.
+  const struct Level *lender;
 } Level;
 
 static inline bool is_stop(const Level *level) {

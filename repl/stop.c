@@ -40,15 +40,21 @@ static Stops *get_stops(Vm *vm) {
 
 // Saying where and why.
 
+// Whether an error is that of a built-in with no frame. One in C has none; and one in Scheme has
+// made a tail call, if the newest frame is the user's.
+static bool lacks_frame(Vm *vm, const ErrorObject *error, Value continuation) {
+  ShownFrame newest;
+  return is_symbol(error->who) && find_shown_frame(vm, continuation, 0, &newest) &&
+         newest.procedure->name != error->who &&
+         (error->arguments != VALUE_FALSE || is_user_code(vm, newest.procedure));
+}
+
 void show_level_builtin(Vm *vm, Port *port, const Level *level, size_t columns) {
   Value value = level->cause.value;
-  ShownFrame newest;
   if (is_stop(level) && is_pair(value))
     show_frameless_call(vm, port, procedure_code(car(value))->name, cdr(value), columns);
-  else if (is_error(value) && is_symbol(as_error(value)->who) &&
-           find_shown_frame(vm, level->cause.continuation, 0, &newest) &&
-           newest.procedure->name != as_error(value)->who && is_user_code(vm, newest.procedure))
-    show_frameless_call(vm, port, as_error(value)->who, VALUE_FALSE, columns);
+  else if (is_error(value) && lacks_frame(vm, as_error(value), level->cause.continuation))
+    show_frameless_call(vm, port, as_error(value)->who, as_error(value)->arguments, columns);
 }
 
 static void show_return(Vm *vm, Port *port, const char *callee, Value result) {
@@ -151,9 +157,17 @@ static void on_entry(Vm *vm, UNUSED const Arrival *arrival) {
   plan_stop(vm)->trap = get_stops(vm)->entering;
 }
 
-// A procedure of the user's stops a little later than its call, when it has a frame.
+// Null for a trap at a line.
+static const Code *callee_of(Vm *vm, Value trap, const HookEvent *event) {
+  if (event->kind == HOOK_APPLY)
+    return procedure_code(vm->procedure);
+  Frame frame;
+  return trap_kind(trap) == TRAP_CALL && frame_newest(vm, &frame) ? frame.code : NULL;
+}
+
+// A procedure of the user's stops a little later than its call, at its first step.
 static void on_trap(Vm *vm, Value trap, const HookEvent *event) {
-  const Code *callee = event->kind == HOOK_APPLY ? procedure_code(vm->procedure) : NULL;
+  const Code *callee = callee_of(vm, trap, event);
   if (callee && callee->origin == ORIGIN_USER) {
     get_stops(vm)->entering = trap;
     step_into(vm, callee, on_entry);

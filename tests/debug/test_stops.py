@@ -39,6 +39,20 @@ class AtATerminal(test_terminal.TerminalTest):
         terminal.type(CTRL_D)
         self.assertIn("$1 = 2", plain(terminal.expect("sonde> ")))
 
+    def test_one_continue_too_many_keeps_the_session(self):
+        terminal = self.stop("(+ x 1)")
+        self.assertEqual(terminal.enter(",continue"), "$1 = 2\n")
+        self.assertIn("nothing is stopped; ,q leaves Sonde", terminal.enter(",continue"))
+        self.assertEqual(terminal.enter("$1"), "$2 = 2\n")
+
+    @unittest.skipUnless(os.environ.get("SONDE_JIT") == "yes", "needs the JIT")
+    def test_lost_values_are_explained(self):
+        terminal = self.start()
+        terminal.enter("(define (f x y) (+ 1 (car y)))")
+        terminal.enter("(do ((i 0 (+ i 1))) (#f) (f (list i) (and (< i 5000) '(1))))", STOPPED)
+        for command in ",bt", ",locals":
+            self.assertIn("--jit=off keeps it", terminal.enter(command, STOPPED))
+
     def test_ctrl_c_ends_a_step(self):
         terminal = self.stop("(begin (display (+ x 41)) (newline) (let l () (l)))")
         terminal.type(",finish" + ENTER)

@@ -196,7 +196,7 @@ class Completion(TerminalTest):
             (",help prof", ",help profile "),
             (",time (a-lo", ",time (a-long-name "),
             (",tr (f) #:wit", ",tr (f) #:within "),
-            (",pr (f) #:display-style tr", ",pr (f) #:display-style tree "),
+            (",pr (f) #:display-style tre", ",pr (f) #:display-style tree "),
             (",option he", ",option heap-limit "),
             (",load sha", ",load shapes.scm "),
             ('(load "sha', '(load "shapes.scm'),

@@ -8,8 +8,10 @@
 #include <inttypes.h>
 
 static _Noreturn void raise_as(Vm *vm, Value who, Value condition) {
-  if (is_error(condition))
+  if (is_error(condition)) {
     heap_store(vm, &as_error(condition)->who, who);
+    as_error(condition)->arguments = VALUE_FALSE;
+  }
   raise_value(vm, condition);
 }
 

@@ -94,6 +94,7 @@ struct Code {
   Code *next_clause;
   uint32_t required;
   bool has_rest;
+  bool has_prologue; // It binds optional or keyword parameters; see ends_prologue().
 
   const struct Builtin *builtin; // Null unless it is written in C; then there is no bytecode.
   Word primitive;                // Its opcode, if it is in primitives.h; or 0.

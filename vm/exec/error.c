@@ -10,6 +10,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum {
+  MOST_KEPT_ARGUMENTS = 100 // For a backtrace, which has no room for more.
+};
+
 static Value running_builtin_name(const Vm *vm) {
   const Code *callee = vm->callee;
   bool is_public = callee && callee->builtin && symbol_name(callee->name)[0] != '%';
@@ -21,6 +25,7 @@ Value make_error(Vm *vm, ErrorKind kind, Value message, Value irritants) {
   ErrorObject *error = allocate_object(vm, TYPE_ERROR, FIELD_COUNT(ErrorObject));
   error->kind = make_fixnum(kind);
   error->who = running_builtin_name(vm);
+  error->arguments = VALUE_FALSE;
   error->message = message;
   error->irritants = irritants;
   error->position = make_fixnum((int64_t)position);
@@ -42,7 +47,10 @@ void raise_error(Vm *vm, ErrorKind kind, Value irritants, const char *format, ..
   va_start(arguments, format);
   Value message = format_message(vm, format, arguments);
   va_end(arguments);
-  raise_value(vm, make_error(vm, kind, message, irritants));
+  Value error = make_error(vm, kind, message, irritants);
+  if (as_error(error)->who != VALUE_FALSE && vm->argument_count <= MOST_KEPT_ARGUMENTS)
+    as_error(error)->arguments = make_list(vm, vm->argument_count, vm->arguments);
+  raise_value(vm, error);
 }
 
 void raise_error_at(Vm *vm, Position position, ErrorKind kind, Value irritants, const char *format,

@@ -145,7 +145,9 @@ static InterpretedFrame *fire_probes(Vm *vm, InterpretedFrame *frame) {
   Code *clause = frame->clause;
   uint32_t pc = interpreted_pc(frame);
   const Word *instruction = &clause->bytecode[pc];
+  Value returned = vm->result;
   forget_call(vm);
+  vm->result = returned;
   probe_count_hit(vm, clause, pc, pc);
   if ((clause->first_clause->probes | info_at(frame)->probes) & PROBE_INSTRUCTION)
     vm->probes->instruction(vm);
@@ -370,13 +372,11 @@ op_LOOP:
     return jit_enter_loop(vm, frame);
   NEXT(3);
 op_RETURN : {
-  Value value = REGISTER(1);
+  Value value = vm->result = REGISTER(1);
   pop_frame(vm, frame);
   frame = (InterpretedFrame *)vm->sp;
-  if (UNLIKELY(frame->return_address != fixed_return_address(vm, SITE_INTERPRETED))) {
-    vm->result = value;
+  if (UNLIKELY(frame->return_address != fixed_return_address(vm, SITE_INTERPRETED)))
     return STEP_RETURN;
-  }
   pc = frame->pc;
   REGISTER(CALL_RESULT) = value;
   SWITCH_TO(pc + CALL_ARGUMENTS + pc[CALL_COUNT]);

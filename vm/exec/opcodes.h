@@ -79,6 +79,12 @@ static inline bool is_call_to_global(Word opcode) {
   return is_call(opcode) && opcode != OP_CALL && opcode != OP_TAIL_CALL;
 }
 
+// A move that does nothing marks the place where the user's optional and keyword parameters are all
+// bound. A `case-lambda*` has one for each of its clauses.
+static inline bool ends_prologue(const Word *instruction) {
+  return instruction[0] == OP_MOVE && instruction[1] == 0;
+}
+
 static inline struct Global *global_operand(const Code *clause, Word operand) {
   return (struct Global *)(uintptr_t)clause->constants.items[operand];
 }

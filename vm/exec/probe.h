@@ -68,7 +68,8 @@ typedef struct ProbeHandlers {
   void (*call)(Vm *vm);
   // The newest mark's frame has returned vm->result. The mark is dropped after this.
   void (*returned)(Vm *vm);
-  // The newest frame is about to run an instruction.
+  // The newest frame is about to run an instruction. If it is interpreted, and a procedure has just
+  // returned to it, vm->result is what that returned.
   void (*instruction)(Vm *vm);
   // The newest frame begins an iteration. `name` is the loop's, or #f for a `do`; its variables
   // are in `count` registers from `first`, unboxed.

@@ -12,8 +12,14 @@ typedef struct Ast Ast;
 // A local variable. The expander makes one for each binding, zeroed but for the name.
 typedef struct Variable {
   Value name;                  // A symbol, or #f for a temporary that users should not see.
+  bool is_unlisted;            // A macro made it, and users mean another variable by that name.
   struct VariableFacts *facts; // The compiler's.
 } Variable;
+
+// What debuggers know it by, or #f.
+static inline Value listed_name(const Variable *variable) {
+  return variable->is_unlisted ? VALUE_FALSE : variable->name;
+}
 
 typedef enum AstKind {
   AST_CONSTANT,
@@ -89,8 +95,9 @@ struct Ast {
       Ast **values;
       size_t count;
       Ast *body;
-      Variable *name;    // AST_NAMED_LET only,
-      CodeOrigin origin; // as is this.
+      bool ends_prologue; // AST_LET: its body is that of a procedure with optional parameters.
+      Variable *name;     // AST_NAMED_LET only,
+      CodeOrigin origin;  // as is this.
     } let;
   };
 };

@@ -137,14 +137,14 @@ static Word push_operand(Compiler *compiler, Ast *tree) {
 
 static void name_variable(Compiler *compiler, const Variable *variable, Word index) {
   variable->facts->index = index;
-  name_register(&compiler->out, index, variable->name, is_boxed(variable));
+  name_register(&compiler->out, index, listed_name(variable), is_boxed(variable));
 }
 
 static void name_constant(Compiler *compiler, const Variable *variable) {
   Code *clause = compiler->out.clause;
   if (variable->facts->is_constant && clause->origin != ORIGIN_BUILTIN) {
     Word index = add_constant(&compiler->out, variable->facts->constant);
-    ARRAY_PUSH(clause->constant_names, (ConstantName){variable->name, index});
+    ARRAY_PUSH(clause->constant_names, (ConstantName){listed_name(variable), index});
   }
 }
 
@@ -298,7 +298,7 @@ static void bind_value(Compiler *compiler, Variable *variable, Ast *value) {
     name_variable(compiler, variable, top);
     variable->facts->is_constant = value->kind == AST_CONSTANT && !is_boxed(variable);
     variable->facts->constant = value->constant;
-    if (variable->facts->is_constant && variable->name != VALUE_FALSE)
+    if (variable->facts->is_constant && listed_name(variable) != VALUE_FALSE)
       out->clause->locals.items[out->clause->locals.count - 1].is_constant = true;
   }
 }
@@ -341,6 +341,10 @@ static void compile_let(Compiler *compiler, Ast *let, Context context) {
   for (size_t i = 0; i < let->let.count; i++) {
     if (is_boxed_later(let, i))
       bind_all(compiler, &let->let.variables[i], 1, let->let.variables[i]->facts->index);
+  }
+  if (let->kind == AST_LET && let->let.ends_prologue && out->clause->origin == ORIGIN_USER) {
+    out->clause->has_prologue = true;
+    EMIT(out, OP_MOVE, 0, 0);
   }
   compile(compiler, let->let.body, context);
   release_registers(out, top);
@@ -542,7 +546,7 @@ static void compile_clauses(Vm *vm, Ast *lambda, Code *parent, Surroundings arou
     Variable *variable = procedure->free.items[i];
     if (must_capture(procedure, variable)) {
       SCRATCH_PUSH(vm, procedure->captured, variable);
-      ARRAY_PUSH(code->free_names, variable->name);
+      ARRAY_PUSH(code->free_names, listed_name(variable));
     }
   }
   Code *clause = code;

@@ -35,19 +35,14 @@ static bool is_among(Value symbol, Value names) {
   return is_pair(names);
 }
 
-static Binding *meaning_in(Vm *vm, const Environment *environment, Value symbol) {
-  Binding *binding = environment_find(vm, environment, symbol);
-  return binding && binding->kind != BINDING_UNDECLARED ? binding_original(binding) : NULL;
-}
-
 static Environment *environment_for(Vm *vm, Values symbols, const Code *code, Value names) {
   while (code && !code->environment)
     code = code->parent;
   Environment *toplevel = vm->front->toplevel;
   for (size_t i = 0; code && i < symbols.count; i++) {
     Value symbol = symbols.items[i];
-    const Binding *there = meaning_in(vm, code->environment, symbol);
-    const Binding *here = meaning_in(vm, toplevel, symbol);
+    const Binding *there = environment_find(vm, code->environment, symbol);
+    const Binding *here = environment_find(vm, toplevel, symbol);
     if (there && there != here && !(here && there->system_only) && !is_among(symbol, names))
       return code->environment;
   }
@@ -100,6 +95,7 @@ static Ast *toplevel_tree(Expander *expander, AstClause clause, Position positio
 Value compile_within(Vm *vm, Value form, const Code *code, Value names) {
   Environment *environment = environment_for(vm, mentioned_symbols(vm, form), code, names);
   Expander expander = expander_start(vm, environment);
+  expander.fallback = vm->front->toplevel;
   uint32_t count = (uint32_t)list_length(names);
   Variable **variables = SCRATCH(vm, Variable *, count);
   Ast **steps = new_trees(&expander, count + 1);

@@ -1,7 +1,7 @@
 // Compiling a form as if it stood inside some code, for debuggers.
 //
 // `names` lists the local variables that it is to see. Its other names are those of the top level;
-// or, if it mentions one that only the library of `code` has, those of that library.
+// but if it mentions one that the library of `code` has for itself, that library's come first.
 //
 // These may raise, and never collect.
 #pragma once

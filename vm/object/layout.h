@@ -161,6 +161,7 @@ typedef struct ErrorObject {
   Header header;
   Value kind;      // An ErrorKind, as a fixnum.
   Value who;       // The symbol that names the built-in that failed, or #f.
+  Value arguments; // That built-in's, as a list; or #f if they are not known.
   Value message;   // A string, unless a program gave `error` something else.
   Value irritants; // A list.
   Value position;  // A Position, as a fixnum.

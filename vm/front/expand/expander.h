@@ -11,6 +11,7 @@
 typedef struct Expander {
   Vm *vm;
   Environment *environment;
+  Environment *fallback;   // For the names that mean nothing in `environment`; usually null.
   struct SystemLoad *load; // Set while it expands a system definition.
 
   Table locals;         // Each name's innermost binding; see scope.h.

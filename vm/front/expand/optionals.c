@@ -87,6 +87,7 @@ typedef struct Prologue {
   Variable *list; // The arguments that are left.
   Ast **hole;
   uint32_t levels;
+  Ast *innermost;
 } Prologue;
 
 static Ast *list_left(const Prologue *prologue) {
@@ -102,7 +103,8 @@ static Ast *constant(const Prologue *prologue, Value value) {
 
 static Variable *add_let(Prologue *prologue, Variable *variable, Ast *value) {
   *prologue->hole = let_one_tree(prologue->expander, variable, value, NULL, prologue->position);
-  prologue->hole = &(*prologue->hole)->let.body;
+  prologue->innermost = *prologue->hole;
+  prologue->hole = &prologue->innermost->let.body;
   return variable;
 }
 
@@ -187,6 +189,7 @@ static void finish_clause(Prologue *prologue, Items body, Value owner) {
     check_none_left(prologue);
   for (size_t i = 0; i < signature->keyed.count; i++)
     take_keyed(prologue, &signature->keyed.items[i]);
+  prologue->innermost->let.ends_prologue = true;
   *prologue->hole = expand_body(prologue->expander, body, owner);
   unnest(prologue->expander, prologue->levels);
 }
@@ -214,8 +217,8 @@ Ast *expand_lambda_star(Expander *expander, const Use *use) {
     clause->body = expand_body(expander, body, use->syntax);
   } else {
     Variable *list = clause->parameters[required] = new_temporary(expander);
-    finish_clause(&(Prologue){expander, &signature, use->position, list, &clause->body, 0}, body,
-                  use->syntax);
+    finish_clause(&(Prologue){expander, &signature, use->position, list, &clause->body, 0, NULL},
+                  body, use->syntax);
   }
   close_scope(expander);
   return tree;
@@ -228,7 +231,7 @@ static Ast **expand_clause(Expander *expander, Value syntax, Variable *arguments
   if (parts.count < 2)
     raise_expected(expander, syntax, expected);
   Signature signature = open_signature(expander, parts.at[0]);
-  Prologue prologue = {expander, &signature, syntax_position(syntax), arguments, NULL, 0};
+  Prologue prologue = {expander, &signature, syntax_position(syntax), arguments, NULL, 0, NULL};
   size_t most =
       signature.rest != VALUE_NULL ? MANY : signature.required.count + signature.optional.count;
   Ast *fits = CALL(&prologue, "%arguments-fit?", list_left(&prologue),

@@ -103,6 +103,8 @@ Variable *bind_variable(Expander *expander, Value identifier) {
   Variable *variable = SCRATCH(expander->vm, Variable, 1);
   bind_local(expander, identifier)->variable = variable;
   variable->name = is_system_identifier(identifier) ? VALUE_FALSE : identifier_symbol(identifier);
+  variable->is_unlisted =
+      !is_symbol(identifier_name(identifier)) && table_get(&expander->locals, variable->name);
   return variable;
 }
 
@@ -115,6 +117,13 @@ Binding *toplevel_binding(Expander *expander, Value identifier) {
   return as_alias(name)->definition;
 }
 
+static Meaning resolve_symbol(Expander *expander, Value symbol, Environment *environment) {
+  if (expander->fallback && environment == expander->environment &&
+      !environment_find(expander->vm, environment, symbol))
+    environment = expander->fallback;
+  return (Meaning){NULL, environment_binding(expander->vm, environment, symbol), environment};
+}
+
 // What a name means in `environment`, with only the scopes down to `depth` open.
 static Meaning resolve_name(Expander *expander, Value name, Environment *environment,
                             uint32_t depth) {
@@ -123,7 +132,7 @@ static Meaning resolve_name(Expander *expander, Value name, Environment *environ
       if (local->depth <= depth)
         return (Meaning){.local = local};
     if (is_symbol(name))
-      return (Meaning){NULL, environment_binding(expander->vm, environment, name), environment};
+      return resolve_symbol(expander, name, environment);
     const Alias *alias = as_alias(name);
     if (alias->definition)
       return (Meaning){NULL, alias->definition, environment};
