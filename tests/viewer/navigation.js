@@ -147,7 +147,7 @@ test("the table sorts and filters", async () => {
   assert.match((await namesInTable())[0], /^(main|for-a-while)$/);
   await follow(/^Procedure\W*$/);
   const names = await namesInTable();
-  assert.deepEqual(names, names.toSorted(new Intl.Collator("en", { numeric: true }).compare));
+  assert.deepEqual(names, [...names].sort(new Intl.Collator("en", { numeric: true }).compare));
   await follow(/^Procedure\W*$/);
   assert.equal((await namesInTable())[0], names.at(-1));
   await search("SCR");
