@@ -48,7 +48,7 @@ class AtATerminal(test_terminal.TerminalTest):
     @unittest.skipUnless(os.environ.get("SONDE_JIT") == "yes", "needs the JIT")
     def test_lost_values_are_explained(self):
         terminal = self.start()
-        terminal.enter("(define (f x y) (+ 1 (car y)))")
+        terminal.enter("(define (f x y) (length x) (+ 1 (car y)))")
         terminal.enter("(do ((i 0 (+ i 1))) (#f) (f (list i) (and (< i 5000) '(1))))", STOPPED)
         for command in ",bt", ",locals":
             self.assertIn("--jit=off keeps it", terminal.enter(command, STOPPED))

@@ -174,6 +174,8 @@ static void return_into_branch(Path *path, const Place *returns, Node *result) {
   size_t bytes = tester.clause->register_count * sizeof(Node *);
   tester.path = path;
   path->registers = scratch_grow(tester.vm, returns->registers, bytes, bytes);
+  if (tester.attempt->pauses != returns->pauses)
+    drop_dead_variables(&tester, next_instruction(tester.clause, tester.pc));
   while (!is_conditional_jump(bytecode[tester.pc])) {
     path->registers[bytecode[tester.pc + CALL_RESULT]] = result;
     tester.pc = next_instruction(tester.clause, tester.pc);
@@ -266,13 +268,16 @@ void build_body(Builder *builder) {
   for (; builder->pc < clause->length; builder->pc = next_instruction(clause, builder->pc)) {
     builder->state = NULL;
     builder->counted = false;
-    join_arrivals(builder, &builder->places[builder->pc], builder->live[builder->pc]);
+    join_at_instruction(builder);
     if (builder->path)
       build_probes(builder);
     if (!builder->path)
       continue;
     const Word *instruction = &clause->bytecode[builder->pc];
+    uint32_t pauses = builder->attempt->pauses;
     Node *result = build_instruction(builder, instruction);
+    if (builder->path && builder->attempt->pauses != pauses && is_call(instruction[0]))
+      drop_dead_variables(builder, next_instruction(clause, builder->pc));
     if (result)
       builder->path->registers[instruction[1]] = result;
   }

@@ -36,6 +36,7 @@ typedef struct Attempt {
   bool corrected;
   size_t inlined_words;
   uint32_t last_epoch;
+  uint32_t pauses; // How many real calls and loop heads have been built.
 } Attempt;
 
 // There is one for the unit's own clause, and one for each call that is inlined.
@@ -50,7 +51,10 @@ typedef struct Builder {
   struct Builder *outer;    // That this one is inlined in, or null.
   bool by_tail_call;        // It has taken that one's frame.
   const FrameState *caller; // The frames beneath it in this unit; null if its returns are real.
-  struct Place *returns;    // Where the others go, with the result in register 0.
+  // The same with their dead variables, which serves until Attempt.pauses passes `entry_pauses`.
+  const FrameState *whole_caller;
+  uint32_t entry_pauses;
+  struct Place *returns; // Where the others go, with the result in register 0.
 
   uint32_t pc;
   Path *path;              // Null where nothing reaches.
@@ -106,8 +110,15 @@ Node *known_content(const Builder *builder, const Node *object, size_t index);
 void forget_contents(Builder *builder);
 
 const Origin *current_origin(Builder *builder);
+
+// A dead variable stays in its register for as long as that is nearly free and holds on to no
+// garbage: until a real call, a loop's head, or a join where it would need a phi. These three
+// states keep such variables, so that an error's frames can show them.
 const FrameState *state_at(Builder *builder, uint32_t pc);
 const FrameState *state_before(Builder *builder);
+const FrameState *whole_state_during_call(Builder *builder);
+void drop_dead_variables(Builder *builder, uint32_t pc);
+
 const FrameState *state_during_call(Builder *builder);
 
 Type known_type(const Builder *builder, const Node *node);

@@ -147,6 +147,7 @@ static Node *add_call(Builder *builder, Code *callee, const CallSite *call,
                       const FrameState *state) {
   Node *node = new_call(builder, IR_CALL, callee, call);
   node->state = state;
+  builder->attempt->pauses++;
   SCRATCH_PUSH(builder->vm, builder->path->block->nodes, node);
   forget_contents(builder);
   return node;
@@ -264,6 +265,10 @@ static Node *build_inline(Builder *builder, Code *clause, const CallSite *call) 
                (InlinedCall){clause, info_of(builder)->position, inline_depth(builder) + 1});
 
   bool tail = in_tail_position(builder);
+  const FrameState *whole_caller = !tail ? whole_state_during_call(builder)
+                                   : builder->attempt->pauses == builder->entry_pauses
+                                       ? builder->whole_caller
+                                       : builder->caller;
   Builder inner = {vm,
                    builder->graph,
                    builder->attempt,
@@ -272,11 +277,14 @@ static Node *build_inline(Builder *builder, Code *clause, const CallSite *call) 
                    .outer = builder,
                    .by_tail_call = tail,
                    .caller = tail ? builder->caller : state_during_call(builder),
+                   .whole_caller = whole_caller,
+                   .entry_pauses = builder->attempt->pauses,
                    .returns = tail ? builder->returns : SCRATCH(vm, Place, 1),
                    .path = builder->path};
   Node **own_registers = builder->path->registers;
   if (!tail && branches_on_result(builder))
-    *inner.returns = (Place){.tester = builder, .registers = own_registers};
+    *inner.returns =
+        (Place){.tester = builder, .registers = own_registers, .pauses = inner.entry_pauses};
   inner.path->registers = bind_parameters(&inner, clause, call);
   build_body(&inner);
   builder->path = NULL;

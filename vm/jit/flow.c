@@ -132,6 +132,19 @@ void join_arrivals(Builder *builder, Place *place, Bits live) {
   joined->block = block;
 }
 
+void join_at_instruction(Builder *builder) {
+  Place *place = &builder->places[builder->pc];
+  Bits live = builder->live[builder->pc];
+  join_arrivals(builder, place, live);
+  for (size_t i = 1; i < place->arrivals.count; i++) {
+    Node *const *others = place->arrivals.items[i]->registers;
+    for (uint32_t index = 0; index < builder->clause->register_count; index++) {
+      if (!bits_have(live, index) && others[index] != builder->path->registers[index])
+        builder->path->registers[index] = NULL;
+    }
+  }
+}
+
 // Loops.
 
 // Checks the guess, and gives the type that the value then has.
@@ -160,6 +173,8 @@ void begin_loop(Builder *builder, uint32_t place, uint32_t first, uint32_t count
                      SCRATCH(vm, Type, end)};
 
   state_before(builder); // Of the values that enter, before phis take their registers.
+  builder->attempt->pauses++;
+  drop_dead_variables(builder, builder->pc);
   Node **registers = builder->path->registers;
   FOR_EACH_BIT(i, builder->live[builder->pc]) {
     Type type = require_on_entry(builder, registers[i], loop->guesses[i].required);

@@ -43,6 +43,7 @@ typedef struct Place {
   // registers. Each return then takes that branch itself, and often knows which way.
   Builder *tester;
   Node **registers;
+  uint32_t pauses; // Attempt.pauses at the call.
 } Place;
 
 void start_block(Builder *builder);
@@ -52,6 +53,7 @@ void end_path(Builder *builder, Node *end);
 
 // Joins the paths that have jumped to a place with the current one, if there is any.
 void join_arrivals(Builder *builder, Place *place, Bits live);
+void join_at_instruction(Builder *builder); // The same for the builder's pc.
 
 void arrive(Builder *builder, Place *place);
 void branch_if(Builder *builder, Node *node, Place *target);

@@ -120,26 +120,38 @@ Node *allocate(Builder *builder, Header header, Type type, size_t count, Node *c
 
 // Frame states.
 
-// Keeps the live registers below `limit`.
-static FrameState *make_state(Builder *builder, uint32_t pc, Bits live, uint32_t limit) {
-  const FrameState *caller = builder->caller;
+// Keeps the registers below `limit`: those in `live`, or if that is null, all that are there.
+static FrameState *make_state(Builder *builder, uint32_t pc, const Bits *live, uint32_t limit) {
+  bool is_whole = !live && builder->attempt->pauses == builder->entry_pauses;
+  const FrameState *caller = is_whole ? builder->whole_caller : builder->caller;
   uint32_t own = builder->clause->info[pc].registers;
   FrameState *state = SCRATCH(builder->vm, FrameState, 1);
   state->origin = pc == builder->pc ? current_origin(builder) : new_origin(builder, pc);
   state->register_count = state->count = own + (caller ? caller->count : 0);
   state->values = SCRATCH(builder->vm, Node *, state->count);
-  for (size_t i = bits_next(live, 0); i < limit; i = bits_next(live, i + 1))
-    state->values[i] = builder->path->registers[i];
+  for (uint32_t i = 0; i < limit; i++)
+    state->values[i] = !live || bits_have(*live, i) ? builder->path->registers[i] : NULL;
   if (caller)
     memcpy(state->values + own, caller->values, caller->count * sizeof(Node *));
   return state;
 }
 
 const FrameState *state_at(Builder *builder, uint32_t pc) {
-  FrameState *state =
-      make_state(builder, pc, builder->live[pc], builder->clause->info[pc].registers);
+  FrameState *state = make_state(builder, pc, NULL, builder->clause->info[pc].registers);
   state->counted = builder->counted && pc == builder->pc;
   return state;
+}
+
+const FrameState *whole_state_during_call(Builder *builder) {
+  return make_state(builder, builder->pc, NULL,
+                    builder->clause->bytecode[builder->pc + CALL_RESULT]);
+}
+
+void drop_dead_variables(Builder *builder, uint32_t pc) {
+  for (uint32_t i = 0; i < builder->clause->register_count; i++) {
+    if (!bits_have(builder->live[pc], i))
+      builder->path->registers[i] = NULL;
+  }
 }
 
 const FrameState *state_before(Builder *builder) {
@@ -150,7 +162,7 @@ const FrameState *state_before(Builder *builder) {
 
 const FrameState *state_during_call(Builder *builder) {
   uint32_t pc = builder->pc;
-  return make_state(builder, pc, builder->live[next_instruction(builder->clause, pc)],
+  return make_state(builder, pc, &builder->live[next_instruction(builder->clause, pc)],
                     builder->clause->bytecode[pc + CALL_RESULT]);
 }
 
