@@ -16,7 +16,8 @@ enum {
   MAX_ENTRIES = 1000000,
   MAX_SAMPLES_PER_RECORD = 1000,
 
-  UPDATE_PERIOD = 125000000, // In nanoseconds, like the next.
+  UPDATE_PERIOD = 125000000,     // In nanoseconds, like the next two.
+  FOLLOWER_PATIENCE = 400000000, // How long a tick may wait to be drained, and so to be written.
   // A sampled allocation joins one like it that is this recent, and among this many.
   ALLOCATION_SPAN = 20000000,
   ALLOCATION_REACH = 16,
@@ -238,9 +239,11 @@ static Stall stall_of(const TickBuffer *ticks, uint64_t time) {
 static void take_tick(void *client, Tick tick) {
   Recorder *recorder = client;
   TickBuffer *ticks = &recorder->ticks;
-  ticks_record(ticks, tick);
-  if (!recorder->follower.stalled || ticks->draining || ticks->record_count == 0 ||
-      tick.time < ticks->records[0].first_time + UPDATE_PERIOD || tick.time < recorder->next_stall)
+  uint64_t period = recorder->clock.period;
+  uint64_t patience = period < FOLLOWER_PATIENCE ? FOLLOWER_PATIENCE - period : 0;
+  ticks_record(ticks, tick, recorder->follower.update ? patience : UINT64_MAX);
+  if (!recorder->follower.stalled || ticks->draining || ticks->urged_at == 0 ||
+      tick.time < ticks->urged_at + UPDATE_PERIOD || tick.time < recorder->next_stall)
     return;
   recorder->next_stall = tick.time + UPDATE_PERIOD;
   recorder->follower.stalled(recorder->follower.client,

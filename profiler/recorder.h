@@ -30,7 +30,7 @@ typedef struct Stall {
 } Stall;
 
 // Follows a profile as it grows. When `update` is called the model is whole, and all that is in it
-// is final. That is eight times a second while there is news, before the program waits (but
+// is final. That is two to eight times a second while there is news, before the program waits (but
 // in the long run no more often), and last of all in recorder_stop(). Between updates the three
 // arrays may be thinned, but never their news; the model's other arrays only grow.
 //

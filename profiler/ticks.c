@@ -65,8 +65,21 @@ static void place_system_time(TickBuffer *ticks, Tick *tick) {
   ticks->stray_nanoseconds -= tick->system.nanoseconds;
 }
 
-void ticks_record(void *buffer, Tick tick) {
-  TickBuffer *ticks = buffer;
+// A CPU makes light of a branch that has never been taken, so one stop at a hot safepoint can slow
+// the program by several percent for long after. Ticks therefore wait, while they can, for a drain
+// that the VM makes anyway.
+static void request_drain(TickBuffer *ticks, uint64_t time, uint64_t patience) {
+  if (sample_stack_is_whole(ticks->vm) && time - ticks->records[0].first_time < patience &&
+      ticks->record_count < MAX_TICK_RECORDS / 2 && ticks->frame_count < MAX_TICK_FRAMES / 2) {
+    atomic_fetch_or(&ticks->vm->requests, REQUEST_DRAIN);
+    return;
+  }
+  if (ticks->urged_at == 0)
+    ticks->urged_at = time;
+  vm_request(ticks->vm, REQUEST_DRAIN);
+}
+
+void ticks_record(TickBuffer *ticks, Tick tick, uint64_t patience) {
   // A collection's page faults are its own.
   if (tick.system_is_stray && ticks->vm->activity != ACTIVITY_COLLECTING)
     place_system_time(ticks, &tick);
@@ -79,7 +92,7 @@ void ticks_record(void *buffer, Tick tick) {
   cost_add(&ticks->overhead, ticks->during_drain);
   ticks->during_drain = (Cost){0};
   record_stack(ticks, tick);
-  vm_request(ticks->vm, REQUEST_DRAIN);
+  request_drain(ticks, tick.time, patience);
 }
 
 void ticks_begin_drain(TickBuffer *ticks) {
@@ -92,6 +105,7 @@ void ticks_end_drain(TickBuffer *ticks) {
   ticks->overhead = (Cost){0};
   ticks->record_count = 0;
   ticks->frame_count = 0;
+  ticks->urged_at = 0;
   atomic_signal_fence(memory_order_seq_cst);
   atomic_store_explicit(&ticks->draining, false, memory_order_relaxed);
 }

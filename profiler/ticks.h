@@ -9,7 +9,7 @@
 #include "vm/exec/sample.h"
 
 enum {
-  MAX_TICK_RECORDS = 256,
+  MAX_TICK_RECORDS = 4096,
   MAX_TICK_FRAMES = 8 * MAX_SAMPLED_FRAMES,
 };
 
@@ -34,6 +34,7 @@ typedef struct TickBuffer {
   Cost overhead; // Ticks that came during the drain before.
   size_t record_count;
   size_t frame_count;
+  uint64_t urged_at; // When the next safepoint was first asked to drain; or 0.
 
   // The handler's own, until the clock has stopped.
   Cost during_drain;
@@ -44,8 +45,9 @@ typedef struct TickBuffer {
   SampledFrame frames[MAX_TICK_FRAMES];
 } TickBuffer;
 
-// A TickHandler, for a TickBuffer. It never allocates, locks or reads a heap object.
-void ticks_record(void *buffer, Tick tick);
+// For the signal handler: it never allocates, locks or reads a heap object. Once a tick has waited
+// `patience` nanoseconds, the next one asks for a drain.
+void ticks_record(TickBuffer *ticks, Tick tick, uint64_t patience);
 
 // Between these two, what a drain empties stays as it is. The second empties it.
 void ticks_begin_drain(TickBuffer *ticks);

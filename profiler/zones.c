@@ -1,7 +1,6 @@
 #include "profiler/zones.h"
 
 #include "vm/builtins/builtin.h"
-#include "vm/exec/sample.h"
 
 // What zones are bound under, in place of a parameter object.
 #define ZONE_KEY VALUE_UNSPECIFIED
@@ -13,21 +12,14 @@ Value current_zone(const Vm *vm) {
   return VALUE_FALSE;
 }
 
-static Value change_zone(Vm *vm, Value bindings) {
-  if (UNLIKELY(vm->requests & REQUEST_DRAIN))
-    sample_drain(vm);
-  vm->dynamic.parameters = bindings;
-  return VALUE_UNSPECIFIED;
-}
-
 BUILTIN(enter_zone, "%enter-zone", 1, 1, "name", "Begins a `with-zone`.") {
   if (!is_symbol(argv[0]))
     raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, argv[0]), "with-zone: expected a symbol, got");
-  return change_zone(vm, bind_parameter(vm, ZONE_KEY, argv[0], vm->dynamic.parameters));
+  return set_parameter_bindings(vm, bind_parameter(vm, ZONE_KEY, argv[0], vm->dynamic.parameters));
 }
 
 BUILTIN(leave_zone, "%leave-zone", 0, 0, "", "Ends a `with-zone`.") {
-  return change_zone(vm, unbind_parameter(vm->dynamic.parameters));
+  return set_parameter_bindings(vm, unbind_parameter(vm->dynamic.parameters));
 }
 
 BUILTIN(current_zone, "%profile:current-zone", 0, 0, "",

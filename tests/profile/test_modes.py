@@ -45,9 +45,10 @@ class Lines(Case):
         table = shown("""(show (profile-lines (sampled 4000 (lambda () (four-lines 1000000))))
                                line-of (by 'samples))""")
         four = Counter({line: table[line] for line in lines_with("48271")})
-        self.assert_shares(four, dict.fromkeys(four, 1), 5)
-        # The rest is the loop's own, which is a fifth in an emulator.
+        # The loop's own instructions take a fifth in an emulator, where there is also no JIT.
         self.assertGreater(four.total(), 0.7 * table.total(), table)
+        has_jit = os.environ.get("SONDE_JIT") == "yes"
+        self.assert_shares(table if has_jit else four, dict.fromkeys(four, 1), 5)
 
 
 class Allocation(Case):
@@ -107,6 +108,15 @@ class Zones(Case):
                                        (by 'zone) (by 'samples))""", flags)
                 truth = {"default": 1, "escaped": 2, "resumed": 3, "outer": 4}
                 self.assert_shares(table, truth, 10)
+
+    def test_ticks_keep_their_zone_when_an_escape_unwinds_it(self):
+        table = shown("""(define (leave)
+                           (call/cc (lambda (k)
+                                      (dynamic-wind list
+                                                    (lambda () (with-zone 'in (spin 9000000) (k 0)))
+                                                    list))))
+                         (show (profile-zones (sampled 200 leave)) (by 'zone) (by 'samples))""")
+        self.assert_shares(table, {"in": 1}, 10)
 
 
 class SystemTime(Case):

@@ -33,7 +33,7 @@ static const Tick one_tick = {.running = {.samples = 1, .nanoseconds = 1}};
 
 BUILTIN(test_tick, "test-tick", 0, 0, "", "Does what the signal handler does.") {
   Bench *bench = vm_extension(vm, &bench_class);
-  ticks_record(&bench->ticks, one_tick);
+  ticks_record(&bench->ticks, one_tick, 0);
   return VALUE_TRUE;
 }
 
@@ -85,19 +85,19 @@ static void ticks_on_one_stack_share_a_record(void **state) {
 }
 
 static void ticks_that_find_no_room_are_counted(void **state) {
-  const TickBuffer *ticks = &run(state, "(do ((i 0 (+ i 1))) ((= i 500)) (tick) (tick))")->ticks;
+  const TickBuffer *ticks = &run(state, "(do ((i 0 (+ i 1))) ((= i 2500)) (tick) (tick))")->ticks;
   uint64_t kept = 0;
   for (size_t i = 0; i < ticks->record_count; i++)
     kept += ticks->records[i].running.samples;
   assert_int_equal(ticks->record_count, MAX_TICK_RECORDS);
   assert_true(ticks->lost.samples > 0);
-  assert_int_equal(kept + ticks->lost.samples, 1000);
+  assert_int_equal(kept + ticks->lost.samples, 5000);
 }
 
 static void a_tick_during_a_drain_leaves_the_records_alone(void **state) {
   TickBuffer *ticks = &run(state, "(tick)")->ticks;
   ticks_begin_drain(ticks);
-  ticks_record(ticks, one_tick);
+  ticks_record(ticks, one_tick, 0);
   assert_int_equal(ticks->record_count, 1);
   assert_int_equal(ticks->records[0].running.samples, 1);
   ticks_end_drain(ticks);
@@ -109,12 +109,12 @@ static void stray_system_time_waits_for_a_system_call(void **state) {
   TickBuffer *ticks = &((Bench *)*state)->ticks;
   Tick late = {.running = one_tick.running, .system = {.nanoseconds = 5}, .system_is_stray = true};
   Tick call = {.system_is_stray = true, .at_system_call = true};
-  ticks_record(ticks, late);
+  ticks_record(ticks, late, 0);
   assert_int_equal(ticks->records[0].system.nanoseconds, 5); // None has been seen yet.
-  ticks_record(ticks, call);
-  ticks_record(ticks, late);
+  ticks_record(ticks, call, 0);
+  ticks_record(ticks, late, 0);
   assert_int_equal(ticks->records[0].system.nanoseconds, 5);
-  ticks_record(ticks, call);
+  ticks_record(ticks, call, 0);
   assert_int_equal(ticks->records[0].system.nanoseconds, 10);
   assert_int_equal(ticks->stray_nanoseconds, 0);
 }

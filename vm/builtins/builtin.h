@@ -87,6 +87,9 @@ Value parameter_value(Vm *vm, Value parameter);
 Value bind_parameter(Vm *vm, Value parameter, Value value, Value outer);
 Value unbind_parameter(Value bindings);
 
+// Drains first, so that a sample listener finds the bindings under which its ticks came.
+Value set_parameter_bindings(Vm *vm, Value bindings);
+
 // Argument accessors: each gives argv[index], or raises an error that says what was expected.
 
 static inline Value checked_argument(Vm *vm, const Value *argv, size_t index, bool (*test)(Value),

@@ -2,6 +2,7 @@
 //
 // A binding is (parameter value . bindings), with the list as it was before the binding was made.
 #include "vm/builtins/builtin.h"
+#include "vm/exec/sample.h"
 #include "vm/front/front.h"
 
 enum {
@@ -88,9 +89,15 @@ BUILTIN(parameters, "%parameters", 0, 0, "", "The parameter bindings, innermost 
   return vm->dynamic.parameters;
 }
 
-BUILTIN(set_parameters, "%set-parameters!", 1, 1, "alist", "Replaces the parameter bindings.") {
-  vm->dynamic.parameters = argv[0];
+Value set_parameter_bindings(Vm *vm, Value bindings) {
+  if (UNLIKELY(vm->requests & REQUEST_DRAIN))
+    sample_drain(vm);
+  vm->dynamic.parameters = bindings;
   return VALUE_UNSPECIFIED;
+}
+
+BUILTIN(set_parameters, "%set-parameters!", 1, 1, "alist", "Replaces the parameter bindings.") {
+  return set_parameter_bindings(vm, argv[0]);
 }
 
 Value bind_parameter(Vm *vm, Value parameter, Value value, Value outer) {

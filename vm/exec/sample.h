@@ -1,7 +1,7 @@
 // Sampling: the VM's side of the profiler.
 //
 // The stack has an active part, of bounded size, and a base that changes only inside the runtime.
-// A signal handler records the active part with sample_stack() and asks for REQUEST_DRAIN. The VM
+// A signal handler records the active part with sample_stack() and sets REQUEST_DRAIN. The VM
 // then calls the listener before the base changes or any Code is freed, so that it can join each
 // record to sample_fold_base(). Neither step costs more on a deeper stack.
 #pragma once

@@ -288,7 +288,6 @@ static const OpenCoder unconditional_coders[] = {
     {"%handlers", 0, build_state, offsetof(Vm, dynamic.handlers)},
     {"%set-handlers!", 1, build_state, offsetof(Vm, dynamic.handlers)},
     {"%parameters", 0, build_state, offsetof(Vm, dynamic.parameters)},
-    {"%set-parameters!", 1, build_state, offsetof(Vm, dynamic.parameters)},
     {"peek-char", 1, build_generic, SHORTCUT_PEEK_CHAR},
     {"read-char", 1, build_generic, SHORTCUT_READ_CHAR},
     {"write-char", 2, build_generic, SHORTCUT_WRITE_CHAR},

@@ -188,6 +188,10 @@ void pad_to(Assembler *as, size_t offset) {
   ZydisEncoderNopFill(section->bytes.items + start, offset - start);
 }
 
+void pad_to_cache_line(Assembler *as) {
+  pad_to(as, ((size_t)here(as) + ARENA_GRANULE - 1) / ARENA_GRANULE * ARENA_GRANULE);
+}
+
 void call_with_site(Assembler *as, Operand target, NativeSite site) {
   Section *section = current_section(as);
   size_t call_bytes = target.kind == OPERAND_MEMORY ? SHORTEST_CALL_BYTES : JUMP_BYTES;

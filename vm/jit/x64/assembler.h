@@ -148,6 +148,7 @@ void pop_frame(Assembler *as);
 void call_with_site(Assembler *as, Operand target, NativeSite site);
 
 void pad_to(Assembler *as, size_t offset);
+void pad_to_cache_line(Assembler *as); // In the main section.
 
 // Places the code in the arena. Returns null if that is full.
 Unit *assembler_finish(Assembler *as, Code *clause, uint32_t frame_words);

@@ -214,7 +214,8 @@ static const Label *label_for_edge(Lowering *lowering, const Block *target, Node
 
 // Whether it ends in the interpreter, as the way to an error does. Such blocks are placed last.
 static bool is_unlikely(const Block *block) {
-  return block->end->operation == IR_EXIT && block->index > 0;
+  const Block *next = block->end->operation == IR_JUMP ? block->successors[0] : block;
+  return next->end->operation == IR_EXIT && block->index > 0 && !block->loop_end;
 }
 
 static void lower_branch(Lowering *lowering, Node *node) {
@@ -290,9 +291,25 @@ static void lower_node(Lowering *lowering, Node *node) {
   allocator_finish_node(&lowering->allocator, node);
 }
 
+// A loop that neither calls nor holds another can run twice as fast if it starts a cache line.
+static bool heads_tight_loop(const Graph *graph, const Block *head) {
+  for (uint32_t index = head->index; head->loop_end && index <= head->loop_end->index; index++) {
+    const Block *block = graph->blocks.items[index];
+    if (block != head && block->loop_end)
+      return false;
+    for (size_t i = 0; block->successors[0] && i < block->nodes.count; i++) {
+      if (operation_flags[block->nodes.items[i]->operation] & CALLS)
+        return false;
+    }
+  }
+  return head->loop_end != NULL;
+}
+
 static void lower_block(Lowering *lowering, const Block *block) {
   lowering->block = block;
   lowering->as.shape = FRAME_BUILT;
+  if (heads_tight_loop(lowering->graph, block))
+    pad_to_cache_line(&lowering->as);
   bind_label(&lowering->as, label_of(lowering, block));
   allocator_enter_block(&lowering->allocator, block);
   for (size_t i = 0; i < block->nodes.count; i++)
