@@ -276,7 +276,9 @@ void build_body(Builder *builder) {
     const Word *instruction = &clause->bytecode[builder->pc];
     uint32_t pauses = builder->attempt->pauses;
     Node *result = build_instruction(builder, instruction);
-    if (builder->path && builder->attempt->pauses != pauses && is_call(instruction[0]))
+    if (!builder->path)
+      continue;
+    if (builder->attempt->pauses != pauses && is_call(instruction[0]))
       drop_dead_variables(builder, next_instruction(clause, builder->pc));
     if (result)
       builder->path->registers[instruction[1]] = result;

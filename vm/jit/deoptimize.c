@@ -71,6 +71,10 @@ static void push_frames(Vm *vm, const Origin *origin, const Value *registers) {
 }
 
 Value *deoptimize_frame(Vm *vm, const NativeSite *site) {
+  const Origin *newest = site->site.origin;
+  if (site->counted && newest->clause->info[newest->pc].probes & PROBE_COUNT)
+    newest->clause->hits[newest->pc] -= vm->count_step;
+
   uint32_t count = 0;
   for (const Origin *origin = site->site.origin; origin; origin = origin->caller)
     count += register_count(origin);
@@ -78,10 +82,6 @@ Value *deoptimize_frame(Vm *vm, const NativeSite *site) {
   Value *values = SCRATCH(vm, Value, count);
   for (uint32_t i = 0; i < count; i++)
     values[i] = read_saved(&reader, i);
-
-  const Origin *newest = site->site.origin;
-  if (site->counted && newest->clause->info[newest->pc].probes & PROBE_COUNT)
-    newest->clause->hits[newest->pc] -= vm->count_step;
 
   Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
   vm->sp += frame_words(vm->sp, &site->site);
