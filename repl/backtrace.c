@@ -12,7 +12,6 @@
 enum {
   NUMBER_COLUMNS = 3,
   NAME_COLUMNS = 60,
-  FEWEST_VALUE_COLUMNS = 24,
   REPEATS_SHOWN = 3, // Further frames that wait at the same place are folded.
   FOLDED_NAMES = 4,
 };
@@ -33,10 +32,6 @@ bool find_shown_frame(Vm *vm, Value continuation, size_t number, ShownFrame *sho
 }
 
 // Showing a frame.
-
-static size_t columns_left(size_t columns, size_t used) {
-  return columns > used + FEWEST_VALUE_COLUMNS ? columns - used : FEWEST_VALUE_COLUMNS;
-}
 
 const char *procedure_name(Vm *vm, const Code *code) {
   if (code->origin == ORIGIN_TOPLEVEL)

@@ -62,7 +62,16 @@ static void show_return(Vm *vm, Port *port, const char *callee, Value result) {
                         : result_count(result) == 0 ? " no values"
                                                     : "";
   port_printf(vm, port, "Returned from %s:%s\n", styled(vm, port, STYLE_NAME, callee), nothing);
-  session_show_values(vm, result);
+  // Nobody asked for these values, so at a terminal each gets a line. `$N` has the whole.
+  if (!port_is_terminal(port)) {
+    session_show_values(vm, result);
+    return;
+  }
+  for (size_t i = 0; result != VALUE_UNSPECIFIED && i < result_count(result); i++) {
+    size_t used = session_label_value(vm, port, result_at(result, i));
+    port_printf(vm, port, "%s\n",
+                bounded_text(vm, result_at(result, i), columns_left(port_columns(port), used)));
+  }
 }
 
 static void show_reasons(Vm *vm, Port *port, const Stops *stops) {

@@ -50,3 +50,8 @@ void fresh_line(Vm *vm, Port *port) {
 size_t text_columns(const char *text, size_t length) {
   return u8_width((const uint8_t *)text, length, "UTF-8");
 }
+
+size_t columns_left(size_t columns, size_t used) {
+  const size_t fewest = 24;
+  return columns > used + fewest ? columns - used : fewest;
+}

@@ -31,3 +31,6 @@ void fresh_line(Vm *vm, Port *port);
 
 // The display columns that printable text takes.
 size_t text_columns(const char *text, size_t length);
+
+// The room for a value after `used` columns of a line: never too little to be of use.
+size_t columns_left(size_t columns, size_t used);

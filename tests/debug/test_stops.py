@@ -39,6 +39,14 @@ class AtATerminal(test_terminal.TerminalTest):
         terminal.type(CTRL_D)
         self.assertIn("$1 = 2", plain(terminal.expect("sonde> ")))
 
+    def test_a_large_returned_value_takes_one_line(self):
+        terminal = self.start()
+        terminal.enter("(define (f n) (iota n))")
+        terminal.enter(",break f")
+        terminal.enter("(length (f 5000))", STOPPED)
+        self.assertRegex(terminal.enter(",finish", STOPPED), r"\$1 = \(0 1 2 [ \d]{1,200}…\n")
+        self.assertEqual(terminal.enter("(length $1)", STOPPED), "$2 = 5000\n")
+
     def test_one_continue_too_many_keeps_the_session(self):
         terminal = self.stop("(+ x 1)")
         self.assertEqual(terminal.enter(",continue"), "$1 = 2\n")

@@ -90,6 +90,7 @@ class Decode(unittest.TestCase):
             self.assertIn("hot", names)
             self.assertEqual(sum(name.startswith("cold") for name in names) == count, bool(flags))
 
+    @NEEDS_JIT
     def test_a_refusal_is_an_abort(self):
         self.record("(define (f) 1) (f)", "--jit=eager", "--jit-units=0")
         self.decode()

@@ -87,7 +87,7 @@ class Shares(unittest.TestCase):
     def test_collections_are_shared_by_allocation(self):
         data = "(profile-rows (last-profile) #:only '(hoard gather spin))"
         after = f"(for-each (lambda (r) (write (list (assq 'name r) (assq 'gc r)))) {data})"
-        report = profile("(allocate 500000)", after=after)
+        report = profile("(allocate 500000)", after=after, samples=3000, hz=5000)
         pairs = re.findall(r"\(name \. (\w+)\) \(gc \. (\S+?)\)", report.text)
         gc = {name: float(seconds) for name, seconds in pairs}
         self.assertAlmostEqual(gc["hoard"] / (gc["hoard"] + gc["gather"]), 0.75, delta=0.15)

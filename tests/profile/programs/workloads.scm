@@ -14,7 +14,9 @@
 ;; Each keeps a long list alive for a while, so that collections have work to do.
 (define (hoard n) (do ((i 0 (+ i 1)) (kept '() (cons i kept))) ((= i n) kept)))
 (define (gather n) (do ((i 0 (+ i 1)) (kept '() (cons i kept))) ((= i n) kept)))
-(define (allocate n) (list (hoard (* 3 n)) (gather n) (spin n)))
+(define (allocate n) ; In turns, so that both lead to every collection.
+  (do ((i 0 (+ i 100)) (kept '() (list kept (hoard 300) (gather 100) (spin 100))))
+      ((>= i n) (length kept))))
 
 (define (escape-often n)
   (do ((i 0 (+ i 1))
