@@ -291,16 +291,12 @@ static void lower_node(Lowering *lowering, Node *node) {
   allocator_finish_node(&lowering->allocator, node);
 }
 
-// A loop that neither calls nor holds another can run twice as fast if it starts a cache line.
-static bool heads_tight_loop(const Graph *graph, const Block *head) {
-  for (uint32_t index = head->index; head->loop_end && index <= head->loop_end->index; index++) {
-    const Block *block = graph->blocks.items[index];
-    if (block != head && block->loop_end)
+// An innermost loop can run twice as fast if it starts a cache line.
+static bool heads_innermost_loop(const Graph *graph, const Block *head) {
+  for (uint32_t index = head->index + 1; head->loop_end && index <= head->loop_end->index;
+       index++) {
+    if (graph->blocks.items[index]->loop_end)
       return false;
-    for (size_t i = 0; block->successors[0] && i < block->nodes.count; i++) {
-      if (operation_flags[block->nodes.items[i]->operation] & CALLS)
-        return false;
-    }
   }
   return head->loop_end != NULL;
 }
@@ -308,7 +304,7 @@ static bool heads_tight_loop(const Graph *graph, const Block *head) {
 static void lower_block(Lowering *lowering, const Block *block) {
   lowering->block = block;
   lowering->as.shape = FRAME_BUILT;
-  if (heads_tight_loop(lowering->graph, block))
+  if (heads_innermost_loop(lowering->graph, block))
     pad_to_cache_line(&lowering->as);
   bind_label(&lowering->as, label_of(lowering, block));
   allocator_enter_block(&lowering->allocator, block);
