@@ -136,12 +136,3 @@ Rows tree_rows(Vm *vm, const Profile *profile, Selection selection) {
   }
   return rows;
 }
-
-Stack context_stack(Vm *vm, const Profile *profile, ContextId context) {
-  const Context *nodes = profile->contexts.nodes.items;
-  size_t depth = nodes[context].depth;
-  Stack stack = {SCRATCH(vm, ContextId, depth), depth};
-  for (; depth > 0; context = nodes[context].parent)
-    stack.frames[--depth] = context;
-  return stack;
-}

@@ -39,12 +39,3 @@ typedef struct ProcedureTree {
 } ProcedureTree;
 
 ProcedureTree procedure_tree(Vm *vm, const Profile *profile);
-
-// The path to a context, oldest frame first and without the root. Recursion is folded as
-// contexts.h says.
-typedef struct Stack {
-  ContextId *frames;
-  size_t depth;
-} Stack;
-
-Stack context_stack(Vm *vm, const Profile *profile, ContextId context);

@@ -112,11 +112,12 @@ void forget_contents(Builder *builder);
 const Origin *current_origin(Builder *builder);
 
 // A dead variable stays in its register for as long as that is nearly free and holds on to no
-// garbage: until a real call, a loop's head, or a join where it would need a phi. These three
+// garbage: until a real call, a loop's head, or a join where it would need a phi. These
 // states keep such variables, so that an error's frames can show them.
 const FrameState *state_at(Builder *builder, uint32_t pc);
 const FrameState *state_before(Builder *builder);
 const FrameState *whole_state_during_call(Builder *builder);
+const FrameState *fullest_caller_state(const Builder *builder); // `whole_caller`, while it serves.
 void drop_dead_variables(Builder *builder, uint32_t pc);
 
 const FrameState *state_during_call(Builder *builder);

@@ -265,10 +265,8 @@ static Node *build_inline(Builder *builder, Code *clause, const CallSite *call) 
                (InlinedCall){clause, info_of(builder)->position, inline_depth(builder) + 1});
 
   bool tail = in_tail_position(builder);
-  const FrameState *whole_caller = !tail ? whole_state_during_call(builder)
-                                   : builder->attempt->pauses == builder->entry_pauses
-                                       ? builder->whole_caller
-                                       : builder->caller;
+  const FrameState *whole_caller =
+      tail ? fullest_caller_state(builder) : whole_state_during_call(builder);
   Builder inner = {vm,
                    builder->graph,
                    builder->attempt,

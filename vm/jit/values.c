@@ -120,10 +120,14 @@ Node *allocate(Builder *builder, Header header, Type type, size_t count, Node *c
 
 // Frame states.
 
+const FrameState *fullest_caller_state(const Builder *builder) {
+  return builder->attempt->pauses == builder->entry_pauses ? builder->whole_caller
+                                                           : builder->caller;
+}
+
 // Keeps the registers below `limit`: those in `live`, or if that is null, all that are there.
 static FrameState *make_state(Builder *builder, uint32_t pc, const Bits *live, uint32_t limit) {
-  bool is_whole = !live && builder->attempt->pauses == builder->entry_pauses;
-  const FrameState *caller = is_whole ? builder->whole_caller : builder->caller;
+  const FrameState *caller = live ? builder->caller : fullest_caller_state(builder);
   uint32_t own = builder->clause->info[pc].registers;
   FrameState *state = SCRATCH(builder->vm, FrameState, 1);
   state->origin = pc == builder->pc ? current_origin(builder) : new_origin(builder, pc);
