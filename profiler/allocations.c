@@ -11,7 +11,7 @@ typedef struct AllocationRate {
 } AllocationRate;
 
 static const AllocationRate usual_rate = {16 << 10, 16 << 20, 512};
-static const AllocationRate alloc_mode_rate = {4 << 10, 2 << 20, 1024};
+static const AllocationRate alloc_mode_rate = {2 << 10, 1 << 20, 2048};
 
 enum {
   FREE_FRAMES = 16,          // A sample that reads more frames than this

@@ -52,7 +52,7 @@ class Lines(Case):
 
 
 class Allocation(Case):
-    """320 MB give about 3,000 samples, and a deviation of 0.7 points at most."""
+    """320 MB give about 5,000 samples, and a deviation of 0.6 points at most."""
 
     PROFILE = "(call-with-profile all-sizes #:mode 'alloc #:loop 20 #:report? #f)"
 
