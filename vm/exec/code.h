@@ -33,7 +33,8 @@ typedef struct InstructionInfo {
   Position position;
   Code *callee;       // Feedback: the only procedure called from here so far, or null.
   uint16_t registers; // How many hold values before it runs; they are always the lowest.
-  uint8_t feedback;   // A set of Feedback; see opcodes.h.
+  uint16_t feedback;  // A set of Feedback; see opcodes.h.
+  uint16_t crossings; // Feedback, at an edge_index(): how often the interpreter went that way.
   uint8_t failures;   // How often native code guessed wrong here.
   uint8_t probes;     // See probe_set_at().
 } InstructionInfo;

@@ -28,9 +28,11 @@ static inline Value global_value(Vm *vm, const Global *cell) {
 // Feedback.
 
 static inline void note_argument(InstructionInfo *info, size_t index, Value value) {
-  unsigned kind = is_fixnum(value)   ? FEEDBACK_FIXNUM
-                  : is_flonum(value) ? FEEDBACK_FLONUM
-                                     : FEEDBACK_OTHER;
+  bool is_inexact_complex = is_complex(value) && is_flonum(as_complex(value)->real);
+  unsigned kind = is_fixnum(value)     ? FEEDBACK_FIXNUM
+                  : is_flonum(value)   ? FEEDBACK_FLONUM
+                  : is_inexact_complex ? FEEDBACK_COMPLEX
+                                       : FEEDBACK_OTHER;
   info->feedback |= kind << (index == 0 ? 0 : FEEDBACK_REST_SHIFT);
 }
 
@@ -52,6 +54,11 @@ static inline void note_callee(InstructionInfo *info, Value procedure) {
     info->feedback |= FEEDBACK_MANY_CALLEES;
   else
     info->callee = procedure_code(procedure);
+}
+
+static inline void note_branch(const InterpretedFrame *frame, const Word *pc, bool taken) {
+  const Code *clause = frame->clause;
+  clause->info[edge_index((uint32_t)(pc - clause->patched), taken)].crossings++;
 }
 
 // Calls.
@@ -229,6 +236,15 @@ static inline bool are_floats(const Vm *vm, const InterpretedFrame *frame, Value
   } while (0)
 #define NEXT(operand_count) GO_TO(pc + 1 + (operand_count))
 #define JUMP(operand) GO_TO(frame->clause->patched + pc[operand])
+#define BRANCH(jumps)                \
+  do {                               \
+    bool taken = (jumps);            \
+    if (vm->jit)                     \
+      note_branch(frame, pc, taken); \
+    if (taken)                       \
+      JUMP(2);                       \
+    NEXT(2);                         \
+  } while (0)
 // After `frame` has become another's.
 #define SWITCH_TO(next)                         \
   do {                                          \
@@ -252,9 +268,7 @@ static inline bool are_floats(const Vm *vm, const InterpretedFrame *frame, Value
     pc += CALL_ARGUMENTS + (count);                   \
     if (pc[0] != OP_JUMP_IF_FALSE || pc[1] != result) \
       GO_TO(pc);                                      \
-    if (holds)                                        \
-      NEXT(2);                                        \
-    JUMP(2);                                          \
+    BRANCH(!holds);                                   \
   } while (0)
 
 // NOLINTNEXTLINE(readability-function-size): threaded code has to be one function.
@@ -356,13 +370,9 @@ op_SET_FREE:
 op_JUMP:
   JUMP(1);
 op_JUMP_IF_FALSE:
-  if (REGISTER(1) == VALUE_FALSE)
-    JUMP(2);
-  NEXT(2);
+  BRANCH(REGISTER(1) == VALUE_FALSE);
 op_JUMP_IF_TRUE:
-  if (REGISTER(1) != VALUE_FALSE)
-    JUMP(2);
-  NEXT(2);
+  BRANCH(REGISTER(1) != VALUE_FALSE);
 op_LOOP:
   if (UNLIKELY(safepoint_is_due(vm))) {
     forget_call(vm);

@@ -94,9 +94,10 @@ static inline struct Global *global_operand(const Code *clause, Word operand) {
 typedef enum Feedback {
   FEEDBACK_FIXNUM = 1 << 0,
   FEEDBACK_FLONUM = 1 << 1,
-  FEEDBACK_OTHER = 1 << 2,
-  FEEDBACK_KINDS = FEEDBACK_FIXNUM | FEEDBACK_FLONUM | FEEDBACK_OTHER, // Of the first argument.
-  FEEDBACK_REST_SHIFT = 3, // The same, for all the others together.
-  FEEDBACK_MANY_CALLEES = 1 << 6,
-  FEEDBACK_CALLED = 1 << 7, // Other than as a plain built-in.
+  FEEDBACK_COMPLEX = 1 << 2, // Inexact.
+  FEEDBACK_OTHER = 1 << 3,
+  FEEDBACK_KINDS = (1 << 4) - 1, // Of the first argument.
+  FEEDBACK_REST_SHIFT = 4,       // The same, for all the others together.
+  FEEDBACK_MANY_CALLEES = 1 << 8,
+  FEEDBACK_CALLED = 1 << 9, // Other than as a plain built-in.
 } Feedback;

@@ -16,8 +16,9 @@ static void note_last_uses(const Block *block, const Node *node) {
 }
 
 void allocator_enter_block(Allocator *allocator, const Block *block) {
-  const Layout *entry = allocator->entries[block->index];
+  Layout *entry = allocator->entries[block->index];
   if (entry) {
+    entry->is_final = true;
     memcpy(allocator->now.holders, entry->holders, sizeof entry->holders);
     bits_assign(allocator->now.spilled, entry->spilled);
   }

@@ -47,6 +47,7 @@ typedef struct Machine {
 typedef struct Layout {
   Node *holders[REGISTER_COUNT];
   Bits spilled;
+  bool is_final; // Its block has been emitted, so it can no longer give way.
 } Layout;
 
 typedef struct Allocator {

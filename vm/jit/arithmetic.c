@@ -11,12 +11,7 @@ typedef enum Mode {
   MODE_GENERIC,
 } Mode;
 
-enum {
-  IS_FAST_NUMBER = IS_FIXNUM | IS_FLONUM
-};
-
-// The kinds that an argument is expected to have.
-static Type expected_type(const Builder *builder, const CallSite *call, uint32_t index) {
+Type expected_type(const Builder *builder, const CallSite *call, uint32_t index) {
   Type known = known_type(builder, call->arguments[index]);
   if (known == IS_FIXNUM || known == IS_FLONUM)
     return known;
@@ -25,7 +20,7 @@ static Type expected_type(const Builder *builder, const CallSite *call, uint32_t
   if (seen == 0)
     return has_failed_often(builder->clause) ? IS_ANYTHING : IS_FIXNUM;
   return (seen & FEEDBACK_FIXNUM ? IS_FIXNUM : 0) | (seen & FEEDBACK_FLONUM ? IS_FLONUM : 0) |
-         (seen & FEEDBACK_OTHER ? IS_OTHER : 0);
+         (seen & FEEDBACK_COMPLEX ? IS_COMPLEX : 0) | (seen & FEEDBACK_OTHER ? IS_OTHER : 0);
 }
 
 // Whether more than the default speaks for the first argument's expected type.
@@ -58,7 +53,7 @@ static Node *fixnum_argument(Builder *builder, const CallSite *call, uint32_t in
   return checked(builder, call->arguments[index], IS_FIXNUM);
 }
 
-static Node *float_argument(Builder *builder, const CallSite *call, uint32_t index) {
+Node *float_argument(Builder *builder, const CallSite *call, uint32_t index) {
   return unboxed(builder, call->arguments[index], expected_type(builder, call, index));
 }
 
@@ -118,13 +113,17 @@ static Node *build_arithmetic(Builder *builder, const CallSite *call, int shortc
   return result;
 }
 
+Node *negate_float(Builder *builder, Node *number) {
+  return add_node(builder, IR_FLOAT_MULTIPLY, IS_FLONUM,
+                  NODES(number, float_constant(builder, -1)));
+}
+
 static Node *build_negation(Builder *builder, const CallSite *call, UNUSED int variant) {
   Mode mode = choose_mode(builder, call);
   if (mode == MODE_GENERIC)
     return NULL;
   if (mode == MODE_FLOAT)
-    return add_node(builder, IR_FLOAT_MULTIPLY, IS_FLONUM,
-                    NODES(float_argument(builder, call, 0), float_constant(builder, -1)));
+    return negate_float(builder, float_argument(builder, call, 0));
   return overflowing(builder, IR_SUBTRACT, fixnum_constant(builder, 0),
                      fixnum_argument(builder, call, 0));
 }
@@ -136,7 +135,7 @@ static Node *build_increment(Builder *builder, const CallSite *call, int step) {
                      fixnum_constant(builder, step));
 }
 
-static void guard_not_zero(Builder *builder, Node *divisor) {
+void guard_not_zero(Builder *builder, Node *divisor) {
   guard(builder, negate(builder, test(builder, TEST_EQ, divisor, fixnum_constant(builder, 0))),
         "had a divisor of zero");
 }

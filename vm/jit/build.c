@@ -131,6 +131,12 @@ static void build_jump(Builder *builder, uint32_t target) {
     leave_for(builder, target); // A loop around the one entered gets a unit of its own.
 }
 
+// Each way is given the benefit of one crossing more than it has had.
+static double taken_share(const Builder *builder) {
+  double taken = builder->clause->info[edge_index(builder->pc, true)].crossings + 1;
+  return taken / (taken + builder->clause->info[edge_index(builder->pc, false)].crossings + 1);
+}
+
 // The taken edge is counted out of line, so that a probe which is never hit costs nothing.
 static void build_conditional_jump(Builder *builder, Node *taken, uint32_t target) {
   uint32_t edge = edge_index(builder->pc, true);
@@ -140,6 +146,7 @@ static void build_conditional_jump(Builder *builder, Node *taken, uint32_t targe
     builder->path->block->taken_count = new_node(builder, IR_COUNT, 0, 0, NULL);
     builder->path->block->taken_count->counter = &builder->clause->hits[edge];
   }
+  builder->path->block->taken_share = taken_share(builder);
   branch_if(builder, taken, &builder->places[target]);
   count_hit(builder, edge_index(builder->pc, false));
 }

@@ -2,8 +2,8 @@
 //
 // The builder also carries what the path so far has shown about values, so that it emits no check
 // twice. build.c has the instructions; flow.c, control flow; calls.c, calls and inlining; values.c,
-// nodes and what is known about them; open_code.c and arithmetic.c, the built-ins that need no
-// call.
+// nodes and what is known about them; open_code.c, arithmetic.c and complex.c, the built-ins that
+// need no call.
 #pragma once
 
 #include "vm/exec/opcodes.h"
@@ -150,7 +150,7 @@ Node *checked(Builder *builder, Node *node, Type type);
 // Whether guessing wrong here is still allowed for.
 bool may_speculate(const Builder *builder);
 
-// open_code.c and arithmetic.c
+// open_code.c, arithmetic.c and complex.c
 
 typedef struct CallSite {
   Node *procedure;
@@ -172,13 +172,22 @@ enum {
   ANY_COUNT = MAX_ARGUMENTS
 };
 
-extern const OpenCoder arithmetic_coders[]; // Ends with a null name.
+// Each ends with a null name.
+extern const OpenCoder arithmetic_coders[];
+extern const OpenCoder complex_coders[];
 
 Node *open_code(Builder *builder, const Code *builtin, const CallSite *call);
 // Goes on only if `result` stands for this many values, and gives those.
 Node **checked_values(Builder *builder, Node *result, uint32_t count);
 // For a call with one argument or two.
 Node *generic(Builder *builder, const CallSite *call, Shortcut shortcut);
+
+// The kinds of number that an argument is expected to have.
+Type expected_type(const Builder *builder, const CallSite *call, uint32_t index);
+// As a double, for one that is expected to be IS_FAST_NUMBER.
+Node *float_argument(Builder *builder, const CallSite *call, uint32_t index);
+Node *negate_float(Builder *builder, Node *number);
+void guard_not_zero(Builder *builder, Node *divisor);
 
 // For two fixnums or two characters. `order` is from SHORTCUT_LESS to SHORTCUT_EQUAL.
 Node *compare_words(Builder *builder, Shortcut order, Node *left, Node *right);

@@ -2,8 +2,9 @@
 #include "vm/jit/allocator.h"
 
 enum {
-  LOOP_WORKING_REGISTERS = 3
-}; // Left free at a loop's head.
+  LOOP_WORKING_REGISTERS = 3, // Left free at a loop's head.
+  RARELY = 4, // A call that is made less than once in this many rounds spills for itself.
+};
 
 static RegisterSet free_registers(const Allocator *allocator, const Layout *layout,
                                   const Node *value) {
@@ -48,19 +49,20 @@ static void add_inputs(Bits inputs, const Node *node) {
   }
 }
 
-// The values worth a register all the way round a loop: none, if it makes calls.
+// The values worth a register all the way round a loop: none, if it often makes calls.
 static Bits find_loop_inputs(const Graph *graph, const Block *head) {
   Bits inputs = bits_create(graph->vm, graph->nodes.count);
+  double calls = 0;
   for (uint32_t index = head->index; index <= head->loop_end->index; index++) {
     const Block *block = graph->blocks.items[index];
     for (size_t i = 0; i < block->nodes.count; i++) {
       if (operation_flags[block->nodes.items[i]->operation] & CALLS && block->successors[0])
-        return bits_create(graph->vm, graph->nodes.count);
+        calls += block->frequency;
       add_inputs(inputs, block->nodes.items[i]);
     }
     add_inputs(inputs, block->end);
   }
-  return inputs;
+  return calls * RARELY < head->frequency ? inputs : bits_create(graph->vm, graph->nodes.count);
 }
 
 static void lay_out_loop(Allocator *allocator, Layout *layout, const Block *head, size_t edge) {
@@ -96,7 +98,6 @@ static Layout *lay_out(Allocator *allocator, const Block *to, size_t edge) {
 typedef struct Edge {
   Allocator *allocator;
   Layout *layout;
-  bool is_final; // The block has been emitted, so its layout can no longer give way.
   MoveList moves;
 } Edge;
 
@@ -109,7 +110,7 @@ static void carry(Edge *edge, Node *value, const Node *source) {
   bool already_spilled = value == source && bits_have(allocator->now.spilled, value->id);
   if (!bits_have(edge->layout->spilled, value->id) || already_spilled)
     return;
-  if (index != NO_REGISTER && !edge->is_final)
+  if (index != NO_REGISTER && !edge->layout->is_final)
     bits_remove(edge->layout->spilled, value->id);
   else
     add_move(allocator, &edge->moves, slot_of(allocator, value), from);
@@ -120,7 +121,7 @@ MoveList moves_for_edge(Allocator *allocator, const Block *from, const Block *to
   Layout **layout = &allocator->entries[to->index];
   if (!*layout)
     *layout = lay_out(allocator, to, index);
-  Edge edge = {allocator, *layout, to->index <= from->index, {0}};
+  Edge edge = {allocator, *layout, {0}};
   FOR_EACH_BIT(id, to->live_in) {
     carry(&edge, allocator->graph->nodes.items[id], allocator->graph->nodes.items[id]);
   }

@@ -25,8 +25,10 @@ enum {
   IS_SYMBOL = 1 << 11,
   IS_RECORD = 1 << 12,
   IS_VALUES = 1 << 13,
-  IS_OTHER = 1 << 14,
-  IS_ANYTHING = (1 << 15) - 1,
+  IS_COMPLEX = 1 << 14,
+  IS_OTHER = 1 << 15,
+  IS_ANYTHING = (1 << 16) - 1,
+  IS_FAST_NUMBER = IS_FIXNUM | IS_FLONUM,
   IS_BOOLEAN = IS_FALSE | IS_TRUE,
   // Never moved by the collector, and `eqv?` only to itself.
   IS_FIXED = IS_FIXNUM | IS_NULL | IS_BOOLEAN | IS_CHAR | IS_SYMBOL,
@@ -222,8 +224,10 @@ typedef struct Block {
   struct Block *successors[2];
   Node *taken_count;      // An IR_COUNT for a branch's way to its first successor, or null.
   struct Block *loop_end; // If it heads a loop, the last block that jumps back to it.
+  double taken_share;     // Of a branch: how often it has gone to its first successor.
 
-  Bits live_in; // By node id, without its own phis.
+  double frequency; // How often it is expected to run, for each entry to the unit.
+  Bits live_in;     // By node id, without its own phis.
   Bits live_out;
 } Block;
 
@@ -234,6 +238,7 @@ typedef struct Graph {
   bool enters_loop;
   ARRAY(Block *) blocks;
   ARRAY(InlinedCall) contour;
+  Block **order;  // For machine code; each comes after a predecessor, and null comes last.
   NodeList nodes; // By id, once the passes have run.
   uint32_t visit; // Marks the nodes that one walk has seen.
 
@@ -261,7 +266,7 @@ static inline Node *use_at(const Node *node, uint32_t index) {
 
 // Whether no program can change the object that an IR_ALLOCATE makes.
 static inline bool is_immutable(const Node *allocation) {
-  return allocation->type == IS_PROCEDURE || allocation->type == IS_VALUES;
+  return allocation->type & (IS_PROCEDURE | IS_VALUES | IS_COMPLEX);
 }
 
 size_t predecessor_index(const Block *block, const Block *predecessor);
@@ -272,3 +277,4 @@ Graph *build_graph(Vm *vm, Code *clause, uint32_t pc, bool enters_loop);
 // The passes, in order.
 void remove_dead_nodes(Graph *graph);
 void find_live_values(Graph *graph);
+void order_blocks(Graph *graph);

@@ -112,6 +112,7 @@ static void run_pipeline(void *context) {
   Graph *graph = build_graph(vm, job->clause, job->pc, job->enters_loop);
   remove_dead_nodes(graph);
   find_live_values(graph);
+  order_blocks(graph);
   Unit *unit = job->unit = target_compile(graph);
   if (!unit)
     return;

@@ -36,7 +36,7 @@ static Node *build_has_type(Builder *builder, const CallSite *call, int type) {
 }
 
 static Node *build_is_number(Builder *builder, const CallSite *call, int kind) {
-  Type sure = kind == TEST_NUMBER ? IS_FIXNUM | IS_FLONUM : IS_FIXNUM;
+  Type sure = kind == TEST_NUMBER ? IS_FAST_NUMBER | IS_COMPLEX : IS_FIXNUM;
   Type known = known_type(builder, call->arguments[0]);
   if (is_subtype(known, sure) || !(known & (sure | IS_OTHER)))
     return constant(builder, make_boolean(known & sure));
@@ -276,7 +276,7 @@ static const OpenCoder unconditional_coders[] = {
     {"exact-integer?", 1, build_is_number, TEST_EXACT_INTEGER},
     {"eof-object?", 1, build_is_eof, 0},
     {"eq?", 2, build_equivalence, IS_ANYTHING},
-    {"eqv?", 2, build_equivalence, IS_ANYTHING & ~(IS_FLONUM | IS_OTHER)},
+    {"eqv?", 2, build_equivalence, IS_ANYTHING & ~(IS_FLONUM | IS_COMPLEX | IS_OTHER)},
     {"equal?", 2, build_equivalence, IS_FIXED},
     {"cons", 2, build_cons, 0},
     {"list", ANY_COUNT, build_list, 0},
@@ -339,6 +339,8 @@ Node *open_code(Builder *builder, const Code *builtin, const CallSite *call) {
   Node *result = may_speculate(builder) ? build_pair_path(builder, call, name) : NULL;
   if (!result)
     result = try_coders(builder, unconditional_coders, name, call);
+  if (!result && may_speculate(builder))
+    result = try_coders(builder, complex_coders, name, call);
   if (!result)
     result = try_coders(builder, arithmetic_coders, name, call);
   if (!result && may_speculate(builder))

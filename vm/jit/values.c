@@ -5,9 +5,9 @@
 
 Type type_of(Value value) {
   static const Type object_types[OBJECT_TYPE_COUNT] = {
-      [TYPE_VECTOR] = IS_VECTOR, [TYPE_STRING] = IS_STRING, [TYPE_BYTEVECTOR] = IS_BYTEVECTOR,
-      [TYPE_SYMBOL] = IS_SYMBOL, [TYPE_FLONUM] = IS_FLONUM, [TYPE_RECORD] = IS_RECORD,
-      [TYPE_VALUES] = IS_VALUES,
+      [TYPE_VECTOR] = IS_VECTOR, [TYPE_STRING] = IS_STRING,   [TYPE_BYTEVECTOR] = IS_BYTEVECTOR,
+      [TYPE_SYMBOL] = IS_SYMBOL, [TYPE_FLONUM] = IS_FLONUM,   [TYPE_RECORD] = IS_RECORD,
+      [TYPE_VALUES] = IS_VALUES, [TYPE_COMPLEX] = IS_COMPLEX,
   };
   static const Type tag_types[TAG_MASK + 1] = {
       [TAG_FIXNUM] = IS_FIXNUM,
@@ -25,10 +25,22 @@ Type type_of(Value value) {
 }
 
 const char *type_name(Type type) {
-  static const char *const names[] = {
-      "a fixnum",     "a float",     "a pair",      "the empty list", "#f",
-      "#t",           "a character", "a procedure", "a vector",       "a string",
-      "a bytevector", "a symbol",    "a record",    "several values", "another kind of value"};
+  static const char *const names[] = {"a fixnum",
+                                      "a float",
+                                      "a pair",
+                                      "the empty list",
+                                      "#f",
+                                      "#t",
+                                      "a character",
+                                      "a procedure",
+                                      "a vector",
+                                      "a string",
+                                      "a bytevector",
+                                      "a symbol",
+                                      "a record",
+                                      "several values",
+                                      "a complex number",
+                                      "another kind of value"};
   return names[__builtin_ctz(type | IS_OTHER)];
 }
 

@@ -120,6 +120,12 @@ Value number_negate(Vm *vm, Value number) {
                           number_negate(vm, imaginary_part(number)));
 }
 
+static Value subtract_parts(Vm *vm, Value left, Value right) {
+  if (is_complex(right))
+    return add_parts(vm, left, number_negate(vm, right));
+  return make_rectangular(vm, number_subtract(vm, real_part(left), right), imaginary_part(left));
+}
+
 Value number_subtract(Vm *vm, Value left, Value right) {
   switch (common_level(left, right)) {
   case LEVEL_RATIONAL:
@@ -129,7 +135,7 @@ Value number_subtract(Vm *vm, Value left, Value right) {
   case LEVEL_INEXACT_COMPLEX:
     return make_inexact_complex(vm, unbox_complex(left) - unbox_complex(right));
   default:
-    return add_parts(vm, left, number_negate(vm, right));
+    return subtract_parts(vm, left, right);
   }
 }
 

@@ -212,17 +212,11 @@ static const Label *label_for_edge(Lowering *lowering, const Block *target, Node
   return label;
 }
 
-// Whether it ends in the interpreter, as the way to an error does. Such blocks are placed last.
-static bool is_unlikely(const Block *block) {
-  const Block *next = block->end->operation == IR_JUMP ? block->successors[0] : block;
-  return next->end->operation == IR_EXIT && block->index > 0 && !block->loop_end;
-}
-
 static void lower_branch(Lowering *lowering, Node *node) {
   Block *const *successors = lowering->block->successors;
   Node *count = lowering->block->taken_count;
   Comparison comparison = prepare_condition(lowering, node);
-  bool jumps_if = !is_unlikely(successors[1]);
+  bool jumps_if = successors[0] != lowering->next_block;
   jump_if(lowering, &comparison, jumps_if,
           label_for_edge(lowering, successors[!jumps_if], jumps_if ? count : NULL));
   if (count && !jumps_if)
@@ -314,18 +308,9 @@ static void lower_block(Lowering *lowering, const Block *block) {
 }
 
 static void lower_blocks(Lowering *lowering) {
-  const Graph *graph = lowering->graph;
-  const Block **order = SCRATCH(graph->vm, const Block *, graph->blocks.count + 1);
-  size_t count = 0;
-  for (int unlikely = 0; unlikely <= 1; unlikely++) {
-    for (size_t i = 0; i < graph->blocks.count; i++) {
-      if (is_unlikely(graph->blocks.items[i]) == unlikely)
-        order[count++] = graph->blocks.items[i];
-    }
-  }
-  for (size_t i = 0; i < count; i++) {
-    lowering->next_block = order[i + 1];
-    lower_block(lowering, order[i]);
+  for (Block **next = lowering->graph->order; *next; next++) {
+    lowering->next_block = next[1];
+    lower_block(lowering, *next);
   }
 }
 

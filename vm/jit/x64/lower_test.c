@@ -77,6 +77,8 @@ static void test_type(Assembler *as, Register value, Type type, const Label *no)
     return test_object(as, value, TYPE_BYTEVECTOR, no);
   case IS_VALUES:
     return test_object(as, value, TYPE_VALUES, no);
+  case IS_COMPLEX:
+    return test_object(as, value, TYPE_COMPLEX, no);
   case IS_SYMBOL:
     return test_object(as, value, TYPE_SYMBOL, no);
   default:
