@@ -4,18 +4,22 @@
 #include "vm/builtins/equal.h"
 #include "vm/builtins/sequence.h"
 
-// Brent's cycle finder: the pair met after each power of two steps is kept as a landmark.
+// Brent's cycle finder: a pair is kept as a landmark each time that the steps have doubled.
 typedef struct Walk {
   Value landmark;
   size_t steps;
+  size_t next_landmark;
 } Walk;
+
+static const Walk new_walk = {.next_landmark = 64}; // Few lists are longer.
 
 static inline bool has_looped(Walk *walk, Value pair) {
   if (UNLIKELY(pair == walk->landmark))
     return true;
-  walk->steps++;
-  if ((walk->steps & (walk->steps - 1)) == 0)
+  if (UNLIKELY(++walk->steps == walk->next_landmark)) {
     walk->landmark = pair;
+    walk->next_landmark *= 2;
+  }
   return false;
 }
 
@@ -36,7 +40,7 @@ static inline void build(Vm *vm, Builder *builder, Value element) {
 
 // Copies the elements of argv[index], and gives what follows its last pair.
 static inline Value build_from(Vm *vm, Builder *builder, const Value *argv, size_t index) {
-  Walk walk = {0};
+  Walk walk = new_walk;
   Value rest = argv[index];
   for (; is_pair(rest); rest = cdr(rest)) {
     if (has_looped(&walk, rest))
@@ -153,7 +157,7 @@ BUILTIN(append, "append", 0, MANY, "list ...",
 
 // For a pair.
 static Value last_pair(Vm *vm, const Value *argv, size_t index) {
-  Walk walk = {0};
+  Walk walk = new_walk;
   Value pair = argv[index];
   for (; is_pair(cdr(pair)); pair = cdr(pair))
     if (has_looped(&walk, pair))
@@ -184,7 +188,7 @@ BUILTIN(append_in_place, "append!", 0, MANY, "list ...", "As append, but reuses 
 }
 
 BUILTIN(reverse, "reverse", 1, 1, "list", "A new list of the elements, last first.") {
-  Walk walk = {0};
+  Walk walk = new_walk;
   Value reversed = VALUE_NULL;
   Value rest = argv[0];
   for (; is_pair(rest) && !has_looped(&walk, rest); rest = cdr(rest))
@@ -261,7 +265,7 @@ static inline bool is_unique(Value value) {
 }
 
 static inline Value find_member(Vm *vm, const Value *argv, bool (*same)(Value, Value)) {
-  Walk walk = {0};
+  Walk walk = new_walk;
   Value rest = argv[1];
   for (; is_pair(rest) && !has_looped(&walk, rest); rest = cdr(rest))
     if (same(argv[0], car(rest)))
@@ -272,7 +276,7 @@ static inline Value find_member(Vm *vm, const Value *argv, bool (*same)(Value, V
 }
 
 static inline Value find_entry(Vm *vm, const Value *argv, bool (*same)(Value, Value)) {
-  Walk walk = {0};
+  Walk walk = new_walk;
   Value rest = argv[1];
   for (; is_pair(rest) && is_pair(car(rest)) && !has_looped(&walk, rest); rest = cdr(rest))
     if (same(argv[0], car(car(rest))))

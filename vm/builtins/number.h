@@ -33,7 +33,11 @@ static inline bool is_number(Value value) {
   return is_real(value) || is_complex(value);
 }
 
-Value make_integer(Vm *vm, int64_t number);
+Value make_wide_integer(Vm *vm, int64_t number); // For one that is no fixnum.
+
+static inline Value make_integer(Vm *vm, int64_t number) {
+  return LIKELY(fits_fixnum(number)) ? make_fixnum(number) : make_wide_integer(vm, number);
+}
 
 // As `eqv?`: 0.0 and -0.0 differ, and all NaNs are alike. Either value may be a non-number.
 bool numbers_eqv(Value left, Value right);

@@ -197,8 +197,7 @@ void *heap_allocate_large(Vm *vm, ObjectType type, size_t length) {
 Value heap_make_large_vector(Vm *vm, size_t length, Value fill) {
   Vector *vector = allocate_large(vm, TYPE_VECTOR, length);
   vector->header = make_header(TYPE_VECTOR, length);
-  for (size_t i = 0; i < length; i++)
-    vector->items[i] = fill;
+  fill_values(vector->items, length, fill);
   LargeObject *object = large_object_at(&vm->heap->large, (uintptr_t)vector);
   if (object)
     object->unscanned = is_young(vm, fill);

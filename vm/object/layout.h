@@ -12,6 +12,7 @@
   X(VECTOR, "vector", 8, true)           \
   X(STRING, "string", 4, false)          \
   X(BYTEVECTOR, "bytevector", 1, false)  \
+  X(VALUES, "values", 8, true)           \
   X(SYMBOL, "symbol", 1, false)          \
   X(KEYWORD, "keyword", 1, false)        \
   X(FLONUM, "flonum", 8, false)          \
@@ -20,7 +21,6 @@
   X(COMPLEX, "complex", 8, true)         \
   X(CLOSURE, "procedure", 8, true)       \
   X(BOX, "box", 8, true)                 \
-  X(VALUES, "values", 8, true)           \
   X(RECORD, "record", 8, true)           \
   X(RECORD_TYPE, "record-type", 8, true) \
   X(HASH_TABLE, "hash-table", 8, true)   \
@@ -299,6 +299,14 @@ static inline double flonum_value(Value value) {
 
 static inline const char *symbol_name(Value symbol) {
   return as_symbol(symbol)->name;
+}
+
+// Two at a time, which compilers make one store.
+static inline void fill_values(Value *items, size_t count, Value fill) {
+  for (size_t i = 0; i + 1 < count; i += 2)
+    items[i] = items[i + 1] = fill;
+  if (count % 2 != 0)
+    items[count - 1] = fill;
 }
 
 // The results that an expression's value stands for: itself, unless it is of TYPE_VALUES.

@@ -18,8 +18,7 @@ Value make_list(Vm *vm, size_t count, const Value *items) {
 
 Value make_vector(Vm *vm, size_t length, Value fill) {
   Vector *vector = allocate_object(vm, TYPE_VECTOR, length);
-  for (size_t i = 0; i < length; i++)
-    vector->items[i] = fill;
+  fill_values(vector->items, length, fill);
   return tag_object(vector);
 }
 

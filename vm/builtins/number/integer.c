@@ -53,9 +53,7 @@ static Value integer_from_limbs(Vm *vm, const mp_limb_t *limbs, mp_size_t count,
   return finish_bignum(vm, bignum, count, negative);
 }
 
-Value make_integer(Vm *vm, int64_t number) {
-  if (LIKELY(fits_fixnum(number)))
-    return make_fixnum(number);
+Value make_wide_integer(Vm *vm, int64_t number) {
   mp_limb_t limb = magnitude_of(number);
   return integer_from_limbs(vm, &limb, 1, number < 0);
 }
@@ -229,6 +227,8 @@ Division integer_floor(Vm *vm, Value dividend, Value divisor) {
 }
 
 Value integer_gcd(Vm *vm, Value left, Value right) {
+  if (left == make_fixnum(1) || right == make_fixnum(1)) // As for an integer's denominator.
+    return make_fixnum(1);
   Operand first = OPERAND(left);
   Operand second = OPERAND(right);
   if (first.count > 0 && second.count > 0 && (is_fixnum(left) || is_fixnum(right))) {

@@ -72,12 +72,16 @@ void lower_store_state(Lowering *lowering, Node *node) {
   store_value(lowering, field_of(lowering, node), node->inputs[0]);
 }
 
+// The shift leaves a header's top bits of type as the tag, and they are zero for the first few
+// types.
 void lower_length(Lowering *lowering, Node *node) {
+  _Static_assert((TYPE_VECTOR | TYPE_STRING | TYPE_BYTEVECTOR | TYPE_VALUES) << TAG_BITS <
+                     1 << (HEADER_LENGTH_SHIFT - TAG_BITS),
+                 "a length must come out as a fixnum");
   Operand header = memory(input_register(lowering, node, 0), -TAG_OBJECT);
   Operand result = reg(result_register(lowering, node));
   ASM(&lowering->as, MOV, result, header);
   ASM(&lowering->as, SHR, result, immediate(HEADER_LENGTH_SHIFT - TAG_BITS));
-  ASM(&lowering->as, AND, result, immediate(~TAG_MASK));
 }
 
 // A fixnum index is already the offset of a vector's item. Others are scaled down in R11.
