@@ -39,12 +39,13 @@ def children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def run(command: Command, typed: str = "", errors: IO[bytes] | None = None) -> Run:
+def run(command: Command, typed: str = "", errors: IO[bytes] | None = None,
+        time_limit: int = TIME_LIMIT) -> Run:
     """Runs a command to its end, with `typed` as its input. It must succeed."""
     cpu_before, began = children_cpu_seconds(), time.perf_counter()
     try:
         done = subprocess.run(command, input=typed, stdout=subprocess.PIPE,
-                              stderr=errors or subprocess.PIPE, timeout=TIME_LIMIT,
+                              stderr=errors or subprocess.PIPE, timeout=time_limit,
                               encoding="utf-8", errors="replace", check=False)
     except (OSError, subprocess.TimeoutExpired) as problem:
         raise BenchmarkError(str(problem)) from problem

@@ -12,6 +12,9 @@ from bench.driver.programs import PROGRAMS, expected_answer
 from bench.driver.systems import BENCH
 
 PROCEDURE_NAME = re.compile(r"^\(define \(([^\s()]+)", re.MULTILINE)
+# A run has hung after this many seconds. Load stretches only the second, which is for a deadlock.
+CPU_LIMIT = 120
+ELAPSED_LIMIT = 3600
 
 
 def soak_once(sonde: Path, program: Path, seed: int, folder: Path) -> tuple[int, int]:
@@ -22,8 +25,9 @@ def soak_once(sonde: Path, program: Path, seed: int, folder: Path) -> tuple[int,
     source = folder / program.name
     source.write_text(f"(import (soak))\n{prelude}{text}(soak main '({names}) {seed})\n",
                       encoding="utf-8")
-    command: Command = [sonde, "--stress=nursery", "-L", BENCH / "workloads", source]
-    answer, _, counts = run(command).output.rstrip().rpartition("\n")
+    command: Command = ["prlimit", f"--cpu={CPU_LIMIT}",
+                        sonde, "--stress=nursery", "-L", BENCH / "workloads", source]
+    answer, _, counts = run(command, time_limit=ELAPSED_LIMIT).output.rstrip().rpartition("\n")
     require_answer(command, answer, expected_answer(program))
     samples, hooks = counts.split()
     return int(samples), int(hooks)
