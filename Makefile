@@ -11,7 +11,7 @@
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all programs demo test lint format clean FORCE
+.PHONY: all programs demo test test-coverage lint format clean FORCE
 MAKEFLAGS += --no-print-directory
 
 BUILD ?= build
@@ -52,6 +52,7 @@ PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 -include profiler/viewer/embed.mk
 -include bench/bench.mk
 -include embed/library.mk
+-include tests/races/races.mk
 -include packaging/aarch64.mk
 # Last, since the others add to what it installs.
 -include packaging/install.mk
@@ -110,6 +111,17 @@ test:
 	@$(PACKAGES) install $(BUILD_PACKAGES) test
 	@$(MAKE) $(PARALLEL) programs $(NODE_MODULES)
 	@python3 -B -m tests.runner --build $(BUILD) --jit $(JIT) $(TESTS)
+
+# The first run makes the counters' files, which a test with a limit on files would leave cut short.
+COUNTED := $(BUILD)/counted
+COUNTING := BUILD=$(COUNTED) CC=gcc CFLAGS='-Og --coverage'
+test-coverage:
+	@$(PACKAGES) install $(BUILD_PACKAGES) test
+	@$(MAKE) $(PARALLEL) programs $(COUNTING)
+	@find $(COUNTED) -name '*.gcda' -delete
+	@$(COUNTED)/sonde -c 0
+	@GCOV_ERROR_FILE=/dev/null $(MAKE) test $(COUNTING); status=$$?; \
+	  tools/lines_run.sh $(COUNTED) $(LAYERS) embed && exit $$status
 
 # Checking the sources.
 
