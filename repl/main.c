@@ -14,8 +14,10 @@
 #include "vm/front/front.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum {
   STATUS_INTERRUPTED = -1, // Not an exit status: the process ends by the signal.
@@ -157,8 +159,8 @@ static int act(Vm *vm, const CommandLine *line) {
 static int run_in_vm(const CommandLine *line) {
   Vm *vm = vm_create(&line->vm);
   if (!vm) {
-    fprintf(stderr, "sonde: cannot reserve addresses for the heap and the stack: %s; lower %s\n",
-            strerror(errno), "--heap-limit or --stack-limit");
+    fprintf(stderr, "sonde: cannot reserve addresses for the heap and the stack: %s; %s\n",
+            strerror(errno), "lower --heap-limit or --stack-limit, or raise ulimit -v and -d");
     return EXIT_FAILURE;
   }
   interrupts_send_to(vm);
@@ -170,7 +172,28 @@ static int run_in_vm(const CommandLine *line) {
   return status;
 }
 
+// A closed standard stream would give its number, and so its text, to the next file that is opened.
+// One that is open the wrong way round fails as a closed one does.
+static void fill_closed_streams(void) {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+    if (fcntl(stream, F_GETFD) < 0)
+      (void)open("/dev/null", (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+  }
+}
+
+static void do_nothing(UNUSED int number) {
+}
+
+// Past `ulimit -f` a write is to fail, and so say why. Unlike SIG_IGN, children inherit no handler.
+static void survive_large_files(void) {
+  struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_ONSTACK | SA_RESTART};
+  if (signal(SIGXFSZ, SIG_IGN) != SIG_IGN)
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
 int main(int argc, char **argv) {
+  fill_closed_streams();
+  survive_large_files();
   CommandLine line = parse_command_line(argc, argv);
   int status = run_in_vm(&line);
   command_line_free(&line);

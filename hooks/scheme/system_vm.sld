@@ -29,7 +29,7 @@
 
     (define (call-with-stack-overflow-handler limit thunk handler)
       (%fail 'call-with-stack-overflow-handler
-             "the stack has one limit, --stack-limit; catch stack-overflow instead"))
+             "the stack has one limit, set at the start; catch stack-overflow instead"))
 
     (define-syntax define-hook
       (syntax-rules ()

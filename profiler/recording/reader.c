@@ -202,7 +202,8 @@ bool reader_next(Vm *vm, Reader *reader) {
       !peek_length(vm, reader, &length, &prefix) || !gather(vm, reader, prefix + length))
     return false;
   if (!has_room(reader, vm->options.heap_limit))
-    return stop(reader, "the rest would take more memory than the heap limit; raise --heap-limit");
+    return stop(reader, "the rest would take more memory than the heap limit; raise %s",
+                vm->options.is_guest ? "SONDE_HEAP_LIMIT" : "--heap-limit");
   const char *fault = take_record(reader, reader->buffer + reader->start + prefix, length);
   if (fault)
     return stop_at_damage(reader, fault);

@@ -79,7 +79,7 @@ class Optimiser(unittest.TestCase):
         program = f"(define (wide x) (let ({bindings}) (+ {' '.join(names)})))\n"
         output = repl(WARM + program + "(warm wide 1)\n(wide 0)\n,jit wide", "--heap-limit=8M")
         self.assertIn(f"$1 = {sum(range(900))}\n", output)
-        self.assertIn("refused: compiling it takes more memory than --heap-limit allows", output)
+        self.assertIn("refused: compiling it takes more memory than the heap limit allows", output)
 
     def test_a_float_loop_allocates_nothing(self):
         # Its numbers are too large to be immediate, so boxing even one a round would show.

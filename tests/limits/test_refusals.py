@@ -32,6 +32,10 @@ def limit_addresses():
     resource.setrlimit(resource.RLIMIT_AS, (2_000_000 * 1024,) * 2)
 
 
+def limit_files():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+
 @unittest.skipIf(IS_SANITIZED, "the sanitizer needs terabytes of addresses, and delays each free")
 class Memory(unittest.TestCase):
     def test_each_limit_is_an_error_under_ulimit(self):
@@ -138,6 +142,25 @@ class Surroundings(unittest.TestCase):
                     result = shell(shlex.join([SONDE, *words]) + " > /dev/full")
                     self.assertIn("No space left on device", result.stderr)
                     self.assertEqual(result.returncode, 1)
+
+    def test_a_limit_on_the_size_of_files_is_named(self):
+        with tempfile.TemporaryDirectory() as folder:
+            run("profile", "-o", "run.sonde", "-c", FIBO, cwd=folder)
+            for words in [["decode", "run.sonde", "tree"], ["view", "run.sonde", "-o", "page"],
+                          ["-c", '(with-output-to-file "big" (lambda () (write (iota 99))))']]:
+                with self.subTest(words=words):
+                    result = run(*words, cwd=folder, preexec_fn=limit_files)
+                    self.assertIn("File too large", result.stderr)
+                    self.assertEqual(result.returncode, 1)
+
+    def test_no_file_gets_the_text_of_a_closed_stream(self):
+        for name, closing in ("output", ">&-"), ("error", "2>&-"):
+            with self.subTest(name=name), tempfile.NamedTemporaryFile("r") as file:
+                program = f"""(define port (open-output-file "{file.name}"))
+                              (display "stray" (current-{name}-port))
+                              (flush-output-port (current-{name}-port))"""
+                result = shell(f"{shlex.join([SONDE, '-c', program])} {closing}")
+                self.assertEqual((file.read(), result.returncode), ("", 1))
 
     @unittest.skipUnless(HAS_JIT and platform.machine() == "x86_64", "there is no native code")
     def test_without_executable_memory_it_interprets(self):

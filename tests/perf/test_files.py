@@ -2,7 +2,6 @@
 
 import os
 import resource
-import signal
 import stat
 import struct
 import subprocess
@@ -91,7 +90,6 @@ class Files(Run):
 
     def test_a_failed_write_does_not_stop_the_program(self):
         def limit_files():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
         self.assertEqual(self.sonde("--perf", "-c", HOT, preexec_fn=limit_files), 0)

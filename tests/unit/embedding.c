@@ -84,8 +84,10 @@ static void survives_each_failure(void **state) {
   assert_fails(vm, eval(vm, "(emergency-exit 4)"), SONDE_EXITED, "status 4");
   assert_string_equal(shown(vm, sonde_last_failure(vm)), "4");
   assert_fails(vm, eval(vm, "(define (f) (+ 1 (f))) (f)"), SONDE_LIMIT, "stack overflow");
+  assert_non_null(strstr(sonde_message(vm), "(see SONDE_STACK_LIMIT)"));
   assert_fails(vm, eval(vm, "(do ((l '() (cons 1 l))) (#f) (pair? l) (set! f l))"), SONDE_LIMIT,
                "memory");
+  assert_non_null(strstr(sonde_message(vm), "(see SONDE_HEAP_LIMIT)"));
   assert_true(sonde_define(vm, "f", eval(vm, "0")));
   sonde_interrupt(vm);
   assert_fails(vm, eval(vm, "(let loop () (loop))"), SONDE_INTERRUPTED, "interrupted");

@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -192,15 +191,9 @@ static Value write_and_close(Vm *vm, void *context) {
 void write_output_file(Vm *vm, const char *path, FileAccess access, FileWriter *write,
                        void *context) {
   Writing writing = {plan_output(vm, path), access, write, context, NULL};
-  // Past a limit on the size of files, a write is to fail, not end the process.
-  struct sigaction usual;
-  if (!vm->options.is_guest)
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &usual);
   heap_pause(vm);
   Outcome outcome = vm_protect(vm, write_and_close, &writing);
   heap_resume(vm);
-  if (!vm->options.is_guest)
-    sigaction(SIGXFSZ, &usual, NULL);
 
   if (outcome.kind != OUTCOME_RETURNED && writing.port) {
     if (writing.output.target)

@@ -68,10 +68,12 @@ void raise_error_at(Vm *vm, Position position, ErrorKind kind, Value irritants, 
 Value make_limit_error(Vm *vm, ErrorKind kind) {
   bool is_stack = kind == ERROR_STACK_LIMIT;
   size_t limit = is_stack ? vm->options.stack_limit : vm->options.heap_limit;
-  const char *text = scratch_printf(vm, "%s limit of %g MB (see --%s-limit)",
-                                    is_stack ? "stack overflow: recursion went past the"
-                                             : "out of memory: data outgrew the",
-                                    (double)limit / MEGABYTE, is_stack ? "stack" : "heap");
+  const char *flag = is_stack ? "--stack-limit" : "--heap-limit";
+  const char *setting = is_stack ? "SONDE_STACK_LIMIT" : "SONDE_HEAP_LIMIT";
+  const char *text = scratch_printf(
+      vm, "%s limit of %g MB (see %s)",
+      is_stack ? "stack overflow: recursion went past the" : "out of memory: data outgrew the",
+      (double)limit / MEGABYTE, vm->options.is_guest ? setting : flag);
   return make_error(vm, kind, string_from_c(vm, text), VALUE_NULL);
 }
 

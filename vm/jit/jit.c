@@ -137,7 +137,7 @@ static Unit *compile_unit(Vm *vm, Code *clause, uint32_t pc, bool enters_loop) {
     vm->activity = ACTIVITY_COMPILING;
     uint64_t start = cpu_nanoseconds();
     if (!heap_with_scratch(vm, run_pipeline, &job))
-      refusal = "compiling it takes more memory than --heap-limit allows";
+      refusal = "compiling it takes more memory than the heap limit allows";
     vm->jit->nanoseconds += cpu_nanoseconds() - start;
     vm->activity = before;
   }
