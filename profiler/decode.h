@@ -1,4 +1,4 @@
-// Unpacking a profile into a tree of plain text files, as docs/decode.md lists them.
+// Unpacking a profile into a tree of plain text files, as docs/recordings.md lists them.
 #pragma once
 
 #include "profiler/profile.h"

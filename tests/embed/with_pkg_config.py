@@ -67,7 +67,7 @@ class Installed(unittest.TestCase):
     def test_the_manuals_example(self):
         page = Path("docs/embedding.md").read_text()
         source = self.folder / "manual.c"
-        source.write_text(re.search(r"```c\n(.*?)```", page, re.DOTALL)[1])
+        source.write_text(re.search(r"```c .*?\n(.*?)```", page, re.DOTALL)[1])
         self.assertEqual(self.run_host("cc", source), "42\n")
 
     def test_refused_memory_ends_only_the_call(self):

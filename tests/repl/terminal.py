@@ -9,6 +9,7 @@ import struct
 import subprocess
 import termios
 import time
+import tty
 
 PATIENCE = 60  # Seconds; only a failing test waits this long.
 ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|[78])")
@@ -22,10 +23,13 @@ def plain(text):
 
 
 class Terminal:
-    def __init__(self, home, *arguments, columns=80, **variables):
+    def __init__(self, home, *arguments, columns=80, echo=True, **variables):
         self.master, self.slave = pty.openpty()
         self.resize(columns)
         self.modes_at_start = termios.tcgetattr(self.slave)
+        if not echo:
+            self.modes_at_start[tty.LFLAG] &= ~termios.ECHO
+            termios.tcsetattr(self.slave, termios.TCSANOW, self.modes_at_start)
         self.unread = b""
         environment = {"HOME": str(home), "TERM": "xterm", "LC_ALL": "C.UTF-8"} | variables
         self.process = subprocess.Popen(
