@@ -25,9 +25,8 @@ typedef struct FileHeader {
 } FileHeader;
 
 typedef enum RecordKind {
-  RECORD_LOAD,
-  RECORD_MOVE,
-  RECORD_LINES,
+  RECORD_LOAD = 0,
+  RECORD_LINES = 2,
 } RecordKind;
 
 typedef struct RecordHeader {
@@ -46,17 +45,6 @@ typedef struct LoadRecord {
   uint64_t length;
   uint64_t image;
 } LoadRecord;
-
-typedef struct MoveRecord {
-  RecordHeader header;
-  uint32_t process;
-  uint32_t thread;
-  uint64_t virtual_address;
-  uint64_t old_address;
-  uint64_t new_address;
-  uint64_t length;
-  uint64_t image;
-} MoveRecord;
 
 // Its entries follow, each with the name of its file.
 typedef struct LinesRecord {
@@ -126,7 +114,7 @@ static void write_lines(Jitdump *dump, const DumpedCode *code) {
   }
 }
 
-uint64_t jitdump_load(Jitdump *dump, const DumpedCode *code, const char *name) {
+void jitdump_load(Jitdump *dump, const DumpedCode *code, const char *name) {
   if (code->line_count > 0)
     write_lines(dump, code);
   LoadRecord record = {
@@ -141,20 +129,4 @@ uint64_t jitdump_load(Jitdump *dump, const DumpedCode *code, const char *name) {
   fwrite(&record, sizeof record, 1, dump->file);
   write_text(dump, name);
   fwrite(code->bytes, code->length, 1, dump->file);
-  return record.image;
-}
-
-// The specification has a move keep its length. perf maps as much as the record says.
-void jitdump_remap(Jitdump *dump, uint64_t image, uintptr_t address, size_t length) {
-  MoveRecord record = {
-      .header = record_header(dump, RECORD_MOVE, sizeof record),
-      .process = (uint32_t)getpid(),
-      .thread = (uint32_t)gettid(),
-      .virtual_address = address,
-      .old_address = address,
-      .new_address = address,
-      .length = length,
-      .image = image,
-  };
-  fwrite(&record, sizeof record, 1, dump->file);
 }

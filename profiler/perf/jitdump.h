@@ -34,8 +34,4 @@ typedef struct DumpedCode {
 } DumpedCode;
 
 // Makes an image of the code, with one symbol, and maps it over whatever was at its addresses.
-// Returns the image's index.
-uint64_t jitdump_load(Jitdump *dump, const DumpedCode *code, const char *name);
-
-// Maps the first `length` bytes of an image again, where it was loaded.
-void jitdump_remap(Jitdump *dump, uint64_t image, uintptr_t address, size_t length);
+void jitdump_load(Jitdump *dump, const DumpedCode *code, const char *name);

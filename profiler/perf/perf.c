@@ -2,14 +2,13 @@
 //
 // perf gives a sample to the one symbol at its address, and a symbol is one range. So that inlined
 // procedures have their own rows, a unit is cut into pieces, each named after its innermost
-// procedure. The perf map has a line for each piece. The jitdump does better: each procedure gets
-// an image of the whole unit, and these are mapped from the unit's start to the end of each piece,
-// last piece first. What stays uncovered of each image is just that procedure's pieces.
+// procedure. The perf map has a line for each piece. The jitdump has an image of the whole unit for
+// its own procedure, which so has one row, and over that an image of each inlined piece.
 #include "profiler/perf/perf.h"
 
 #include "profiler/naming.h"
 #include "profiler/perf/jitdump.h"
-#include "vm/builtins/port.h"
+#include "vm/builtins/output_file.h"
 #include "vm/exec/units.h"
 #include "vm/front/printable.h"
 #include "vm/front/source.h"
@@ -62,78 +61,46 @@ static Position line_position(Vm *vm, const Origin *origin) {
   return origin_position(origin);
 }
 
-// A unit on its way out. All but `perf` is in scratch memory.
-
-typedef struct PerfSymbol {
-  const Code *code;
-  const char *name;
-  uint64_t image;
-} PerfSymbol;
-
-typedef struct Piece {
-  uintptr_t start;
-  uintptr_t end;
-  size_t symbol;
-} Piece;
+// A unit on its way out. All that is made for it is in scratch memory.
 
 typedef struct Export {
   Vm *vm;
   Perf *perf;
   const struct Unit *unit;
-  ARRAY(PerfSymbol) symbols; // The unit's own procedure is the first.
-  ARRAY(Piece) pieces;
-  ARRAY(DumpedLine) lines;
 } Export;
 
-static size_t find_symbol(Export *export, Code *clause) {
-  const Code *code = shown_or_own_code(export->vm, clause);
-  for (size_t i = 0; i < export->symbols.count; i++) {
-    if (export->symbols.items[i].code == code)
-      return i;
-  }
-  SCRATCH_PUSH(export->vm, export->symbols, (PerfSymbol){code, symbol_for(export->vm, code), 0});
-  return export->symbols.count - 1;
+// Spans that follow one another.
+typedef struct Piece {
+  const CodeSpan *first;
+  const CodeSpan *last;
+} Piece;
+
+static const Code *owner_of(Vm *vm, const CodeSpan *span) {
+  return shown_or_own_code(vm, shown_origin(vm, span->origin)->clause);
 }
 
-static void add_to_pieces(Export *export, uintptr_t start, uintptr_t end, const Origin *origin) {
-  size_t symbol = find_symbol(export, shown_origin(export->vm, origin)->clause);
-  size_t count = export->pieces.count;
-  if (count > 0 && export->pieces.items[count - 1].symbol == symbol)
-    export->pieces.items[count - 1].end = end;
-  else
-    SCRATCH_PUSH(export->vm, export->pieces, (Piece){start, end, symbol});
-}
-
-static DumpedLine line_at(Export *export, uintptr_t address, const Origin *origin) {
+static DumpedLine line_at(const Export *export, const uint8_t *address, const Origin *origin) {
   Position position = line_position(export->vm, origin);
-  return (DumpedLine){address, position_line(position),
+  return (DumpedLine){(uintptr_t)address, position_line(position),
                       source_path(export->vm, export->perf, position_source(position))};
 }
 
-static void add_to_lines(Export *export, DumpedLine line) {
-  const DumpedLine *lines = export->lines.items;
-  size_t count = export->lines.count;
-  if (count == 0 || lines[count - 1].line != line.line || lines[count - 1].file != line.file)
-    SCRATCH_PUSH(export->vm, export->lines, line);
-}
-
 // The image has zeros between spans, where memory may hold anything.
-static DumpedCode gather_code(Export *export) {
-  const uint8_t *start = unit_outline(export->unit).start;
-  CodeSpans spans = unit_spans(export->vm, export->unit);
-  const CodeSpan *first = spans.items;
-  const CodeSpan *last = first + spans.count - 1;
-  uint8_t *bytes = SCRATCH(export->vm, uint8_t, last->end - first->offset);
-  for (const CodeSpan *span = first; span <= last; span++) {
-    uintptr_t address = (uintptr_t)start + span->offset;
-    memcpy(bytes + span->offset - first->offset, start + span->offset, span->end - span->offset);
-    add_to_pieces(export, address, (uintptr_t)start + span->end, span->origin);
-    add_to_lines(export, line_at(export, address, span->origin));
+static DumpedCode gather_code(const Export *export, Piece piece) {
+  const uint8_t *unit = unit_outline(export->unit).start;
+  size_t length = piece.last->end - piece.first->offset;
+  uint8_t *bytes = SCRATCH(export->vm, uint8_t, length);
+  DumpedLine *lines = SCRATCH(export->vm, DumpedLine, piece.last - piece.first + 2);
+  size_t count = 0;
+  for (const CodeSpan *span = piece.first; span <= piece.last; span++) {
+    memcpy(bytes + span->offset - piece.first->offset, unit + span->offset,
+           span->end - span->offset);
+    DumpedLine line = line_at(export, unit + span->offset, span->origin);
+    if (count == 0 || lines[count - 1].line != line.line || lines[count - 1].file != line.file)
+      lines[count++] = line;
   }
-  SCRATCH_PUSH(export->vm, export->lines,
-               line_at(export, (uintptr_t)start + last->end, last->origin));
-  return (DumpedCode){(uintptr_t)start + first->offset, bytes, last->end - first->offset,
-                      export->lines.items, export->lines.count};
+  lines[count++] = line_at(export, unit + piece.last->end, piece.last->origin);
+  return (DumpedCode){(uintptr_t)unit + piece.first->offset, bytes, length, lines, count};
 }
 
 static void write_map_line(Perf *perf, uintptr_t start, size_t length, const char *name) {
@@ -141,18 +108,23 @@ static void write_map_line(Perf *perf, uintptr_t start, size_t length, const cha
 }
 
 static void write_unit(void *context) {
-  Export *export = context;
-  Perf *perf = export->perf;
-  DumpedCode code = gather_code(export);
-  PerfSymbol *symbols = export->symbols.items;
-  for (size_t i = export->symbols.count; i-- > 0;)
-    symbols[i].image = jitdump_load(&perf->dump, &code, symbols[i].name);
-  for (size_t i = export->pieces.count; i-- > 0;) {
-    Piece piece = export->pieces.items[i];
-    write_map_line(perf, piece.start, piece.end - piece.start, symbols[piece.symbol].name);
-    if (export->symbols.count > 1)
-      jitdump_remap(&perf->dump, symbols[piece.symbol].image, code.address,
-                    piece.end - code.address);
+  const Export *export = context;
+  Vm *vm = export->vm;
+  CodeSpans spans = unit_spans(vm, export->unit);
+  Piece whole = {spans.items, spans.items + spans.count - 1};
+  const Code *own = shown_or_own_code(vm, unit_outline(export->unit).clause);
+  DumpedCode code = gather_code(export, whole);
+  jitdump_load(&export->perf->dump, &code, symbol_for(vm, own));
+  for (Piece piece = whole; piece.first <= whole.last; piece.first = piece.last + 1) {
+    const Code *owner = owner_of(vm, piece.first);
+    piece.last = piece.first;
+    while (piece.last < whole.last && owner_of(vm, piece.last + 1) == owner)
+      piece.last++;
+    const char *name = symbol_for(vm, owner);
+    code = gather_code(export, piece);
+    write_map_line(export->perf, code.address, code.length, name);
+    if (owner != own)
+      jitdump_load(&export->perf->dump, &code, name);
   }
 }
 
@@ -185,7 +157,7 @@ static void event_logged(Vm *vm, JitListener *listener, const LogEntry *entry,
                          UNUSED Code *clause) {
   if (entry->kind != JIT_COMPILED)
     return;
-  Export export = {vm, (Perf *)listener, .unit = jit_find_unit(vm, entry->unit)};
+  Export export = {vm, (Perf *)listener, jit_find_unit(vm, entry->unit)};
   heap_with_scratch(vm, write_unit, &export);
   flush_files(vm, export.perf);
 }
@@ -213,8 +185,7 @@ static bool open_map(Vm *vm, Perf *perf) {
 
 // `perf inject` writes its images beside the dump, so that has a folder of its own.
 static bool open_dump(Vm *vm, Perf *perf) {
-  const char *parent = getenv("TMPDIR");
-  parent = parent && *parent ? parent : "/tmp";
+  const char *parent = temporary_directory();
   char *folder = scratch_printf(vm, "%s/sonde-perf-XXXXXX", parent);
   if (!mkdtemp(folder))
     return refuse(vm, "make a folder in", parent);
@@ -246,7 +217,7 @@ bool perf_start(Vm *vm) {
     return false;
   perf->listener.logged = event_logged;
   jit_add_listener(vm, &perf->listener);
-  heap_with_scratch(vm, write_stubs, &(Export){vm, perf, .unit = stubs});
+  heap_with_scratch(vm, write_stubs, &(Export){vm, perf, stubs});
   flush_files(vm, perf);
   return true;
 }

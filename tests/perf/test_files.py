@@ -83,6 +83,23 @@ class Files(Run):
         self.assertEqual(times, sorted(set(times)))
         self.assertIn(b"spin <command-line>:1:1", names)
 
+    def test_each_inlined_piece_is_loaded_and_no_code_is_moved(self):
+        self.sonde("--perf", "-c", "(define (step n) (- n 1))" + HOT.replace("(- n 1)", "(step n)"))
+        data = next(self.folder.glob("*/jit-*.dump")).read_bytes()
+        offset, loads = struct.unpack_from("I", data, 8)[0], set()
+        while offset < len(data):
+            kind, size = struct.unpack_from("II", data, offset)
+            self.assertIn(kind, (0, 2))
+            if kind == 0:
+                address, length = struct.unpack_from("QQ", data, offset + 32)
+                name = data[offset + 56:data.index(0, offset + 56)].decode()
+                loads.add(f"{address:x} {length:x} {name}")
+            offset += size
+        lines = self.map.read_text().splitlines()
+        last_unit = lines[[" spin " in line for line in lines].index(True):]
+        pieces = {line for line in last_unit if " step " in line}
+        self.assertTrue(pieces and pieces <= loads, (pieces, loads))
+
     def test_a_missing_folder_is_an_error(self):
         self.assertEqual(self.sonde("--perf", "-c", HOT, temporary="absent"), 1)
         self.assertEqual((self.output, self.errors), (
