@@ -213,3 +213,18 @@ test("a comparison marks the changes that --diff marks", async () => {
   });
   assert.ok(red > blue + 100, "the caller of descend is not orange");
 });
+
+test("a comparison that cannot be made says why", async () => {
+  const notice = () => shown(".notice").allTextContents();
+  await open(writePage(recording, "--diff", base), "to=1000000");
+  assert.deepEqual(await notice(), ["The comparison is off: the base has no such range of time."]);
+  await visit("view=summary");
+  assert.deepEqual(await notice(), []);
+
+  const wall = record("profile", "--mode", "wall", "-c", "(usleep 50000)");
+  await open(writePage(recording, "--diff", wall));
+  assert.match((await notice())[0], /wall-clock time, and the other CPU time/);
+  const zoneless = record("profile", "-c", "(do ((i 0 (+ i 1))) ((= i 50000000)))");
+  await open(writePage(recording, "--diff", zoneless), "zone=1");
+  assert.match((await notice())[0], /the base has no zone \w+/);
+});

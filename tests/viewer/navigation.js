@@ -189,6 +189,10 @@ test("a range of the timeline filters every view", async () => {
   assert.equal(await shown(".chip").count(), 0);
   await press("+", "ArrowRight");
   assert.match(await textOf(".chip"), / to /);
+  await visit("view=summary&from=1000&to=1000");
+  await shown(".track").focus();
+  await press("-");
+  assert.equal(await textOf(".chip"), "500 ns to 1.50 µs");
 });
 
 test("a zone or an activity is a filter too", async () => {

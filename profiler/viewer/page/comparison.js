@@ -1,11 +1,13 @@
 // This run beside a base. Sonde has matched their procedures; the test of a change is that of
 // profiler/views/significance.h, here applied to whatever frames the reader brings into view.
 
+import { isWholeRun } from "viewer/place.js";
 import { readProfile } from "viewer/profile.js";
 import { Sums, regroup } from "viewer/sums.js";
 
 /** @import { Columns, Numbers } from "viewer/columns.js" */
 /** @import { Profile } from "viewer/profile.js" */
+/** @import { Filter } from "viewer/sums.js" */
 
 /**
  * `match` has this run's id for each of the base's procedures.
@@ -46,6 +48,23 @@ export function adoptBase(columns, run) {
 }
 
 /**
+ * Why what passes a filter cannot be set beside the base; empty if it can.
+ * @param {Profile} base
+ * @param {Profile} run
+ * @param {Filter} filter
+ */
+export function whyIncomparable(base, run, filter) {
+  if (!isWholeRun(filter)) return "the base has no such range of time";
+  const isTime = filter.measure === "time";
+  if ((isTime ? base.samples : base.allocations).time.length === 0)
+    return `the base has no samples of ${isTime ? "time" : "allocation"}`;
+  if (isTime && (base.run.mode === "wall") !== (run.run.mode === "wall"))
+    return "one run measured wall-clock time, and the other CPU time";
+  const zone = run.zones[filter.zone];
+  return filter.zone < 0 || base.zones.includes(zone) ? "" : `the base has no zone ${zone}`;
+}
+
+/**
  * The G statistic for two counts that should be in proportion to their weights.
  * @param {number[]} counts
  * @param {number[]} weights
@@ -63,8 +82,7 @@ export class Comparison {
    */
   constructor({ profile, match }, sums) {
     const { zones, procedures } = sums.profile;
-    const named = profile.zones.indexOf(zones[sums.filter.zone]);
-    const zone = sums.filter.zone >= 0 && named < 0 ? profile.zones.length : named;
+    const zone = profile.zones.indexOf(zones[sums.filter.zone]);
     this.base = new Sums(profile, { ...sums.filter, zone });
     this.runs = [this.base, sums];
     /** The base's, by this run's ids. */

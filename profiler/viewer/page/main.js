@@ -37,14 +37,31 @@ const VIEWS = [
   { key: "units", title: "Units", make: unitsView, suits: (p) => p.units.size > 0 },
 ];
 
-/** @param {Profile} profile */
-function caption({ run }) {
+/**
+ * @param {typeof VIEWS} tabs
+ * @param {string} current
+ */
+function tabLinks(tabs, current) {
+  return tabs.map(({ key, title }, index) => {
+    const attributes = { "aria-current": key === current && "page", "aria-keyshortcuts": index + 1 };
+    return html("a", { href: href({ view: key }), ...attributes }, title);
+  });
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Base | null} base
+ */
+function caption({ run }, base) {
   const started = new Date(run.startedAt / 1e6);
   const date = started.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
-  return [
+  return html(
+    "span",
+    "caption",
     html("span", { class: "name", title: run.title }, run.title),
     html("span", "place", date),
-  ];
+    base && html("span", { class: "place", title: base.profile.run.title }, "compared with a base"),
+  );
 }
 
 /**
@@ -55,7 +72,6 @@ function notices(profile, base) {
   return [
     profile.run.damage && `This recording is partial: ${profile.run.damage}`,
     base?.profile.run.damage && `The base is partial: ${base.profile.run.damage}`,
-    base && !hasCosts(base.profile) && "The base has no samples, so no change can be judged.",
   ].map((text) => Boolean(text) && html("p", { class: "notice", role: "alert" }, text));
 }
 
@@ -103,6 +119,7 @@ function start(profile, base) {
   const tabs = VIEWS.filter(({ suits }) => suits(profile));
   const timeline = isEmpty(profile) ? null : timelineView(profile);
   const [nav, stage] = [html("nav", { "aria-label": "Views" }), html("main")];
+  const warning = html("p", { class: "notice", role: "status" });
   const views = tabs.map(({ make }) => make(profile));
   stage.append(...views.map(({ element }) => element));
 
@@ -111,46 +128,18 @@ function start(profile, base) {
     const tab = tabs.find(({ key }) => key === scene.place.view) ?? tabs[0];
     const view = views[tabs.indexOf(tab)];
     for (const each of views) each.element.hidden = each !== view;
-    fill(
-      nav,
-      ...tabs.map(({ key, title }, index) =>
-        html(
-          "a",
-          {
-            href: href({ view: key }),
-            "aria-current": key === tab.key && "page",
-            "aria-keyshortcuts": index + 1,
-          },
-          title,
-        ),
-      ),
-    );
+    fill(nav, ...tabLinks(tabs, tab.key));
+    warning.hidden = !scene.obstacle;
+    fill(warning, scene.obstacle && `The comparison is off: ${scene.obstacle}.`);
     timeline?.show(scene);
     view.show(scene);
     stage.dataset.view = tab.key;
   }
 
   document.title = [profile.run.title, "Sonde"].filter(Boolean).join(" · ");
-  fill(
-    document.body,
-    html(
-      "header",
-      "top",
-      html("b", "brand", "Sonde"),
-      nav,
-      html(
-        "span",
-        "caption",
-        ...caption(profile),
-        base &&
-          html("span", { class: "place", title: base.profile.run.title }, "compared with a base"),
-      ),
-      themeButton(),
-    ),
-    ...notices(profile, base),
-    timeline?.element,
-    stage,
-  );
+  const brand = html("b", "brand", "Sonde");
+  const header = html("header", "top", brand, nav, caption(profile, base), themeButton());
+  fill(document.body, header, ...notices(profile, base), timeline?.element, base && warning, stage);
   followPlace(() => keepingFocus(stage, show));
   bindShortcuts(
     tabs.map(({ key }) => key),

@@ -2,8 +2,7 @@
 // long as the filters stay the same.
 
 import { CallTree } from "viewer/call_tree.js";
-import { Comparison } from "viewer/comparison.js";
-import { isWholeRun } from "viewer/place.js";
+import { Comparison, whyIncomparable } from "viewer/comparison.js";
 import { Sums, ranked } from "viewer/sums.js";
 
 /** @import { Base } from "viewer/comparison.js" */
@@ -18,7 +17,8 @@ import { Sums, ranked } from "viewer/sums.js";
  * @property {Place} place
  * @property {Sums} sums
  * @property {WeighedTree} tree
- * @property {Comparison | null} comparison A range of time has none: the base has no such range.
+ * @property {Comparison | null} comparison
+ * @property {string} obstacle Why there is no comparison, though there is a base; or empty.
  * @property {Procedure | undefined} procedure The selected one; at first the user's costliest.
  */
 
@@ -70,11 +70,12 @@ export function sceneMaker(profile, base) {
   /** @param {Filter} filter */
   function weigh(filter) {
     const sums = new Sums(profile, filter);
-    const comparison = base && isWholeRun(filter) ? new Comparison(base, sums) : null;
+    const obstacle = base ? whyIncomparable(base.profile, profile, filter) : "";
+    const comparison = base && !obstacle ? new Comparison(base, sums) : null;
     const tree = callTree.weigh(sums, comparison?.base);
     const ids = ranked(sums.self);
     const costliest = ids.find((id) => profile.procedures[id].kind === "user") ?? ids[0];
-    return { sums, comparison, tree, costliest };
+    return { sums, comparison, obstacle, tree, costliest };
   }
 
   /** @type {ReturnType<typeof weigh> | undefined} */

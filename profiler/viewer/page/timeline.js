@@ -15,6 +15,7 @@ import { choice, swatch, workTitle } from "viewer/widgets.js";
 
 const SHORTEST_DRAG = 3; // In pixels. Less is a click, which selects the whole run.
 const KEY_STEPS = 20; // Across the run.
+const SHORTEST_RANGE = 1000; // In nanoseconds. The keys could not widen an empty one.
 
 /**
  * A filter that is in force, as a link that lifts it.
@@ -149,7 +150,7 @@ export function timelineView(profile) {
    */
   function nudge(shift, stretch) {
     const [from, to] = [here().from / length, Math.min(1, here().to / length)];
-    const width = Math.min(1, (to - from) * stretch);
+    const width = Math.min(1, Math.max((to - from) * stretch, SHORTEST_RANGE / length));
     const step = Math.min(width / 2, 1 / KEY_STEPS);
     const start = Math.max(0, Math.min(1 - width, (from + to - width) / 2 + shift * step));
     adjust(range(start, start + width));
