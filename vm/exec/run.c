@@ -63,6 +63,11 @@ static Value winders_outside(const Vm *vm) {
   return saved_state(vm->run)->dynamic.winders;
 }
 
+BUILTIN(outer_winders, "%outer-winders", 0, 0, "",
+        "The dynamic-winds that the innermost call from C was made in.") {
+  return winders_outside(vm);
+}
+
 Value run_leave(Vm *vm, Outcome outcome) {
   if (vm->dynamic.winders == winders_outside(vm)) {
     vm->run->outcome = outcome;

@@ -37,16 +37,29 @@
     (when (vector-ref winder index)
       ((vector-ref winder index)))))
 
+;; Whether the innermost extent is one that the present call from C was made in. A continuation of a
+;; call that has ended only ends this one, so it neither leaves those extents nor enters them again.
+(define (%outer-extent? winders)
+  (let search ((outer (%outer-winders)))
+    (if (> (%winding-depth outer) (%winding-depth winders))
+        (search (cdr outer))
+        (eq? outer winders))))
+
+(define (%cross-winder winders index)
+  (if (%outer-extent? winders)
+      (%set-winders! (cdr winders))
+      (%run-winder winders index)))
+
 ;; Leaves and enters extents until the active ones are `target`.
 (define (%rewind target)
   (let ((current (%winders)))
     (cond ((eq? current target))
           ((>= (%winding-depth current) (%winding-depth target))
-           (%run-winder current 2)
+           (%cross-winder current 2)
            (%rewind target))
           (else
            (%rewind (cdr target))
-           (%run-winder target 1)
+           (%cross-winder target 1)
            (%set-winders! target)))))
 
 (define (%rewind-then target call)
@@ -54,7 +67,9 @@
   (apply (car call) (cdr call)))
 
 (define (%unwind-all)
-  (%rewind '()))
+  (when (pair? (%winders))
+    (%run-winder (%winders) 2)
+    (%unwind-all)))
 
 ;;; Exceptions.
 
