@@ -8,6 +8,7 @@
 #include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/sample.h"
+#include "vm/front/printable.h"
 #include "vm/front/source.h"
 #include "vm/object/heap.h"
 
@@ -158,7 +159,7 @@ static Value report_failure(Vm *vm, void *context) {
                      : failure->kind == OUTCOME_EXITED ? "it tried to exit"
                                                        : "it tried to escape";
   const char *place =
-      failure->position == NO_POSITION ? "sonde" : position_text(vm, failure->position);
+      failure->position == NO_POSITION ? "sonde" : place_text(vm, failure->position);
   port_printf(vm, standard_error(vm), "%s: warning: a hook failed while frames were unwound: %s\n",
               place, what);
   return VALUE_UNSPECIFIED;

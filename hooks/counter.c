@@ -13,6 +13,7 @@ struct CallCounter {
   HookClient client;
   CodeListener listener;
   bool (*builtins)(Vm *vm, const Code *code);
+  unsigned pause; // The one that it waits out, or 0.
   ARRAY(CallCount) counts;
   ARRAY(Tally) tallies; // By Code.serial.
 };
@@ -43,16 +44,19 @@ static void add_calls(CallCounter *counter, const Code *code, uint64_t calls) {
 }
 
 static void count_call(Vm *vm, HookClient *client, UNUSED const HookEvent *event) {
-  add_calls((CallCounter *)client, procedure_code(vm->procedure), 1);
+  CallCounter *counter = (CallCounter *)client;
+  if (!counter->pause)
+    add_calls(counter, procedure_code(vm->procedure), 1);
 }
 
 static void note_start(UNUSED Vm *vm, Code *code, void *counter) {
   tally_of(counter, code)->before = code->calls;
 }
 
-static void read_off(UNUSED Vm *vm, Code *code, void *counter) {
+static void read_off(UNUSED Vm *vm, Code *code, void *context) {
+  CallCounter *counter = context;
   uint64_t calls = code->calls - tally_of(counter, code)->before;
-  if (calls > 0)
+  if (calls > 0 && !counter->pause)
     add_calls(counter, code, calls);
 }
 
@@ -60,9 +64,28 @@ static void read_off_freed(Vm *vm, CodeListener *listener, Code *code) {
   read_off(vm, code, (char *)listener - offsetof(CallCounter, listener));
 }
 
+static void pause_counting(Vm *vm, HookClient *client, const HookEvent *event) {
+  CallCounter *counter = (CallCounter *)client;
+  if (counter->pause)
+    return;
+  code_for_each(vm, read_off, counter);
+  counter->pause = event->pause;
+}
+
+static void resume_counting(Vm *vm, HookClient *client, const HookEvent *event) {
+  CallCounter *counter = (CallCounter *)client;
+  if (counter->pause != event->pause)
+    return;
+  counter->pause = 0;
+  code_for_each(vm, note_start, counter);
+}
+
 CallCounter *counter_start(Vm *vm, bool (*builtins)(Vm *vm, const Code *code)) {
   CallCounter *counter = must_allocate(sizeof *counter);
-  counter->client = (HookClient){.on[HOOK_APPLY] = count_call, .select = select_counted};
+  counter->client = (HookClient){.on = {[HOOK_APPLY] = count_call,
+                                        [HOOK_PAUSE] = pause_counting,
+                                        [HOOK_RESUME] = resume_counting},
+                                 .select = select_counted};
   counter->listener.freed = read_off_freed;
   counter->builtins = builtins;
   code_for_each(vm, note_start, counter);

@@ -8,7 +8,7 @@
 #include "vm/object/make.h"
 
 typedef struct Counter {
-  uint64_t before;
+  uint64_t before; // The hits that do not count; during a pause, those that do.
   bool is_used;
 } Counter;
 
@@ -22,6 +22,7 @@ typedef struct Coverage {
   HookClient client; // Its identity is the resource.
   CodeListener listener;
   bool is_running;
+  unsigned pause;         // The one that it waits out, or 0.
   ARRAY(Watch *) watches; // By Code.serial; most are null.
   Findings findings;
 } Coverage;
@@ -30,8 +31,13 @@ static Watch *watch_of(const Coverage *coverage, const Code *clause) {
   return clause->serial < coverage->watches.count ? coverage->watches.items[clause->serial] : NULL;
 }
 
-static uint64_t hits_since_start(const Watch *watch, const Code *clause, uint32_t counter) {
-  return clause->hits ? clause->hits[counter] - watch->counters[counter].before : 0;
+static uint64_t hits_of(const Code *clause, uint32_t counter) {
+  return clause->hits ? clause->hits[counter] : 0;
+}
+
+static uint64_t counted_hits(const Coverage *coverage, const Code *clause, uint32_t counter) {
+  uint64_t before = watch_of(coverage, clause)->counters[counter].before;
+  return coverage->pause ? before : hits_of(clause, counter) - before;
 }
 
 // Choosing probes.
@@ -44,7 +50,7 @@ static unsigned select_counter(UNUSED Vm *vm, HookClient *client, const Code *cl
     return 0;
   if (coverage->findings.data.exact)
     return PROBE_COUNT;
-  return hits_since_start(watch, clause, counter) == 0 ? PROBE_REACH : 0;
+  return counted_hits(coverage, clause, counter) == 0 ? PROBE_REACH : 0;
 }
 
 static unsigned select_edge(Vm *vm, HookClient *client, const Code *clause, uint32_t pc,
@@ -60,8 +66,7 @@ static void watch_clause(Vm *vm, Coverage *coverage, const Code *clause) {
   for (size_t i = 0; i < watch->terms.count; i++) {
     Term term = watch->terms.items[i];
     if (coverage->findings.data.exact || !term.subtracted)
-      watch->counters[term.counter] =
-          (Counter){clause->hits ? clause->hits[term.counter] : 0, true};
+      watch->counters[term.counter] = (Counter){hits_of(clause, term.counter), true};
   }
   for (size_t i = 0; i < clause->landmarks.count; i++)
     see_source(vm, &coverage->findings, position_source(clause->landmarks.items[i].position));
@@ -96,8 +101,39 @@ static Coverage *listening(CodeListener *listener) {
   return (Coverage *)((char *)listener - offsetof(Coverage, listener));
 }
 
+// The program may go on to call the procedures of a file that is loaded at a stop.
 static void watch_made(Vm *vm, CodeListener *listener, Code *code) {
-  watch_code(vm, listening(listener), code, true);
+  Coverage *coverage = listening(listener);
+  if (!coverage->pause || source_is_file(vm, position_source(code->position)))
+    watch_code(vm, coverage, code, !coverage->pause);
+}
+
+// Pauses.
+
+// The same step takes each counter into a pause and out of it.
+static void complement_counters(UNUSED Vm *vm, Code *code, void *coverage) {
+  for (const Code *clause = code; clause; clause = clause->next_clause) {
+    Watch *watch = watch_of(coverage, clause);
+    for (uint32_t i = 0; watch && i < clause->length; i++)
+      watch->counters[i].before = hits_of(clause, i) - watch->counters[i].before;
+  }
+}
+
+static void pause_coverage(Vm *vm, HookClient *client, const HookEvent *event) {
+  Coverage *coverage = (Coverage *)client;
+  if (coverage->pause)
+    return;
+  code_for_each(vm, complement_counters, coverage);
+  coverage->pause = event->pause;
+}
+
+static void resume_coverage(Vm *vm, HookClient *client, const HookEvent *event) {
+  Coverage *coverage = (Coverage *)client;
+  if (coverage->pause != event->pause)
+    return;
+  code_for_each(vm, complement_counters, coverage);
+  coverage->pause = 0;
+  hooks_reselect(vm); // A probe that took itself out meanwhile is needed again.
 }
 
 // Reading off.
@@ -128,7 +164,7 @@ static void read_off_clause(Coverage *coverage, const Code *clause, const Watch 
       Term term = watch->terms.items[i];
       Sum *sum = &sums[term.outcome];
       *(term.subtracted ? &sum->subtracted : &sum->added) +=
-          hits_since_start(watch, clause, term.counter);
+          counted_hits(coverage, clause, term.counter);
     }
     add_finding(coverage, clause, &clause->landmarks.items[landmark], sums);
   }
@@ -196,7 +232,10 @@ void coverage_start(Vm *vm, Value handle) {
   heap_remove_root(vm, &handle);
   code_for_each(vm, watch_existing, coverage);
   coverage->client =
-      (HookClient){.select_at = select_counter, .select_edge = select_edge, .identity = handle};
+      (HookClient){.on = {[HOOK_PAUSE] = pause_coverage, [HOOK_RESUME] = resume_coverage},
+                   .select_at = select_counter,
+                   .select_edge = select_edge,
+                   .identity = handle};
   hooks_attach(vm, &coverage->client);
   // The newest listener hears first, so new code is watched before its probes are chosen.
   code_add_listener(vm, &coverage->listener);
@@ -210,6 +249,7 @@ void coverage_stop(Vm *vm, Value handle) {
   hooks_detach(vm, &coverage->client);
   code_remove_listener(vm, &coverage->listener);
   code_for_each(vm, read_off, coverage);
+  coverage->pause = 0;
   gather_findings(vm, &coverage->findings);
 }
 

@@ -10,6 +10,7 @@
 #include "hooks/registry.h"
 #include "vm/exec/frame.h"
 #include "vm/exec/sample.h"
+#include "vm/object/clock.h"
 #include "vm/object/make.h"
 
 #define FOR_EACH_ATTACHMENT(attachment, registry)                        \
@@ -191,10 +192,41 @@ static void on_raise(Vm *vm, Value condition) {
   begin_handling(vm, registry);
   registry->condition = condition;
   HookEvent event = {.kind = HOOK_RAISE, .condition = &registry->condition};
-  FOR_EACH_ATTACHMENT(attachment, registry)
-  deliver(vm, attachment, &event, attachment->top);
+  FOR_EACH_ATTACHMENT(attachment, registry) {
+    deliver(vm, attachment, &event, attachment->top);
+  }
   registry->condition = VALUE_FALSE;
   end_handling(vm, registry, true);
+}
+
+// Pauses.
+
+static void deliver_pause(Vm *vm, Registry *registry, HookKind kind) {
+  HookEvent event = {kind, .pause = registry->pauses};
+  begin_handling(vm, registry);
+  FOR_EACH_ATTACHMENT(attachment, registry) {
+    deliver(vm, attachment, &event, attachment->top);
+  }
+  end_handling(vm, registry, false);
+}
+
+int64_t hooks_clock(Vm *vm) {
+  return (int64_t)clock_nanoseconds(CLOCK_MONOTONIC) - hook_registry(vm)->paused_nanoseconds;
+}
+
+Pause hooks_pause(Vm *vm) {
+  Registry *registry = hook_registry(vm);
+  Pause pause = {hooks_clock(vm)};
+  registry->pauses++;
+  deliver_pause(vm, registry, HOOK_PAUSE);
+  return pause;
+}
+
+void hooks_resume(Vm *vm, Pause pause) {
+  Registry *registry = hook_registry(vm);
+  deliver_pause(vm, registry, HOOK_RESUME);
+  registry->pauses--;
+  registry->paused_nanoseconds += hooks_clock(vm) - pause.began;
 }
 
 // Jumps.

@@ -258,6 +258,8 @@ const char *explain_unknown_name(Vm *vm, Value name) {
   Nearest nearest = {.wanted = symbol_name(name)};
   code_for_each(vm, consider_code, &nearest);
   front_for_each_name(vm, consider_variable, &nearest);
+  if (nearest.name)
+    nearest.name = bounded_text(vm, intern_c(vm, nearest.name), SHOWN_COLUMNS);
   return scratch_printf(vm, "unknown procedure %s%s", text, nearest_hint(vm, &nearest));
 }
 

@@ -13,6 +13,7 @@ CONTROL_BUILTIN(make_trace, "%make-trace", 1, MANY, "prefix [#:option value ...]
   OptionValues options = options_from_arguments(vm, trace_options, argc - 1, argv + 1);
   Value trace = make_trace(vm, &options, current_output_port(vm));
   as_trace(trace)->prefix = prefix;
+  as_trace(trace)->is_trap = VALUE_TRUE;
   return trace;
 }
 

@@ -20,6 +20,8 @@ typedef enum HookKind {
   HOOK_LOOP,  // frame_newest() begins an iteration.
   HOOK_RAISE, // A condition is about to go to the program's handlers, from any procedure.
   HOOK_JUMP,  // Any jump, with vm->result, before its abort, pops and pushes.
+  HOOK_PAUSE, // What runs from now on is not the program's own; see hooks_pause().
+  HOOK_RESUME,
   HOOK_KIND_COUNT,
 } HookKind;
 
@@ -51,6 +53,7 @@ typedef struct HookEvent {
   bool tail; // A call reuses the client's newest frame.
   bool jump; // The frame is entered or left by a jump or by detaching, not a call or a return.
   const Value *condition; // HOOK_RAISE.
+  unsigned pause;         // HOOK_PAUSE, HOOK_RESUME: which of those that nest it is, from 1.
   struct {                // HOOK_JUMP, HOOK_ABORT.
     TransferCause cause;
     size_t left; // How many of the client's frames.
@@ -108,6 +111,18 @@ void hooks_detach(Vm *vm, HookClient *client);
 
 // Call it when the answers of a client's `select` or `select_at` have changed.
 void hooks_reselect(Vm *vm);
+
+// These bracket what is evaluated while the program is stopped. Events fire as ever; a client that
+// measures the program is to leave them out. They set probes, and neither raise nor collect.
+typedef struct Pause {
+  int64_t began; // On hooks_clock().
+} Pause;
+
+Pause hooks_pause(Vm *vm);
+void hooks_resume(Vm *vm, Pause pause);
+
+// Nanoseconds, on a clock that each resumption sets back to where it stood at the pause.
+int64_t hooks_clock(Vm *vm);
 
 // For handlers: vm_call(). If the result is not OUTCOME_RETURNED, false is
 // returned, and the error, escape or exit goes on into the program once every client has had the

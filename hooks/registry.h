@@ -29,6 +29,8 @@ typedef struct Registry {
   unsigned handling;   // Above zero while events are delivered; probes are then ignored.
   uint32_t call_depth; // Of the vm_call() in which they are; handlers make deeper ones.
   int64_t last_serial;
+  unsigned pauses;
+  int64_t paused_nanoseconds;
   Value condition;          // A root.
   Outcome failure;          // The first handler's that did not return; its values are roots.
   void (*deferred)(Vm *vm); // See hooks_defer().

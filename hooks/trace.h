@@ -50,11 +50,13 @@ typedef struct Trace {
   // of data, newest first; or a TraceSink.
   Value options[TRACE_OPTION_COUNT];
   Value to_terminal;
-  Value hidden; // A procedure that stands for the traced expression, and is not shown; or #f.
-  Value prefix; // If it is a symbol, its name starts each line instead of "trace: ".
+  Value hidden;  // A procedure that stands for the traced expression, and is not shown; or #f.
+  Value prefix;  // If it is a symbol, its name starts each line instead of "trace: ".
+  Value is_trap; // It outlasts evaluations, and so shows those that are made at a stop too.
 
   // The tracer's own.
   Value running;
+  Value paused;  // The number of the pause that it is silent for, or #f.
   Value leaving; // It waits for a jump, to show that and stop.
   Value lines;   // How many were written; one more than the limit once that has been reported.
   Value awake;   // Whether what #:within and #:under let in is probed.

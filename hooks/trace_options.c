@@ -83,7 +83,9 @@ Value make_trace(Vm *vm, const OptionValues *options, Value destination) {
   Trace trace = {make_header(TYPE_VECTOR, FIELD_COUNT(Trace)),
                  .to_terminal = make_boolean(at_terminal),
                  .hidden = VALUE_FALSE,
+                 .is_trap = VALUE_FALSE,
                  .running = VALUE_FALSE,
+                 .paused = VALUE_FALSE,
                  .leaving = VALUE_FALSE,
                  .lines = make_fixnum(0),
                  .awake = VALUE_FALSE};

@@ -7,10 +7,7 @@
 #include "hooks/flight.h"
 #include "vm/exec/disassemble.h"
 #include "vm/front/source.h"
-#include "vm/object/clock.h"
 #include "vm/object/make.h"
-
-#include <time.h>
 
 // HookFrame.state. A tail call may change any of it.
 typedef struct FrameState {
@@ -20,10 +17,11 @@ typedef struct FrameState {
   Value scopes;    // The filters of #:within and #:under that are active, as a list.
   Value start;     // When it was first shown, in nanoseconds.
   Value procedure; // Of the last call that was shown in it.
+  Value paused;    // The number of the pause during which calls above it start afresh, or #f.
 } FrameState;
 
-static const FrameState outside_all_frames = {0,          VALUE_FALSE, VALUE_FALSE,
-                                              VALUE_NULL, 0,           VALUE_FALSE};
+static const FrameState outside_all_frames = {
+    .shown_by = VALUE_FALSE, .inside_by = VALUE_FALSE, .scopes = VALUE_NULL};
 
 typedef struct Tracer {
   HookClient client; // Its identity is the destination.
@@ -41,8 +39,13 @@ enum {
   FIRST_PATIENCE = 10000,
 };
 
+static FrameState *own_state(Value frame) {
+  return (FrameState *)as_hook_frame(frame)->state;
+}
+
 static const FrameState *state_of(Value frame) {
-  return frame == VALUE_FALSE ? &outside_all_frames : (FrameState *)as_hook_frame(frame)->state;
+  bool is_outside = frame == VALUE_FALSE || own_state(frame)->paused != VALUE_FALSE;
+  return is_outside ? &outside_all_frames : own_state(frame);
 }
 
 static int64_t depth_of(Value frame) {
@@ -50,16 +53,12 @@ static int64_t depth_of(Value frame) {
 }
 
 static bool is_live(const Trace *trace) {
-  return trace->running == VALUE_TRUE &&
+  return trace->running == VALUE_TRUE && trace->paused == VALUE_FALSE &&
          fixnum_value(trace->lines) <= trace_number(trace, TRACE_LIMIT);
 }
 
 static bool looks_inside(const Trace *trace) {
   return trace_has(trace, TRACE_LOOPS) || trace_has(trace, TRACE_INSTRUCTIONS);
-}
-
-static int64_t now(void) {
-  return (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
 }
 
 // Writing lines.
@@ -268,7 +267,7 @@ static bool admit_call(Vm *vm, HookClient *client, const HookEvent *event) {
 
 static void show_call(Vm *vm, HookClient *client, const HookEvent *event) {
   const FrameState *next = &((Tracer *)client)->next;
-  FrameState *state = (FrameState *)as_hook_frame(*event->frame)->state;
+  FrameState *state = own_state(*event->frame);
   int64_t depth = depth_of(as_hook_frame(*event->frame)->parent);
   heap_store(vm, &state->scopes, next->scopes);
   heap_store(vm, &state->inside_by, next->inside_by);
@@ -288,7 +287,7 @@ static void show_call(Vm *vm, HookClient *client, const HookEvent *event) {
        &(TraceLine){LINE_CALL, depth, vm->argument_count, vm->arguments, code, replaces_shown,
                     .name = code->name, .position = code->position});
   if (starts)
-    ((FrameState *)as_hook_frame(*event->frame)->state)->start = make_fixnum(now());
+    own_state(*event->frame)->start = make_fixnum(hooks_clock(vm));
 }
 
 static void show_return(Vm *vm, HookClient *client, const HookEvent *event) {
@@ -299,7 +298,7 @@ static void show_return(Vm *vm, HookClient *client, const HookEvent *event) {
   TraceLine line = line_of_results(LINE_RETURN, fixnum_value(state->depth) - 1, &vm->result);
   line.code = procedure_code(state->procedure);
   if (state->start != VALUE_FALSE)
-    line.nanoseconds = now() - fixnum_value(state->start);
+    line.nanoseconds = hooks_clock(vm) - fixnum_value(state->start);
   show(vm, state->shown_by, &line);
 }
 
@@ -394,11 +393,32 @@ static void show_jump(Vm *vm, HookClient *client, const HookEvent *event) {
   if (event->transfer.cause == TRANSFER_CONTINUATION)
     show_notice(vm, (Tracer *)client, &line, enters || (event->transfer.left > 0 && depth > 0));
   for (Value rest = ((Tracer *)client)->traces; is_pair(rest); rest = cdr(rest)) {
-    if (as_trace(car(rest))->leaving == VALUE_TRUE) {
+    const Trace *trace = as_trace(car(rest));
+    if (trace->leaving == VALUE_TRUE && trace->paused == VALUE_FALSE) {
       trace_stop(vm, car(rest));
       hooks_check(vm, flight_show(vm, car(rest)));
     }
   }
+}
+
+// Pauses.
+
+// `paused` has the first pause that is still on, or #f.
+static void note_pause(Value *paused, const HookEvent *event) {
+  Value number = make_fixnum(event->pause);
+  if (event->kind == HOOK_PAUSE && *paused == VALUE_FALSE)
+    *paused = number;
+  else if (event->kind == HOOK_RESUME && *paused == number)
+    *paused = VALUE_FALSE;
+}
+
+static void pause_or_resume(Vm *vm, HookClient *client, const HookEvent *event) {
+  for (Value rest = ((Tracer *)client)->traces; is_pair(rest); rest = cdr(rest))
+    if (as_trace(car(rest))->is_trap == VALUE_FALSE)
+      note_pause(&as_trace(car(rest))->paused, event);
+  if (*event->frame != VALUE_FALSE)
+    note_pause(&own_state(*event->frame)->paused, event);
+  hooks_reselect(vm);
 }
 
 // Starting and stopping. A predicate may stop its own trace, so a Tracer is reused, never freed.
@@ -455,7 +475,9 @@ void trace_start(Vm *vm, Value value) {
              [HOOK_INSTRUCTION] = show_instruction,
              [HOOK_LOOP] = show_loop,
              [HOOK_RAISE] = show_raise,
-             [HOOK_JUMP] = show_jump},
+             [HOOK_JUMP] = show_jump,
+             [HOOK_PAUSE] = pause_or_resume,
+             [HOOK_RESUME] = pause_or_resume},
       .select = select_points,
       .admit = admit_call,
       .moved = move_state,
@@ -469,7 +491,7 @@ void trace_stop(Vm *vm, Value value) {
   Trace *trace = as_trace(value);
   if (trace->running == VALUE_FALSE)
     return;
-  trace->running = VALUE_FALSE;
+  trace->running = trace->paused = VALUE_FALSE;
   Tracer *tracer = find_tracer(vm, trace->options[TRACE_PORT]);
   if (car(tracer->traces) == value) {
     tracer->traces = cdr(tracer->traces);

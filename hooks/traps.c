@@ -157,6 +157,7 @@ Value tracepoint_add(Vm *vm, Value targets, const OptionValues *options, Value d
   targets = append(vm, targets, option_value(options, TRACE_ONLY, VALUE_NULL));
   all.at[TRACE_ONLY] = targets;
   Value trace = make_trace(vm, &all, destination);
+  as_trace(trace)->is_trap = VALUE_TRUE;
   trace_check_names(vm, trace, &all);
   if (!has_targets(as_trace(trace)))
     return VALUE_FALSE;

@@ -42,7 +42,8 @@ struct Recorder {
   size_t entry_limit;
 
   bool ticking;
-  uint64_t paused_at; // On the thread's CPU clock.
+  bool spans_stops;
+  uint64_t paused_at; // On the thread's CPU clock; or 0 if the pause is none of the program's time.
   Recorder *older;    // It waits for this one to stop;
   Recorder *newer;    // and this one waits for it.
 
@@ -394,7 +395,7 @@ static void pause_for(Vm *vm, Recorder *recorder, Recorder *newer) {
 
 static void end_pause(Recorder *recorder) {
   Profile *profile = recorder->profile;
-  uint64_t missed = cpu_nanoseconds() - recorder->paused_at;
+  uint64_t missed = recorder->paused_at ? cpu_nanoseconds() - recorder->paused_at : 0;
   Cost lost = {.samples = (uint64_t)(to_seconds(missed) * profile->hz), .nanoseconds = missed};
   if (profile->mode != MODE_TRACE)
     add_to_row(recorder, ROW_LOST, lost);
@@ -439,6 +440,7 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   recorder->locator.catalog = &recorder->catalog;
   recorder->locator.boundary = settings.boundary;
   recorder->follower = settings.follower;
+  recorder->spans_stops = settings.spans_stops;
   recorder->early_updates.period = UPDATE_PERIOD;
   recorder->entry_limit = MAX_ENTRIES;
   recorder->ticks.vm = vm;
@@ -462,4 +464,23 @@ void recorder_stop(Recorder *recorder) {
   complete_catalog(recorder);
   tell_follower(recorder);
   recorder_free(recorder);
+}
+
+// An aside is a recorder that samples nothing, and so only makes the one that is running wait.
+Recorder *recorder_begin_aside(Vm *vm) {
+  Recorder *running = (Recorder *)vm->sample_listener;
+  if (!running || running->spans_stops)
+    return NULL;
+  Recorder *aside =
+      recorder_start(vm, profile_create(), (RecorderSettings){MODE_TRACE, .spans_stops = true});
+  running->paused_at = 0;
+  return aside;
+}
+
+void recorder_end_aside(Recorder *aside) {
+  if (!aside)
+    return;
+  Profile *profile = aside->profile;
+  recorder_stop(aside);
+  profile_free(profile);
 }

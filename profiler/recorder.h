@@ -49,6 +49,7 @@ typedef struct RecorderSettings {
   unsigned hz;
   bool count_calls; // This sets probes: see probe_set().
   bool all_code;    // List every unit of native code, not just those that the run can afford.
+  bool spans_stops; // It is for the whole session; see recorder_begin_aside().
   // Only frames above this procedure's appear. If it is null, the whole stack does.
   const Code *boundary;
   Follower follower;
@@ -66,3 +67,8 @@ void recorder_note_news(Recorder *recorder, uint64_t time);
 
 // Completes the profile and frees the recorder. It never raises.
 void recorder_stop(Recorder *recorder);
+
+// These bracket what is evaluated while the program is stopped, which its profile then leaves out.
+// The first gives what the second takes, perhaps null. Neither raises.
+Recorder *recorder_begin_aside(Vm *vm);
+void recorder_end_aside(Recorder *aside);

@@ -62,7 +62,8 @@ static Value begin(Vm *vm, void *context) {
     return VALUE_UNSPECIFIED;
   Profile *profile = ambient->take.profile = profile_create();
   profile->title = must_copy_text(title_of(vm, line));
-  ambient->take = take_start(vm, profile, (RecorderSettings){.hz = DEFAULT_HZ}, ambient->path);
+  ambient->take = take_start(vm, profile, (RecorderSettings){.hz = DEFAULT_HZ, .spans_stops = true},
+                             ambient->path);
   return VALUE_UNSPECIFIED;
 }
 

@@ -6,18 +6,18 @@
 
 #include <stdbool.h>
 
-typedef enum Context {
+typedef enum BracketContext {
   IN_CODE,
   IN_STRING,
   IN_SYMBOL, // Between bars.
   IN_LINE_COMMENT,
   IN_BLOCK_COMMENT,
-} Context;
+} BracketContext;
 
 // It starts zeroed.
 typedef struct Brackets {
   size_t offset; // How much has been scanned.
-  Context context;
+  BracketContext context;
   size_t comment_depth;
   ARRAY(size_t) open; // The offsets of the brackets that are yet to be closed.
 } Brackets;

@@ -3,6 +3,7 @@
 
 #include "hooks/flight.h"
 #include "hooks/traps.h"
+#include "profiler/recorder.h"
 #include "repl/diagnostic.h"
 #include "repl/repl.h"
 #include "repl/text.h"
@@ -126,6 +127,18 @@ static Value run_stop(Vm *vm, UNUSED void *context) {
   return vm_propagate(vm, repl_run_level(vm));
 }
 
+// Nothing that is done at the level counts in the program's trace, profile or coverage.
+static Outcome run_aside(Vm *vm) {
+  Recorder *aside = recorder_begin_aside(vm);
+  Pause pause = hooks_pause(vm);
+  struct Environment *module = front_suspend(vm);
+  Outcome outcome = vm_protect(vm, run_stop, NULL);
+  front_resume(vm, module);
+  hooks_resume(vm, pause);
+  recorder_end_aside(aside);
+  return outcome;
+}
+
 static void open_stop(Vm *vm) {
   Stops *stops = get_stops(vm);
   Session *session = session_of(vm);
@@ -140,9 +153,7 @@ static void open_stop(Vm *vm) {
   Outcome cause = {OUTCOME_RETURNED, stops->reasons.call, capture_continuation(vm), NO_POSITION};
   session_enter_level(vm, &cause);
   stops->count++;
-  struct Environment *module = front_suspend(vm);
-  Outcome outcome = vm_protect(vm, run_stop, NULL);
-  front_resume(vm, module);
+  Outcome outcome = run_aside(vm);
   stops->count--;
   while (session_depth(session) > depth)
     session_leave_level(vm);

@@ -5,6 +5,7 @@ import re
 import subprocess
 import unittest
 
+from tests.profile.reports import Report
 from tests.repl import test_terminal
 from tests.repl.terminal import CTRL_C, CTRL_D, ENTER, plain
 
@@ -77,6 +78,25 @@ class Nesting(unittest.TestCase):
         table = output.partition("procedure\n")[2].partition("---")[0]
         self.assertIn(" fib ", table)
         self.assertNotIn("stopped", table)
+
+    def test_a_stopped_profile_leaves_out_what_is_evaluated_there(self):
+        report = Report(session(
+            FIB, "(define (spin n) (if (> n 0) (spin (- n 1))))", "(define (stopped) (fib 1))",
+            ",break stopped",
+            ",profile (begin (stopped) (spin 30000000)) #:count-calls? #t #:hz 9000",
+            "(fib 32)", "(spin 5)", ",continue"))
+        self.assertEqual((report["fib"].calls, report["fib"].own, report["spin"].calls),
+                         ("1", 0, "30000001"))
+        self.assertGreater(report["spin"].percent, 0)
+        self.assertNotIn("<lost>", report.names)
+
+    def test_a_stopped_trace_is_not_charged_for_the_stop(self):
+        output = session("(import (sonde trace))", "(define (f) 7)", ",break f",
+                         "(define start (current-jiffy))",
+                         "(define traced (caddr (cadr (trace->list f #:time? #t))))",
+                         "(usleep 200000)", ",continue",
+                         "(< (+ traced .2) (/ (- (current-jiffy) start) (jiffies-per-second)))")
+        self.assertTrue(output.endswith(" = #t\n"), output)
 
     def test_a_stopped_profile_is_not_replaced(self):
         output = session("(define (f) 7)", ",break f", ",profile (f)", ",profile 1", ",continue")

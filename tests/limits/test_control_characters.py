@@ -57,6 +57,14 @@ class ControlCharacters(unittest.TestCase):
                       ["profile", "-o", f"{RAW}/rec", FILE]]:
             self.assertIn("[31m", self.shown(*words))
 
+    def test_warnings(self):
+        (self.folder / f"hook{FILE}").write_text(
+            "(import (scheme base) (sonde hooks)) (attach-hook 'abort (lambda (frame) (car 0)))"
+            "(define (leave k) (k 0)) (call/cc leave)", encoding="utf-8")
+        self.assertIn("a hook failed", self.shown(f"hook{FILE}"))
+        self.assertIn("did you mean",
+                      self.shown("trace", "--only", "almost", "-c", "(define (|alm\\x1b;ost|) 0)"))
+
     def test_the_repl(self):
         for typed in ["(fail)\n,bt\n,error", f"|u{TEXT}|", f",d {NAME}", f",x {NAME}", ",a 31m",
                       f",tp {NAME}\n(main 1)\n,traps", f'(open-input-file "{TEXT}")',
