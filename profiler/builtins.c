@@ -5,6 +5,7 @@
 #include "profiler/results.h"
 #include "profiler/viewer/page.h"
 #include "vm/builtins/builtin.h"
+#include "vm/builtins/output_file.h"
 #include "vm/builtins/port.h"
 #include "vm/front/front.h"
 
@@ -75,7 +76,9 @@ CONTROL_BUILTIN(save_profile_page, "%profile:save-profile-page", 2, 3, "profile 
 CONTROL_BUILTIN(load_profile, "%profile:load-profile", 1, 1, "path",
                 "The profile in a recording. If only a part could be read, profile-totals says "
                 "why, as its damage.") {
-  return wrap_profile(vm, recording_read(vm, path_argument(vm, argv, 0)));
+  const char *path = path_argument(vm, argv, 0);
+  note_data_file(vm, path);
+  return wrap_profile(vm, recording_read(vm, path));
 }
 
 // For (statprof), whose runs have no thunk.

@@ -3,6 +3,7 @@
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
 #include "profiler/views/view.h"
+#include "repl/path.h"
 #include "repl/recording.h"
 #include "vm/exec/error.h"
 #include "vm/object/make.h"
@@ -21,6 +22,7 @@ const Command save_command = {
                    "the commands that read a recording.\n",
     .example = ",save run.sonde",
     .operands = OPERANDS_TEXT,
+    .takes_file = true,
     .minimum = 1,
     .run = run_save,
 };

@@ -2,6 +2,7 @@
 #include "repl/command.h"
 #include "repl/limit.h"
 #include "repl/option.h"
+#include "repl/path.h"
 #include "repl/session.h"
 #include "vm/builtins/nearest.h"
 #include "vm/builtins/print.h"
@@ -13,15 +14,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-// As a shell would take it, and as Tab completes it: `~/` is the home directory.
-static const char *expand_home(Vm *vm, const char *path) {
-  const char *home = getenv("HOME");
-  return home && strncmp(path, "~/", 2) == 0 ? scratch_printf(vm, "%s%s", home, path + 1) : path;
-}
-
 static Outcome run_load(Vm *vm, const Invocation *invocation) {
-  const char *path = expand_home(vm, string_to_utf8(vm, car(invocation->operands), NULL));
-  SourceId source = source_from_file(vm, path, invocation->places[0]);
+  SourceId source = source_from_file(vm, file_operand(vm, invocation), invocation->places[0]);
   Outcome outcome = vm_call(vm, front_compile_source(vm, source), 0, NULL);
   return outcome.kind == OUTCOME_RETURNED ? command_done() : outcome;
 }
@@ -33,6 +27,7 @@ const Command load_command = {
     .summary = "evaluate a file as if it were typed",
     .example = ",load examples/fibo.scm",
     .operands = OPERANDS_TEXT,
+    .takes_file = true,
     .minimum = 1,
     .run = run_load,
 };

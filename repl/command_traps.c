@@ -3,6 +3,7 @@
 #include "hooks/traps.h"
 #include "repl/backtrace.h"
 #include "repl/command.h"
+#include "repl/path.h"
 #include "repl/session.h"
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/print.h"
@@ -185,7 +186,8 @@ static Outcome run_break_at_source(Vm *vm, const Invocation *invocation) {
     raise_error_at(vm, invocation->places[list_length(invocation->operands) - 1], ERROR_GENERAL,
                    LIST(vm, line), "expected a line, as in ,break-at-source fibo.scm 3, got");
   uint32_t wanted = (uint32_t)fixnum_value(line);
-  Value trap = breakpoint_at_line(vm, file, wanted, condition, invocation->places[0]);
+  Value trap =
+      breakpoint_at_line(vm, expand_tilde(vm, file), wanted, condition, invocation->places[0]);
   Port *port = as_port(invocation->port);
   if (breakpoint_line(trap) != wanted)
     port_printf(vm, port, "Line %u has no code; the nearest that has some is line %u.\n", wanted,

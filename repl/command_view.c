@@ -3,6 +3,7 @@
 #include "profiler/viewer/browser.h"
 #include "profiler/viewer/page.h"
 #include "profiler/views/label.h"
+#include "repl/path.h"
 #include "repl/recording.h"
 
 static void open_page(Vm *vm, const Profile *profile, const Profile *base, Port *port) {
@@ -31,6 +32,7 @@ const Command view_command = {
     .description = "With FILE it writes the page there, and does not open it.\n",
     .example = ",view run.html",
     .operands = OPERANDS_TEXT,
+    .takes_file = true,
     .run = run_view,
 };
 

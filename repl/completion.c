@@ -106,7 +106,7 @@ char **complete_word(Vm *vm, const char *before, const char *word) {
   int name_end = 0;
   const Command *command =
       sscanf(before, ",%63[^ \t(]%n", name, &name_end) == 1 ? find_command(name) : NULL;
-  if (command == &load_command || ends_in_string(before))
+  if ((command && command->takes_file) || ends_in_string(before))
     return NULL; // Readline then completes a path.
 
   search.word = word;

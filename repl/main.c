@@ -94,6 +94,11 @@ static void start_on_recording(Vm *vm, Attempt *attempt, void *context) {
   attempt->result = line->subcommand->run(vm, invocation);
 }
 
+static Value restore_outputs(Vm *vm, UNUSED void *context) {
+  restore_unused_outputs(vm);
+  return VALUE_UNSPECIFIED;
+}
+
 static int run_program(Vm *vm, const CommandLine *line) {
   Program program = {.line = line};
   Verdict verdict = make_attempt(
@@ -102,6 +107,10 @@ static int run_program(Vm *vm, const CommandLine *line) {
                    program.blames_command_line &&
                    !is_error_of_kind(verdict.outcome.value, ERROR_FILE);
   int status = status_of(vm, &verdict.outcome);
+  if (verdict.refused) {
+    Outcome restoring = vm_protect(vm, restore_outputs, NULL);
+    status_of(vm, &restoring);
+  }
   return is_misuse ? EXIT_USAGE : status;
 }
 

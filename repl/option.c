@@ -2,6 +2,7 @@
 #include "repl/option.h"
 
 #include "repl/level_scope.h"
+#include "repl/path.h"
 #include "repl/text.h"
 #include "vm/builtins/number.h"
 #include "vm/builtins/output_file.h"
@@ -24,6 +25,8 @@ Value option_from_form(Vm *vm, const Option *option, Value form) {
   bool as_written = option->kind == OPTION_NAMES || option->kind == OPTION_CHOICE;
   Value value =
       as_written ? without_quote(vm, syntax_to_datum(vm, form)) : level_evaluate(vm, form);
+  if (option->kind == OPTION_PATH && is_string(value))
+    return make_path_value(vm, expand_tilde(vm, path_argument(vm, &value, 0)));
   return option_check(vm, option, value, place);
 }
 
@@ -37,9 +40,17 @@ const char *option_flag(Vm *vm, const Option *option) {
   return scratch_printf(vm, "%.*s", (int)flag_length(option->name), option->name);
 }
 
+// Another flag for the same option, or null. A profile's view has Guile's name too.
+static const char *flag_synonym(const Option *option) {
+  if (strcmp(option->name, "view") == 0)
+    return "display-style";
+  return strcmp(option->name, "display-style") == 0 ? "view" : NULL;
+}
+
 static bool is_flag_of(const Option *option, const char *flag) {
   size_t length = flag_length(option->name);
-  return strcmp(flag, option->name) == 0 ||
+  const char *synonym = flag_synonym(option);
+  return strcmp(flag, option->name) == 0 || (synonym && strcmp(flag, synonym) == 0) ||
          (strlen(flag) == length && strncmp(flag, option->name, length) == 0);
 }
 
@@ -87,6 +98,12 @@ static Value evaluate_text(Vm *vm, const char *text) {
   return vm_propagate(vm, front_eval(vm, form));
 }
 
+static Value create_port(Vm *vm, const char *path) {
+  Value port = open_memory_output(vm, PORT_TEXTUAL);
+  port_adopt(vm, as_port(port), path, create_output_file(vm, path, FILE_SHARED));
+  return port;
+}
+
 static Value parse_value(Vm *vm, const Option *option, const char *text) {
   switch (option->kind) {
   case OPTION_NAMES:
@@ -94,8 +111,7 @@ static Value parse_value(Vm *vm, const Option *option, const char *text) {
   case OPTION_PROCEDURE:
     return evaluate_text(vm, text);
   case OPTION_PORT:
-    check_output_file(vm, text);
-    return open_file_port(vm, text, PORT_OUTPUT | PORT_TEXTUAL);
+    return create_port(vm, text);
   default:
     return parse_atom(vm, text);
   }
@@ -171,6 +187,12 @@ static const char *flag_example(Vm *vm, const Option *option) {
 }
 
 void describe_flags(Vm *vm, Port *port, const Option *table) {
-  for (const Option *option = table; option->name; option++)
+  for (const Option *option = table; option->name; option++) {
     describe_option(vm, port, option, flag_example(vm, option));
+    Option other = *option;
+    other.name = flag_synonym(option);
+    other.summary = "the same";
+    if (other.name)
+      describe_option(vm, port, &other, flag_example(vm, &other));
+  }
 }

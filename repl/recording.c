@@ -39,14 +39,6 @@ const Profile *require_last_profile(Vm *vm, Position place) {
   return as_profile(last_profile(vm));
 }
 
-const char *file_operand(Vm *vm, const Invocation *invocation) {
-  Value name = car(invocation->operands);
-  if (!is_string(name))
-    raise_error_at(vm, invocation->places[0], ERROR_GENERAL, invocation->operands,
-                   "expected a file's name, got");
-  return path_argument(vm, &name, 0);
-}
-
 const char *join_words(Vm *vm, const char *const *words) {
   size_t bytes = 1;
   for (size_t i = 0; words[i]; i++)

@@ -12,8 +12,5 @@ void warn_if_partial(Vm *vm, const Profile *profile, const char *path);
 // The last profile that was made at the REPL. It raises, at `place`, if there is none.
 const Profile *require_last_profile(Vm *vm, Position place);
 
-// The FILE of a meta-command with OPERANDS_TEXT, in scratch memory.
-const char *file_operand(Vm *vm, const Invocation *invocation);
-
 // A command line as a title, in scratch memory. `words` ends with null.
 const char *join_words(Vm *vm, const char *const *words);

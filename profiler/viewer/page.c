@@ -8,7 +8,6 @@
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
 // The page holds a trace's lines as one string, and Chromium's longest has 2^29 characters.
@@ -62,8 +61,7 @@ void page_save(Vm *vm, const Profile *profile, const Profile *base, const char *
 
 const char *page_save_temporary(Vm *vm, const Profile *profile, const Profile *base) {
   check_size(vm, profile);
-  const char *folder = getenv("TMPDIR");
-  folder = folder && *folder ? folder : P_tmpdir;
+  const char *folder = temporary_directory();
   char *path = scratch_printf(vm, "%s/sonde-XXXXXX.html", folder);
   int descriptor = mkstemps(path, strlen(".html"));
   if (descriptor < 0)

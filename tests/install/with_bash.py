@@ -47,6 +47,7 @@ class Completion(unittest.TestCase):
 
     def test_choices_are_those_that_sonde_expects(self):
         for command, flag in [("profile", "--display-style"), ("profile", "--mode"),
+                              ("profile", "--view"), ("report", "--display-style"),
                               ("report", "--view"), ("export", "--format"), ("trace", "--jit")]:
             refusal = subprocess.run([SONDE, command, flag, "?", "examples/fibo.scm"],
                                      capture_output=True, text=True).stderr

@@ -40,6 +40,13 @@ class CommandLine(unittest.TestCase):
         report = Report((self.folder / "table.txt").read_text(encoding="utf-8"))
         self.assertEqual({row.name: row.calls for row in report.rows}, {"ten": "3", "thirty": "3"})
 
+    def test_both_commands_take_both_names_of_the_view(self):
+        for flag in "--view", "--display-style":
+            finished = self.profile("(spin 7)", "--count-calls", "-o", "run.sonde", flag, "callers")
+            self.assertIn("then its callers", finished.stderr)
+            finished = sonde("report", "run.sonde", flag, "callers", cwd=self.folder)
+            self.assertIn("then its callers", finished.stdout)
+
     def test_a_bad_rate_is_a_wrong_command_line(self):
         finished = self.profile("(display 1)", "--hz", "0")
         self.assertEqual((finished.returncode, finished.stdout), (2, ""))

@@ -107,12 +107,14 @@ class Files(InFolder):
 
     def test_what_is_no_recording_is_not_written_over(self):
         before = self.read("small.scm")
-        for command, typed in [(["profile", "-o", "small.scm", "calls.scm"], ""),
-                               (["trace", "-o", "small.scm", "calls.scm"], ""),
-                               ([], ",profile 1\n,save small.scm\n")]:
-            self.assertIn("will not write over small.scm, which is not a recording",
-                          self.sonde(*command, typed=typed, status=1).stderr)
-        self.assertEqual(self.read("small.scm"), before)
+        self.write("small.txt", before)
+        for name, cause in ("small.scm", "Scheme source"), ("small.txt", "not a recording"):
+            for command, typed in [(["profile", "-o", name, "calls.scm"], ""),
+                                   (["trace", "-o", name, "calls.scm"], ""),
+                                   ([], f",profile 1\n,save {name}\n")]:
+                self.assertIn(f"will not write over {name}, which is {cause}",
+                              self.sonde(*command, typed=typed, status=1).stderr)
+            self.assertEqual(self.read(name), before)
         self.write("run", b"")
         for command in "trace", "profile":
             self.sonde(command, "-o", "run", "calls.scm")

@@ -198,6 +198,7 @@ class Completion(TerminalTest):
             (",tr (f) #:wit", ",tr (f) #:within "),
             (",pr (f) #:display-style tre", ",pr (f) #:display-style tree "),
             (",option he", ",option heap-limit "),
+            (",view sha", ",view shapes.scm "),
             (",load sha", ",load shapes.scm "),
             ('(load "sha', '(load "shapes.scm'),
         ]:

@@ -1,5 +1,6 @@
 // A regular file is never written in place. A new one is made beside it and takes its name, so it
-// has the access that was asked for from its first byte, whatever the old one allowed.
+// has the access that was asked for from its first byte, whatever the old one allowed. An old one
+// that is replaced as a run begins is held open, since it may yet turn out to be an input.
 #include "vm/builtins/output_file.h"
 
 #include "vm/exec/error.h"
@@ -12,6 +13,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,40 +27,71 @@ const char *absolute_path(Vm *vm, const char *path) {
   return is_relative ? scratch_printf(vm, "%s/%s", directory, path) : path;
 }
 
-// Inputs.
+const char *temporary_directory(void) {
+  const char *chosen = getenv("TMPDIR");
+  return chosen && *chosen ? chosen : P_tmpdir;
+}
+
+// The files that a run has to do with.
 
 typedef struct FileIdentity {
   dev_t device;
   ino_t inode;
 } FileIdentity;
 
-typedef ARRAY(FileIdentity) InputFiles;
+typedef ARRAY(FileIdentity) FileSet;
 
-static void free_inputs(__attribute__((unused)) Vm *vm, void *state) {
-  free(((InputFiles *)state)->items);
+typedef struct Replacement {
+  FileIdentity successor;
+  char *path; // Absolute.
+  int old;    // A descriptor; NO_DESCRIPTOR once the file is back.
+} Replacement;
+
+typedef struct Files {
+  FileSet inputs;
+  FileSet outputs; // Those that are to be replaced, and those that have replaced others.
+  ARRAY(Replacement) replacements;
+} Files;
+
+static void free_files(UNUSED Vm *vm, void *state) {
+  Files *files = state;
+  for (size_t i = 0; i < files->replacements.count; i++) {
+    free(files->replacements.items[i].path);
+    if (files->replacements.items[i].old != NO_DESCRIPTOR)
+      close(files->replacements.items[i].old);
+  }
+  free(files->replacements.items);
+  free(files->outputs.items);
+  free(files->inputs.items);
 }
 
-static InputFiles *inputs_of(Vm *vm) {
-  static const ExtensionClass class = {sizeof(InputFiles), free_inputs};
+static Files *files_of(Vm *vm) {
+  static const ExtensionClass class = {sizeof(Files), free_files};
   return vm_extension(vm, &class);
+}
+
+static FileIdentity identity_of(const struct stat *status) {
+  return (FileIdentity){status->st_dev, status->st_ino};
 }
 
 static bool is_file(FileIdentity file, const struct stat *status) {
   return file.device == status->st_dev && file.inode == status->st_ino;
 }
 
-static bool is_input(Vm *vm, const struct stat *status) {
-  const InputFiles *inputs = inputs_of(vm);
-  for (size_t i = 0; i < inputs->count; i++)
-    if (is_file(inputs->items[i], status))
+static bool has_file(const FileSet *set, const struct stat *status) {
+  for (size_t i = 0; i < set->count; i++)
+    if (is_file(set->items[i], status))
       return true;
   return false;
 }
 
-void note_input_file(Vm *vm, const char *path) {
-  struct stat status;
-  if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && !is_input(vm, &status))
-    ARRAY_PUSH(*inputs_of(vm), (FileIdentity){status.st_dev, status.st_ino});
+static void add_file(FileSet *set, const struct stat *status) {
+  if (S_ISREG(status->st_mode) && !has_file(set, status))
+    ARRAY_PUSH(*set, identity_of(status));
+}
+
+static _Noreturn void refuse_to_replace(Vm *vm, const char *path, const char *what) {
+  raise_error(vm, ERROR_FILE, VALUE_NULL, "will not write over %s, which is %s", path, what);
 }
 
 // Where output goes.
@@ -88,18 +121,29 @@ static const char *follow_links(Vm *vm, const char *path) {
 static int standard_descriptor_of(const struct stat *status) {
   for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
     struct stat open;
-    if (fstat(descriptor, &open) == 0 && is_file((FileIdentity){open.st_dev, open.st_ino}, status))
+    if (fstat(descriptor, &open) == 0 && is_file(identity_of(&open), status))
       return descriptor;
   }
   return NO_DESCRIPTOR;
+}
+
+// The program may never get as far as loading it; or the output's own name was left out.
+static bool is_named_as_source(const char *path) {
+  static const char *const suffixes[] = {".scm", ".sld", ".sls", ".sps", ".ss"};
+  const char *name = basename(path);
+  const char *suffix = strrchr(name, '.');
+  for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++)
+    if (strcmp(suffix, suffixes[i]) == 0)
+      return true;
+  return strcmp(name, ".sonde") == 0;
 }
 
 static Output plan_output(Vm *vm, const char *path) {
   Output output = {path, NO_DESCRIPTOR, NULL, NULL};
   struct stat status;
   if (stat(path, &status) == 0) {
-    if (is_input(vm, &status))
-      raise_error(vm, ERROR_FILE, VALUE_NULL, "will not write over %s, which is an input", path);
+    if (has_file(&files_of(vm)->inputs, &status))
+      refuse_to_replace(vm, path, "an input");
     if (S_ISDIR(status.st_mode))
       raise_file_error(vm, "write to", path, EISDIR);
     output.standard = standard_descriptor_of(&status);
@@ -107,6 +151,8 @@ static Output plan_output(Vm *vm, const char *path) {
       raise_file_error(vm, "write to", path, errno);
     if (output.standard != NO_DESCRIPTOR || !S_ISREG(status.st_mode))
       return output;
+    if (status.st_size > 0 && is_named_as_source(follow_links(vm, path)))
+      refuse_to_replace(vm, path, "Scheme source");
   } else if (errno != ENOENT || !*path) {
     raise_file_error(vm, "write to", path, errno);
   }
@@ -117,7 +163,9 @@ static Output plan_output(Vm *vm, const char *path) {
 }
 
 void check_output_file(Vm *vm, const char *path) {
-  plan_output(vm, path);
+  struct stat status;
+  if (plan_output(vm, path).target && stat(path, &status) == 0 && status.st_size > 0)
+    add_file(&files_of(vm)->outputs, &status);
 }
 
 static mode_t mode_for(FileAccess access) {
@@ -155,17 +203,112 @@ static int publish(const Output *output) {
   return error;
 }
 
+// Replacing a file at once, and putting it back.
+
+// If the process began with a standard descriptor closed, the program must not find a file there.
+static int move_past_standard(int descriptor) {
+  if (descriptor < 0 || descriptor > STDERR_FILENO)
+    return descriptor;
+  int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(descriptor);
+  return moved;
+}
+
+static void hold_old_file(Vm *vm, const char *target, int successor) {
+  const char *path = absolute_path(vm, target);
+  struct stat status;
+  if (stat(path, &status) != 0 || status.st_size == 0 || fstat(successor, &status) != 0)
+    return;
+  int old = move_past_standard(open(path, O_RDONLY | O_CLOEXEC));
+  if (old < 0)
+    return;
+  Files *files = files_of(vm);
+  add_file(&files->outputs, &status);
+  ARRAY_PUSH(files->replacements, (Replacement){identity_of(&status), must_copy_text(path), old});
+}
+
 int create_output_file(Vm *vm, const char *path, FileAccess access) {
   Output output = plan_output(vm, path);
   int descriptor = open_output(vm, &output, access);
+  if (output.target)
+    hold_old_file(vm, output.target, descriptor);
   int error = publish(&output);
-  // If the process began with a standard descriptor closed, the program must not write here.
-  int moved = error ? NO_DESCRIPTOR : fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  error = error ? error : errno;
-  close(descriptor);
-  if (moved < 0)
+  if (error) {
+    close(descriptor);
     raise_file_error(vm, "write to", path, error);
-  return moved;
+  }
+  descriptor = move_past_standard(descriptor);
+  if (descriptor < 0)
+    raise_file_error(vm, "write to", path, errno);
+  return descriptor;
+}
+
+// Returns an errno value, or 0.
+static int copy_file(int from, int to) {
+  struct stat status;
+  if (fstat(from, &status) != 0)
+    return errno;
+  fchmod(to, status.st_mode & ACCESSPERMS);
+  for (off_t done = 0, count = 1; done < status.st_size && count != 0;) {
+    count = sendfile(to, from, &done, status.st_size - done);
+    if (count < 0 && errno != EINTR)
+      return errno;
+  }
+  return 0;
+}
+
+// What is written to its successor from now on goes nowhere.
+static void restore(Vm *vm, Replacement *replacement) {
+  Output output = {replacement->path, NO_DESCRIPTOR, replacement->path, NULL};
+  int descriptor = open_output(vm, &output, FILE_PRIVATE);
+  int error = copy_file(replacement->old, descriptor);
+  close(descriptor);
+  if (error)
+    unlink(output.temporary);
+  else
+    error = publish(&output);
+  if (error)
+    raise_file_error(vm, "put back", output.path, error);
+  close(replacement->old);
+  replacement->old = NO_DESCRIPTOR;
+}
+
+static bool has_replaced(const Replacement *replacement, const struct stat *status) {
+  return replacement->old != NO_DESCRIPTOR && is_file(replacement->successor, status);
+}
+
+void restore_unused_outputs(Vm *vm) {
+  const Files *files = files_of(vm);
+  for (size_t i = 0; i < files->replacements.count; i++) {
+    Replacement *replacement = &files->replacements.items[i];
+    struct stat status;
+    if (stat(replacement->path, &status) == 0 && status.st_size == 0 &&
+        has_replaced(replacement, &status))
+      restore(vm, replacement);
+  }
+}
+
+// Inputs.
+
+void note_input_file(Vm *vm, const char *path) {
+  Files *files = files_of(vm);
+  struct stat status;
+  if (stat(path, &status) != 0)
+    return;
+  for (size_t i = 0; i < files->replacements.count; i++) {
+    if (has_replaced(&files->replacements.items[i], &status)) {
+      restore(vm, &files->replacements.items[i]);
+      refuse_to_replace(vm, path, "an input");
+    }
+  }
+  add_file(&files->inputs, &status);
+}
+
+void note_data_file(Vm *vm, const char *path) {
+  const FileSet *outputs = &files_of(vm)->outputs;
+  struct stat status;
+  if (outputs->count > 0 && stat(path, &status) == 0 && has_file(outputs, &status))
+    note_input_file(vm, path);
 }
 
 // Writing a whole file.

@@ -11,11 +11,19 @@ typedef enum FileAccess {
 // A path that means the same after `chdir`, in scratch memory.
 const char *absolute_path(Vm *vm, const char *path);
 
-// From now on no output may replace this file, by any of its names.
+// $TMPDIR, or else the system's.
+const char *temporary_directory(void);
+
+// Call it before reading a file: from now on no output may replace that, by any of its names. If
+// create_output_file() has done so already, this puts the old contents back and raises a file
+// error.
 void note_input_file(Vm *vm, const char *path);
 
-// Raises a file error if `path` is an input or a folder, or cannot be made. Writing checks the
-// same; this is for saying so before a long run.
+// The same for a file that the program reads as data, but only if it has been named as an output.
+void note_data_file(Vm *vm, const char *path);
+
+// Raises a file error if `path` is an input, a folder or named as Scheme source is, or if it cannot
+// be made. Writing checks the same; this is for saying so before a long run.
 void check_output_file(Vm *vm, const char *path);
 
 // Gives `write` a port, for text or bytes, and puts what it wrote at `path` in one step. If `write`
@@ -28,3 +36,7 @@ void write_output_file(Vm *vm, const char *path, FileAccess access, FileWriter *
 // For a file that others read as it grows: checks `path` likewise, puts a new, empty file there at
 // once, and returns a descriptor for the caller to close.
 int create_output_file(Vm *vm, const char *path, FileAccess access);
+
+// For a run that was refused: puts back each file that create_output_file() has replaced with one
+// that is still empty.
+void restore_unused_outputs(Vm *vm);

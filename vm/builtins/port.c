@@ -5,6 +5,7 @@
 #include "vm/builtins/port.h"
 
 #include "vm/builtins/builtin.h"
+#include "vm/builtins/output_file.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>
@@ -122,6 +123,8 @@ static bool is_directory(int descriptor) {
 }
 
 Value open_file_port(Vm *vm, const char *path, unsigned flags) {
+  if (flags & PORT_INPUT)
+    note_data_file(vm, path);
   Value port = make_port(vm, path, flags, FILE_BUFFER_BYTES);
   int old_contents = flags & PORT_APPEND ? O_APPEND : O_TRUNC;
   int mode = flags & PORT_OUTPUT ? O_WRONLY | O_CREAT | old_contents : O_RDONLY;

@@ -151,6 +151,7 @@ SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
   if (vm->sources->all.count >= MAX_SOURCES)
     raise_error_at(vm, wanted_at, ERROR_FILE, VALUE_NULL,
                    "cannot read %s: a run may read at most %d source files", path, MAX_SOURCES);
+  note_input_file(vm, path);
   Source *source = new_source(path);
   source->is_file = true;
   int error = append_file(source, path);
@@ -158,7 +159,6 @@ SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
     free_source(source);
     raise_unreadable(vm, path, wanted_at, error);
   }
-  note_input_file(vm, path);
   SourceId id = find_same_file(vm, source);
   if (!id)
     return add_source(vm, source);
