@@ -1,6 +1,7 @@
 // Errors for the built-ins that are written in Scheme, raised in the name of the one that the user
 // called.
 #include "vm/builtins/sequence.h"
+#include "vm/builtins/text_arguments.h"
 #include "vm/exec/frame.h"
 #include "vm/front/source.h"
 #include "vm/object/scratch_text.h"
@@ -31,7 +32,7 @@ static _Noreturn void raise_unexpected(Vm *vm, const Value *argv, ErrorKind kind
 
 BUILTIN(wrong_type, "%wrong-type", 4, 4, "who position object expected",
         "Raises the error for a bad argument, counted from 1; or for another value, at 0.") {
-  const char *expected = string_to_utf8(vm, tag_object(string_argument(vm, argv, 3)), NULL);
+  const char *expected = utf8_argument(vm, argv, 3, NULL);
   raise_unexpected(vm, argv, ERROR_WRONG_TYPE, expected);
 }
 

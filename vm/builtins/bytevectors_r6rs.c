@@ -1,6 +1,7 @@
 // (rnrs bytevectors): what R6RS has beyond R7RS, or defines otherwise.
 #include "vm/builtins/packing.h"
 #include "vm/builtins/sequence.h"
+#include "vm/builtins/text_arguments.h"
 #include "vm/object/scratch_text.h"
 
 #include <unistr.h>
@@ -10,13 +11,10 @@ enum {
   UTF16_MAX_UNITS = 2,
 };
 
-static const char *const endianness_names[] = {[ENDIAN_LITTLE] = "little", [ENDIAN_BIG] = "big"};
+static const char *const endianness_names[] = {[ENDIAN_LITTLE] = "little", [ENDIAN_BIG] = "big", NULL};
 
 static Endianness endianness_argument(Vm *vm, const Value *argv, size_t index) {
-  for (size_t i = 0; is_symbol(argv[index]) && i < COUNT_OF(endianness_names); i++)
-    if (strcmp(symbol_name(argv[index]), endianness_names[i]) == 0)
-      return (Endianness)i;
-  raise_wrong_type(vm, index, argv[index], "the symbol big or little");
+  return choice_argument(vm, argv, index, endianness_names, "the symbol big or little");
 }
 
 // The `size` bytes of the bytevector argv[index] that start at argv[index + 1].
@@ -208,8 +206,8 @@ static Units units_arguments(Vm *vm, size_t argc, const Value *argv, size_t size
                  unit_packing(vm, argc, argv, size)};
   if (argc < 3 || argv[2] != VALUE_FALSE || units.count == 0)
     return units;
-  for (size_t i = 0; i < COUNT_OF(endianness_names); i++) {
-    Packing marked = {ENCODING_UNSIGNED, (Endianness)i, size};
+  for (Endianness order = ENDIAN_LITTLE; order <= ENDIAN_BIG; order++) {
+    Packing marked = {ENCODING_UNSIGNED, order, size};
     if (unpack_word(units.bytes, marked) == BYTE_ORDER_MARK)
       return (Units){units.bytes + size, units.count - 1, marked};
   }

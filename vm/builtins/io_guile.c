@@ -2,6 +2,7 @@
 #include "vm/builtins/print.h"
 #include "vm/builtins/print_labels.h"
 #include "vm/builtins/sequence.h"
+#include "vm/builtins/text_arguments.h"
 
 static Port *any_port(Vm *vm, const Value *argv) {
   return as_port(checked_argument(vm, argv, 0, is_port, "a port"));
@@ -13,7 +14,7 @@ BUILTIN(open_file, "%open-file", 2, 2, "path mode", "A port for a mode as in fop
     unsigned flags;
   } modes[] = {{"r", PORT_INPUT}, {"w", PORT_OUTPUT}, {"a", PORT_OUTPUT | PORT_APPEND}};
   const char *path = path_argument(vm, argv, 0);
-  const char *mode = string_to_utf8(vm, tag_object(string_argument(vm, argv, 1)), NULL);
+  const char *mode = utf8_argument(vm, argv, 1, NULL);
   for (size_t i = 0; i < COUNT_OF(modes); i++) {
     if (mode[0] != modes[i].mode[0] || mode[1 + strspn(mode + 1, "b0l")] != '\0')
       continue;

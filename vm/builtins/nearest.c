@@ -2,6 +2,7 @@
 // that turn one into the other, byte by byte.
 #include "vm/builtins/nearest.h"
 
+#include "vm/front/printable.h"
 #include "vm/object/scratch_text.h"
 
 enum {
@@ -50,7 +51,8 @@ void nearest_consider(Nearest *nearest, const char *name) {
 }
 
 const char *nearest_hint(Vm *vm, const Nearest *nearest) {
-  return nearest->name ? scratch_printf(vm, "; did you mean %s%s?",
-                                        nearest->prefix ? nearest->prefix : "", nearest->name)
-                       : "";
+  if (!nearest->name)
+    return "";
+  return scratch_printf(vm, "; did you mean %s%s?", nearest->prefix ? nearest->prefix : "",
+                        printable(vm, nearest->name, strlen(nearest->name)));
 }

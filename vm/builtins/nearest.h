@@ -17,5 +17,5 @@ typedef struct Nearest {
 // Of equally near names, the first in the alphabet stays.
 void nearest_consider(Nearest *nearest, const char *name);
 
-// "; did you mean NAME?", in scratch memory; or "" if no name was close.
+// "; did you mean NAME?", printable and in scratch memory; or "" if no name was close.
 const char *nearest_hint(Vm *vm, const Nearest *nearest);

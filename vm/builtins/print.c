@@ -18,8 +18,6 @@ enum {
   CHUNK_BYTES = 4096,
   FIRST_TEXT_BYTES = 64,
   INLINE_DEPTH = 64,
-  IRRITANT_COLUMNS = 100,
-  IRRITANT_COUNT = 10,
 };
 
 static const char ellipsis[] = "…";
@@ -240,7 +238,7 @@ static void grow_text(Printer *printer) {
       scratch_grow(printer->vm, printer->buffer, printer->length, printer->capacity + 1);
 }
 
-static Printer make_text_printer(Vm *vm) {
+Printer make_text_printer(Vm *vm) {
   return make_printer(vm, SCRATCH(vm, char, FIRST_TEXT_BYTES + 1), FIRST_TEXT_BYTES, grow_text);
 }
 
@@ -292,50 +290,4 @@ char *bounded_text(Vm *vm, Value value, size_t columns) {
   char *buffer = SCRATCH(vm, char, BOUNDED_BYTES(columns));
   print_bounded(vm, value, buffer, columns);
   return buffer;
-}
-
-// Messages.
-
-static void put_irritant(Printer *printer, Value value) {
-  char text[BOUNDED_BYTES(IRRITANT_COLUMNS)];
-  put_escaped(printer, text, print_bounded(printer->vm, value, text, IRRITANT_COLUMNS).length);
-}
-
-static void put_message(Printer *printer, Value message) {
-  if (!is_string(message)) {
-    put_irritant(printer, message);
-    return;
-  }
-  size_t length;
-  const char *text = string_to_utf8(printer->vm, message, &length);
-  put_escaped(printer, text, length);
-}
-
-static void put_irritants(Printer *printer, Value irritants) {
-  for (size_t count = 0; is_pair(irritants); irritants = cdr(irritants), count++) {
-    if (printer->length > 0 && printer->buffer[printer->length - 1] != ' ')
-      put_char(printer, ' ');
-    if (count == IRRITANT_COUNT) {
-      put_escaped(printer, ellipsis, strlen(ellipsis));
-      return;
-    }
-    put_irritant(printer, car(irritants));
-  }
-}
-
-char *condition_message(Vm *vm, Value condition) {
-  Printer printer = make_text_printer(vm);
-  if (!is_error(condition)) {
-    put_c(&printer, "uncaught exception: ");
-    put_irritant(&printer, condition);
-    return printer.buffer;
-  }
-  const ErrorObject *error = as_error(condition);
-  if (is_symbol(error->who)) {
-    put_name(&printer, error->who);
-    put_c(&printer, ": ");
-  }
-  put_message(&printer, error->message);
-  put_irritants(&printer, error->irritants);
-  return printer.buffer;
 }

@@ -1,5 +1,5 @@
 // The inside of the printer. print.c walks a value and decides where its text goes; print_atom.c
-// knows the text of each value that has no parts.
+// knows the text of each value that has no parts; print_message.c puts messages together.
 #pragma once
 
 #include "vm/builtins/print.h"
@@ -19,6 +19,9 @@ typedef struct Printer {
   void *destination;
   bool cut;
 } Printer;
+
+// Its buffer is in scratch memory, grows, and is always NUL-terminated.
+Printer make_text_printer(Vm *vm);
 
 static inline bool is_bounded(const Printer *printer) {
   return !printer->overflow;

@@ -1,42 +1,33 @@
-// The process and its clocks: (scheme process-context), (scheme time) and sleeping.
+// The process: its arguments, its environment, its end, and the programs that it runs.
 #include "vm/builtins/process.h"
 
-#include "vm/builtins/sequence.h"
+#include "vm/builtins/port.h"
+#include "vm/builtins/text_arguments.h"
 #include "vm/exec/sample.h"
+#include "vm/object/clock.h"
 
 #include <errno.h>
-#include <time.h>
+#include <limits.h>
+#include <spawn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-  NANOSECONDS_PER_SECOND = 1000000000,
-  MICROSECONDS_PER_SECOND = 1000000,
-  NANOSECONDS_PER_MICROSECOND = 1000,
   EXIT_STATUS_MASK = 0xFF,
+  COMMAND_NOT_FOUND = 127, // As shells have it.
 };
-
-static struct timespec read_clock(clockid_t clock) {
-  struct timespec now;
-  clock_gettime(clock, &now);
-  return now;
-}
-
-static int64_t read_nanoseconds(clockid_t clock) {
-  struct timespec now = read_clock(clock);
-  return (int64_t)now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
-}
 
 typedef struct CommandLine {
   size_t count;
   char *const *arguments;
-  int64_t began; // On the monotonic clock.
+  uint64_t began; // On the monotonic clock.
 } CommandLine;
 
 static const ExtensionClass command_line_class = {sizeof(CommandLine), NULL};
 
 void set_command_line(Vm *vm, size_t count, char *const *arguments) {
   *(CommandLine *)vm_extension(vm, &command_line_class) =
-      (CommandLine){count, arguments, read_nanoseconds(CLOCK_MONOTONIC)};
+      (CommandLine){count, arguments, clock_nanoseconds(CLOCK_MONOTONIC)};
 }
 
 BUILTIN(command_line, "command-line", 0, 0, "", "The program's name and its arguments.") {
@@ -47,10 +38,29 @@ BUILTIN(command_line, "command-line", 0, 0, "", "The program's name and its argu
   return list;
 }
 
+BUILTIN(getpid, "getpid", 0, 0, "", "The number of this process.") {
+  return make_fixnum(getpid());
+}
+
+BUILTIN(real_time, "get-internal-real-time", 0, 0, "", "Nanoseconds since the program began.") {
+  const CommandLine *line = vm_extension(vm, &command_line_class);
+  return make_fixnum((int64_t)(clock_nanoseconds(CLOCK_MONOTONIC) - line->began));
+}
+
+BUILTIN(emergency_exit, "emergency-exit", 0, 1, "[status]",
+        "Ends the program without running dynamic-wind's `after` thunks. #f is status 1, an "
+        "integer is itself, and all else is 0.") {
+  if (argc > 0 && is_fixnum(argv[0]))
+    raise_exit(vm, (int)(fixnum_value(argv[0]) & EXIT_STATUS_MASK));
+  raise_exit(vm, argc > 0 && argv[0] == VALUE_FALSE ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
+// The environment.
+
 BUILTIN(get_environment_variable, "get-environment-variable", 1, 1, "name",
         "The value of an environment variable, or #f.") {
   size_t length;
-  const char *name = string_to_utf8(vm, tag_object(string_argument(vm, argv, 0)), &length);
+  const char *name = utf8_argument(vm, argv, 0, &length);
   const char *value = strlen(name) == length ? getenv(name) : NULL;
   return value ? string_from_c(vm, value) : VALUE_FALSE;
 }
@@ -72,53 +82,37 @@ BUILTIN(get_environment_variables, "get-environment-variables", 0, 0, "",
   return list;
 }
 
-BUILTIN(emergency_exit, "emergency-exit", 0, 1, "[status]",
-        "Ends the program without running dynamic-wind's `after` thunks. #f is status 1, an "
-        "integer is itself, and all else is 0.") {
-  if (argc > 0 && is_fixnum(argv[0]))
-    raise_exit(vm, (int)(fixnum_value(argv[0]) & EXIT_STATUS_MASK));
-  raise_exit(vm, argc > 0 && argv[0] == VALUE_FALSE ? EXIT_FAILURE : EXIT_SUCCESS);
+BUILTIN(setenv, "setenv", 2, 2, "name value", "Sets an environment variable; #f removes it.") {
+  const char *name = c_string_argument(vm, argv, 0);
+  int result =
+      argv[1] == VALUE_FALSE ? unsetenv(name) : setenv(name, c_string_argument(vm, argv, 1), 1);
+  if (result < 0)
+    raise_file_error(vm, "set the variable", name, errno);
+  return VALUE_UNSPECIFIED;
 }
 
-BUILTIN(current_second, "current-second", 0, 0, "", "Seconds since 1970, by the system's clock.") {
-  struct timespec now = read_clock(CLOCK_REALTIME);
-  return make_flonum(vm, (double)now.tv_sec + (double)now.tv_nsec / NANOSECONDS_PER_SECOND);
+// Other programs.
+
+BUILTIN(run_program, "system*", 1, MANY, "program argument ...",
+        "Runs a program from the PATH, and returns its status for status:exit-val.") {
+  char **words = SCRATCH(vm, char *, argc + 1);
+  words[0] = c_string_argument(vm, argv, 0);
+  for (size_t i = 1; i < argc; i++)
+    words[i] = c_string_argument(vm, argv, i);
+  port_flush(vm, standard_output(vm));
+  pid_t child;
+  if (posix_spawnp(&child, words[0], NULL, NULL, words, environ) != 0)
+    return make_fixnum(W_EXITCODE(COMMAND_NOT_FOUND, 0));
+  int status = 0;
+  sample_before_wait(vm);
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR)
+      raise_file_error(vm, "wait for", words[0], errno);
+  }
+  return make_fixnum(status);
 }
 
-// A fixnum of nanoseconds lasts for 36 years from the machine's start.
-BUILTIN(current_jiffy, "current-jiffy", 0, 0, "", "Nanoseconds on a clock that never goes back.") {
-  return make_fixnum(read_nanoseconds(CLOCK_MONOTONIC));
-}
-
-BUILTIN(jiffies_per_second, "jiffies-per-second", 0, 0, "", "The rate of current-jiffy.") {
-  return make_fixnum(NANOSECONDS_PER_SECOND);
-}
-
-BUILTIN(run_time, "get-internal-run-time", 0, 0, "", "Nanoseconds of CPU time used so far.") {
-  return make_fixnum(read_nanoseconds(CLOCK_PROCESS_CPUTIME_ID));
-}
-
-BUILTIN(real_time, "get-internal-real-time", 0, 0, "", "Nanoseconds since the program began.") {
-  const CommandLine *line = vm_extension(vm, &command_line_class);
-  return make_fixnum(read_nanoseconds(CLOCK_MONOTONIC) - line->began);
-}
-
-BUILTIN(time_of_day, "gettimeofday", 0, 0, "", "A pair of seconds since 1970 and microseconds.") {
-  struct timespec now = read_clock(CLOCK_REALTIME);
-  return cons(vm, make_fixnum(now.tv_sec), make_fixnum(now.tv_nsec / NANOSECONDS_PER_MICROSECOND));
-}
-
-// The deadline is absolute, so a profiler's signals neither shorten nor stretch the wait.
-BUILTIN(usleep, "usleep", 1, 1, "microseconds", "Waits that long, and returns 0.") {
-  int64_t microseconds = (int64_t)count_argument(vm, argv, 0);
-  struct timespec deadline = read_clock(CLOCK_MONOTONIC);
-  int64_t nanoseconds =
-      deadline.tv_nsec + microseconds % MICROSECONDS_PER_SECOND * NANOSECONDS_PER_MICROSECOND;
-  deadline.tv_sec += microseconds / MICROSECONDS_PER_SECOND + nanoseconds / NANOSECONDS_PER_SECOND;
-  deadline.tv_nsec = nanoseconds % NANOSECONDS_PER_SECOND;
-  do {
-    sample_before_wait(vm);
-    check_interrupt(vm);
-  } while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR);
-  return make_fixnum(0);
+BUILTIN(exit_value, "status:exit-val", 1, 1, "status", "The exit code; #f after a signal.") {
+  int status = (int)range_argument(vm, argv, 0, INT_MIN, INT_MAX);
+  return WIFEXITED(status) ? make_fixnum(WEXITSTATUS(status)) : VALUE_FALSE;
 }

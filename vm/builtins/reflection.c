@@ -1,5 +1,4 @@
 // What a program can ask about procedures, records and the collector, under Guile's names.
-#include "vm/builtins/print.h"
 #include "vm/builtins/sequence.h"
 #include "vm/exec/registry.h"
 
@@ -55,10 +54,6 @@ BUILTIN(record_type_name, "record-type-name", 1, 1, "type", "The type's name, a 
 BUILTIN(record_type_fields, "record-type-fields", 1, 1, "type", "A list of the fields' names.") {
   Value names = type_argument(vm, argv)->field_names;
   return make_list(vm, object_length(names), as_vector(names)->items);
-}
-
-BUILTIN(condition_text, "%condition-text", 1, 1, "object", "What it says if it goes uncaught.") {
-  return string_from_c(vm, condition_message(vm, argv[0]));
 }
 
 static Value statistic(Vm *vm, const char *name, uint64_t count) {

@@ -1,6 +1,7 @@
 // The procedures of SRFI 13 that cut, pad, join and rearrange. Those that take a predicate are in
 // vm/scheme/strings.scm. No result shares its characters with an argument.
 #include "vm/builtins/substring.h"
+#include "vm/builtins/text_arguments.h"
 
 #include <unicase.h>
 #include <unictype.h>
@@ -102,11 +103,8 @@ static Grammar grammar_argument(Vm *vm, const Value *argv, size_t index) {
   static const char *const names[] = {[GRAMMAR_INFIX] = "infix",
                                       [GRAMMAR_STRICT_INFIX] = "strict-infix",
                                       [GRAMMAR_PREFIX] = "prefix",
-                                      [GRAMMAR_SUFFIX] = "suffix"};
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (argv[index] == intern_c(vm, names[i]))
-      return (Grammar)i;
-  raise_wrong_type(vm, index, argv[index], "infix, strict-infix, prefix or suffix");
+                                      [GRAMMAR_SUFFIX] = "suffix", NULL};
+  return choice_argument(vm, argv, index, names, "infix, strict-infix, prefix or suffix");
 }
 
 static Value join(Vm *vm, const Value *argv, Substring delimiter, Grammar grammar) {

@@ -1,5 +1,5 @@
 // Symbols and keywords.
-#include "vm/builtins/builtin.h"
+#include "vm/builtins/text_arguments.h"
 
 BUILTIN(is_symbol, "symbol?", 1, 1, "object", "Whether the object is a symbol.") {
   return make_boolean(is_symbol(argv[0]));
@@ -19,7 +19,7 @@ BUILTIN(symbol_to_string, "symbol->string", 1, 1, "symbol", "The symbol's name."
 
 BUILTIN(string_to_symbol, "string->symbol", 1, 1, "string", "The symbol with that name.") {
   size_t length;
-  const char *name = string_to_utf8(vm, tag_object(string_argument(vm, argv, 0)), &length);
+  const char *name = utf8_argument(vm, argv, 0, &length);
   return intern(vm, name, length);
 }
 

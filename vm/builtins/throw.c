@@ -89,7 +89,7 @@ static Value origin_symbol(Vm *vm, Value origin) {
   return is_symbol(origin) ? origin : VALUE_FALSE;
 }
 
-static _Noreturn void throw(Vm * vm, size_t argc, const Value *argv) {
+static _Noreturn void throw_to_key(Vm *vm, size_t argc, const Value *argv) {
   Value key = symbol_argument(vm, argv, 0);
   Value arguments = make_list(vm, argc - 1, argv + 1);
   if (key == plain_key(vm) && argc == 2)
@@ -111,12 +111,12 @@ static _Noreturn void throw(Vm * vm, size_t argc, const Value *argv) {
 }
 
 BUILTIN(throw, "throw", 1, MANY, "key argument ...", "Raises an exception for `catch`.") {
-  throw(vm, argc, argv);
+  throw_to_key(vm, argc, argv);
 }
 
 BUILTIN(scm_error, "scm-error", 5, 5, "key origin template arguments data",
         "Throws an error whose message is the template, filled in as by simple-format.") {
-  throw(vm, argc, argv);
+  throw_to_key(vm, argc, argv);
 }
 
 // From an error object to a key and arguments.

@@ -1,11 +1,10 @@
-// Foreign procedures and finalizers.
+// Foreign procedures.
 #include "vm/builtins/foreign/call.h"
 
 #include "vm/builtins/foreign/pointer.h"
 #include "vm/builtins/foreign/state.h"
 #include "vm/builtins/foreign/type.h"
 #include "vm/builtins/options.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/sample.h"
 #include "vm/exec/step.h"
 #include "vm/front/front.h"
@@ -36,7 +35,7 @@ void foreign_call_fail(Vm *vm, ForeignCall *call, Outcome outcome) {
   heap_add_root(vm, &call->outcome.continuation);
 }
 
-static Outcome take_failure(Vm *vm, ForeignCall *call) {
+Outcome take_failure(Vm *vm, ForeignCall *call) {
   heap_remove_root(vm, &call->outcome.continuation);
   heap_remove_root(vm, &call->outcome.value);
   return call->outcome;
@@ -54,8 +53,6 @@ Value pass_on_failure(Vm *vm, Outcome outcome) {
   bool has_frames = outcome.continuation != VALUE_FALSE;
   return has_frames ? run_leave(vm, outcome) : vm_propagate(vm, outcome);
 }
-
-// Foreign procedures.
 
 // A callback may collect, so what C reads and writes is on the C stack. The VM keeps the procedure
 // and its arguments alive meanwhile.
@@ -133,67 +130,4 @@ BUILTIN(pointer_to_procedure, "%foreign:pointer->procedure", 3, MANY,
   as_closure(procedure)->free[FREE_FUNCTION] = memory;
   as_closure(procedure)->free[FREE_POINTER] = pointer;
   return procedure;
-}
-
-// Finalizers. The handle of one holds a pair of its function and a twin of the pointer, which keeps
-// the memory but not the lease. No other handle holds a pair.
-
-void add_finalizer(Vm *vm, Value pointer, Value function) {
-  if (!pointer_address(pointer))
-    return;
-  Value twin =
-      make_foreign_pointer(vm, pointer_address(pointer), as_foreign_pointer(pointer)->owner);
-  pointer_keep(vm, pointer, make_lease(vm, cons(vm, function, twin)));
-}
-
-CONTROL_BUILTIN(set_pointer_finalizer, "%foreign:set-pointer-finalizer!", 2, 2, "pointer finalizer",
-                "Has the C function called with the address once the pointer is unreachable.") {
-  run_finalizers(vm);
-  Value pointer = pointer_argument(vm, argv, 0);
-  add_finalizer(vm, pointer, function_argument(vm, argv, 1));
-  return VALUE_UNSPECIFIED;
-}
-
-// The code that happens to be running did not cause the error, and so is not given it.
-static void report_finalizer_error(Vm *vm, Outcome outcome) {
-  const char *text =
-      scratch_printf(vm, "warning: a finalizer failed: %s\n", condition_message(vm, outcome.value));
-  print_to_port(vm, standard_error(vm), string_from_c(vm, text), PRINT_DISPLAY);
-}
-
-static void run_finalizer(Vm *vm, Foreign *foreign, Value finalizer) {
-  void (*function)(void *) = (void (*)(void *))pointer_address(car(finalizer));
-  ForeignCall call = {0};
-  heap_add_root(vm, &finalizer);
-  foreign->finalizing = true;
-  foreign->call = &call;
-  function(pointer_address(cdr(finalizer)));
-  foreign->call = NULL;
-  foreign->finalizing = false;
-  heap_remove_root(vm, &finalizer);
-  if (call.failed && call.outcome.kind == OUTCOME_RAISED)
-    report_finalizer_error(vm, take_failure(vm, &call));
-  else if (call.failed)
-    vm_propagate(vm, take_failure(vm, &call));
-}
-
-CONTROL_BUILTIN(finalizers, "%foreign:finalizers", 0, 0, "", "Ends the expired handles.") {
-  Foreign *foreign = foreign_state(vm);
-  while (foreign->expired.count > 0) {
-    Value value = take_expired(vm);
-    if (is_pair(value))
-      run_finalizer(vm, foreign, value);
-  }
-  return VALUE_UNSPECIFIED;
-}
-
-// They run as that built-in, so that a profile does not charge them to whichever came upon them.
-void run_finalizers(Vm *vm) {
-  const Foreign *foreign = foreign_state(vm);
-  if (foreign->expired.count == 0 || foreign->finalizing)
-    return;
-  Code *callee = vm->callee;
-  vm->callee = procedure_code(system_value(vm, "%foreign:finalizers"));
-  builtin_finalizers(vm, 0, NULL);
-  vm->callee = callee;
 }

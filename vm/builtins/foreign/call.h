@@ -15,6 +15,9 @@ typedef struct ForeignCall {
 // For a callback, whose outcome is not OUTCOME_RETURNED.
 void foreign_call_fail(Vm *vm, ForeignCall *call, Outcome outcome);
 
+// For the caller of C, once a call has failed. The values are roots no longer.
+Outcome take_failure(Vm *vm, ForeignCall *call);
+
 // argv[index], as a pointer that is not null.
 Value function_argument(Vm *vm, const Value *argv, size_t index);
 

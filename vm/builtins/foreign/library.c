@@ -1,6 +1,7 @@
 // Shared libraries and their symbols; vm/scheme/foreign.scm finds the files. A library is never
 // closed, since any pointer may lead into it.
 #include "vm/builtins/foreign/pointer.h"
+#include "vm/builtins/text_arguments.h"
 
 #include <dlfcn.h>
 
@@ -17,7 +18,7 @@ BUILTIN(is_library, "%foreign:foreign-library?", 1, 1, "object",
 
 BUILTIN(open_library, "%open-library", 3, 3, "file lazy? global?",
         "Loads a library, or with #f gives the program's own. A string says why it could not.") {
-  const char *file = argv[0] == VALUE_FALSE ? NULL : name_argument(vm, argv, 0);
+  const char *file = argv[0] == VALUE_FALSE ? NULL : c_string_argument(vm, argv, 0);
   int binding = argv[1] != VALUE_FALSE ? RTLD_LAZY : RTLD_NOW;
   int scope = argv[2] != VALUE_FALSE ? RTLD_GLOBAL : RTLD_LOCAL;
   void *library = dlopen(file, binding | scope);
@@ -27,7 +28,7 @@ BUILTIN(open_library, "%open-library", 3, 3, "file lazy? global?",
 BUILTIN(library_symbol, "%library-symbol", 2, 2, "library name",
         "A pointer to a function or variable. A string says why there is none.") {
   Value library = checked_argument(vm, argv, 0, is_library, "a foreign library");
-  const char *name = name_argument(vm, argv, 1);
+  const char *name = c_string_argument(vm, argv, 1);
   dlerror();
   void *address = dlsym(as_resource(library)->data, name);
   const char *failure = dlerror();

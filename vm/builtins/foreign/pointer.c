@@ -5,6 +5,7 @@
 #include "vm/builtins/foreign/state.h"
 #include "vm/builtins/packing.h"
 #include "vm/builtins/sequence.h"
+#include "vm/builtins/text_arguments.h"
 
 #include <uniconv.h>
 
@@ -58,14 +59,6 @@ uint8_t *pointer_memory(Vm *vm, Value pointer, size_t size) {
                 "expected a pointer to %zu bytes, got one to the last %zu of a bytevector", size,
                 pointer_extent(pointer));
   return address;
-}
-
-const char *name_argument(Vm *vm, const Value *argv, size_t index) {
-  size_t length;
-  const char *name = string_to_utf8(vm, tag_object(string_argument(vm, argv, index)), &length);
-  if (strlen(name) != length)
-    raise_wrong_type(vm, index, argv[index], "a string with no null character");
-  return name;
 }
 
 // Addresses.
@@ -169,16 +162,16 @@ static Text recode(Vm *vm, Text text, const char *encoding, bool to_utf8) {
 }
 
 static bool names_other_encoding(Vm *vm, size_t argc, const Value *argv, size_t index) {
-  return index < argc && strcasecmp(name_argument(vm, argv, index), "UTF-8") != 0;
+  return index < argc && strcasecmp(c_string_argument(vm, argv, index), "UTF-8") != 0;
 }
 
 BUILTIN(string_to_pointer, "%foreign:string->pointer", 1, 2, "string [encoding]",
         "A pointer to a null-terminated copy, in UTF-8 by default, that lasts as long as it.") {
   const size_t terminator = sizeof(uint32_t); // Enough for any encoding.
   Text text;
-  text.start = string_to_utf8(vm, tag_object(string_argument(vm, argv, 0)), &text.size);
+  text.start = utf8_argument(vm, argv, 0, &text.size);
   if (names_other_encoding(vm, argc, argv, 1))
-    text = recode(vm, text, name_argument(vm, argv, 1), false);
+    text = recode(vm, text, c_string_argument(vm, argv, 1), false);
   Value copy = make_bytevector(vm, text.size + terminator);
   memset(mempcpy(as_bytevector(copy)->bytes, text.start, text.size), 0, terminator);
   return pointer_to_bytevector(vm, copy);
@@ -194,7 +187,7 @@ BUILTIN(pointer_to_string, "%foreign:pointer->string", 1, 3, "pointer [length [e
     text.size = extent == SIZE_MAX ? strlen(text.start) : strnlen(text.start, extent);
   }
   if (names_other_encoding(vm, argc, argv, 2))
-    text = recode(vm, text, name_argument(vm, argv, 2), true);
+    text = recode(vm, text, c_string_argument(vm, argv, 2), true);
   return string_from_utf8(vm, text.start, text.size);
 }
 

@@ -22,6 +22,3 @@ uint8_t *pointer_memory(Vm *vm, Value pointer, size_t size);
 static inline Value pointer_argument(Vm *vm, const Value *argv, size_t index) {
   return checked_argument(vm, argv, index, is_foreign_pointer, "a pointer");
 }
-
-// A string argument in UTF-8, in scratch memory. It may not hold a NUL.
-const char *name_argument(Vm *vm, const Value *argv, size_t index);

@@ -18,6 +18,9 @@ typedef struct Signature {
   size_t words; // That the arguments and the result take, each padded to whole words.
 } Signature;
 
+// Checks any type but void, and describes it in scratch memory.
+ffi_type *checked_type(Vm *vm, Value type);
+
 // Checks the result type at argv[0] and the list of argument types at argv[2], and gives the size
 // of the memory that their signature needs.
 size_t signature_size(Vm *vm, const Value *argv);

@@ -1,0 +1,127 @@
+// Clocks, sleeping and dates: (scheme time), and what Guile adds to it.
+#include "vm/builtins/sequence.h"
+#include "vm/builtins/text_arguments.h"
+#include "vm/exec/sample.h"
+#include "vm/object/clock.h"
+#include "vm/object/scratch_text.h"
+
+#include <errno.h>
+#include <limits.h>
+
+enum {
+  NANOSECONDS_PER_SECOND = 1000000000,
+  MICROSECONDS_PER_SECOND = 1000000,
+  NANOSECONDS_PER_MICROSECOND = 1000,
+};
+
+static struct timespec read_clock(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return now;
+}
+
+BUILTIN(current_second, "current-second", 0, 0, "", "Seconds since 1970, by the system's clock.") {
+  struct timespec now = read_clock(CLOCK_REALTIME);
+  return make_flonum(vm, (double)now.tv_sec + (double)now.tv_nsec / NANOSECONDS_PER_SECOND);
+}
+
+// A fixnum of nanoseconds lasts for 36 years from the machine's start.
+BUILTIN(current_jiffy, "current-jiffy", 0, 0, "", "Nanoseconds on a clock that never goes back.") {
+  return make_fixnum((int64_t)clock_nanoseconds(CLOCK_MONOTONIC));
+}
+
+BUILTIN(jiffies_per_second, "jiffies-per-second", 0, 0, "", "The rate of current-jiffy.") {
+  return make_fixnum(NANOSECONDS_PER_SECOND);
+}
+
+BUILTIN(run_time, "get-internal-run-time", 0, 0, "", "Nanoseconds of CPU time used so far.") {
+  return make_fixnum((int64_t)clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID));
+}
+
+BUILTIN(time_of_day, "gettimeofday", 0, 0, "", "A pair of seconds since 1970 and microseconds.") {
+  struct timespec now = read_clock(CLOCK_REALTIME);
+  return cons(vm, make_fixnum(now.tv_sec), make_fixnum(now.tv_nsec / NANOSECONDS_PER_MICROSECOND));
+}
+
+// The deadline is absolute, so a profiler's signals neither shorten nor stretch the wait.
+BUILTIN(usleep, "usleep", 1, 1, "microseconds", "Waits that long, and returns 0.") {
+  int64_t microseconds = (int64_t)count_argument(vm, argv, 0);
+  struct timespec deadline = read_clock(CLOCK_MONOTONIC);
+  int64_t nanoseconds =
+      deadline.tv_nsec + microseconds % MICROSECONDS_PER_SECOND * NANOSECONDS_PER_MICROSECOND;
+  deadline.tv_sec += microseconds / MICROSECONDS_PER_SECOND + nanoseconds / NANOSECONDS_PER_SECOND;
+  deadline.tv_nsec = nanoseconds % NANOSECONDS_PER_SECOND;
+  do {
+    sample_before_wait(vm);
+    check_interrupt(vm);
+  } while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR);
+  return make_fixnum(0);
+}
+
+// Dates. Guile's broken-down time is a vector: these fields, seconds west of UTC, and the zone.
+
+static const size_t time_fields[] = {
+    offsetof(struct tm, tm_sec),  offsetof(struct tm, tm_min),  offsetof(struct tm, tm_hour),
+    offsetof(struct tm, tm_mday), offsetof(struct tm, tm_mon),  offsetof(struct tm, tm_year),
+    offsetof(struct tm, tm_wday), offsetof(struct tm, tm_yday), offsetof(struct tm, tm_isdst),
+};
+
+enum {
+  TIME_OFFSET = COUNT_OF(time_fields),
+  TIME_ZONE,
+  TIME_LENGTH,
+  FIRST_TEXT_BYTES = 256,
+};
+
+static Value break_down(Vm *vm, const Value *argv,
+                        struct tm *(*convert)(const time_t *, struct tm *)) {
+  time_t seconds = range_argument(vm, argv, 0, FIXNUM_MIN, FIXNUM_MAX);
+  struct tm date;
+  tzset();
+  if (!convert(&seconds, &date))
+    raise_error(vm, ERROR_OUT_OF_RANGE, LIST(vm, argv[0]), "the year is too large at the time");
+  Value vector = make_vector(vm, TIME_LENGTH, VALUE_FALSE);
+  Value *items = as_vector(vector)->items;
+  for (size_t i = 0; i < COUNT_OF(time_fields); i++)
+    items[i] = make_fixnum(*(int *)((char *)&date + time_fields[i]));
+  items[TIME_OFFSET] = make_fixnum(-date.tm_gmtoff);
+  items[TIME_ZONE] = string_from_c(vm, date.tm_zone);
+  return vector;
+}
+
+BUILTIN(localtime, "localtime", 1, 1, "seconds", "The local date and time, for strftime.") {
+  return break_down(vm, argv, localtime_r);
+}
+
+BUILTIN(gmtime, "gmtime", 1, 1, "seconds", "The date and time in UTC, for strftime.") {
+  return break_down(vm, argv, gmtime_r);
+}
+
+static bool is_broken_down_time(Value value) {
+  if (!is_vector(value) || object_length(value) != TIME_LENGTH)
+    return false;
+  const Value *items = as_vector(value)->items;
+  for (size_t i = 0; i < TIME_ZONE; i++) {
+    if (!is_fixnum(items[i]) || llabs(fixnum_value(items[i])) > INT_MAX)
+      return false;
+  }
+  return is_string(items[TIME_ZONE]);
+}
+
+BUILTIN(strftime, "strftime", 2, 2, "format time", "The time as text, as C's strftime makes it.") {
+  // With a space in front, a length of 0 can only mean that the text did not fit.
+  const char *format = scratch_printf(vm, " %s", c_string_argument(vm, argv, 0));
+  Value time =
+      checked_argument(vm, argv, 1, is_broken_down_time, "a time from localtime or gmtime");
+  const Value *items = as_vector(time)->items;
+  struct tm date = {.tm_gmtoff = -fixnum_value(items[TIME_OFFSET]),
+                    .tm_zone = string_to_utf8(vm, items[TIME_ZONE], NULL)};
+  for (size_t i = 0; i < COUNT_OF(time_fields); i++)
+    *(int *)((char *)&date + time_fields[i]) = (int)fixnum_value(items[i]);
+  for (size_t size = FIRST_TEXT_BYTES;; size *= 2) {
+    char *text = SCRATCH(vm, char, size);
+    size_t length = strftime(text, size, format, &date);
+    if (length > 0)
+      return string_from_utf8(vm, text + 1, length - 1);
+  }
+}
