@@ -161,7 +161,7 @@ Edit editor_read_line(const char *prompt, char **line) {
 void editor_end_entry(void) {
   if (editor.entry.count > 0) {
     editor.entry.items[editor.entry.count - 1] = '\0';
-    history_remember(editor.entry.items);
+    history_remember(editor.vm, editor.entry.items);
   }
   editor.entry.count = 0;
   editor.screen.count = 0;

@@ -2,6 +2,8 @@
 // several lines from several entries.
 #include "repl/history.h"
 
+#include "vm/builtins/print.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -34,7 +36,7 @@ void history_load(void) {
   }
 }
 
-void history_remember(const char *entry) {
+void history_remember(Vm *vm, const char *entry) {
   const HIST_ENTRY *last = history_get(history_base + history_length - 1);
   bool is_blank = entry[strspn(entry, " \t\n")] == '\0';
   if (is_blank || (last && strcmp(last->line, entry) == 0))
@@ -46,7 +48,9 @@ void history_remember(const char *entry) {
   if (error == ENOENT)
     error = write_history(path);
   if (error) {
-    fprintf(stderr, "sonde: cannot save the history in %s: %s\n", path, strerror(error));
+    (void)fputs("sonde: cannot save the history in ", stderr);
+    print_escaped(vm, stderr, path);
+    (void)fprintf(stderr, ": %s\n", strerror(error));
     *path = '\0';
   }
 }

@@ -2,7 +2,9 @@
 // is made, so several REPLs can share the file and a crash loses nothing.
 #pragma once
 
+#include "vm/vm.h"
+
 void history_load(void);
 
 // A failure to save is reported once.
-void history_remember(const char *entry);
+void history_remember(Vm *vm, const char *entry);

@@ -56,6 +56,26 @@
 (s:hash-table-set! by-size 2 'two)
 (show (s:hash-table-ref by-size 2.0)) ;=> two
 
+;; A record prints its fields, whatever printer its type is given.
+(use-modules (srfi srfi-9 gnu))
+(define-record-type cell (make-cell x) cell? (x cell-x))
+(set-record-type-printer! cell (lambda (record port) (display "cell" port)))
+(show (make-cell 1)) ;=> #<cell x: 1>
+
+;; A warning's control characters are escaped, and it goes wherever errors do.
+(display (with-error-to-string (lambda () (warn "a\x1b;[31m" #\x7 '|b\n|))))
+;=>
+;=> ;;; WARNING (a\x1b;[31m \a b\n)
+
+;; There is one locale and one encoding. A refusal leaves the file as it was.
+(define (key-of thunk) (catch #t thunk (lambda (key . arguments) key)))
+(define path (in-vicinity (getenv "TMPDIR") "kept"))
+(with-output-to-file path (lambda () (display "kept")))
+(show (list (key-of (lambda () (setlocale LC_ALL "fr_FR")))
+            (key-of (lambda () (open-output-file path #:encoding "latin1")))
+            (call-with-input-file path read)))
+;=> (wrong-type-arg wrong-type-arg kept)
+
 ;; `catch` does not see `exit`.
 (catch #t (lambda () (exit 4)) list)
 ;status 4

@@ -65,6 +65,14 @@ class ControlCharacters(unittest.TestCase):
         self.assertIn("did you mean",
                       self.shown("trace", "--only", "almost", "-c", "(define (|alm\\x1b;ost|) 0)"))
 
+    def test_what_the_library_prints(self):
+        (self.folder / f"{RAW}suite.scm").write_text(
+            f'(use-modules (srfi srfi-64)) (test-group "{TEXT}" (test-equal "{TEXT}" "{TEXT}" 1))',
+            encoding="utf-8")
+        for words in [["-c", f'(warn "{TEXT}" #\\x9b \'|{TEXT}|)'], ["-c", f'(pk "{TEXT}")'],
+                      [f"{RAW}suite.scm"]]:
+            self.assertIn("[31m", self.shown(*words))
+
     def test_the_repl(self):
         for typed in ["(fail)\n,bt\n,error", f"|u{TEXT}|", f",d {NAME}", f",x {NAME}", ",a 31m",
                       f",tp {NAME}\n(main 1)\n,traps", f'(open-input-file "{TEXT}")',

@@ -172,8 +172,8 @@ class History(TerminalTest):
         self.assertRegex((self.home / ".sonde_history").read_text(), "(?s)'first.*'second")
 
     def test_a_file_that_cannot_be_written_is_reported_once(self):
-        terminal = self.start(SONDE_HISTORY=str(self.home / "missing" / "history"))
-        self.assertIn("cannot save the history", terminal.enter("1"))
+        terminal = self.start(SONDE_HISTORY=str(self.home / "missing\a" / "history"))
+        self.assertRegex(terminal.enter("1"), r"cannot save the history in .*missing\\a/history")
         self.assertEqual(terminal.enter("2"), "$2 = 2\n")
 
 

@@ -5,7 +5,7 @@
   (guard (condition (#t 'unbound))
     (eval name (if (null? libraries) (interaction-environment) (apply environment libraries)))))
 
-(define numbers '(1 2 8 9 11 13 14 16 26 27 28 39 41 64 132 133 151))
+(define numbers '(1 2 6 8 9 11 13 14 16 23 26 27 28 31 39 41 43 64 69 98 132 133 151))
 (show (filter (lambda (number)
                 (let ((name (string->symbol (string-append "srfi-" (number->string number)))))
                   (not (and (memq name (features))

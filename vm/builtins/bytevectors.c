@@ -41,10 +41,14 @@ BUILTIN(utf8_to_string, "utf8->string", 1, 3, "bytevector [start [end]]",
 BUILTIN(string_to_utf8, "string->utf8", 1, 3, "string [start [end]]", "Encodes as UTF-8.") {
   const String *string = string_argument(vm, argv, 0);
   Span span = span_arguments(vm, argc, argv, 1, string->header);
-  size_t length = span.count * UTF8_MAX_BYTES;
-  uint8_t *text = SCRATCH(vm, uint8_t, length + 1);
-  u32_to_u8(string->chars + span.start, span.count, text, &length);
-  Value bytevector = make_bytevector(vm, length);
-  memcpy(as_bytevector(bytevector)->bytes, text, length);
-  return bytevector;
+  const uint32_t *chars = string->chars + span.start;
+  size_t length = 0;
+  for (size_t i = 0; i < span.count; i++) {
+    uint8_t bytes[UTF8_MAX_BYTES];
+    length += encode_utf8(bytes, chars[i]);
+  }
+  Bytevector *bytevector = allocate_object(vm, TYPE_BYTEVECTOR, length);
+  for (size_t i = 0, at = 0; i < span.count; i++)
+    at += encode_utf8(bytevector->bytes + at, chars[i]);
+  return tag_object(bytevector);
 }

@@ -11,7 +11,8 @@ enum {
   UTF16_MAX_UNITS = 2,
 };
 
-static const char *const endianness_names[] = {[ENDIAN_LITTLE] = "little", [ENDIAN_BIG] = "big", NULL};
+static const char *const endianness_names[] = {
+    [ENDIAN_LITTLE] = "little", [ENDIAN_BIG] = "big", NULL};
 
 static Endianness endianness_argument(Vm *vm, const Value *argv, size_t index) {
   return choice_argument(vm, argv, index, endianness_names, "the symbol big or little");

@@ -1,10 +1,7 @@
-// The procedures for ports and files. Those that call procedures are in vm/scheme/ports.scm.
+// The procedures for ports. Those that call procedures are in vm/scheme/ports.scm.
 #include "vm/builtins/print.h"
 #include "vm/builtins/sequence.h"
 #include "vm/builtins/unicode.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 enum {
   TEXT_INPUT = PORT_INPUT | PORT_TEXTUAL,
@@ -54,32 +51,6 @@ BUILTIN(is_output_port_open, "output-port-open?", 1, 1, "port",
 PORT_CLOSER(close_port, "close-port", 0, "a port")
 PORT_CLOSER(close_input_port, "close-input-port", PORT_INPUT, "an input port")
 PORT_CLOSER(close_output_port, "close-output-port", PORT_OUTPUT, "an output port")
-
-// Files.
-
-#define FILE_OPENER(id, name, flags, documentation)               \
-  BUILTIN(id, name, 1, 1, "path", documentation) {                \
-    return open_file_port(vm, path_argument(vm, argv, 0), flags); \
-  }
-
-FILE_OPENER(open_input_file, "open-input-file", TEXT_INPUT, "A port that reads a file as UTF-8.")
-FILE_OPENER(open_binary_input_file, "open-binary-input-file", BINARY_INPUT,
-            "A port that reads a file's bytes.")
-FILE_OPENER(open_output_file, "open-output-file", TEXT_OUTPUT,
-            "A port that writes UTF-8 to a file, which is first emptied or created.")
-FILE_OPENER(open_binary_output_file, "open-binary-output-file", BINARY_OUTPUT,
-            "A port that writes bytes to a file, which is first emptied or created.")
-
-BUILTIN(file_exists, "file-exists?", 1, 1, "path", "Whether there is a file at the path.") {
-  return make_boolean(access(path_argument(vm, argv, 0), F_OK) == 0);
-}
-
-BUILTIN(delete_file, "delete-file", 1, 1, "path", "Deletes a file.") {
-  const char *path = path_argument(vm, argv, 0);
-  if (unlink(path) < 0)
-    raise_file_error(vm, "delete", path, errno);
-  return VALUE_UNSPECIFIED;
-}
 
 // String and bytevector ports.
 

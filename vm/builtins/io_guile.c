@@ -2,30 +2,9 @@
 #include "vm/builtins/print.h"
 #include "vm/builtins/print_labels.h"
 #include "vm/builtins/sequence.h"
-#include "vm/builtins/text_arguments.h"
 
 static Port *any_port(Vm *vm, const Value *argv) {
   return as_port(checked_argument(vm, argv, 0, is_port, "a port"));
-}
-
-BUILTIN(open_file, "%open-file", 2, 2, "path mode", "A port for a mode as in fopen.") {
-  static const struct {
-    const char *mode;
-    unsigned flags;
-  } modes[] = {{"r", PORT_INPUT}, {"w", PORT_OUTPUT}, {"a", PORT_OUTPUT | PORT_APPEND}};
-  const char *path = path_argument(vm, argv, 0);
-  const char *mode = utf8_argument(vm, argv, 1, NULL);
-  for (size_t i = 0; i < COUNT_OF(modes); i++) {
-    if (mode[0] != modes[i].mode[0] || mode[1 + strspn(mode + 1, "b0l")] != '\0')
-      continue;
-    Value port =
-        open_file_port(vm, path, modes[i].flags | (strchr(mode, 'b') ? PORT_BINARY : PORT_TEXTUAL));
-    if (strpbrk(mode, "0l"))
-      as_port(port)->buffering = strchr(mode, '0') ? BUFFER_NOTHING : BUFFER_LINES;
-    return port;
-  }
-  raise_error(vm, ERROR_OUT_OF_RANGE, LIST(vm, argv[1]),
-              "expected a mode of r, w or a, and then any of b, 0 and l, got");
 }
 
 BUILTIN(setvbuf, "setvbuf", 2, 3, "port mode [size]",

@@ -198,9 +198,10 @@ BUILTIN(reverse, "reverse", 1, 1, "list", "A new list of the elements, last firs
   return reversed;
 }
 
-BUILTIN(reverse_in_place, "reverse!", 1, 1, "list", "As reverse, but reuses the pairs.") {
+BUILTIN(reverse_in_place, "reverse!", 1, 2, "list [tail]",
+        "As reverse, but reuses the pairs, and ends in the tail.") {
   list_argument(vm, argv, 0);
-  Value reversed = VALUE_NULL;
+  Value reversed = argc > 1 ? argv[1] : VALUE_NULL;
   for (Value rest = argv[0]; is_pair(rest);) {
     Value pair = rest;
     rest = cdr(pair);

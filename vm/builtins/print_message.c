@@ -55,7 +55,8 @@ BUILTIN(condition_text, "%condition-text", 1, 1, "object", "What it says if it g
   return string_from_c(vm, condition_message(vm, argv[0]));
 }
 
-BUILTIN(shown, "%shown", 1, 1, "object", "What `display` prints, with control characters escaped.") {
+BUILTIN(shown, "%shown", 1, 1, "object",
+        "What `display` prints, with control characters escaped.") {
   size_t length;
   const char *text = print_to_text(vm, argv[0], PRINT_DISPLAY, &length);
   Printer printer = make_text_printer(vm);

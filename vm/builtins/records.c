@@ -46,6 +46,15 @@ BUILTIN_BODY(modify) {
   return VALUE_UNSPECIFIED;
 }
 
+BUILTIN_BODY(replace) {
+  field_of_argument(vm, argv);
+  size_t length = object_length(argv[0]);
+  Record *copy = allocate_object(vm, TYPE_RECORD, length);
+  memcpy(copy, as_record(argv[0]), object_bytes(TYPE_RECORD, length));
+  *record_procedure_field(vm->procedure, tag_object(copy)) = argv[1];
+  return tag_object(copy);
+}
+
 static const Builtin constructor = {"record constructor", builtin_construct, 0,    MANY,
                                     "field ...",          "A new record.",   false};
 static const Builtin predicate = {
@@ -54,6 +63,13 @@ static const Builtin accessor = {"record accessor", builtin_access,       1,    
                                  "record",          "The field's value.", false};
 static const Builtin modifier = {"record modifier", builtin_modify,    2,    2,
                                  "record value",    "Sets the field.", false};
+static const Builtin replacer = {"record replacer",
+                                 builtin_replace,
+                                 2,
+                                 2,
+                                 "record value",
+                                 "A copy with this value in the field.",
+                                 false};
 
 // argv holds the record type and the procedure's name.
 static Value record_procedure(Vm *vm, const Builtin *builtin, const Value *argv, Value field) {
@@ -111,4 +127,9 @@ BUILTIN(record_accessor, "%record-accessor", 3, 3, "type name field", "A field's
 
 BUILTIN(record_modifier, "%record-modifier", 3, 3, "type name field", "A field's modifier.") {
   return record_procedure(vm, &modifier, argv, field_index(vm, argv[0], argv[2]));
+}
+
+BUILTIN(record_replacer, "%record-replacer", 3, 3, "type name field",
+        "A field's setter, which copies.") {
+  return record_procedure(vm, &replacer, argv, field_index(vm, argv[0], argv[2]));
 }

@@ -103,7 +103,8 @@ static Grammar grammar_argument(Vm *vm, const Value *argv, size_t index) {
   static const char *const names[] = {[GRAMMAR_INFIX] = "infix",
                                       [GRAMMAR_STRICT_INFIX] = "strict-infix",
                                       [GRAMMAR_PREFIX] = "prefix",
-                                      [GRAMMAR_SUFFIX] = "suffix", NULL};
+                                      [GRAMMAR_SUFFIX] = "suffix",
+                                      NULL};
   return choice_argument(vm, argv, index, names, "infix, strict-infix, prefix or suffix");
 }
 

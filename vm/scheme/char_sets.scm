@@ -105,11 +105,8 @@
 
 (define (%sets-related? who related? sets)
   (%check-each who 1 sets char-set? "a character set")
-  (let loop ((rest sets))
-    (or (null? rest)
-        (null? (cdr rest))
-        (and (related? (%char-set-bounds (car rest)) (%char-set-bounds (cadr rest)))
-             (loop (cdr rest))))))
+  (%all-neighbours? (left right sets)
+    (related? (%char-set-bounds left) (%char-set-bounds right))))
 
 (define (char-set= . sets)
   (%sets-related? 'char-set= equal? sets))
@@ -244,7 +241,7 @@
         (else (%wrong-type '->char-set 1 object "a character, a string or a character set"))))
 
 (define (%list-bounds who chars)
-  (unless (and (list? chars) (null? (filter (lambda (object) (not (char? object))) chars)))
+  (unless (%list-of? char? chars)
     (%wrong-type who 1 chars "a list of characters"))
   (%string->bounds (list->string chars)))
 

@@ -1,15 +1,15 @@
-;; The environments of R5RS.
+;;; The environments of R5RS.
 
 (define (%check-report-version who version)
   (unless (eqv? version 5)
-    (error (string-append who ": expected the version 5, got") version)))
+    (%wrong-type who 1 version "the version 5")))
 
 (define (scheme-report-environment version)
-  (%check-report-version "scheme-report-environment" version)
+  (%check-report-version 'scheme-report-environment version)
   (environment '(scheme r5rs)))
 
 (define (null-environment version)
-  (%check-report-version "null-environment" version)
+  (%check-report-version 'null-environment version)
   (environment '(only (scheme r5rs)
                       ... => _ and begin case cond define define-syntax delay do else if lambda
                       let let* let-syntax letrec letrec-syntax or quasiquote quote set!

@@ -43,14 +43,10 @@
           (if ltdl? (%foreign:ltdl-library-path) '())
           (%foreign:guile-system-extensions-path)))
 
-;; The first true result of the procedure on an element, or #f.
-(define (%first-result procedure list)
-  (and (pair? list) (or (procedure (car list)) (%first-result procedure (cdr list)))))
-
 ;; A name such as libm.so.6 has its extension already.
 (define (%library-file-names name extensions)
   (if (or (null? extensions)
-          (%first-result (lambda (ending) (string-contains name ending)) extensions))
+          (or-map (lambda (ending) (string-contains name ending)) extensions))
       (list name)
       (map (lambda (ending) (string-append name ending)) extensions)))
 
@@ -60,13 +56,13 @@
   (define (existing file)
     (and (file-exists? file) file))
   (define (inside directory)
-    (%first-result (lambda (name) (existing (string-append directory "/" name))) names))
+    (or-map (lambda (name) (existing (string-append directory "/" name))) names))
   (if (string-index name #\/)
-      (or (%first-result existing names) (existing name) (car names))
-      (or (%first-result inside directories) (and system? (car names)))))
+      (or (or-map existing names) (existing name) (car names))
+      (or (or-map inside directories) (and system? (car names)))))
 
 (define (%list-of-strings? object)
-  (and (list? object) (not (memq #f (map string? object)))))
+  (%list-of? string? object))
 
 (define (%foreign:load-foreign-library . arguments)
   (define who 'load-foreign-library)

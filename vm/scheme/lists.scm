@@ -4,26 +4,6 @@
 ;;; in reverse and then copied, never mutated, so re-entering a continuation leaves the results of
 ;;; earlier returns as they were.
 
-;; Raises an error in the name of the procedure `who` unless its argument passes the test.
-(define-syntax %check
-  (syntax-rules ()
-    ((_ who position object test expected)
-     (if (not (test object))
-         (%wrong-type who position object expected)))))
-
-(define-syntax %check-procedure
-  (syntax-rules ()
-    ((_ who position object)
-     (%check who position object procedure? "a procedure"))))
-
-(define (%count? object)
-  (and (exact-integer? object) (>= object 0)))
-
-(define-syntax %check-count
-  (syntax-rules ()
-    ((_ who position object)
-     (%check who position object %count? "a non-negative exact integer"))))
-
 ;; `rest` is where a walk down `list` found no pair.
 (define-syntax %check-ending
   (syntax-rules ()
@@ -43,6 +23,16 @@
      (do ((rest reversed (cdr rest))
           (result tail (cons (car rest) result)))
          ((null? rest) result)))))
+
+;; Whether `test` holds of each element of a list and the next.
+(define-syntax %all-neighbours?
+  (syntax-rules ()
+    ((_ (left right list) test)
+     (let loop ((rest list))
+       (or (null? rest)
+           (null? (cdr rest))
+           (and (let ((left (car rest)) (right (car (cdr rest)))) test)
+                (loop (cdr rest))))))))
 
 ;;; Walking several lists in step, up to the end of the shortest.
 
@@ -239,12 +229,6 @@
     ((object list same?)
      (%check-procedure 'member 3 same?)
      (%member object list same?))))
-
-;; Guile's; SRFI 1 gives this name to another procedure.
-(define (list-index list object)
-  (%check 'list-index 1 list list? "a list")
-  (let ((tail (memq object list)))
-    (and tail (- (length list) (length tail)))))
 
 (define-syntax %assoc
   (syntax-rules ()

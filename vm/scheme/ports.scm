@@ -8,37 +8,36 @@
 (define-syntax %then-close
   (syntax-rules ()
     ((_ port expression)
-     (call-with-values (lambda () expression)
-       (lambda results
-         (close-port port)
-         (apply values results))))))
+     (let ((result expression))
+       (close-port port)
+       result))))
 
 (define (call-with-port port procedure)
   (%check 'call-with-port 1 port port? "a port")
   (%check-procedure 'call-with-port 2 procedure)
   (%then-close port (procedure port)))
 
-;; Opens the file for `who`, whose arguments are `path` and `procedure`. Opening for output empties
-;; the file, so the procedure is checked first.
-(define (%open-for who open path procedure)
+;; Opens the file for `who`, whose arguments are `path`, `procedure` and Guile's keywords. Opening
+;; for output empties the file, so the procedure is checked first.
+(define (%open-for who open path procedure keywords)
   (%check-procedure who 2 procedure)
   (with-exception-handler (lambda (condition) (%raise-as who condition))
-    (lambda () (open path))))
+    (lambda () (apply open path keywords))))
 
-(define (call-with-input-file path procedure)
-  (let ((port (%open-for 'call-with-input-file open-input-file path procedure)))
+(define (call-with-input-file path procedure . keywords)
+  (let ((port (%open-for 'call-with-input-file open-input-file path procedure keywords)))
     (%then-close port (procedure port))))
 
-(define (call-with-output-file path procedure)
-  (let ((port (%open-for 'call-with-output-file open-output-file path procedure)))
+(define (call-with-output-file path procedure . keywords)
+  (let ((port (%open-for 'call-with-output-file open-output-file path procedure keywords)))
     (%then-close port (procedure port))))
 
-(define (with-input-from-file path thunk)
-  (let ((port (%open-for 'with-input-from-file open-input-file path thunk)))
+(define (with-input-from-file path thunk . keywords)
+  (let ((port (%open-for 'with-input-from-file open-input-file path thunk keywords)))
     (%then-close port (%parameterize (list current-input-port) (list port) thunk))))
 
-(define (with-output-to-file path thunk)
-  (let ((port (%open-for 'with-output-to-file open-output-file path thunk)))
+(define (with-output-to-file path thunk . keywords)
+  (let ((port (%open-for 'with-output-to-file open-output-file path thunk keywords)))
     (%then-close port (%parameterize (list current-output-port) (list port) thunk))))
 
 (define (call-with-output-string procedure)

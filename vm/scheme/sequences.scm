@@ -18,9 +18,9 @@
            ((= index end))
          command)))))
 
-;; `sequences` are the arguments of `who` from the second on.
-(define (%shortest who sequences sequence? expected length-of)
-  (let loop ((rest sequences) (position 2) (shortest #f))
+;; `sequences` are the arguments of `who` from `position` on.
+(define (%shortest who position sequences sequence? expected length-of)
+  (let loop ((rest sequences) (position position) (shortest #f))
     (cond ((null? rest) shortest)
           (else
            (%check who position (car rest) sequence? expected)
@@ -42,7 +42,7 @@
     ((procedure vector . others)
      (%check-procedure 'vector-map 1 procedure)
      (let* ((vectors (cons vector others))
-            (count (%shortest 'vector-map vectors vector? "a vector" vector-length)))
+            (count (%shortest 'vector-map 2 vectors vector? "a vector" vector-length)))
        (%tabulate list->vector (index count)
          (apply procedure (%elements-at vectors index vector-ref)))))))
 
@@ -56,9 +56,40 @@
     ((procedure vector . others)
      (%check-procedure 'vector-for-each 1 procedure)
      (let* ((vectors (cons vector others))
-            (count (%shortest 'vector-for-each vectors vector? "a vector" vector-length)))
+            (count (%shortest 'vector-for-each 2 vectors vector? "a vector" vector-length)))
        (%repeat (index count)
          (apply procedure (%elements-at vectors index vector-ref)))))))
+
+;;; For the vector libraries.
+
+;; Defines (name procedure leading ... vector ...). In `body`, (call index argument ...) calls
+;; the procedure with the arguments and the elements at an index.
+(define-syntax %define-vector-walk
+  (syntax-rules ()
+    ((_ (name leading ...) (position vector count call) body)
+     (define (name procedure leading ... vector . others)
+       (%check-procedure 'name 1 procedure)
+       (let ((count (%common-length 'name position vector others)))
+         (let-syntax
+             ((call (syntax-rules ()
+                      ((_ index argument (... ...))
+                       (if (null? others)
+                           (procedure argument (... ...) (vector-ref vector index))
+                           (apply procedure argument (... ...) (vector-ref vector index)
+                                  (%elements-at others index vector-ref)))))))
+           body))))))
+
+(define (%common-length who position vector others)
+  (if (and (vector? vector) (null? others))
+      (vector-length vector)
+      (%shortest who position (cons vector others) vector? "a vector" vector-length)))
+
+(define (%swap! vector i j)
+  (let ((element (vector-ref vector i)))
+    (vector-set! vector i (vector-ref vector j))
+    (vector-set! vector j element)))
+
+;;; Strings.
 
 (define-syntax %mapped-char
   (syntax-rules ()
@@ -82,7 +113,7 @@
          (%let-substring 'string-map (2 string) (3 others start end)
            (string-map procedure (substring string start end)))
          (let* ((strings (cons string others))
-                (count (%shortest 'string-map strings string? "a string" string-length)))
+                (count (%shortest 'string-map 2 strings string? "a string" string-length)))
            (%tabulate list->string (index count)
              (%mapped-char 'string-map
                            (apply procedure (%elements-at strings index string-ref)))))))))
@@ -101,6 +132,6 @@
            (%repeat (index (- end start))
              (procedure (string-ref string (+ start index)))))
          (let* ((strings (cons string others))
-                (count (%shortest 'string-for-each strings string? "a string" string-length)))
+                (count (%shortest 'string-for-each 2 strings string? "a string" string-length)))
            (%repeat (index count)
              (apply procedure (%elements-at strings index string-ref))))))))

@@ -26,7 +26,8 @@ CONTROL_BUILTIN(set_pointer_finalizer, "%foreign:set-pointer-finalizer!", 2, 2, 
 
 // The code that happens to be running did not cause the error, and so is not given it.
 static void report_finalizer_error(Vm *vm, Outcome outcome) {
-  port_printf(vm, standard_error(vm), "warning: a finalizer failed: %s\n", condition_message(vm, outcome.value));
+  port_printf(vm, standard_error(vm), "warning: a finalizer failed: %s\n",
+              condition_message(vm, outcome.value));
 }
 
 static void run_finalizer(Vm *vm, Foreign *foreign, Value finalizer) {

@@ -85,7 +85,7 @@ static ffi_type *describe(Value type, char **memory) {
   return described;
 }
 
-ffi_type *checked_type(Vm *vm, Value type) {
+const ffi_type *checked_type(Vm *vm, Value type) {
   Census census = {0};
   check_type(vm, type, 0, &census);
   char *memory = heap_scratch(vm, description_size(census));

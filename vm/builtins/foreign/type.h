@@ -19,7 +19,7 @@ typedef struct Signature {
 } Signature;
 
 // Checks any type but void, and describes it in scratch memory.
-ffi_type *checked_type(Vm *vm, Value type);
+const ffi_type *checked_type(Vm *vm, Value type);
 
 // Checks the result type at argv[0] and the list of argument types at argv[2], and gives the size
 // of the memory that their signature needs.

@@ -5,7 +5,8 @@
 #include <math.h>
 
 enum {
-  MOST_POWERS = 512 // That mpz_powm() keeps in its table; it never has more than the power has bits.
+  MOST_POWERS =
+      512 // That mpz_powm() keeps in its table; it never has more than the power has bits.
 };
 
 BUILTIN(modulo_expt, "modulo-expt", 3, 3, "base power modulus",

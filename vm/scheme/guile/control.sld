@@ -37,6 +37,9 @@
   (export receive)
   (import (srfi 8)))
 
+(define-library (ice-9 and-let-star)
+  (import (srfi 2)))
+
 (define-library (ice-9 exceptions)
   (export with-exception-handler raise-exception raise-continuable guard
           exception? exception-kind exception-args make-exception simple-exceptions

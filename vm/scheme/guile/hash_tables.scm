@@ -92,20 +92,6 @@
   (%with-hashx 'hashx-remove! (hash assoc table key) (code handle)
     (and handle (%hash-drop! table code handle))))
 
-;;; Properties of any object.
-
-(define %object-properties (make-weak-key-hash-table))
-
-(define (object-properties object)
-  (hashq-ref %object-properties object '()))
-
-(define (object-property object key)
-  (assq-ref (object-properties object) key))
-
-(define (set-object-property! object key value)
-  (hashq-set! %object-properties object (assq-set! (object-properties object) key value))
-  value)
-
 ;;; For (srfi 69), which gives these two names other meanings.
 
 (define %plain-hash-table make-hash-table)

@@ -1,4 +1,4 @@
-;; The parts of Guile's module system that need nothing from the expander.
+;;; The parts of Guile's module system that need nothing from the expander.
 
 (define-syntax define-public
   (syntax-rules ()
@@ -15,16 +15,10 @@
   (syntax-rules () ((_ name ...) (re-export name ...))))
 
 (define (symbol-prefix-proc prefix)
-  (lambda (symbol)
-    (string->symbol (string-append (symbol->string prefix) (symbol->string symbol)))))
+  (lambda (symbol) (symbol-append prefix symbol)))
 
 (define (add-to-load-path directory)
-  (set! %load-path
-        (cons directory
-              (let keep ((rest %load-path))
-                (cond ((null? rest) '())
-                      ((equal? (car rest) directory) (keep (cdr rest)))
-                      (else (cons (car rest) (keep (cdr rest)))))))))
+  (set! %load-path (cons directory (delete directory %load-path))))
 
 (define (primitive-eval form)
   (eval form (current-module)))
@@ -50,3 +44,10 @@
 
 (define (resolve-interface name)
   (module-public-interface (resolve-module name)))
+
+(define (eval-string text)
+  (%check 'eval-string 1 text string? "a string")
+  (let ((port (open-input-string text)))
+    (let next ((result *unspecified*))
+      (let ((form (read port)))
+        (if (eof-object? form) result (next (primitive-eval form)))))))

@@ -39,16 +39,6 @@
 (define (round-remainder x y) (%left-over (%divide 'round-remainder round x y) x y))
 (define (round/ x y) (values (%divide 'round/ round x y) (round-remainder x y)))
 
-(define (modulo-expt base power modulus)
-  (%check 'modulo-expt 1 base exact-integer? "an exact integer")
-  (unless (and (exact-integer? power) (>= power 0))
-    (%wrong-type 'modulo-expt 2 power "a non-negative exact integer"))
-  (%check 'modulo-expt 3 modulus exact-integer? "an exact integer")
-  (do ((power power (quotient power 2))
-       (base base (modulo (* base base) modulus))
-       (result (modulo 1 modulus) (if (odd? power) (modulo (* result base) modulus) result)))
-      ((= power 0) result)))
-
 (define (log10 z)
   (%check 'log10 1 z number? "a number")
   (if (and (real? z) (< 0 (inexact z) +inf.0))

@@ -5,22 +5,6 @@
 (define the-eof-object (eof-object))
 (define current-warning-port current-error-port)
 
-(define (%check-encoding who encoding)
-  (unless (and (string? encoding) (member encoding '("UTF-8" "UTF8") string-ci=?))
-    (%wrong-type who 0 encoding "\"UTF-8\", the only encoding")))
-
-(define %open-named-file (%renamed 'open-file %open-file))
-
-(define (open-file path mode . options)
-  (%let-keywords 'open-file options ((encoding #:encoding #f))
-    (when encoding
-      (%check-encoding 'open-file encoding))
-    (%open-named-file path mode)))
-
-(define (set-port-encoding! port encoding)
-  (%check 'set-port-encoding! 1 port port? "a port")
-  (%check-encoding 'set-port-encoding! encoding))
-
 (define (set-current-input-port port)
   (%check 'set-current-input-port 1 port input-port? "an input port")
   (current-input-port port))
@@ -84,12 +68,8 @@
 (define pk peek)
 
 (define (warn first . others)
-  (let ((objects (cons first others))
-        (port (current-error-port)))
-    (newline port)
-    (display ";;; WARNING " port)
-    (display objects port)
-    (newline port)
+  (let ((objects (cons first others)))
+    (display (string-append "\n;;; WARNING " (%shown objects) "\n") (current-warning-port))
     (car (last-pair objects))))
 
 ;;; For (ice-9 rdelim) and (ice-9 textual-ports), where the first two names have other meanings.

@@ -1,7 +1,14 @@
-;;; Guile's libraries for text.
+;;; Guile's libraries for input and output.
 
 (define-library (ice-9 format)
   (export format))
+
+(define-library (ice-9 eval-string)
+  (export eval-string))
+
+(define-library (ice-9 binary-ports)
+  (import (only (rnrs io ports) eof-object get-u8 lookahead-u8 get-bytevector-n get-bytevector-all
+                put-u8 put-bytevector open-bytevector-input-port)))
 
 (define-library (ice-9 rdelim)
   (export read-line read-delimited read-string write-line)
@@ -106,147 +113,3 @@
     (define (put-string port string . optionals)
       (%check 'put-string 1 port output-port? "an output port")
       (write-string (part-of 'put-string string optionals) port))))
-
-;; A value that fits goes on one line. Otherwise a list is laid out as code if it starts with a
-;; symbol, and with an element a line if not.
-(define-library (ice-9 pretty-print)
-  (export pretty-print)
-  (begin
-    (define abbreviations
-      '((quote . "'") (quasiquote . "`") (unquote . ",") (unquote-splicing . ",@")))
-
-    (define (abbreviation value)
-      (and (pair? value) (pair? (cdr value)) (null? (cddr value))
-           (assq-ref abbreviations (car value))))
-
-    (define longest-aligned-operator 5)
-    (define body-indent 2)
-
-    ;; The value's text on one line, or #f if that takes more than `room` characters.
-    (define (one-line value print room)
-      (let ((port (open-output-string)))
-        (define (put text)
-          (write-string text port)
-          (<= (port-column port) room))
-        (define (walk value)
-          (cond ((abbreviation value) => (lambda (prefix) (and (put prefix) (walk (cadr value)))))
-                ((pair? value) (and (put "(") (walk (car value)) (walk-rest (cdr value))))
-                ((vector? value) (and (put "#") (walk (vector->list value))))
-                (else (put (object->string value print)))))
-        (define (walk-rest rest)
-          (cond ((null? rest) (put ")"))
-                ((pair? rest) (and (put " ") (walk (car rest)) (walk-rest (cdr rest))))
-                (else (and (put " . ") (walk rest) (put ")")))))
-        (and (walk value) (get-output-string port))))
-
-    (define (lay-out value port print width widest prefix)
-      (define (put text)
-        (write-string text port))
-
-      (define (column)
-        (port-column port))
-
-      (define (break indent)
-        (newline port)
-        (put prefix)
-        (put (make-string (- indent (string-length prefix)) #\space)))
-
-      ;; `closers` is the number of brackets that follow the value. `style` lays out a list.
-      (define (show value closers style)
-        (cond ((not (or (pair? value) (vector? value))) (print value port))
-              ((one-line value print (- (min (- width (column) closers -1) widest) 1)) => put)
-              ((vector? value)
-               (put "#")
-               (show-list (vector->list value) closers))
-              (else (style value closers))))
-
-      ;; Ends a list, whose next element goes at this column and the others at `indent`.
-      (define (show-elements rest indent closers style)
-        (let next ((rest rest))
-          (cond ((null? rest))
-                ((pair? rest)
-                 (show (car rest) (if (null? (cdr rest)) (+ closers 1) 0) style)
-                 (unless (null? (cdr rest))
-                   (break indent))
-                 (next (cdr rest)))
-                (else
-                 (put ".")
-                 (break indent)
-                 (show rest (+ closers 1) style))))
-        (put ")"))
-
-      (define (show-list list closers)
-        (put "(")
-        (show-elements list (column) closers show-form))
-
-      (define (show-aligned form closers style)
-        (put "(")
-        (print (car form) port)
-        (put " ")
-        (show-elements (cdr form) (column) closers style))
-
-      ;; The operands that `styles` lay out are aligned after the operator; the rest are a body.
-      (define (show-body form closers named? styles body-style)
-        (let ((indent (+ (column) body-indent)))
-          (put "(")
-          (print (car form) port)
-          (when named?
-            (put " ")
-            (print (cadr form) port))
-          (let next ((rest (if named? (cddr form) (cdr form))) (styles styles) (aligned #f))
-            (cond ((null? rest) (put ")"))
-                  ((and (pair? rest) (pair? styles))
-                   (if aligned (break aligned) (put " "))
-                   (let ((start (column)))
-                     (show (car rest) (if (null? (cdr rest)) (+ closers 1) 0) (car styles))
-                     (next (cdr rest) (cdr styles) start)))
-                  (else
-                   (break indent)
-                   (show-elements rest indent closers body-style))))))
-
-      (define (show-form form closers)
-        (define (body named? . styles)
-          (show-body form closers named? styles show-form))
-        (cond ((abbreviation form)
-               (put (abbreviation form))
-               (show (cadr form) closers show-form))
-              ((or (not (symbol? (car form))) (null? (cdr form)))
-               (show-list form closers))
-              (else
-               (case (car form)
-                 ((lambda lambda* let* letrec letrec* define define* define-public define-syntax
-                          let-syntax letrec-syntax with-syntax syntax-rules)
-                  (body #f show-list))
-                 ((let) (body (and (pair? (cdr form)) (symbol? (cadr form))) show-list))
-                 ((if set!) (body #f show-form))
-                 ((do) (body #f show-list show-list))
-                 ((begin) (body #f))
-                 ((cond) (show-aligned form closers show-list))
-                 ((case) (show-body form closers #f (list show-form) show-list))
-                 (else
-                  (if (> (string-length (symbol->string (car form))) longest-aligned-operator)
-                      (body #f)
-                      (show-aligned form closers show-form)))))))
-
-      (put prefix)
-      (if (%circular? value)
-          (print value port)
-          (show value 0 show-form))
-      (newline port))
-
-    (define (pretty-print value . arguments)
-      (let* ((has-port? (and (pair? arguments) (not (keyword? (car arguments)))))
-             (options (if has-port? (cdr arguments) arguments)))
-        (%let-keywords 'pretty-print options
-            ((port #:port (if has-port? (car arguments) (current-output-port)))
-             (width #:width 79)
-             (widest #:max-expr-width 50)
-             (prefix #:per-line-prefix "")
-             (display? #:display? #f))
-          (%check 'pretty-print 0 port output-port? "an output port")
-          (%check 'pretty-print 0 width %count? "a number of columns after #:width")
-          (%check 'pretty-print 0 widest %count? "a number of columns after #:max-expr-width")
-          (%check 'pretty-print 0 prefix string? "a string after #:per-line-prefix")
-          (let ((text (open-output-string)))
-            (lay-out value text (if display? display write) width widest prefix)
-            (write-string (get-output-string text) port)))))))

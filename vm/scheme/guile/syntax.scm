@@ -1,5 +1,9 @@
 ;;; Guile's everyday syntax, where it is a thin layer over the expander's own forms.
 
+(define-syntax λ
+  (syntax-rules ()
+    ((_ parameters first body ...) (%user-lambda parameters first body ...))))
+
 (define-syntax define*
   (syntax-rules ()
     ((_ (name . parameters) first body ...) (define name (%user-lambda parameters first body ...)))
@@ -7,7 +11,8 @@
 
 (define-syntax define*-public
   (syntax-rules ()
-    ((_ (name . parameters) body ...) (begin (define* (name . parameters) body ...) (export name)))))
+    ((_ (name . parameters) body ...)
+     (begin (define* (name . parameters) body ...) (export name)))))
 
 ;; An ordinary procedure, so that traces and profiles have it.
 (define-syntax define-inlinable

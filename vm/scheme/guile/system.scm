@@ -1,10 +1,16 @@
-;;; The process, paths and time, under Guile's names; the rest is in vm/builtins/posix.c.
+;;; The process, paths and time, under Guile's names; the rest is in process.c, files.c and
+;;; time.c of vm/builtins/.
 
 (define quit exit)
 (define primitive-exit (%renamed 'primitive-exit emergency-exit))
 (define program-arguments (%renamed 'program-arguments command-line))
 (define getenv (%renamed 'getenv get-environment-variable))
 (define (unsetenv name) (setenv name #f))
+
+(define (putenv text)
+  (%check 'putenv 1 text string? "a string")
+  (let ((sign (string-index text #\=)))
+    (if sign (setenv (string-take text sign) (string-drop text (+ sign 1))) (unsetenv text))))
 
 (define (system command)
   (%check 'system 1 command string? "a string")
@@ -18,6 +24,17 @@
 (define ENOTDIR 20)
 (define EISDIR 21)
 (define EINVAL 22)
+
+;;; Nothing in Sonde depends on the locale, so it can be set only to one like its own.
+
+(define LC_ALL 6)
+
+(define (setlocale category . optionals)
+  (%check-count 'setlocale 1 category)
+  (%let-optionals 'setlocale 2 optionals ((name ""))
+    (unless (member name '("" "C" "POSIX" "C.UTF-8"))
+      (%wrong-type 'setlocale 2 name "\"\" or \"C.UTF-8\", the only locale,"))
+    "C.UTF-8"))
 
 ;;; Paths.
 

@@ -69,10 +69,7 @@
             (eq? left right)))
       (%check-procedure 'list= 1 same?)
       (%check-each 'list= 2 lists list? "a list")
-      (let loop ((rest lists))
-        (or (null? rest)
-            (null? (cdr rest))
-            (and (alike? (car rest) (cadr rest)) (loop (cdr rest))))))
+      (%all-neighbours? (left right lists) (alike? left right)))
 
     ;;; Selectors.
 
@@ -190,7 +187,7 @@
 
     (define (append-reverse! reversed tail)
       (%check 'append-reverse! 1 reversed list? "a list")
-      (append! (reverse! reversed) tail))
+      (reverse! reversed tail))
 
     ;; The lists of the first elements of `lists`, of their second elements and so on; last first.
     (define (%reversed-rows who position lists)

@@ -32,16 +32,10 @@
     ;;; Sorting.
 
     (define-on-list (list-sorted?) (who less? list)
-      (let loop ((rest list))
-        (or (null? rest)
-            (null? (cdr rest))
-            (and (not (less? (cadr rest) (car rest))) (loop (cdr rest))))))
+      (%all-neighbours? (left right list) (not (less? right left))))
 
     (define-on-subvector (vector-sorted?) (less? vector start end)
-      (let loop ((index (+ start 1)))
-        (or (>= index end)
-            (and (not (less? (vector-ref vector index) (vector-ref vector (- index 1))))
-                 (loop (+ index 1))))))
+      (%in-frame (%span-sorted? vector start end less?)))
 
     (define-on-list (list-sort list-sort! list-stable-sort list-stable-sort!) (who less? list)
       (sort list less?))
@@ -105,11 +99,6 @@
     ;;; Selecting: quickselect with random pivots, in expected linear time.
 
     (define %pivots (seed->random-state "pivots"))
-
-    (define (%swap! vector i j)
-      (let ((element (vector-ref vector i)))
-        (vector-set! vector i (vector-ref vector j))
-        (vector-set! vector j element)))
 
     ;; Puts at `target` what a sort would, with nothing greater before it or less after it.
     ;; From `low` up to `next` are the pivot and its equals; from `high` on, the greater elements.

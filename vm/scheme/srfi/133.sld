@@ -54,7 +54,7 @@
     ;;; Joining and comparing.
 
     (define (vector-concatenate vectors)
-      (unless (and (list? vectors) (not (memq #f (map vector? vectors))))
+      (unless (%list-of? vector? vectors)
         (%wrong-type 'vector-concatenate 1 vectors "a list of vectors"))
       (apply vector-append vectors))
 
@@ -74,68 +74,40 @@
     (define (vector= same? . vectors)
       (%check-procedure 'vector= 1 same?)
       (%check-each 'vector= 2 vectors vector? "a vector")
-      (let loop ((rest vectors))
-        (or (null? rest)
-            (null? (cdr rest))
-            (and (= (vector-length (car rest)) (vector-length (cadr rest)))
-                 (vector-every same? (car rest) (cadr rest))
-                 (loop (cdr rest))))))
+      (%all-neighbours? (left right vectors)
+        (and (= (vector-length left) (vector-length right)) (vector-every same? left right))))
 
     ;;; Walking vectors in step, up to the end of the shortest.
 
-    ;; Defines (name procedure leading ... vector ...). In `body`, (call index argument ...) calls
-    ;; the procedure with the arguments and the elements at an index.
-    (define-syntax define-walk
-      (syntax-rules ()
-        ((_ (name leading ...) (position vector count call) body)
-         (define (name procedure leading ... vector . others)
-           (%check-procedure 'name 1 procedure)
-           (let ((count (%common-length 'name position vector others)))
-             (let-syntax
-                 ((call (syntax-rules ()
-                          ((_ index argument (... ...))
-                           (if (null? others)
-                               (procedure argument (... ...) (vector-ref vector index))
-                               (apply procedure argument (... ...) (vector-ref vector index)
-                                      (%elements-at others index vector-ref)))))))
-               body))))))
-
-    (define (%common-length who position vector others)
-      (%check who position vector vector? "a vector")
-      (%check-each who (+ position 1) others vector? "a vector")
-      (do ((rest others (cdr rest))
-           (shortest (vector-length vector) (min shortest (vector-length (car rest)))))
-          ((null? rest) shortest)))
-
-    (define-walk (vector-fold seed) (3 vector count call)
+    (%define-vector-walk (vector-fold seed) (3 vector count call)
       (do ((index 0 (+ index 1))
            (result seed (call index result)))
           ((= index count) result)))
 
-    (define-walk (vector-fold-right seed) (3 vector count call)
+    (%define-vector-walk (vector-fold-right seed) (3 vector count call)
       (do ((index (- count 1) (- index 1))
            (result seed (call index result)))
           ((< index 0) result)))
 
-    (define-walk (vector-map!) (2 vector count call)
+    (%define-vector-walk (vector-map!) (2 vector count call)
       (%repeat (index count)
         (vector-set! vector index (call index))))
 
-    (define-walk (vector-count) (2 vector count call)
+    (%define-vector-walk (vector-count) (2 vector count call)
       (do ((index 0 (+ index 1))
            (total 0 (if (call index) (+ total 1) total)))
           ((= index count) total)))
 
-    (define-walk (vector-index) (2 vector count call)
+    (%define-vector-walk (vector-index) (2 vector count call)
       (%first-index (index 0 count) (call index)))
 
-    (define-walk (vector-index-right) (2 vector count call)
+    (%define-vector-walk (vector-index-right) (2 vector count call)
       (%last-index (index 0 count) (call index)))
 
-    (define-walk (vector-skip) (2 vector count call)
+    (%define-vector-walk (vector-skip) (2 vector count call)
       (%first-index (index 0 count) (not (call index))))
 
-    (define-walk (vector-skip-right) (2 vector count call)
+    (%define-vector-walk (vector-skip-right) (2 vector count call)
       (%last-index (index 0 count) (not (call index))))
 
     ;; `join` is `and` or `or`. The last test is a tail call.
@@ -147,8 +119,8 @@
                  ((= (+ index 1) count) (call index))
                  (else (join (call index) (loop (+ index 1)))))))))
 
-    (define-walk (vector-any) (2 vector count call) (quantify or count call))
-    (define-walk (vector-every) (2 vector count call) (quantify and count call))
+    (%define-vector-walk (vector-any) (2 vector count call) (quantify or count call))
+    (%define-vector-walk (vector-every) (2 vector count call) (quantify and count call))
 
     ;;; Walking one vector.
 
@@ -180,11 +152,6 @@
                      (else middle))))))
 
     ;;; Swapping and reversing.
-
-    (define (%swap! vector i j)
-      (let ((element (vector-ref vector i)))
-        (vector-set! vector i (vector-ref vector j))
-        (vector-set! vector j element)))
 
     (define (vector-swap! vector i j)
       (%check 'vector-swap! 1 vector vector? "a vector")

@@ -13,53 +13,32 @@
           vector-skip vector-skip-right vector-swap! vector-unfold vector-unfold-right vector=
           vector?)
   (begin
-    (define (%shortest who position vector others)
-      (%check-each who position (cons vector others) vector? "a vector")
-      (apply min (vector-length vector) (map vector-length others)))
-
-    ;; Defines (name procedure leading ... vector ...). In `body`, (call index argument ...) calls
-    ;; the procedure with the index, the arguments and the elements at the index.
-    (define-syntax define-indexed
-      (syntax-rules ()
-        ((_ (name leading ...) (position vector count call) body)
-         (define (name procedure leading ... vector . others)
-           (%check-procedure 'name 1 procedure)
-           (let ((count (%shortest 'name position vector others)))
-             (let-syntax
-                 ((call (syntax-rules ()
-                          ((_ index argument (... ...))
-                           (if (null? others)
-                               (procedure index argument (... ...) (vector-ref vector index))
-                               (apply procedure index argument (... ...) (vector-ref vector index)
-                                      (%elements-at others index vector-ref)))))))
-               body))))))
-
-    (define-indexed (vector-fold seed) (3 vector count call)
+    (%define-vector-walk (vector-fold seed) (3 vector count call)
       (do ((index 0 (+ index 1))
-           (result seed (call index result)))
+           (result seed (call index index result)))
           ((= index count) result)))
 
-    (define-indexed (vector-fold-right seed) (3 vector count call)
+    (%define-vector-walk (vector-fold-right seed) (3 vector count call)
       (do ((index (- count 1) (- index 1))
-           (result seed (call index result)))
+           (result seed (call index index result)))
           ((< index 0) result)))
 
-    (define-indexed (vector-for-each) (2 vector count call)
+    (%define-vector-walk (vector-for-each) (2 vector count call)
       (%repeat (index count)
-        (call index)))
+        (call index index)))
 
-    (define-indexed (vector-map) (2 vector count call)
+    (%define-vector-walk (vector-map) (2 vector count call)
       (do ((index 0 (+ index 1))
-           (results '() (cons (call index) results)))
+           (results '() (cons (call index index) results)))
           ((= index count) (plain-reverse-list->vector results))))
 
-    (define-indexed (vector-map!) (2 vector count call)
+    (%define-vector-walk (vector-map!) (2 vector count call)
       (%repeat (index count)
-        (vector-set! vector index (call index))))
+        (vector-set! vector index (call index index))))
 
-    (define-indexed (vector-count) (2 vector count call)
+    (%define-vector-walk (vector-count) (2 vector count call)
       (do ((index 0 (+ index 1))
-           (total 0 (if (call index) (+ total 1) total)))
+           (total 0 (if (call index index) (+ total 1) total)))
           ((= index count) total)))
 
     ;; The end may lie past that of the vector.

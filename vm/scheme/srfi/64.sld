@@ -138,7 +138,7 @@
     (define test-log-to-file #f)
 
     (define (%print . parts)
-      (for-each display parts)
+      (for-each (lambda (part) (display (%shown part))) parts)
       (newline))
 
     (define (test-on-group-begin-simple runner name count)

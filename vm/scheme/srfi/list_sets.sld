@@ -48,13 +48,10 @@
 
     (define (%related? who same? lists both-ways?)
       (%check-sets who same? lists)
-      (let loop ((rest lists))
-        (or (null? rest)
-            (null? (cdr rest))
-            (and (or (eq? (car rest) (cadr rest))
-                     (and (%subset? same? (car rest) (cadr rest))
-                          (or (not both-ways?) (%subset? (%flipped same?) (cadr rest) (car rest)))))
-                 (loop (cdr rest))))))
+      (%all-neighbours? (left right lists)
+        (or (eq? left right)
+            (and (%subset? same? left right)
+                 (or (not both-ways?) (%subset? (%flipped same?) right left))))))
 
     (define (lset<= same? . lists) (%in-frame (%related? 'lset<= same? lists #f)))
     (define (lset= same? . lists) (%in-frame (%related? 'lset= same? lists #t)))

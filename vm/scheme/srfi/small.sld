@@ -25,6 +25,9 @@
       (syntax-rules ()
         ((_ name expression) (begin (let ((name #f)) #f) expression))))))
 
+(define-library (srfi 6)
+  (export open-input-string open-output-string get-output-string))
+
 (define-library (srfi 8)
   (export receive)
   (begin
@@ -41,6 +44,9 @@
 
 (define-library (srfi 16)
   (export case-lambda))
+
+(define-library (srfi 23)
+  (export error))
 
 (define-library (srfi 26)
   (export cut cute)
@@ -92,5 +98,16 @@
                    ((#\~) (write-char #\~ port) (loop (cddr chars) objects))
                    (else (%fail 'format "expected a, s, % or ~ after each ~ in" template))))))))))
 
+(define-library (srfi 31)
+  (export rec)
+  (begin
+    (define-syntax rec
+      (syntax-rules ()
+        ((_ (name . parameters) body ...) (rec name (%user-lambda parameters body ...)))
+        ((_ name value) (letrec ((name value)) name))))))
+
 (define-library (srfi 39)
   (export make-parameter parameterize current-input-port current-output-port current-error-port))
+
+(define-library (srfi 98)
+  (export get-environment-variable get-environment-variables))

@@ -1,30 +1,6 @@
-;;; Libraries over the hash tables of the default top level.
+;;; Hash tables. As in Guile, they are of a type of their own. Each wraps one of the default top
+;;; level's, with the three procedures that suit its equivalence.
 
-(define-library (ice-9 hash-table)
-  (export alist->hash-table alist->hashq-table alist->hashv-table alist->hashx-table)
-  (begin
-    ;; The first pair with a key is the one that counts, as for `assoc`.
-    (define (table-from who position alist create-handle!)
-      (%check who position alist %alist? "a list of pairs")
-      (let ((table (make-hash-table)))
-        (for-each (lambda (pair) (create-handle! table (car pair) (cdr pair))) alist)
-        table))
-
-    (define (alist->hash-table alist)
-      (table-from 'alist->hash-table 1 alist hash-create-handle!))
-
-    (define (alist->hashq-table alist)
-      (table-from 'alist->hashq-table 1 alist hashq-create-handle!))
-
-    (define (alist->hashv-table alist)
-      (table-from 'alist->hashv-table 1 alist hashv-create-handle!))
-
-    (define (alist->hashx-table hash assoc alist)
-      (table-from 'alist->hashx-table 3 alist
-                  (lambda (table key value) (hashx-create-handle! hash assoc table key value))))))
-
-;; As in Guile, these tables are of a type of their own. Each wraps a plain one, with the three
-;; procedures that suit its equivalence.
 (define-library (srfi 69)
   (export make-hash-table hash-table? alist->hash-table hash-table-equivalence-function
           hash-table-hash-function hash-table-ref hash-table-ref/default hash-table-set!

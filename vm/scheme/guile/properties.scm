@@ -1,3 +1,17 @@
+;;; Properties of objects, which weak tables hold.
+
+(define %object-properties (make-weak-key-hash-table))
+
+(define (object-properties object)
+  (hashq-ref %object-properties object '()))
+
+(define (object-property object key)
+  (assq-ref (object-properties object) key))
+
+(define (set-object-property! object key value)
+  (hashq-set! %object-properties object (assq-set! (object-properties object) key value))
+  value)
+
 ;;; Source properties are only those that a program sets: the reader records none.
 
 (define %source-properties (make-weak-key-hash-table))
