@@ -41,7 +41,6 @@ void environments_destroy(Vm *vm) {
   }
   for (Binding *binding = vm->front->all_bindings, *next; binding; binding = next) {
     next = binding->next;
-    free(binding->system_only);
     free(binding);
   }
 }

@@ -55,7 +55,9 @@ static Binding *add_binding(Vm *vm, Value name, BindingKind kind) {
 }
 
 static void add_definition(Vm *vm, Value name, BindingKind kind, SystemDefinition definition) {
-  add_binding(vm, name, kind)->system_only = must_copy(&definition, sizeof definition);
+  SystemDefinition *kept = heap_permanent(vm, sizeof definition);
+  *kept = definition;
+  add_binding(vm, name, kind)->system_only = kept;
 }
 
 // What follows `prefix` in `text`, or null if that does not start so.
