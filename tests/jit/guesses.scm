@@ -80,3 +80,14 @@
        (list (lambda () (values 1 2 3)) (lambda () (vector 1 2)) (lambda () (values 1 2)) values)))
 (show (outcomes one (lambda () 0))) ;=> (error (#(1 2)) error error)
 (show (outcomes two (lambda () (values 0 0)))) ;=> (error error (1 2) error)
+
+(define (bits a b c) (list (logand a b c) (logxor a b c) (max a b c) (logtest a b)))
+(warm bits 7 3 1)
+(show (bits -2 5 12)) ;=> (4 -9 12 #t)
+(show (bits 8 7 -1)) ;=> (0 -16 8 #f)
+(show (bits (- 3 (expt 2 70)) 255 -1)) ;=> (3 1180591620717411303171 255 #t)
+(show (bits largest (- -1 (expt 2 64)) (+ 6 (expt 2 64)))) ;=> (6 -1152921504606846970 18446744073709551622 #t)
+
+(define (alike? a b) (list (eqv? a b) (equal? a b)))
+(warm alike? 'a "b")
+(show (list (alike? 'a 'b) (alike? 'a "a") (alike? "a" 'a) (alike? "a" (string #\a)))) ;=> ((#f #f) (#f #f) (#f #f) (#f #t))

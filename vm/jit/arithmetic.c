@@ -135,9 +135,12 @@ static Node *build_increment(Builder *builder, const CallSite *call, int step) {
                      fixnum_constant(builder, step));
 }
 
+static Node *is_not_zero(Builder *builder, Node *value) {
+  return negate(builder, test(builder, TEST_EQ, value, fixnum_constant(builder, 0)));
+}
+
 void guard_not_zero(Builder *builder, Node *divisor) {
-  guard(builder, negate(builder, test(builder, TEST_EQ, divisor, fixnum_constant(builder, 0))),
-        "had a divisor of zero");
+  guard(builder, is_not_zero(builder, divisor), "had a divisor of zero");
 }
 
 static Node *build_division(Builder *builder, const CallSite *call, UNUSED int variant) {
@@ -150,16 +153,31 @@ static Node *build_division(Builder *builder, const CallSite *call, UNUSED int v
 
 // Fixnums alone.
 
-static Node *build_on_fixnums(Builder *builder, const CallSite *call, int operation) {
+static Node *build_integer_division(Builder *builder, const CallSite *call, int operation) {
   if (choose_mode(builder, call) != MODE_FIXNUM)
     return NULL;
   Node *left = fixnum_argument(builder, call, 0);
   Node *right = fixnum_argument(builder, call, 1);
-  if (operation == IR_QUOTIENT || operation == IR_REMAINDER || operation == IR_MODULO)
-    guard_not_zero(builder, right);
+  guard_not_zero(builder, right);
   if (operation == IR_QUOTIENT)
     return overflowing(builder, operation, left, right);
   return add_node(builder, operation, IS_FIXNUM, NODES(left, right));
+}
+
+// For an operation that cannot overflow.
+static Node *build_fold(Builder *builder, const CallSite *call, int operation) {
+  if (call->count < 2 || choose_mode(builder, call) != MODE_FIXNUM)
+    return NULL;
+  Node *result = fixnum_argument(builder, call, 0);
+  for (uint32_t i = 1; i < call->count; i++)
+    result =
+        add_node(builder, operation, IS_FIXNUM, NODES(result, fixnum_argument(builder, call, i)));
+  return result;
+}
+
+static Node *build_bit_test(Builder *builder, const CallSite *call, UNUSED int variant) {
+  Node *both = build_fold(builder, call, IR_BIT_AND);
+  return both ? is_not_zero(builder, both) : NULL;
 }
 
 static Node *build_complement(Builder *builder, const CallSite *call, UNUSED int variant) {
@@ -341,17 +359,18 @@ const OpenCoder arithmetic_coders[] = {
     {"/", 2, build_division, 0},
     {"1+", 1, build_increment, 1},
     {"1-", 1, build_increment, -1},
-    {"quotient", 2, build_on_fixnums, IR_QUOTIENT},
-    {"truncate-quotient", 2, build_on_fixnums, IR_QUOTIENT},
-    {"remainder", 2, build_on_fixnums, IR_REMAINDER},
-    {"truncate-remainder", 2, build_on_fixnums, IR_REMAINDER},
-    {"modulo", 2, build_on_fixnums, IR_MODULO},
-    {"floor-remainder", 2, build_on_fixnums, IR_MODULO},
-    {"min", 2, build_on_fixnums, IR_MINIMUM},
-    {"max", 2, build_on_fixnums, IR_MAXIMUM},
-    {"logand", 2, build_on_fixnums, IR_BIT_AND},
-    {"logior", 2, build_on_fixnums, IR_BIT_OR},
-    {"logxor", 2, build_on_fixnums, IR_BIT_XOR},
+    {"quotient", 2, build_integer_division, IR_QUOTIENT},
+    {"truncate-quotient", 2, build_integer_division, IR_QUOTIENT},
+    {"remainder", 2, build_integer_division, IR_REMAINDER},
+    {"truncate-remainder", 2, build_integer_division, IR_REMAINDER},
+    {"modulo", 2, build_integer_division, IR_MODULO},
+    {"floor-remainder", 2, build_integer_division, IR_MODULO},
+    {"min", ANY_COUNT, build_fold, IR_MINIMUM},
+    {"max", ANY_COUNT, build_fold, IR_MAXIMUM},
+    {"logand", ANY_COUNT, build_fold, IR_BIT_AND},
+    {"logior", ANY_COUNT, build_fold, IR_BIT_OR},
+    {"logxor", ANY_COUNT, build_fold, IR_BIT_XOR},
+    {"logtest", 2, build_bit_test, 0},
     {"lognot", 1, build_complement, 0},
     {"ash", 2, build_shift, 0},
     {"integer?", 1, build_kind_test, true},

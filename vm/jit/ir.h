@@ -149,7 +149,7 @@ typedef enum Shortcut {
   SHORTCUT_GREATER,
   SHORTCUT_GREATER_OR_EQUAL,
   SHORTCUT_EQUAL,
-  SHORTCUT_IDENTITY,  // True for the same value; false if their tags differ, or say all.
+  SHORTCUT_IDENTITY,  // True for the same value; false for another if one needs no look inside.
   SHORTCUT_PEEK_CHAR, // These are for ASCII, and a port whose buffer will do.
   SHORTCUT_READ_CHAR,
   SHORTCUT_WRITE_CHAR,

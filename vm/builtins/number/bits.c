@@ -10,13 +10,27 @@ static Value combine_wide(Vm *vm, WideOperation *operation, Value left, Value ri
   return integer_take(vm, result);
 }
 
-// A fixnum's tag is zero, so two of them combine as they are.
+static bool is_mask(Value integer) {
+  return is_fixnum(integer) && fixnum_value(integer) >= 0;
+}
+
+// A fixnum's tag is zero, so two of them combine as they are. Cutting a bignum down to a word, as
+// hash functions do, needs only its lowest limb.
+static Value both_bits(Vm *vm, Value left, Value right) {
+  if (is_fixnum(left | right))
+    return left & right;
+  if (!is_mask(left) && !is_mask(right))
+    return combine_wide(vm, mpz_and, left, right);
+  const Bignum *wide = as_bignum(is_fixnum(left) ? right : left);
+  uint64_t low = wide->size < 0 ? -wide->limbs[0] : wide->limbs[0];
+  return low << TAG_BITS & (is_fixnum(left) ? left : right);
+}
 
 BUILTIN(logand, "logand", 0, MANY, "n ...", "The bits that are set in all.") {
   Value bits = make_fixnum(-1);
   for (size_t index = 0; index < argc; index++) {
     Value next = exact_integer_argument(vm, argv, index);
-    bits = is_fixnum(bits | next) ? bits & next : combine_wide(vm, mpz_and, bits, next);
+    bits = index == 0 ? next : both_bits(vm, bits, next);
   }
   return bits;
 }
@@ -71,8 +85,7 @@ BUILTIN(integer_length, "integer-length", 1, 1, "n", "The bits that n needs, bes
 BUILTIN(logtest, "logtest", 2, 2, "a b", "Whether any bit is set in both.") {
   Value left = exact_integer_argument(vm, argv, 0);
   Value right = exact_integer_argument(vm, argv, 1);
-  Value both = is_fixnum(left | right) ? left & right : combine_wide(vm, mpz_and, left, right);
-  return make_boolean(both != make_fixnum(0));
+  return make_boolean(both_bits(vm, left, right) != make_fixnum(0));
 }
 
 BUILTIN(logbit, "logbit?", 2, 2, "index n", "Whether a bit is set; the lowest has index 0.") {
