@@ -70,6 +70,9 @@ def long_source(directory: Path, count: int) -> Command:
 
 def scaling(sonde: Path, repeat: int) -> Iterator[Figure]:
     def seconds(arguments: Command) -> float:
+        # A virtual machine's host may take back memory that has lain free for a few seconds, and
+        # charge ten times as much for the next touch. A run just before puts both sizes on a par.
+        run([sonde, *arguments])
         result = run([sonde, *arguments])
         require_answer(arguments, result.output, "0")
         return result.cpu_seconds

@@ -3,7 +3,7 @@
 import math
 import re
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 
 from bench.driver.observers import (SHORT_WORK, WORKLOADS, Figure, Measurement, Work, at_repl,
                                     cumulative_percent, find, slowdown, slowdowns)
@@ -50,14 +50,21 @@ def after_loading(sonde: Path, program: Path, typed: str, mode: str = "on") -> t
     return result.output, result.cpu_seconds
 
 
+def lasting_a_second(sonde: Path, program: Path, typed: Callable[[int], str]) -> tuple[str, float]:
+    """`typed` is given how many times to run the program."""
+    times = 1
+    while True:
+        output, seconds = after_loading(sonde, program, typed(times))
+        if seconds >= 1:
+            return output, seconds
+        times = math.ceil(times * 1.2 / seconds)
+
+
 def compile_share(sonde: Path, _repeat: int) -> Iterator[Figure]:
-    shares = []
-    for program in PROGRAMS.values():
-        times, seconds = 1, 0.0
-        while seconds < 1:
-            output, seconds = after_loading(sonde, program, "(main)\n" * times + ",jit\n")
-            times = math.ceil(times * 1.2 / seconds)
-        shares.append(float(find(r"^Units compiled: \d+, in ([\d.]+)", output)) / seconds)
+    runs = [lasting_a_second(sonde, program, lambda times: "(main)\n" * times + ",jit\n")
+            for program in PROGRAMS.values()]
+    shares = [float(find(r"^Units compiled: \d+, in ([\d.]+)", output)) / seconds
+              for output, seconds in runs]
     yield Figure("compiling, over the programs", shares, "{:.2%}", "each under 5%")
 
 
@@ -67,14 +74,16 @@ def call_counts(table: str) -> list[tuple[str, str]]:
 
 def whole_stacks(sonde: Path, _repeat: int) -> Iterator[Figure]:
     """A stack is whole if it reaches `root`. Counts that differ between modes are an error."""
-    root = "(define (root) (list (main)))\n"
+    def profiled(times: int) -> str:
+        return f"(define (root) (list (main)))\n,pr (root) #:display-style tree #:loop {times}\n"
+
     broken = []
     for name, program in PROGRAMS.items():
         counts = [call_counts(after_loading(sonde, program, ",pr (main) #:count-calls? #t\n",
                                             mode)[0]) for mode in JIT_MODES]
         if not counts[0] or any(other != counts[0] for other in counts):
             raise BenchmarkError(f"the call counts of {name} differ between {JIT_MODES}")
-        tree = after_loading(sonde, program, root + ",pr (root) #:display-style tree\n")[0]
+        tree = lasting_a_second(sonde, program, profiled)[0]  # So that a sample is 0.1%.
         broken.append(1 - float(find(r"^ *([\d.]+) [\d. ]+ root ", tree)) / 100)
     yield Figure("time without a whole stack", broken, "{:.2%}", "each under 0.5%")
 
