@@ -1,5 +1,6 @@
 """Depth, space and the limits on both."""
 import os
+import re
 import subprocess
 import unittest
 
@@ -11,6 +12,27 @@ CATCH = "(define (caught thunk) (guard (e (#t (error-object-message e))) (thunk)
 def run(*arguments, text=None):
     return subprocess.run([os.environ["SONDE"], *arguments], input=text, capture_output=True,
                           text=True, timeout=120, check=False)
+
+
+class Growth(unittest.TestCase):
+    """A major collection traces all code and frames, so more of those must make it rarer."""
+
+    def major_collections(self, program):
+        result = run("-q", text=program + "\n,statistics\n")
+        self.assertEqual(result.stderr, "")
+        return int(re.search(r"(\d+) major", result.stdout)[1])
+
+    def test_much_code(self):
+        self.assertLessEqual(self.major_collections("""
+            (define form `(lambda (x) ,@(make-list 500 '(set! x (+ x x x x)))))
+            (define kept (map (lambda (_) (eval form (interaction-environment))) (iota 300)))"""), 3)
+
+    def test_a_deep_stack(self):
+        self.assertLessEqual(self.major_collections("""
+            (define kept #f)
+            (define (churn) (do ((i 0 (+ i 1))) ((= i 40) 0) (set! kept (make-vector 1000000))))
+            (define (deep n) (if (= n 0) (churn) (+ 1 (deep (- n 1)))))
+            (deep 10000000)"""), 6)
 
 
 class Limits(unittest.TestCase):

@@ -47,12 +47,16 @@ bool code_accepts(Code *code, size_t count) {
   return code_clause_for(code, count) != NULL;
 }
 
+static size_t bytecode_bytes(const Code *clause) {
+  return clause->length * (2 * sizeof(Word) + sizeof(InstructionInfo));
+}
+
 void code_publish(Vm *vm, Code *code) {
   for (unsigned count = 0; count < ACCEPTED_COUNT_BITS; count++)
     code->accepted_counts |= (uint32_t)code_accepts(code, count) << count;
   for (Code *clause = code; clause; clause = clause->next_clause) {
     clause->patched = must_copy(clause->bytecode, clause->length * sizeof(Word));
-    heap_note_external(vm, clause->length * (2 * sizeof(Word) + sizeof(InstructionInfo)));
+    heap_note_external(vm, bytecode_bytes(clause));
   }
   if (code->builtin)
     code->unprobed_entry = code->builtin->control ? ENTRY_CONTROL : ENTRY_BUILTIN;
@@ -120,7 +124,7 @@ static void announce_freed(Vm *vm, Code *code) {
   }
 }
 
-void registry_sweep(Vm *vm) {
+size_t registry_sweep(Vm *vm) {
   CodeRegistry *registry = vm->codes;
   // Listeners hear first, while the dying can still be asked about their parents.
   for (size_t i = 0; i < registry->all.count; i++) {
@@ -129,14 +133,17 @@ void registry_sweep(Vm *vm) {
       announce_freed(vm, code);
   }
   size_t kept = 0;
+  size_t bytes = 0;
   for (size_t i = 0; i < registry->all.count; i++) {
     Code *code = registry->all.items[i];
     if (code->reached) {
       code->reached = false;
       registry->all.items[kept++] = code;
+      bytes += sizeof(Code) + bytecode_bytes(code);
     } else {
       code_free(code);
     }
   }
   registry->old_count = registry->all.count = kept;
+  return bytes;
 }

@@ -19,8 +19,8 @@ void registry_destroy(Vm *vm);
 void registry_trace(Vm *vm, Collection *collection);
 void code_trace(Collection *collection, Code *code);
 
-// Frees the code that a major collection did not reach.
-void registry_sweep(Vm *vm);
+// Frees the code that a major collection did not reach, and gives the bytes of the rest.
+size_t registry_sweep(Vm *vm);
 
 // The opcode to run at `pc`, leaving probes aside: a primitive, or the original.
 Word unprobed_opcode(const Code *clause, uint32_t pc);

@@ -131,10 +131,13 @@ void stack_seal_if_full(Vm *vm) {
   stack_end_change(vm, before);
 }
 
+size_t stack_bytes(const Vm *vm) {
+  return (size_t)(vm->stack->bottom - vm->sp) * sizeof(Value);
+}
+
 bool stack_exceeds_limit(const Vm *vm) {
-  const Stack *stack = vm->stack;
-  size_t words = (size_t)(stack->bottom - vm->sp) + captured_words(stack->captured);
-  return words * sizeof(Value) > vm->options.stack_limit;
+  size_t captured = captured_words(vm->stack->captured) * sizeof(Value);
+  return stack_bytes(vm) + captured > vm->options.stack_limit;
 }
 
 static void keep_seals(Stack *stack, size_t count) {

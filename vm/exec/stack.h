@@ -133,6 +133,7 @@ void stack_set_check(Vm *vm);
 // Seals the active part if it has outgrown its bound.
 void stack_seal_if_full(Vm *vm);
 bool stack_exceeds_limit(const Vm *vm);
+size_t stack_bytes(const Vm *vm); // Of the frames that are not in the heap.
 
 // The newest return address is of SITE_UNDERFLOW: makes the frames beneath it active.
 void stack_refill(Vm *vm);

@@ -217,17 +217,23 @@ static void finalize_unreached(Vm *vm, const Collection *collection) {
   heap->old_resources = heap->resources.count = kept;
 }
 
-// The old space may double before the next major collection, but not far past the limit.
+// The heap may grow by as much as a major collection has to trace, or the time for them all would
+// go as the square of that; but not far past the limit.
+static void plan_next_major(Vm *vm, size_t traced_elsewhere) {
+  Heap *heap = vm->heap;
+  size_t live = old_bytes(heap);
+  size_t traced = live + traced_elsewhere;
+  size_t limit = vm->options.heap_limit;
+  size_t threshold = live + (traced > MINIMUM_GROWTH ? traced : MINIMUM_GROWTH);
+  size_t ceiling = live + live / 4 > limit ? live + live / 4 : limit;
+  heap->major_threshold = live > limit ? live : threshold < ceiling ? threshold : ceiling;
+  heap->external_bytes = 0;
+}
+
 static void swap_old_spaces(Vm *vm) {
   Heap *heap = vm->heap;
   Space emptied = heap->old;
   heap->old = heap->spare;
-  size_t live = old_bytes(heap);
-  size_t limit = vm->options.heap_limit;
-  size_t threshold = live + (live > MINIMUM_GROWTH ? live : MINIMUM_GROWTH);
-  size_t ceiling = live + live / 4 > limit ? live + live / 4 : limit;
-  heap->major_threshold = live > limit ? live : threshold < ceiling ? threshold : ceiling;
-  heap->external_bytes = 0;
 
   // Pages that the next major collection is likely to need again stay mapped.
   size_t kept = (space_used(&heap->old) / MINIMUM_GROWTH + 2) * MINIMUM_GROWTH;
@@ -274,9 +280,10 @@ static void collect(Vm *vm, bool major) {
   finalize_unreached(vm, &collection);
   if (major) {
     jit_sweep(vm);
-    registry_sweep(vm);
+    size_t code_bytes = registry_sweep(vm);
     large_sweep(&heap->large);
     swap_old_spaces(vm);
+    plan_next_major(vm, code_bytes + stack_bytes(vm));
   }
   if (vm->options.stress & STRESS_COLLECT)
     memset((void *)vm->nursery, POISON, vm->heap_top - vm->nursery);
