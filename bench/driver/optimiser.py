@@ -72,20 +72,27 @@ def call_counts(table: str) -> list[tuple[str, str]]:
     return sorted(re.findall(r"(?m)^(?: +[\d.]+){4} +(\d+)  \S+ +(\S+)$", table))
 
 
+def percents_of(name: str, table: str) -> list[float]:
+    return [float(percent) for percent in re.findall(rf"(?m)^ *([\d.]+) [\d. ]+ {name} ", table)]
+
+
 def whole_stacks(sonde: Path, _repeat: int) -> Iterator[Figure]:
     """A stack is whole if it reaches `root`. Counts that differ between modes are an error."""
     def profiled(times: int) -> str:
-        return f"(define (root) (list (main)))\n,pr (root) #:display-style tree #:loop {times}\n"
+        return f"(define (root) (list (main)))\n,pr (root) #:loop {times}\n,report tree\n"
 
-    broken = []
+    broken, own = [], []
     for name, program in PROGRAMS.items():
         counts = [call_counts(after_loading(sonde, program, ",pr (main) #:count-calls? #t\n",
                                             mode)[0]) for mode in JIT_MODES]
         if not counts[0] or any(other != counts[0] for other in counts):
             raise BenchmarkError(f"the call counts of {name} differ between {JIT_MODES}")
-        tree = lasting_a_second(sonde, program, profiled)[0]  # So that a sample is 0.1%.
-        broken.append(1 - float(find(r"^ *([\d.]+) [\d. ]+ root ", tree)) / 100)
-    yield Figure("time without a whole stack", broken, "{:.2%}", "each under 0.5%")
+        output = lasting_a_second(sonde, program, profiled)[0]  # So that a sample is 0.1%.
+        flat, tree = output.split("Sample count", 1)
+        own.append(sum(percents_of("<profiler>", flat)))
+        broken.append(max(0, 100 - percents_of("root", tree)[0] - own[-1]))
+    yield Figure("time without a whole stack", broken, "{:.2f}%", "each under 0.5%")
+    yield Figure("  besides, in the profiler itself", own, "{:.2f}%")
 
 
 MEASUREMENTS: dict[str, Measurement] = {
