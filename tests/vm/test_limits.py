@@ -25,7 +25,7 @@ class Growth(unittest.TestCase):
     def test_much_code(self):
         self.assertLessEqual(self.major_collections("""
             (define form `(lambda (x) ,@(make-list 500 '(set! x (+ x x x x)))))
-            (define kept (map (lambda (_) (eval form (interaction-environment))) (iota 300)))"""), 3)
+            (define kept (map (lambda (_) (eval form (current-module))) (iota 300)))"""), 3)
 
     def test_a_deep_stack(self):
         self.assertLessEqual(self.major_collections("""
