@@ -117,14 +117,17 @@ typedef struct Annotator {
   size_t next_procedure;
 } Annotator;
 
-// Points at a column of `text`, which is printable.
-static void write_note(const Annotator *annotator, const char *text, Position position,
-                       const char *note) {
-  const uint8_t *start = (const uint8_t *)text;
-  const uint8_t *end = start;
-  for (uint32_t column = 1; column < position_column(position) && *end; column++)
-    end += u8_strmblen(end);
-  int indent = COUNT_COLUMNS + 1 + LINE_COLUMNS + 2 + u8_width(start, end - start, "UTF-8");
+// Points at a place in the line above.
+static void write_note(const Annotator *annotator, Position position, const char *note) {
+  size_t length;
+  const char *text = position_line_text(annotator->vm, position, &length);
+  size_t before = 0;
+  for (uint32_t column = 1; column < position_column(position) && before < length; column++) {
+    ucs4_t character;
+    before += u8_mbtouc(&character, (const uint8_t *)text + before, length - before);
+  }
+  const uint8_t *start = (const uint8_t *)printable_line(annotator->vm, text, before);
+  int indent = COUNT_COLUMNS + 1 + LINE_COLUMNS + 2 + u8_strwidth(start, "UTF-8");
   port_printf(annotator->vm, annotator->port, "%*s^ %s\n", indent, "", note);
 }
 
@@ -142,14 +145,14 @@ static const char *test_note(const Annotator *annotator, const CoveredTest *test
 }
 
 // A line that never ran needs no notes.
-static void write_notes(Annotator *annotator, const CoveredLine *line, const char *text) {
+static void write_notes(Annotator *annotator, const CoveredLine *line) {
   const CoveredSource *source = annotator->source;
   for (; annotator->next_procedure < source->procedures.count; annotator->next_procedure++) {
     const CoveredProcedure *procedure = &source->procedures.items[annotator->next_procedure];
     if (position_line(procedure->position) != line->number)
       break;
     if (line->count > 0 && procedure->calls == 0)
-      write_note(annotator, text, procedure->position,
+      write_note(annotator, procedure->position,
                  scratch_printf(annotator->vm, "%s was never called",
                                 procedure_name(annotator->vm, procedure)));
   }
@@ -159,7 +162,7 @@ static void write_notes(Annotator *annotator, const CoveredLine *line, const cha
       break;
     const char *note = test_note(annotator, test);
     if (line->count > 0 && note)
-      write_note(annotator, text, test->position, note);
+      write_note(annotator, test->position, note);
   }
 }
 
@@ -183,12 +186,12 @@ static void write_annotated(Annotator *annotator) {
     bool has_code = next < source->lines.count && source->lines.items[next].number == number;
     if (!has_code && !source->path)
       continue;
-    text = printable(vm, text, length);
+    text = printable_line(vm, text, length);
     port_printf(vm, annotator->port, "%*s %*u%s%s\n", COUNT_COLUMNS,
                 has_code ? count_text(annotator, &source->lines.items[next]) : "", LINE_COLUMNS,
                 number, length > 0 ? "  " : "", text);
     if (has_code)
-      write_notes(annotator, &source->lines.items[next++], text);
+      write_notes(annotator, &source->lines.items[next++]);
   }
 }
 

@@ -8,11 +8,6 @@
 #include "vm/object/heap.h"
 
 #include <inttypes.h>
-#include <uniwidth.h>
-
-enum {
-  TAB_COLUMNS = 8
-};
 
 typedef struct Annotation {
   Cost cost;
@@ -107,23 +102,6 @@ static size_t show_hottest(const Annotator *annotator, LineRows rows, size_t lim
   return shown;
 }
 
-static void print_text(Vm *vm, Port *port, SourceLine line) {
-  const char *end = line.text + line.length;
-  size_t column = 0;
-  for (const char *next = line.text;;) {
-    const char *tab = memchr(next, '\t', (size_t)(end - next));
-    const char *piece = printable(vm, next, (size_t)((tab ? tab : end) - next));
-    port_write_c(vm, port, piece);
-    if (!tab)
-      return;
-    column += (size_t)u8_strwidth((const uint8_t *)piece, "UTF-8");
-    size_t blanks = TAB_COLUMNS - column % TAB_COLUMNS;
-    port_printf(vm, port, "%*s", (int)blanks, "");
-    column += blanks;
-    next = tab + 1;
-  }
-}
-
 static void print_line(Vm *vm, const Report *report, const AnnotatedFile *file, size_t index) {
   Cost cost = file->lines[index].cost;
   SourceLine text = file->text.items[index];
@@ -133,7 +111,7 @@ static void print_line(Vm *vm, const Report *report, const AnnotatedFile *file, 
   else
     port_printf(vm, report->port, "%16s", "");
   port_printf(vm, report->port, " %5zu%s", index + 1, text.length > 0 ? "  " : "");
-  print_text(vm, report->port, text);
+  port_write_c(vm, report->port, printable_line(vm, text.text, text.length));
   port_write_c(vm, report->port, "\n");
 }
 

@@ -46,6 +46,12 @@ class CommandLine(unittest.TestCase):
                         "               5  ; \ufffd[2J",
                         "         +     6  (half 2)"])
 
+    def test_tabs_keep_their_indentation(self):
+        self.write("tabs.scm", "(define (half n)\n\t(if\t(even? n) 1 2))\n(half 2)")
+        lines = sonde("cover", "--source", "tabs.scm", cwd=self.folder).stderr.split("\n")
+        self.assertEqual(lines[2:4], ["         +     2          (if     (even? n) 1 2))",
+                                      "                                  ^ never false"])
+
     def test_a_file_is_one_file_by_any_path(self):
         _, records = self.cover('(load "half.scm") (half 1) (load "./half.scm") (gc) (half 2)\n'
                                 '(include "half.scm") (chdir "/") (half 4)')

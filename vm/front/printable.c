@@ -6,10 +6,12 @@
 
 #include <unictype.h>
 #include <unistr.h>
+#include <uniwidth.h>
 
 enum {
   REPLACEMENT_CHARACTER = 0xFFFD,
   REPLACEMENT_BYTES = 3, // In UTF-8.
+  TAB_COLUMNS = 8,
 };
 
 uint32_t printable_char(uint32_t character) {
@@ -26,6 +28,24 @@ char *printable(Vm *vm, const char *text, size_t length) {
     ucs4_t character;
     from += u8_mbtouc(&character, bytes + from, length - from);
     to += u8_uctomb(copy + to, printable_char(character), sizeof(ucs4_t));
+  }
+  return (char *)copy;
+}
+
+char *printable_line(Vm *vm, const char *text, size_t length) {
+  const uint8_t *bytes = (const uint8_t *)text;
+  size_t tabs = 0;
+  for (size_t i = 0; i < length; i++)
+    tabs += text[i] == '\t';
+  uint8_t *copy = heap_scratch(vm, length * REPLACEMENT_BYTES + tabs * TAB_COLUMNS + 1);
+  for (size_t from = 0, to = 0, column = 0; from < length;) {
+    ucs4_t character;
+    from += u8_mbtouc(&character, bytes + from, length - from);
+    ucs4_t shown = printable_char(character);
+    do {
+      to += u8_uctomb(copy + to, shown, sizeof(ucs4_t));
+      column += uc_width(shown, "UTF-8");
+    } while (character == '\t' && column % TAB_COLUMNS != 0);
   }
   return (char *)copy;
 }

@@ -10,5 +10,8 @@ uint32_t printable_char(uint32_t character);
 // A copy in scratch memory with that for each character, and U+FFFD for bytes that are not UTF-8.
 char *printable(Vm *vm, const char *text, size_t length);
 
+// The same for a line of a listing, where a tab is blanks up to the next multiple of 8 columns.
+char *printable_line(Vm *vm, const char *text, size_t length);
+
 // A printable FILE:LINE:COLUMN.
 char *place_text(Vm *vm, Position position);
