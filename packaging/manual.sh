@@ -54,6 +54,9 @@ $(echo "$repl" | typeset_help .SS)
 .TP
 .I ~/.sonde
 is loaded before the REPL starts.
+.TP
+.I ~/.sonde_history
+keeps what is typed at the REPL.
 .SH EXIT STATUS
 0 on success, 1 after an error that the program does not handle, and 2 for a wrong command line;
 or what the program gives to \fBexit\fR.

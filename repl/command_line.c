@@ -359,6 +359,9 @@ void show_usage(Vm *vm, Port *port, const Command *subcommand) {
   describe_use(vm, port, "--", "start the REPL; what follows is its arguments");
   port_write_c(vm, port, "\nEnvironment:\n");
   describe_use(vm, port, "SONDE_RECORD=DIR", "write a recording of each run in DIR");
+  describe_use(vm, port, "SONDE_HISTORY=FILE", "keep the REPL's history there, or none if empty");
+  describe_use(vm, port, "BROWSER=PROGRAM", "open pages with PROGRAM");
+  describe_use(vm, port, "NO_COLOR=1", "use no colour");
   VmOptions usual = vm_default_options();
   port_printf(vm, port, "\nWithout options, the heap limit is %s and the stack limit %s.\n",
               limit_text(vm, usual.heap_limit), limit_text(vm, usual.stack_limit));
