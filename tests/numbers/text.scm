@@ -33,3 +33,14 @@
 ;=> (9007199254740992.0 9007199254740994.0 9007199254740996.0)
 (parse (string-append "0." (make-string 999 #\0) "1e1000") (string-append (make-string 99 #\0) "1"))
 ;=> (1.0 1)
+
+;; In a high radix, i is a digit, and digits can spell the names of special numbers.
+(define (in-base-36 number)
+  (let ((text (number->string number 36)))
+    (show text (eqv? number (string->number text 36)))))
+(in-base-36 1+2i) ;=> ("1+2i" #t)
+(in-base-36 +i) ;=> ("0+i" #t)
+(in-base-36 +18i) ;=> ("0+ii" #t)
+(in-base-36 -24171.0) ;=> ("-0inf.0" #t)
+(in-base-36 1.0+30191.0i) ;=> ("1.0+0nan.0i" #t)
+(in-base-36 -inf.0) ;=> ("-inf.0" #t)

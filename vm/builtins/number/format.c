@@ -6,6 +6,7 @@
 
 enum {
   DECIMAL = 10,
+  VALUE_OF_I = 18,            // In a higher radix, "+2i" is an integer.
   WORD_TEXT_SIZE = 66,        // A sign, 64 binary digits and a NUL.
   DECIMAL_TEXT_SIZE = 32,     // Enough for a double in decimal;
   POSITIONAL_TEXT_SIZE = 1088 // and in another radix, where there are no exponents.
@@ -133,6 +134,17 @@ static bool wants_exponent(int count, int point) {
          (point > most_plain_digits && point - count > most_trailing_zeros);
 }
 
+// In a high radix, digits can spell "inf.0" or "nan.0". A zero before them keeps them digits.
+static char *unspell_name(char *start, char *end) {
+  const size_t length = strlen("inf.0");
+  if ((size_t)(end - start) < length ||
+      (memcmp(start, "inf.0", length) != 0 && memcmp(start, "nan.0", length) != 0))
+    return end;
+  memmove(start + 1, start, end - start);
+  *start = '0';
+  return end + 1;
+}
+
 static char *write_double(Vm *vm, char *text, double number, int radix) {
   if (isnan(number))
     return stpcpy(text, "+nan.0");
@@ -145,7 +157,7 @@ static char *write_double(Vm *vm, char *text, double number, int radix) {
   int count = (int)(write_word(digits, shortest.digits, radix) - digits);
   int point = count + shortest.exponent;
   if (radix != DECIMAL || !wants_exponent(count, point))
-    return write_positional(text, digits, count, point);
+    return unspell_name(text, write_positional(text, digits, count, point));
   return write_word(stpcpy(write_positional(text, digits, count, 1), "e"), point - 1, DECIMAL);
 }
 
@@ -167,7 +179,7 @@ static char *write_number(Vm *vm, char *text, Value number, int radix) {
   if (!is_complex(number))
     return write_real(vm, text, number, radix);
   Value imaginary = imaginary_part(number);
-  if (real_part(number) != make_fixnum(0))
+  if (real_part(number) != make_fixnum(0) || radix > VALUE_OF_I)
     text = write_real(vm, text, real_part(number), radix);
   if (imaginary == make_fixnum(1) || imaginary == make_fixnum(-1))
     return stpcpy(text, imaginary == make_fixnum(1) ? "+i" : "-i");

@@ -145,7 +145,6 @@ static bool is_all_zeros(Span digits) {
   return true;
 }
 
-// "+i" and "-i" count as numerals for 1 and -1; the i is left to be read.
 static bool scan_numeral(Scanner *scanner, Numeral *numeral) {
   *numeral = (Numeral){.sign = scan_sign(scanner)};
   if (numeral->sign && accept(scanner, "inf.0"))
@@ -156,11 +155,6 @@ static bool scan_numeral(Scanner *scanner, Numeral *numeral) {
     return scanner->exactness != EXACTNESS_EXACT;
 
   numeral->first = scan_digits(scanner);
-  if (numeral->first.length == 0 && numeral->sign && scanner->end - scanner->next == 1 &&
-      lower_case(*scanner->next) == 'i') {
-    numeral->first = (Span){"1", 1};
-    return true;
-  }
   if (accept(scanner, "/")) {
     numeral->form = FORM_FRACTION;
     numeral->second = scan_digits(scanner);
@@ -171,6 +165,20 @@ static bool scan_numeral(Scanner *scanner, Numeral *numeral) {
     numeral->second = scan_digits(scanner);
   }
   return numeral->first.length + numeral->second.length > 0 && scan_exponent(scanner, numeral);
+}
+
+static bool scan_last_numeral(Scanner *scanner, Numeral *numeral) {
+  return scan_numeral(scanner, numeral) && at_end(scanner);
+}
+
+// A sign, a numeral that may be left out if it is 1, and an i that ends the text. The i is taken
+// off first, since in the highest radices it is also a digit.
+static bool scan_imaginary(Scanner scanner, Numeral *numeral) {
+  if (at_end(&scanner) || lower_case(*--scanner.end) != 'i')
+    return false;
+  Scanner after_sign = scanner;
+  *numeral = (Numeral){.sign = scan_sign(&after_sign), .first = {"1", 1}};
+  return numeral->sign && (at_end(&after_sign) || scan_last_numeral(&scanner, numeral));
 }
 
 // Building values.
@@ -282,19 +290,19 @@ Value parse_number(Vm *vm, const char *text, size_t length, int radix) {
   Scanner scanner = {text, text + length, radix, EXACTNESS_AS_WRITTEN};
   Numeral first;
   Numeral second;
-  if (!scan_prefixes(&scanner) || !scan_numeral(&scanner, &first))
+  if (!scan_prefixes(&scanner))
     return VALUE_FALSE;
-  if (at_end(&scanner))
+  const Scanner whole = scanner;
+  bool has_first = scan_numeral(&scanner, &first);
+  if (has_first && at_end(&scanner))
     return numeral_value(vm, &scanner, &first);
-  if (first.sign && accept(&scanner, "i"))
-    return at_end(&scanner) ? complex_value(vm, &scanner, make_rectangular, &zero, &first)
-                            : VALUE_FALSE;
-  bool polar = accept(&scanner, "@");
-  if (!scan_numeral(&scanner, &second))
-    return VALUE_FALSE;
-  if (!(polar || (second.sign && accept(&scanner, "i"))) || !at_end(&scanner))
-    return VALUE_FALSE;
-  return complex_value(vm, &scanner, polar ? make_polar : make_rectangular, &first, &second);
+  if (scan_imaginary(whole, &second))
+    return complex_value(vm, &scanner, make_rectangular, &zero, &second);
+  if (has_first && scan_imaginary(scanner, &second))
+    return complex_value(vm, &scanner, make_rectangular, &first, &second);
+  if (has_first && accept(&scanner, "@") && scan_last_numeral(&scanner, &second))
+    return complex_value(vm, &scanner, make_polar, &first, &second);
+  return VALUE_FALSE;
 }
 
 BUILTIN(string_to_number, "string->number", 1, 2, "string [radix]",
