@@ -43,3 +43,6 @@
 
 (show (guard (e ((read-error? e) (error-object-message e))) (parse "a\n (b")))
 ;=> "string:2:2: this ( is never closed"
+
+;; The reader takes a byte order mark for a blank, so `write` escapes it.
+(show (parse "|a\\xfeff;b|")) ;=> (|a\xfeff;b|)

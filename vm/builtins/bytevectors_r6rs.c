@@ -2,12 +2,12 @@
 #include "vm/builtins/packing.h"
 #include "vm/builtins/sequence.h"
 #include "vm/builtins/text_arguments.h"
+#include "vm/builtins/unicode.h"
 #include "vm/object/scratch_text.h"
 
 #include <unistr.h>
 
 enum {
-  BYTE_ORDER_MARK = 0xFEFF,
   UTF16_MAX_UNITS = 2,
 };
 

@@ -58,7 +58,8 @@ static void put_hexadecimal(Printer *printer, uintmax_t number) {
 static inline bool is_visible(uint32_t code_point) {
   if (code_point < ASCII_LIMIT)
     return is_printable_ascii(code_point);
-  return uc_is_print(code_point) && !uc_is_property_bidi_control(code_point);
+  return uc_is_print(code_point) && !uc_is_property_bidi_control(code_point) &&
+         code_point != BYTE_ORDER_MARK;
 }
 
 static void put_escape(Printer *printer, uint32_t code_point) {

@@ -9,6 +9,7 @@ enum {
   ASCII_LIMIT = 0x80,
   FIRST_SURROGATE = 0xD800,
   LAST_SURROGATE = 0xDFFF,
+  BYTE_ORDER_MARK = 0xFEFF,
   LAST_CODE_POINT = 0x10FFFF,
   UTF8_MAX_BYTES = 4,       // That any character takes.
   LONGEST_CASE_MAPPING = 3, // The most characters that one becomes when its case changes.

@@ -1,25 +1,17 @@
 // Characters to tokens, by the lexical syntax of R7RS, with Guile's additions.
-#include "vm/front/lexer.h"
+#include "vm/front/lexing.h"
 
 #include "vm/builtins/number.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/error.h"
-#include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 
 #include <inttypes.h>
 #include <strings.h>
 #include <unicase.h>
-#include <unictype.h>
-#include <unistr.h>
 
 enum {
-  ASCII_END = 0x80,
-  BYTE_ORDER_MARK = 0xFEFF,
-  LAST_CODE_POINT = 0x10FFFF,
-  MAX_UTF8_BYTES = 4,
-  MAX_LABEL_DIGITS = 18,
-  SHOWN_COLUMNS = 40,
+  MAX_LABEL_DIGITS = 18
 };
 
 void raise_read_error(Lexer *lexer, const Token *place, const char *format, ...) {
@@ -34,13 +26,7 @@ void raise_read_error(Lexer *lexer, const Token *place, const char *format, ...)
               lexer->port->name, place->line, place->column, message);
 }
 
-static Token here(const Lexer *lexer) {
-  return (Token){.line = lexer->port->line, .column = lexer->port->column};
-}
-
-// Characters.
-
-static int32_t peek_slowly(Lexer *lexer) {
+int32_t lexer_peek_slowly(Lexer *lexer) {
   const Port *port = lexer->port;
   ucs4_t code_point;
   if (lexer->source && port->start < port->end &&
@@ -52,61 +38,7 @@ static int32_t peek_slowly(Lexer *lexer) {
   return port_peek_char(lexer->vm, lexer->port);
 }
 
-static inline bool ascii_is_next(const Port *port) {
-  return port->start < port->end && port->buffer[port->start] < ASCII_END;
-}
-
-static inline int32_t peek(Lexer *lexer) {
-  const Port *port = lexer->port;
-  return LIKELY(ascii_is_next(port)) ? port->buffer[port->start] : peek_slowly(lexer);
-}
-
-static inline int32_t next(Lexer *lexer) {
-  Port *port = lexer->port;
-  if (LIKELY(ascii_is_next(port) && port->buffer[port->start] != '\n')) {
-    port->column++;
-    return port->buffer[port->start++];
-  }
-  peek(lexer);
-  return port_read_char(lexer->vm, port);
-}
-
-static bool accept(Lexer *lexer, int32_t wanted) {
-  if (peek(lexer) != wanted)
-    return false;
-  next(lexer);
-  return true;
-}
-
-static inline bool is_blank(int32_t c) {
-  if (c < ASCII_END)
-    return c == ' ' || (c >= '\t' && c <= '\r');
-  return c == BYTE_ORDER_MARK || uc_is_property_white_space((ucs4_t)c);
-}
-
-static inline bool is_delimiter(int32_t c) {
-  return c == '(' || c == ')' || c == '[' || c == ']' || c == '"' || c == ';' || c == '|' ||
-         c == PORT_EOF || is_blank(c);
-}
-
-static bool is_digit(int32_t c) {
-  return c >= '0' && c <= '9';
-}
-
-// The text of the token.
-
-static inline void keep(Lexer *lexer, int32_t c) {
-  if (LIKELY(c < ASCII_END)) {
-    SCRATCH_PUSH(lexer->vm, lexer->text, (char)c);
-    return;
-  }
-  uint8_t bytes[MAX_UTF8_BYTES];
-  int count = u8_uctomb(bytes, (ucs4_t)c, sizeof bytes);
-  for (int i = 0; i < count; i++)
-    SCRATCH_PUSH(lexer->vm, lexer->text, (char)bytes[i]);
-}
-
-static void keep_to_delimiter(Lexer *lexer) {
+void keep_to_delimiter(Lexer *lexer) {
   for (int32_t c = peek(lexer); !is_delimiter(c); c = peek(lexer)) {
     if (UNLIKELY(c < ' ')) {
       Token place = here(lexer);
@@ -117,23 +49,22 @@ static void keep_to_delimiter(Lexer *lexer) {
   }
 }
 
-static bool text_is(const Lexer *lexer, const char *word) {
+bool token_text_is(const Lexer *lexer, const char *word) {
   return lexer->text.count == strlen(word) &&
          strncasecmp(lexer->text.items, word, lexer->text.count) == 0;
 }
 
-static void fold_text_if_asked(Lexer *lexer) {
+void fold_text_if_asked(Lexer *lexer) {
   if (!lexer->port->fold_case)
     return;
-  const size_t most_growth = 3;
-  size_t length = lexer->text.capacity = lexer->text.count * most_growth + 1;
+  size_t length = lexer->text.capacity = lexer->text.count * LONGEST_CASE_MAPPING + 1;
   uint8_t *folded = heap_scratch(lexer->vm, length);
   u8_casefold((const uint8_t *)lexer->text.items, lexer->text.count, NULL, NULL, folded, &length);
   lexer->text.items = (char *)folded;
   lexer->text.count = length;
 }
 
-static _Noreturn void raise_bad_text(Lexer *lexer, const char *complaint) {
+_Noreturn void raise_bad_text(Lexer *lexer, const char *complaint) {
   Value text = string_from_utf8(lexer->vm, lexer->text.items, lexer->text.count);
   const char *quoted = bounded_text(lexer->vm, text, SHOWN_COLUMNS);
   raise_read_error(lexer, &lexer->token, "%s %s", complaint, quoted);
@@ -147,156 +78,7 @@ static Value text_as_number(Lexer *lexer) {
   return number;
 }
 
-static void set_token(Lexer *lexer, TokenKind kind, Value value, const char *spelling) {
-  lexer->token.kind = kind;
-  lexer->token.value = value;
-  lexer->token.spelling = spelling;
-}
-
-static void set_atom(Lexer *lexer, Value value) {
-  set_token(lexer, TOKEN_ATOM, value, NULL);
-}
-
-// Strings and |symbols|.
-
-static int hex_digit_value(int32_t c) {
-  int32_t lower = c | ('a' - 'A');
-  return is_digit(c) ? c - '0' : lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
-
-// Stops growing once it is past the last code point.
-static uint32_t add_hex_digit(uint32_t number, int32_t digit) {
-  return number > LAST_CODE_POINT ? number : number * 16 + (uint32_t)hex_digit_value(digit);
-}
-
-static bool is_scalar_value(uint32_t number) {
-  return number <= LAST_CODE_POINT && !uc_is_general_category(number, UC_SURROGATE);
-}
-
-// Hexadecimal digits and a semicolon; or, as in Guile, `fixed` digits and whatever follows them.
-static void lex_hex_escape(Lexer *lexer, const Token *place, size_t fixed, bool may_end) {
-  ARRAY(char) digits = {0};
-  while (hex_digit_value(peek(lexer)) >= 0)
-    SCRATCH_PUSH(lexer->vm, digits, (char)next(lexer));
-  size_t count = may_end && digits.count > 0 && accept(lexer, ';') ? digits.count : fixed;
-  if (digits.count < count && may_end)
-    raise_read_error(lexer, place, "expected hexadecimal digits and a semicolon after \\x");
-  if (digits.count < count)
-    raise_read_error(lexer, place, "expected %zu hexadecimal digits in this escape", count);
-  uint32_t number = 0;
-  for (size_t i = 0; i < count; i++)
-    number = add_hex_digit(number, digits.items[i]);
-  if (!is_scalar_value(number))
-    raise_read_error(lexer, place, "this escape is not a Unicode character");
-  keep(lexer, (int32_t)number);
-  for (size_t i = count; i < digits.count; i++)
-    keep(lexer, digits.items[i]);
-}
-
-static void skip_spaces(Lexer *lexer) {
-  while (peek(lexer) == ' ' || peek(lexer) == '\t')
-    next(lexer);
-}
-
-static void lex_line_continuation(Lexer *lexer, const Token *place) {
-  skip_spaces(lexer);
-  bool had_return = accept(lexer, '\r');
-  if (!accept(lexer, '\n') && !had_return && peek(lexer) != PORT_EOF)
-    raise_read_error(lexer, place, "a \\ before a blank must end its line");
-  skip_spaces(lexer);
-}
-
-static void lex_escape(Lexer *lexer) {
-  static const char meanings[ASCII_END] = {
-      ['a'] = '\a', ['b'] = '\b', ['t'] = '\t', ['n'] = '\n', ['r'] = '\r', ['f'] = '\f',
-      ['v'] = '\v', ['"'] = '"',  ['|'] = '|',  ['('] = '(',  ['\\'] = '\\'};
-  Token place = here(lexer);
-  place.column--;
-  int32_t c = peek(lexer);
-  if (c == PORT_EOF || c == ' ' || c == '\t' || c == '\r' || c == '\n') {
-    lex_line_continuation(lexer, &place);
-    return;
-  }
-  next(lexer);
-  if (c == 'x' || c == 'X')
-    lex_hex_escape(lexer, &place, 2, true);
-  else if (c == 'u' || c == 'U')
-    lex_hex_escape(lexer, &place, c == 'u' ? 4 : 6, false);
-  else if (c == '0')
-    keep(lexer, 0);
-  else if (c < ASCII_END && meanings[c])
-    keep(lexer, meanings[c]);
-  else
-    raise_read_error(lexer, &place, "unknown escape: \\ before %s",
-                     bounded_text(lexer->vm, make_char((uint32_t)c), SHOWN_COLUMNS));
-}
-
-// Keeps the text up to the closing quote, and makes the token from it.
-static void lex_quoted(Lexer *lexer, const char *quote, Value (*make)(Vm *, const char *, size_t)) {
-  for (int32_t c = next(lexer); c != quote[0]; c = next(lexer)) {
-    if (c == PORT_EOF) {
-      set_token(lexer, TOKEN_UNFINISHED, VALUE_FALSE, quote);
-      return;
-    }
-    if (c == '\\')
-      lex_escape(lexer);
-    else
-      keep(lexer, c);
-  }
-  set_atom(lexer, make(lexer->vm, lexer->text.items, lexer->text.count));
-}
-
 // Tokens that start with #.
-
-// The number that the text spells as xHEX, or -1.
-static int32_t hex_character(const Lexer *lexer) {
-  if (lexer->text.items[0] != 'x' && lexer->text.items[0] != 'X')
-    return -1;
-  uint32_t number = 0;
-  for (size_t i = 1; i < lexer->text.count; i++) {
-    if (hex_digit_value(lexer->text.items[i]) < 0)
-      return -1;
-    number = add_hex_digit(number, lexer->text.items[i]);
-  }
-  return is_scalar_value(number) ? (int32_t)number : -1;
-}
-
-// The character that the text names in Guile, though not in R7RS; or -1.
-static int32_t guile_character(const Lexer *lexer) {
-  static const char *const ascii_names[] = {
-      "nul", "soh", "stx", "etx", "eot", "enq", "ack", "bel", "bs",  "ht",  "lf",
-      "vt",  "ff",  "cr",  "so",  "si",  "dle", "dc1", "dc2", "dc3", "dc4", "nak",
-      "syn", "etb", "can", "em",  "sub", "esc", "fs",  "gs",  "rs",  "us",  "sp"};
-  static const struct {
-    const char *name;
-    int32_t code;
-  } names[] = {{"nl", '\n'},   {"linefeed", '\n'}, {"vtab", '\v'},
-               {"page", '\f'}, {"np", '\f'},       {"del", '\177'}};
-  for (size_t code = 0; code < COUNT_OF(ascii_names); code++)
-    if (text_is(lexer, ascii_names[code]))
-      return (int32_t)code;
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (text_is(lexer, names[i].name))
-      return names[i].code;
-  return -1;
-}
-
-static void lex_character(Lexer *lexer) {
-  int32_t c = next(lexer);
-  if (c == PORT_EOF)
-    raise_read_error(lexer, &lexer->token, "expected a character after #\\");
-  if (!is_delimiter(c) && !is_delimiter(peek(lexer))) {
-    keep(lexer, c);
-    keep_to_delimiter(lexer);
-    fold_text_if_asked(lexer);
-    c = char_from_name(lexer->text.items, lexer->text.count);
-    c = c >= 0 ? c : guile_character(lexer);
-    c = c >= 0 ? c : hex_character(lexer);
-    if (c < 0)
-      raise_bad_text(lexer, "unknown character name");
-  }
-  set_atom(lexer, make_char((uint32_t)c));
-}
 
 static void lex_keyword(Lexer *lexer) {
   if (accept(lexer, '|')) {
@@ -329,11 +111,11 @@ static void lex_label(Lexer *lexer) {
 static void lex_hash_word(Lexer *lexer) {
   keep(lexer, '#');
   keep_to_delimiter(lexer);
-  if (text_is(lexer, "#t") || text_is(lexer, "#true")) {
+  if (token_text_is(lexer, "#t") || token_text_is(lexer, "#true")) {
     set_atom(lexer, VALUE_TRUE);
-  } else if (text_is(lexer, "#f") || text_is(lexer, "#false")) {
+  } else if (token_text_is(lexer, "#f") || token_text_is(lexer, "#false")) {
     set_atom(lexer, VALUE_FALSE);
-  } else if ((text_is(lexer, "#u8") || text_is(lexer, "#vu8")) && accept(lexer, '(')) {
+  } else if ((token_text_is(lexer, "#u8") || token_text_is(lexer, "#vu8")) && accept(lexer, '(')) {
     set_token(lexer, TOKEN_BYTEVECTOR, make_char(')'), "#u8(");
   } else {
     set_atom(lexer, text_as_number(lexer));
@@ -386,11 +168,11 @@ static void lex_directive(Lexer *lexer) {
   keep(lexer, '#');
   keep(lexer, '!');
   keep_to_delimiter(lexer);
-  if (text_is(lexer, "#!fold-case"))
+  if (token_text_is(lexer, "#!fold-case"))
     lexer->port->fold_case = true;
-  else if (text_is(lexer, "#!no-fold-case"))
+  else if (token_text_is(lexer, "#!no-fold-case"))
     lexer->port->fold_case = false;
-  else if (!text_is(lexer, "#!r6rs"))
+  else if (!token_text_is(lexer, "#!r6rs"))
     raise_bad_text(lexer, "unknown directive");
 }
 
@@ -403,21 +185,6 @@ static void lex_unsyntax(Lexer *lexer) {
     set_abbreviation(lexer, "#,@", "unsyntax-splicing");
   else
     set_abbreviation(lexer, "#,", "unsyntax");
-}
-
-// #{any text}#
-static void lex_braced_symbol(Lexer *lexer) {
-  for (int32_t c = next(lexer); c != '}' || !accept(lexer, '#'); c = next(lexer)) {
-    if (c == PORT_EOF) {
-      set_token(lexer, TOKEN_UNFINISHED, VALUE_FALSE, "#{");
-      return;
-    }
-    if (c == '\\' && peek(lexer) == 'x')
-      lex_escape(lexer);
-    else
-      keep(lexer, c == '\\' && peek(lexer) != PORT_EOF ? next(lexer) : c);
-  }
-  set_atom(lexer, intern(lexer->vm, lexer->text.items, lexer->text.count));
 }
 
 // Returns false if the input ends before the !#.

@@ -1,0 +1,95 @@
+// What the lexer's two files share: taking characters, and keeping them as the token's text.
+#pragma once
+
+#include "vm/builtins/unicode.h"
+#include "vm/front/lexer.h"
+#include "vm/object/make.h"
+
+#include <unictype.h>
+
+enum {
+  SHOWN_COLUMNS = 40 // Of faulty text, in a message.
+};
+
+// Characters.
+
+static inline Token here(const Lexer *lexer) {
+  return (Token){.line = lexer->port->line, .column = lexer->port->column};
+}
+
+int32_t lexer_peek_slowly(Lexer *lexer);
+
+static inline bool ascii_is_next(const Port *port) {
+  return port->start < port->end && port->buffer[port->start] < ASCII_LIMIT;
+}
+
+static inline int32_t peek(Lexer *lexer) {
+  const Port *port = lexer->port;
+  return LIKELY(ascii_is_next(port)) ? port->buffer[port->start] : lexer_peek_slowly(lexer);
+}
+
+static inline int32_t next(Lexer *lexer) {
+  Port *port = lexer->port;
+  if (LIKELY(ascii_is_next(port) && port->buffer[port->start] != '\n')) {
+    port->column++;
+    return port->buffer[port->start++];
+  }
+  peek(lexer);
+  return port_read_char(lexer->vm, port);
+}
+
+static inline bool accept(Lexer *lexer, int32_t wanted) {
+  if (peek(lexer) != wanted)
+    return false;
+  next(lexer);
+  return true;
+}
+
+static inline bool is_blank(int32_t c) {
+  if (c < ASCII_LIMIT)
+    return c == ' ' || (c >= '\t' && c <= '\r');
+  return c == BYTE_ORDER_MARK || uc_is_property_white_space((ucs4_t)c);
+}
+
+static inline bool is_delimiter(int32_t c) {
+  return c == '(' || c == ')' || c == '[' || c == ']' || c == '"' || c == ';' || c == '|' ||
+         c == PORT_EOF || is_blank(c);
+}
+
+static inline bool is_digit(int32_t c) {
+  return c >= '0' && c <= '9';
+}
+
+// The token.
+
+static inline void keep(Lexer *lexer, int32_t c) {
+  uint8_t bytes[UTF8_MAX_BYTES];
+  for (size_t i = 0, count = encode_utf8(bytes, (uint32_t)c); i < count; i++)
+    SCRATCH_PUSH(lexer->vm, lexer->text, (char)bytes[i]);
+}
+
+static inline void set_token(Lexer *lexer, TokenKind kind, Value value, const char *spelling) {
+  lexer->token.kind = kind;
+  lexer->token.value = value;
+  lexer->token.spelling = spelling;
+}
+
+static inline void set_atom(Lexer *lexer, Value value) {
+  set_token(lexer, TOKEN_ATOM, value, NULL);
+}
+
+void keep_to_delimiter(Lexer *lexer);
+void fold_text_if_asked(Lexer *lexer);
+
+// In either case.
+bool token_text_is(const Lexer *lexer, const char *word);
+
+// The message is the complaint and then the text.
+_Noreturn void raise_bad_text(Lexer *lexer, const char *complaint);
+
+// Each of these sets the token, once what opens it has been taken.
+
+// Keeps the text up to the closing quote, and makes the datum from it.
+void lex_quoted(Lexer *lexer, const char *quote, Value (*make)(Vm *, const char *, size_t));
+void lex_braced_symbol(Lexer *lexer); // #{any text}#
+void lex_character(Lexer *lexer);
