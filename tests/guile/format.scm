@@ -52,3 +52,13 @@
 (shown "~:{~a-~a ~}~{(~{~a~})~}~@{~a~^+~}" '((a 1) (b 2)) '((1 2) (3)) 4 5) ;=> "a-1 b-2 (12)(3)4+5"
 (shown "~a~^ and ~a" 1) ;=> "1"
 (shown "~a" 1 'unused) ;=> "1"
+
+;; A ratio may be too large for a flonum, and a parameter for any text.
+(show (string-take-right (format #f "~f" (/ (expt 10 400) 3)) 5)) ;=> "333.3"
+(shown "a~v^b" (expt 10 30)) ;=> "ab"
+(show (map (lambda (template)
+             (catch #t
+               (lambda () (format #f template (expt 10 30) 1.5))
+               (lambda (key who . more) who)))
+           '("~va" "~v%" "~vt" "~,vf" "~,,vf" "~,,,ve" "~v$")))
+;=> ("format" "format" "format" "format" "format" "format" "format")

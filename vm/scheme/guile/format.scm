@@ -166,11 +166,18 @@
            (rest (if (pair? given) (cdr given) '())))
        (%let-parameters directive rest (more ...) body ...)))))
 
+(define (%modest-parameter? value) (<= (abs value) 10000000))
+
 (define (%parameter-or directive given default)
   (cond ((not (and (pair? given) (car given))) (and (not (eq? default 'no-char)) default))
         ((or (char? default) (eq? default 'no-char))
          (%expect directive (car given) char? "a character as a parameter"))
-        (else (%expect directive (car given) exact-integer? "an integer as a parameter"))))
+        (else
+         (%expect directive (car given) exact-integer? "an integer as a parameter")
+         (if (char=? (%directive-letter directive) #\^) ; It only compares them.
+             (car given)
+             (%expect directive (car given) %modest-parameter?
+                      "a parameter within ±10,000,000")))))
 
 ;;; Running. These return #f if ~^ has cut them short.
 

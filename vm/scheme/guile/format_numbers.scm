@@ -24,9 +24,12 @@
 (define (%round-half-up magnitude places)
   (floor (+ (* magnitude (expt 10 places)) 1/2)))
 
-;; The places that show a magnitude whole: at least one, and for a ratio, as for its flonum.
+;; The places that show a magnitude whole: at least one, and for a ratio, as for its flonum if it has
+;; one.
 (define (%places-needed magnitude)
-  (do ((scaled (* 10 (if (integer? magnitude) 0 (%decimal-magnitude (inexact magnitude))))
+  (do ((scaled (if (or (integer? magnitude) (infinite? (inexact magnitude)))
+                   0
+                   (* 10 (%decimal-magnitude (inexact magnitude))))
                (* 10 scaled))
        (places 1 (+ places 1)))
       ((integer? scaled) places)))
