@@ -1,39 +1,8 @@
-// From the core language to register bytecode, with flat closures.
+// Expressions: variables, calls and conditionals, and the choice among all kinds.
 //
 // Every call in the source stays a call, with its position: which are open-coded is decided later
-// and can be undone. A procedure that captures nothing is made once, as a constant.
-#include "vm/front/emit.h"
-#include "vm/front/landmarks.h"
-#include "vm/front/scopes.h"
-#include "vm/object/make.h"
-
-typedef struct Compiler {
-  Emitter out;
-  ProcedureFacts *procedure;
-  Surroundings around;
-} Compiler;
-
-typedef struct Loop {
-  Label head;
-  uint32_t first; // The register of its first variable.
-} Loop;
-
-// What becomes of an expression's value.
-typedef struct Context {
-  enum {
-    FOR_EFFECT,
-    FOR_VALUE,
-    FOR_TEST,
-    FOR_RETURN
-  } kind;
-  Word target;    // FOR_VALUE: the register to leave it in. Only the last instruction writes it.
-  Label *if_true; // FOR_TEST: where to go,
-  Label *if_false;
-  Label *next; // and which label follows the expression, if any does.
-} Context;
-
-static void compile(Compiler *compiler, Ast *tree, Context context);
-static void compile_clauses(Vm *vm, Ast *lambda, Code *parent, Surroundings around);
+// and can be undone.
+#include "vm/front/compiler.h"
 
 // Delivering values.
 
@@ -47,7 +16,7 @@ static void jump_unless_next(Compiler *compiler, Label *label, Context context) 
     emit_jump(&compiler->out, label);
 }
 
-static void deliver(Compiler *compiler, Word source, Context context) {
+void deliver(Compiler *compiler, Word source, Context context) {
   Emitter *out = &compiler->out;
   uint32_t top = out->top;
   if (source == top)
@@ -66,7 +35,7 @@ static void deliver(Compiler *compiler, Word source, Context context) {
   release_registers(out, top);
 }
 
-static void compile_constant(Compiler *compiler, Value value, Context context) {
+void compile_constant(Compiler *compiler, Value value, Context context) {
   if (context.kind == FOR_TEST) {
     jump_unless_next(compiler, value == VALUE_FALSE ? context.if_false : context.if_true, context);
   } else if (context.kind != FOR_EFFECT) {
@@ -76,12 +45,12 @@ static void compile_constant(Compiler *compiler, Value value, Context context) {
   }
 }
 
-static Word push_constant(Compiler *compiler, Value value) {
+Word push_constant(Compiler *compiler, Value value) {
   EMIT(&compiler->out, OP_CONSTANT, compiler->out.top, add_constant(&compiler->out, value));
   return take_register(&compiler->out);
 }
 
-static Word push_value(Compiler *compiler, Ast *tree) {
+Word push_value(Compiler *compiler, Ast *tree) {
   compile(compiler, tree, (Context){.kind = FOR_VALUE, .target = compiler->out.top});
   return take_register(&compiler->out);
 }
@@ -102,7 +71,7 @@ static Word locate(Compiler *compiler, const Variable *variable, Word spare) {
   return spare;
 }
 
-static Word push_location(Compiler *compiler, const Variable *variable) {
+Word push_location(Compiler *compiler, const Variable *variable) {
   Word index = locate(compiler, variable, compiler->out.top);
   return index == compiler->out.top ? take_register(&compiler->out) : index;
 }
@@ -125,41 +94,13 @@ static void compile_local(Compiler *compiler, const Variable *variable, Context 
   }
 }
 
-// A register with the value of `tree`: a variable's own, or one that this takes.
-static Word push_operand(Compiler *compiler, Ast *tree) {
+Word push_operand(Compiler *compiler, Ast *tree) {
   if (tree->kind == AST_LOCAL) {
     const Variable *variable = tree->local.variable;
     if (!is_boxed(variable) && !variable->facts->is_constant)
       return push_location(compiler, variable);
   }
   return push_value(compiler, tree);
-}
-
-static void name_variable(Compiler *compiler, const Variable *variable, Word index) {
-  variable->facts->index = index;
-  name_register(&compiler->out, index, listed_name(variable), is_boxed(variable));
-}
-
-static void name_constant(Compiler *compiler, const Variable *variable) {
-  Code *clause = compiler->out.clause;
-  if (variable->facts->is_constant && clause->origin != ORIGIN_BUILTIN) {
-    Word index = add_constant(&compiler->out, variable->facts->constant);
-    ARRAY_PUSH(clause->constant_names, (ConstantName){listed_name(variable), index});
-  }
-}
-
-// Binds variables to consecutive registers. One that is assigned gets a box in a new register.
-static void bind_all(Compiler *compiler, Variable **variables, size_t count, Word first) {
-  for (size_t i = 0; i < count; i++) {
-    if (!is_boxed(variables[i]))
-      name_variable(compiler, variables[i], first + i);
-  }
-  for (size_t i = 0; i < count; i++) {
-    if (is_boxed(variables[i])) {
-      EMIT(&compiler->out, OP_BOX, compiler->out.top, first + i);
-      name_variable(compiler, variables[i], take_register(&compiler->out));
-    }
-  }
 }
 
 static void compile_assignment(Compiler *compiler, Ast *tree, Context context) {
@@ -179,211 +120,7 @@ static void compile_assignment(Compiler *compiler, Ast *tree, Context context) {
   compile_constant(compiler, VALUE_UNSPECIFIED, context);
 }
 
-// Procedures.
-
-static bool must_capture(const ProcedureFacts *procedure, const Variable *variable) {
-  return variable != procedure->self && !variable->facts->is_constant;
-}
-
-static bool captures_anything(const Ast *lambda) {
-  const ProcedureFacts *procedure = lambda->lambda.facts;
-  for (size_t i = 0; i < procedure->free.count; i++) {
-    if (must_capture(procedure, procedure->free.items[i]))
-      return true;
-  }
-  return false;
-}
-
-static Code *code_of(Vm *vm, const Ast *lambda) {
-  ProcedureFacts *procedure = lambda->lambda.facts;
-  if (!procedure->code)
-    procedure->code = code_create(vm, lambda->lambda.name, lambda->lambda.origin);
-  return procedure->code;
-}
-
-// Compiles a procedure inside this one, and returns its index among the children.
-static Word compile_child(Compiler *compiler, Ast *lambda) {
-  Code *clause = compiler->out.clause;
-  compile_clauses(compiler->out.vm, lambda, clause->first_clause, compiler->around);
-  ARRAY_PUSH(clause->children, lambda->lambda.facts->code);
-  return (Word)clause->children.count - 1;
-}
-
-// Leaves a new closure in the register at the top.
-static void make_child_closure(Compiler *compiler, Ast *lambda) {
-  Variadic closure = {OP_CLOSURE, compiler->out.top, compile_child(compiler, lambda), NULL, 0};
-  const ProcedureFacts *procedure = lambda->lambda.facts;
-  Word *operands = SCRATCH(compiler->out.vm, Word, procedure->captured.count);
-  for (size_t i = 0; i < procedure->captured.count; i++)
-    operands[i] = push_location(compiler, procedure->captured.items[i]);
-  closure.operands = operands;
-  closure.count = procedure->captured.count;
-  emit_variadic(&compiler->out, closure);
-}
-
-static void compile_lambda(Compiler *compiler, Ast *lambda, Context context) {
-  if (captures_anything(lambda)) {
-    make_child_closure(compiler, lambda);
-    deliver(compiler, compiler->out.top, context);
-    return;
-  }
-  compile_child(compiler, lambda);
-  compile_constant(compiler, make_closure(compiler->out.vm, lambda->lambda.facts->code, 0),
-                   context);
-}
-
-// Binding forms.
-
-// Decides which of the procedures bound from `start` to `end` capture nothing but each other.
-static void find_constant_procedures(Vm *vm, const Ast *let, size_t start, size_t end) {
-  for (size_t i = start; i < end; i++) {
-    let->let.values[i]->lambda.facts->self = let->let.variables[i];
-    let->let.variables[i]->facts->is_constant = true;
-  }
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (size_t i = start; i < end; i++) {
-      VariableFacts *facts = let->let.variables[i]->facts;
-      if (facts->is_constant && captures_anything(let->let.values[i])) {
-        facts->is_constant = false;
-        changed = true;
-      }
-    }
-  }
-  for (size_t i = start; i < end; i++) {
-    VariableFacts *facts = let->let.variables[i]->facts;
-    if (facts->is_constant)
-      facts->constant = make_closure(vm, code_of(vm, let->let.values[i]), 0);
-  }
-}
-
-static void bind_procedures(Compiler *compiler, const Ast *let, size_t start, size_t end) {
-  Emitter *out = &compiler->out;
-  find_constant_procedures(out->vm, let, start, end);
-  for (size_t i = start; i < end; i++) {
-    Ast *lambda = let->let.values[i];
-    out->position = lambda->position;
-    if (let->let.variables[i]->facts->is_constant) {
-      compile_child(compiler, lambda);
-      name_constant(compiler, let->let.variables[i]);
-    } else {
-      make_child_closure(compiler, lambda);
-      name_variable(compiler, let->let.variables[i], take_register(out));
-    }
-  }
-  // A closure that captures a later one got register 0 in its place.
-  for (size_t i = start; i < end; i++) {
-    const ProcedureFacts *procedure = let->let.values[i]->lambda.facts;
-    Word closure = procedure->self->facts->index;
-    for (size_t slot = 0; slot < procedure->captured.count; slot++) {
-      const VariableFacts *captured = procedure->captured.items[slot]->facts;
-      if (captured->owner == compiler->procedure && captured->index > closure)
-        EMIT(out, OP_SET_FREE, closure, (Word)slot, captured->index);
-    }
-  }
-}
-
-static void bind_value(Compiler *compiler, Variable *variable, Ast *value) {
-  Emitter *out = &compiler->out;
-  uint32_t top = out->top;
-  if (!variable) {
-    compile(compiler, value, (Context){.kind = FOR_EFFECT});
-  } else if (variable->facts->early) {
-    EMIT(out, OP_SET_BOX, variable->facts->index, push_operand(compiler, value));
-    release_registers(out, top);
-  } else {
-    push_value(compiler, value);
-    if (is_boxed(variable))
-      EMIT(out, OP_BOX, top, top);
-    name_variable(compiler, variable, top);
-    variable->facts->is_constant = value->kind == AST_CONSTANT && !is_boxed(variable);
-    variable->facts->constant = value->constant;
-    if (variable->facts->is_constant && listed_name(variable) != VALUE_FALSE)
-      out->clause->locals.items[out->clause->locals.count - 1].is_constant = true;
-  }
-}
-
-static void box_early_variables(Compiler *compiler, const Ast *let) {
-  for (size_t i = 0; i < let->let.count; i++) {
-    const Variable *variable = let->let.variables[i];
-    if (variable && variable->facts->early) {
-      Word box = push_constant(compiler, VALUE_UNBOUND);
-      EMIT(&compiler->out, OP_BOX, box, box);
-      name_variable(compiler, variable, box);
-    }
-  }
-}
-
-// A `let` makes its boxes after all its values: a continuation may come back to one of those, and
-// has to find fresh variables.
-static bool is_boxed_later(const Ast *let, size_t index) {
-  return let->kind == AST_LET && let->let.variables[index] && is_boxed(let->let.variables[index]);
-}
-
-// Variables are resolved, so a `let` can bind one at a time, as `letrec*` does.
-static void compile_let(Compiler *compiler, Ast *let, Context context) {
-  Emitter *out = &compiler->out;
-  uint32_t top = out->top;
-  box_early_variables(compiler, let);
-  for (size_t i = 0, end; i < let->let.count; i = end) {
-    end = i + 1;
-    if (binds_procedure(let, i)) {
-      while (end < let->let.count && binds_procedure(let, end))
-        end++;
-      bind_procedures(compiler, let, i, end);
-    } else if (is_boxed_later(let, i)) {
-      VariableFacts *facts = let->let.variables[i]->facts;
-      facts->index = push_value(compiler, let->let.values[i]);
-    } else {
-      bind_value(compiler, let->let.variables[i], let->let.values[i]);
-    }
-  }
-  for (size_t i = 0; i < let->let.count; i++) {
-    if (is_boxed_later(let, i))
-      bind_all(compiler, &let->let.variables[i], 1, let->let.variables[i]->facts->index);
-  }
-  if (let->kind == AST_LET && let->let.ends_prologue && out->clause->origin == ORIGIN_USER) {
-    out->clause->has_prologue = true;
-    EMIT(out, OP_MOVE, 0, 0);
-  }
-  compile(compiler, let->let.body, context);
-  release_registers(out, top);
-}
-
-static void compile_loop(Compiler *compiler, Ast *let, Context context) {
-  Emitter *out = &compiler->out;
-  Loop loop = {.first = out->top};
-  let->let.name->facts->loop = &loop;
-  for (size_t i = 0; i < let->let.count; i++)
-    push_value(compiler, let->let.values[i]);
-  emit_label(out, &loop.head);
-  EMIT(out, OP_LOOP, loop.first, (Word)let->let.count, add_constant(out, let->let.name->name));
-  bind_all(compiler, let->let.variables, let->let.count, loop.first);
-  compiler->around.repeats = true;
-  compile(compiler, let->let.body, context);
-  release_registers(out, loop.first);
-  let->let.name->facts->loop = NULL;
-}
-
 // Calls.
-
-static void compile_iteration(Compiler *compiler, Loop *loop, const Ast *call) {
-  Emitter *out = &compiler->out;
-  uint32_t top = out->top;
-  Word *sources = SCRATCH(out->vm, Word, call->call.count);
-  for (size_t i = 0; i < call->call.count; i++) {
-    sources[i] = push_operand(compiler, call->call.arguments[i]);
-    bool overwritten_first = sources[i] >= loop->first && sources[i] < loop->first + i;
-    if (overwritten_first) {
-      emit_move(out, out->top, sources[i]);
-      sources[i] = take_register(out);
-    }
-  }
-  for (size_t i = 0; i < call->call.count; i++)
-    emit_move(out, loop->first + i, sources[i]);
-  release_registers(out, top);
-  emit_jump(out, &loop->head);
-}
 
 static void compile_call(Compiler *compiler, Ast *tree, Context context) {
   Emitter *out = &compiler->out;
@@ -504,7 +241,7 @@ static void compile_form(Compiler *compiler, Ast *tree, Context context) {
   }
 }
 
-static void compile(Compiler *compiler, Ast *tree, Context context) {
+void compile(Compiler *compiler, Ast *tree, Context context) {
   Position outer = compiler->out.position;
   if (tree->position != NO_POSITION)
     compiler->out.position = tree->position;
@@ -515,70 +252,4 @@ static void compile(Compiler *compiler, Ast *tree, Context context) {
   drop_empty_marks(&compiler->out, first_mark);
   compiler->around = around;
   compiler->out.position = outer;
-}
-
-static void compile_clause(Vm *vm, const Ast *lambda, const AstClause *source, Code *clause,
-                           Surroundings around) {
-  Compiler compiler = {
-      {.vm = vm, .clause = clause, .position = lambda->position}, lambda->lambda.facts, around};
-  mark_clause(&compiler.out, &compiler.around, lambda);
-  clause->position = lambda->position;
-  clause->required = source->required;
-  clause->has_rest = source->has_rest;
-  size_t count = source->required + source->has_rest;
-  for (size_t i = 0; i <= count; i++)
-    take_register(&compiler.out);
-  bind_all(&compiler, source->parameters, count, 1);
-  compile(&compiler, source->body, (Context){.kind = FOR_RETURN});
-  for (size_t i = 0; i < compiler.procedure->free.count; i++)
-    name_constant(&compiler, compiler.procedure->free.items[i]);
-  emit_finish(&compiler.out);
-}
-
-static void compile_clauses(Vm *vm, Ast *lambda, Code *parent, Surroundings around) {
-  ProcedureFacts *procedure = lambda->lambda.facts;
-  Code *code = code_of(vm, lambda);
-  if (lambda->lambda.documentation) {
-    const char *text = string_to_utf8(vm, lambda->lambda.documentation, NULL);
-    code->documentation = must_copy(text, strlen(text) + 1);
-  }
-  for (size_t i = 0; i < procedure->free.count; i++) {
-    Variable *variable = procedure->free.items[i];
-    if (must_capture(procedure, variable)) {
-      SCRATCH_PUSH(vm, procedure->captured, variable);
-      ARRAY_PUSH(code->free_names, listed_name(variable));
-    }
-  }
-  Code *clause = code;
-  for (size_t i = 0; i < lambda->lambda.clause_count; i++) {
-    if (i > 0)
-      clause = clause->next_clause = code_create(vm, code->name, code->origin);
-    clause->first_clause = code;
-    clause->parent = parent;
-    compile_clause(vm, lambda, &lambda->lambda.clauses[i], clause, around);
-  }
-}
-
-// Outermost first, so that listeners can ask about a procedure's parents.
-static void publish(Vm *vm, Code *code) {
-  code_publish(vm, code);
-  for (Code *clause = code; clause; clause = clause->next_clause) {
-    for (size_t i = 0; i < clause->children.count; i++)
-      publish(vm, clause->children.items[i]);
-  }
-}
-
-Value compile_procedure(Vm *vm, Ast *lambda) {
-  analyse_scopes(vm, lambda);
-  compile_clauses(vm, lambda, NULL, outermost_surroundings(vm, lambda));
-  publish(vm, lambda->lambda.facts->code);
-  return make_closure(vm, lambda->lambda.facts->code, 0);
-}
-
-Value compile_toplevel(Vm *vm, Ast *tree) {
-  AstClause clause = {.body = tree};
-  Ast lambda = {.kind = AST_LAMBDA,
-                .position = tree->position,
-                .lambda = {VALUE_FALSE, ORIGIN_TOPLEVEL, &clause, 1, NULL, 0}};
-  return compile_procedure(vm, &lambda);
 }

@@ -4,6 +4,7 @@
 #include "vm/front/expand/features.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/stage.h"
+#include "vm/front/import.h"
 #include "vm/front/library.h"
 #include "vm/front/steps.h"
 #include "vm/object/scratch_text.h"
@@ -117,8 +118,7 @@ static Interface open_interface(Expander *expander, Value syntax) {
 static Table select_names(Expander *expander, const Interface *interface, const Table *all) {
   Table names = {.scratch = expander->vm};
   if (interface->select == VALUE_FALSE) {
-    TABLE_FOR_EACH (entry, all)
-      table_set(&names, entry->key, entry->value);
+    table_copy(&names, all);
   } else {
     Items selected = open_list(expander, interface->select, "a list of names");
     for (size_t i = 0; i < selected.count; i++) {

@@ -2,6 +2,7 @@
 #include "vm/front/source.h"
 
 #include "vm/builtins/output_file.h"
+#include "vm/builtins/unicode.h"
 #include "vm/exec/error.h"
 #include "vm/object/make.h"
 #include "vm/object/memory.h"
@@ -61,7 +62,7 @@ static Source *source_at(Vm *vm, SourceId id) {
 
 static Source *new_source(const char *name) {
   Source *source = must_allocate(sizeof *source);
-  source->name = must_copy(name, strlen(name) + 1);
+  source->name = must_copy_text(name);
   source->text = "";
   return source;
 }
@@ -258,10 +259,6 @@ Cursor source_loaded(Vm *vm, SourceId source) {
   return source_at(vm, source)->loaded;
 }
 
-static bool continues_character(char byte) {
-  return (byte & 0xC0) == 0x80;
-}
-
 void source_skip_to(Vm *vm, Cursor *cursor, size_t offset) {
   const Source *source = source_at(vm, cursor->source);
   for (; cursor->offset < offset && cursor->offset < source->length; cursor->offset++) {
@@ -269,7 +266,7 @@ void source_skip_to(Vm *vm, Cursor *cursor, size_t offset) {
     if (byte == '\n') {
       cursor->line++;
       cursor->column = 1;
-    } else if (!continues_character(byte)) {
+    } else if (!is_utf8_continuation(byte)) {
       cursor->column++;
     }
   }

@@ -2,9 +2,11 @@
 #include "vm/front/steps.h"
 
 #include "vm/builtins/builtin.h"
+#include "vm/front/define_library.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/tree.h"
+#include "vm/front/import.h"
 #include "vm/front/library.h"
 #include "vm/front/module.h"
 #include "vm/front/reader.h"

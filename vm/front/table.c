@@ -54,3 +54,8 @@ TableEntry *table_next(const Table *table, const TableEntry *entry) {
       return &table->entries[i];
   return NULL;
 }
+
+void table_copy(Table *table, const Table *from) {
+  TABLE_FOR_EACH (entry, from)
+    table_set(table, entry->key, entry->value);
+}

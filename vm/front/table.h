@@ -24,6 +24,9 @@ void table_reserve(Table *table, size_t count);
 void *table_get(const Table *table, Value key);
 void table_set(Table *table, Value key, void *value);
 
+// Sets each key that has a value in `from`.
+void table_copy(Table *table, const Table *from);
+
 // The entry with a value that follows `entry`, or the first if that is null; null at the end.
 TableEntry *table_next(const Table *table, const TableEntry *entry);
 

@@ -1,0 +1,116 @@
+// From the declarations of `define-library` to steps, and from its export specs to names.
+#include "vm/front/define_library.h"
+
+#include "vm/builtins/builtin.h"
+#include "vm/front/expand/features.h"
+#include "vm/front/library.h"
+#include "vm/front/steps.h"
+
+typedef struct Definition {
+  Environment *environment;
+  ListBuilder imports; // Steps, all of which come before those of the body.
+  ListBuilder body;
+  ListBuilder export_specs;
+} Definition;
+
+static void add_step(Vm *vm, Definition *definition, StepKind kind, Value operand) {
+  list_add(vm, kind == STEP_IMPORT ? &definition->imports : &definition->body,
+           make_step(vm, kind, definition->environment, operand, VALUE_FALSE));
+}
+
+static void declare_all(Expander *expander, Definition *definition, Value declarations);
+
+static void declare(Expander *expander, Definition *definition, Value syntax) {
+  static const char expected[] = "export, import, begin, include, include-ci, "
+                                 "include-library-declarations or cond-expand in a library";
+  Vm *vm = expander->vm;
+  Items parts = open_list(expander, syntax, expected);
+  if (parts.count == 0)
+    raise_expected(expander, syntax, expected);
+  Value word = parts.at[0];
+  Items operands = items_from(parts, 1);
+  if (is_word(word, "export")) {
+    for (size_t i = 0; i < operands.count; i++)
+      list_add(vm, &definition->export_specs, operands.at[i]);
+  } else if (is_word(word, "import")) {
+    for (size_t i = 0; i < operands.count; i++)
+      add_step(vm, definition, STEP_IMPORT, operands.at[i]);
+  } else if (is_word(word, "begin")) {
+    add_step(vm, definition, STEP_FORMS, make_list(vm, operands.count, operands.at));
+  } else if (is_word(word, "include") || is_word(word, "include-ci")) {
+    add_step(vm, definition, STEP_FORMS,
+             read_included(expander, operands, is_word(word, "include-ci")));
+  } else if (is_word(word, "include-library-declarations")) {
+    declare_all(expander, definition, read_included(expander, operands, false));
+  } else if (is_word(word, "cond-expand")) {
+    declare_all(expander, definition, choose_clause(expander, operands));
+  } else {
+    raise_expected(expander, syntax, expected);
+  }
+}
+
+static void declare_all(Expander *expander, Definition *definition, Value declarations) {
+  for (; is_pair(declarations); declarations = cdr(declarations)) {
+    nest(expander, car(declarations), 1);
+    declare(expander, definition, car(declarations));
+    unnest(expander, 1);
+  }
+}
+
+Value library_define(Expander *expander, Value syntax, Value rest) {
+  static const char expected[] = "(define-library name declaration ...)";
+  Vm *vm = expander->vm;
+  Items parts = open_list(expander, syntax, expected);
+  if (parts.count < 2)
+    raise_expected(expander, syntax, expected);
+  Value name = parts.at[1];
+  Definition definition = {library_environment(expander, name), EMPTY_LIST_BUILDER,
+                           EMPTY_LIST_BUILDER, EMPTY_LIST_BUILDER};
+  definition.environment->library_root = expander->environment->library_root;
+  declare_all(expander, &definition, make_list(vm, parts.count - 2, parts.at + 2));
+  Value end =
+      make_step(vm, STEP_EXPORT, definition.environment, name, definition.export_specs.head);
+  return list_finish(&definition.imports, list_finish(&definition.body, cons(vm, end, rest)));
+}
+
+// The inner and the outer name of an export spec.
+static Items open_export(Expander *expander, Value spec) {
+  static const char expected[] = "a name, or (rename inner-name outer-name)";
+  if (is_identifier(spec)) {
+    Items names = {SCRATCH(expander->vm, Value, 2), 2};
+    names.at[0] = names.at[1] = spec;
+    return names;
+  }
+  Items parts = open_list(expander, spec, expected);
+  if (parts.count != 3 || !is_word(parts.at[0], "rename") || !is_identifier(parts.at[1]) ||
+      !is_identifier(parts.at[2]))
+    raise_expected(expander, spec, expected);
+  return items_from(parts, 1);
+}
+
+void library_export(Expander *expander, Value name, Value specs) {
+  Vm *vm = expander->vm;
+  Table exported = {.scratch = vm};
+  const Environment *library = expander->environment;
+  if (environment_is_builtin(library) && specs == VALUE_NULL) // It only gathers other libraries.
+    for (size_t i = 0; i < library->imports.count; i++)
+      table_copy(&exported, &library->imports.items[i]->bindings);
+  for (; is_pair(specs); specs = cdr(specs)) {
+    Items names = open_export(expander, car(specs));
+    Binding *binding = environment_find(vm, expander->environment, identifier_symbol(names.at[0]));
+    if (!binding)
+      raise_syntax_error(expander, names.at[0], "%s exports %s, but neither defines nor imports it",
+                         syntax_text(expander, name), syntax_text(expander, names.at[0]));
+    Value outer = identifier_symbol(names.at[1]);
+    if (environment_is_builtin(expander->environment))
+      outer = public_name(vm, outer);
+    const Binding *earlier = table_get(&exported, outer);
+    if (earlier && earlier != binding)
+      raise_syntax_error(expander, names.at[1], "%s exports two things as %s",
+                         syntax_text(expander, name), syntax_text(expander, names.at[1]));
+    table_set(&exported, outer, binding);
+  }
+  library_register(expander, name, expander->environment);
+  TABLE_FOR_EACH (entry, &exported)
+    exports_add(vm, expander->environment->exports, entry->key, entry->value);
+}

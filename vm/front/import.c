@@ -1,0 +1,115 @@
+// Import sets: from `only`, `except`, `prefix` and `rename` to tables of names.
+#include "vm/front/import.h"
+
+#include "vm/builtins/nearest.h"
+#include "vm/front/expand/features.h"
+#include "vm/front/library.h"
+#include "vm/front/steps.h"
+#include "vm/object/scratch_text.h"
+
+// Each makes the names of a set from `inner`, the names of the set inside it.
+typedef void Modifier(Expander *expander, const Table *inner, Items operands, Table *names);
+
+Binding *find_imported(Expander *expander, const Table *names, Value identifier) {
+  Value symbol = identifier_symbol(check_identifier(expander, identifier));
+  Binding *binding = table_get(names, symbol);
+  if (binding)
+    return binding;
+  Nearest nearest = {.wanted = symbol_name(symbol)};
+  TABLE_FOR_EACH (entry, names)
+    nearest_consider(&nearest, symbol_name(entry->key));
+  raise_syntax_error(expander, identifier, "%s is not among the imported names%s",
+                     syntax_text(expander, identifier), nearest_hint(expander->vm, &nearest));
+}
+
+static void import_only(Expander *expander, const Table *inner, Items operands, Table *names) {
+  for (size_t i = 0; i < operands.count; i++) {
+    Binding *binding = find_imported(expander, inner, operands.at[i]);
+    table_set(names, identifier_symbol(operands.at[i]), binding);
+  }
+}
+
+static void import_except(Expander *expander, const Table *inner, Items operands, Table *names) {
+  table_copy(names, inner);
+  for (size_t i = 0; i < operands.count; i++) {
+    find_imported(expander, inner, operands.at[i]);
+    table_set(names, identifier_symbol(operands.at[i]), NULL);
+  }
+}
+
+static void import_prefix(Expander *expander, const Table *inner, Items operands, Table *names) {
+  Vm *vm = expander->vm;
+  const char *prefix = symbol_name(identifier_symbol(check_identifier(expander, operands.at[0])));
+  TABLE_FOR_EACH (entry, inner) {
+    const char *name = scratch_printf(vm, "%s%s", prefix, symbol_name(entry->key));
+    table_set(names, intern_c(vm, name), entry->value);
+  }
+}
+
+static Items open_renaming(Expander *expander, Value syntax) {
+  static const char expected[] = "(old-name new-name)";
+  Items pair = open_list(expander, syntax, expected);
+  if (pair.count != 2 || !is_identifier(pair.at[0]) || !is_identifier(pair.at[1]))
+    raise_expected(expander, syntax, expected);
+  return pair;
+}
+
+// All the old names go before the new ones come, so that two names can be swapped.
+static void import_rename(Expander *expander, const Table *inner, Items operands, Table *names) {
+  table_copy(names, inner);
+  for (size_t i = 0; i < operands.count; i++)
+    table_set(names, identifier_symbol(open_renaming(expander, operands.at[i]).at[0]), NULL);
+  for (size_t i = 0; i < operands.count; i++) {
+    Items pair = open_renaming(expander, operands.at[i]);
+    table_set(names, identifier_symbol(pair.at[1]), find_imported(expander, inner, pair.at[0]));
+  }
+}
+
+// Null if the set is a library's name.
+static Modifier *modifier_of(Expander *expander, Value set) {
+  static const struct {
+    const char *word;
+    Modifier *modifier;
+  } modifiers[] = {{"only", import_only},
+                   {"except", import_except},
+                   {"prefix", import_prefix},
+                   {"rename", import_rename}};
+  Items parts = open_list(expander, set, "a library name, such as (scheme base)");
+  if (parts.count < 2 || !is_pair(syntax_content(expander->vm, parts.at[1])) ||
+      is_library_version(expander, parts.at[1]))
+    return NULL;
+  if (is_word(parts.at[0], "prefix") && parts.count != 3)
+    raise_expected(expander, set, "(prefix library name)");
+  for (size_t i = 0; i < COUNT_OF(modifiers); i++)
+    if (is_word(parts.at[0], modifiers[i].word))
+      return modifiers[i].modifier;
+  raise_expected(expander, parts.at[0], "only, except, prefix or rename");
+}
+
+// The names of a set; or null, with the name of the library that must be loaded first in `missing`.
+static const Exports *resolve_set(Expander *expander, Value set, Value *missing) {
+  Modifier *modifier = modifier_of(expander, set);
+  if (!modifier) {
+    *missing = set;
+    const Environment *library = library_find(expander, set);
+    return library ? library->exports : NULL;
+  }
+  Items parts = open_list(expander, set, "an import set");
+  nest(expander, set, 1);
+  const Exports *inner = resolve_set(expander, parts.at[1], missing);
+  unnest(expander, 1);
+  if (!inner)
+    return NULL;
+  Exports *names = exports_create(expander->vm);
+  modifier(expander, &inner->bindings, items_from(parts, 2), &names->bindings);
+  return names;
+}
+
+Value library_import(Expander *expander, Value step, Value rest) {
+  Value missing;
+  const Exports *names = resolve_set(expander, as_step(step)->operand, &missing);
+  if (!names)
+    return library_load(expander, missing, cons(expander->vm, step, rest));
+  environment_import(expander->vm, expander->environment, names);
+  return rest;
+}
