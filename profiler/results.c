@@ -141,9 +141,11 @@ CONTROL_BUILTIN(profile_lines, "%profile:profile-lines", 1, MANY, "profile optio
   const Profile *profile = profile_argument(vm, argv, 0);
   LineRows rows = line_rows(vm, profile, selection_argument(vm, argc, argv), BY_LINE);
   ListBuilder list = EMPTY_LIST_BUILDER;
-  for (const LineRow *row = rows.items; row < rows.items + rows.count; row++)
+  for (size_t index = 0; index < rows.count; index++) {
+    const LineRow *row = &rows.items[index];
     if (!cost_is_zero(row->self))
       list_add(vm, &list, line_fields(vm, profile, row, with_cost(vm, row->self, VALUE_NULL)));
+  }
   return list_finish(&list, VALUE_NULL);
 }
 

@@ -243,7 +243,8 @@ static void write_samples(Writer *writer, const StackId *location_ids) {
   sample.n_values = writer->measures.count;
   sample.labels = (Pprof__Label *[]){&zone, &activity};
   Sums sums = sum_observations(writer);
-  for (const Observation *sum = sums.items; sum < sums.items + sums.count; sum++) {
+  for (size_t index = 0; index < sums.count; index++) {
+    const Observation *sum = &sums.items[index];
     sample.n_location_ids = list_locations(writer, writer->stacks.of_context[sum->context],
                                            location_ids, sample.location_ids);
     for (size_t i = 0; i < sample.n_values; i++)

@@ -132,7 +132,8 @@ static void write_stubs(void *context) {
   const Export *export = context;
   const uint8_t *start = unit_outline(export->unit).start;
   CodeSpans spans = unit_spans(export->vm, export->unit);
-  for (const CodeSpan *span = spans.items; span < spans.items + spans.count; span++) {
+  for (size_t index = 0; index < spans.count; index++) {
+    const CodeSpan *span = &spans.items[index];
     const uint8_t *bytes = start + span->offset;
     DumpedCode code = {(uintptr_t)bytes, bytes, .length = span->end - span->offset};
     const char *name = scratch_printf(export->vm, "%s <stub>", span->stub);

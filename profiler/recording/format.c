@@ -2,6 +2,7 @@
 #include "profiler/recording/format.h"
 
 #include <unistr.h>
+#include <zlib.h>
 
 #define NUMBERING(...) \
   { (const int[]){__VA_ARGS__}, sizeof((const int[]){__VA_ARGS__}) / sizeof(int) }
@@ -34,6 +35,7 @@ const Numbering tier_numbering =
 enum {
   POOL_CHUNK_BYTES = 1 << 16,
   REPLACEMENT_BYTES = 3,
+  MAX_UNPACKED_BYTES = 4 * MAX_RECORD_BYTES,
 };
 
 static void *allocate_chunk(long bytes) {
@@ -41,14 +43,14 @@ static void *allocate_chunk(long bytes) {
 }
 
 void pool_init(Pool *pool) {
+  *pool = (Pool){0};
   obstack_specify_allocation(&pool->stack, POOL_CHUNK_BYTES, 0, allocate_chunk, free);
-  pool->bottom = obstack_alloc(&pool->stack, 1);
-  pool->bytes = 0;
+  pool->bottom = pool_allocate(pool, 1);
 }
 
 void pool_empty(Pool *pool) {
   obstack_free(&pool->stack, pool->bottom);
-  pool->bottom = obstack_alloc(&pool->stack, 1);
+  pool->bottom = pool_allocate(pool, 1);
   pool->bytes = 0;
 }
 
@@ -56,7 +58,8 @@ void pool_free(Pool *pool) {
   obstack_free(&pool->stack, NULL);
 }
 
-void *pool_allocate(Pool *pool, size_t bytes) {
+// glibc's macro aligns by adding to a null pointer, which clang's sanitizer would report.
+__attribute__((no_sanitize("pointer-overflow"))) void *pool_allocate(Pool *pool, size_t bytes) {
   pool->bytes += bytes;
   return obstack_alloc(&pool->stack, bytes);
 }
@@ -75,4 +78,37 @@ const char *pool_utf8(Pool *pool, const char *text) {
   }
   copy[length] = '\0';
   return (const char *)copy;
+}
+
+// Records.
+
+static void *allocate_for_message(void *pool, size_t bytes) {
+  return ((Pool *)pool)->bytes + bytes > MAX_UNPACKED_BYTES ? NULL : pool_allocate(pool, bytes);
+}
+
+static void free_with_pool(UNUSED void *pool, UNUSED void *memory) {
+}
+
+Sonde__Record *unpack_record(Pool *pool, const uint8_t *bytes, size_t length) {
+  ProtobufCAllocator allocator = {allocate_for_message, free_with_pool, pool};
+  return sonde__record__unpack(&allocator, length, bytes);
+}
+
+Sonde__Record *expand_record(Pool *pool, const Sonde__Compressed *compressed) {
+  uLongf length = compressed->length;
+  if (length > MAX_RECORD_BYTES || length > compressed->data.len * MAX_COMPRESSION)
+    return NULL;
+  uint8_t *bytes = pool_allocate(pool, length);
+  if (uncompress(bytes, &length, compressed->data.data, compressed->data.len) != Z_OK)
+    return NULL;
+  return unpack_record(pool, bytes, length);
+}
+
+uint8_t *prepend_length(uint8_t *end, size_t length) {
+  uint8_t bytes[MAX_LENGTH_BYTES];
+  size_t count = 0;
+  for (; length >= VARINT_MORE; length >>= VARINT_BITS)
+    bytes[count++] = (uint8_t)(length | VARINT_MORE);
+  bytes[count++] = (uint8_t)length;
+  return memcpy(end - count, bytes, count);
 }

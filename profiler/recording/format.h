@@ -61,3 +61,10 @@ void *pool_allocate(Pool *pool, size_t bytes); // Not zeroed.
 
 // `text` itself if it is UTF-8; otherwise a copy with U+FFFD for each sequence that is not.
 const char *pool_utf8(Pool *pool, const char *text);
+
+// Each gives a record in the pool, or null if the bytes are not one.
+Sonde__Record *unpack_record(Pool *pool, const uint8_t *bytes, size_t length);
+Sonde__Record *expand_record(Pool *pool, const Sonde__Compressed *compressed);
+
+// Writes a record's length so that it ends at `end`, and returns its start.
+uint8_t *prepend_length(uint8_t *end, size_t length);

@@ -60,16 +60,6 @@ static ProtobufCBinaryData compress_record(Framer *framer, Pool *pool, ProtobufC
   return pack(pool, &record);
 }
 
-// Writes a varint that ends at `end`, and returns its start.
-static uint8_t *prepend_length(uint8_t *end, size_t length) {
-  uint8_t bytes[MAX_LENGTH_BYTES];
-  size_t count = 0;
-  for (; length >= VARINT_MORE; length >>= VARINT_BITS)
-    bytes[count++] = (uint8_t)(length | VARINT_MORE);
-  bytes[count++] = (uint8_t)length;
-  return memcpy(end - count, bytes, count);
-}
-
 static void put_packed(Framer *framer, ProtobufCBinaryData body) {
   if (framer->overflowed)
     return;

@@ -20,7 +20,6 @@
 
 enum {
   FIRST_BUFFER_BYTES = 1 << 16,
-  MAX_UNPACKED_BYTES = 4 * MAX_RECORD_BYTES,
   LONGEST_REASON = 256,
 };
 
@@ -130,29 +129,6 @@ static bool read_header(Vm *vm, Reader *reader) {
 
 // Records.
 
-static void *allocate_for_message(void *pool, size_t bytes) {
-  return ((Pool *)pool)->bytes + bytes > MAX_UNPACKED_BYTES ? NULL : pool_allocate(pool, bytes);
-}
-
-static void free_with_pool(__attribute__((unused)) void *pool,
-                           __attribute__((unused)) void *memory) {
-}
-
-static const Sonde__Record *unpack(Reader *reader, const uint8_t *bytes, size_t length) {
-  ProtobufCAllocator allocator = {allocate_for_message, free_with_pool, &reader->pool};
-  return sonde__record__unpack(&allocator, length, bytes);
-}
-
-static const Sonde__Record *expand(Reader *reader, const Sonde__Compressed *compressed) {
-  uLongf length = compressed->length;
-  if (length > MAX_RECORD_BYTES || length > compressed->data.len * MAX_COMPRESSION)
-    return NULL;
-  uint8_t *bytes = pool_allocate(&reader->pool, length);
-  if (uncompress(bytes, &length, compressed->data.data, compressed->data.len) != Z_OK)
-    return NULL;
-  return unpack(reader, bytes, length);
-}
-
 // Returns null, or what is wrong with it.
 static const char *take_record(Reader *reader, const uint8_t *bytes, size_t length) {
   bool is_checked = length >= CHECKSUM_BYTES && bytes[0] == CHECKSUM_TAG;
@@ -162,11 +138,11 @@ static const char *take_record(Reader *reader, const uint8_t *bytes, size_t leng
       return "its checksum is wrong";
   }
   pool_empty(&reader->pool);
-  const Sonde__Record *record = unpack(reader, bytes, length);
+  const Sonde__Record *record = unpack_record(&reader->pool, bytes, length);
   if (record && !is_checked && record->content_case != SONDE__RECORD__CONTENT__NOT_SET)
     return "it has no checksum";
   if (record && record->content_case == SONDE__RECORD__CONTENT_COMPRESSED)
-    record = expand(reader, record->compressed);
+    record = expand_record(&reader->pool, record->compressed);
   return record ? decoder_add(&reader->decoder, record) : "it cannot be parsed";
 }
 
@@ -241,10 +217,9 @@ Profile *reader_profile(Reader *reader) {
   decoder_settle(&reader->decoder);
   free(profile->damage);
   profile->damage = NULL;
-  if (reader_state(reader) != READER_FINISHED &&
-      asprintf(&profile->damage, "%s; only the first %.2f seconds of the run could be read",
-               why_partial(reader), to_seconds(profile->elapsed)) < 0)
-    fatal("out of memory");
+  if (reader_state(reader) != READER_FINISHED)
+    profile->damage = must_printf("%s; only the first %.2f seconds of the run could be read",
+                                  why_partial(reader), to_seconds(profile->elapsed));
   return profile;
 }
 
@@ -274,7 +249,7 @@ static void close_newest(Reader **newest) {
   free(reader);
 }
 
-static void close_all(__attribute__((unused)) Vm *vm, void *state) {
+static void close_all(UNUSED Vm *vm, void *state) {
   while (*(Reader **)state)
     close_newest(state);
 }

@@ -112,7 +112,8 @@ static size_t print_units(CodePrinter *printer, const Heat *heat, const bool *co
   Vm *vm = printer->vm;
   UnitRows units = unit_rows(vm, printer->profile, counted);
   size_t unlisted = 0;
-  for (const UnitRow *unit = units.items; unit < units.items + units.count; unit++) {
+  for (size_t index = 0; index < units.count; index++) {
+    const UnitRow *unit = &units.items[index];
     unlisted += !unit->listing && unit->sum.cost.nanoseconds > 0 && unit->procedure != NO_INDEX &&
                 heat[unit->procedure].shown;
     if (!ran_shown_code(unit, heat))
