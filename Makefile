@@ -54,6 +54,7 @@ PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 -include embed/library.mk
 -include tests/races/races.mk
 -include packaging/aarch64.mk
+-include tests/fuzz/fuzz.mk
 # Last, since the others add to what it installs.
 -include packaging/install.mk
 
@@ -128,7 +129,8 @@ test-coverage:
 C_FILES = $(shell find $(LAYERS) embed examples tests -name '*.[ch]')
 PYTHON_FILES = $(shell find $(wildcard bench tests tools) -name '*.py')
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES)) $(wildcard tests/runner/*.py)
-TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(LIBRARY_SOURCES) $(UNIT_SOURCES))
+TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(LIBRARY_SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) \
+  $(MUTATOR_SOURCES))
 .PHONY: $(TIDY_TARGETS) tidy lint-javascript
 
 lint:

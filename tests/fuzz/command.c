@@ -1,0 +1,30 @@
+// Meta-commands. An input is all that is piped to one REPL. Commands are run as well as read, since
+// each takes its own operands apart.
+#include "repl/repl.h"
+#include "repl/session.h"
+#include "tests/fuzz/fuzz.h"
+#include "vm/builtins/port.h"
+#include "vm/front/environment.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static void begin_session(Vm *vm) {
+  Session *session = session_of(vm);
+  while (session->level)
+    session_leave_level(vm);
+  *session = (Session){0};
+  vm->front->toplevel = environment_create(vm, SEES_PUBLIC);
+}
+
+void fuzz_command(Vm *vm, FuzzInput input) {
+  if (has_costly_number(input))
+    return;
+  int descriptor = open(file_holding(input.text, input.length), O_RDONLY | O_CLOEXEC);
+  standard_input(vm)->descriptor = descriptor;
+  begin_session(vm);
+  int status = repl_run(vm, false);
+  if (status != EXIT_SUCCESS && status != EXIT_FAILURE)
+    fuzz_fail("the REPL ends with status %d", status);
+  close(descriptor);
+}

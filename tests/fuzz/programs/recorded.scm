@@ -1,0 +1,10 @@
+;;; Little code, so that its recordings are short, but some of each thing that they can hold.
+(use-modules (sonde profile))
+(define (twice x) (* x 2))
+(define (sum n)
+  (do ((i 0 (+ i 1)) (s 0 (+ s (twice (if (< i 5000) i .5))))) ((= i n) s)))
+(define (dive n leave) (if (= n 0) (leave "é") (+ 1 (dive (- n 1) leave))))
+(call/cc (lambda (leave) (dive 2 leave)))
+(guard (e (#t e)) (dive 1 raise))
+(with-zone 'heap (length (make-list 600000 0)))
+(sum 20000)
