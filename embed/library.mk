@@ -5,7 +5,7 @@
 SONAME := libsonde.so.1
 LIBRARY_SOURCES := $(sort $(wildcard embed/*.c))
 LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/repl/%,$(OBJECTS))
-LIBRARY_VERSION = $(shell sed -n 's/^.define SONDE_VERSION "\(.*\)"/\1/p' repl/repl.h)
+LIBRARY_VERSION = $(shell sed -n 's/^.define SONDE_VERSION "\(.*\)"/\1/p' vm/version.h)
 
 all: library
 library: $(BUILD)/libsonde.so

@@ -47,6 +47,7 @@ void profile_free(Profile *profile) {
   contexts_free(&profile->contexts);
   timeline_free(&profile->timeline);
   listings_free(&profile->listings);
+  free(profile->written_by);
   free(profile->title);
   free(profile->damage);
   free(profile);

@@ -73,6 +73,7 @@ typedef enum ProfileMode {
 extern const char *const profile_mode_names[];
 
 typedef struct Profile {
+  char *written_by;    // The version of the Sonde that wrote its recording; or null.
   char *title;         // The command line or the expression; or null.
   uint64_t started_at; // Nanoseconds since 1970.
   uint64_t elapsed;    // Wall-clock nanoseconds from then to the end.

@@ -12,6 +12,7 @@
 #include "vm/builtins/output_file.h"
 #include "vm/builtins/process.h"
 #include "vm/front/front.h"
+#include "vm/version.h"
 
 #include <errno.h>
 #include <fcntl.h>

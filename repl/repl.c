@@ -14,6 +14,7 @@
 #include "vm/front/front.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
+#include "vm/version.h"
 
 #include <sys/stat.h>
 

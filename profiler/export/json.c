@@ -70,6 +70,7 @@ static json_t *cost_json(Cost cost) {
 static json_t *run_json(const Profile *profile) {
   bool sampled = profile->mode != MODE_TRACE;
   return OBJECT({"title", text_or_null(profile->title)},
+                {"sonde_version", text_or_null(profile->written_by)},
                 {"mode", json_string(profile_mode_names[profile->mode])},
                 {"started_at", number(profile->started_at)}, {"elapsed", number(profile->elapsed)},
                 {"partial", text_or_null(profile->damage)},

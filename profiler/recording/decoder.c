@@ -24,6 +24,7 @@ static void add_start(Decoder *decoder, const Sonde__Start *start) {
   profile->clock = numbered(clock_numbering, start->clock, TASK_CLOCK);
   profile->clock_refusal = (int)start->clock_refusal;
   profile->title = *start->title ? keep(decoder, start->title) : NULL;
+  profile->written_by = *start->sonde_version ? keep(decoder, start->sonde_version) : NULL;
   decoder->started = true;
 }
 

@@ -1,6 +1,7 @@
 // The records that tell of the run and of what happened in it; and the order of all kinds, in which
 // none refers to a later one.
 #include "profiler/recording/encoding.h"
+#include "vm/version.h"
 
 enum {
   MAX_REMEMBERED_DETAILS = 500000 // Later ones are sent again with each sample.
@@ -10,6 +11,7 @@ enum {
 
 static void send_start(Encoder *encoder, const Profile *profile) {
   Sonde__Start start = SONDE__START__INIT;
+  start.sonde_version = SONDE_VERSION;
   start.title = text_of(encoder, profile->title);
   start.started_at = profile->started_at;
   start.mode = mode_numbering.numbers[profile->mode];

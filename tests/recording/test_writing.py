@@ -6,7 +6,7 @@ import signal
 import subprocess
 import unittest
 
-from tests.recording.common import SONDE, InFolder, seconds_under
+from tests.recording.common import PROFILE, SONDE, InFolder, seconds_under
 from tools import recording
 
 
@@ -31,6 +31,12 @@ class Contents(InFolder):
         self.assertIn("Sample count", live)
         self.assertEqual(self.sonde("report", "run.sonde").stdout, live)
         self.assertEqual(self.model()["run"]["title"], "small.scm -o")
+
+    def test_it_says_which_sonde_wrote_it(self):
+        self.sonde("trace", "-o", "run.sonde", "calls.scm")
+        self.assertEqual(self.model()["run"]["sonde_version"],
+                         self.sonde("--version").stdout.split()[1])
+        self.assertIsNone(self.model(PROFILE)["run"]["sonde_version"])
 
     def test_a_trace_holds_the_lines_that_it_would_have_printed(self):
         printed = self.sonde("trace", "--loops", "calls.scm")
