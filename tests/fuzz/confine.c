@@ -18,7 +18,8 @@ WRAP(source_from_file);
 WRAP(source_include);
 
 // Built-ins. Whatever Scheme code does outside the VM it does through one in C, and only those that
-// match a pattern here are given out; so a new one is withheld until it is added.
+// match a pattern here are given out; so a new one is withheld until it is added. If the replay
+// hangs, handling an error needs such a one.
 
 static const char *const harmless[] = {
     // Data.
@@ -36,10 +37,10 @@ static const char *const harmless[] = {
     "@(display|write|write-@(char|string)|newline|flush-output-port|%port-parameter)",
     // Control and errors.
     "@(apply|values|%apply-values|%spread-values|call-with-current-continuation|%throw|%leave)",
-    "%?(set-)@(winders|handlers|parameters)?(!)",
+    "%?(set-|outer-)@(winders|handlers|parameters)?(!)",
     "%@(make-parameter|parameter-converter|?(un)bind-parameter|abort-marker|s?(p)lice-frames)",
     "@(raise|error|error-object*|throw|scm-error|exception-@(kind|args)|%condition-text)",
-    "%@(note-raise|uncaught|raise-as|wrong-type|in-range|too-many|fail|renamed|user-place)",
+    "%@(note-raise|uncaught|raise-as|wrong-type|in-range|too-many|fail|renamed|shown|user-place)",
     // The expander's own.
     "@(*syntax*|*identifier*|generate-temporaries|make-variable-transformer|%take-steps|eval)",
     "@(%count-pairs|%positional-next[?]|%*-arguments|%arguments-fit[?]|%find-keyword|%accepts[?])",
