@@ -2,18 +2,17 @@
 
 import signal
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-from tests.coverage.tracefile import PROGRAMS, SONDE, cover, read_records, sonde
+from tests.coverage.tracefile import PROGRAMS, cover, read_records, sonde
+from tests.support import SONDE, new_folder
 
 LIBRARY = "(define (half n)\n  (if (even? n)\n      (/ n 2)\n      n))\n"
 
 
 class CommandLine(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        self.folder = new_folder(self)
         self.write("half.scm", LIBRARY)
 
     def write(self, name, text):

@@ -6,12 +6,11 @@ SONDE_PROGRAMS sets how many random programs run, and SONDE_SEED the first one's
 import os
 import random
 import re
-import tempfile
 import unittest
-from pathlib import Path
 
 from tests.coverage.tracefile import PROGRAMS, TIERS, cover, reached
 from tests.jit.test_tiers import BATCH, batch
+from tests.support import new_folder
 
 FIRST_SEED = int(os.environ.get("SONDE_SEED", "0"))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SONDE_PROGRAMS", "20")), BATCH)
@@ -75,7 +74,7 @@ class SelfCounting:
 
 class Counts(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder = new_folder(self)
 
     def cover_text(self, text, *options):
         (self.folder / "main.scm").write_text(text, encoding="utf-8")

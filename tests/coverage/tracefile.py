@@ -1,20 +1,18 @@
 """Running `sonde cover`, and reading the tracefiles that it writes."""
 
-import os
-import subprocess
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-SONDE = Path(os.environ["SONDE"]).resolve()
+from tests.support import run_sonde
+
 PROGRAMS = Path(__file__).parent.resolve() / "programs"
 TIERS = (["--jit=off"], ["--jit=on"], ["--jit=eager"], ["--jit=eager", "--stress=deoptimize"],
          ["--jit=eager", "--stress=collect,stack"])
 
 
 def sonde(*arguments, cwd=PROGRAMS, **options):
-    return subprocess.run([SONDE, *arguments], cwd=cwd, timeout=120, capture_output=True,
-                          encoding="utf-8", check=False, **options)
+    return run_sonde(*arguments, cwd=cwd, **options)
 
 
 class Record:

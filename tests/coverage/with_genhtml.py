@@ -2,16 +2,15 @@
 
 import re
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
 from tests.coverage.tracefile import PROGRAMS, read_records, sonde
+from tests.support import new_folder
 
 
 class Genhtml(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder = new_folder(self)
 
     def judge(self, *command):
         finished = subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8",

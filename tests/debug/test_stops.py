@@ -1,21 +1,19 @@
 """Stops where a transcript cannot go: at a terminal, under the profiler, and in native code."""
 
-import os
 import re
-import subprocess
 import unittest
 
 from tests.profile.reports import Report
 from tests.repl import test_terminal
 from tests.repl.terminal import CTRL_C, CTRL_D, ENTER, plain
+from tests.support import needs_jit, run_sonde
 
 STOPPED = "sonde [1]> "
 FIB = "(define (fib n)\n (if (< n 0)\n (list n)\n (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2))))))"
 
 
 def session(*lines):
-    result = subprocess.run([os.environ["SONDE"], "-q"], input="\n".join(lines), text=True,
-                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+    result = run_sonde("-q", input="\n".join(lines), merged=True)
     return result.stdout
 
 
@@ -54,7 +52,7 @@ class AtATerminal(test_terminal.TerminalTest):
         self.assertIn("nothing is stopped; ,q leaves Sonde", terminal.enter(",continue"))
         self.assertEqual(terminal.enter("$1"), "$2 = 2\n")
 
-    @unittest.skipUnless(os.environ.get("SONDE_JIT") == "yes", "needs the JIT")
+    @needs_jit
     def test_lost_values_are_explained(self):
         terminal = self.start()
         terminal.enter("(define (f x y) (length x) (+ 1 (car y)))")
@@ -110,7 +108,7 @@ class Nesting(unittest.TestCase):
         self.assertIn("there is no stop or error", output)
 
 
-@unittest.skipUnless(os.environ.get("SONDE_JIT") == "yes", "needs the JIT")
+@needs_jit
 class NativeCode(unittest.TestCase):
     def assert_native(self, output):
         self.assertTrue(re.search(r"(?m) live +fib ", output), output)

@@ -12,12 +12,12 @@ from tests.docs.matching import exact_faults, loose_faults
 from tests.docs.pages import ROOT
 from tests.repl.terminal import Terminal, plain
 from tests.runner.expectations import PERF_NOTICE, read_program, split_lines
+from tests.support import HAS_JIT, SONDE
 
 SHELL_PROMPT = "$ "
 REPL_PROMPT = r"sonde(?: \[\d+\])?> "
 CONTINUATION = "...    "
 COLUMNS = 100
-HAS_JIT = os.environ.get("SONDE_JIT") != "no"
 
 
 @dataclass
@@ -60,7 +60,7 @@ class Reader:
         self.folder = Path(folder)
         shutil.copytree(ROOT / "examples", self.folder / "examples")
         (self.folder / "build").mkdir()
-        (self.folder / "build/sonde").symlink_to(Path(os.environ["SONDE"]).resolve())
+        (self.folder / "build/sonde").symlink_to(Path(SONDE).resolve())
         self.terminal = None
         self.prompt = None
 

@@ -5,7 +5,8 @@ import subprocess
 import unittest
 
 from tests.docs.pages import PAGES, README, ROOT, anchors, links
-from tests.install.help import SONDE, commands, flags
+from tests.install.help import commands, flags
+from tests.support import SONDE
 
 
 def repl_help(*topics):

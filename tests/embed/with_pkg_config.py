@@ -4,11 +4,12 @@ import os
 import re
 import shlex
 import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
-BUILD = os.path.relpath(Path(os.environ["SONDE"]).parent)
+from tests.support import SONDE, new_folder
+
+BUILD = os.path.relpath(Path(SONDE).parent)
 
 
 def output(*command, **variables):
@@ -23,7 +24,7 @@ def output(*command, **variables):
 
 class Installed(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder = new_folder(self)
         self.prefix = self.folder / "a prefix"
         self.libraries = self.prefix / "lib"
         built = [f"--old-file={BUILD}/{name}" for name in ("flags", "sonde", "libsonde.so.1")]

@@ -1,15 +1,14 @@
 """Recordings to export, and what Sonde's own table says of them."""
 
 import json
-import os
 import re
 import subprocess
-import tempfile
 import unittest
 from collections import Counter
 from pathlib import Path
 
 from tests.profile.reports import Report
+from tests.support import new_folder, run_sonde
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS = HERE / "programs"
@@ -46,8 +45,7 @@ def run(*command, **options):
 
 
 def sonde(*arguments):
-    return subprocess.run(
-        [os.environ["SONDE"], *arguments], capture_output=True, encoding="utf-8", cwd=PROGRAMS)
+    return run_sonde(*arguments, cwd=PROGRAMS)
 
 
 def in_lines(name):
@@ -89,9 +87,7 @@ class ExportCase(unittest.TestCase):
     maxDiff = None
 
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = new_folder(self)
         self.recording = self.folder / "run.sonde"
 
     def record(self, command, *arguments):

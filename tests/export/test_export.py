@@ -7,7 +7,7 @@ import subprocess
 from collections import Counter
 
 from tests.export.recordings import AWKWARD, HERE, PROGRAMS, ExportCase, sonde
-from tests.profile.reports import SONDE
+from tests.support import SONDE
 
 FORMATS = ["pprof", "speedscope", "folded", "chrome", "callgrind", "json"]
 ARRAYS = {"procedure": "procedures", "location": "locations", "context": "contexts",

@@ -1,10 +1,10 @@
 """`go tool pprof` reads our pprof files."""
 
-import os
 import re
 from collections import Counter
 
 from tests.export.recordings import ZONES, ExportCase, run, whole_number
+from tests.support import HAS_JIT
 
 ROW = re.compile(r"^ *(\d+\w*) +\S+% +\S+% +(\d+\w*) +\S+%  ", re.M)
 
@@ -33,7 +33,7 @@ class Pprof(ExportCase):
         own, cumulative = top(path, "-unit=ns")
         self.assert_times(own, cumulative)
         is_inlined = re.search(r" stir \(inline\)\n +churn\n +main\n", pprof(path, "-traces"))
-        self.assertEqual(bool(is_inlined), os.environ["SONDE_JIT"] == "yes")
+        self.assertEqual(bool(is_inlined), HAS_JIT)
 
         samples = top(path, "-sample_index=samples")[0]
         self.assertEqual(samples, self.own("samples"))

@@ -3,20 +3,18 @@
 import os
 import re
 import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
 from tests.runner.cases import MODES, MODES_WITHOUT_JIT, Finished, judge_output
 from tests.runner.expectations import read_program
+from tests.support import HAS_JIT, new_folder, run_sonde
 
-SONDE = os.path.abspath(os.environ["SONDE"])
 FILES = Path(__file__).parent / "files"
 
 
 def sonde(*arguments, typed="", **variables):
-    return subprocess.run([SONDE, *arguments], input=typed, cwd=FILES, capture_output=True,
-                          text=True, timeout=60, env=os.environ | variables)
+    return run_sonde(*arguments, input=typed, cwd=FILES, env=os.environ | variables)
 
 
 def at_repl(file, *lines, options=(), **variables):
@@ -26,15 +24,13 @@ def at_repl(file, *lines, options=(), **variables):
 
 class SampleLibrary(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory(suffix=" é")
-        self.addCleanup(folder.cleanup)
-        self.folder = folder.name
+        self.folder = str(new_folder(self, suffix=" é"))
         subprocess.run(["cc", "-shared", "-fPIC", "-pthread", "-o", f"{self.folder}/libsample.so",
                         FILES / "sample.c"], check=True)
 
     def check_program(self, name):
         expected = read_program((FILES / name).read_text())
-        for mode in MODES if os.environ.get("SONDE_JIT") != "no" else MODES_WITHOUT_JIT:
+        for mode in MODES if HAS_JIT else MODES_WITHOUT_JIT:
             with self.subTest(mode):
                 result = sonde(*MODES[mode], name, GUILE_EXTENSIONS_PATH=f"nowhere::{self.folder}")
                 finished = Finished(result.returncode, result.stdout, result.stderr)

@@ -1,10 +1,9 @@
 """What Sonde's help lists."""
 
-import os
 import re
 import subprocess
 
-SONDE = os.path.abspath(os.environ["SONDE"])
+from tests.support import SONDE
 
 
 def help_text(*command):

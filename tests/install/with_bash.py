@@ -8,7 +8,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from tests.install.help import SONDE, commands, flags
+from tests.install.help import commands, flags
+from tests.support import SONDE, run_sonde
 
 SCRIPT = Path("packaging/sonde.bash").resolve()
 
@@ -41,16 +42,14 @@ class Completion(unittest.TestCase):
             offered = complete(" ".join([*command, "-"]))
             self.assertLessEqual(flags(*command) | {"--help"}, offered)
             for flag in offered:
-                result = subprocess.run([SONDE, *command, flag], input="", capture_output=True,
-                                        text=True)
+                result = run_sonde(*command, flag)
                 self.assertNotIn("unknown option", result.stderr, command)
 
     def test_choices_are_those_that_sonde_expects(self):
         for command, flag in [("profile", "--display-style"), ("profile", "--mode"),
                               ("profile", "--view"), ("report", "--display-style"),
                               ("report", "--view"), ("export", "--format"), ("trace", "--jit")]:
-            refusal = subprocess.run([SONDE, command, flag, "?", "examples/fibo.scm"],
-                                     capture_output=True, text=True).stderr
+            refusal = run_sonde(command, flag, "?", "examples/fibo.scm").stderr
             expected = set(re.split(", | or ", re.search("expected (.*), got", refusal)[1]))
             self.assertEqual(complete(f"{command} {flag} "), expected)
             self.assertEqual(complete(f"{command} {flag}="), expected)

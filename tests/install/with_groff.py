@@ -3,7 +3,8 @@
 import subprocess
 import unittest
 
-from tests.install.help import SONDE, commands, help_text
+from tests.install.help import commands, help_text
+from tests.support import SONDE
 
 
 def squeezed(text):

@@ -1,8 +1,8 @@
 """The Scheme tests give the same trace in every tier, and with any number of units compiled."""
-import os
-import subprocess
 import unittest
 from pathlib import Path
+
+from tests.support import run_sonde
 
 TESTS = Path(__file__).resolve().parent.parent
 # The others show times, or draw on the outside world.
@@ -11,9 +11,8 @@ TIERS = [["--jit=eager"], ["--jit=eager", "--stress=deoptimize"], ["--jit=eager"
 
 
 def trace(program, options):
-    result = subprocess.run(
-        [os.path.abspath(os.environ["SONDE"]), "trace", "--limit", "4000", *options, program.name],
-        cwd=program.parent, stdin=subprocess.DEVNULL, capture_output=True, timeout=120, check=False)
+    result = run_sonde("trace", "--limit", "4000", *options, program.name, cwd=program.parent,
+                       encoding=None)
     return result.returncode, result.stdout, result.stderr
 
 

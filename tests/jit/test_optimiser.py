@@ -1,17 +1,15 @@
 """What the optimiser does and says, as seen from the REPL."""
-import os
 import re
-import subprocess
 import unittest
+
+from tests.support import needs_jit, run_sonde
 
 
 def repl(text, *options):
-    result = subprocess.run([os.environ["SONDE"], *options], input=text, capture_output=True,
-                            encoding="utf-8", timeout=120, check=False)
+    result = run_sonde(*options, input=text)
     return result.stdout + result.stderr
 
 
-HAS_JIT = "no JIT" not in repl(",jit")
 WARM = "(define (warm f . xs) (do ((i 0 (+ i 1))) ((= i 900)) (apply f xs)))\n"
 HELPERS = """
 (define (heavy x) (sqrt (+ 1. (sqrt (+ 2. (sqrt (+ 3. x)))))))
@@ -20,7 +18,7 @@ HELPERS = """
 """
 
 
-@unittest.skipUnless(HAS_JIT, "this build has no JIT")
+@needs_jit
 class Optimiser(unittest.TestCase):
     def test_a_deoptimisation_reads_as_advice(self):
         output = repl(WARM + "(define (step x) (+ x 1))\n(warm step 1)\n(step 1.5)\n,jit step")

@@ -4,8 +4,9 @@ SONDE_PROGRAMS sets how many programs run, and SONDE_SEED the first one's seed.
 """
 import os
 import random
-import subprocess
 import unittest
+
+from tests.support import run_sonde
 
 REFERENCE = ["--jit=off"]
 TIERS = (["--jit=on"], ["--jit=eager"], ["--jit=eager", "--stress=deoptimize"],
@@ -196,8 +197,7 @@ def batch(first):
 
 
 def run(options, program):
-    result = subprocess.run([os.environ["SONDE"], *options], input=program, capture_output=True,
-                            encoding="utf-8", timeout=120, check=False)
+    result = run_sonde(*options, input=program)
     return result.returncode, result.stderr, result.stdout.splitlines()
 
 

@@ -1,17 +1,13 @@
 """Where libraries are looked for."""
 
-import os
-import pathlib
-import subprocess
-import tempfile
 import unittest
+
+from tests.support import new_folder, run_sonde
 
 
 class SearchPath(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.root = pathlib.Path(folder.name)
+        self.root = new_folder(self)
         self.write("app/main.scm", "(import (scheme write) (my lib 1)) (display origin)")
 
     def write(self, name, text):
@@ -24,8 +20,7 @@ class SearchPath(unittest.TestCase):
                                (begin (define origin "{name}")))""")
 
     def run_main(self, *options):
-        result = subprocess.run([os.path.abspath(os.environ["SONDE"]), *options, "app/main.scm"],
-                                cwd=self.root, capture_output=True, text=True, timeout=60)
+        result = run_sonde(*options, "app/main.scm", cwd=self.root)
         return result.stdout + result.stderr.partition("\n")[0]
 
     def test_order(self):

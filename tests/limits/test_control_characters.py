@@ -1,10 +1,8 @@
 """No command passes a control character in a name, a datum or a path on to the terminal."""
 
-import os
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
+
+from tests.support import new_folder, run_sonde
 
 RAW = "\x1b[31m\x07\x9b\x7f\x08"
 TEXT = "".join(f"\\x{ord(character):x};" for character in RAW)
@@ -22,15 +20,12 @@ VIEWS = "flat tree callers lines source activity zones instructions opcodes unit
 
 class ControlCharacters(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = new_folder(self)
         (self.folder / FILE).write_text(PROGRAM, encoding="utf-8")
 
     def shown(self, *arguments, typed=""):
-        output = subprocess.run([os.environ["SONDE"], *arguments], input=typed.encode(),
-                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, cwd=self.folder,
-                                timeout=100, check=False).stdout.decode()
+        output = run_sonde(*arguments, input=typed.encode(), merged=True, cwd=self.folder,
+                           encoding=None).stdout.decode()
         self.assertNotRegex(output, "[\x00-\x08\x0b-\x1f\x7f-\x9f]", arguments)
         return output
 

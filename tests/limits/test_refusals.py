@@ -12,15 +12,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-SONDE = os.environ["SONDE"]
-HAS_JIT = os.environ.get("SONDE_JIT") == "yes"
+from tests.support import HAS_JIT, SONDE, needs_jit, run_sonde
+
 IS_SANITIZED = b"__asan_init" in Path(SONDE).read_bytes()
 FIBO = "(define (f n) (if (< n 2) n (+ (f (- n 1)) (f (- n 2))))) (display (f 22))"
-
-
-def run(*arguments, **options):
-    return subprocess.run([SONDE, *arguments], capture_output=True, text=True, timeout=100,
-                          check=False, **options)
 
 
 def shell(script):
@@ -54,15 +49,15 @@ class Memory(unittest.TestCase):
              "    (fill (cons port ports))))", "the system refused"),
         ]:
             with self.subTest(program=program):
-                result = run("-c", program, preexec_fn=limit_addresses)
+                result = run_sonde("-c", program, preexec_fn=limit_addresses)
                 self.assertIn(cause, result.stderr)
                 self.assertEqual(result.returncode, 1)
 
-    @unittest.skipUnless(HAS_JIT, "there is no native code")
+    @needs_jit
     def test_redefinitions_of_a_hot_procedure_leave_memory_flat(self):
         count = int(os.environ.get("SONDE_REDEFINITIONS", 5000))
         warm_up = 20000  # Enough for a few major collections.
-        result = run("-c", f"""
+        result = run_sonde("-c", f"""
             (use-modules (ice-9 rdelim))
             (define (peak-kilobytes)
               (call-with-input-file "/proc/self/status"
@@ -82,7 +77,7 @@ class Memory(unittest.TestCase):
 
 class Depth(unittest.TestCase):
     def test_data_a_million_deep(self):
-        result = run("-c", """
+        result = run_sonde("-c", """
             (define deep
               (do ((i 0 (+ i 1)) (tree 'leaf (if (even? i) (list tree) (vector tree))))
                   ((= i 1000000) tree)))
@@ -134,7 +129,7 @@ class Surroundings(unittest.TestCase):
     def test_a_full_disk_is_named_by_each_command(self):
         with tempfile.TemporaryDirectory() as folder:
             recording = f"{folder}/run.sonde"
-            run("profile", "-o", recording, "-c", FIBO)
+            run_sonde("profile", "-o", recording, "-c", FIBO)
             for words in [["report", recording], ["query", recording, "(procedures)"],
                           ["export", recording, "--format", "json"],
                           ["view", recording, "-o", "/dev/full"], ["-c", FIBO]]:
@@ -145,11 +140,11 @@ class Surroundings(unittest.TestCase):
 
     def test_a_limit_on_the_size_of_files_is_named(self):
         with tempfile.TemporaryDirectory() as folder:
-            run("profile", "-o", "run.sonde", "-c", FIBO, cwd=folder)
+            run_sonde("profile", "-o", "run.sonde", "-c", FIBO, cwd=folder)
             for words in [["decode", "run.sonde", "tree"], ["view", "run.sonde", "-o", "page"],
                           ["-c", '(with-output-to-file "big" (lambda () (write (iota 99))))']]:
                 with self.subTest(words=words):
-                    result = run(*words, cwd=folder, preexec_fn=limit_files)
+                    result = run_sonde(*words, cwd=folder, preexec_fn=limit_files)
                     self.assertIn("File too large", result.stderr)
                     self.assertEqual(result.returncode, 1)
 
@@ -166,7 +161,7 @@ class Surroundings(unittest.TestCase):
     def test_without_executable_memory_it_interprets(self):
         for command in [], ["profile"], ["cover"]:
             with self.subTest(command=command):
-                result = run(*command, "-c", FIBO, preexec_fn=refuse_executable_memory)
+                result = run_sonde(*command, "-c", FIBO, preexec_fn=refuse_executable_memory)
                 self.assertIn("no memory for native code: Permission denied", result.stderr)
                 self.assertEqual((result.stdout, result.returncode), ("17711", 0))
 

@@ -2,14 +2,14 @@
 
 import math
 import operator
-import os
 import random
 import struct
-import subprocess
 import tempfile
 import unittest
 from decimal import Decimal
 from fractions import Fraction
+
+from tests.support import run_sonde
 
 CASES = 2000
 
@@ -57,8 +57,7 @@ class AgainstPythonTest(unittest.TestCase):
             program.write("(define (show x) (write x) (newline))\n")
             program.writelines(f"(show {expression})\n" for expression, _ in cases)
             program.flush()
-            done = subprocess.run([os.environ["SONDE"], program.name], capture_output=True,
-                                  text=True, check=False)
+            done = run_sonde(program.name)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         for (expression, expected), line in zip(cases, done.stdout.splitlines(), strict=True):
             self.assertEqual(read(line), expected, expression)

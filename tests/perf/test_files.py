@@ -5,17 +5,17 @@ import resource
 import stat
 import struct
 import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
-SONDE = os.environ["SONDE"]
+from tests.support import SONDE, needs_jit, new_folder
+
 HOT = "(define (spin n) (if (> n 0) (spin (- n 1)) 'done)) (display (spin 100000))"
 
 
 class Run(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder = new_folder(self)
 
     def sonde(self, *arguments, text="", temporary=None, **options):
         environment = os.environ | {"TMPDIR": str(temporary or self.folder)}
@@ -38,7 +38,7 @@ class WithoutNativeCode(Run):
         self.assertEqual(list(self.folder.iterdir()), [])
 
 
-@unittest.skipUnless(os.environ.get("SONDE_JIT") != "no", "this build has no JIT")
+@needs_jit
 class Files(Run):
     def test_every_command_that_runs_code_takes_it(self):
         (self.folder / "hot.scm").write_text(HOT)

@@ -3,12 +3,12 @@
 import os
 import re
 import subprocess
-import tempfile
 import unittest
 from collections import Counter
 from pathlib import Path
 
-from tests.profile.reports import SONDE, Report
+from tests.profile.reports import Report
+from tests.support import SONDE, needs_jit, new_folder
 
 PROGRAMS = Path(__file__).parent / "programs"
 RECORD = ["record", "--quiet", "-k", "mono", "-e", "cpu-clock:u", "-o", "perf.data"]
@@ -16,10 +16,10 @@ RECORD = ["record", "--quiet", "-k", "mono", "-e", "cpu-clock:u", "-o", "perf.da
 SECONDS, PERF_HZ, SONDE_HZ = "3", "4999", "4001"
 
 
-@unittest.skipUnless(os.environ.get("SONDE_JIT") != "no", "this build has no JIT")
+@needs_jit
 class WithPerf(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder = new_folder(self)
         self.addCleanup(self.remove_maps)
         trial = self.perf(*RECORD, "true", check=False)
         if trial.returncode != 0:

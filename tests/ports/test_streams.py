@@ -5,24 +5,20 @@ import pty
 import select
 import signal
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-PATIENCE = 20
+from tests.support import PATIENCE, SONDE, new_folder
 
 
 class StreamsTest(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = new_folder(self)
 
     def start(self, program, *options, **streams):
         (self.folder / "program.scm").write_text(program, encoding="utf-8")
         streams = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")} | streams
         process = subprocess.Popen(
-            [os.path.abspath(os.environ["SONDE"]), *options, "program.scm"],
+            [SONDE, *options, "program.scm"],
             cwd=self.folder, bufsize=0, env=os.environ | {"LC_ALL": "C"}, **streams)
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)

@@ -1,12 +1,11 @@
 """Runs the profiler and reads what it prints, as a user's script would."""
 
-import os
 import re
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-SONDE = os.environ["SONDE"]
+from tests.support import run_sonde
+
 PROGRAMS = Path(__file__).parent / "programs"
 
 NUMBERS = r" *(\d+\.\d\d) +(\d+\.\d\d) +(\d+\.\d\d) +(\d+\.\d\d)"
@@ -64,8 +63,8 @@ def read_row(line):
 
 
 def sonde(*arguments, **options):
-    options = {"cwd": PROGRAMS, "input": ""} | options
-    return subprocess.run([SONDE, *arguments], capture_output=True, encoding="utf-8", **options)
+    options = {"cwd": PROGRAMS} | options
+    return run_sonde(*arguments, **options)
 
 
 def repl(lines, flags=(), **options):

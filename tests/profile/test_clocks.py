@@ -10,7 +10,8 @@ import subprocess
 import time
 import unittest
 
-from tests.profile.reports import PROGRAMS, SONDE, Report, profile, repl
+from tests.profile.reports import PROGRAMS, Report, profile, repl
+from tests.support import SONDE
 
 CALL_NUMBERS = {
     "x86_64": {"perf_event_open": 298, "timer_create": 222},

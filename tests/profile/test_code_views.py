@@ -1,12 +1,11 @@
 """The instructions, opcodes and units views."""
 
-import os
 import re
 import unittest
 
 from tests.profile.reports import Report, sonde
+from tests.support import needs_jit
 
-HAS_JIT = os.environ.get("SONDE_JIT") != "no"
 VIEWS = ["flat", "units", "opcodes", "instructions", "instructions heavy", "instructions *",
          "instructions heavy #:limit 5", "units heavy", "instructions absent"]
 INSTRUCTION = re.compile(r"(?m)^(?: *(\d+\.\d\d) +(\d+)| {16})    [ \dA-F]{4,}  (\S.*)")
@@ -80,7 +79,7 @@ class Interpreted(Checks, unittest.TestCase):
                          "The profile has no bytecode to show for that.\n")
 
 
-@unittest.skipUnless(HAS_JIT, "this build has no JIT")
+@needs_jit
 class Native(Checks, unittest.TestCase):
     def check_units_add_up(self):
         rows = UNIT.findall(self.views["units"])

@@ -1,17 +1,16 @@
 """`sonde profile`."""
 
-import tempfile
 import unittest
-from pathlib import Path
 
 from tests.profile.reports import PROGRAMS, Report, sonde
+from tests.support import new_folder
 
 WORKLOADS = (PROGRAMS / "workloads.scm").read_text(encoding="utf-8")
 
 
 class CommandLine(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder = new_folder(self)
 
     def profile(self, ending, *options, name="main.scm"):
         (self.folder / name).write_text(WORKLOADS + ending, encoding="utf-8")

@@ -4,19 +4,17 @@ import json
 import os
 import re
 import stat
-import tempfile
 import unittest
-from pathlib import Path
 
 from tests.profile.reports import PROGRAMS, Report, sonde
+from tests.support import needs_jit, new_folder
 
 UNIT_FILES = ["bytecode.txt", "contour.txt", "exits.txt", "ir.txt", "mcode.txt", "name.txt"]
-NEEDS_JIT = unittest.skipIf(os.environ.get("SONDE_JIT") == "no", "this build has no JIT")
 
 
 class Decode(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder = new_folder(self)
         self.out = self.folder / "out"
 
     def record(self, program, *flags):
@@ -42,7 +40,7 @@ class Decode(unittest.TestCase):
         return min(path.parent for path in self.out.glob("units/*/name.txt")
                    if path.read_text().startswith(name + "  "))
 
-    @NEEDS_JIT
+    @needs_jit
     def test_the_tree(self):
         self.record((PROGRAMS / "native.scm").read_text() + "(main)")
         self.assertEqual(self.decode(umask=0), "")
@@ -72,8 +70,8 @@ class Decode(unittest.TestCase):
         modes = {stat.S_IMODE(path.stat().st_mode) for path in [self.out, *self.out.rglob("*")]}
         self.assertEqual(modes, {0o600, 0o700})
 
-    @NEEDS_JIT
-    @NEEDS_JIT
+    @needs_jit
+    @needs_jit
     def test_a_large_program_lists_its_hot_code_or_all(self):
         count = 100
         body = " ".join(f"(vector-set! v {i} (+ x (vector-ref v {i})))" for i in range(40))
@@ -90,7 +88,7 @@ class Decode(unittest.TestCase):
             self.assertIn("hot", names)
             self.assertEqual(sum(name.startswith("cold") for name in names) == count, bool(flags))
 
-    @NEEDS_JIT
+    @needs_jit
     def test_a_refusal_is_an_abort(self):
         self.record("(define (f) 1) (f)", "--jit=eager", "--jit-units=0")
         self.decode()

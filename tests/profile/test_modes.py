@@ -1,12 +1,12 @@
 """Lines, bytes, zones, waits and system time go where they belong."""
 
-import os
 import subprocess
 import time
 import unittest
 from collections import Counter
 
-from tests.profile.reports import PROGRAMS, SONDE, sonde
+from tests.profile.reports import PROGRAMS, sonde
+from tests.support import HAS_JIT, SONDE, needs_jit
 
 TIERS = [(), ("--jit=off",), ("--jit=eager",)]
 SOURCE = (PROGRAMS / "modes.scm").read_text(encoding="utf-8").splitlines()
@@ -47,8 +47,7 @@ class Lines(Case):
         four = Counter({line: table[line] for line in lines_with("48271")})
         # The loop's own instructions take a fifth in an emulator, where there is also no JIT.
         self.assertGreater(four.total(), 0.7 * table.total(), table)
-        has_jit = os.environ.get("SONDE_JIT") == "yes"
-        self.assert_shares(table if has_jit else four, dict.fromkeys(four, 1), 5)
+        self.assert_shares(table if HAS_JIT else four, dict.fromkeys(four, 1), 5)
 
 
 class Allocation(Case):
@@ -77,7 +76,7 @@ class Allocation(Case):
                     counted = table[f"({lines_with(text)[0]})"]
                     self.assertAlmostEqual(counted / (20 * objects), 1, delta=0.25, msg=text)
 
-    @unittest.skipUnless(os.environ.get("SONDE_JIT") == "yes", "there is no native code")
+    @needs_jit
     def test_it_stays_in_native_code(self):
         table = shown("""(small-objects 100000)
             (show (profile-samples (sampled 200 (lambda () (small-objects 1000000)) #:mode 'alloc))

@@ -1,10 +1,10 @@
 """Source files as people save them give the same results and positions."""
 
-import os
 import pathlib
-import subprocess
 import tempfile
 import unittest
+
+from tests.support import run_sonde
 
 PROGRAM = '(define größe "a\nb") ; é\n(write größe)\n\t(list "λ" (car 5))\n'.encode()
 FAULT = "x.scm:4:12: car: expected a pair as argument 1, got 5"
@@ -13,8 +13,7 @@ FAULT = "x.scm:4:12: car: expected a pair as argument 1, got 5"
 def run(text):
     with tempfile.TemporaryDirectory() as folder:
         pathlib.Path(folder, "x.scm").write_bytes(text)
-        result = subprocess.run([os.path.abspath(os.environ["SONDE"]), "x.scm"], cwd=folder,
-                                capture_output=True, encoding="utf-8", timeout=60)
+        result = run_sonde("x.scm", cwd=folder)
     return result.returncode, result.stdout, result.stderr.partition("\n")[0]
 
 

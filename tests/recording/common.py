@@ -4,29 +4,27 @@ import json
 import os
 import shutil
 import subprocess
-import tempfile
 import time
 import unittest
 from pathlib import Path
 
-SONDE = os.environ["SONDE"]
+from tests.support import PATIENCE, SONDE, new_folder, run_sonde
+
 HERE = Path(__file__).resolve().parent
 PROFILE, TRACE = HERE / "files/version1-profile.sonde", HERE / "files/version1-trace.sonde"
-PATIENCE = 60  # Seconds; only a failing test waits this long.
 
 
 class InFolder(unittest.TestCase):
     """Each test has a folder of its own, with the programs in it."""
 
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder = new_folder(self)
         shutil.copytree(HERE / "programs", self.folder, dirs_exist_ok=True)
 
     def sonde(self, *arguments, status=0, record=None, typed="", **options):
         environment = os.environ | ({} if record is None else {"SONDE_RECORD": record})
-        done = subprocess.run([SONDE, *arguments], cwd=self.folder, capture_output=True,
-                              input=typed, env=environment, encoding="utf-8", errors="replace",
-                              timeout=PATIENCE, **options)
+        done = run_sonde(*arguments, cwd=self.folder, input=typed, env=environment,
+                         errors="replace", **options)
         if status is not None:
             self.assertEqual(done.returncode, status, done.stderr)
         return done

@@ -6,7 +6,8 @@ import signal
 import subprocess
 import unittest
 
-from tests.recording.common import PROFILE, SONDE, InFolder, seconds_under
+from tests.recording.common import PROFILE, InFolder, seconds_under
+from tests.support import SONDE
 from tools import recording
 
 

@@ -11,7 +11,8 @@ import termios
 import time
 import tty
 
-PATIENCE = 60  # Seconds; only a failing test waits this long.
+from tests.support import PATIENCE, SONDE
+
 ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|[78])")
 
 CTRL_A, CTRL_C, CTRL_D, CTRL_U = "\x01", "\x03", "\x04", "\x15"
@@ -33,7 +34,7 @@ class Terminal:
         self.unread = b""
         environment = {"HOME": str(home), "TERM": "xterm", "LC_ALL": "C.UTF-8"} | variables
         self.process = subprocess.Popen(
-            [os.environ["SONDE"], *arguments],
+            [SONDE, *arguments],
             stdin=self.slave, stdout=self.slave, stderr=self.slave, cwd=home, env=environment,
             start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),

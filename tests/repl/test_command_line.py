@@ -1,24 +1,19 @@
 """The command line: running programs, exit statuses and refusals; and the REPL on a pipe."""
 
-import os
 import re
 import signal
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-PATIENCE = 100
+from tests.support import PATIENCE, SONDE, new_folder, run_sonde
+
 SHOW_ARGUMENTS = "(write (cdr (command-line)))"
 RUNAWAY_RECURSION = "(define (f n) (+ 1 (f n))) (f 0)"
 
 
 class CommandLineTest(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-        self.sonde = os.environ["SONDE"]
+        self.folder = new_folder(self)
 
     def write(self, name, text):
         path = self.folder / name
@@ -27,9 +22,7 @@ class CommandLineTest(unittest.TestCase):
         return path
 
     def run_sonde(self, *arguments, input="", **streams):
-        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
-        return subprocess.run([self.sonde, *arguments], input=input, cwd=self.folder,
-                              encoding="utf-8", timeout=PATIENCE, **streams)
+        return run_sonde(*arguments, input=input, cwd=self.folder, **streams)
 
     def check(self, arguments, output, status=0, errors="", input=""):
         result = self.run_sonde(*arguments, input=input)
@@ -46,7 +39,7 @@ class Programs(CommandLineTest):
         self.check(["--", "a.scm", "-q"], '("a.scm" "-q")', input=SHOW_ARGUMENTS)
 
     def test_a_script(self):
-        for header in f"#!{self.sonde}\n", f"#!{self.sonde} -s\n!#\n":
+        for header in f"#!{SONDE}\n", f"#!{SONDE} -s\n!#\n":
             script = self.write("script", header + SHOW_ARGUMENTS)
             script.chmod(0o755)
             self.assertEqual(subprocess.check_output([script, "one"]), b'("one")')
@@ -160,7 +153,7 @@ class PipedRepl(CommandLineTest):
         self.check([], "$1 = 200000\n", input="(length '(" + "x\n" * 200000 + "))")
 
     def test_each_answer_comes_before_the_next_question(self):
-        with subprocess.Popen([self.sonde], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+        with subprocess.Popen([SONDE], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                               stderr=subprocess.DEVNULL, bufsize=0) as process:
             process.stdin.write(b"(define kept 5) kept\n")
             self.assertEqual(process.stdout.readline(), b"$1 = 5\n")

@@ -1,12 +1,11 @@
 """The REPL at a terminal: editing, history, completion, colour and Ctrl-C."""
 
 import signal
-import tempfile
 import termios
 import unittest
-from pathlib import Path
 
 from tests.repl.terminal import CTRL_A, CTRL_C, CTRL_D, CTRL_U, ENTER, LEFT, UP, Terminal, plain
+from tests.support import new_folder
 
 PROMPT = "sonde> "
 MORE = "...    "
@@ -15,9 +14,7 @@ STARTED = '(begin (display (+ 40 2)) (newline) '  # It shows 42 before the rest 
 
 class TerminalTest(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.home = Path(folder.name)
+        self.home = new_folder(self)
 
     def start(self, *arguments, **settings):
         terminal = Terminal(self.home, *arguments, **settings)

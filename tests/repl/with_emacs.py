@@ -2,11 +2,9 @@
 
 import os
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-SONDE = Path(os.environ["SONDE"]).resolve()
+from tests.support import SONDE, new_folder
 
 RUN_SCHEME = """
 (require 'cmuscheme)
@@ -62,7 +60,7 @@ COMPILE = """
 
 class Emacs(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder = new_folder(self)
 
     def emacs(self, program, **environment):
         (self.folder / "test.el").write_text(program, encoding="utf-8")

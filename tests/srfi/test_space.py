@@ -1,8 +1,8 @@
 """Walking a long stream must not keep the part that has been passed."""
 
-import os
-import subprocess
 import unittest
+
+from tests.support import run_sonde
 
 PROGRAM = """
 (import (scheme base) (scheme write) (srfi 41))
@@ -17,6 +17,5 @@ class Space(unittest.TestCase):
     def test_streams_run_in_constant_space(self):
         for jit in ("on", "off"):
             with self.subTest(jit=jit):
-                command = [os.environ["SONDE"], f"--jit={jit}", "--heap-limit=4M", "-c", PROGRAM]
-                result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+                result = run_sonde(f"--jit={jit}", "--heap-limit=4M", "-c", PROGRAM)
                 self.assertEqual((result.stdout, result.stderr), ("(100000 100000 100000)", ""))

@@ -1,9 +1,9 @@
 """Editing a module's file while the REPL runs."""
 
-import os
-import subprocess
 import tempfile
 import unittest
+
+from tests.support import run_sonde
 
 MODULE = '(define-module (m) #:export (f {}))\n(define (f) {})\n'
 LIBRARY = '(define-library (m) (import (scheme base)) (export f) (begin (define (f) {})))'
@@ -16,9 +16,7 @@ def save(text):
 
 def session(*lines):
     with tempfile.TemporaryDirectory() as folder:
-        return subprocess.run([os.path.abspath(os.environ['SONDE'])], input='\n'.join(lines),
-                              cwd=folder, text=True, stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT, timeout=60).stdout
+        return run_sonde(input='\n'.join(lines), cwd=folder, merged=True).stdout
 
 
 class Reload(unittest.TestCase):

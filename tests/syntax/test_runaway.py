@@ -1,8 +1,8 @@
 """A macro that never ends leaves the REPL alive, also when memory runs out first."""
 
-import os
-import subprocess
 import unittest
+
+from tests.support import run_sonde
 
 SESSION = """(define kept 42)
 (define-syntax forever (syntax-rules () ((_ x) (forever (x)))))
@@ -13,7 +13,6 @@ SESSION = """(define kept 42)
 
 class Runaway(unittest.TestCase):
     def test_under_a_small_heap(self):
-        result = subprocess.run([os.environ["SONDE"], "--heap-limit=16M"], input=SESSION,
-                                capture_output=True, text=True, timeout=60)
+        result = run_sonde("--heap-limit=16M", input=SESSION)
         self.assertRegex(result.stderr, "out of memory|expansion passed its limit")
         self.assertEqual((result.returncode, result.stdout), (1, "$1 = 42\n"))

@@ -1,19 +1,17 @@
 """Tracing at a terminal: its limit, its width and Ctrl-C."""
 
-import tempfile
 import unittest
 from pathlib import Path
 
 from tests.repl.terminal import CTRL_C, ENTER, Terminal, plain
+from tests.support import new_folder
 
 PROCEDURES = Path(__file__).parent / "files" / "procedures.scm"
 
 
 class AtTerminal(unittest.TestCase):
     def setUp(self):
-        home = tempfile.TemporaryDirectory()
-        self.addCleanup(home.cleanup)
-        self.terminal = Terminal(Path(home.name), "-l", str(PROCEDURES.resolve()), columns=50)
+        self.terminal = Terminal(new_folder(self), "-l", str(PROCEDURES.resolve()), columns=50)
         self.addCleanup(self.terminal.close)
         self.terminal.expect("sonde> ")
 

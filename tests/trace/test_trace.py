@@ -1,25 +1,21 @@
 """`sonde trace`, and what tracing does to space and to compiled code."""
 
 import os
-import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
-SONDE = os.environ["SONDE"]
+from tests.support import new_folder, run_sonde
+
 PROCEDURES = (Path(__file__).parent / "files" / "procedures.scm").read_text()
 
 
 class TraceCommand(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = new_folder(self)
 
     def trace(self, program, *options, name="program.scm", header=""):
         (self.folder / name).write_text(header + PROCEDURES + program)
-        return subprocess.run([os.path.abspath(SONDE), "trace", *options, name], cwd=self.folder,
-                              capture_output=True, text=True, timeout=60)
+        return run_sonde("trace", *options, name, cwd=self.folder)
 
     def test_trace_goes_to_standard_error(self):
         result = self.trace("(display (id 1)) (exit 3)")

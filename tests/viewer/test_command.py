@@ -3,28 +3,25 @@
 import os
 import re
 import stat
-import subprocess
-import tempfile
 import time
 import unittest
 from pathlib import Path
+
+from tests.support import new_folder, run_sonde
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 
 
 class View(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = new_folder(self)
         self.assertEqual(self.sonde("trace", "-o", "run.sonde", PROGRAMS / "calls.scm")[0], 0)
 
     def sonde(self, *words, typed="", **variables):
         """The status, and all that was printed, with no desktop and no browser but those given."""
         unset = {"BROWSER": "", "DISPLAY": "", "WAYLAND_DISPLAY": "", "TMPDIR": str(self.folder)}
-        finished = subprocess.run(
-            [os.environ["SONDE"], *words], input=typed, cwd=self.folder, encoding="utf-8",
-            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=os.environ | unset | variables)
+        finished = run_sonde(*words, input=typed, cwd=self.folder, merged=True,
+                             env=os.environ | unset | variables)
         return finished.returncode, finished.stdout
 
     def browser(self, name):

@@ -1,7 +1,6 @@
 """`sonde report`, `--diff` and `sonde query` on real runs. tests/unit has the exact layouts."""
 
 import json
-import os
 import re
 import tempfile
 import unittest
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from tests.profile.reports import sonde
 from tests.repl.terminal import Terminal, plain
+from tests.support import HAS_JIT
 
 PROGRAMS = Path(__file__).parent / "programs"
 CHANGE = re.compile(r"^(?: *[-+\d.]+){5}  ([*~ ])  +(\S+)", re.M)
@@ -90,7 +90,7 @@ class Samples(InFolder):
     def test_units_and_their_deoptimisations(self):
         units = self.query("base.sonde", '(units (procedure "schedule"))')
         failed = self.query("base.sonde", "(units (> deopts 0))")
-        if os.environ["SONDE_JIT"] == "no":
+        if not HAS_JIT:
             self.assertEqual((units, failed), ([], []))
             return
         self.assertEqual({unit["procedure"] for unit in units}, {"schedule"})

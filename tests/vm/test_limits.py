@@ -1,24 +1,19 @@
 """Depth, space and the limits on both."""
-import os
 import re
-import subprocess
 import unittest
+
+from tests.support import run_sonde
 
 MODES = ("--jit=on", "--jit=off")
 DEEP = "(define (deep n) (if (= n 0) 0 (+ 1 (deep (- n 1)))))"
 CATCH = "(define (caught thunk) (guard (e (#t (error-object-message e))) (thunk)))"
 
 
-def run(*arguments, text=None):
-    return subprocess.run([os.environ["SONDE"], *arguments], input=text, capture_output=True,
-                          text=True, timeout=120, check=False)
-
-
 class Growth(unittest.TestCase):
     """A major collection traces all code and frames, so more of those must make it rarer."""
 
     def major_collections(self, program):
-        result = run("-q", text=program + "\n,statistics\n")
+        result = run_sonde("-q", input=program + "\n,statistics\n")
         self.assertEqual(result.stderr, "")
         return int(re.search(r"(\d+) major", result.stdout)[1])
 
@@ -39,7 +34,7 @@ class Limits(unittest.TestCase):
     def check(self, options, program, expected):
         for mode in MODES:
             with self.subTest(mode=mode):
-                result = run(mode, *options, "-c", program)
+                result = run_sonde(mode, *options, "-c", program)
                 self.assertEqual((result.stderr, result.stdout), ("", expected))
 
     def test_ten_million_frames(self):
@@ -97,7 +92,7 @@ class Limits(unittest.TestCase):
 
     def test_the_pages_of_large_garbage_go_back_to_the_system(self):
         # The second one's stay for reuse while the first lives.
-        result = run("-c", """
+        result = run_sonde("-c", """
             (define (resident)
               (call-with-input-file "/proc/self/statm" (lambda (port) (read port) (read port))))
             (define empty (resident))
@@ -120,7 +115,7 @@ class Limits(unittest.TestCase):
             (display (length (map - (iota 300000))))""", "300000")
 
     def test_the_repl_lives_on(self):
-        result = run("--stack-limit=8M", "--heap-limit=32M", text=DEEP + """
+        result = run_sonde("--stack-limit=8M", "--heap-limit=32M", input=DEEP + """
             (deep -1)
             (let grow ((l '())) (grow (cons 1 l)))
             (deep 5)""")
