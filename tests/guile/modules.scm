@@ -42,3 +42,12 @@
 (write (list (eval 'early (current-module)) (price) (@@ (guile-user) early)))
 (newline)
 ;=> (own 3 1)
+
+;; Reaching into a built-in library finds its exports, and none of Sonde's unchecked procedures.
+(define (outcome form)
+  (catch #t (lambda () (eval form (current-module))) (lambda (key . arguments) key)))
+(write (map outcome '(((@@ (srfi srfi-1) first) '(1))
+                      ((@@ (srfi srfi-1) %record-field) 1 2)
+                      (eval '(%record-field 1 2) (resolve-module '(scheme base)))
+                      (module-ref (resolve-module '(scheme base)) '%record-field))))
+(newline) ;=> (1 unbound-variable unbound-variable unbound-variable)

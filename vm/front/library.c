@@ -22,6 +22,7 @@ typedef enum LibraryState {
 typedef struct Library {
   Environment *environment;
   LibraryState state;
+  Environment *stand_in; // See library_inside(). Null until it is wanted.
 } Library;
 
 struct Libraries {
@@ -35,7 +36,7 @@ static void add_library(Vm *vm, Value key, Value name, Environment *environment)
     library = must_allocate(sizeof *library);
     table_set(&vm->front->libraries->defined, key, library);
   }
-  *library = (Library){environment, LIBRARY_READY};
+  *library = (Library){environment, LIBRARY_READY, NULL};
   environment_set_name(vm, environment, name);
   if (!environment->exports)
     environment->exports = exports_create(vm);
@@ -129,6 +130,20 @@ static Library *find_defined(Expander *expander, Value name) {
 Environment *library_find(Expander *expander, Value name) {
   const Library *library = find_defined(expander, name);
   return library && library->state != LIBRARY_STALE ? library->environment : NULL;
+}
+
+Environment *library_inside(Expander *expander, Value name) {
+  Library *library = find_defined(expander, name);
+  const Environment *own = library->environment;
+  if (!environment_is_builtin(own))
+    return library->environment;
+  if (!library->stand_in) {
+    library->stand_in = environment_create(expander->vm, SEES_PUBLIC);
+    library->stand_in->exports = own->exports;
+    environment_set_name(expander->vm, library->stand_in, own->name);
+    environment_import(expander->vm, library->stand_in, own->exports);
+  }
+  return library->stand_in;
 }
 
 void libraries_forget_unfinished(Vm *vm) {

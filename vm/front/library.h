@@ -21,6 +21,11 @@ const char *find_on_search_path(Expander *expander, Value file);
 // The environment of a library that needs no loading, or null.
 Environment *library_find(Expander *expander, Value name);
 
+// The same, of one that is loaded, for users' code to reach into. A built-in library sees
+// procedures that check nothing, so it has a stand-in, with its exports and the names that the REPL
+// starts with.
+Environment *library_inside(Expander *expander, Value name);
+
 // Puts the steps that load a library before `rest`.
 Value library_load(Expander *expander, Value name, Value rest);
 

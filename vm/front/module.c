@@ -268,7 +268,7 @@ Environment *module_require(Expander *expander, Value name) {
     Value load = compile_steps(vm, library_load(expander, name, VALUE_NULL));
     call_now(expander, name, load, 0, NULL);
   }
-  return library_find(expander, name);
+  return library_inside(expander, name);
 }
 
 Value module_reference(Expander *expander, const SpecialForm *form, Value syntax) {

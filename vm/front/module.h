@@ -16,7 +16,7 @@ void module_export(Expander *expander, const SpecialForm *form, Value syntax);
 // The environment of the module whose file is being run, or else the top level.
 Environment *current_module(Vm *vm);
 
-// The environment of a module or a library. If it must be loaded, that is done as in stage.h.
+// As library_inside(). If it must be loaded, that is done as in stage.h.
 Environment *module_require(Expander *expander, Value name);
 
 // For a whole `@` or `@@` form: an identifier that means that binding wherever it stands.
