@@ -82,9 +82,7 @@ void nest(Expander *expander, Value syntax, uint32_t levels) {
 
 Items open_dotted_list(Expander *expander, Value syntax, Value *tail) {
   Value list = syntax_content(expander->vm, syntax);
-  size_t count = 0;
-  for (Value rest = list; is_pair(rest); rest = cdr(rest))
-    count++;
+  size_t count = count_pairs(list);
   Items items = {SCRATCH(expander->vm, Value, count), count};
   count_work(expander, count * sizeof(Value));
   for (size_t i = 0; i < count; i++, list = cdr(list))
@@ -140,6 +138,11 @@ bool is_form_keyword(Expander *expander, Value syntax, FormId id) {
   return !meaning.local &&
          (meant_form(meaning) == &special_forms[id] ||
           strcmp(symbol_name(identifier_symbol(syntax)), special_forms[id].name) == 0);
+}
+
+bool is_marked(Expander *expander, Value list, FormId keyword) {
+  return is_pair(list) && is_pair(cdr(list)) && cdr(cdr(list)) == VALUE_NULL &&
+         is_form_keyword(expander, car(list), keyword);
 }
 
 CodeOrigin origin_of(const Expander *expander, Value keyword) {

@@ -42,6 +42,14 @@ static inline Items items_from(Items items, size_t start) {
   return (Items){items.at + start, items.count - start};
 }
 
+// The list must have no cycle, as the content of a syntax object has none.
+static inline size_t count_pairs(Value list) {
+  size_t count = 0;
+  for (; is_pair(list); list = cdr(list))
+    count++;
+  return count;
+}
+
 // The items of a list. Its tail, which is VALUE_NULL or a syntax object, goes to `tail`.
 Items open_dotted_list(Expander *expander, Value syntax, Value *tail);
 

@@ -134,5 +134,8 @@ _Noreturn void raise_malformed(Expander *expander, const Use *use);
 // Whether `syntax` is the keyword, under any imported name; or is spelled so and not bound locally.
 bool is_form_keyword(Expander *expander, Value syntax, FormId id);
 
+// Whether `list`, the content of a syntax object or a tail of that, is (keyword operand).
+bool is_marked(Expander *expander, Value list, FormId keyword);
+
 // Who is taken to have written a procedure that this keyword makes.
 CodeOrigin origin_of(const Expander *expander, Value keyword);

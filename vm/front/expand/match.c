@@ -24,8 +24,7 @@ static Ast *no_match_tree(Expander *expander, Variable *subject, Position positi
 // The name in (=> name), or #f.
 static Value failure_name(Expander *expander, Value syntax) {
   Value list = syntax_content(expander->vm, syntax);
-  bool is_arrow = list_length(list) == 2 && is_form_keyword(expander, car(list), FORM_ARROW);
-  return is_arrow ? car(cdr(list)) : VALUE_FALSE;
+  return is_marked(expander, list, FORM_ARROW) ? car(cdr(list)) : VALUE_FALSE;
 }
 
 // Puts a clause in the hole, and returns the hole for the next.

@@ -19,12 +19,6 @@ typedef ARRAY(Piece) Pieces;
 
 static Ast *expand_template(Expander *expander, Value syntax, size_t level);
 
-// Whether `list` is (keyword operand).
-static bool is_marked(Expander *expander, Value list, FormId keyword) {
-  return is_pair(list) && is_pair(cdr(list)) && cdr(cdr(list)) == VALUE_NULL &&
-         is_form_keyword(expander, car(list), keyword);
-}
-
 static bool is_marked_at_all(Expander *expander, Value list) {
   return is_marked(expander, list, FORM_UNQUOTE) ||
          is_marked(expander, list, FORM_UNQUOTE_SPLICING) ||

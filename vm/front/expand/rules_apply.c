@@ -35,13 +35,6 @@ static Value wrap(Application *application, Value content, Position position) {
 
 static bool match(Application *application, Value pattern, Value syntax);
 
-static size_t count_pairs(Value list) {
-  size_t count = 0;
-  for (; is_pair(list); list = cdr(list))
-    count++;
-  return count;
-}
-
 // Matches `count` items of `*list`, and moves past them.
 static bool match_repeat(Application *application, const Node *repeat, Value *list, size_t count) {
   size_t width = (size_t)(fixnum_value(repeat->end) - fixnum_value(repeat->slot));

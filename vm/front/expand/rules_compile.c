@@ -194,10 +194,8 @@ static Name *add_template_name(Compiler *compiler, Value identifier) {
   return name;
 }
 
-// Whether `list` is (keyword operand), inside `quasisyntax`.
-static bool is_marked(Compiler *compiler, Value list, FormId keyword) {
-  return compiler->quasi_level > 0 && is_pair(list) && is_pair(cdr(list)) &&
-         cdr(cdr(list)) == VALUE_NULL && is_form_keyword(compiler->expander, car(list), keyword);
+static bool is_quasi_marked(Compiler *compiler, Value list, FormId keyword) {
+  return compiler->quasi_level > 0 && is_marked(compiler->expander, list, keyword);
 }
 
 static Value compile_unsyntax(Compiler *compiler, Value operand) {
@@ -236,7 +234,7 @@ static Value compile_repeated_template(Compiler *compiler, Value syntax, size_t 
                                        Repeat *outer) {
   Value content = syntax_content(compiler->expander->vm, syntax);
   if (ellipses == 0 && compiler->quasi_level == 1 &&
-      is_marked(compiler, content, FORM_UNSYNTAX_SPLICING))
+      is_quasi_marked(compiler, content, FORM_UNSYNTAX_SPLICING))
     return compile_unsyntax_splicing(compiler, car(cdr(content)));
   if (ellipses == 0)
     return compile_template(compiler, syntax, outer);
@@ -255,7 +253,7 @@ static Value compile_template_items(Compiler *compiler, Node *node, Value list, 
   nest(compiler->expander, node->syntax, 1);
   while (is_pair(list)) {
     if (items.head != VALUE_NULL && node->kind == make_fixnum(NODE_LIST) &&
-        is_marked(compiler, list, FORM_UNSYNTAX)) { // (a unsyntax b) is (a . #,b).
+        is_quasi_marked(compiler, list, FORM_UNSYNTAX)) { // (a unsyntax b) is (a . #,b).
       list = make_syntax(compiler->expander->vm, list, syntax_position(car(list)));
       break;
     }
@@ -275,12 +273,12 @@ static Value compile_template_items(Compiler *compiler, Node *node, Value list, 
 
 static Value compile_quasi_list(Compiler *compiler, Node *node, Value list, Repeat *repeat) {
   size_t level = compiler->quasi_level;
-  bool splices = is_marked(compiler, list, FORM_UNSYNTAX_SPLICING);
-  if (splices || is_marked(compiler, list, FORM_UNSYNTAX)) {
+  bool splices = is_quasi_marked(compiler, list, FORM_UNSYNTAX_SPLICING);
+  if (splices || is_quasi_marked(compiler, list, FORM_UNSYNTAX)) {
     if (level == 1) // A splice here is an error.
       return compile_unsyntax(compiler, splices ? node->syntax : car(cdr(list)));
     compiler->quasi_level--;
-  } else if (is_marked(compiler, list, FORM_QUASISYNTAX)) {
+  } else if (is_quasi_marked(compiler, list, FORM_QUASISYNTAX)) {
     compiler->quasi_level++;
   }
   Value template = compile_template_items(compiler, node, list, repeat);
