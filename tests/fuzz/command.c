@@ -1,5 +1,6 @@
 // Meta-commands. An input is all that is piped to one REPL. Commands are run as well as read, since
 // each takes its own operands apart.
+#include "repl/names.h"
 #include "repl/repl.h"
 #include "repl/session.h"
 #include "tests/fuzz/fuzz.h"
@@ -8,6 +9,12 @@
 
 #include <fcntl.h>
 #include <unistd.h>
+
+// Suggesting a name for each unbound variable would take most of the time.
+WRAP(nearest_consider_bindings);
+
+void wrapped_nearest_consider_bindings(UNUSED Vm *vm, UNUSED Nearest *nearest) {
+}
 
 static void begin_session(Vm *vm) {
   Session *session = session_of(vm);
