@@ -11,7 +11,7 @@ import { accumulate, regroup } from "viewer/sums.js";
 export const ROOT = 0;
 
 /** The works that a frame may run as. The first three are in the order of Tier. */
-export const FRAME_KINDS = ["interpreter", "native", "built-in", "foreign", "system"];
+const FRAME_KINDS = ["interpreter", "native", "built-in", "foreign", "system"];
 
 export class CallTree {
   /**

@@ -155,6 +155,30 @@ function controls({ sums }, { units, unit, levels, level }) {
   ];
 }
 
+/**
+ * @param {ReturnType<typeof makeListing>} listing
+ * @param {number} index
+ * @param {{line: Line, cursor: number}} selection
+ * @param {(index: number) => void} select
+ */
+function codeRow({ sums, rows, hottest, arrows }, index, { line, cursor }, select) {
+  const row = rows[index];
+  const [target] = row.targets;
+  return html(
+    "div",
+    `listing ${row.isSource ? "quoted" : ""} ${isOn(row, line) ? "of-line" : ""}`,
+    heatCell(sums, row.cost, hottest),
+    arrows.draw(index, cursor),
+    html("span", "address", row.isSource ? `${row.position.line}` : row.address),
+    html("span", "code", row.isSource ? textAt(sums.profile, row.position) : row.text),
+    target !== undefined &&
+      button(target > index ? "↓" : "↑", () => select(target), {
+        class: "follow",
+        title: "Follow this jump",
+      }),
+  );
+}
+
 export function codePane() {
   /** @type {ReturnType<typeof makeListing>} */
   let listing;
@@ -171,31 +195,10 @@ export function codePane() {
     adjust({ source, line: number, level: chosen.level, unit: chosen.unit?.number ?? 0 });
   }
 
-  /** @param {number} index */
-  function drawRow(index) {
-    const { sums, rows, hottest, arrows } = listing;
-    const row = rows[index];
-    const [target] = row.targets;
-    const style = `listing ${row.isSource ? "quoted" : ""} ${isOn(row, line) ? "of-line" : ""}`;
-    return html(
-      "div",
-      style,
-      heatCell(sums, row.cost, hottest),
-      arrows.draw(index, cursor),
-      html("span", "address", row.isSource ? `${row.position.line}` : row.address),
-      html("span", "code", row.isSource ? textAt(sums.profile, row.position) : row.text),
-      target !== undefined &&
-        button(target > index ? "↓" : "↑", () => select(target), {
-          class: "follow",
-          title: "Follow this jump",
-        }),
-    );
-  }
-
   const list = new VirtualList({
     label: "Code",
     role: "listbox",
-    row: drawRow,
+    row: (index) => codeRow(listing, index, { line, cursor }, select),
     select,
     open: (index) => select(listing.rows[index].targets[0] ?? index),
   });

@@ -106,7 +106,7 @@ export class Columns {
 }
 
 /**
- * Takes one profile's blocks out of the document; null if it has none.
+ * Reads one profile's blocks in the document; null if it has none.
  * @param {"run" | "base"} profile
  */
 export async function unpackColumns(profile) {

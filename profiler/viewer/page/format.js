@@ -53,7 +53,7 @@ export function share(part, whole) {
  * @param {number} whole
  */
 export function percent(part, whole, decimals = 1) {
-  return `${(whole === 0 ? 0 : (100 * part) / whole).toFixed(decimals)}%`;
+  return `${share(100 * part, whole).toFixed(decimals)}%`;
 }
 
 /**
@@ -65,7 +65,7 @@ export function signed(change, format) {
 }
 
 /** @param {string} path */
-export function baseName(path) {
+function baseName(path) {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 

@@ -43,8 +43,8 @@ const VIEWS = [
  */
 function tabLinks(tabs, current) {
   return tabs.map(({ key, title }, index) => {
-    const attributes = { "aria-current": key === current && "page", "aria-keyshortcuts": index + 1 };
-    return html("a", { href: href({ view: key }), ...attributes }, title);
+    const aria = { "aria-current": key === current && "page", "aria-keyshortcuts": index + 1 };
+    return html("a", { href: href({ view: key }), ...aria }, title);
   });
 }
 

@@ -5,17 +5,8 @@ import { fill, html } from "viewer/dom.js";
 import * as format from "viewer/format.js";
 import { inspectorView, mainLine } from "viewer/inspector.js";
 import { go } from "viewer/place.js";
-import { Table } from "viewer/table.js";
-import {
-  activityBar,
-  marked,
-  meter,
-  moveBy,
-  searchBox,
-  searchPattern,
-  selecting,
-  toLine,
-} from "viewer/widgets.js";
+import { Table, activityColumn } from "viewer/table.js";
+import { marked, moveBy, searchBox, searchPattern, selecting, toLine } from "viewer/widgets.js";
 
 /** @import { Comparison } from "viewer/comparison.js" */
 /** @import { Procedure } from "viewer/profile.js" */
@@ -69,16 +60,29 @@ function changeColumns(scene, comparison) {
   ];
 }
 
+/** @param {Scene} scene */
+function amountColumns(scene) {
+  const { isTime, self, cumulative, workOf, profile } = scene.sums;
+  const style = "number wide optional";
+  const gcHint = "The part of its own time that went on collections, by what it allocated";
+  const gc = workOf[profile.works.indexOf("gc")];
+  const hint = "With all that it calls; recursion counts once";
+  const last = { key: "cumulative", title: "Cumulative", hint, style: "number wider" };
+  return [
+    amounts(scene, { key: "self", title: isTime ? "Time" : "Bytes", style }, self),
+    isTime && amounts(scene, { key: "gc", title: "GC", hint: gcHint, style }, gc),
+    amounts(scene, last, cumulative),
+  ];
+}
+
 /**
  * @param {Scene} scene
  * @returns {Column[]}
  */
 function columnsFor(scene) {
   const { profile, sums, comparison, place } = scene;
-  const { self, cumulative, workOf } = sums;
-  const greatest = self.reduce((most, value) => Math.max(most, value), 0);
+  const { self, workOf } = sums;
   const pattern = searchPattern(place.search);
-  const gc = workOf[profile.works.indexOf("gc")];
   /** @type {(Column | false)[]} */
   const columns = [
     ...(comparison ? changeColumns(scene, comparison) : []),
@@ -90,47 +94,13 @@ function columnsFor(scene) {
       value: ({ id }) => self[id],
       cell: ({ id }) => [sums.percent(self[id], 2)],
     },
-    {
-      key: "activity",
-      title: sums.isTime ? "Activity" : "",
-      style: "graphic optional",
-      value: ({ id }) => self[id],
-      cell: ({ id }) => [
-        sums.isTime
-          ? activityBar(
-              profile,
-              workOf.map((times) => times[id]),
-              greatest,
-            )
-          : meter(format.share(self[id], greatest)),
-      ],
-    },
-    amounts(
-      scene,
-      { key: "self", title: sums.isTime ? "Time" : "Bytes", style: "number wide optional" },
-      self,
+    activityColumn(
+      sums,
+      profile.procedures,
+      ({ id }) => self[id],
+      ({ id }) => workOf.map((times) => times[id]),
     ),
-    sums.isTime &&
-      amounts(
-        scene,
-        {
-          key: "gc",
-          title: "GC",
-          hint: "The part of its own time that went on collections, by what it allocated",
-          style: "number wide optional",
-        },
-        gc,
-      ),
-    amounts(
-      scene,
-      {
-        key: "cumulative",
-        title: "Cumulative",
-        hint: "With all that it calls; recursion counts once",
-        style: "number wider",
-      },
-      cumulative,
-    ),
+    ...amountColumns(scene),
     profile.run.counted && {
       key: "calls",
       title: "Calls",

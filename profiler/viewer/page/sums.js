@@ -109,7 +109,6 @@ export class Sums {
     this.inclusive = accumulate(this.values, contexts.parent);
     /** For each procedure. */
     this.self = regroup(this.values, contexts.procedure, procedures.length);
-    this.selfSamples = regroup(this.ticks, contexts.procedure, procedures.length);
     this.cumulative = this.#byOutermostFrame(this.values, this.inclusive);
   }
 

@@ -1,10 +1,13 @@
 // A table that sorts by the column that the place names.
 
 import { fill, html } from "viewer/dom.js";
+import { share } from "viewer/format.js";
 import { href } from "viewer/place.js";
 import { VirtualList } from "viewer/virtual_list.js";
+import { activityBar, meter } from "viewer/widgets.js";
 
 /** @import { Child } from "viewer/dom.js" */
+/** @import { Sums } from "viewer/sums.js" */
 
 /**
  * Numbers sort greatest first, and texts in the order of the alphabet.
@@ -17,6 +20,28 @@ import { VirtualList } from "viewer/virtual_list.js";
  * @property {(row: Row) => Child[]} cell
  * @property {string} [hint]
  */
+
+/**
+ * A bar for each row's cost; of time, it is split by activity.
+ * @template Row
+ * @param {Sums} sums
+ * @param {Row[]} rows The costliest fills the column.
+ * @param {(row: Row) => number} value
+ * @param {(row: Row) => ArrayLike<number>} works Its value for each work.
+ * @returns {TableColumn<Row>}
+ */
+export function activityColumn({ profile, isTime }, rows, value, works) {
+  const greatest = rows.reduce((most, row) => Math.max(most, value(row)), 0);
+  return {
+    key: "activity",
+    title: isTime ? "Activity" : "",
+    style: "graphic optional",
+    value,
+    cell: (row) => [
+      isTime ? activityBar(profile, works(row), greatest) : meter(share(value(row), greatest)),
+    ],
+  };
+}
 
 const ALPHABET = new Intl.Collator("en", { numeric: true });
 

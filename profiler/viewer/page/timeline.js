@@ -99,6 +99,43 @@ function followDrags(track, preview, choose) {
 }
 
 /**
+ * @param {number} from Shares,
+ * @param {number} to
+ * @param {number} length of this many nanoseconds.
+ */
+function range(from, to, length) {
+  const end = to >= 1 ? WHOLE_RUN.to : Math.round(to * length);
+  return { from: Math.round(Math.max(0, from) * length), to: end };
+}
+
+/**
+ * @param {HTMLElement} track
+ * @param {number} length
+ */
+function bindKeys(track, length) {
+  /**
+   * @param {number} shift In steps.
+   * @param {number} stretch
+   */
+  function nudge(shift, stretch) {
+    const [from, to] = [here().from / length, Math.min(1, here().to / length)];
+    const width = Math.min(1, Math.max((to - from) * stretch, SHORTEST_RANGE / length));
+    const step = Math.min(width / 2, 1 / KEY_STEPS);
+    const start = Math.max(0, Math.min(1 - width, (from + to - width) / 2 + shift * step));
+    adjust(range(start, start + width, length));
+  }
+
+  onKeys(track, {
+    ArrowLeft: () => nudge(-1, 1),
+    ArrowRight: () => nudge(1, 1),
+    "+": () => nudge(0, 1 / 2),
+    "=": () => nudge(0, 1 / 2),
+    "-": () => nudge(0, 2),
+    Escape: () => go(WHOLE_RUN),
+  });
+}
+
+/**
  * @param {Profile} profile
  * @returns {View}
  */
@@ -135,36 +172,8 @@ export function timelineView(profile) {
     selection.style.width = `${100 * (Math.min(1, to) - from)}%`;
   }
 
-  /**
-   * @param {number} from
-   * @param {number} to
-   */
-  function range(from, to) {
-    const end = to >= 1 ? WHOLE_RUN.to : Math.round(to * length);
-    return { from: Math.round(Math.max(0, from) * length), to: end };
-  }
-
-  /**
-   * @param {number} shift In steps.
-   * @param {number} stretch
-   */
-  function nudge(shift, stretch) {
-    const [from, to] = [here().from / length, Math.min(1, here().to / length)];
-    const width = Math.min(1, Math.max((to - from) * stretch, SHORTEST_RANGE / length));
-    const step = Math.min(width / 2, 1 / KEY_STEPS);
-    const start = Math.max(0, Math.min(1 - width, (from + to - width) / 2 + shift * step));
-    adjust(range(start, start + width));
-  }
-
-  followDrags(track, preview, (from, to) => go(range(from, to)));
-  onKeys(track, {
-    ArrowLeft: () => nudge(-1, 1),
-    ArrowRight: () => nudge(1, 1),
-    "+": () => nudge(0, 1 / 2),
-    "=": () => nudge(0, 1 / 2),
-    "-": () => nudge(0, 2),
-    Escape: () => go(WHOLE_RUN),
-  });
+  followDrags(track, preview, (from, to) => go(range(from, to, length)));
+  bindKeys(track, length);
 
   return {
     element: html(

@@ -92,6 +92,30 @@ function status(scene, event) {
   ];
 }
 
+/** @typedef {(tree: TraceTree, event: number, toggle: (event: number) => void) => void} Step */
+
+/** @type {Step} */
+function goInward(tree, event, toggle) {
+  if (!tree.hasChildren(event)) return;
+  if (tree.isOpen[event]) adjust({ event: event + 1 });
+  else toggle(event);
+}
+
+/** @type {Step} */
+function goOutward(tree, event, toggle) {
+  if (tree.hasChildren(event) && tree.isOpen[event]) toggle(event);
+  else if (tree.parent[event] !== NONE) adjust({ event: tree.parent[event] });
+}
+
+/**
+ * @param {Uint32Array} found
+ * @param {number} selected
+ */
+function rankAmong(found, selected) {
+  const [rank, count] = [firstAtLeast(found, selected), format.count(found.length)];
+  return found[rank] === selected ? `${format.count(rank + 1)} of ${count}` : `${count} found`;
+}
+
 /**
  * @param {Profile} profile
  * @returns {View}
@@ -136,16 +160,8 @@ export function traceView(profile) {
     open: (index) => toggle(rows[index]),
   });
   onKeys(list.element, {
-    ArrowRight() {
-      if (selected === NONE || !tree.hasChildren(selected)) return;
-      if (tree.isOpen[selected]) adjust({ event: selected + 1 });
-      else toggle(selected);
-    },
-    ArrowLeft() {
-      if (selected === NONE) return;
-      if (tree.hasChildren(selected) && tree.isOpen[selected]) toggle(selected);
-      else if (tree.parent[selected] !== NONE) adjust({ event: tree.parent[selected] });
-    },
+    ArrowRight: () => selected !== NONE && goInward(tree, selected, toggle),
+    ArrowLeft: () => selected !== NONE && goOutward(tree, selected, toggle),
     "*": () => selected !== NONE && fold(selected, tree.end[selected], true),
   });
   const box = searchBox("Find a name or a value", (step) => {
@@ -173,13 +189,7 @@ export function traceView(profile) {
       if ((selected !== NONE && tree.reveal(selected)) || isFiltered)
         rows = tree.visible(sums.filter);
 
-      const rank = firstAtLeast(found, selected);
-      box.show(
-        place.search,
-        found[rank] === selected
-          ? `${format.count(rank + 1)} of ${format.count(found.length)}`
-          : `${format.count(found.length)} found`,
-      );
+      box.show(place.search, rankAmong(found, selected));
       fill(total, format.counted(span.end - span.first, "event"));
       fill(foot, ...status(scene, selected));
       showRows();

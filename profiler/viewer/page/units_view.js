@@ -5,14 +5,12 @@ import * as format from "viewer/format.js";
 import { jumps, unitsRunning } from "viewer/inspector.js";
 import { deoptimisations, retirement } from "viewer/listings.js";
 import { go } from "viewer/place.js";
-import { Table } from "viewer/table.js";
+import { Table, activityColumn } from "viewer/table.js";
 import { toMachineCode, unitTree } from "viewer/unit_tree.js";
 import {
-  activityBar,
   choice,
   link,
   marked,
-  meter,
   moveBy,
   searchBox,
   searchPattern,
@@ -28,10 +26,6 @@ import {
  */
 function columnsFor({ profile, sums, place }) {
   const cost = (/** @type {Unit} */ unit) => sums.unitCost(unit.number);
-  const greatest = [...profile.units.values()].reduce(
-    (most, u) => Math.max(most, cost(u).value),
-    0,
-  );
   const pattern = searchPattern(place.search);
   /** @param {(unit: Unit) => number} value */
   const counts = (value) => ({
@@ -47,17 +41,12 @@ function columnsFor({ profile, sums, place }) {
       value: (unit) => cost(unit).value,
       cell: (unit) => [cost(unit).value > 0 && sums.percent(cost(unit).value)],
     },
-    {
-      key: "activity",
-      title: sums.isTime ? "Activity" : "",
-      style: "graphic optional",
-      value: (unit) => cost(unit).value,
-      cell: (unit) => [
-        sums.isTime
-          ? activityBar(profile, cost(unit).work, greatest)
-          : meter(format.share(cost(unit).value, greatest)),
-      ],
-    },
+    activityColumn(
+      sums,
+      [...profile.units.values()],
+      (unit) => cost(unit).value,
+      (unit) => cost(unit).work,
+    ),
     {
       key: "samples",
       title: "Samples",
