@@ -6,6 +6,7 @@
 #include "hooks/breakpoints.h"
 
 #include "hooks/filter.h"
+#include "hooks/line_search.h"
 #include "hooks/registry.h"
 #include "hooks/scope.h"
 #include "hooks/stop_points.h"
@@ -172,11 +173,10 @@ static Value apply_predicate(Vm *vm, void *predicate) {
 static Value warn_of_error(Vm *vm, void *error) {
   Trap *trap = as_trap(car(get_breakpoints(vm)->cursor));
   trap->has_warned = VALUE_TRUE;
-  const char *place = position_text(vm, syntax_position(trap->detail));
   ports_flush(vm);
   port_printf(vm, standard_error(vm),
               "%s: warning: the condition of trap %lld failed, and counts as false: %s\n",
-              printable(vm, place, strlen(place)), (long long)fixnum_value(trap->number),
+              place_text(vm, syntax_position(trap->detail)), (long long)fixnum_value(trap->number),
               condition_message(vm, *(Value *)error));
   return VALUE_UNSPECIFIED;
 }

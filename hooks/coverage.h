@@ -4,7 +4,6 @@
 // the code that it is about, and several may run at once.
 #pragma once
 
-#include "vm/builtins/port.h"
 #include "vm/exec/code.h"
 
 // Where an expression begins. Its count is that of the one there that ran most often.
@@ -57,11 +56,3 @@ const CoverageData *coverage_data(Value handle);
 
 // What `data` has on the text of a source, by whichever path that was read; or null.
 const CoveredSource *coverage_of_source(Vm *vm, const CoverageData *data, SourceId source);
-
-// From coverage_report.c. These may raise, and never collect.
-
-void write_coverage_summary(Vm *vm, Port *port, const CoverageData *data);
-void write_annotated_sources(Vm *vm, Port *port, const CoverageData *data);
-
-// A tracefile for lcov and genhtml. It has the sources that are files.
-void write_lcov(Vm *vm, Port *port, const CoverageData *data);

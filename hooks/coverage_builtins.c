@@ -1,5 +1,5 @@
 // (system vm coverage), with hooks/scheme/system_vm.sld. As in Guile, its lines count from 0.
-#include "hooks/coverage.h"
+#include "hooks/coverage_report.h"
 #include "vm/builtins/builtin.h"
 #include "vm/front/source.h"
 #include "vm/front/syntax.h"

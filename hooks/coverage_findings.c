@@ -6,14 +6,14 @@
 #include "vm/front/expand/features.h"
 #include "vm/front/reader.h"
 #include "vm/object/heap.h"
+#include "vm/object/order.h"
 
 // Sources.
 
 // The file may have been a pipe, or be gone by now.
 static char *resolve_path(Vm *vm, const char *name) {
   char *path = realpath(name, NULL);
-  name = absolute_path(vm, name);
-  return path ? path : must_copy(name, strlen(name) + 1);
+  return path ? path : must_copy_text(absolute_path(vm, name));
 }
 
 SeenSource *see_source(Vm *vm, Findings *findings, SourceId source) {
@@ -121,8 +121,6 @@ static void add_unread_forms(Vm *vm, SourceId source, FindingList *list) {
 
 // Gathering.
 
-#define COMPARE(one, other) (((one) > (other)) - ((one) < (other)))
-
 static const char *name_text(Value name) {
   return is_symbol(name) ? symbol_name(name) : "";
 }
@@ -131,9 +129,9 @@ static int compare_findings(const void *left, const void *right) {
   const Finding *one = left;
   const Finding *other = right;
   if (one->position != other->position)
-    return COMPARE(one->position, other->position);
+    return rising(one->position, other->position);
   if (one->kind != other->kind)
-    return COMPARE(one->kind, other->kind);
+    return rising(one->kind, other->kind);
   return strcmp(name_text(one->name), name_text(other->name));
 }
 
@@ -195,7 +193,7 @@ static int compare_sources(const void *left, const void *right, void *vm) {
   const CoveredSource *one = left;
   const CoveredSource *other = right;
   int order = strcmp(source_name(vm, one->source), source_name(vm, other->source));
-  return order ? order : COMPARE(one->source, other->source);
+  return order ? order : rising(one->source, other->source);
 }
 
 void gather_findings(Vm *vm, Findings *findings) {

@@ -1,10 +1,8 @@
-// Coverage as a table, as annotated source, and in lcov's tracefile format.
-#include "hooks/coverage.h"
+// Coverage for people: as a table, and as annotated source.
+#include "hooks/coverage_report.h"
 
-#include "vm/exec/error.h"
 #include "vm/front/printable.h"
 #include "vm/front/source.h"
-#include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 
 #include <inttypes.h>
@@ -18,23 +16,12 @@ enum {
   LINE_COLUMNS = 5,
 };
 
-typedef struct Share {
-  size_t hit;
-  size_t found;
-} Share;
-
-typedef struct Shares {
-  Share lines;
-  Share branches;
-  Share procedures;
-} Shares;
-
 static void add_count(Share *share, uint64_t count) {
   share->found++;
   share->hit += count > 0;
 }
 
-static Shares add_shares(Shares shares, const CoveredSource *source) {
+Shares add_shares(Shares shares, const CoveredSource *source) {
   for (size_t i = 0; i < source->lines.count; i++)
     add_count(&shares.lines, source->lines.items[i].count);
   for (size_t i = 0; i < source->tests.count; i++) {
@@ -46,12 +33,8 @@ static Shares add_shares(Shares shares, const CoveredSource *source) {
   return shares;
 }
 
-static const char *printable_c(Vm *vm, const char *text) {
-  return printable(vm, text, strlen(text));
-}
-
-static const char *procedure_name(Vm *vm, const CoveredProcedure *procedure) {
-  return is_symbol(procedure->name) ? printable_c(vm, symbol_name(procedure->name)) : "lambda";
+const char *covered_name(Vm *vm, const CoveredProcedure *procedure) {
+  return is_symbol(procedure->name) ? safe_text(vm, symbol_name(procedure->name)) : "lambda";
 }
 
 // The summary.
@@ -97,7 +80,7 @@ void write_coverage_summary(Vm *vm, Port *port, const CoverageData *data) {
   for (size_t i = 0; i < data->sources.count; i++) {
     const CoveredSource *source = &data->sources.items[i];
     write_row(vm, port, add_shares((Shares){0}, source),
-              printable_c(vm, source_name(vm, source->source)));
+              safe_text(vm, source_name(vm, source->source)));
     write_missed_lines(vm, port, source);
     port_write_c(vm, port, "\n");
     total = add_shares(total, source);
@@ -154,7 +137,7 @@ static void write_notes(Annotator *annotator, const CoveredLine *line) {
     if (line->count > 0 && procedure->calls == 0)
       write_note(annotator, procedure->position,
                  scratch_printf(annotator->vm, "%s was never called",
-                                procedure_name(annotator->vm, procedure)));
+                                covered_name(annotator->vm, procedure)));
   }
   for (; annotator->next_test < source->tests.count; annotator->next_test++) {
     const CoveredTest *test = &source->tests.items[annotator->next_test];
@@ -176,7 +159,7 @@ static const char *count_text(const Annotator *annotator, const CoveredLine *lin
 static void write_annotated(Annotator *annotator) {
   Vm *vm = annotator->vm;
   const CoveredSource *source = annotator->source;
-  port_printf(vm, annotator->port, ";; %s\n", printable_c(vm, source_name(vm, source->source)));
+  port_printf(vm, annotator->port, ";; %s\n", safe_text(vm, source_name(vm, source->source)));
   size_t next = 0;
   size_t length;
   const char *text;
@@ -198,79 +181,4 @@ static void write_annotated(Annotator *annotator) {
 void write_annotated_sources(Vm *vm, Port *port, const CoverageData *data) {
   for (size_t i = 0; i < data->sources.count; i++)
     write_annotated(&(Annotator){vm, port, &data->sources.items[i], data->exact, 0, 0});
-}
-
-// lcov.
-
-static int compare_names(const void *left, const void *right) {
-  return strcmp(**(char **const *)left, **(char **const *)right);
-}
-
-// To lcov a name is a key, which a comma ends. Names that are not unique get their place.
-static char **lcov_names(Vm *vm, const CoveredSource *source) {
-  size_t count = source->procedures.count;
-  char **names = SCRATCH(vm, char *, count);
-  char ***sorted = SCRATCH(vm, char **, count);
-  bool *is_shared = SCRATCH(vm, bool, count);
-  for (size_t i = 0; i < count; i++) {
-    names[i] = scratch_printf(vm, "%s", procedure_name(vm, &source->procedures.items[i]));
-    for (char *comma = names[i]; (comma = strchr(comma, ','));)
-      *comma = ';';
-    sorted[i] = &names[i];
-  }
-  qsort(sorted, count, sizeof *sorted, compare_names);
-  for (size_t i = 1; i < count; i++) {
-    if (compare_names(&sorted[i - 1], &sorted[i]) == 0)
-      is_shared[sorted[i - 1] - names] = is_shared[sorted[i] - names] = true;
-  }
-  for (size_t i = 0; i < count; i++) {
-    const CoveredProcedure *procedure = &source->procedures.items[i];
-    if (is_shared[i] || !is_symbol(procedure->name) || !*names[i])
-      names[i] = scratch_printf(vm, "%s@%u:%u", names[i], position_line(procedure->position),
-                                position_column(procedure->position));
-  }
-  return names;
-}
-
-static void write_lcov_procedures(Vm *vm, Port *port, const CoveredSource *source) {
-  const CoveredProcedure *procedures = source->procedures.items;
-  char **names = lcov_names(vm, source);
-  for (size_t i = 0; i < source->procedures.count; i++)
-    port_printf(vm, port, "FN:%u,%s\n", position_line(procedures[i].position), names[i]);
-  for (size_t i = 0; i < source->procedures.count; i++)
-    port_printf(vm, port, "FNDA:%" PRIu64 ",%s\n", procedures[i].calls, names[i]);
-}
-
-// A test's block is its column, which keeps it the same in every run. Branch 0 is the true one.
-static void write_lcov_test(Vm *vm, Port *port, const CoveredTest *test) {
-  bool was_tested = test->outcomes[false] || test->outcomes[true];
-  for (unsigned branch = 0; branch < COUNT_OF(test->outcomes); branch++)
-    port_printf(vm, port, "BRDA:%u,%u,%u,%s\n", position_line(test->position),
-                position_column(test->position), branch,
-                was_tested ? scratch_printf(vm, "%" PRIu64, test->outcomes[!branch]) : "-");
-}
-
-static void write_lcov_record(Vm *vm, Port *port, const CoveredSource *source) {
-  Shares shares = add_shares((Shares){0}, source);
-  port_printf(vm, port, "TN:\nSF:%s\n", source->path);
-  write_lcov_procedures(vm, port, source);
-  port_printf(vm, port, "FNF:%zu\nFNH:%zu\n", shares.procedures.found, shares.procedures.hit);
-  for (size_t i = 0; i < source->tests.count; i++)
-    write_lcov_test(vm, port, &source->tests.items[i]);
-  port_printf(vm, port, "BRF:%zu\nBRH:%zu\n", shares.branches.found, shares.branches.hit);
-  for (size_t i = 0; i < source->lines.count; i++)
-    port_printf(vm, port, "DA:%u,%" PRIu64 "\n", source->lines.items[i].number,
-                source->lines.items[i].count);
-  port_printf(vm, port, "LF:%zu\nLH:%zu\nend_of_record\n", shares.lines.found, shares.lines.hit);
-}
-
-void write_lcov(Vm *vm, Port *port, const CoverageData *data) {
-  for (size_t i = 0; i < data->sources.count; i++) {
-    const CoveredSource *source = &data->sources.items[i];
-    if (source->path && strchr(source->path, '\n'))
-      raise_error(vm, ERROR_FILE, VALUE_NULL, "lcov cannot name %s, whose path has a line break",
-                  printable_c(vm, source->path));
-    if (source->path)
-      write_lcov_record(vm, port, source);
-  }
 }

@@ -97,8 +97,7 @@ bool filter_has_code(Value filter, const Code *code) {
 
 // Following definitions.
 
-static void note_definition(Vm *vm, Code *code, void *context) {
-  (void)vm;
+static void note_definition(UNUSED Vm *vm, Code *code, void *context) {
   Name *name = context;
   name->known |= is_defined_as(name, code) && is_visible_procedure(code);
 }
@@ -271,4 +270,8 @@ void filter_check(Vm *vm, Value filter, Position place) {
   if (place == NO_POSITION)
     raise_error(vm, ERROR_UNBOUND, VALUE_NULL, "%s", reason);
   raise_error_at(vm, place, ERROR_UNBOUND, VALUE_NULL, "%s", reason);
+}
+
+void check_procedure_names(Vm *vm, Value targets, Position place) {
+  filter_check(vm, make_filter(vm, targets), place);
 }

@@ -32,3 +32,6 @@ const char *explain_unknown_name(Vm *vm, Value name);
 
 // Raises that explanation as an error, if there is such a name. `place` may be NO_POSITION.
 void filter_check(Vm *vm, Value filter, Position place);
+
+// The same for a list of symbols and procedures. It may load built-ins.
+void check_procedure_names(Vm *vm, Value targets, Position place);

@@ -42,8 +42,7 @@ static void free_flight(Flight *flight) {
   free(flight);
 }
 
-static void destroy_flights(Vm *vm, void *state) {
-  (void)vm;
+static void destroy_flights(UNUSED Vm *vm, void *state) {
   for (Flight *flight = *(Flight **)state, *later; flight; flight = later) {
     later = flight->later;
     free_flight(flight);

@@ -1,4 +1,5 @@
 // What Guile's tracing and traps need from C; see hooks/scheme/system_vm.sld and system_traps.sld.
+#include "hooks/scheme_frames.h"
 #include "hooks/scheme_hooks.h"
 #include "hooks/stop_points.h"
 #include "hooks/traps.h"
@@ -113,7 +114,7 @@ static TrapHandler *trap_handler(Vm *vm) {
 }
 
 static void call_trap_handler(Vm *vm, Value trap, const HookEvent *event) {
-  call_scheme_handler(vm, trap_handler(vm)->procedure, as_trap(trap)->number, event);
+  call_scheme_handler(vm, VALUE_FALSE, trap_handler(vm)->procedure, as_trap(trap)->number, event);
 }
 
 CONTROL_BUILTIN(set_trap_handler, "%set-trap-handler!", 1, 1, "handler",

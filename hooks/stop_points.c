@@ -3,8 +3,7 @@
 
 #include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
-#include "vm/front/front.h"
-#include "vm/front/reader.h"
+#include "vm/front/source.h"
 
 // A walk through a clause. Whether an instruction is a stop point depends on those before it.
 typedef struct Scan {
@@ -122,95 +121,9 @@ bool begins_line(Vm *vm, const Code *clause, uint32_t pc) {
   return begins;
 }
 
-static uint32_t distance(uint32_t a, uint32_t b) {
-  return a > b ? a - b : b - a;
-}
-
-static void consider_line(LineSearch *search, uint32_t line) {
-  if (line == 0)
-    return;
-  uint32_t own = distance(line, search->wanted);
-  uint32_t best = search->nearest ? distance(search->nearest, search->wanted) : UINT32_MAX;
-  if (own < best || (own == best && line > search->nearest))
-    search->nearest = line;
-  if (line > search->last)
-    search->last = line;
-}
-
-void search_code(Vm *vm, LineSearch *search, const Code *code) {
-  for (const Code *clause = code; clause; clause = clause->next_clause) {
-    for (Scan scan = begin_scan(vm, clause); scan.pc < clause->length; scan_on(vm, &scan))
-      consider_line(search, line_of(&scan, search->source));
-    for (size_t i = 0; i < clause->children.count; i++)
-      search_code(vm, search, clause->children.items[i]);
-  }
-}
-
-// Going by the text, which is a guess: a line has code if an expression may begin on it.
-
-enum {
-  DEEPEST_TEXT = 64
-};
-
-static bool is_named(Value syntax, const char *const *names) {
-  for (; is_syntax(syntax) && is_identifier(syntax) && *names; names++)
-    if (strcmp(symbol_name(identifier_symbol(syntax)), *names) == 0)
-      return true;
-  return false;
-}
-
-static void search_text(Vm *vm, LineSearch *search, Value syntax, int depth) {
-  static const char *const without_code[] = {"define-module",
-                                             "define-record-type",
-                                             "define-syntax",
-                                             "export",
-                                             "import",
-                                             "use-modules",
-                                             NULL};
-  static const char *const with_heading[] = {"define", "define*", "define-library", "define-public",
-                                             NULL};
-  Value items = as_syntax(syntax)->content;
-  Value head = is_pair(items) ? car(items) : VALUE_FALSE;
-  if (depth > DEEPEST_TEXT || is_named(head, without_code))
-    return;
-  if (is_named(head, with_heading) && is_pair(cdr(items)))
-    items = cdr(cdr(items));
-  else
-    consider_line(search, position_line(syntax_position(syntax)));
-  bool is_call =
-      is_syntax(head) && is_identifier(head) && !front_is_macro(vm, identifier_symbol(head));
-  for (; is_pair(items); items = cdr(items))
-    if (!is_call || is_pair(as_syntax(car(items))->content))
-      search_text(vm, search, car(items), depth + 1);
-}
-
-typedef struct Survey {
-  LineSearch *search;
-  ARRAY(Position) compiled; // The top-level forms whose procedures exist.
-} Survey;
-
-static void survey_code(Vm *vm, Code *code, void *context) {
-  Survey *survey = context;
-  if (code->parent || code->children.count == 0)
-    return;
-  search_code(vm, survey->search, code);
-  SCRATCH_PUSH(vm, survey->compiled, code->position);
-}
-
-static bool is_compiled(const Survey *survey, Position start, Position end) {
-  for (size_t i = 0; i < survey->compiled.count; i++)
-    if (start <= survey->compiled.items[i] && survey->compiled.items[i] < end)
-      return true;
-  return false;
-}
-
-void search_source(Vm *vm, LineSearch *search) {
-  Survey survey = {.search = search};
-  code_for_each(vm, survey_code, &survey);
-  if (!source_is_file(vm, search->source))
-    return;
-  Cursor cursor = source_start(search->source);
-  for (Value form; (form = read_syntax(vm, &cursor)) != VALUE_EOF;)
-    if (!is_compiled(&survey, syntax_position(form), cursor_position(&cursor)))
-      search_text(vm, search, form, 0);
+void for_each_line_with_code(Vm *vm, const Code *clause, SourceId source,
+                             void (*visit)(void *context, uint32_t line), void *context) {
+  for (Scan scan = begin_scan(vm, clause); scan.pc < clause->length; scan_on(vm, &scan))
+    if (line_of(&scan, source) > 0)
+      visit(context, line_of(&scan, source));
 }

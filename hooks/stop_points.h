@@ -13,17 +13,6 @@ bool is_stop_point(Vm *vm, const Code *clause, uint32_t pc);
 // A top-level definition is not: a breakpoint on a procedure's line is for its calls.
 bool begins_line(Vm *vm, const Code *clause, uint32_t pc);
 
-// A search for the line that has code and is nearest to `wanted`; of two, the later.
-typedef struct LineSearch {
-  SourceId source;
-  uint32_t wanted;
-  uint32_t nearest; // 0 until there is one.
-  uint32_t last;    // The last line that has code.
-} LineSearch;
-
-// Considers a procedure or top-level form, and the procedures inside it.
-void search_code(Vm *vm, LineSearch *search, const Code *code);
-
-// Considers the whole source. In forms of a file that have no code now, since they have run or have
-// yet to be loaded, it goes by the text. It raises an error if that cannot be read.
-void search_source(Vm *vm, LineSearch *search);
+// Visits the line of each stop point in `source`, but for top-level definitions.
+void for_each_line_with_code(Vm *vm, const Code *clause, SourceId source,
+                             void (*visit)(void *context, uint32_t line), void *context);

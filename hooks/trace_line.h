@@ -48,15 +48,17 @@ Value make_trace_sink(Vm *vm, TraceSink *sink);
 
 // These are for hook handlers. None collects.
 
-// Writes it to the trace's port. If that fails it returns false, and the program gets the error.
-bool write_trace_line(Vm *vm, const Trace *trace, const TraceLine *line);
+// Sends it to the destination of `value`, a Trace. A trace falls silent at its limit; and when it
+// cannot write, which gives the program the error.
+void trace_show(Vm *vm, Value value, const TraceLine *line);
 
 typedef struct LineText {
   const char *bytes;
   size_t length;
 } LineText;
 
-// The two steps of that. The text is good until the next line is made; writing it may raise.
+// The two steps of that for a port. The text is good until the next line is made; writing it may
+// raise.
 LineText trace_line_text(Vm *vm, const Trace *trace, const TraceLine *line);
 void write_trace_text(Vm *vm, const Trace *trace, LineText text);
 

@@ -1,10 +1,8 @@
 // The options of `,trace`, `,tracepoint`, `sonde trace` and (sonde trace), and their defaults.
 #include "hooks/filter.h"
 #include "hooks/trace.h"
-#include "vm/builtins/port.h"
+#include "vm/builtins/terminal.h"
 #include "vm/object/heap.h"
-
-#include <sys/ioctl.h>
 
 enum {
   MIN_WIDTH = 10,
@@ -50,11 +48,8 @@ const Option trace_options[] = {
 };
 
 static int64_t default_width(const Port *terminal) {
-  struct winsize size;
-  if (!terminal || ioctl(terminal->descriptor, TIOCGWINSZ, &size) != 0 || size.ws_col < MIN_WIDTH ||
-      size.ws_col > MAX_TRACE_WIDTH)
-    return DEFAULT_WIDTH;
-  return size.ws_col;
+  int64_t columns = terminal ? (int64_t)terminal_size(terminal).columns : 0;
+  return columns >= MIN_WIDTH && columns <= MAX_TRACE_WIDTH ? columns : DEFAULT_WIDTH;
 }
 
 static Value default_value(TraceOption option, Value destination, bool at_terminal) {

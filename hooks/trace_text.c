@@ -6,7 +6,6 @@
 #include "hooks/trace_line.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/disassemble.h"
-#include "vm/exec/error.h"
 #include "vm/front/printable.h"
 #include "vm/front/source.h"
 #include "vm/object/heap.h"
@@ -40,8 +39,7 @@ typedef struct Writer {
   Text text;
 } Writer;
 
-static void destroy_writer(Vm *vm, void *state) {
-  (void)vm;
+static void destroy_writer(UNUSED Vm *vm, void *state) {
   Writer *writer = state;
   if (writer->disassembly)
     fclose(writer->disassembly);
@@ -327,50 +325,4 @@ const char *trace_line_around(Vm *vm, const Trace *trace, const TraceLine *line,
   text->bytes[text->length++] = '\n';
   *length = text->length;
   return text->bytes;
-}
-
-// Writing.
-
-void write_trace_text(Vm *vm, const Trace *trace, LineText text) {
-  Port *port = as_port(trace->options[TRACE_PORT]);
-  if (!(port->flags & PORT_OPEN))
-    raise_error_at(vm, user_position(vm), ERROR_FILE, VALUE_NULL,
-                   "cannot write the trace: its port is closed");
-  if (!port_at_line_start(port))
-    port_append(vm, port, "\n", 1);
-  port_append(vm, port, text.bytes, text.length);
-  if (trace->to_terminal == VALUE_TRUE)
-    port_flush(vm, port);
-}
-
-typedef struct Output {
-  const Trace *trace;
-  LineText text;
-} Output;
-
-static Value send_line(Vm *vm, void *context) {
-  const Output *output = context;
-  write_trace_text(vm, output->trace, output->text);
-  return VALUE_UNSPECIFIED;
-}
-
-// Whether the line will only be copied to the port's buffer, which cannot fail.
-static bool is_only_buffered(const Output *output) {
-  const Port *port = as_port(output->trace->options[TRACE_PORT]);
-  return port->flags & PORT_OPEN && output->trace->to_terminal == VALUE_FALSE &&
-         output->text.length < port->capacity - port->end &&
-         (!port->partner || port->partner->end == 0);
-}
-
-bool write_trace_line(Vm *vm, const Trace *trace, const TraceLine *line) {
-  Output output = {trace, trace_line_text(vm, trace, line)};
-  if (is_only_buffered(&output)) {
-    send_line(vm, &output);
-    return true;
-  }
-  heap_pause(vm);
-  Outcome outcome = vm_protect(vm, send_line, &output);
-  heap_resume(vm);
-  hooks_check(vm, outcome);
-  return outcome.kind != OUTCOME_RAISED;
 }

@@ -5,6 +5,7 @@
 // is shown is refused, and gets no frame.
 #include "hooks/filter.h"
 #include "hooks/flight.h"
+#include "hooks/trace_selection.h"
 #include "vm/exec/disassemble.h"
 #include "vm/front/source.h"
 #include "vm/object/make.h"
@@ -52,55 +53,8 @@ static int64_t depth_of(Value frame) {
   return fixnum_value(state_of(frame)->depth);
 }
 
-static bool is_live(const Trace *trace) {
-  return trace->running == VALUE_TRUE && trace->paused == VALUE_FALSE &&
-         fixnum_value(trace->lines) <= trace_number(trace, TRACE_LIMIT);
-}
-
 static bool looks_inside(const Trace *trace) {
   return trace_has(trace, TRACE_LOOPS) || trace_has(trace, TRACE_INSTRUCTIONS);
-}
-
-// Writing lines.
-
-static const ResourceClass sink_class = {"trace-sink", NULL};
-
-Value make_trace_sink(Vm *vm, TraceSink *sink) {
-  return make_resource(vm, &sink_class, sink);
-}
-
-static bool put_line(Vm *vm, const Trace *trace, const TraceLine *line) {
-  Value destination = trace->options[TRACE_PORT];
-  if (is_resource_of(destination, &sink_class)) {
-    TraceSink *sink = as_resource(destination)->data;
-    sink->put(vm, sink, trace, line);
-    return true;
-  }
-  if (!is_box(destination))
-    return write_trace_line(vm, trace, line);
-  Value *lines = &as_box(destination)->value;
-  heap_store(vm, lines, cons(vm, trace_line_datum(vm, trace, line), *lines));
-  return true;
-}
-
-// A trace falls silent at its limit, and when it cannot write.
-static void show(Vm *vm, Value value, const TraceLine *line) {
-  Trace *trace = as_trace(value);
-  if (!is_live(trace))
-    return;
-  trace->lines += make_fixnum(1);
-  bool last = !is_live(trace);
-  TraceLine notice;
-  if (last) {
-    notice = (TraceLine){LINE_LIMIT, .count = 1, .values = &trace->options[TRACE_LIMIT]};
-    line = &notice;
-  }
-  if (trace_holds_lines(trace))
-    flight_hold(vm, value, line);
-  else if (!put_line(vm, trace, line))
-    trace_stop(vm, value);
-  if (last)
-    hooks_reselect(vm);
 }
 
 static TraceLine line_of_results(LineKind kind, int64_t depth, const Value *result) {
@@ -111,13 +65,6 @@ static TraceLine line_of_results(LineKind kind, int64_t depth, const Value *resu
 // Scopes. What #:within and #:under let in is probed only from the first entry to one of their
 // procedures, and until the program has stayed outside for a while: a while that doubles, so that
 // going in and out does not keep the VM patching code.
-
-static bool is_active(Value scopes, Value filter) {
-  for (; is_pair(scopes); scopes = cdr(scopes))
-    if (car(scopes) == filter)
-      return true;
-  return false;
-}
 
 static void set_awake(Vm *vm, Tracer *tracer, bool awake) {
   bool changed = false;
@@ -145,7 +92,7 @@ static Value enter_scopes(Vm *vm, Tracer *tracer, Value scopes) {
   for (Value rest = tracer->traces; is_pair(rest); rest = cdr(rest)) {
     for (TraceOption option = TRACE_WITHIN; option <= TRACE_UNDER; option++) {
       Value filter = as_trace(car(rest))->options[option];
-      if (filter_has_procedure(filter, vm->procedure) && !is_active(scopes, filter))
+      if (filter_has_procedure(filter, vm->procedure) && !is_scope_active(scopes, filter))
         scopes = cons(vm, filter, scopes);
     }
   }
@@ -156,60 +103,10 @@ static Value enter_scopes(Vm *vm, Tracer *tracer, Value scopes) {
 
 // Selecting.
 
-typedef struct Candidate {
-  const Code *code;
-  Value procedure; // Or #f, if only the code is known.
-  bool within;     // Whether the trace's #:within is active,
-  bool under;      // and its #:under.
-} Candidate;
-
-static bool is_named(const Trace *trace, TraceOption option, const Candidate *candidate) {
-  return candidate->procedure == VALUE_FALSE
-             ? filter_has_code(trace->options[option], candidate->code)
-             : filter_has_procedure(trace->options[option], candidate->procedure);
-}
-
-// By the options that name procedures, but for #:except.
-static bool is_chosen(const Trace *trace, const Candidate *candidate) {
-  if (trace_has(trace, TRACE_UNDER) && !candidate->under)
-    return false;
-  bool ordinary = candidate->code->origin != ORIGIN_BUILTIN || trace_has(trace, TRACE_PRIMITIVES);
-  bool everywhere = !trace_has(trace, TRACE_ONLY) && !trace_has(trace, TRACE_WITHIN);
-  return (ordinary && (everywhere || (trace_has(trace, TRACE_WITHIN) && candidate->within))) ||
-         is_named(trace, TRACE_ONLY, candidate) || is_named(trace, TRACE_WITHIN, candidate);
-}
-
-// By every option but #:when.
-static bool is_selected(const Trace *trace, Candidate candidate, Value scopes, int64_t depth) {
-  candidate.within = is_active(scopes, trace->options[TRACE_WITHIN]);
-  candidate.under = is_active(scopes, trace->options[TRACE_UNDER]);
-  return is_live(trace) && trace->leaving == VALUE_FALSE &&
-         depth < trace_number(trace, TRACE_DEPTH) && is_chosen(trace, &candidate) &&
-         !is_named(trace, TRACE_EXCEPT, &candidate);
-}
-
-// A trace of calls begins with the user's own call, not with the instructions that set it up.
-static bool shows_inside(const Trace *trace, TraceOption option, const Code *code) {
-  return trace_has(trace, option) && (option == TRACE_LOOPS || code->origin != ORIGIN_TOPLEVEL ||
-                                      !trace_has(trace, TRACE_CALLS));
-}
-
-static unsigned trace_points(const Trace *trace, const Code *code) {
-  bool awake = trace->awake == VALUE_TRUE;
-  Candidate candidate = {code, VALUE_FALSE, awake, awake};
-  if (is_chosen(trace, &candidate) && !filter_has_all(trace->options[TRACE_EXCEPT], code))
-    return PROBE_CALL | (shows_inside(trace, TRACE_LOOPS, code) ? PROBE_LOOP : 0) |
-           (shows_inside(trace, TRACE_INSTRUCTIONS, code) ? PROBE_INSTRUCTION : 0);
-  bool opens_scope =
-      is_named(trace, TRACE_WITHIN, &candidate) || is_named(trace, TRACE_UNDER, &candidate);
-  return opens_scope ? PROBE_CALL : 0;
-}
-
-static unsigned select_points(Vm *vm, HookClient *client, const Code *code) {
-  (void)vm;
+static unsigned select_points(UNUSED Vm *vm, HookClient *client, const Code *code) {
   unsigned points = 0;
   for (Value rest = ((Tracer *)client)->traces; is_pair(rest); rest = cdr(rest))
-    if (is_live(as_trace(car(rest))))
+    if (trace_is_live(as_trace(car(rest))))
       points |= trace_points(as_trace(car(rest)), code);
   return points;
 }
@@ -251,7 +148,7 @@ static bool admit_call(Vm *vm, HookClient *client, const HookEvent *event) {
     bool takes_inside = next->inside_by == VALUE_FALSE && looks_inside(trace);
     Candidate candidate = {procedure_code(vm->procedure), .procedure = vm->procedure};
     if (!(takes_call || takes_inside) ||
-        !is_selected(trace, candidate, state_of(*event->frame)->scopes, depth) ||
+        !trace_selects(trace, candidate, state_of(*event->frame)->scopes, depth) ||
         !passes_predicate(vm, trace))
       continue;
     if (takes_call)
@@ -283,15 +180,14 @@ static void show_call(Vm *vm, HookClient *client, const HookEvent *event) {
   heap_store(vm, &state->procedure, vm->procedure);
   Code *code = procedure_code(vm->procedure);
   bool starts = state->start == VALUE_FALSE && trace_has(as_trace(next->shown_by), TRACE_TIME);
-  show(vm, next->shown_by,
-       &(TraceLine){LINE_CALL, depth, vm->argument_count, vm->arguments, code, replaces_shown,
-                    .name = code->name, .position = code->position});
+  trace_show(vm, next->shown_by,
+             &(TraceLine){LINE_CALL, depth, vm->argument_count, vm->arguments, code, replaces_shown,
+                          .name = code->name, .position = code->position});
   if (starts)
     own_state(*event->frame)->start = make_fixnum(hooks_clock(vm));
 }
 
-static void show_return(Vm *vm, HookClient *client, const HookEvent *event) {
-  (void)client;
+static void show_return(Vm *vm, UNUSED HookClient *client, const HookEvent *event) {
   const FrameState *state = state_of(*event->frame);
   if (state->shown_by == VALUE_FALSE)
     return;
@@ -299,7 +195,7 @@ static void show_return(Vm *vm, HookClient *client, const HookEvent *event) {
   line.code = procedure_code(state->procedure);
   if (state->start != VALUE_FALSE)
     line.nanoseconds = hooks_clock(vm) - fixnum_value(state->start);
-  show(vm, state->shown_by, &line);
+  trace_show(vm, state->shown_by, &line);
 }
 
 // Loops and instructions.
@@ -318,8 +214,8 @@ static Value inside_trace(Vm *vm, Tracer *tracer, Value newest, const Frame *fra
   for (Value rest = tracer->traces; is_pair(rest); rest = cdr(rest)) {
     const Trace *trace = as_trace(car(rest));
     Candidate candidate = {owner, .procedure = VALUE_FALSE};
-    if (shows_inside(trace, option, owner) && !trace_has(trace, TRACE_WHEN) &&
-        is_selected(trace, candidate, state->scopes, depth_of(newest)))
+    if (trace_shows_inside(trace, option, owner) && !trace_has(trace, TRACE_WHEN) &&
+        trace_selects(trace, candidate, state->scopes, depth_of(newest)))
       return car(rest);
   }
   return VALUE_FALSE;
@@ -330,7 +226,7 @@ static void show_instruction(Vm *vm, HookClient *client, const HookEvent *event)
   frame_newest(vm, &frame);
   Value trace = inside_trace(vm, (Tracer *)client, *event->frame, &frame, TRACE_INSTRUCTIONS);
   if (trace != VALUE_FALSE && position_is_user(vm, frame_position(&frame)))
-    show(vm, trace, &(TraceLine){LINE_INSTRUCTION, depth_of(*event->frame), .frame = &frame});
+    trace_show(vm, trace, &(TraceLine){LINE_INSTRUCTION, depth_of(*event->frame), .frame = &frame});
 }
 
 // A loop's variables come into scope just after its head.
@@ -358,9 +254,9 @@ static void show_loop(Vm *vm, HookClient *client, const HookEvent *event) {
     names[i] = loop_variable_name(&frame, event->loop.first + i);
   }
   Value name = is_symbol(event->loop.name) ? event->loop.name : intern_c(vm, "do");
-  show(vm, trace,
-       &(TraceLine){LINE_LOOP, depth_of(*event->frame), count, values, .name = name,
-                    .names = names});
+  trace_show(vm, trace,
+             &(TraceLine){LINE_LOOP, depth_of(*event->frame), count, values, .name = name,
+                          .names = names});
 }
 
 // Raises and jumps. A trace that is narrowed shows those alone that touch its frames.
@@ -371,8 +267,8 @@ static void show_notice(Vm *vm, const Tracer *tracer, const TraceLine *line, boo
     bool narrowed = trace_has(trace, TRACE_ONLY) || trace_has(trace, TRACE_WITHIN) ||
                     trace_has(trace, TRACE_UNDER) || trace_has(trace, TRACE_WHEN) ||
                     line->depth >= trace_number(trace, TRACE_DEPTH);
-    if (is_live(trace) && (touches_frames || !narrowed)) {
-      show(vm, car(rest), line);
+    if (trace_is_live(trace) && (touches_frames || !narrowed)) {
+      trace_show(vm, car(rest), line);
       return;
     }
   }
@@ -423,8 +319,7 @@ static void pause_or_resume(Vm *vm, HookClient *client, const HookEvent *event) 
 
 // Starting and stopping. A predicate may stop its own trace, so a Tracer is reused, never freed.
 
-static void destroy_tracers(Vm *vm, void *state) {
-  (void)vm;
+static void destroy_tracers(UNUSED Vm *vm, void *state) {
   for (Tracer *tracer = *(Tracer **)state, *older; tracer; tracer = older) {
     older = tracer->older;
     free(tracer);
@@ -509,7 +404,7 @@ void trace_stop(Vm *vm, Value value) {
 
 void trace_renew(Vm *vm, Value value) {
   Trace *trace = as_trace(value);
-  bool was_silent = trace->running == VALUE_TRUE && !is_live(trace);
+  bool was_silent = trace->running == VALUE_TRUE && !trace_is_live(trace);
   trace->lines = make_fixnum(0);
   if (was_silent)
     hooks_reselect(vm);

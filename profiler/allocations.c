@@ -1,3 +1,4 @@
+// It draws from a generator of its own, so the program's random numbers are not disturbed.
 #include "profiler/allocations.h"
 
 #include <math.h>

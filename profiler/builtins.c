@@ -1,8 +1,8 @@
 // The procedures of (sonde profile) that make, print and store profiles. See also results.c.
 
 #include "profiler/merge.h"
+#include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
-#include "profiler/results.h"
 #include "profiler/viewer/page.h"
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/output_file.h"

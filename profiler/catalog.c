@@ -26,10 +26,10 @@ static char *copy_as_text(const char *bytes, size_t length) {
 // Its index in the listings, where its text is then up to date.
 static uint32_t find_source(Catalog *catalog, SourceId source) {
   Listings *listings = &catalog->profile->listings;
-  uint32_t index = (uint32_t)listings->sources.count;
-  if (!index_table_find(&catalog->sources, (IndexKey){source, 0}, &index)) {
+  uint32_t index =
+      index_table_intern(&catalog->sources, (IndexKey){source, 0}, listings->sources.count);
+  if (index == listings->sources.count) {
     const char *name = source_name(catalog->vm, source);
-    index_table_add(&catalog->sources, (IndexKey){source, 0}, index);
     ARRAY_PUSH(listings->sources, (SourceText){copy_as_text(name, strlen(name)), NULL});
     ARRAY_PUSH(catalog->source_lengths, SIZE_MAX);
   }
@@ -75,8 +75,8 @@ static ProcedureId find_procedure(Catalog *catalog, Identity identity) {
       kind == PROCEDURE_BUILTIN ? NO_POSITION : catalog_position(catalog, identity.position);
   // A symbol never moves, so its address stands for the name.
   IndexKey key = {identity.name, position << 3 | kind};
-  ProcedureId id = (ProcedureId)profile->procedures.count;
-  if (index_table_find(&catalog->procedures, key, &id))
+  ProcedureId id = index_table_intern(&catalog->procedures, key, profile->procedures.count);
+  if (id < profile->procedures.count)
     return id;
 
   const char *name = shown_name(identity.name, identity.origin);
@@ -88,7 +88,6 @@ static ProcedureId find_procedure(Catalog *catalog, Identity identity) {
     procedure.file =
         must_copy_text(profile->listings.sources.items[position_source(position) - 1].name);
   ARRAY_PUSH(profile->procedures, procedure);
-  index_table_add(&catalog->procedures, key, id);
   return id;
 }
 
@@ -198,7 +197,7 @@ typedef struct Counting {
   const CallCounter *counter;
 } Counting;
 
-static void add_if_called(__attribute__((unused)) Vm *vm, Code *code, void *context) {
+static void add_if_called(UNUSED Vm *vm, Code *code, void *context) {
   const Counting *counting = context;
   if (counter_calls(counting->counter, code->serial) > 0)
     procedure_of(counting->catalog, code);

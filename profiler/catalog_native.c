@@ -7,6 +7,7 @@
 
 #include "profiler/naming.h"
 #include "vm/object/heap.h"
+#include "vm/object/order.h"
 
 #include <sys/param.h>
 
@@ -154,9 +155,8 @@ static void list_some_units(Catalog *catalog) {
 static int compare_heat(const void *first, const void *second) {
   const NotedUnit *a = first;
   const NotedUnit *b = second;
-  if (a->nanoseconds != b->nanoseconds)
-    return a->nanoseconds > b->nanoseconds ? -1 : 1;
-  return a->number < b->number ? -1 : 1;
+  int order = falling(a->nanoseconds, b->nanoseconds);
+  return order != 0 ? order : rising(a->number, b->number);
 }
 
 // It leaves `unit_indices` out of date.

@@ -12,7 +12,7 @@
 // A parent's index is below its children's, so one pass over the array does the work of a walk.
 #pragma once
 
-#include "profiler/table.h"
+#include "profiler/index_table.h"
 #include "vm/object/memory.h"
 
 typedef uint32_t ContextId;

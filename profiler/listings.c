@@ -1,3 +1,4 @@
+// Freeing listings. The catalog or a recording fills them.
 #include "profiler/listings.h"
 
 // Frees one text field of each item, and then the array.

@@ -86,11 +86,9 @@ static ZoneId zone_now(Locator *locator) {
   if (name == VALUE_FALSE || strcmp(symbol_name(name), "default") == 0)
     return NO_ZONE;
   Timeline *timeline = &locator->catalog->profile->timeline;
-  ZoneId zone = (ZoneId)timeline->zones.count;
-  if (!index_table_find(&locator->zones, (IndexKey){name, 0}, &zone)) {
-    index_table_add(&locator->zones, (IndexKey){name, 0}, zone);
+  ZoneId zone = index_table_intern(&locator->zones, (IndexKey){name, 0}, timeline->zones.count);
+  if (zone == timeline->zones.count)
     ARRAY_PUSH(timeline->zones, must_copy_text(symbol_name(name)));
-  }
   return zone;
 }
 

@@ -22,7 +22,7 @@ static const IndexKey *procedure_keys(Vm *vm, const Profile *profile) {
   return keys;
 }
 
-static ProcedureId add_procedure(Profile *sum, const Procedure *procedure) {
+static void add_procedure(Profile *sum, const Procedure *procedure) {
   ProcedureId id = (ProcedureId)sum->procedures.count;
   ARRAY_PUSH(sum->procedures,
              (Procedure){.kind = procedure->kind,
@@ -31,7 +31,6 @@ static ProcedureId add_procedure(Profile *sum, const Procedure *procedure) {
                          .file = procedure->file ? must_copy_text(procedure->file) : NULL,
                          .position = without_source(procedure->position)});
   ARRAY_PUSH(sum->locations, (Location){id, NO_INDEX, .tier = TIER_BUILTIN});
-  return id;
 }
 
 // Returns the place in `sum` of each procedure of `run`.
@@ -43,10 +42,9 @@ static const ProcedureId *merge_procedures(Vm *vm, Profile *sum, const Profile *
   for (ProcedureId id = 0; id < sum->procedures.count; id++)
     index_table_add(&known, sum_keys[id], id);
   for (size_t i = 0; i < run->procedures.count; i++) {
-    if (!index_table_find(&known, run_keys[i], &places[i])) {
-      places[i] = add_procedure(sum, &run->procedures.items[i]);
-      index_table_add(&known, run_keys[i], places[i]);
-    }
+    places[i] = index_table_intern(&known, run_keys[i], sum->procedures.count);
+    if (places[i] == sum->procedures.count)
+      add_procedure(sum, &run->procedures.items[i]);
     sum->procedures.items[places[i]].calls += run->procedures.items[i].calls;
   }
   index_table_free(&known);

@@ -1,6 +1,7 @@
 // Which code users see, and under what name.
 #include "profiler/naming.h"
 
+#include "vm/front/front.h"
 #include "vm/front/source.h"
 
 // Inner lambdas of a built-in are part of it, and a built-in whose name starts with % is private.
@@ -9,7 +10,7 @@ static Code *public_builtin(Code *code) {
   for (; code && code->origin != ORIGIN_TOPLEVEL; code = code->parent)
     if (is_symbol(code->name))
       outermost = code->first_clause;
-  return outermost && symbol_name(outermost->name)[0] != '%' ? outermost : NULL;
+  return outermost && !is_internal_name(outermost->name) ? outermost : NULL;
 }
 
 Code *shown_code(Vm *vm, Code *clause) {

@@ -27,10 +27,9 @@ Profile *profile_create(void) {
   timeline_init(&profile->timeline);
   for (ProcedureId row = 0; row < RUNTIME_ROW_COUNT; row++) {
     const char *name = runtime_row_names[row];
-    size_t bytes = strlen(name) + 1;
     ARRAY_PUSH(profile->procedures, (Procedure){.kind = PROCEDURE_RUNTIME,
-                                                .name = must_copy(name, bytes),
-                                                .path = must_copy(name, bytes)});
+                                                .name = must_copy_text(name),
+                                                .path = must_copy_text(name)});
     ARRAY_PUSH(profile->locations, (Location){row, NO_INDEX, .tier = TIER_BUILTIN});
   }
   return profile;
@@ -64,7 +63,7 @@ size_t profile_bytes(const Profile *profile) {
 }
 
 void profile_add_sample(Profile *profile, Sample sample) {
-  Cost cost = {sample.count, sample.nanoseconds, sample.work == WORK_GC ? sample.nanoseconds : 0};
+  Cost cost = sample_cost(&sample);
   cost_add(&profile->contexts.nodes.items[sample.context].self, cost);
   cost_add(&profile->total, cost);
   ARRAY_PUSH(profile->timeline.samples, sample);

@@ -5,6 +5,7 @@
 #include "hooks/registry.h"
 #include "profiler/recording/take.h"
 #include "profiler/views/view.h"
+#include "vm/builtins/builtin.h"
 #include "vm/exec/error.h"
 #include "vm/exec/sample.h"
 #include "vm/front/front.h"
@@ -72,7 +73,7 @@ static Value resolve_aliases(Vm *vm, Value designators) {
     list_add(vm, &resolved,
              is_procedure(value) && procedure_code(value)->name != name ? value : name);
   }
-  return list_finish(&resolved, VALUE_NULL);
+  return resolved.head;
 }
 
 Selection resolve_selection(Vm *vm, Selection selection) {
@@ -94,7 +95,7 @@ void report_profile(Vm *vm, const Profile *profile, ReportSettings settings) {
   port_flush(vm, port);
 }
 
-static void finalize_profile(__attribute__((unused)) Vm *vm, void *profile) {
+static void finalize_profile(UNUSED Vm *vm, void *profile) {
   profile_free(profile);
 }
 
@@ -107,6 +108,10 @@ Value wrap_profile(Vm *vm, Profile *profile) {
 
 bool is_profile(Value value) {
   return is_resource_of(value, &profile_class);
+}
+
+const Profile *profile_argument(Vm *vm, const Value *argv, size_t index) {
+  return as_profile(checked_argument(vm, argv, index, is_profile, "a profile"));
 }
 
 // A run is a vector of these.

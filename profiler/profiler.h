@@ -67,6 +67,9 @@ static inline const Profile *as_profile(Value value) {
   return as_resource(value)->data;
 }
 
+// argv[index], which must be a profile.
+const Profile *profile_argument(Vm *vm, const Value *argv, size_t index);
+
 // A report's options, with the defaults filled in.
 typedef struct ReportSettings {
   size_t view; // An index into `view_names`, or DEFAULT_VIEW.

@@ -1,17 +1,10 @@
 // A profile as Scheme data: the rows of each view, as association lists, with times in seconds.
 
-#include "profiler/results.h"
-
-#include "profiler/query/query.h"
+#include "profiler/profiler.h"
 #include "profiler/views/bottom_up.h"
 #include "profiler/views/code_sums.h"
 #include "vm/builtins/builtin.h"
-#include "vm/front/source.h"
 #include "vm/front/syntax.h"
-
-const Profile *profile_argument(Vm *vm, const Value *argv, size_t index) {
-  return as_profile(checked_argument(vm, argv, index, is_profile, "a profile"));
-}
 
 // What the options after the first argument select.
 static Selection selection_argument(Vm *vm, size_t argc, const Value *argv) {
@@ -146,7 +139,7 @@ CONTROL_BUILTIN(profile_lines, "%profile:profile-lines", 1, MANY, "profile optio
     if (!cost_is_zero(row->self))
       list_add(vm, &list, line_fields(vm, profile, row, with_cost(vm, row->self, VALUE_NULL)));
   }
-  return list_finish(&list, VALUE_NULL);
+  return list.head;
 }
 
 static int by_falling_bytes(const void *a, const void *b) {
@@ -165,7 +158,7 @@ CONTROL_BUILTIN(profile_allocations, "%profile:profile-allocations", 1, MANY, "p
     list_add(vm, &list,
              line_fields(vm, profile, row, allocation_fields(vm, row->bytes, row->objects)));
   }
-  return list_finish(&list, VALUE_NULL);
+  return list.head;
 }
 
 // Activities and zones.
@@ -196,7 +189,7 @@ CONTROL_BUILTIN(profile_activity, "%profile:profile-activity", 1, MANY, "profile
     if (!cost_is_zero(sum->self))
       list_add(vm, &list, with_procedure(vm, procedure, breakdown_fields(vm, sum)));
   }
-  return list_finish(&list, VALUE_NULL);
+  return list.head;
 }
 
 CONTROL_BUILTIN(profile_zones, "%profile:profile-zones", 1, MANY, "profile option ...",
@@ -209,7 +202,7 @@ CONTROL_BUILTIN(profile_zones, "%profile:profile-zones", 1, MANY, "profile optio
       list_add(vm, &list,
                cons(vm, symbol_field(vm, "zone", profile->timeline.zones.items[zone]),
                     breakdown_fields(vm, &sums[zone])));
-  return list_finish(&list, VALUE_NULL);
+  return list.head;
 }
 
 // Code.
@@ -227,7 +220,7 @@ CONTROL_BUILTIN(profile_opcodes, "%profile:profile-opcodes", 1, MANY, "profile o
     list_add(vm, &list,
              cons(vm, symbol_field(vm, "opcode", rows.items[i].name),
                   with_work(vm, &rows.items[i].sum, VALUE_NULL)));
-  return list_finish(&list, VALUE_NULL);
+  return list.head;
 }
 
 static Value instruction_fields(Vm *vm, Value place, Value line, const char *text, Cost cost) {
@@ -245,7 +238,7 @@ static Value machine_code_field(Vm *vm, const Profile *profile, const UnitRow *r
                                 line_field(vm, profile, line->position), line->text,
                                 row->lines[i]));
   }
-  return field(vm, "instructions", list_finish(&list, VALUE_NULL));
+  return field(vm, "instructions", list.head);
 }
 
 CONTROL_BUILTIN(profile_units, "%profile:profile-units", 1, MANY, "profile option ...",
@@ -265,7 +258,7 @@ CONTROL_BUILTIN(profile_units, "%profile:profile-units", 1, MANY, "profile optio
     rest = cons(vm, count_field(vm, "unit", row->number), with_work(vm, &row->sum, rest));
     list_add(vm, &list, with_procedure(vm, &profile->procedures.items[row->procedure], rest));
   }
-  return list_finish(&list, VALUE_NULL);
+  return list.head;
 }
 
 // It is #f if no instruction of the clause took time.
@@ -283,7 +276,7 @@ static Value clause_fields(Vm *vm, const Profile *profile, const Clause *clause,
              instruction_fields(vm, count_field(vm, "pc", line->pc),
                                 line_field(vm, profile, line->position), line->text, costs[i]));
   }
-  Value rest = LIST(vm, field(vm, "instructions", list_finish(&list, VALUE_NULL)));
+  Value rest = LIST(vm, field(vm, "instructions", list.head));
   return with_procedure(vm, &profile->procedures.items[clause->procedure],
                         with_cost(vm, sum, rest));
 }
@@ -300,7 +293,7 @@ CONTROL_BUILTIN(profile_bytecode, "%profile:profile-bytecode", 1, MANY, "profile
     if (row != VALUE_FALSE)
       list_add(vm, &list, row);
   }
-  return list_finish(&list, VALUE_NULL);
+  return list.head;
 }
 
 // Stacks and the timeline.
@@ -334,7 +327,7 @@ CONTROL_BUILTIN(profile_stacks, "%profile:profile-stacks", 1, MANY, "profile opt
     if (selected[i] && !cost_is_zero(self))
       list_add(vm, &list, with_cost(vm, self, LIST(vm, field(vm, "stack", stacks[i]))));
   }
-  return list_finish(&list, VALUE_NULL);
+  return list.head;
 }
 
 CONTROL_BUILTIN(profile_samples, "%profile:profile-samples", 1, MANY, "profile option ...",
@@ -356,7 +349,7 @@ CONTROL_BUILTIN(profile_samples, "%profile:profile-samples", 1, MANY, "profile o
                     field(vm, "unit", sample->unit ? make_fixnum(sample->unit) : VALUE_FALSE),
                     field(vm, "stack", stacks[sample->context])));
   }
-  return list_finish(&list, VALUE_NULL);
+  return list.head;
 }
 
 BUILTIN(profile_collections, "%profile:profile-collections", 1, 1, "profile",
@@ -374,7 +367,7 @@ BUILTIN(profile_collections, "%profile:profile-collections", 1, 1, "profile",
                   count_field(vm, "bytes-before", event->bytes_before),
                   count_field(vm, "bytes-after", event->bytes_after)));
   }
-  return list_finish(&list, VALUE_NULL);
+  return list.head;
 }
 
 BUILTIN(profile_totals, "profile-totals", 1, 1, "profile",
@@ -394,52 +387,4 @@ BUILTIN(profile_totals, "profile-totals", 1, 1, "profile",
               symbol_field(vm, "mode", profile_mode_names[profile->mode]),
               time_field(vm, "elapsed", profile->elapsed), text_field(vm, "title", profile->title),
               text_field(vm, "damage", profile->damage));
-}
-
-// Queries.
-
-static Value cell_value(Vm *vm, const Field *column, Cell cell, const Value *chains) {
-  if (!cell.present)
-    return VALUE_FALSE;
-  if (column->kind == FIELD_INTEGER && cell.number < (double)FIXNUM_MAX)
-    return make_fixnum((int64_t)cell.number);
-  if (is_numeric(column))
-    return make_flonum(vm, cell.number);
-  if (column->kind == FIELD_CHAIN)
-    return cell.index == NO_INDEX ? VALUE_NULL : chains[cell.index];
-  bool is_name = column->kind == FIELD_CHOICE || column->kind == FIELD_PROCEDURE;
-  return is_name ? intern_c(vm, cell.text) : string_from_c(vm, cell.text);
-}
-
-// For each link the names of its chain, newest first.
-static const Value *chain_names(Vm *vm, const Dataset *dataset) {
-  Value *chains = SCRATCH(vm, Value, dataset->links.count);
-  for (size_t i = 0; i < dataset->links.count; i++) {
-    Link link = dataset->links.items[i];
-    chains[i] = cons(vm, intern_c(vm, dataset->profile->procedures.items[link.procedure].name),
-                     link.previous == NO_INDEX ? VALUE_NULL : chains[link.previous]);
-  }
-  return chains;
-}
-
-CONTROL_BUILTIN(run_query, "%run-query", 2, 2, "profile text", "The rows that a query selects.") {
-  const Profile *profile = profile_argument(vm, argv, 0);
-  size_t length = 0;
-  const char *text = string_to_utf8(vm, argv[1], &length);
-  SourceId source = source_create(vm, "<query>");
-  source_append(vm, source, text, length);
-  Answer answer = run_query(vm, parse_query(vm, source), profile);
-  const Value *chains = chain_names(vm, &answer.dataset);
-  const Field *columns = answer.subject->fields;
-  ListBuilder list = EMPTY_LIST_BUILDER;
-  for (size_t row = 0; row < answer.rows.count; row++) {
-    Cell cells[MAX_FIELDS];
-    answer.subject->read(&answer.dataset, answer.rows.items[row], cells);
-    ListBuilder fields = EMPTY_LIST_BUILDER;
-    for (size_t i = 0; columns[i].name; i++)
-      list_add(vm, &fields,
-               field(vm, columns[i].name, cell_value(vm, &columns[i], cells[i], chains)));
-    list_add(vm, &list, list_finish(&fields, VALUE_NULL));
-  }
-  return list_finish(&list, VALUE_NULL);
 }

@@ -1,3 +1,4 @@
+// Entries are merged in place, within spans that grow until few enough are left.
 #include "profiler/thinning.h"
 
 #include <string.h>

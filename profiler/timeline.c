@@ -1,3 +1,4 @@
+// A timeline's life, and the names of its kinds.
 #include "profiler/timeline.h"
 
 const char *const work_names[] = {
@@ -14,7 +15,7 @@ const char *const trace_event_names[] = {
 
 void timeline_init(Timeline *timeline) {
   *timeline = (Timeline){0};
-  ARRAY_PUSH(timeline->zones, must_copy("default", sizeof "default"));
+  ARRAY_PUSH(timeline->zones, must_copy_text("default"));
 }
 
 void timeline_free(Timeline *timeline) {

@@ -42,6 +42,11 @@ typedef struct Sample {
   uint32_t offset; // and the instruction in it that was running, or that made the call.
 } Sample;
 
+static inline Cost sample_cost(const Sample *sample) {
+  return (Cost){sample->count, sample->nanoseconds,
+                sample->work == WORK_GC ? sample->nanoseconds : 0};
+}
+
 // What a sampled allocation stands for; or several alike that came close together.
 typedef struct Allocation {
   uint64_t time;

@@ -1,3 +1,4 @@
+// The built-ins that `with-zone` expands into.
 #include "profiler/zones.h"
 
 #include "vm/builtins/builtin.h"

@@ -1,3 +1,4 @@
+// The file is claimed first, and removed at the end if nothing was written to it.
 #include "repl/ambient.h"
 
 #include "profiler/recording/recording.h"

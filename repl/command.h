@@ -65,6 +65,11 @@ typedef struct Command {
   Outcome (*run)(Vm *vm, const Invocation *invocation);
 } Command;
 
+// `subcommand` may be null.
+static inline bool runs_no_program(const Command *subcommand) {
+  return subcommand && subcommand->operands == OPERANDS_RECORDING;
+}
+
 // The outcome of a command that has nothing more to show.
 static inline Outcome command_done(void) {
   return (Outcome){OUTCOME_RETURNED, VALUE_UNSPECIFIED, VALUE_FALSE, NO_POSITION};
@@ -82,25 +87,21 @@ extern const Command *const subcommands[];  // Ends with null.
 const Command *find_command(const char *name);
 const Command *find_subcommand(const char *name);
 
-// The meta-commands.
-extern const Command help_command, apropos_command, describe_command;
+// The meta-commands, by group.
 extern const Command trace_command, record_command, tracepoint_command, untrace_command;
-extern const Command break_command, break_at_source_command;
-extern const Command traps_command, delete_command, enable_command, disable_command;
-extern const Command profile_command, report_command, save_command;
-extern const Command view_command;
-extern const Command cover_command, statistics_command;
-extern const Command time_command, disassemble_command, jit_command, expand_command;
-extern const Command backtrace_command, up_command, down_command, frame_command, locals_command;
-extern const Command error_message_command;
-extern const Command step_command, next_command, finish_command, continue_command, abort_command;
-extern const Command step_instruction_command, next_instruction_command;
-extern const Command import_command, module_command, reload_command, pretty_print_command;
-extern const Command load_command, gc_command, option_command, quit_command;
+extern const Command break_command, break_at_source_command, traps_command, delete_command,
+    enable_command, disable_command;
+extern const Command profile_command, report_command, save_command, view_command, time_command,
+    cover_command, statistics_command;
+extern const Command backtrace_command, up_command, down_command, frame_command, locals_command,
+    error_message_command;
+extern const Command step_command, step_instruction_command, next_command, next_instruction_command,
+    finish_command, continue_command, abort_command;
+extern const Command disassemble_command, jit_command, expand_command, apropos_command,
+    describe_command, pretty_print_command;
+extern const Command load_command, import_command, module_command, reload_command, gc_command,
+    option_command, help_command, quit_command;
 
 // The subcommands.
-extern const Command cover_subcommand;
-extern const Command trace_subcommand, profile_subcommand, report_subcommand, top_subcommand;
-extern const Command decode_subcommand, export_subcommand;
-extern const Command query_subcommand;
-extern const Command view_subcommand;
+extern const Command trace_subcommand, profile_subcommand, cover_subcommand, report_subcommand,
+    top_subcommand, query_subcommand, decode_subcommand, view_subcommand, export_subcommand;

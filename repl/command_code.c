@@ -16,18 +16,10 @@
 #include "vm/front/printable.h"
 #include "vm/object/make.h"
 
-static bool is_circular(Vm *vm, Value value) {
-  AddressTable labels = find_labels(vm, value, false);
-  for (size_t i = 0; i < labels.capacity; i++)
-    if (labels.entries[i].object && labels.entries[i].data == LABEL_NEEDED)
-      return true;
-  return false;
-}
-
 // A circular value stays on one line, where its labels can be shown.
 static void show_pretty(Vm *vm, Port *port, Value value) {
   size_t column = session_label_value(vm, port, value);
-  pretty_print(vm, port, value, column, is_circular(vm, value) ? 0 : port_columns(port));
+  pretty_print(vm, port, value, column, has_cycle(vm, value) ? 0 : port_columns(port));
   port_write_c(vm, port, "\n");
 }
 

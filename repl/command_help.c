@@ -3,8 +3,8 @@
 #include "repl/level_scope.h"
 #include "repl/meta_command.h"
 #include "repl/names.h"
-#include "repl/option.h"
 #include "repl/text.h"
+#include "repl/usage.h"
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/print.h"
 #include "vm/front/front.h"
@@ -94,10 +94,8 @@ static Outcome run_apropos(Vm *vm, const Invocation *invocation) {
     return command_done();
   }
   qsort(search.found.items, search.found.count, sizeof *search.found.items, compare_names);
-  for (size_t i = 0; i < search.found.count; i++) {
-    const char *name = search.found.items[i];
-    port_printf(vm, port, "%s\n", printable(vm, name, strlen(name)));
-  }
+  for (size_t i = 0; i < search.found.count; i++)
+    port_printf(vm, port, "%s\n", safe_text(vm, search.found.items[i]));
   return command_done();
 }
 

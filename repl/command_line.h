@@ -42,6 +42,3 @@ typedef struct CommandLine {
 // It may reorder argv.
 CommandLine parse_command_line(int argc, char **argv);
 void command_line_free(CommandLine *line);
-
-// What --help shows, for Sonde or for a subcommand.
-void show_usage(Vm *vm, Port *port, const Command *subcommand);

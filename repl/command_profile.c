@@ -1,12 +1,12 @@
-// `,profile`, `,report` and `sonde profile`.
+// `,profile`, `,save` and `sonde profile`.
 
 #include "hooks/filter.h"
 #include "profiler/profiler.h"
-#include "profiler/views/view.h"
+#include "profiler/recording/recording.h"
 #include "repl/level_scope.h"
+#include "repl/path.h"
 #include "repl/recording.h"
 #include "vm/builtins/print.h"
-#include "vm/exec/error.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
 
@@ -28,20 +28,14 @@ static Value repeatable_thunk(Vm *vm, const Invocation *invocation) {
   return level_compile(vm, make_syntax(vm, body, place));
 }
 
-// Refuses a name that no procedure has.
-static void check_names(Vm *vm, const OptionValues *options, size_t index) {
-  if (option_given(options, index))
-    filter_check(vm, make_filter(vm, options->at[index]), options->place[index]);
-}
-
 static Outcome run_profile(Vm *vm, const Invocation *invocation) {
-  check_names(vm, &invocation->options, RUN_OPTION_COUNT + REPORT_ONLY);
-  check_names(vm, &invocation->options, RUN_OPTION_COUNT + REPORT_WITHIN);
+  const OptionValues *options = &invocation->options;
+  for (size_t i = RUN_OPTION_COUNT + REPORT_ONLY; i <= RUN_OPTION_COUNT + REPORT_WITHIN; i++)
+    check_procedure_names(vm, option_value(options, i, VALUE_NULL), options->place[i]);
   Value thunk = repeatable_thunk(vm, invocation);
   char title[BOUNDED_BYTES(MAX_TITLE_COLUMNS)];
   print_bounded(vm, car(invocation->operands), title, MAX_TITLE_COLUMNS);
-  return profile_call(vm, thunk,
-                      (ProfileRequest){&invocation->options, invocation->port, .title = title});
+  return profile_call(vm, thunk, (ProfileRequest){options, invocation->port, .title = title});
 }
 
 // A program defines its procedures as it runs, so only the report can tell of a wrong name.
@@ -77,40 +71,21 @@ const Command profile_subcommand = {
     .run = run_profile_program,
 };
 
-// The operands of `,report`, which are checked as options are.
-static const Option view_operand = {"view", OPTION_CHOICE, .choices = view_names};
-
-static Outcome run_report(Vm *vm, const Invocation *invocation) {
-  ReportSettings settings = report_settings(&invocation->options, invocation->port);
-  Value operands = invocation->operands;
-  if (is_pair(operands)) {
-    Value view = option_accept(vm, &view_operand, car(operands));
-    if (view == VALUE_UNBOUND)
-      raise_error_at(vm, invocation->places[0], ERROR_GENERAL, LIST(vm, car(operands)),
-                     "expected a view, %s, got", option_expectation(vm, &view_operand));
-    settings.view = (size_t)fixnum_value(view);
-    operands = cdr(operands);
-  }
-  if (is_pair(operands)) {
-    if (!is_symbol(car(operands)))
-      raise_error_at(vm, invocation->places[1], ERROR_GENERAL, operands,
-                     "expected the name of a procedure, got");
-    settings.subject = car(operands);
-  }
-
-  report_profile(vm, require_last_profile(vm, invocation->place), settings);
+static Outcome run_save(Vm *vm, const Invocation *invocation) {
+  const char *path = file_operand(vm, invocation);
+  recording_save(vm, require_last_profile(vm, invocation->place), path);
   return command_done();
 }
 
-const Command report_command = {
-    .name = "report",
-    .usage = "[VIEW [PROCEDURE]] [OPTION...]",
-    .summary = "show the last profile again",
-    .description = "With PROCEDURE it shows that one and all that it calls, as #:within does.\n",
-    .example = ",report tree main",
-    .operands = OPERANDS_DATA,
-    .maximum = 2,
-    .options = REPORT_OPTIONS,
-    .words = view_names,
-    .run = run_report,
+const Command save_command = {
+    .name = "save",
+    .usage = "FILE",
+    .summary = "write the last profile as a recording",
+    .description = "It holds the source text too, so only you may read it. See sonde --help for\n"
+                   "the commands that read a recording.\n",
+    .example = ",save run.sonde",
+    .operands = OPERANDS_TEXT,
+    .takes_file = true,
+    .minimum = 1,
+    .run = run_save,
 };

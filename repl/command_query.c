@@ -4,6 +4,7 @@
 #include "repl/command.h"
 #include "repl/option.h"
 #include "repl/recording.h"
+#include "repl/usage.h"
 #include "vm/object/scratch_text.h"
 
 enum {

@@ -1,13 +1,11 @@
-// `,statistics`.
+// `,statistics` and `,gc`.
+#include "profiler/profile.h"
 #include "repl/command.h"
 #include "repl/limit.h"
 #include "vm/exec/native.h"
-#include "vm/object/clock.h"
 #include "vm/object/heap.h"
 
 #include <inttypes.h>
-
-static const double nanoseconds_per_second = 1e9;
 
 static void count_procedure(UNUSED Vm *vm, Code *code, void *count) {
   *(size_t *)count += code_is_users(code);
@@ -21,9 +19,8 @@ static Outcome run_statistics(Vm *vm, const Invocation *invocation) {
   code_for_each(vm, count_procedure, &procedures);
 
   port_printf(vm, port, "run time:    %.3fs, with %.3fs in GC and %.3fs in the optimiser\n",
-              (double)cpu_nanoseconds() / nanoseconds_per_second,
-              (double)heap.collection_nanoseconds / nanoseconds_per_second,
-              (double)jit.nanoseconds / nanoseconds_per_second);
+              to_seconds(cpu_nanoseconds()), to_seconds(heap.collection_nanoseconds),
+              to_seconds(jit.nanoseconds));
   port_printf(vm, port, "allocated:   %" PRIu64 " bytes\n", heap.bytes_allocated);
   port_printf(vm, port, "heap:        %" PRIu64 " bytes in use; the limit is %s\n",
               heap.bytes_in_use, limit_text(vm, vm->options.heap_limit));
@@ -41,4 +38,18 @@ const Command statistics_command = {
     .summary = "show the time, memory and native code used so far",
     .description = "Run time is CPU time. The heap holds garbage too, until ,gc.\n",
     .run = run_statistics,
+};
+
+static Outcome run_gc(Vm *vm, const Invocation *invocation) {
+  heap_collect(vm, true);
+  port_printf(vm, as_port(invocation->port), ";; %" PRIu64 " bytes in use; the limit is %s.\n",
+              heap_statistics(vm).bytes_in_use, limit_text(vm, vm->options.heap_limit));
+  return command_done();
+}
+
+const Command gc_command = {
+    .name = "gc",
+    .summary = "collect garbage, and show how much data is left",
+    .example = ",gc",
+    .run = run_gc,
 };

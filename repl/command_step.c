@@ -1,4 +1,4 @@
-// The commands that let a stopped program go on. Each chooses a step, and leaves the level.
+// The commands that leave a level. Most first choose a step for the stopped program to take.
 #include "hooks/hooks.h"
 #include "repl/backtrace.h"
 #include "repl/command.h"
@@ -163,7 +163,7 @@ const Command next_instruction_command = {
     .run = run_next_instruction,
 };
 
-// `,finish`, `,continue` and `,abort`
+// `,finish`, `,quit`, `,continue` and `,abort`
 
 static Outcome run_finish(Vm *vm, const Invocation *invocation) {
   Start start = find_start(vm, invocation);
@@ -179,6 +179,19 @@ const Command finish_command = {
     .name = "finish",
     .summary = "go on until the selected frame returns its values",
     .run = run_finish,
+};
+
+static Outcome run_quit(Vm *vm, UNUSED const Invocation *invocation) {
+  return resume(vm);
+}
+
+const Command quit_command = {
+    .name = "quit",
+    .aliases = {"q"},
+    .summary = "leave this level, or else Sonde",
+    .description = "At a stop, the program goes on.\n",
+    .example = ",quit",
+    .run = run_quit,
 };
 
 // In Guile it is another name for `,quit`. That suits a script, but a person who types it once too

@@ -1,27 +1,19 @@
 // `,time`.
+#include "profiler/profile.h"
 #include "repl/command.h"
 #include "repl/text.h"
 #include "vm/builtins/builtin.h"
 
 #include <inttypes.h>
-#include <time.h>
-
-static const double nanoseconds_per_second = 1e9;
 
 typedef struct Reading {
-  double real_seconds;
-  double run_seconds;
+  uint64_t real_nanoseconds;
+  uint64_t run_nanoseconds;
   HeapStatistics heap;
 } Reading;
 
-static double seconds_on(clockid_t clock) {
-  struct timespec now;
-  clock_gettime(clock, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec / nanoseconds_per_second;
-}
-
 static Reading take_reading(const Vm *vm) {
-  return (Reading){seconds_on(CLOCK_MONOTONIC), seconds_on(CLOCK_PROCESS_CPUTIME_ID),
+  return (Reading){clock_nanoseconds(CLOCK_MONOTONIC), clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID),
                    heap_statistics(vm)};
 }
 
@@ -52,8 +44,8 @@ static Outcome run_time(Vm *vm, const Invocation *invocation) {
   uint64_t count = collections(&end) - collections(&start);
   fresh_line(vm, port);
   port_printf(vm, port, ";; %.6fs real time, %.6fs run time.  %.6fs spent in GC.\n",
-              end.real_seconds - start.real_seconds, end.run_seconds - start.run_seconds,
-              (double)collecting / nanoseconds_per_second);
+              to_seconds(end.real_nanoseconds - start.real_nanoseconds),
+              to_seconds(end.run_nanoseconds - start.run_nanoseconds), to_seconds(collecting));
   port_printf(vm, port, ";; %" PRIu64 " bytes allocated, %" PRIu64 " collection%s.\n",
               end.heap.bytes_allocated - start.heap.bytes_allocated, count, count == 1 ? "" : "s");
   return outcome;

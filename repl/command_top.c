@@ -12,7 +12,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -72,7 +71,7 @@ static int compare_rows(const void *first, const void *second) {
   const TopRow *a = first, *b = second;
   int order = falling(a->recent, b->recent);
   order = order ? order : falling(a->overall, b->overall);
-  return order ? order : (a->procedure > b->procedure) - (a->procedure < b->procedure);
+  return order ? order : rising((uintptr_t)a->procedure, (uintptr_t)b->procedure);
 }
 
 // A row for each procedure, hottest first. The timeline has only the recent samples.
@@ -93,11 +92,8 @@ static TopRow *top_rows(Vm *vm, const Profile *profile, uint64_t *recent) {
 }
 
 static size_t row_limit(const Top *top) {
-  struct winsize size;
-  bool fits_screen = top->redraws && ioctl(top->port->descriptor, TIOCGWINSZ, &size) == 0 &&
-                     size.ws_row > LINES_AROUND_ROWS;
-  return (size_t)option_integer(&top->invocation->options, TOP_LIMIT,
-                                fits_screen ? size.ws_row - LINES_AROUND_ROWS : USUAL_ROWS);
+  int64_t rows = top->redraws ? (int64_t)terminal_size(top->port).rows - LINES_AROUND_ROWS : 0;
+  return (size_t)option_integer(&top->invocation->options, TOP_LIMIT, rows > 0 ? rows : USUAL_ROWS);
 }
 
 static void print_rows(Vm *vm, const Top *top, const Profile *profile) {

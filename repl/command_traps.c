@@ -3,6 +3,7 @@
 #include "hooks/traps.h"
 #include "repl/backtrace.h"
 #include "repl/command.h"
+#include "repl/option.h"
 #include "repl/path.h"
 #include "repl/session.h"
 #include "vm/builtins/builtin.h"
@@ -22,8 +23,7 @@ static void describe_trap(Vm *vm, Port *port, Value trap) {
 
 // The names in an operand: f, 'f, (f g) or '(f g).
 static Value operand_names(Vm *vm, Value operand, Position place) {
-  bool quoted = list_length(operand) == 2 && car(operand) == intern_c(vm, "quote");
-  Value names = option_accept(vm, &trace_options[TRACE_ONLY], quoted ? car(cdr(operand)) : operand);
+  Value names = option_accept(vm, &trace_options[TRACE_ONLY], without_quote(vm, operand));
   if (names == VALUE_UNBOUND)
     raise_error_at(vm, place, ERROR_WRONG_TYPE, VALUE_NULL, "expected a procedure's name, got %s",
                    bounded_text(vm, operand, SHOWN_COLUMNS));
@@ -45,7 +45,7 @@ static Value checked_names(Vm *vm, const Invocation *invocation,
 }
 
 static void check_known(Vm *vm, Value name, Position place) {
-  filter_check(vm, make_filter(vm, LIST(vm, name)), place);
+  check_procedure_names(vm, LIST(vm, name), place);
 }
 
 // Tracepoints.

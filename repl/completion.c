@@ -25,9 +25,7 @@ static void offer(const char *name) {
 }
 
 // Readline frees each match.
-static char *next_match(const char *word, int state) {
-  (void)word;
-  (void)state;
+static char *next_match(UNUSED const char *word, UNUSED int state) {
   return search.found.count > 0 ? search.found.items[--search.found.count] : NULL;
 }
 
@@ -36,9 +34,7 @@ static void offer_each(const char *const *names) {
     offer(*names);
 }
 
-static void offer_binding(Vm *vm, Value symbol, void *context) {
-  (void)vm;
-  (void)context;
+static void offer_binding(UNUSED Vm *vm, Value symbol, UNUSED void *context) {
   offer(symbol_name(symbol));
 }
 

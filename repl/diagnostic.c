@@ -134,8 +134,7 @@ static const char *spelling_hint(Vm *vm, const Outcome *outcome) {
       nearest_consider(&nearest, symbol_name(variables.items[i].name));
   }
   nearest_consider_bindings(vm, &nearest);
-  const char *hint = nearest_hint(vm, &nearest);
-  return printable(vm, hint, strlen(hint));
+  return safe_text(vm, nearest_hint(vm, &nearest));
 }
 
 void show_failure(Vm *vm, Port *port, const Outcome *outcome) {

@@ -169,8 +169,7 @@ void editor_end_entry(void) {
 
 // Completion.
 
-static char **complete(const char *word, int start, int end) {
-  (void)end;
+static char **complete(const char *word, int start, UNUSED int end) {
   size_t earlier = editor.entry.count;
   append(&editor.entry, rl_line_buffer, start);
   append(&editor.entry, "", 1);

@@ -9,8 +9,7 @@
 static Vm *volatile target;
 static volatile sig_atomic_t terminal; // A descriptor, or -1.
 
-static void on_interrupt(int number) {
-  (void)number;
+static void on_interrupt(UNUSED int number) {
   vm_request(target, REQUEST_INTERRUPT);
   // The terminal has echoed ^C, and whatever reports next should start a line.
   int saved = errno;

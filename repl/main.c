@@ -9,6 +9,7 @@
 #include "repl/option.h"
 #include "repl/repl.h"
 #include "repl/text.h"
+#include "repl/usage.h"
 #include "vm/builtins/output_file.h"
 #include "vm/builtins/process.h"
 #include "vm/front/front.h"
@@ -142,7 +143,7 @@ static int run_code_as_environment_asks(Vm *vm, CommandLine line) {
 static int refuse(Vm *vm, const CommandLine *line) {
   const Command *subcommand = line->subcommand;
   port_printf(vm, standard_error(vm), "sonde: %s\nTry sonde %s%s--help.\n",
-              printable(vm, line->fault, strlen(line->fault)), subcommand ? subcommand->name : "",
+              safe_text(vm, line->fault), subcommand ? subcommand->name : "",
               subcommand ? " " : "");
   return EXIT_USAGE;
 }

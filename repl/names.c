@@ -19,8 +19,7 @@ void for_each_public_name(Vm *vm, void (*visit)(Vm *vm, Value symbol, void *cont
   front_for_each_name(vm, visit_if_public, &(Visitor){visit, context});
 }
 
-static void consider_binding(Vm *vm, Value symbol, void *nearest) {
-  (void)vm;
+static void consider_binding(UNUSED Vm *vm, Value symbol, void *nearest) {
   nearest_consider(nearest, symbol_name(symbol));
 }
 

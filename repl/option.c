@@ -1,9 +1,8 @@
-// Options from a meta-command's line and from the command line, and their help.
+// Options from a meta-command's line and from the command line.
 #include "repl/option.h"
 
 #include "repl/level_scope.h"
 #include "repl/path.h"
-#include "repl/text.h"
 #include "vm/builtins/number.h"
 #include "vm/builtins/output_file.h"
 #include "vm/exec/error.h"
@@ -13,7 +12,7 @@
 
 static const char negation[] = "no-";
 
-static Value without_quote(Vm *vm, Value datum) {
+Value without_quote(Vm *vm, Value datum) {
   bool quoted = list_length(datum) == 2 && car(datum) == intern_c(vm, "quote");
   return quoted ? car(cdr(datum)) : datum;
 }
@@ -40,8 +39,8 @@ const char *option_flag(Vm *vm, const Option *option) {
   return scratch_printf(vm, "%.*s", (int)flag_length(option->name), option->name);
 }
 
-// Another flag for the same option, or null. A profile's view has Guile's name too.
-static const char *flag_synonym(const Option *option) {
+// A profile's view has Guile's name too.
+const char *flag_synonym(const Option *option) {
   if (strcmp(option->name, "view") == 0)
     return "display-style";
   return strcmp(option->name, "display-style") == 0 ? "view" : NULL;
@@ -126,73 +125,4 @@ Value option_from_text(Vm *vm, const Option *option, const char *text) {
     raise_error(vm, ERROR_GENERAL, LIST(vm, value), "--%s: expected %s, got",
                 option_flag(vm, option), option_expectation(vm, option));
   return accepted;
-}
-
-// Help.
-
-enum {
-  USE_COLUMNS = 26,
-  SUMMARY_COLUMNS = 50,
-};
-
-void describe_use(Vm *vm, Port *port, const char *use, const char *summary) {
-  int padding = USE_COLUMNS - (int)strlen(use);
-  port_printf(vm, port, "  %s", styled(vm, port, STYLE_NAME, use));
-  if (padding < 0)
-    port_printf(vm, port, "\n  %*s  %s\n", USE_COLUMNS, "", summary);
-  else
-    port_printf(vm, port, "%*s  %s\n", padding, "", summary);
-}
-
-// Goes on in the column of summaries, over as many lines as the words need.
-static void describe_further(Vm *vm, Port *port, const char *text) {
-  const char *space;
-  while (strlen(text) > SUMMARY_COLUMNS && (space = memrchr(text, ' ', SUMMARY_COLUMNS + 1))) {
-    describe_use(vm, port, "", scratch_printf(vm, "%.*s", (int)(space - text), text));
-    text = space + 1;
-  }
-  describe_use(vm, port, "", text);
-}
-
-static void describe_option(Vm *vm, Port *port, const Option *option, const char *use) {
-  describe_use(vm, port, use, option->summary);
-  if (option->kind == OPTION_CHOICE)
-    describe_further(vm, port, scratch_printf(vm, "(%s)", option_expectation(vm, option)));
-}
-
-void describe_keywords(Vm *vm, Port *port, const Option *table) {
-  for (const Option *option = table; option->name; option++)
-    describe_option(vm, port, option, scratch_printf(vm, "#:%s %s", option->name, option->example));
-}
-
-// An option's example as a shell command line has it.
-static const char *flag_example(Vm *vm, const Option *option) {
-  const char *flag = option_flag(vm, option);
-  const char *example = option->example;
-  if (strcmp(example, "#f") == 0)
-    return scratch_printf(vm, "--%s%s", negation, flag);
-  switch (option->kind) {
-  case OPTION_BOOLEAN:
-    return scratch_printf(vm, "--%s", flag);
-  case OPTION_NAMES:
-    return scratch_printf(vm, "--%s NAME,...", flag);
-  case OPTION_PROCEDURE:
-    return scratch_printf(vm, "--%s '%s'", flag, example);
-  case OPTION_PORT:
-  case OPTION_PATH:
-    return scratch_printf(vm, "--%s FILE", flag);
-  default:
-    return scratch_printf(vm, "--%s %s", flag, example);
-  }
-}
-
-void describe_flags(Vm *vm, Port *port, const Option *table) {
-  for (const Option *option = table; option->name; option++) {
-    describe_option(vm, port, option, flag_example(vm, option));
-    Option other = *option;
-    other.name = flag_synonym(option);
-    other.summary = "the same";
-    if (other.name)
-      describe_option(vm, port, &other, flag_example(vm, &other));
-  }
 }

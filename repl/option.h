@@ -24,9 +24,8 @@ SourceId argument_source(Vm *vm, const char *text);
 // An option's name on the command line, without dashes, in scratch memory.
 const char *option_flag(Vm *vm, const Option *option);
 
-// One row of help: how something is written, and what it does.
-void describe_use(Vm *vm, Port *port, const char *use, const char *summary);
+// Another flag for the same option, or null.
+const char *flag_synonym(const Option *option);
 
-// List a table with examples, as `,help trace` and `sonde trace --help` do.
-void describe_keywords(Vm *vm, Port *port, const Option *table);
-void describe_flags(Vm *vm, Port *port, const Option *table);
+// A name or a list is taken as written: gives `datum`, or what it quotes.
+Value without_quote(Vm *vm, Value datum);

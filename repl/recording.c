@@ -1,3 +1,4 @@
+// Finding the profile that a command is about.
 #include "repl/recording.h"
 
 #include "profiler/profiler.h"
@@ -9,7 +10,7 @@
 
 typedef ARRAY(Profile *) LoadedProfiles;
 
-static void free_loaded(__attribute__((unused)) Vm *vm, void *state) {
+static void free_loaded(UNUSED Vm *vm, void *state) {
   LoadedProfiles *loaded = state;
   for (size_t i = 0; i < loaded->count; i++)
     profile_free(loaded->items[i]);
@@ -18,8 +19,8 @@ static void free_loaded(__attribute__((unused)) Vm *vm, void *state) {
 
 void warn_if_partial(Vm *vm, const Profile *profile, const char *path) {
   if (profile->damage)
-    port_printf(vm, standard_error(vm), "sonde: warning: %s is partial: %s\n",
-                printable(vm, path, strlen(path)), profile->damage);
+    port_printf(vm, standard_error(vm), "sonde: warning: %s is partial: %s\n", safe_text(vm, path),
+                profile->damage);
 }
 
 const Profile *load_recording(Vm *vm, const char *path) {

@@ -101,8 +101,8 @@ static Outcome next_outcome(Vm *vm, Session *session) {
   if (session->level)
     session->level->copies = VALUE_NULL;
   interrupt_take(vm); // A Ctrl-C that came too late for one evaluation is not meant for the next.
-  if (vm->requests &
-      REQUEST_COLLECT) // An expansion that filled the heap has met no safepoint since.
+  // An expansion that filled the heap has met no safepoint since.
+  if (vm->requests & REQUEST_COLLECT)
     heap_collect(vm, false);
   Turn turn = {.input = input, .is_reading = true};
   Verdict verdict = make_attempt(vm, take_turn, &turn);

@@ -5,7 +5,6 @@
 #include "vm/object/scratch_text.h"
 
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 #include <unistr.h>
 #include <uniwidth.h>
@@ -37,14 +36,8 @@ const char *styled(Vm *vm, const Port *port, Style style, const char *text) {
 }
 
 size_t port_columns(const Port *port) {
-  struct winsize size;
-  bool known = ioctl(port->descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-  return known ? size.ws_col : USUAL_COLUMNS;
-}
-
-void fresh_line(Vm *vm, Port *port) {
-  if (!port_at_line_start(port))
-    port_write_c(vm, port, "\n");
+  size_t columns = terminal_size(port).columns;
+  return columns > 0 ? columns : USUAL_COLUMNS;
 }
 
 size_t text_columns(const char *text, size_t length) {

@@ -1,7 +1,7 @@
 // Writing for a terminal: colour and width.
 #pragma once
 
-#include "vm/builtins/port.h"
+#include "vm/builtins/terminal.h"
 #include "vm/front/printable.h"
 
 typedef enum Style {
@@ -25,9 +25,6 @@ const char *styled(Vm *vm, const Port *port, Style style, const char *text);
 
 // The terminal's width, or a usual one for other ports.
 size_t port_columns(const Port *port);
-
-// Ends the line, if one has been begun.
-void fresh_line(Vm *vm, Port *port);
 
 // The display columns that printable text takes.
 size_t text_columns(const char *text, size_t length);

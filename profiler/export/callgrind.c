@@ -7,6 +7,7 @@
 #include "profiler/export/names.h"
 #include "profiler/export/stacks.h"
 #include "profiler/views/label.h"
+#include "vm/object/order.h"
 
 static const char *const event_names[] = {[MEASURE_TIME] = "Nanoseconds",
                                           [MEASURE_SAMPLES] = "Samples",
@@ -29,11 +30,10 @@ typedef ARRAY(CostLine) CostLines;
 static int compare_cost_lines(const void *first, const void *second) {
   const CostLine *a = first;
   const CostLine *b = second;
-  if (a->procedure != b->procedure)
-    return a->procedure < b->procedure ? -1 : 1;
-  if (a->line != b->line)
-    return a->line < b->line ? -1 : 1;
-  return (a->callee > b->callee) - (a->callee < b->callee);
+  int order = rising(a->procedure, b->procedure);
+  if (order == 0)
+    order = rising(a->line, b->line);
+  return order != 0 ? order : rising(a->callee, b->callee);
 }
 
 static bool is_weightless(Weight weight) {

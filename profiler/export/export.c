@@ -77,7 +77,7 @@ typedef struct Job {
   const Format *format;
 } Job;
 
-static void write_to_port(__attribute__((unused)) Vm *vm, Port *port, void *context) {
+static void write_to_port(UNUSED Vm *vm, Port *port, void *context) {
   Job *job = context;
   job->export.port = port;
   job->format->write(&job->export);

@@ -194,16 +194,16 @@ static json_t *jit_event_json(const JitEvent *event) {
 // The file.
 
 // `entry` is an expression in `item`, which points to the array's item at index `i`.
-#define WRITE_ARRAY(export, key, array, entry)                      \
-  do {                                                              \
-    write_text(export, ",\n\"" key "\":");                          \
-    begin_json_array(export);                                       \
-    for (size_t i = 0; i < (array).count; i++) {                    \
-      __attribute__((unused)) __auto_type item = &(array).items[i]; \
-      begin_json_item(export);                                      \
-      write_json(export, entry);                                    \
-    }                                                               \
-    end_json_array(export);                                         \
+#define WRITE_ARRAY(export, key, array, entry)     \
+  do {                                             \
+    write_text(export, ",\n\"" key "\":");         \
+    begin_json_array(export);                      \
+    for (size_t i = 0; i < (array).count; i++) {   \
+      UNUSED __auto_type item = &(array).items[i]; \
+      begin_json_item(export);                     \
+      write_json(export, entry);                   \
+    }                                              \
+    end_json_array(export);                        \
   } while (0)
 
 // The flat table's rows, at their procedures' indices.

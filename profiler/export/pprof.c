@@ -155,9 +155,7 @@ static const StackId *assign_locations(const Writer *writer) {
     const StackNode *node = &stacks->nodes.items[i];
     IndexKey key = {node->inlined ? ids[node->below] : 0,
                     (uint64_t)node->procedure << 32 | node->line};
-    ids[i] = i;
-    if (!index_table_find(&known, key, &ids[i]))
-      index_table_add(&known, key, i);
+    ids[i] = index_table_intern(&known, key, i);
   }
   index_table_free(&known);
   return ids;
@@ -201,13 +199,11 @@ static Sums sum_observations(const Writer *writer) {
     Observation observation = observation_at(profile, i);
     IndexKey key = {writer->stacks.of_context[observation.context],
                     (uint64_t)observation.zone << 32 | observation.work};
-    uint32_t index = (uint32_t)sums.count;
-    if (index_table_find(&known, key, &index)) {
+    uint32_t index = index_table_intern(&known, key, sums.count);
+    if (index < sums.count)
       weight_add(&sums.items[index].weight, observation.weight);
-    } else {
-      index_table_add(&known, key, index);
+    else
       SCRATCH_PUSH(writer->export->vm, sums, observation);
-    }
   }
   index_table_free(&known);
   return sums;

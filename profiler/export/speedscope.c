@@ -95,7 +95,7 @@ static void open_frame(void *export, uint64_t time, const TraceEvent *call) {
 }
 
 static void close_frame(void *export, uint64_t time, const TraceEvent *call,
-                        __attribute__((unused)) const TraceEvent *cause) {
+                        UNUSED const TraceEvent *cause) {
   write_event(export, 'C', time, call);
 }
 

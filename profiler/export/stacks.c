@@ -37,11 +37,9 @@ static bool is_inlined(const Profile *profile, const Context *context) {
 
 static StackId find_stack(Stacks *stacks, IndexTable *known, StackNode node) {
   IndexKey key = {(uint64_t)node.below << 32 | node.procedure, node.line << 1 | node.inlined};
-  StackId stack = (StackId)stacks->nodes.count;
-  if (!index_table_find(known, key, &stack)) {
-    index_table_add(known, key, stack);
+  StackId stack = index_table_intern(known, key, stacks->nodes.count);
+  if (stack == stacks->nodes.count)
     stacks->nodes.items[stacks->nodes.count++] = node;
-  }
   return stack;
 }
 

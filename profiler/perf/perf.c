@@ -39,7 +39,7 @@ static const char *symbol_for(Vm *vm, const Code *code) {
   const char *place = position_is_user(vm, code->position) && code->origin != ORIGIN_BUILTIN
                           ? place_text(vm, code->position)
                           : "<built-in>";
-  return scratch_printf(vm, "%s %s", printable(vm, name, strlen(name)), place);
+  return scratch_printf(vm, "%s %s", safe_text(vm, name), place);
 }
 
 // perf may be run from another folder.
@@ -166,7 +166,7 @@ static void event_logged(Vm *vm, JitListener *listener, const LogEntry *entry,
 static bool refuse(Vm *vm, const char *action, const char *path) {
   const char *cause = strerror(errno);
   port_printf(vm, standard_error(vm), "sonde: --perf: cannot %s %s: %s\n", action,
-              printable(vm, path, strlen(path)), cause);
+              safe_text(vm, path), cause);
   return false;
 }
 

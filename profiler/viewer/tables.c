@@ -27,9 +27,6 @@ static void write_names(ColumnWriter *writer, const char *table, Records names) 
 
 // The run as a whole: a table of one row.
 static void write_run(ColumnWriter *writer, const Profile *profile) {
-#define X(id, name) name,
-  static const char *const modes[] = {PROFILE_MODES(X)};
-#undef X
   write_columns(
       writer, "run", RECORDS(profile, 1),
       COLUMNS({"title", FIELD(Profile, title)}, {"damage", FIELD(Profile, damage)},
@@ -40,7 +37,7 @@ static void write_run(ColumnWriter *writer, const Profile *profile) {
     const char *mode;
     const char *clock;
     double rate;
-  } derived = {modes[profile->mode], clock_kind_name(profile->clock),
+  } derived = {profile_mode_names[profile->mode], clock_kind_name(profile->clock),
                profile_delivered_rate(profile)};
   write_columns(writer, "run", RECORDS(&derived, 1),
                 COLUMNS({"mode", FIELD(struct Derived, mode)},
@@ -83,14 +80,6 @@ static void write_contexts(ColumnWriter *writer, const Profile *profile) {
       COLUMNS({"parent", FIELD(Context, parent)}, {"procedure", FIELD(Context, procedure)}));
 }
 
-// The index of `key` among those that `table` has seen.
-static uint32_t number_of(IndexTable *table, IndexKey key) {
-  uint32_t number = (uint32_t)table->count;
-  if (!index_table_find(table, key, &number))
-    index_table_add(table, key, number);
-  return number;
-}
-
 // A state is all that a sample found. There are far fewer states than samples, so the page adds up
 // a range of samples by state, which is quick, and works out the rest from that.
 static void write_samples(ColumnWriter *writer, const Timeline *timeline) {
@@ -101,9 +90,10 @@ static void write_samples(ColumnWriter *writer, const Timeline *timeline) {
   IndexTable known = {0};
   for (size_t i = 0; i < count; i++) {
     Sample sample = timeline->samples.items[i];
-    uint64_t place =
-        number_of(&places, (IndexKey){sample.context, (uint64_t)sample.unit << 32 | sample.offset});
-    state_of[i] = number_of(&known, (IndexKey){place << 32 | sample.zone, sample.work});
+    IndexKey where = {sample.context, (uint64_t)sample.unit << 32 | sample.offset};
+    uint64_t place = index_table_intern(&places, where, places.count);
+    IndexKey state = {place << 32 | sample.zone, sample.work};
+    state_of[i] = index_table_intern(&known, state, states.count);
     if (state_of[i] == states.count)
       SCRATCH_PUSH(writer->vm, states, sample);
   }

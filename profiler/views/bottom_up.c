@@ -65,8 +65,8 @@ static ContextId *find_subject(Vm *vm, const Profile *profile, Value subject) {
 static int compare_strands(const void *first, const void *second) {
   const Strand *a = first;
   const Strand *b = second;
-  int order = falling(b->procedure, a->procedure);
-  return order != 0 ? order : falling(b->context, a->context);
+  int order = rising(a->procedure, b->procedure);
+  return order != 0 ? order : rising(a->context, b->context);
 }
 
 // Sorts strands by procedure, and joins those that have met. Returns how many are left.

@@ -73,11 +73,9 @@ static RowFinder *start_finding(Vm *vm, UnitRows *rows) {
 
 static UnitRow *row_for(RowFinder *finder, uint32_t number, ZoneId zone) {
   UnitRows *rows = &finder->rows[zone];
-  uint32_t index = (uint32_t)rows->count;
-  if (!index_table_find(&finder->known, (IndexKey){number, zone}, &index)) {
+  uint32_t index = index_table_intern(&finder->known, (IndexKey){number, zone}, rows->count);
+  if (index == rows->count)
     SCRATCH_PUSH(finder->vm, *rows, (UnitRow){number, .procedure = NO_INDEX});
-    index_table_add(&finder->known, (IndexKey){number, zone}, index);
-  }
   return &rows->items[index];
 }
 
@@ -85,7 +83,7 @@ static int compare_units(const void *first, const void *second) {
   const UnitRow *a = first;
   const UnitRow *b = second;
   int order = falling(a->sum.cost.nanoseconds, b->sum.cost.nanoseconds);
-  return order != 0 ? order : falling(b->number, a->number);
+  return order != 0 ? order : rising(a->number, b->number);
 }
 
 static void sort_units(UnitRows rows) {

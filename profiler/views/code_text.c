@@ -10,7 +10,6 @@
 #include <inttypes.h>
 
 enum {
-  COST_COLUMNS = 16,
   LINES_NEAR_SAMPLE = 2,
   SOURCE_BYTES = 200, // A longer line of source is cut.
 };
@@ -82,9 +81,9 @@ static void print_source(const CodePrinter *printer, const Instruction *instruct
   const Profile *profile = printer->profile;
   const char *name = procedure_label(vm, &profile->procedures.items[instruction->procedure]).text;
   if (position_source(instruction->position) == 0)
-    port_printf(vm, printer->port, "%*s  ;; <built-in> in %s\n", COST_COLUMNS, "", name);
+    port_printf(vm, printer->port, "%*s  ;; <built-in> in %s\n", LINE_COST_COLUMNS, "", name);
   else
-    port_printf(vm, printer->port, "%*s  ;; %s in %s: %s\n", COST_COLUMNS, "",
+    port_printf(vm, printer->port, "%*s  ;; %s in %s: %s\n", LINE_COST_COLUMNS, "",
                 line_place(vm, profile, instruction->position), name,
                 source_excerpt(printer, instruction->position));
 }
@@ -92,12 +91,7 @@ static void print_source(const CodePrinter *printer, const Instruction *instruct
 static void print_instruction(const CodePrinter *printer, const Listing *listing, size_t index) {
   Vm *vm = printer->vm;
   const Instruction *instruction = &listing->instructions[index];
-  Cost cost = listing->costs[index];
-  if (cost.nanoseconds > 0)
-    port_printf(vm, printer->port, "%6.2f %9" PRIu64,
-                percent_of_total(printer->profile, cost.nanoseconds), cost.samples);
-  else
-    port_printf(vm, printer->port, "%*s", COST_COLUMNS, "");
+  print_line_cost(vm, printer->port, printer->profile, listing->costs[index]);
   port_printf(vm, printer->port, listing->is_native ? "    %04X  %s\n" : "    %4u  %s\n",
               instruction->address, safe_text(vm, instruction->text));
 }
@@ -120,7 +114,7 @@ static void print_listing(CodePrinter *printer, const Listing *listing) {
     if (is_folding) {
       printer->folded++;
       if (!was_folding)
-        port_printf(printer->vm, printer->port, "%*s     ...\n", COST_COLUMNS, "");
+        port_printf(printer->vm, printer->port, "%*s     ...\n", LINE_COST_COLUMNS, "");
       continue;
     }
     if (!last || !is_same_line(last, &listing->instructions[i]))

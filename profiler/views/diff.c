@@ -47,12 +47,9 @@ static void merge_tallies(Vm *vm, Diff *diff) {
     for (size_t i = 0; i < tallies[side].rows.count; i++) {
       TallyRow row = tallies[side].rows.items[i];
       IndexKey key = {path[row.depth], matching.match_of[side][row.thing]};
-      uint32_t *index = &path[row.depth + 1];
-      if (!index_table_find(&children, key, index)) {
-        *index = (uint32_t)diff->count++;
-        index_table_add(&children, key, *index);
-      }
-      Change *change = &diff->changes[*index];
+      uint32_t index = path[row.depth + 1] = index_table_intern(&children, key, diff->count);
+      diff->count += index == diff->count;
+      Change *change = &diff->changes[index];
       change->parent = path[row.depth];
       change->caption = &tallies[side].captions.items[row.thing];
       change->amount[side] += row.amount;

@@ -13,10 +13,14 @@ enum {
   NOTABLE_SYSTEM_SHARE = 10 // In percent.
 };
 
-static void print_time_totals(Vm *vm, const Profile *profile, Port *port) {
-  port_printf(vm, port, "---\nSample count: %" PRIu64 "\n", profile->total.samples);
+static void print_count_and_time(Vm *vm, const Profile *profile, Port *port, uint64_t samples) {
+  port_printf(vm, port, "---\nSample count: %" PRIu64 "\n", samples);
   port_printf(vm, port, "Total time: %.2f seconds (%.2f seconds in GC)\n",
               to_seconds(profile->total.nanoseconds), to_seconds(profile->total.gc_nanoseconds));
+}
+
+static void print_time_totals(Vm *vm, const Profile *profile, Port *port) {
+  print_count_and_time(vm, profile, port, profile->total.samples);
   port_printf(vm, port,
               "Sampling: %.0f Hz delivered of %u asked (%s), %" PRIu64
               " lost, shares within ±%.1f points\n",
@@ -34,9 +38,7 @@ static void print_allocation_totals(Vm *vm, const Report *report) {
   uint64_t objects = 0;
   for (size_t i = 0; i < profile->timeline.allocations.count; i++)
     objects += profile->timeline.allocations.items[i].objects;
-  port_printf(vm, port, "---\nSample count: %" PRIu64 "\n", population.samples);
-  port_printf(vm, port, "Total time: %.2f seconds (%.2f seconds in GC)\n",
-              to_seconds(profile->total.nanoseconds), to_seconds(profile->total.gc_nanoseconds));
+  print_count_and_time(vm, profile, port, population.samples);
   port_printf(vm, port,
               "Allocated: about %" PRIu64 " bytes in %" PRIu64
               " objects, shares within ±%.1f points\n",

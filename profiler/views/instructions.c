@@ -36,7 +36,7 @@ static int compare_heat(const void *first, const void *second) {
   const Heat *a = first;
   const Heat *b = second;
   int order = falling(a->nanoseconds, b->nanoseconds);
-  return order != 0 ? order : falling(b->procedure, a->procedure);
+  return order != 0 ? order : rising(a->procedure, b->procedure);
 }
 
 // Returns the procedures by falling heat. It marks those to show there, and in `heat`.

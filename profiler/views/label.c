@@ -5,7 +5,6 @@
 #include "profiler/views/selection.h"
 #include "vm/builtins/nearest.h"
 #include "vm/builtins/print.h"
-#include "vm/front/printable.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 
@@ -16,13 +15,6 @@ enum {
   INDENT_STEP = 2,
   MAX_INDENTED_DEPTH = 24,
 };
-
-const char *safe_text(Vm *vm, const char *text) {
-  const char *end = text;
-  while (*end >= ' ' && *end <= '~')
-    end++;
-  return *end ? printable(vm, text, strlen(text)) : text;
-}
 
 Label name_label(Vm *vm, const char *name) {
   char *text = SCRATCH(vm, char, BOUNDED_BYTES(MAX_NAME_COLUMNS));

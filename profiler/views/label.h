@@ -2,10 +2,7 @@
 #pragma once
 
 #include "profiler/profile.h"
-
-// Any text of the model, with U+FFFD for whatever would act on a terminal. Plain ASCII is not
-// copied, so that a million rows need no memory.
-const char *safe_text(Vm *vm, const char *text);
+#include "vm/front/printable.h"
 
 typedef struct Label {
   const char *text;

@@ -3,8 +3,6 @@
 #include "profiler/views/sums.h"
 #include "profiler/views/view.h"
 
-#include <inttypes.h>
-
 // Time that no line of the program led to goes by the name of what ran.
 static const char *line_name(Vm *vm, const Profile *profile, const LineRow *row) {
   return row->line == NO_POSITION ? procedure_label(vm, row->procedure).text
@@ -16,9 +14,8 @@ static void print_lines(Vm *vm, const Report *report) {
   port_write_c(vm, report->port, "% time   samples  line\n");
   for (size_t i = 0; i < rows_to_show(report, rows.count); i++) {
     const LineRow *row = &rows.items[i];
-    port_printf(vm, report->port, "%6.2f %9" PRIu64 "  %s\n",
-                percent_of_total(report->profile, row->self.nanoseconds), row->self.samples,
-                line_name(vm, report->profile, row));
+    print_line_cost(vm, report->port, report->profile, row->self);
+    port_printf(vm, report->port, "  %s\n", line_name(vm, report->profile, row));
   }
   print_rows_left(vm, report, rows.count);
 }

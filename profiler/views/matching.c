@@ -4,8 +4,8 @@
 
 #include "profiler/views/matching.h"
 
-#include "profiler/views/summary.h"
 #include "vm/object/heap.h"
+#include "vm/object/order.h"
 
 #include <sys/param.h>
 
@@ -51,8 +51,8 @@ static int compare_text(SourceLine a, SourceLine b) {
 
 // Whichever source they are in.
 static int compare_lines(Position a, Position b) {
-  int order = falling(position_line(b), position_line(a));
-  return order != 0 ? order : falling(position_column(b), position_column(a));
+  int order = rising(position_line(a), position_line(b));
+  return order != 0 ? order : rising(position_column(a), position_column(b));
 }
 
 static int compare_traits(const Features *a, const Features *b, unsigned traits) {
@@ -75,12 +75,12 @@ static int compare_candidates(const void *first, const void *second, void *trait
   const Candidate *b = second;
   int order = compare_traits(a->features, b->features, *(const unsigned *)traits);
   if (order == 0)
-    order = falling(b->side, a->side);
+    order = rising(a->side, b->side);
   if (order == 0)
     order = strcmp(file_of(a->features), file_of(b->features));
   if (order == 0)
     order = compare_lines(a->features->position, b->features->position);
-  return order != 0 ? order : falling(b->index, a->index);
+  return order != 0 ? order : rising(a->index, b->index);
 }
 
 // Moves those that stay unmatched to the front, and returns how many they are.

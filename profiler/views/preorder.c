@@ -2,15 +2,17 @@
 
 #include "profiler/views/preorder.h"
 
-#include "profiler/views/summary.h"
 #include "vm/object/heap.h"
+#include "vm/object/order.h"
+
+#include <stdlib.h>
 
 static int compare_weights(const void *first, const void *second, void *context) {
   uint32_t a = *(const uint32_t *)first;
   uint32_t b = *(const uint32_t *)second;
   const WeightedNode *nodes = context;
   int order = falling(nodes[a].weight, nodes[b].weight);
-  return order != 0 ? order : falling(b, a);
+  return order != 0 ? order : rising(a, b);
 }
 
 // Where a node and all below it go among the rows.

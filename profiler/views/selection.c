@@ -2,6 +2,7 @@
 
 #include "profiler/views/selection.h"
 
+#include "profiler/naming.h"
 #include "vm/front/source.h"
 #include "vm/object/heap.h"
 
@@ -28,7 +29,7 @@ bool designates(Vm *vm, Value designator, const Procedure *procedure) {
   if (is_symbol(designator))
     return names_procedure(symbol_name(designator), procedure);
   const Code *code = procedure_code(designator);
-  if (strcmp(is_symbol(code->name) ? symbol_name(code->name) : "lambda", procedure->name) != 0)
+  if (strcmp(shown_name(code->name, code->origin), procedure->name) != 0)
     return false;
   if (code->origin == ORIGIN_BUILTIN)
     return procedure->kind == PROCEDURE_BUILTIN;

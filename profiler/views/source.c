@@ -7,8 +7,6 @@
 #include "vm/front/printable.h"
 #include "vm/object/heap.h"
 
-#include <inttypes.h>
-
 typedef struct Annotation {
   Cost cost;
   bool wanted; // By the selection.
@@ -103,13 +101,8 @@ static size_t show_hottest(const Annotator *annotator, LineRows rows, size_t lim
 }
 
 static void print_line(Vm *vm, const Report *report, const AnnotatedFile *file, size_t index) {
-  Cost cost = file->lines[index].cost;
   SourceLine text = file->text.items[index];
-  if (cost.nanoseconds > 0)
-    port_printf(vm, report->port, "%6.2f %9" PRIu64,
-                percent_of_total(report->profile, cost.nanoseconds), cost.samples);
-  else
-    port_printf(vm, report->port, "%16s", "");
+  print_line_cost(vm, report->port, report->profile, file->lines[index].cost);
   port_printf(vm, report->port, " %5zu%s", index + 1, text.length > 0 ? "  " : "");
   port_write_c(vm, report->port, printable_line(vm, text.text, text.length));
   port_write_c(vm, report->port, "\n");
@@ -135,7 +128,7 @@ static int compare_files(const void *first, const void *second) {
   const AnnotatedFile *a = first;
   const AnnotatedFile *b = second;
   int order = falling(a->nanoseconds, b->nanoseconds);
-  return order != 0 ? order : falling(b->source, a->source);
+  return order != 0 ? order : rising(a->source, b->source);
 }
 
 static void print_source(Vm *vm, const Report *report) {

@@ -87,7 +87,7 @@ static int compare_rows(const void *first, const void *second) {
     order = falling(a->cumulative, b->cumulative);
   if (order == 0)
     order = falling(a->procedure->calls, b->procedure->calls);
-  return order != 0 ? order : (a->procedure > b->procedure) - (a->procedure < b->procedure);
+  return order != 0 ? order : rising((uintptr_t)a->procedure, (uintptr_t)b->procedure);
 }
 
 Rows flat_rows(Vm *vm, const Profile *profile, Selection selection) {

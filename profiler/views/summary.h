@@ -2,11 +2,7 @@
 #pragma once
 
 #include "profiler/views/selection.h"
-
-// For qsort(): the greater comes first.
-static inline int falling(uint64_t a, uint64_t b) {
-  return (a < b) - (a > b);
-}
+#include "vm/object/order.h"
 
 static inline ProcedureId procedure_id(const Profile *profile, const Procedure *procedure) {
   return (ProcedureId)(procedure - profile->procedures.items);

@@ -27,8 +27,8 @@ static int compare_lines(const void *first, const void *second) {
   const LineRow *b = second;
   int order = falling(a->self.nanoseconds, b->self.nanoseconds);
   if (order == 0)
-    order = falling(b->line, a->line);
-  return order != 0 ? order : (a->procedure > b->procedure) - (a->procedure < b->procedure);
+    order = rising(a->line, b->line);
+  return order != 0 ? order : rising((uintptr_t)a->procedure, (uintptr_t)b->procedure);
 }
 
 // Makes the empty rows, and returns the index of each context's.
@@ -45,10 +45,8 @@ static uint32_t *assign_lines(Vm *vm, const Profile *profile, LineGrouping group
     bool merged = grouping == BY_LINE && line != NO_POSITION;
     ProcedureId procedure = nodes[merged ? charged[i] : i].procedure;
     IndexKey key = {line, merged ? NO_INDEX : procedure};
-    if (!index_table_find(&known, key, &indices[i])) {
-      indices[i] = (uint32_t)rows->count++;
-      index_table_add(&known, key, indices[i]);
-    }
+    indices[i] = index_table_intern(&known, key, rows->count);
+    rows->count += indices[i] == rows->count;
     LineRow *row = &rows->items[indices[i]];
     const Procedure *owner = &profile->procedures.items[procedure];
     if (!row->procedure || owner->position < row->procedure->position)
@@ -126,7 +124,7 @@ static int compare_breakdowns(const void *first, const void *second, void *conte
   uint32_t b = *(const uint32_t *)second;
   const Breakdown *all = context;
   int order = falling(all[a].self.nanoseconds, all[b].self.nanoseconds);
-  return order != 0 ? order : falling(b, a);
+  return order != 0 ? order : rising(a, b);
 }
 
 Ranking rank_breakdowns(Vm *vm, const Breakdown *all, size_t count) {

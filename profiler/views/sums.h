@@ -51,8 +51,3 @@ typedef struct Ranking {
 } Ranking;
 
 Ranking rank_breakdowns(Vm *vm, const Breakdown *all, size_t count);
-
-static inline Cost sample_cost(const Sample *sample) {
-  return (Cost){sample->count, sample->nanoseconds,
-                sample->work == WORK_GC ? sample->nanoseconds : 0};
-}

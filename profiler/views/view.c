@@ -4,11 +4,13 @@
 
 #include "profiler/views/diff.h"
 #include "profiler/views/footer.h"
+#include "vm/builtins/terminal.h"
 #include "vm/exec/error.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 
-#include <sys/ioctl.h>
+#include <inttypes.h>
+#include <sys/param.h>
 
 enum {
   LINES_AROUND_ROWS = 11, // The command, the heading, the footer, a value and the next prompt.
@@ -27,14 +29,18 @@ static const View *const views[] = {
 #undef X
 };
 
+void print_line_cost(Vm *vm, Port *port, const Profile *profile, Cost cost) {
+  if (cost.nanoseconds > 0)
+    port_printf(vm, port, "%6.2f %9" PRIu64, percent_of_total(profile, cost.nanoseconds),
+                cost.samples);
+  else
+    port_printf(vm, port, "%*s", LINE_COST_COLUMNS, "");
+}
+
 size_t default_row_limit(const Port *port) {
   if (!port_is_terminal(port))
     return SIZE_MAX;
-  struct winsize size;
-  if (ioctl(port->descriptor, TIOCGWINSZ, &size) != 0 ||
-      size.ws_row < LEAST_SCREENFUL + LINES_AROUND_ROWS)
-    return LEAST_SCREENFUL;
-  return size.ws_row - LINES_AROUND_ROWS;
+  return MAX(terminal_size(port).rows, LEAST_SCREENFUL + LINES_AROUND_ROWS) - LINES_AROUND_ROWS;
 }
 
 size_t rows_to_show(const Report *report, size_t count) {
@@ -122,8 +128,7 @@ void print_report(Vm *vm, Report report, size_t view_index) {
   if (report.subject != VALUE_FALSE)
     *names = cons(vm, report.subject, *names);
 
-  if (!port_at_line_start(report.port))
-    port_write_c(vm, report.port, "\n");
+  fresh_line(vm, report.port);
   if (report.base) {
     check_comparison(vm, &report, view);
     print_diff(vm, &report, view);

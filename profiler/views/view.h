@@ -85,6 +85,13 @@ static inline double percent_of_total(const Profile *profile, uint64_t nanosecon
   return percent_of(nanoseconds, profile->total.nanoseconds);
 }
 
+// `% time` and samples, as they stand before a line of code; or blanks, if it took no time.
+enum {
+  LINE_COST_COLUMNS = 16
+};
+
+void print_line_cost(Vm *vm, Port *port, const Profile *profile, Cost cost);
+
 // A screenful at a terminal, and otherwise SIZE_MAX.
 size_t default_row_limit(const Port *port);
 

@@ -59,10 +59,5 @@ BUILTIN(unread_char, "unread-char", 1, 2, "char [port]", "Makes it the next char
 }
 
 BUILTIN(is_circular, "%circular?", 1, 1, "object", "Whether `write` would label a cycle in it.") {
-  AddressTable labels = find_labels(vm, argv[0], false);
-  for (size_t i = 0; i < labels.capacity; i++) {
-    if (labels.entries[i].data == LABEL_NEEDED)
-      return VALUE_TRUE;
-  }
-  return VALUE_FALSE;
+  return make_boolean(has_cycle(vm, argv[0]));
 }

@@ -84,3 +84,11 @@ AddressTable find_labels(Vm *vm, Value value, bool shared) {
   }
   return search.table;
 }
+
+bool has_cycle(Vm *vm, Value value) {
+  AddressTable labels = find_labels(vm, value, false);
+  for (size_t i = 0; i < labels.capacity; i++)
+    if (labels.entries[i].data == LABEL_NEEDED)
+      return true;
+  return false;
+}

@@ -23,3 +23,6 @@ Fields printed_fields(Value value);
 
 // Marks LABEL_NEEDED an object on each cycle in `value`; with `shared`, all that are met twice.
 AddressTable find_labels(Vm *vm, Value value, bool shared);
+
+// Whether `write` would label a cycle in it.
+bool has_cycle(Vm *vm, Value value);

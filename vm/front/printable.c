@@ -50,6 +50,13 @@ char *printable_line(Vm *vm, const char *text, size_t length) {
   return (char *)copy;
 }
 
+const char *safe_text(Vm *vm, const char *text) {
+  const char *end = text;
+  while (*end >= ' ' && *end <= '~')
+    end++;
+  return *end ? printable(vm, text, strlen(text)) : text;
+}
+
 char *place_text(Vm *vm, Position position) {
   const char *text = position_text(vm, position);
   return printable(vm, text, strlen(text));

@@ -13,5 +13,9 @@ char *printable(Vm *vm, const char *text, size_t length);
 // The same for a line of a listing, where a tab is blanks up to the next multiple of 8 columns.
 char *printable_line(Vm *vm, const char *text, size_t length);
 
+// The same for text that ends with NUL. Plain ASCII is not copied, so that a million rows need no
+// memory.
+const char *safe_text(Vm *vm, const char *text);
+
 // A printable FILE:LINE:COLUMN.
 char *place_text(Vm *vm, Position position);

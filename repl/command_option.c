@@ -1,57 +1,15 @@
-// Commands that change the session: `,load`, `,gc`, `,option` and `,quit`.
+// `,option`, and the table of the session's settings.
 #include "repl/command.h"
 #include "repl/limit.h"
-#include "repl/option.h"
-#include "repl/path.h"
 #include "repl/session.h"
+#include "repl/usage.h"
 #include "vm/builtins/nearest.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/error.h"
-#include "vm/front/front.h"
-#include "vm/front/syntax.h"
+#include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-static Outcome run_load(Vm *vm, const Invocation *invocation) {
-  SourceId source = source_from_file(vm, file_operand(vm, invocation), invocation->places[0]);
-  Outcome outcome = vm_call(vm, front_compile_source(vm, source), 0, NULL);
-  return outcome.kind == OUTCOME_RETURNED ? command_done() : outcome;
-}
-
-const Command load_command = {
-    .name = "load",
-    .aliases = {"l"},
-    .usage = "FILE",
-    .summary = "evaluate a file as if it were typed",
-    .example = ",load examples/fibo.scm",
-    .operands = OPERANDS_TEXT,
-    .takes_file = true,
-    .minimum = 1,
-    .run = run_load,
-};
-
-static uint64_t live_bytes(Vm *vm) {
-  heap_collect(vm, true);
-  return heap_statistics(vm).bytes_in_use;
-}
-
-static Outcome run_gc(Vm *vm, const Invocation *invocation) {
-  uint64_t live = live_bytes(vm);
-  port_printf(vm, as_port(invocation->port), ";; %" PRIu64 " bytes in use; the limit is %s.\n",
-              live, limit_text(vm, vm->options.heap_limit));
-  return command_done();
-}
-
-const Command gc_command = {
-    .name = "gc",
-    .summary = "collect garbage, and show how much data is left",
-    .example = ",gc",
-    .run = run_gc,
-};
-
-// `,option`
 
 // The VM reserved addresses for its limits when it started, so they cannot rise past those.
 static size_t limit_operand(Vm *vm, Value value, Position place, size_t largest) {
@@ -69,7 +27,8 @@ static const char *heap_limit(Vm *vm) {
 
 static void set_heap_limit(Vm *vm, Value value, Position place) {
   size_t limit = limit_operand(vm, value, place, session_of(vm)->at_start.heap_limit);
-  uint64_t live = live_bytes(vm);
+  heap_collect(vm, true);
+  uint64_t live = heap_statistics(vm).bytes_in_use;
   if (live > limit && limit < vm->options.heap_limit)
     raise_error_at(vm, place, ERROR_GENERAL, VALUE_NULL,
                    "%s is less than the %" PRIu64 " bytes in use", limit_text(vm, limit), live);
@@ -157,19 +116,4 @@ const Command option_command = {
     .maximum = 2,
     .words = setting_names,
     .run = run_option,
-};
-
-static Outcome run_quit(Vm *vm, const Invocation *invocation) {
-  (void)invocation;
-  session_leave_level(vm);
-  return command_done();
-}
-
-const Command quit_command = {
-    .name = "quit",
-    .aliases = {"q"},
-    .summary = "leave this level, or else Sonde",
-    .description = "At a stop, the program goes on.\n",
-    .example = ",quit",
-    .run = run_quit,
 };

@@ -1,25 +1,14 @@
-// (sonde hooks): hook clients whose handlers are Scheme procedures, and the frames that they read.
+// Running handlers that are Scheme procedures, and the built-ins that read their frames.
 //
 // A frame is only a ticket: the serial number of one run of a handler, and a place among that
 // run's frames. So one that is kept too long can be told, and holds nothing stale.
-#include "hooks/filter.h"
-#include "hooks/scheme_hooks.h"
+#include "hooks/scheme_frames.h"
+
 #include "hooks/shown_frame.h"
 #include "vm/builtins/builtin.h"
-#include "vm/builtins/options.h"
 #include "vm/exec/frame.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
-
-static const char *const event_names[] = {
-    [HOOK_PUSH_FRAME] = "push-frame",
-    [HOOK_APPLY] = "apply",
-    [HOOK_RETURN] = "return",
-    [HOOK_POP_FRAME] = "pop-frame",
-    [HOOK_ABORT] = "abort",
-    [HOOK_INSTRUCTION] = "next-instruction",
-    NULL,
-};
 
 // What is known of one frame. It is a heap object, like the next.
 typedef struct FrameFacts {
@@ -203,7 +192,7 @@ static Value activate(Vm *vm, Value hook, const HookEvent *event) {
   return make_ticket(vm, activation.serial, 0);
 }
 
-static void run_for(Vm *vm, Value hook, Value handler, Value detail, const HookEvent *event) {
+void call_scheme_handler(Vm *vm, Value hook, Value handler, Value detail, const HookEvent *event) {
   SchemeHooks *hooks = scheme_hooks(vm);
   Value outer = hooks->activation; // Of a handler that is detaching this hook.
   Value arguments[] = {handler, activate(vm, hook, event), detail};
@@ -213,88 +202,13 @@ static void run_for(Vm *vm, Value hook, Value handler, Value detail, const HookE
   heap_remove_root(vm, &outer);
 }
 
-static void run_handler(Vm *vm, HookClient *client, const HookEvent *event) {
-  if (!((Hook *)client)->silent)
-    run_for(vm, client->identity, as_resource(client->identity)->held, VALUE_FALSE, event);
-}
-
 void prepare_scheme_handlers(Vm *vm) {
   scheme_hooks(vm);
 }
 
-void call_scheme_handler(Vm *vm, Value handler, Value detail, const HookEvent *event) {
-  run_for(vm, VALUE_FALSE, handler, detail, event);
-}
-
-// Attaching and detaching.
-
-static void free_hook(Vm *vm, void *hook) {
-  (void)vm;
-  free(hook);
-}
-
-static const ResourceClass hook_class = {"hook", free_hook};
-
-static bool is_hook(Value value) {
-  return is_resource_of(value, &hook_class);
-}
-
-Hook *make_hook(Vm *vm, size_t size, HookKind kind, Value handler) {
-  prepare_scheme_handlers(vm);
-  Value handle = make_resource(vm, &hook_class, NULL);
-  Hook *hook = as_resource(handle)->data = must_allocate(size);
-  as_resource(handle)->held = handler;
-  hook->client = (HookClient){.keeps_arguments = true, .identity = handle};
-  hook->client.on[kind] = run_handler;
-  return hook;
-}
-
-static bool is_handler(Value value) {
-  if (!is_procedure(value))
-    return false;
-  const Code *clause = procedure_code(value);
-  if (clause->builtin)
-    return clause->builtin->minimum <= 1 && clause->builtin->maximum >= 1;
-  for (; clause; clause = clause->next_clause)
-    if (clause->required == 1 || (clause->required == 0 && clause->has_rest))
-      return true;
-  return false;
-}
-
-static HookKind event_argument(Vm *vm, const Value *argv, size_t index) {
-  static const Option event = {"event", OPTION_CHOICE, .choices = event_names};
-  Value kind = option_accept(vm, &event, argv[index]);
-  if (kind == VALUE_UNBOUND)
-    raise_wrong_type(vm, index, argv[index], option_expectation(vm, &event));
-  return (HookKind)fixnum_value(kind);
-}
-
-CONTROL_BUILTIN(attach_hook, "attach-hook", 2, MANY, "event handler [#:only procedures]",
-                "Calls the handler with a frame at each such event. Gives a hook to detach.") {
-  static const Option table[] = {
-      {"only", OPTION_NAMES, "(f g)", .summary = "observe these procedures alone"},
-      {.name = NULL},
-  };
-  HookKind kind = event_argument(vm, argv, 0);
-  Value handler = checked_argument(vm, argv, 1, is_handler, "a procedure of one argument");
-  OptionValues options = options_from_arguments(vm, table, argc - 2, argv + 2);
-  Value only = option_given(&options, 0) ? make_filter(vm, options.at[0]) : 0;
-  filter_check(vm, only, NO_POSITION);
-  Hook *hook = make_hook(vm, sizeof *hook, kind, handler);
-  hook->client.only = only;
-  hooks_attach(vm, &hook->client);
-  return hook->client.identity;
-}
-
-CONTROL_BUILTIN(detach_hook, "detach-hook", 1, 1, "hook",
-                "Takes a hook out. A pop-frame hook first gets the frames that are still open.") {
-  Value handle = checked_argument(vm, argv, 0, is_hook, "a hook");
-  Hook *hook = as_resource(handle)->data;
+Value running_hook(Vm *vm) {
   Value running = scheme_hooks(vm)->activation;
-  if (running != VALUE_FALSE && ((Activation *)as_object(running))->hook == handle)
-    hook->silent = true; // A handler that detaches itself expects to be called no more.
-  hooks_detach(vm, &hook->client);
-  return VALUE_UNSPECIFIED;
+  return running == VALUE_FALSE ? VALUE_FALSE : ((Activation *)as_object(running))->hook;
 }
 
 // Reading frames.

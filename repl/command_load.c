@@ -1,9 +1,28 @@
-// `,import`, `,module` and `,reload`, which work on modules and libraries alike.
+// `,load`; and `,import`, `,module` and `,reload`, which work on modules and libraries alike.
 #include "repl/command.h"
+#include "repl/path.h"
 #include "repl/text.h"
 #include "vm/builtins/print.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/front.h"
+
+static Outcome run_load(Vm *vm, const Invocation *invocation) {
+  SourceId source = source_from_file(vm, file_operand(vm, invocation), invocation->places[0]);
+  Outcome outcome = vm_call(vm, front_compile_source(vm, source), 0, NULL);
+  return outcome.kind == OUTCOME_RETURNED ? command_done() : outcome;
+}
+
+const Command load_command = {
+    .name = "load",
+    .aliases = {"l"},
+    .usage = "FILE",
+    .summary = "evaluate a file as if it were typed",
+    .example = ",load examples/fibo.scm",
+    .operands = OPERANDS_TEXT,
+    .takes_file = true,
+    .minimum = 1,
+    .run = run_load,
+};
 
 // An import set starts with a name, and a module with options starts with a list.
 static Value import_form(Vm *vm, Value operand) {

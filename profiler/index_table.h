@@ -22,4 +22,7 @@ bool index_table_find(const IndexTable *table, IndexKey key, uint32_t *index);
 // The key must be absent.
 void index_table_add(IndexTable *table, IndexKey key, uint32_t index);
 
+// The key's index; if the key is absent, it is added with `fresh`.
+uint32_t index_table_intern(IndexTable *table, IndexKey key, size_t fresh);
+
 void index_table_free(IndexTable *table);

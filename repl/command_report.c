@@ -1,30 +1,47 @@
-// `,save` and `sonde report`.
+// `,report` and `sonde report`.
 
 #include "profiler/profiler.h"
-#include "profiler/recording/recording.h"
 #include "profiler/views/view.h"
-#include "repl/path.h"
 #include "repl/recording.h"
 #include "vm/exec/error.h"
 #include "vm/object/make.h"
 
-static Outcome run_save(Vm *vm, const Invocation *invocation) {
-  const char *path = file_operand(vm, invocation);
-  recording_save(vm, require_last_profile(vm, invocation->place), path);
+// The operands of `,report`, which are checked as options are.
+static const Option view_operand = {"view", OPTION_CHOICE, .choices = view_names};
+
+static Outcome run_report(Vm *vm, const Invocation *invocation) {
+  ReportSettings settings = report_settings(&invocation->options, invocation->port);
+  Value operands = invocation->operands;
+  if (is_pair(operands)) {
+    Value view = option_accept(vm, &view_operand, car(operands));
+    if (view == VALUE_UNBOUND)
+      raise_error_at(vm, invocation->places[0], ERROR_GENERAL, LIST(vm, car(operands)),
+                     "expected a view, %s, got", option_expectation(vm, &view_operand));
+    settings.view = (size_t)fixnum_value(view);
+    operands = cdr(operands);
+  }
+  if (is_pair(operands)) {
+    if (!is_symbol(car(operands)))
+      raise_error_at(vm, invocation->places[1], ERROR_GENERAL, operands,
+                     "expected the name of a procedure, got");
+    settings.subject = car(operands);
+  }
+
+  report_profile(vm, require_last_profile(vm, invocation->place), settings);
   return command_done();
 }
 
-const Command save_command = {
-    .name = "save",
-    .usage = "FILE",
-    .summary = "write the last profile as a recording",
-    .description = "It holds the source text too, so only you may read it. See sonde --help for\n"
-                   "the commands that read a recording.\n",
-    .example = ",save run.sonde",
-    .operands = OPERANDS_TEXT,
-    .takes_file = true,
-    .minimum = 1,
-    .run = run_save,
+const Command report_command = {
+    .name = "report",
+    .usage = "[VIEW [PROCEDURE]] [OPTION...]",
+    .summary = "show the last profile again",
+    .description = "With PROCEDURE it shows that one and all that it calls, as #:within does.\n",
+    .example = ",report tree main",
+    .operands = OPERANDS_DATA,
+    .maximum = 2,
+    .options = REPORT_OPTIONS,
+    .words = view_names,
+    .run = run_report,
 };
 
 enum {
@@ -45,7 +62,7 @@ static const Option show_options[] = {
     {.name = NULL},
 };
 
-static Outcome run_report(Vm *vm, const Invocation *invocation) {
+static Outcome run_report_recording(Vm *vm, const Invocation *invocation) {
   const OptionValues *options = &invocation->options;
   const char *subject = invocation->words[1];
   const char *base = option_path(vm, options, SHOW_DIFF);
@@ -73,5 +90,5 @@ const Command report_subcommand = {
     .minimum = 1,
     .maximum = 2,
     .options = show_options,
-    .run = run_report,
+    .run = run_report_recording,
 };

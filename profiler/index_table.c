@@ -1,6 +1,6 @@
 // Open addressing with linear probing. The table is never more than half full.
 
-#include "profiler/table.h"
+#include "profiler/index_table.h"
 
 #include "vm/object/memory.h"
 
@@ -50,6 +50,13 @@ void index_table_add(IndexTable *table, IndexKey key, uint32_t index) {
     grow(table);
   *entry_for(table, key) = (IndexEntry){key, index, true};
   table->count++;
+}
+
+uint32_t index_table_intern(IndexTable *table, IndexKey key, size_t fresh) {
+  uint32_t index = (uint32_t)fresh;
+  if (!index_table_find(table, key, &index))
+    index_table_add(table, key, index);
+  return index;
 }
 
 void index_table_free(IndexTable *table) {
