@@ -12,6 +12,13 @@
 ;;; Winding. A winder is a vector of its depth, its two thunks, and the handlers and parameter
 ;;; bindings that those run with.
 
+(define-syntax %winder
+  (syntax-rules ()
+    ((_ winder #:before) (vector-ref winder 1))
+    ((_ winder #:after) (vector-ref winder 2))
+    ((_ winder #:handlers) (vector-ref winder 3))
+    ((_ winder #:parameters) (vector-ref winder 4))))
+
 (define (%winding-depth winders)
   (if (null? winders) 0 (vector-ref (car winders) 0)))
 
@@ -29,13 +36,13 @@
     (after)
     result))
 
-(define (%run-winder winders index)
+(define (%run-winder winders thunk)
   (let ((winder (car winders)))
     (%set-winders! (cdr winders))
-    (%set-handlers! (vector-ref winder 3))
-    (%set-parameters! (vector-ref winder 4))
-    (when (vector-ref winder index)
-      ((vector-ref winder index)))))
+    (%set-handlers! (%winder winder #:handlers))
+    (%set-parameters! (%winder winder #:parameters))
+    (when thunk
+      (thunk))))
 
 ;; Whether the innermost extent is one that the present call from C was made in. A continuation of a
 ;; call that has ended only ends this one, so it neither leaves those extents nor enters them again.
@@ -45,21 +52,21 @@
         (search (cdr outer))
         (eq? outer winders))))
 
-(define (%cross-winder winders index)
+(define (%cross-winder winders thunk)
   (if (%outer-extent? winders)
       (%set-winders! (cdr winders))
-      (%run-winder winders index)))
+      (%run-winder winders thunk)))
 
 ;; Leaves and enters extents until the active ones are `target`.
 (define (%rewind target)
   (let ((current (%winders)))
     (cond ((eq? current target))
           ((>= (%winding-depth current) (%winding-depth target))
-           (%cross-winder current 2)
+           (%cross-winder current (%winder (car current) #:after))
            (%rewind target))
           (else
            (%rewind (cdr target))
-           (%cross-winder target 1)
+           (%cross-winder target (%winder (car target) #:before))
            (%set-winders! target)))))
 
 (define (%rewind-then target call)
@@ -68,7 +75,7 @@
 
 (define (%unwind-all)
   (when (pair? (%winders))
-    (%run-winder (%winders) 2)
+    (%run-winder (%winders) (%winder (car (%winders)) #:after))
     (%unwind-all)))
 
 ;;; Exceptions.

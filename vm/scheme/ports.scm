@@ -1,5 +1,6 @@
 ;;; The current ports, and the port procedures that call procedures; the rest are in
-;;; vm/builtins/io.c. A port is closed when the procedure returns, and stays open if it escapes.
+;;; io.c and files.c of vm/builtins/. A port is closed when the procedure returns, and stays open if
+;;; it escapes.
 
 (define current-input-port (%port-parameter 0))
 (define current-output-port (%port-parameter 1))

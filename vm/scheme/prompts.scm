@@ -11,7 +11,7 @@
 (define %default-prompt-tag (make-prompt-tag))
 (define (default-prompt-tag) %default-prompt-tag)
 
-(define (%prompt? winder) (not (vector-ref winder 1)))
+(define (%prompt? winder) (not (%winder winder #:before)))
 (define (%prompt-tag prompt) (vector-ref prompt 5))
 (define (%prompt-continuation prompt) (vector-ref prompt 6))
 
@@ -73,19 +73,20 @@
 ;; `outer` is the last winder seen, and `boundary` the last prompt's continuation.
 (define (%steps outer boundary winders here)
   (define (step handlers parameters slice detail)
-    (vector (%handlers-since handlers (vector-ref outer 3))
-            (%bindings-since parameters (vector-ref outer 4))
+    (vector (%handlers-since handlers (%winder outer #:handlers))
+            (%bindings-since parameters (%winder outer #:parameters))
             slice
             detail))
   (if (null? winders)
       (list (step (%handlers) (%parameters) (%slice-frames here boundary) #f))
       (let* ((winder (car winders))
              (next (if (%prompt? winder) (%prompt-continuation winder) boundary)))
-        (cons (if (%prompt? winder)
-                  (step (vector-ref winder 3) (vector-ref winder 4)
-                        (%slice-frames next boundary) (%prompt-tag winder))
-                  (step (vector-ref winder 3) (vector-ref winder 4)
-                        #f (cons (vector-ref winder 1) (vector-ref winder 2))))
+        (cons (step (%winder winder #:handlers)
+                    (%winder winder #:parameters)
+                    (and (%prompt? winder) (%slice-frames next boundary))
+                    (if (%prompt? winder)
+                        (%prompt-tag winder)
+                        (cons (%winder winder #:before) (%winder winder #:after))))
               (%steps winder next (cdr winders) here)))))
 
 (define (%composable steps)
