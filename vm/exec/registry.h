@@ -31,6 +31,10 @@ void probe_count_hit(const Vm *vm, Code *clause, uint32_t pc, uint32_t index);
 // Brings a procedure's entry and patched bytecode up to date with its probes and the globals.
 void code_patch(Vm *vm, Code *code);
 void code_patch_all(Vm *vm);
+void patch_instruction(Code *clause, uint32_t pc);
+
+// Whether patched code takes it for granted that a global holds this built-in.
+bool primitive_is_assumed(const Code *code);
 
 // The clause that takes this many arguments, or null.
 static inline Code *code_clause_for(Code *code, size_t count) {

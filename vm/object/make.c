@@ -3,12 +3,6 @@
 
 #include "vm/object/spaces.h"
 
-#include <unistr.h>
-
-enum {
-  MAX_UTF8_BYTES = 4
-};
-
 Value make_list(Vm *vm, size_t count, const Value *items) {
   Value list = VALUE_NULL;
   while (count > 0)
@@ -85,41 +79,6 @@ Value make_resource(Vm *vm, const ResourceClass *class, void *data) {
   if (class->finalize)
     ARRAY_PUSH(vm->heap->resources, tag_object(resource));
   return tag_object(resource);
-}
-
-static bool is_ascii(const uint8_t *bytes, size_t length) {
-  uint8_t all = 0;
-  for (size_t i = 0; i < length; i++)
-    all |= bytes[i];
-  return all <= INT8_MAX;
-}
-
-Value string_from_utf8(Vm *vm, const char *bytes, size_t length) {
-  const uint8_t *next = (const uint8_t *)bytes;
-  bool ascii = is_ascii(next, length);
-  size_t count = ascii ? length : u8_mbsnlen(next, length);
-  String *string = allocate_object(vm, TYPE_STRING, count);
-  for (size_t i = 0; ascii && i < count; i++)
-    string->chars[i] = next[i];
-  for (size_t i = 0; !ascii && i < count; i++) {
-    int used = u8_mbtouc(&string->chars[i], next, length);
-    next += used;
-    length -= used;
-  }
-  return tag_object(string);
-}
-
-Value string_from_c(Vm *vm, const char *text) {
-  return string_from_utf8(vm, text, strlen(text));
-}
-
-char *string_to_utf8(Vm *vm, Value string, size_t *length) {
-  size_t size = object_length(string) * MAX_UTF8_BYTES;
-  uint8_t *text = heap_scratch(vm, size + 1);
-  u32_to_u8(as_string(string)->chars, object_length(string), text, &size);
-  if (length)
-    *length = size;
-  return (char *)text;
 }
 
 int64_t list_length(Value list) {
