@@ -67,6 +67,37 @@ class Limits(unittest.TestCase):
                             (lambda () (grow '()))))
             (display (length (make-list 1000 0)))""", message * 4 + "1000")
 
+    def check_refused(self, options, program, message):
+        for mode in MODES:
+            with self.subTest(mode=mode):
+                result = run_sonde(mode, *options, "-c", program)
+                self.assertEqual(result.returncode, 1, result.stderr[:500])
+                self.assertIn(message, result.stderr)
+
+    def test_asking_for_collections_does_not_lift_the_limit(self):
+        self.check_refused(["--heap-limit=16M"], """
+            (define kept '())
+            (do () (#f) (set! kept (cons (make-list 200000 0) kept)) (gc))""", "limit of 16 MB")
+
+    def test_ignoring_the_limit_ends_in_an_error(self):
+        for piece in ("0", "(make-list 200000 0)"):
+            self.check_refused(["--heap-limit=4M"], f"""
+                (define kept '())
+                (do () (#f) (false-if-exception (do () (#f) (set! kept (cons {piece} kept)))))""",
+                               "limit of 4 MB")
+
+    def test_running_out_of_symbols_unwinds_past_handlers(self):
+        result = run_sonde("-c", """
+            (define (fill size from)
+              (do ((i from (+ i 1))) ((= i (+ from 63)))
+                (string->symbol (string-append (make-string size #\\a) (number->string i)))))
+            (dynamic-wind
+              list
+              (lambda () (guard (e (#t 0)) (fill 4000000 0) (do ((i 0 (+ i 63))) (#f) (fill 9 i))))
+              (lambda () (display "unwound")))""")
+        self.assertEqual((result.returncode, result.stdout), (1, "unwound"))
+        self.assertIn("symbols and top-level variables fill their 256 MB", result.stderr)
+
     def test_garbage_made_while_returning_is_collected(self):
         self.check(["--heap-limit=32M"], """
             (define (back n) (if (= n 0) 0 (let ((r (back (- n 1)))) (make-vector 50000 0) r)))

@@ -101,7 +101,7 @@ static void describe_counts(char *text, size_t size, const Code *code) {
     if (most != MANY && most != least)
       fprintf(out, " to %u", most);
     if (!clause->next_clause)
-      fputs((most == MANY ? least : most) == 1 ? " argument" : " arguments", out);
+      fputs(least == 1 && (most == 1 || most == MANY) ? " argument" : " arguments", out);
   }
   if (out)
     fclose(out);

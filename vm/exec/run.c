@@ -40,6 +40,8 @@ static _Noreturn void raise_limit(Vm *vm, ErrorKind kind) {
   Value error = make_limit_error(vm, kind);
   forget_call(vm);
   stack_abandon(vm, saved_state(vm->run)->frames, vm->run->depth, kind == ERROR_STACK_LIMIT);
+  if (heap_is_exhausted(vm)) // Handlers have had their chances.
+    vm->dynamic.handlers = VALUE_NULL;
   raise_value(vm, error);
 }
 

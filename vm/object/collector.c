@@ -292,10 +292,8 @@ static void collect(Vm *vm, bool major) {
     verify_heap(vm);
 }
 
-void heap_collect(Vm *vm, bool major) {
+static void collect_and_report(Vm *vm, bool major) {
   HeapStatistics *statistics = &vm->heap->statistics;
-  if (vm->heap->pauses > 0)
-    return;
   Activity before = stack_begin_change(vm, ACTIVITY_COLLECTING);
   uint64_t start = cpu_nanoseconds();
   CollectionNotice notice = {clock_nanoseconds(CLOCK_MONOTONIC), major,
@@ -313,13 +311,25 @@ void heap_collect(Vm *vm, bool major) {
   stack_end_change(vm, before);
 }
 
+static bool is_within_limit(const Vm *vm) {
+  return old_bytes(vm->heap) <= vm->options.heap_limit;
+}
+
+void heap_collect(Vm *vm, bool major) {
+  if (vm->heap->pauses > 0)
+    return;
+  collect_and_report(vm, major);
+  if (major && !is_within_limit(vm))
+    vm_request(vm, REQUEST_COLLECT); // A safepoint can raise the error.
+}
+
 static bool major_is_due(const Vm *vm) {
   const Heap *heap = vm->heap;
   const HeapStatistics *counts = &heap->statistics;
   if (vm->options.stress & STRESS_COLLECT && space_used(&heap->old) < MEGABYTE &&
       (counts->minor_collections + counts->major_collections) % STRESS_MAJOR_PERIOD == 0)
     return true;
-  return old_bytes(heap) + heap->external_bytes > heap->major_threshold ||
+  return old_bytes(heap) + heap->external_bytes >= heap->major_threshold ||
          vm->heap_top - vm->nursery > heap->old.end - heap->old.top;
 }
 
@@ -328,6 +338,6 @@ bool collect_as_needed(Vm *vm) {
   if (heap->pauses > 0)
     return heap_has_room_while_paused(vm);
   bool major = major_is_due(vm);
-  heap_collect(vm, major);
-  return !major || old_bytes(heap) <= vm->options.heap_limit;
+  collect_and_report(vm, major);
+  return !major || is_within_limit(vm);
 }

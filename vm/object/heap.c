@@ -9,6 +9,8 @@
 enum {
   HUGE_PAGE = 2 * MEGABYTE,
   PERMANENT_BYTES = 256 * MEGABYTE,
+  PERMANENT_RESERVE = 2 * MEGABYTE, // Of that, for reporting that it is full.
+  RESERVE_STEP = 64 * 1024,
   // Room in each space for what is allocated between passing a limit and the next safepoint.
   OVERRUN_BYTES = 64 * MEGABYTE,
   REMEMBERED_SLOTS = 1 << 15, // A collection is requested at this point.
@@ -43,6 +45,7 @@ void heap_create(Vm *vm, uintptr_t start) {
   size_t limit = round_to_huge_pages(vm->options.heap_limit);
   uintptr_t next = round_to_huge_pages(start);
   heap->permanent = carve(&next, PERMANENT_BYTES);
+  heap->permanent.end -= PERMANENT_RESERVE;
   heap->remembered = (Value **)carve(&next, limit + OVERRUN_BYTES).start;
   heap->old = carve(&next, OLD_SPACE_LIMITS * limit + OVERRUN_BYTES);
   heap->large = (LargeSpace){carve(&next, limit).start, .capacity = limit};
@@ -129,8 +132,19 @@ void sample_allocation_after(Vm *vm, size_t bytes) {
   set_check(vm);
 }
 
+static size_t old_room(const Heap *heap) {
+  return heap->old.end - heap->old.top;
+}
+
+// The old space must be able to take all of it.
 static size_t nursery_limit(const Vm *vm) {
-  return vm->options.heap_limit > NURSERY_BYTES ? vm->options.heap_limit : NURSERY_BYTES;
+  size_t room = old_room(vm->heap) > OVERRUN_BYTES ? old_room(vm->heap) - OVERRUN_BYTES : 0;
+  size_t limit = vm->options.heap_limit < room ? vm->options.heap_limit : room;
+  return limit > NURSERY_BYTES ? limit : NURSERY_BYTES;
+}
+
+bool heap_is_exhausted(const Vm *vm) {
+  return old_room(vm->heap) < OVERRUN_BYTES / 2;
 }
 
 bool heap_has_room_while_paused(Vm *vm) {
@@ -232,10 +246,15 @@ bool heap_with_scratch(Vm *vm, void (*work)(void *context), void *context) {
 void *heap_permanent(Vm *vm, size_t bytes) {
   Space *space = &vm->heap->permanent;
   bytes = round_to_words(bytes);
-  if (bytes > space->end - space->top)
+  if (bytes > space->end - space->top) {
+    // None is ever freed, so a handler could do nothing. Unwinding may need a little more.
+    if (space->end < space->start + PERMANENT_BYTES)
+      space->end += RESERVE_STEP;
+    vm->dynamic.handlers = VALUE_NULL;
     raise_error(vm, ERROR_HEAP_LIMIT, VALUE_NULL,
                 "out of memory: symbols and top-level variables fill their %d MB",
                 PERMANENT_BYTES / MEGABYTE);
+  }
   space->top += bytes;
   return (void *)(space->top - bytes);
 }

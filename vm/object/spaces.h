@@ -71,5 +71,8 @@ void heap_reset_nursery(Vm *vm);
 // collection or tells the sampler, as is due.
 void heap_passed_check(Vm *vm);
 
+// Whether data has gone on growing so far past the limit that there is little room left to copy it.
+bool heap_is_exhausted(const Vm *vm);
+
 // Native code and the barrier only ask for a collection, so without one this must stop them.
 bool heap_has_room_while_paused(Vm *vm);
