@@ -176,14 +176,20 @@ static mode_t mode_for(FileAccess access) {
   return DEFFILEMODE & ~mask;
 }
 
+static int open_temporary(Vm *vm, Output *output, FileAccess access) {
+  output->temporary = scratch_printf(vm, "%s.sonde-XXXXXX", directory_of(vm, output->target));
+  int descriptor = mkostemp(output->temporary, O_CLOEXEC);
+  if (descriptor < 0)
+    raise_file_error(vm, "write to", output->path, errno);
+  fchmod(descriptor, mode_for(access)); // Some file systems have no modes.
+  return descriptor;
+}
+
 static int open_output(Vm *vm, Output *output, FileAccess access) {
+  if (output->target)
+    return open_temporary(vm, output, access);
   int descriptor;
-  if (output->target) {
-    output->temporary = scratch_printf(vm, "%s.sonde-XXXXXX", directory_of(vm, output->target));
-    descriptor = mkostemp(output->temporary, O_CLOEXEC);
-    if (descriptor >= 0)
-      fchmod(descriptor, mode_for(access)); // Some file systems have no modes.
-  } else if (output->standard != NO_DESCRIPTOR) {
+  if (output->standard != NO_DESCRIPTOR) {
     port_flush(vm, standard_output(vm));
     descriptor = fcntl(output->standard, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   } else {
@@ -260,7 +266,7 @@ static int copy_file(int from, int to) {
 // What is written to its successor from now on goes nowhere.
 static void restore(Vm *vm, Replacement *replacement) {
   Output output = {replacement->path, NO_DESCRIPTOR, replacement->path, NULL};
-  int descriptor = open_output(vm, &output, FILE_PRIVATE);
+  int descriptor = open_temporary(vm, &output, FILE_PRIVATE);
   int error = copy_file(replacement->old, descriptor);
   close(descriptor);
   if (error)
