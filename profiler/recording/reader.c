@@ -278,7 +278,7 @@ Reader *reader_open(Vm *vm, const char *path) {
   return *open_readers(vm) = reader;
 }
 
-void reader_close(Vm *vm, Reader *reader) {
+static void reader_close(Vm *vm, Reader *reader) {
   Reader **link = open_readers(vm);
   while (*link != reader)
     link = &(*link)->older;

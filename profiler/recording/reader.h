@@ -11,9 +11,8 @@ typedef enum ReaderState {
   READER_STOPPED, // It can go no further.
 } ReaderState;
 
-// A reader that is closed when the VM ends, if not before. It raises a file error.
+// A reader that is closed when the VM ends. It raises a file error.
 Reader *reader_open(Vm *vm, const char *path);
-void reader_close(Vm *vm, Reader *reader);
 
 // Reads the next record. Returns false if there is none for now, and then see reader_state(). It
 // raises a file error if the file is no recording that this Sonde reads, and heeds Ctrl-C.

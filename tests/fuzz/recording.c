@@ -4,6 +4,7 @@
 
 #include "profiler/decode.h"
 #include "profiler/export/export.h"
+#include "profiler/thinning.h"
 #include "profiler/viewer/page.h"
 #include "tests/fuzz/answers.h"
 #include "tests/fuzz/fuzz.h"
@@ -43,7 +44,7 @@ static void mend_checksums(uint8_t *file, size_t size) {
 typedef struct Trial {
   FuzzInput input;
   Profile *profile;
-  Profile *copy; // Saved and read again.
+  Profile *copy; // Saved, read again, and thinned as one that is too large would be.
   size_t choice; // A view or a format.
 } Trial;
 
@@ -61,13 +62,14 @@ static Value save_and_read(Vm *vm, void *context) {
   const Profile *profile = trial->profile;
   recording_save(vm, profile, "copy.sonde");
   FuzzInput saved = last_output_file();
-  const Profile *copy = trial->copy = recording_read(vm, file_holding(saved.text, saved.length));
+  Profile *copy = trial->copy = recording_read(vm, file_holding(saved.text, saved.length));
   if (copy->damage)
     fuzz_fail("a saved recording is partial: %s", copy->damage);
   if (copy->total.samples != profile->total.samples ||
       copy->procedures.count != profile->procedures.count ||
       copy->timeline.events.count != profile->timeline.events.count)
     fuzz_fail("a saved recording reads as another");
+  timeline_thin(&copy->timeline, copy->timeline.samples.count / 4 + 1);
   return VALUE_UNSPECIFIED;
 }
 
@@ -102,7 +104,7 @@ static Value use_otherwise(Vm *vm, void *context) {
   for (const Subject *subject = subjects; subject->name; subject++)
     check_answer(vm, (Query){subject, &(Condition){.kind = CONDITION_AND}}, trial->profile);
   decode_profile(vm, trial->profile, ".");
-  page_save(vm, trial->profile, NULL, "page.html");
+  page_save(vm, trial->profile, trial->copy, "page.html");
   return VALUE_UNSPECIFIED;
 }
 

@@ -21,12 +21,14 @@ RECORDERS = {
 
 
 def pieces(text: str) -> Iterator[bytes]:
-    """Cuts it between top-level forms, and leaves out the lines that are comments."""
-    piece = ""
+    """Cuts it between top-level forms. Each piece repeats the imports, and has no comment lines."""
+    piece = imports = ""
     for line in text.splitlines(keepends=True):
         if len(piece) > PIECE_BYTES and line.startswith(("(", ",")):
             yield encode(piece)
-            piece = ""
+            piece = imports
+        if line.startswith(("(use-modules ", "(import ")) and line.count("(") == line.count(")"):
+            imports += line
         piece += "" if line.startswith(";") else line
     yield encode(piece)
 
