@@ -5,7 +5,6 @@
 SONAME := libsonde.so.1
 LIBRARY_SOURCES := $(sort $(wildcard embed/*.c))
 LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/repl/%,$(OBJECTS))
-LIBRARY_VERSION = $(shell sed -n 's/^.define SONDE_VERSION "\(.*\)"/\1/p' vm/version.h)
 
 all: library
 library: $(BUILD)/libsonde.so
@@ -29,7 +28,7 @@ $(PKG_CONFIG_FILE): FORCE
 	  $(call quoted,includedir=$(call pkg_config_path,$(INCLUDEDIR))) '' \
 	  'Name: Sonde' \
 	  'Description: A Scheme virtual machine with hooks and a profiler' \
-	  'Version: $(LIBRARY_VERSION)' \
+	  'Version: $(VERSION)' \
 	  'Cflags: -I$${includedir}' \
 	  'Libs: -L$${libdir} -lsonde' && mv -f $@.$$$$ $@
 

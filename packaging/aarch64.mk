@@ -4,7 +4,8 @@
 CROSS := $(abspath $(BUILD))/aarch64
 SYSROOT := $(CROSS)/sysroot
 CROSS_CC := aarch64-linux-gnu-gcc --sysroot=$(SYSROOT)
-CROSS_RUNNER := python3 -B -m tests.runner --build $(CROSS)/emulated --jit no --timeout 600
+# The sweep of the built-ins forks a thousand times, which takes the emulator minutes.
+CROSS_RUNNER := python3 -B -m tests.runner --build $(CROSS)/emulated --jit no --timeout 3600
 
 $(SYSROOT)/unpacked: packaging/sysroot.sh packages.txt
 	@echo 'unpack the arm64 libraries into $(SYSROOT)'
@@ -26,6 +27,7 @@ test-aarch64: $(EMULATED)
 ifdef TESTS
 	@$(CROSS_RUNNER) $(TESTS)
 else
-	@$(CROSS_RUNNER) --kinds c,scm,repl --modes default
+	@$(CROSS_RUNNER) --kinds scm,repl --modes default
 	@$(CROSS_RUNNER) --kinds py tests/hooks/ tests/trace/ tests/profile/
+	@$(CROSS_RUNNER) --kinds c
 endif

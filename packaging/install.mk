@@ -4,6 +4,10 @@
 VERSION := $(shell sed -n 's/^.define SONDE_VERSION "\(.*\)"/\1/p' vm/version.h)
 
 PREFIX ?= /usr/local
+# Only some shells expand the tilde of PREFIX=~/.local, and a folder named ~ is a trap.
+ifneq ($(filter ~ ~/%,$(firstword $(PREFIX))),)
+  override PREFIX := $(HOME)$(patsubst ~%,%,$(PREFIX))
+endif
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include

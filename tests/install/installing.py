@@ -59,7 +59,7 @@ class Installing(unittest.TestCase):
             run("make", f"-j{os.cpu_count()}", "CFLAGS=-O0", *words, cwd=clone, env=environment,
                 umask=0o077)
 
-        make("install", f"PREFIX={top / PREFIX}")
+        make("install", f"HOME={top}", f"PREFIX=~/{PREFIX}")
         staging = [f"DESTDIR={top / 'staged'}", "PREFIX=/opt/sonde"]
         make("install", *staging)
         cls.staged = files(top / "staged")
