@@ -113,16 +113,14 @@ test:
 	@$(MAKE) $(PARALLEL) programs $(NODE_MODULES)
 	@python3 -B -m tests.runner --build $(BUILD) --jit $(JIT) $(TESTS)
 
-# The first run makes the counters' files, which a test with a limit on files would leave cut short.
 COUNTED := $(BUILD)/counted
-COUNTING := BUILD=$(COUNTED) CC=gcc CFLAGS='-Og --coverage'
 test-coverage:
 	@$(PACKAGES) install $(BUILD_PACKAGES) test
-	@$(MAKE) $(PARALLEL) programs $(COUNTING)
+	@mkdir -p $(COUNTED)
+	@gcc -fPIC -c -o $(COUNTED)/counting.o tests/runner/counting.c
 	@find $(COUNTED) -name '*.gcda' -delete
-	@$(COUNTED)/sonde -c 0
-	@GCOV_ERROR_FILE=/dev/null $(MAKE) test $(COUNTING); status=$$?; \
-	  tools/lines_run.sh $(COUNTED) $(LAYERS) embed && exit $$status
+	@$(MAKE) test BUILD=$(COUNTED) CC=gcc CFLAGS='-Og --coverage' LDFLAGS=$(COUNTED)/counting.o; \
+	  status=$$?; tools/lines_run.sh $(COUNTED) $(LAYERS) embed && exit $$status
 
 # Checking the sources.
 

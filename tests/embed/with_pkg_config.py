@@ -53,6 +53,8 @@ class Installed(unittest.TestCase):
         loaded = output("ldd", "-r", library)
         self.assertNotRegex(loaded, "readline|tinfo|undefined")
         imported = output("nm", "-D", "--undefined-only", library)
+        if "__gcov_init" in output("nm", library):  # That of `make test-coverage` can call exit().
+            imported = imported.replace(" exit@", "")
         self.assertNotRegex(imported, r"\b(_?exit|_Exit|quick_exit|atexit|__tls_get_addr)@")
 
     def test_example(self):
