@@ -50,3 +50,7 @@
 (define page (string-append (getenv "TMPDIR") "/work.html"))
 (save-profile-page live page)
 (say (string-downcase (call-with-input-file page read-line))) ;=> ("<!doctype html>")
+
+(define (tree-samples rows)
+  (apply + (map (lambda (row) (+ (field 'samples row) (tree-samples (field 'callees row)))) rows)))
+(say (= (tree-samples (profile-tree live)) (field 'samples (profile-totals live))))  ;=> (#t)

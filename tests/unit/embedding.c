@@ -118,6 +118,24 @@ CALLBACK(keep) {
   return NULL;
 }
 
+CALLBACK(return_released) {
+  sonde_release(vm, arguments[0]);
+  return arguments[0];
+}
+
+static void refuses_misuse(void **state) {
+  sonde_vm *vm = *state;
+  define(vm, "careless", return_released, NULL);
+  assert_fails(vm, eval(vm, "(careless 1)"), SONDE_ERROR, "returned a released value");
+  assert_fails(vm, sonde_procedure(vm, "f", 2, 1, twice, NULL), SONDE_ERROR, "above the maximum");
+  sonde_value *list = eval(vm, "list");
+  assert_fails(vm, sonde_call(vm, list, SIZE_MAX, &list), SONDE_ERROR, "too many values");
+  assert_fails(vm, sonde_frame(vm, list, (sonde_frame_part)7), SONDE_ERROR, "no such part");
+  assert_fails(vm, sonde_string(vm, "", SIZE_MAX), SONDE_LIMIT, "out of memory");
+  assert_int_equal(sonde_type_of(vm, NULL), SONDE_TYPE_NONE);
+  assert_gives(vm, "(+ 1 2)", "3");
+}
+
 static void calls_the_host(void **state) {
   sonde_vm *vm = *state;
   sonde_define(vm, "twice", sonde_procedure(vm, "twice", 1, 1, twice, NULL));
@@ -210,6 +228,7 @@ static void profiles_a_call(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(refuses_wrong_settings),  TEST(exchanges_values), TEST(collects_what_the_host_lets_go),
+      TEST(survives_each_failure),   TEST(refuses_misuse),   TEST(passes_through_the_host),
       TEST(survives_each_failure),   TEST(calls_the_host),   TEST(passes_through_the_host),
       TEST(attaches_filtered_hooks), TEST(profiles_a_call),
   };
