@@ -1,4 +1,5 @@
 // A host with two VMs. The program in one catches each error about the heap limit, and goes on.
+// Once it can no longer catch them, the host runs it again and again.
 #include <sonde.h>
 #include <stdio.h>
 
@@ -10,7 +11,11 @@ static const char program[] =
 int main(void) {
   sonde_vm *greedy = sonde_create((int64_t[]){SONDE_HEAP_LIMIT, 4 << 20, SONDE_END});
   sonde_vm *other = sonde_create(NULL);
-  sonde_profile(greedy, sonde_eval(greedy, program, NULL), NULL);
+  sonde_value *grow = sonde_eval(greedy, program, NULL);
+  if (!sonde_call(greedy, grow, 0, NULL) && sonde_last_status(greedy) == SONDE_LIMIT)
+    printf("limit: %s\n", sonde_message(greedy));
+  while (sonde_last_status(greedy) == SONDE_LIMIT)
+    sonde_profile(greedy, grow, NULL);
   if (sonde_last_status(greedy) == SONDE_BROKEN && !sonde_integer(greedy, 1))
     printf("broken: %s\n", sonde_message(greedy));
   sonde_destroy(greedy);

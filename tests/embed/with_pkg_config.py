@@ -78,4 +78,5 @@ class Installed(unittest.TestCase):
         self.assertRegex(summary, r"^[1-9]\d* refused, [1-9]\d* broken")
 
     def test_a_program_that_ignores_the_heap_limit_breaks_only_its_vm(self):
-        self.assertRegex(self.run_host("cc", "tests/embed/greedy.c"), r"^broken: .*heap.*\n42\n")
+        self.assertRegex(self.run_host("cc", "tests/embed/greedy.c"),
+                         r"^limit: .*out of memory.*\nbroken: .*heap.*\n42\n")
