@@ -25,3 +25,6 @@ A comment (
 (show (map car '(#'a #`a #,a #,@a))) ;=> ((syntax quasisyntax unsyntax unsyntax-splicing))
 (show (map char->integer '(#\nul #\nl #\linefeed #\vtab #\page #\cr #\esc #\sp #\del)))
 ;=> ((0 10 10 11 12 13 27 32 127))
+
+;; A script's header may end on its own line.
+(write (read (open-input-string "#! header !# 1\n2"))) (newline) ;=> 1

@@ -143,12 +143,15 @@ static bool skip_block_comment(Lexer *lexer) {
   return true;
 }
 
-// A script's header is its first line; or, as in Guile, runs to a line that starts with !#.
+// A script's header is its first line; or, as in Guile, runs to a !# in that line or at the start
+// of a later one.
 static void skip_script_header(Lexer *lexer) {
-  static const char closer[] = "\n!#";
   const Port *port = lexer->port;
-  const uint8_t *found =
-      memmem(port->buffer + port->start, port->end - port->start, closer, strlen(closer));
+  const uint8_t *start = port->buffer + port->start;
+  size_t length = port->end - port->start;
+  const uint8_t *first = memmem(start, length, "!#", 2);
+  const char *closer = first && !memchr(start, '\n', first - start) ? "!#" : "\n!#";
+  const uint8_t *found = memmem(start, length, closer, strlen(closer));
   if (!found)
     skip_line(lexer);
   while (found && port->buffer + port->start < found + strlen(closer))
