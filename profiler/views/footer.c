@@ -42,7 +42,7 @@ static void print_allocation_totals(Vm *vm, const Report *report) {
   port_printf(vm, port,
               "Allocated: about %" PRIu64 " bytes in %" PRIu64
               " objects, shares within ±%.1f points\n",
-              population.amount, objects, share_margin(population.samples));
+              population.amount, objects, share_margin(population.effective_samples));
   if (population.samples < FEW_SAMPLES)
     port_printf(vm, port, "Too little was allocated to sample well; try %s%s.\n",
                 option_prefix(report), profile->mode == MODE_ALLOC ? "loop N" : "mode alloc");

@@ -177,6 +177,16 @@ static void alloc_has_procedures_and_their_lines(void **state) {
   profile_free(profile);
 }
 
+// One sample as heavy as the other thousand together leaves the run as telling as four would.
+static void the_margin_of_bytes_allows_for_unequal_samples(void **state) {
+  Vm *vm = *state;
+  Profile *profile = model_demo();
+  Allocation heavy = {.bytes = 1000000, .context = profile->timeline.allocations.items[0].context};
+  ARRAY_PUSH(profile->timeline.allocations, heavy);
+  assert_contains(model_print(vm, model_report(vm, profile), "alloc"), "within ±49.0 points");
+  profile_free(profile);
+}
+
 static void each_view_honours_a_subject(void **state) {
   Vm *vm = *state;
   Profile *profile = model_demo();
@@ -297,6 +307,7 @@ int main(void) {
       cmocka_unit_test(activity_splits_each_procedure),
       cmocka_unit_test(zones_add_up_their_samples),
       cmocka_unit_test(alloc_has_procedures_and_their_lines),
+      cmocka_unit_test(the_margin_of_bytes_allows_for_unequal_samples),
       cmocka_unit_test(each_view_honours_a_subject),
       cmocka_unit_test(a_limit_keeps_the_costliest_rows),
       cmocka_unit_test(a_trace_narrows_as_the_tracer_does),
