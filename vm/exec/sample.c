@@ -13,7 +13,8 @@ typedef struct FrameList {
   size_t count;
 } FrameList;
 
-static void add_frame(FrameList *list, SampledFrame frame) {
+// Inlined, the frame is written where it goes; copying one that has just been made stalls the CPU.
+static inline __attribute__((always_inline)) void add_frame(FrameList *list, SampledFrame frame) {
   if (list->count > 0) {
     const SampledFrame *last = &list->frames[list->count - 1];
     if (last->clause == frame.clause && last->pc == frame.pc && last->tier == frame.tier)

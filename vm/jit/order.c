@@ -23,7 +23,7 @@ static bool leads_to_interpreter(const Block *block) {
 static double share_of(const Block *from, const Block *to) {
   const Block *taken = from->successors[0];
   const Block *other = from->successors[1];
-  if (!other)
+  if (!taken || !other)
     return 1;
   if (leads_to_interpreter(taken) != leads_to_interpreter(other))
     return !leads_to_interpreter(to);
