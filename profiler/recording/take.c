@@ -1,6 +1,6 @@
 #include "profiler/recording/take.h"
 
-#include "vm/exec/error.h"
+#include "vm/builtins/port.h"
 
 #include <errno.h>
 
@@ -13,8 +13,7 @@ Take take_start(Vm *vm, Profile *profile, RecorderSettings settings, const char 
     int cause = errno;
     if (writer)
       writer_close(writer, NULL);
-    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "cannot start a sampling clock: %s",
-                strerror(cause));
+    raise_file_error(vm, "start", "a sampling clock", cause);
   }
   if (writer)
     writer_catch_up(writer, profile);

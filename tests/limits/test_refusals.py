@@ -89,6 +89,14 @@ class Depth(unittest.TestCase):
             (write (list (string-length text) (equal? deep copy) (hash-ref table copy)))""")
         self.assertEqual((result.stderr, result.stdout), ("", "(2500004 #t found)"))
 
+    def test_pretty_printing_a_million_deep(self):
+        result = run_sonde("-c", """
+            (use-modules (ice-9 pretty-print))
+            (define deep (do ((i 0 (+ i 1)) (tree '() (list tree))) ((= i 1000000) tree)))
+            (define text (call-with-output-string (lambda (port) (pretty-print deep port))))
+            (write (equal? deep (call-with-input-string text read)))""")
+        self.assertEqual((result.stderr, result.stdout), ("", "#t"))
+
 
 def refuse_executable_memory():
     """Makes the mprotect() of the 96 MB for native code fail, as a hardened system does."""
@@ -164,6 +172,14 @@ class Surroundings(unittest.TestCase):
                 result = run_sonde(*command, "-c", FIBO, preexec_fn=refuse_executable_memory)
                 self.assertIn("no memory for native code: Permission denied", result.stderr)
                 self.assertEqual((result.stdout, result.returncode), ("17711", 0))
+
+    def test_a_refused_clock_is_no_fault_of_the_command_line(self):
+        def refuse_timers():
+            resource.setrlimit(resource.RLIMIT_SIGPENDING, (0, 0))
+
+        result = run_sonde("profile", "-c", FIBO, preexec_fn=refuse_timers)
+        self.assertIn("cannot start a sampling clock", result.stderr)
+        self.assertEqual(result.returncode, 1)
 
 
 class Soak(unittest.TestCase):

@@ -47,7 +47,7 @@ BUILTIN(port_line, "port-line", 1, 1, "input-port", "How many lines have been re
 }
 
 BUILTIN(port_column, "port-column", 1, 1, "port", "How many characters of this line have passed.") {
-  const Port *port = any_port(vm, argv);
+  Port *port = any_port(vm, argv);
   return make_fixnum(
       (int64_t)(port->flags & PORT_INPUT ? port->column - 1 : port_output_column(port)));
 }

@@ -347,7 +347,7 @@ void write_output_file(Vm *vm, const char *path, FileAccess access, FileWriter *
   if (outcome.kind != OUTCOME_RETURNED && writing.port) {
     if (writing.output.target)
       unlink(writing.output.temporary);
-    writing.port->start = writing.port->end = 0;
+    port_discard_output(writing.port);
     port_close(vm, writing.port);
   }
   vm_propagate(vm, outcome);

@@ -50,7 +50,8 @@ typedef struct Port {
 
   // Output.
   Buffering buffering;
-  size_t flushed_column; // Characters that have left the buffer since the last newline did.
+  size_t counted_column; // Characters since the last newline,
+  size_t counted_end;    // as far as this byte of the buffer.
   int unreported_error;  // An errno value, or 0.
   bool has_failed;       // Some write has.
   struct Port *partner;  // Flushed before this port is written to.
@@ -164,6 +165,7 @@ void port_printf(Vm *vm, Port *port, const char *format, ...) __attribute__((for
 void port_append(Vm *vm, Port *port, const void *bytes, size_t length);
 
 void port_flush(Vm *vm, Port *port);
+void port_discard_output(Port *port); // What is yet to be flushed.
 
 // Flushes without raising. If this or an earlier write failed unreported, says so on standard
 // error and returns false.
@@ -173,6 +175,6 @@ bool port_flush_or_report(Vm *vm, Port *port);
 bool port_at_line_start(const Port *port);
 
 // The characters written since the last newline.
-size_t port_output_column(const Port *port);
+size_t port_output_column(Port *port);
 
 bool port_is_terminal(const Port *port);

@@ -39,10 +39,13 @@ static int drain(Vm *vm, Port *port, bool interruptible) {
       check_interrupt(vm);
   }
   port->has_failed |= error != 0;
-  port->flushed_column = port_output_column(port);
-  port->start = 0;
-  port->end = 0;
+  port_output_column(port);
+  port_discard_output(port);
   return error;
+}
+
+void port_discard_output(Port *port) {
+  port->start = port->end = port->counted_end = 0;
 }
 
 void port_flush(Vm *vm, Port *port) {
@@ -52,8 +55,7 @@ void port_flush(Vm *vm, Port *port) {
   int error = port->link ? drain(vm, port, vm->run != NULL) : EBADF;
   if (!error)
     return;
-  port->start = 0;
-  port->end = 0;
+  port_discard_output(port);
   if (vm->run)
     raise_file_error(vm, "write to", port->name, error);
   port->unreported_error = error;
@@ -133,14 +135,16 @@ void port_printf(Vm *vm, Port *port, const char *format, ...) {
 }
 
 bool port_at_line_start(const Port *port) {
-  return port->end > 0 ? port->buffer[port->end - 1] == '\n' : port->flushed_column == 0;
+  return port->end > 0 ? port->buffer[port->end - 1] == '\n' : port->counted_column == 0;
 }
 
-size_t port_output_column(const Port *port) {
+size_t port_output_column(Port *port) {
+  const uint8_t *start = port->buffer + port->counted_end;
   const uint8_t *end = port->buffer + port->end;
-  const uint8_t *newline = memrchr(port->buffer, '\n', port->end);
-  size_t column = newline ? 0 : port->flushed_column;
-  for (const uint8_t *byte = newline ? newline + 1 : port->buffer; byte < end; byte++)
+  const uint8_t *newline = memrchr(start, '\n', end - start);
+  size_t column = newline ? 0 : port->counted_column;
+  for (const uint8_t *byte = newline ? newline + 1 : start; byte < end; byte++)
     column += !is_utf8_continuation(*byte);
-  return column;
+  port->counted_end = port->end;
+  return port->counted_column = column;
 }
