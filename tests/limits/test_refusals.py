@@ -89,6 +89,19 @@ class Depth(unittest.TestCase):
             (write (list (string-length text) (equal? deep copy) (hash-ref table copy)))""")
         self.assertEqual((result.stderr, result.stdout), ("", "(2500004 #t found)"))
 
+    @unittest.skipIf(IS_SANITIZED, "the sanitizer makes frames larger")
+    def test_code_too_deep_for_a_small_c_stack(self):
+        def limit_stack():
+            resource.setrlimit(resource.RLIMIT_STACK, (1 << 20,) * 2)
+
+        for opening in ["(+ 1 ", "(lambda (y) ", "(guard (e (#t 1)) ", "(do () (#t) "]:
+            with self.subTest(opening=opening):
+                fits, too_deep = (run_sonde("-c", f"{opening * depth}0{')' * depth}",
+                                            preexec_fn=limit_stack) for depth in (450, 1900))
+                self.assertEqual((fits.stderr, fits.returncode), ("", 0))
+                self.assertIn("all that the C stack has room for", too_deep.stderr)
+                self.assertEqual(too_deep.returncode, 1)
+
     def test_pretty_printing_a_million_deep(self):
         result = run_sonde("-c", """
             (use-modules (ice-9 pretty-print))

@@ -10,12 +10,15 @@
 #include "vm/front/expand/tree.h"
 #include "vm/front/module.h"
 #include "vm/front/system.h"
+#include "vm/object/c_stack.h"
 #include "vm/object/scratch_text.h"
 
 #include <stdarg.h>
 
 enum {
   MAX_NESTING = 4000,
+  SHALLOW_NESTING = 64,     // Any C stack is taken to have room for this many levels.
+  C_STACK_PER_LEVEL = 1024, // Bytes, in the expander or the compiler; the most seen is 750.
   MAX_WORK_MEGABYTES = 256,
   SHOWN_COLUMNS = 60,
 };
@@ -75,6 +78,12 @@ void nest(Expander *expander, Value syntax, uint32_t levels) {
     raise_syntax_error(expander, syntax,
                        "code nests more than %d levels deep once its macros are expanded",
                        MAX_NESTING);
+  if (expander->nesting > SHALLOW_NESTING &&
+      expander->nesting > c_stack_room(expander) / C_STACK_PER_LEVEL)
+    raise_syntax_error(expander, syntax,
+                       "code nests more than %zu levels deep, which is all that the C stack has "
+                       "room for; raise ulimit -s, or the thread's stack size",
+                       c_stack_room(expander) / C_STACK_PER_LEVEL);
   check_work(expander, syntax);
 }
 
