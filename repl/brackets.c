@@ -1,7 +1,10 @@
-// The bracket scanner. Each step takes the next two characters, and returns how many it has used.
+// The bracket scanner. Each step looks at the next few characters, and returns how many it has
+// used.
 #include "repl/brackets.h"
 
-static size_t step_in_code(Brackets *brackets, char first, char second) {
+#include <ctype.h>
+
+static size_t step_in_code(Brackets *brackets, char first, char second, char third) {
   if (first == '#' && second == '\\')
     return 3;
   if (first == '#' && second == ';')
@@ -9,6 +12,10 @@ static size_t step_in_code(Brackets *brackets, char first, char second) {
   if (first == '#' && second == '|') {
     brackets->context = IN_BLOCK_COMMENT;
     brackets->comment_depth = 1;
+    return 2;
+  }
+  if (first == '#' && (second == '{' || (second == '!' && isspace((unsigned char)third)))) {
+    brackets->context = second == '{' ? IN_BRACED_SYMBOL : IN_BANG_COMMENT;
     return 2;
   }
   if (first == '(' || first == '[')
@@ -42,14 +49,25 @@ static size_t step_until(Brackets *brackets, char first, char end) {
   return first == '\\' && brackets->context != IN_LINE_COMMENT ? 2 : 1;
 }
 
-static size_t step(Brackets *brackets, char first, char second) {
+static size_t step_until_hash(Brackets *brackets, char first, char second, char before_hash) {
+  if (first != before_hash || second != '#')
+    return first == '\\' && brackets->context == IN_BRACED_SYMBOL ? 2 : 1;
+  brackets->context = IN_CODE;
+  return 2;
+}
+
+static size_t step(Brackets *brackets, char first, char second, char third) {
   switch (brackets->context) {
   case IN_CODE:
-    return step_in_code(brackets, first, second);
+    return step_in_code(brackets, first, second, third);
   case IN_STRING:
     return step_until(brackets, first, '"');
   case IN_SYMBOL:
     return step_until(brackets, first, '|');
+  case IN_BRACED_SYMBOL:
+    return step_until_hash(brackets, first, second, '}');
+  case IN_BANG_COMMENT:
+    return step_until_hash(brackets, first, second, '!');
   case IN_LINE_COMMENT:
     return step_until(brackets, first, '\n');
   case IN_BLOCK_COMMENT:
@@ -61,7 +79,8 @@ static size_t step(Brackets *brackets, char first, char second) {
 void brackets_scan(Brackets *brackets, const char *text, size_t length) {
   while (brackets->offset < length) {
     size_t at = brackets->offset;
-    brackets->offset += step(brackets, text[at], at + 1 < length ? text[at + 1] : '\0');
+    brackets->offset += step(brackets, text[at], at + 1 < length ? text[at + 1] : '\0',
+                             at + 2 < length ? text[at + 2] : '\0');
   }
 }
 

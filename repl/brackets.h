@@ -9,7 +9,9 @@
 typedef enum BracketContext {
   IN_CODE,
   IN_STRING,
-  IN_SYMBOL, // Between bars.
+  IN_SYMBOL,        // Between bars.
+  IN_BRACED_SYMBOL, // #{ }#
+  IN_BANG_COMMENT,  // #! !#
   IN_LINE_COMMENT,
   IN_BLOCK_COMMENT,
 } BracketContext;

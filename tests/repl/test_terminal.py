@@ -218,6 +218,10 @@ class Brackets(TerminalTest):
     def test_strings_and_characters_are_passed_over(self):
         self.assertEqual(self.blink(self.start(), '\'字 (list "(" #\\( #\\a'), "\x1b[12G")
 
+    def test_guiles_symbols_and_comments_are_passed_over(self):
+        self.assertEqual(self.blink(self.start(), r"(list '#{ ( \}# }# #! ( !# #!fold-case"),
+                         "\x1b[8G")
+
     def test_keys_that_are_typed_ahead_do_not_wait_for_a_blink(self):
         terminal = self.start()
         terminal.type("(+ (* 2 3) 1)" + ENTER)
