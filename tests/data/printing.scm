@@ -8,6 +8,8 @@
 (show '(#\null #\alarm #\escape #\x1 #\xa0 #\x301)) ;=> (#\null #\alarm #\escape #\x1 #\xa0 #\x301)
 (show "a\"b\\c\nd\te\r λ") ;=> "a\"b\\c\nd\te\r λ"
 (show "\x1b;[0m\x0;\x9b;\x202e;") ;=> "\x1b;[0m\x0;\x9b;\x202e;"
+(show '(|a\x200b;b| |a\xad;b|)) ;=> (|a\x200b;b| |a\xad;b|)
+(show (string-length (object->string "a\x200d;b"))) ;=> 5
 (show (map string->symbol '("" "a b" "." "1" "+i" "-1.5" "#a")))
 ;=> (|| |a b| |.| |1| |+i| |-1.5| |#a|)
 (show (map string->symbol '("a|b" "a\nb" "a;" "(" "a\\"))) ;=> (|a\|b| |a\nb| |a;| |(| |a\\|)

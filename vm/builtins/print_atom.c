@@ -54,12 +54,14 @@ static void put_hexadecimal(Printer *printer, uintmax_t number) {
   put_ascii(printer, text, (size_t)snprintf(text, sizeof text, "x%jx", number));
 }
 
-// Whether a terminal shows the character, and it does not move the cursor or reorder the line.
+// Whether a terminal shows the character, and it does not move the cursor or reorder the line. Of
+// the format characters only the joiners show, by shaping their neighbours.
 static inline bool is_visible(uint32_t code_point) {
   if (code_point < ASCII_LIMIT)
     return is_printable_ascii(code_point);
-  return uc_is_print(code_point) && !uc_is_property_bidi_control(code_point) &&
-         code_point != BYTE_ORDER_MARK;
+  return uc_is_print(code_point) &&
+         (!uc_is_general_category_withtable(code_point, UC_CATEGORY_MASK_Cf) ||
+          uc_is_property_join_control(code_point));
 }
 
 static void put_escape(Printer *printer, uint32_t code_point) {
