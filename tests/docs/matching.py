@@ -77,3 +77,8 @@ def loose_faults(shown, printed):
     minor = list(filter(is_minor, missing))
     excused = minor if 2 * len(minor) <= sum(1 for line in shown if ROW.match(line)) else []
     return [f"no line is like: {line}" for line in missing if line not in excused]
+
+
+def unweighed_faults(shown, printed):
+    """The same without the columns of figures, for shares that depend on the processor."""
+    return loose_faults(*([COLUMNS.sub("", line) for line in text] for text in (shown, printed)))

@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.docs.matching import exact_faults, loose_faults
+from tests.docs.matching import exact_faults, loose_faults, unweighed_faults
 from tests.docs.pages import ROOT
 from tests.repl.terminal import Terminal, plain
 from tests.runner.expectations import PERF_NOTICE, read_program, split_lines
@@ -45,10 +45,10 @@ def lines(output):
     return [line for line in split_lines(output) if not line.startswith(PERF_NOTICE)]
 
 
-def compare(command, shown, printed, varies=False):
-    if varies and shown and not HAS_JIT:
+def compare(command, shown, printed, loosely=None):
+    if loosely and shown and not HAS_JIT:
         return  # The manual's profiles are those of native code.
-    faults = (loose_faults if varies and shown else exact_faults)(shown, printed)
+    faults = (loosely if loosely and shown else exact_faults)(shown, printed)
     if faults:
         raise AssertionError("\n".join([command, *faults, "It printed:", *printed]))
 
@@ -71,7 +71,9 @@ class Reader:
     def follow(self, block):
         ways = {
             ("transcript", ""): self.follow_transcript,
-            ("transcript", "varies"): lambda text: self.follow_transcript(text, varies=True),
+            ("transcript", "varies"): lambda text: self.follow_transcript(text, loose_faults),
+            ("transcript", "varies by processor"):
+                lambda text: self.follow_transcript(text, unweighed_faults),
             ("scheme", ""): self.run_program,
             ("sh", ""): self.shell,
         }
@@ -104,9 +106,9 @@ class Reader:
         printed = self.shell(f"sonde {name}", expected.status)
         compare(name, expected.output + expected.errors, printed)
 
-    def follow_transcript(self, text, varies=False):
+    def follow_transcript(self, text, loosely=None):
         for step, printed in self.play(text):
-            compare(step.prompt + step.typed, step.shown, printed, varies)
+            compare(step.prompt + step.typed, step.shown, printed, loosely)
 
     def play(self, transcript):
         """Each step, with what it printed. A REPL lasts until the page starts another."""

@@ -2,7 +2,7 @@
 
 import unittest
 
-from tests.docs.matching import exact_faults, loose_faults
+from tests.docs.matching import exact_faults, loose_faults, unweighed_faults
 
 TABLE = """\
 time   seconds   calls  procedure
@@ -23,6 +23,10 @@ class Loose(unittest.TestCase):
         for printed in (changed("61.72      0.20", "48.01  1.75"), changed("257", "64"),
                         changed("iota", "list"), TABLE[::-1], TABLE + ["System time: 0.10"]):
             self.assertEqual(loose_faults(TABLE, printed), [])
+
+    def test_shares_that_depend_on_the_processor(self):
+        self.assertEqual(unweighed_faults(TABLE, changed("61.72", "11.72")), [])
+        self.assertEqual(len(unweighed_faults(TABLE, changed("distance", "nearest"))), 1)
 
     def test_what_may_not(self):
         for old, new in [("61.72", "11.72"), ("40000", "300"), ("distance", "nearest"),
