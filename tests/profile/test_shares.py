@@ -52,6 +52,13 @@ class Shares(unittest.TestCase):
                 self.assertGreaterEqual(report[name].cumulative, report["spin"].own)
             self.assert_adds_up(report)
 
+    def test_a_long_cycle_of_inlined_calls_keeps_its_callers(self):
+        setup = "".join(
+            f"(define (step{i} n) (if (= n 0) (spin 5000000) (+ 1 (step{(i + 1) % 10} (- n 1)))))"
+            for i in range(10)) + "(define (main) (+ 1 (step0 1000000)))"
+        report = profile("(main)", setup)
+        self.assertGreaterEqual(report["main"].cumulative, report["spin"].own)
+
     def test_the_tree_folds_mutual_recursion(self):
         report = profile("(ping 1000 2000000)", after=",report tree")
         shape = [(row.name, row.depth) for row in report.rows if row.name in ("ping", "spin")]

@@ -14,6 +14,9 @@ enum {
   // Inlined where it is a closure made in this unit, or is given a procedure that is known.
   PROFITABLE_WORDS = 480,
   UNIT_WORDS = 1200, // In all.
+  // Recursion is unrolled once, and further while the total is within this. That pays most in a
+  // deep one, whose returns the CPU cannot predict.
+  UNROLLED_WORDS = 400,
   MAX_INLINE_DEPTH = 4,
   MAX_SPREAD_ARGUMENTS = 16,
 };
@@ -223,21 +226,21 @@ static uint32_t inline_depth(const Builder *builder) {
   return builder->outer ? inline_depth(builder->outer) + 1 : 0;
 }
 
+static bool is_within_inlined(const Builder *builder, const Code *clause) {
+  return builder->outer && (builder->clause == clause || is_within_inlined(builder->outer, clause));
+}
+
 static bool should_inline(const Builder *builder, const Code *clause, const CallSite *call) {
   bool is_cold = !(info_of(builder)->feedback & FEEDBACK_CALLED) && builder->vm->hot_warmth > 0;
   bool is_profitable =
       call->procedure->operation == IR_ALLOCATE || passes_known_procedure(builder, call);
-  if (is_cold || clause->first_clause->probes & ~PROBE_COUNT || clause->origin == ORIGIN_TOPLEVEL ||
-      clause->length > (is_profitable ? PROFITABLE_WORDS : SMALL_WORDS) ||
-      builder->attempt->inlined_words + clause->length > UNIT_WORDS ||
-      inline_depth(builder) >= MAX_INLINE_DEPTH || call->count > MAX_SPREAD_ARGUMENTS)
-    return false;
-  // Recursion is unrolled once, in the unit's own procedure.
-  for (; builder->outer; builder = builder->outer) {
-    if (builder->clause == clause && !is_profitable)
-      return false;
-  }
-  return true;
+  bool unrolls_again = !is_profitable && is_within_inlined(builder, clause);
+  return !is_cold && !(clause->first_clause->probes & ~PROBE_COUNT) &&
+         clause->origin != ORIGIN_TOPLEVEL &&
+         clause->length <= (is_profitable ? PROFITABLE_WORDS : SMALL_WORDS) &&
+         builder->attempt->inlined_words + clause->length <=
+             (unrolls_again ? UNROLLED_WORDS : UNIT_WORDS) &&
+         inline_depth(builder) < MAX_INLINE_DEPTH && call->count <= MAX_SPREAD_ARGUMENTS;
 }
 
 static Node **bind_parameters(Builder *builder, const Code *clause, const CallSite *call) {

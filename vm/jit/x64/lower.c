@@ -157,6 +157,10 @@ static void lower_exit(Lowering *lowering, Node *node) {
   leave(lowering, node, node->reason ? FOR_GUARD : FOR_EXIT);
 }
 
+static uint32_t count_callers(const Origin *origin) {
+  return origin->caller ? count_callers(origin->caller) + 1 : 0;
+}
+
 void call_with_state(Lowering *lowering, Operand target, const Node *node, Bits spilled) {
   NativeSite site =
       describe_state(lowering, node->state, node->operation == IR_POLL ? FOR_POLL : FOR_CALL);
@@ -168,6 +172,9 @@ void call_with_state(Lowering *lowering, Operand target, const Node *node, Bits 
   }
   site.site.value_words = words.items;
   site.site.value_count = (uint32_t)words.count;
+  uint32_t inlined = count_callers(node->state->origin);
+  if (inlined > lowering->most_inlined)
+    lowering->most_inlined = inlined;
   call_with_site(&lowering->as, target, site);
 }
 
@@ -285,11 +292,20 @@ static void lower_node(Lowering *lowering, Node *node) {
   allocator_finish_node(&lowering->allocator, node);
 }
 
-// An innermost loop can run twice as fast if it starts a cache line.
-static bool heads_innermost_loop(const Graph *graph, const Block *head) {
-  for (uint32_t index = head->index + 1; head->loop_end && index <= head->loop_end->index;
-       index++) {
-    if (graph->blocks.items[index]->loop_end)
+static bool makes_call(const Block *block) {
+  for (size_t i = 0; i < block->nodes.count; i++) {
+    if (block->nodes.items[i]->operation == IR_CALL)
+      return true;
+  }
+  return false;
+}
+
+// A loop with no loop or call inside can run twice as fast if it starts a cache line. For any
+// other, running through the padding costs more than it gains.
+static bool heads_tight_loop(const Graph *graph, const Block *head) {
+  for (uint32_t index = head->index; head->loop_end && index <= head->loop_end->index; index++) {
+    const Block *block = graph->blocks.items[index];
+    if ((block != head && block->loop_end) || makes_call(block))
       return false;
   }
   return head->loop_end != NULL;
@@ -298,7 +314,7 @@ static bool heads_innermost_loop(const Graph *graph, const Block *head) {
 static void lower_block(Lowering *lowering, const Block *block) {
   lowering->block = block;
   lowering->as.shape = FRAME_BUILT;
-  if (heads_innermost_loop(lowering->graph, block))
+  if (heads_tight_loop(lowering->graph, block))
     pad_to_cache_line(&lowering->as);
   bind_label(&lowering->as, label_of(lowering, block));
   allocator_enter_block(&lowering->allocator, block);
@@ -312,6 +328,12 @@ static void lower_blocks(Lowering *lowering) {
     lowering->next_block = next[1];
     lower_block(lowering, *next);
   }
+}
+
+// An inlined call takes a word, as a real one would, so a sample has no more frames than words.
+static uint32_t words_in_frame(const Lowering *lowering) {
+  uint32_t slots = (uint32_t)lowering->allocator.slots.count;
+  return slots > lowering->most_inlined ? slots : lowering->most_inlined;
 }
 
 Unit *target_compile(Graph *graph) {
@@ -331,7 +353,7 @@ Unit *target_compile(Graph *graph) {
   lower_blocks(&lowering);
 
   Assembler *as = &lowering.as;
-  Unit *unit = assembler_finish(as, graph->clause, (uint32_t)lowering.allocator.slots.count);
+  Unit *unit = assembler_finish(as, graph->clause, words_in_frame(&lowering));
   if (!unit)
     return NULL;
   unit->entry = label_address(as, unit, &entries.checked);

@@ -24,6 +24,7 @@ typedef struct Lowering {
   Label *block_labels;
   const Label **poll_labels; // By loop head: where a jump back goes if a safepoint is due.
   Label direct_entry;
+  uint32_t most_inlined; // The most inlined calls that are in progress at a call.
   ARRAY(Unit *) callees;
   ARRAY(AllocationRun) unchecked; // Since the heap was last checked.
 } Lowering;
