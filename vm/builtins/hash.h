@@ -36,6 +36,8 @@ static inline Hash hash_value(Value value, Equivalence equivalence) {
     return (Hash){hash_word(value), false};
   if (is_symbol(value))
     return (Hash){hash_word(as_symbol(value)->hash), false};
+  if (equivalence != BY_EQUAL && (is_pair(value) || is_record(value)))
+    return hash_address(value);
   return hash_slowly(value, equivalence);
 }
 

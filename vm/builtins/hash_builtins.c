@@ -6,7 +6,7 @@ enum {
   LARGEST_SIZE_HINT = 1 << 20, // Past this, a table takes room only as it fills.
 };
 
-static HashTable *table_argument(Vm *vm, const Value *argv) {
+static inline HashTable *table_argument(Vm *vm, const Value *argv) {
   HashTable *table = as_hash_table(checked_argument(vm, argv, 0, is_hash_table, "a hash table"));
   hash_table_settle(vm, table);
   return table;

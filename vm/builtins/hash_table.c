@@ -103,10 +103,6 @@ static Value major_count(const Vm *vm) {
   return make_fixnum((int64_t)vm->heap->statistics.major_collections);
 }
 
-static Value collection_count(const Vm *vm) {
-  return make_fixnum((int64_t)vm->heap->statistics.minor_collections) + major_count(vm);
-}
-
 Value make_hash_table(Vm *vm, size_t expected_count, unsigned weakness) {
   HashTable *table = allocate_object(vm, TYPE_HASH_TABLE, FIELD_COUNT(HashTable));
   table->flags = make_fixnum(weakness);
@@ -132,9 +128,7 @@ static void review_entry(HashTable *table, const Storage *storage, size_t index)
   }
 }
 
-void hash_table_settle(Vm *vm, HashTable *table) {
-  if (LIKELY(table->collections == collection_count(vm)))
-    return;
+void hash_table_catch_up(Vm *vm, HashTable *table) {
   if (table_has(table, TABLE_WEAK | TABLE_HASHES_ADDRESSES)) {
     Storage storage = storage_of(table);
     int64_t first = table->majors == major_count(vm) ? fixnum_value(table->settled) : 0;
@@ -146,7 +140,7 @@ void hash_table_settle(Vm *vm, HashTable *table) {
   table->majors = major_count(vm);
 }
 
-Value hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence) {
+static inline Value find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence) {
   Storage storage = storage_of(table);
   Link wanted = link_for(hash);
   for (uint32_t i = *chain_of(&storage, wanted); i != END_OF_CHAIN; i = storage.links[i].next) {
@@ -156,6 +150,19 @@ Value hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalenc
       return entry;
   }
   return VALUE_FALSE;
+}
+
+static __attribute__((noinline)) Value find_slowly(Vm *vm, HashTable *table, Value key, Hash hash,
+                                                   Equivalence equivalence) {
+  return find(vm, table, key, hash, equivalence);
+}
+
+// A search by identity calls nothing, and so saves no registers.
+Value hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence) {
+  if (!table_has(table, TABLE_WEAK_KEYS) &&
+      (equivalence == BY_EQ || hash.moves || is_fixnum(key) || is_symbol(key)))
+    return find(vm, table, key, hash, BY_EQ);
+  return find_slowly(vm, table, key, hash, equivalence);
 }
 
 Value hash_table_candidates(Vm *vm, HashTable *table, Hash hash) {

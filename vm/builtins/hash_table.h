@@ -9,6 +9,7 @@
 #pragma once
 
 #include "vm/builtins/hash.h"
+#include "vm/object/spaces.h"
 
 typedef enum TableFlag {
   TABLE_WEAK_KEYS = 1 << 0,
@@ -39,8 +40,18 @@ static inline bool table_has(const HashTable *table, TableFlag flags) {
 // `weakness` is a set of TableFlag.
 Value make_hash_table(Vm *vm, size_t expected_count, unsigned weakness);
 
+static inline Value collection_count(const Vm *vm) {
+  const HeapStatistics *statistics = &vm->heap->statistics;
+  return make_fixnum((int64_t)(statistics->minor_collections + statistics->major_collections));
+}
+
+void hash_table_catch_up(Vm *vm, HashTable *table);
+
 // Brings a table up to date with the collector. Call it before any of what follows.
-void hash_table_settle(Vm *vm, HashTable *table);
+static inline void hash_table_settle(Vm *vm, HashTable *table) {
+  if (UNLIKELY(table->collections != collection_count(vm)))
+    hash_table_catch_up(vm, table);
+}
 
 // The entry for a key, or #f.
 Value hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence);
