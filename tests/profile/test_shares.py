@@ -80,6 +80,13 @@ class Shares(unittest.TestCase):
         self.assertGreater(report["*"].percent, 70, report.text)
         self.assertEqual((report["*"].place, report.lost), ("<built-in>", 0))
 
+    def test_a_built_in_with_a_stub_keeps_its_time(self):
+        setup = "(define long (iota 5000)) (define (walk) (list (memq 'x long) (length long)))"
+        report = profile("(walk)", setup)
+        for name in "memq", "length":
+            self.assertGreater(report[name].percent, 20, report.text)
+        self.assertGreaterEqual(report["walk"].cumulative, report["memq"].own)
+
     def test_a_built_in_and_a_loop_get_the_time_that_each_took(self):
         setup = """(define big (expt 7 1000000))
           (define (both)

@@ -30,7 +30,8 @@ static const char CALLS_AND_LOOPS[] = SHADOW
     "(define cell (list 0))"
     "(define (d x . more) (in #\\d (begin (set-car! cell more) (* x 1e300))))"
     "(define (c x)"
-    "  (do ((i 0 (+ i 1)) (y (in #\\c x) (in #\\c (d y i i)))) ((= i 2) (in #\\c (length cell)))))"
+    "  (do ((i 0 (+ i 1)) (y (in #\\c x) (in #\\c (d y i i)))) ((= i 2) "
+    "    (in #\\c (apply memq (list (length cell) (append cell (reverse cell))))))))"
     "(define (a) (list (in #\\a (b 3 c)) (in #\\a (b 1.5 c)) (in #\\a (b 0 c)) (in #\\a 0)))";
 
 // `d` calls every other continuation, and returns into the rest.

@@ -1,4 +1,5 @@
 // When to compile, and going in and out of native code.
+#include "vm/builtins/builtin.h"
 #include "vm/exec/continuation.h"
 #include "vm/jit/target.h"
 #include "vm/object/clock.h"
@@ -55,18 +56,27 @@ void jit_abandon(Vm *vm) {
     arena_destroy(&vm->jit->arena);
 }
 
+static const void *stub_for(const Stubs *stubs, const Builtin *builtin) {
+  if (is_call_cc_builtin(builtin))
+    return stubs->call_cc;
+  if (is_continuation_builtin(builtin))
+    return stubs->call_continuation;
+#define X(stub)                          \
+  if (strcmp(builtin->name, #stub) == 0) \
+    return stubs->stub;
+  LIST_STUBS(X)
+#undef X
+  return stubs->builtin_entry;
+}
+
 void jit_update_entry(Vm *vm, Code *clause) {
   if (!vm->jit)
     return;
   const Stubs *stubs = &vm->jit->stubs;
   if (clause->entry == ENTRY_PROBED)
     clause->native_entry = stubs->leave_to_call;
-  else if (is_call_cc_builtin(clause->builtin))
-    clause->native_entry = stubs->call_cc;
-  else if (is_continuation_builtin(clause->builtin))
-    clause->native_entry = stubs->call_continuation;
   else if (clause->builtin)
-    clause->native_entry = stubs->builtin_entry;
+    clause->native_entry = stub_for(stubs, clause->builtin);
   else
     clause->native_entry = clause->unit ? clause->unit->entry : stubs->leave_to_call;
 }

@@ -99,6 +99,9 @@ typedef enum Departure {
   DEPART_DEOPTIMIZE,      // With the registers in vm->saved_registers.
 } Departure;
 
+// The built-ins that have a stub of their own name; see stubs_lists.c.
+#define LIST_STUBS(X) X(length) X(memq) X(memv) X(assq) X(assv) X(reverse) X(append) X(apply)
+
 // Hand-written code that all units share; see stubs.c.
 #define STUBS(X)            \
   X(resume)                 \
@@ -111,6 +114,7 @@ typedef enum Departure {
   X(call_builtin)           \
   X(collect_rest)           \
   X(notice_heap)            \
+  LIST_STUBS(X)             \
   X(call_cc)                \
   X(call_continuation)      \
   X(underflow)

@@ -23,7 +23,7 @@ static void store_arguments(Assembler *as) {
     ASM(as, MOV, vm_argument(i), reg(argument_registers[i]));
 }
 
-static void load_arguments(Assembler *as) {
+void load_arguments(Assembler *as) {
   for (size_t i = 0; i < REGISTER_ARGUMENTS; i++)
     ASM(as, MOV, reg(argument_registers[i]), vm_argument(i));
 }
@@ -237,6 +237,7 @@ Unit *target_make_stubs(Vm *vm, Jit *jit) {
   write_builtin_calls(&writer, &jit->stubs);
   write_collect_rest(&writer, &jit->stubs);
   write_notice_heap(&writer, &jit->stubs);
+  write_list_stubs(&writer, &jit->stubs);
   write_continuation_stubs(&writer, &jit->stubs);
   Unit *unit = assembler_finish(&writer.as, NULL, 0);
   for (size_t i = 0; i < writer.fields.count; i++)

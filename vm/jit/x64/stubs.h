@@ -19,7 +19,11 @@ Label *begin_stub(Writer *writer, const void **field);
 // Loads R11 with the Code of the closure being called.
 void load_code(Assembler *as);
 
+// Loads the registers for arguments from vm->arguments.
+void load_arguments(Assembler *as);
+
 // Calls a function that neither collects nor raises. A return address is at the stack pointer.
 void call_keeping_registers(Assembler *as, void (*function)(Vm *vm));
 
+void write_list_stubs(Writer *writer, Stubs *stubs);
 void write_continuation_stubs(Writer *writer, Stubs *stubs);
