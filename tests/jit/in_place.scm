@@ -47,8 +47,20 @@
 (for-each (lambda (name usual) (check! name (list usual 0) (pairs others '(-1 0 1 2 0.0))))
           '(vector-ref string-ref bytevector-u8-ref)
           (list (vector 1) "a" (bytevector 1)))
-(display compared) ;=> 2830
+(for-each (lambda (name)
+            (check! name '(#\a) (append singles (map list (map integer->char (iota 260))))))
+          '(char-alphabetic? char-numeric? char-whitespace? char-upper-case? char-lower-case?
+            char-upcase char-downcase digit-value))
+(display compared) ;=> 5190
 (newline)
+
+;; A built-in that is only guessed to be the one called.
+(define (count-chars wanted? text)
+  (do ((i 0 (+ i 1)) (count 0 (if (wanted? (string-ref text i)) (+ count 1) count)))
+      ((= i (string-length text)) count)))
+(let ((text (apply string-append (make-list 2000 "a1 λ٣"))))
+  (write (map count-chars (list char-numeric? char-whitespace?) (list text text)))
+  (newline)) ;=> (4000 2000)
 
 ;; Characters go through a port's buffer in place, but for lines' ends and all that is not ASCII.
 (define (copy in out)

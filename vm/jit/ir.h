@@ -153,6 +153,7 @@ typedef enum Shortcut {
   SHORTCUT_PEEK_CHAR, // These are for ASCII, and a port whose buffer will do.
   SHORTCUT_READ_CHAR,
   SHORTCUT_WRITE_CHAR,
+  SHORTCUT_TABLE, // For ASCII: what the built-in, a pure one that gives no pointer, gave before.
 } Shortcut;
 
 typedef enum Linkage {

@@ -45,6 +45,9 @@ void jit_destroy(Vm *vm) {
     unit_free(jit->stub_unit);
   free(jit->units.items);
   free(jit->encodings);
+  for (size_t i = 0; i < jit->ascii_tables.count; i++)
+    free(jit->ascii_tables.items[i]);
+  free(jit->ascii_tables.items);
   free(jit->log.entries);
   arena_destroy(&jit->arena);
   free(jit);

@@ -110,8 +110,9 @@ static void write_detail(Text *out, const Line *line, uint64_t number) {
   static const char *const tests[] = {"is",     "eq",      "less",   "below",  "odd",
                                       "float<", "float<=", "float=", "number", "exact-integer",
                                       "record", "accepts"};
-  static const char *const shortcuts[] = {
-      "+", "-", "*", "<", "<=", ">", ">=", "=", "same", "peek-char", "read-char", "write-char"};
+  static const char *const shortcuts[] = {"+",         "-",          "*",    "<",    "<=",
+                                          ">",         ">=",         "=",    "same", "peek-char",
+                                          "read-char", "write-char", "table"};
   static const char *const linkages[] = {"unknown", "direct", "built-in", "unprobed"};
   switch (line->operation) {
   case IR_TEST:

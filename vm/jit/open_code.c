@@ -199,6 +199,11 @@ static Node *build_integer_to_char(Builder *builder, const CallSite *call, UNUSE
   return add_node(builder, IR_FIXNUM_TO_CHAR, IS_CHAR, NODES(number));
 }
 
+// Lowering fills the table by calling the built-in, which it finds in the constant.
+static Node *build_table(Builder *builder, const CallSite *call, UNUSED int variant) {
+  return is_constant(call->procedure) ? generic(builder, call, SHORTCUT_TABLE) : NULL;
+}
+
 static Node *build_char_order(Builder *builder, const CallSite *call, int order) {
   Node *left = checked(builder, call->arguments[0], IS_CHAR);
   Node *right = checked(builder, call->arguments[1], IS_CHAR);
@@ -291,6 +296,14 @@ static const OpenCoder unconditional_coders[] = {
     {"peek-char", 1, build_generic, SHORTCUT_PEEK_CHAR},
     {"read-char", 1, build_generic, SHORTCUT_READ_CHAR},
     {"write-char", 2, build_generic, SHORTCUT_WRITE_CHAR},
+    {"char-alphabetic?", 1, build_table, 0},
+    {"char-numeric?", 1, build_table, 0},
+    {"char-whitespace?", 1, build_table, 0},
+    {"char-upper-case?", 1, build_table, 0},
+    {"char-lower-case?", 1, build_table, 0},
+    {"char-upcase", 1, build_table, 0},
+    {"char-downcase", 1, build_table, 0},
+    {"digit-value", 1, build_table, 0},
     {"record constructor", ANY_COUNT, build_record, 0},
     {"record predicate", 1, build_is_record, 0},
     {0},

@@ -130,9 +130,10 @@ typedef struct Jit {
   Arena arena;
   Stubs stubs;
   Unit *stub_unit;
-  struct Encoding *encodings; // The assembler's.
-  ARRAY(Unit *) units;        // By rising number.
-  size_t old_count;           // Those before this have no young constants.
+  struct Encoding *encodings;              // The assembler's.
+  ARRAY(struct AsciiTable *) ascii_tables; // Native code reads them.
+  ARRAY(Unit *) units;                     // By rising number.
+  size_t old_count;                        // Those before this have no young constants.
   size_t compiled_count;
   uint64_t nanoseconds; // Spent compiling.
   Log log;

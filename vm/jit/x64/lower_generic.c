@@ -1,4 +1,5 @@
 // Lowering IR_GENERIC: a built-in's common case in place, and on a rare path the call.
+#include "vm/builtins/builtin.h"
 #include "vm/builtins/port.h"
 #include "vm/builtins/unicode.h"
 #include "vm/jit/x64/lower.h"
@@ -56,6 +57,43 @@ static void try_fixnums(Assembler *as, const Generic *generic, Shortcut shortcut
   ASM(as, JO, to_label(generic->slow));
 }
 
+// Characters.
+
+typedef struct AsciiTable {
+  const Builtin *builtin;
+  Value results[ASCII_LIMIT];
+} AsciiTable;
+
+static const Value *results_for_ascii(Vm *vm, const Builtin *builtin) {
+  Jit *jit = vm->jit;
+  for (size_t i = 0; i < jit->ascii_tables.count; i++) {
+    if (jit->ascii_tables.items[i]->builtin == builtin)
+      return jit->ascii_tables.items[i]->results;
+  }
+  AsciiTable *table = must_allocate(sizeof(AsciiTable));
+  table->builtin = builtin;
+  for (uint32_t code_point = 0; code_point < ASCII_LIMIT; code_point++)
+    table->results[code_point] = builtin->function(vm, 1, (Value[]){make_char(code_point)});
+  ARRAY_PUSH(jit->ascii_tables, table);
+  return table->results;
+}
+
+static void require_ascii(Assembler *as, const Generic *generic) {
+  ASM(as, MOV, generic->result, generic->left);
+  ASM(as, AND, generic->result, immediate(~((ASCII_LIMIT - 1) << IMMEDIATE_SHIFT)));
+  ASM(as, CMP, generic->result, immediate(CHAR_BYTE));
+  ASM(as, JNZ, to_label(generic->slow));
+}
+
+static void try_table(Assembler *as, const Generic *generic, const Builtin *builtin) {
+  require_ascii(as, generic);
+  ASM(as, MOV, reg(RAX), generic->left);
+  ASM(as, SHR, reg(RAX), immediate(IMMEDIATE_SHIFT));
+  ASM(as, SHL, reg(RAX), immediate(TAG_BITS));
+  ASM(as, MOV, reg(R11), immediate((intptr_t)results_for_ascii(as->vm, builtin)));
+  ASM(as, MOV, generic->result, indexed(R11, RAX, 0));
+}
+
 // Ports. These use RAX, and keep the Port in R11.
 
 #define PORT_FIELD(field) memory(R11, offsetof(Port, field))
@@ -96,10 +134,7 @@ static void try_input(Assembler *as, const Generic *generic, bool advances) {
 static void try_output(Assembler *as, const Generic *generic) {
   Operand result = generic->result;
   Label *has_turn = new_label(as);
-  ASM(as, MOV, result, generic->left);
-  ASM(as, AND, result, immediate(~((ASCII_LIMIT - 1) << IMMEDIATE_SHIFT)));
-  ASM(as, CMP, result, immediate(CHAR_BYTE));
-  ASM(as, JNZ, to_label(generic->slow));
+  require_ascii(as, generic);
   load_open_port(as, generic->right.base, PORT_OUTPUT, generic->slow);
   ASM(as, CMP, low_half(PORT_FIELD(buffering)), immediate(BUFFER_BLOCKS));
   ASM(as, JNZ, to_label(generic->slow));
@@ -140,6 +175,8 @@ void lower_generic(Lowering *lowering, Node *node) {
 
   if (node->shortcut == SHORTCUT_IDENTITY)
     try_identity(as, &generic);
+  else if (node->shortcut == SHORTCUT_TABLE)
+    try_table(as, &generic, procedure_code(node->inputs[0]->value)->builtin);
   else if (node->shortcut == SHORTCUT_WRITE_CHAR)
     try_output(as, &generic);
   else if (node->shortcut >= SHORTCUT_PEEK_CHAR)
