@@ -71,24 +71,32 @@ static const Builtin replacer = {"record replacer",
                                  "A copy with this value in the field.",
                                  false};
 
+// A definition finds its type by name, which one of its earlier procedures may have taken.
+static RecordType *type_argument(Vm *vm, const Value *argv) {
+  if (!is_record_type(argv[0]))
+    raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, argv[0]),
+                "the name of the record type has been defined again, as");
+  return as_record_type(argv[0]);
+}
+
 // argv holds the record type and the procedure's name.
 static Value record_procedure(Vm *vm, const Builtin *builtin, const Value *argv, Value field) {
   Value name = symbol_argument(vm, argv, 1);
   Value procedure = make_builtin_closure(vm, builtin, name, RECORD_PROCEDURE_FREE_COUNT);
-  as_closure(procedure)->free[RECORD_PROCEDURE_TYPE] = argv[0];
+  as_closure(procedure)->free[RECORD_PROCEDURE_TYPE] = tag_object(type_argument(vm, argv));
   as_closure(procedure)->free[RECORD_PROCEDURE_FIELD] = field;
   ARRAY_PUSH(procedure_code(procedure)->constants, procedure);
   return procedure;
 }
 
-static Value field_index(Vm *vm, Value type, Value name) {
-  Value names = as_record_type(type)->field_names;
+static Value field_index(Vm *vm, const RecordType *type, Value name) {
+  Value names = type->field_names;
   for (size_t i = 0; i < object_length(names); i++) {
     if (as_vector(names)->items[i] == name)
       return make_fixnum((int64_t)i);
   }
   raise_error(vm, ERROR_SYNTAX, LIST(vm, name), "the record type %s has no field",
-              symbol_name(as_record_type(type)->name));
+              symbol_name(type->name));
 }
 
 static Value vector_of_argument(Vm *vm, const Value *argv, size_t index) {
@@ -113,7 +121,7 @@ BUILTIN(record_constructor, "%record-constructor", 3, 3, "type name fields",
   Value indices = vector_of_argument(vm, argv, 2);
   Value *items = as_vector(indices)->items;
   for (size_t i = 0; i < object_length(indices); i++)
-    items[i] = field_index(vm, argv[0], items[i]);
+    items[i] = field_index(vm, type_argument(vm, argv), items[i]);
   return record_procedure(vm, &constructor, argv, indices);
 }
 
@@ -122,14 +130,14 @@ BUILTIN(record_predicate, "%record-predicate", 2, 2, "type name", "The type's pr
 }
 
 BUILTIN(record_accessor, "%record-accessor", 3, 3, "type name field", "A field's accessor.") {
-  return record_procedure(vm, &accessor, argv, field_index(vm, argv[0], argv[2]));
+  return record_procedure(vm, &accessor, argv, field_index(vm, type_argument(vm, argv), argv[2]));
 }
 
 BUILTIN(record_modifier, "%record-modifier", 3, 3, "type name field", "A field's modifier.") {
-  return record_procedure(vm, &modifier, argv, field_index(vm, argv[0], argv[2]));
+  return record_procedure(vm, &modifier, argv, field_index(vm, type_argument(vm, argv), argv[2]));
 }
 
 BUILTIN(record_replacer, "%record-replacer", 3, 3, "type name field",
         "A field's setter, which copies.") {
-  return record_procedure(vm, &replacer, argv, field_index(vm, argv[0], argv[2]));
+  return record_procedure(vm, &replacer, argv, field_index(vm, type_argument(vm, argv), argv[2]));
 }
