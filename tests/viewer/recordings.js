@@ -151,10 +151,17 @@ test("markup in names, values, source and paths stays text", async () => {
   }
 });
 
+/** Allocation is sampled at random, so one run in some hundred of even an empty program has it. */
+function recordNothing(program) {
+  const recording = record("profile", "--hz", "1", program);
+  const isEmpty = sonde("report", "--view", "alloc", recording).startsWith("No allocation");
+  return isEmpty ? recording : record("profile", "--hz", "1", program);
+}
+
 test("an empty recording says why", async () => {
   const program = newFile("scm");
   writeFileSync(program, "");
-  await open(writePage(record("profile", "--hz", "1", program)));
+  await open(writePage(recordNothing(program)));
   assert.match(await textOf(".empty"), /too short to sample.*every 1.00 s.*--loop N/);
   await open(writePage(record("trace", program)), "view=trace");
   assert.match(await textOf(".empty"), /no events.*called no procedure/);
