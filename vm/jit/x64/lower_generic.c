@@ -21,11 +21,7 @@ static void try_identity(Assembler *as, const Generic *generic) {
   ASM(as, XOR, reg(RAX), generic->right);
   test_tag(as, RAX, 0);
   ASM(as, JNZ, to_label(generic->done));
-  test_tag(as, generic->left.base, TAG_FLONUM); // NaNs are equivalent whatever their bits.
-  ASM(as, JZ, to_label(generic->slow));
-  ASM(as, TEST, low_byte(generic->left), immediate(1));
-  ASM(as, JZ, to_label(generic->done));
-  jump_unless_object(as, generic->left.base, TYPE_SYMBOL, generic->slow);
+  jump_unless_unique(as, generic->left.base, generic->slow);
 }
 
 static void try_fixnums(Assembler *as, const Generic *generic, Shortcut shortcut) {

@@ -49,6 +49,16 @@ void jump_unless_object(Assembler *as, Register value, ObjectType type, const La
   ASM(as, JNZ, to_label(target));
 }
 
+void jump_unless_unique(Assembler *as, Register value, const Label *target) {
+  Label *unique = new_label(as);
+  test_tag(as, value, TAG_FLONUM); // NaNs are equivalent whatever their bits.
+  ASM(as, JZ, to_label(target));
+  ASM(as, TEST, low_byte(reg(value)), immediate(1));
+  ASM(as, JZ, to_label(unique));
+  jump_unless_object(as, value, TYPE_SYMBOL, target);
+  bind_label(as, unique);
+}
+
 static void test_type(Assembler *as, Register value, Type type, const Label *no) {
   switch (type) {
   case IS_FIXNUM:

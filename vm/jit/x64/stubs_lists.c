@@ -87,25 +87,13 @@ typedef enum Search {
   IN_ENTRIES = 1 << 1,
 } Search;
 
-// As is_unique() in lists.c: only the key itself can be `eqv?` to it.
-static void require_unique_key(const Walk *walk) {
-  Assembler *as = walk->as;
-  Label *unique = new_label(as);
-  test_tag(as, FIRST, TAG_FLONUM);
-  ASM(as, JZ, to_label(walk->give_up));
-  ASM(as, TEST, low_byte(reg(FIRST)), immediate(1));
-  ASM(as, JZ, to_label(unique));
-  jump_unless_object(as, FIRST, TYPE_SYMBOL, walk->give_up);
-  bind_label(as, unique);
-}
-
 static void write_search(Writer *writer, const void **field, unsigned search) {
   Walk walk = begin_builtin(writer, field, 2);
   Assembler *as = walk.as;
   Label *found = new_label(as);
   Register candidate = search & IN_ENTRIES ? RESULT : REST;
   if (search & WITH_EQV)
-    require_unique_key(&walk);
+    jump_unless_unique(as, FIRST, walk.give_up);
   begin_walk(&walk, SECOND);
   if (search & IN_ENTRIES) {
     ASM(as, MOV, reg(candidate), car_of(REST));
