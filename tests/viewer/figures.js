@@ -1,9 +1,11 @@
 // The page's figures are those of `sonde report`.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import {
   follow,
   hasJit,
+  newFile,
   open,
   page,
   record,
@@ -22,7 +24,11 @@ await open(file);
 
 /** The groups of each line of a view that `pattern` matches. */
 function report(pattern, ...options) {
-  const lines = sonde("report", recording, ...options).split("\n");
+  return reportOf(recording, pattern, ...options);
+}
+
+function reportOf(subject, pattern, ...options) {
+  const lines = sonde("report", subject, ...options).split("\n");
   const rows = lines.map((line) => pattern.exec(line)?.slice(1)).filter(Boolean);
   assert.ok(rows.length > 0, `no rows in ${lines.join("\n")}`);
   return rows;
@@ -192,19 +198,33 @@ test("units", { skip: !hasJit }, async () => {
   }
 });
 
-test("a comparison marks the changes that --diff marks", async () => {
-  await open(writePage(recording, "--diff", base));
-  assert.match(await textOf(".findings li"), /^descend costs more: /);
-  await visit("view=procedures");
+/** Opens a comparison's table, checks it against `--diff`, and returns the verdicts that it has. */
+async function checkMarks(after, before) {
+  await page.setViewportSize({ width: 1280, height: 2000 }); // Only rows in view exist.
+  await open(writePage(after, "--diff", before), "view=procedures&sort=share");
   const rows = await table();
   const pattern = /^ *([\d.]+) +[\d.]+ +\S+ +[\d.]+ +[\d.]+ {2}(.) {2}(.+?) {2,}(\S+)$/;
   const marks = { noise: " ", "in-step": "~", more: "*", less: "*" };
-  for (const [before, mark, name, place] of report(pattern, "--diff", base)) {
+  return reportOf(after, pattern, "--diff", before).map(([seconds, mark, name, place]) => {
     const row = rows.get(key(name, place));
-    assertRounded(before, row.base / 1e9, 2);
+    assertRounded(seconds, row.base / 1e9, 2);
     assert.equal(marks[row.verdict], mark, name);
-  }
+    return row.verdict;
+  });
+}
 
+test("a comparison has the thresholds of --diff", async () => {
+  const [before, after] = [newFile("sonde"), newFile("sonde")];
+  execFileSync("python3", ["-B", "-m", "tests.viewer.ladder", before, after]);
+  const verdicts = await checkMarks(after, before);
+  assert.equal(verdicts.length, 40);
+  assert.deepEqual(new Set(verdicts), new Set(["noise", "in-step", "more", "less"]));
+});
+
+test("a comparison marks the changes that --diff marks", async () => {
+  await checkMarks(recording, base);
+  await visit("view=summary");
+  assert.match(await textOf(".findings li"), /^descend costs more: /);
   await visit("view=flame");
   assert.match(await textOf(".cursor"), /^descend.*\+.*costs more/);
   const [red, , blue] = await page.evaluate(() => {

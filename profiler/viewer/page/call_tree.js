@@ -1,6 +1,7 @@
 // The call tree by procedure, as in the `tree` view: a recursive call is counted at the outermost
 // one. Its shape is fixed, and holds the base's nodes too; each filter weighs it anew.
 
+import { countRows } from "viewer/comparison.js";
 import { share } from "viewer/format.js";
 import { accumulate, regroup } from "viewer/sums.js";
 
@@ -78,6 +79,7 @@ export class WeighedTree {
     this.total = accumulate(this.self, shape.parent);
     this.baseSelf = regroup(baseSums?.values ?? new Float64Array(), shape.baseNodes, count);
     this.baseTotal = accumulate(this.baseSelf, shape.parent);
+    this.rows = countRows(this.baseTotal.subarray(ROOT + 1), this.total.subarray(ROOT + 1));
 
     /** For each tier and each node: the cost of its frames in that tier, with their callees'. */
     this.inTier = [0, 1, 2].map(() => new Float64Array(count));

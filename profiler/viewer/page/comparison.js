@@ -75,6 +75,15 @@ function gStatistic(counts, weights) {
   return terms[0] + terms[1];
 }
 
+/**
+ * How many rows have a cost in either run.
+ * @param {Float64Array} before
+ * @param {Float64Array} after
+ */
+export function countRows(before, after) {
+  return after.reduce((rows, value, row) => rows + Number(before[row] + value > 0), 0);
+}
+
 export class Comparison {
   /**
    * @param {Base} base
@@ -88,8 +97,18 @@ export class Comparison {
     /** The base's, by this run's ids. */
     this.self = regroup(this.base.self, match, procedures.length);
     this.cumulative = regroup(this.base.cumulative, match, procedures.length);
-    /** How many procedures either run has. */
-    this.rows = procedures.filter(({ id }) => this.cumulative[id] + sums.cumulative[id] > 0).length;
+    this.rows = {
+      self: countRows(this.self, sums.self),
+      cumulative: countRows(this.cumulative, sums.cumulative),
+    };
+  }
+
+  /**
+   * @param {number} id
+   * @param {"self" | "cumulative"} cost
+   */
+  judgeProcedure(id, cost) {
+    return this.judge(this[cost][id], this.runs[1][cost][id], this.rows[cost]);
   }
 
   /**
@@ -98,7 +117,7 @@ export class Comparison {
    * @param {number} rows How many are judged: with more, each must differ by more.
    * @returns {Verdict}
    */
-  judge(before, after, rows = this.rows) {
+  judge(before, after, rows) {
     if (this.runs.some((run) => run.samples === 0 || run.total === 0)) return "noise";
     const sizes = this.runs.map((run) => run.effectiveSamples);
     const rates = this.runs.map((run) => run.effectiveSamples / run.total);

@@ -156,7 +156,7 @@ function changes({ profile, sums, comparison }) {
   const sizes = sums.self.map((after, id) => Math.abs(after - comparison.self[id]));
   const found = ranked(sizes).flatMap((id) => {
     const [before, after] = [comparison.self[id], sums.self[id]];
-    const ink = comparison.judge(before, after);
+    const ink = comparison.judgeProcedure(id, "self");
     const amounts = `: ${sums.format(before)} in the base, and ${sums.format(after)} now.`;
     const sentence = [procedureLink(profile.procedures[id], "flame"), ` costs ${ink}${amounts}`];
     return ink === "more" || ink === "less" ? { ink, sentence } : [];

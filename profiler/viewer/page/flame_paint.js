@@ -30,7 +30,7 @@ const FADED = 0.3; // The opacity of what a search does not find, or a zoom has 
  * @param {Frame} frame
  */
 export function verdictOn({ scene: { comparison, tree } }, frame) {
-  return comparison?.judge(frame.base, frame.value, tree.total.length - 1);
+  return comparison?.judge(frame.base, frame.value, tree.rows);
 }
 
 /**

@@ -78,11 +78,11 @@ export function jumps(scene, procedure, unit = unitsRunning(scene, procedure)[0]
 function figures({ sums, comparison }, { id, calls }) {
   /**
    * @param {string} title
-   * @param {number} value
-   * @param {number} [before]
+   * @param {"self" | "cumulative"} cost
    */
-  function figure(title, value, before = 0) {
-    const verdict = comparison?.judge(before, value);
+  function figure(title, cost) {
+    const [before, value] = [comparison?.[cost][id] ?? 0, sums[cost][id]];
+    const verdict = comparison?.judgeProcedure(id, cost);
     return html(
       "div",
       "figure",
@@ -99,8 +99,8 @@ function figures({ sums, comparison }, { id, calls }) {
   return html(
     "dl",
     "figures",
-    figure("Self", sums.self[id], comparison?.self[id]),
-    figure("With callees", sums.cumulative[id], comparison?.cumulative[id]),
+    figure("Self", "self"),
+    figure("With callees", "cumulative"),
     calls >= 0 &&
       html("div", "figure", html("dt", "", "Calls"), html("dd", "", format.count(calls))),
   );

@@ -46,7 +46,7 @@ function changeColumns(scene, comparison) {
       style: "number wide",
       value: (procedure) => Math.abs(change(procedure)),
       cell(procedure) {
-        const verdict = comparison.judge(comparison.self[procedure.id], sums.self[procedure.id]);
+        const verdict = comparison.judgeProcedure(procedure.id, "self");
         return [
           html(
             "span",
