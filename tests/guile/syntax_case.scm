@@ -90,6 +90,17 @@
 (show (catch 'syntax-error (lambda () (primitive-eval '(return 1))) (lambda (key . _) key)))
 ;=> (syntax-error)
 
+;; A name that a built-in macro hands over leads to its public neighbours, but not to internal ones.
+(use-modules (srfi srfi-26))
+(define-syntax beside
+  (lambda (form)
+    (syntax-case form ()
+      ((_ name context) (datum->syntax #'context (syntax->datum #'name))))))
+(define-syntax-rule (neighbour name) (let-syntax ((m (syntax-rules () ((_ x) (beside name x)))))
+                                       ((cut m <>) 0)))
+(define %syntax-items 'mine)
+(show (neighbour argument) (neighbour %syntax-items)) ;=> (0 mine)
+
 ;; Macros over plain data.
 (define-macro (with-it value . body) "Binds it." `(let ((it ,value)) ,@body))
 (defmacro twice (form) `(begin ,form ,form))

@@ -1,6 +1,8 @@
 // Aliases, local scopes, and the resolution of names.
 #include "vm/front/expand/scope.h"
 
+#include "vm/front/front.h"
+
 // To the collector, aliases and renamings are syntax objects of another length.
 #define ALLOCATE(vm, Layout) ((Layout *)allocate_object(vm, TYPE_SYNTAX, FIELD_COUNT(Layout)))
 
@@ -42,8 +44,11 @@ Value name_beside(Vm *vm, Value context, Value symbol) {
   for (; is_syntax(context); context = as_alias(context)->inner)
     SCRATCH_PUSH(vm, renamings, as_alias(context)->renaming);
   Value name = symbol;
-  while (renamings.count > 0)
-    name = shared_alias(vm, name, renamings.items[--renamings.count]);
+  while (renamings.count > 0) {
+    Value renaming = renamings.items[--renamings.count];
+    if (!is_internal_name(symbol) || !environment_is_builtin(as_renaming(renaming)->environment))
+      name = shared_alias(vm, name, renaming);
+  }
   return name;
 }
 

@@ -36,6 +36,7 @@ Value make_alias(Vm *vm, Value name, Value renaming);
 Value shared_alias(Vm *vm, Value name, Value renaming);
 
 // The name that `symbol` would have, had it been written beside the name `context`. That may be #f.
+// No context leads to Sonde's internal procedures, which do not check their arguments.
 Value name_beside(Vm *vm, Value context, Value symbol);
 
 // `identifier`, with another name and position.
