@@ -120,6 +120,13 @@ static void take_flag(Parser *parser, const char *argument) {
     refuse_unknown_flag(parser);
 }
 
+// `sonde help [COMMAND]`.
+static void take_help(CommandLine *line, const char *topic) {
+  line->action = ACTION_HELP;
+  if (topic && !(line->subcommand = find_subcommand(topic)))
+    refuse(line, "there is no command \"%s\"", topic);
+}
+
 // Goes on until the action is known. After `--` that is the REPL, or a subcommand's file.
 static void take_arguments(Parser *parser) {
   CommandLine *line = parser->line;
@@ -134,6 +141,8 @@ static void take_arguments(Parser *parser) {
     }
     if (argument[0] == '-' && argument[1])
       take_flag(parser, argument);
+    else if (!line->subcommand && strcmp(argument, "help") == 0)
+      take_help(line, *parser->rest);
     else if (!line->subcommand && find_subcommand(argument))
       line->subcommand = find_subcommand(argument);
     else if (runs_no_program(line->subcommand))

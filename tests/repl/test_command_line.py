@@ -114,6 +114,7 @@ class Refusals(CommandLineTest):
             ("--jit=fast", '--jit: expected on, off or eager, got "fast"'),
             ("-c", "-c needs a value"),
             ("--help=1", "--help takes no value"),
+            ("help me", 'there is no command "me"'),
             ("--heap-limit=12", "expected a size from 1M to 1T"),
             ("--heap-limit=nan", "expected a size"),
             ("--stack-limit=5Q", "expected a size"),
@@ -137,6 +138,9 @@ class Refusals(CommandLineTest):
         self.assertRegex(self.run_sonde("--version").stdout, r"^sonde \d+\.\d+")
         self.assertRegex(self.run_sonde("--help").stdout, "(?s)sonde trace.*--heap-limit=SIZE")
         self.assertIn("--only NAME,...", self.run_sonde("trace", "--help").stdout)
+        for command in [], ["trace"]:
+            self.assertEqual(self.run_sonde("help", *command).stdout,
+                             self.run_sonde(*command, "--help").stdout)
 
 
 class PipedRepl(CommandLineTest):
