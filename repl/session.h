@@ -2,6 +2,7 @@
 #pragma once
 
 #include "repl/input.h"
+#include "repl/meter.h"
 #include "vm/builtins/port.h"
 #include "vm/exec/frame.h"
 #include "vm/exec/run.h"
@@ -35,6 +36,7 @@ typedef struct Session {
   bool is_aborting; // Every stopped evaluation is being ended.
   bool has_ended;
   VmOptions at_start;
+  Reading used_at_stops;
 } Session;
 
 Session *session_of(Vm *vm);

@@ -127,8 +127,9 @@ static Value run_stop(Vm *vm, UNUSED void *context) {
   return vm_propagate(vm, repl_run_level(vm));
 }
 
-// Nothing that is done at the level counts in the program's trace, profile or coverage.
+// Nothing that is done at the level counts in the program's trace, profile, coverage or time.
 static Outcome run_aside(Vm *vm) {
+  Reading reading = meter_read(vm);
   Recorder *aside = recorder_begin_aside(vm);
   Pause pause = hooks_pause(vm);
   struct Environment *module = front_suspend(vm);
@@ -136,6 +137,7 @@ static Outcome run_aside(Vm *vm) {
   front_resume(vm, module);
   hooks_resume(vm, pause);
   recorder_end_aside(aside);
+  meter_set_back(vm, reading);
   return outcome;
 }
 

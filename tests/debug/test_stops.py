@@ -1,6 +1,7 @@
 """Stops where a transcript cannot go: at a terminal, under the profiler, and in native code."""
 
 import re
+import re
 import unittest
 
 from tests.profile.reports import Report
@@ -95,6 +96,13 @@ class Nesting(unittest.TestCase):
                          "(usleep 200000)", ",continue",
                          "(< (+ traced .2) (/ (- (current-jiffy) start) (jiffies-per-second)))")
         self.assertTrue(output.endswith(" = #t\n"), output)
+
+    def test_time_leaves_out_a_stop_but_works_at_one(self):
+        output = session("(define (f) (bytevector-length (make-bytevector 1000000)))", ",break f",
+                         ",time (+ (f) (f))", ",time (bytevector? (make-bytevector 30000000))",
+                         ",continue", "(gc)", ",continue")
+        allocated = re.findall(r";; (\d+) bytes allocated", output)
+        self.assertEqual([int(count) // 10**6 for count in allocated], [30, 2])
 
     def test_a_stopped_profile_is_not_replaced(self):
         output = session("(define (f) 7)", ",break f", ",profile (f)", ",profile 1", ",continue")
