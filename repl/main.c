@@ -174,11 +174,11 @@ static int run_in_vm(const CommandLine *line) {
             strerror(errno), "lower --heap-limit or --stack-limit, or raise ulimit -v and -d");
     return EXIT_FAILURE;
   }
-  interrupts_send_to(vm);
+  interrupts_start(vm);
   int status = act(vm, line);
   if (!ports_flush(vm) && status == EXIT_SUCCESS)
     status = EXIT_FAILURE;
-  interrupts_send_to(NULL);
+  interrupts_stop();
   vm_destroy(vm);
   return status;
 }

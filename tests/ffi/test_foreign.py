@@ -59,6 +59,14 @@ class SampleLibrary(unittest.TestCase):
         self.assertEqual(re.findall(r"#[tf]", result.stdout), ["#t"] * 5 + ["#f", "#t"])
         self.assertEqual(result.stderr, "")
 
+    def test_interrupt_ends_waits_that_begin_after_it(self):
+        result = at_repl(
+            "show.scm", '(define wait (c-function "libsample" void "interrupted_waits" int))',
+            "(begin (wait 3) (let forever () (forever)))", "(show 'after)",
+            GUILE_EXTENSIONS_PATH=self.folder)
+        self.assertEqual(result.stderr.lower().count(": interrupted"), 1, result.stderr)
+        self.assertIn("after", result.stdout)
+
     def test_interrupt_lets_c_finish(self):
         result = at_repl(
             "show.scm",

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
+#include <unistd.h>
 
 typedef struct Mixed {
   int8_t tag;
@@ -106,4 +107,11 @@ int interrupted_sum(int (*term)(int), int count, int when) {
     sum += term(i);
   }
   return last_sum = sum;
+}
+
+// As if the user pressed Ctrl-C just before each of some waits could be broken by it.
+void interrupted_waits(int count) {
+  raise(SIGINT);
+  for (int i = 0; i < count; i++)
+    pause();
 }
