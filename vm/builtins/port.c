@@ -15,7 +15,7 @@
 
 enum {
   FILE_BUFFER_BYTES = 1 << 16,
-  MEMORY_BUFFER_BYTES = 64,
+  SMALL_BUFFER_BYTES = 128,
   STANDARD_PORT_COUNT = 3,
   NEW_FILE_MODE = 0666,
 };
@@ -51,6 +51,10 @@ static bool owns_descriptor(const Port *port) {
   return port->descriptor != NO_DESCRIPTOR && (port->flags & both) != both;
 }
 
+static uint8_t *separate_buffer(const Port *port) {
+  return port->buffer == port->small_buffer ? NULL : port->buffer;
+}
+
 static void finalize_port(Vm *vm, void *data) {
   Port *port = data;
   if (port->link && !port_flush_or_report(vm, port))
@@ -58,28 +62,36 @@ static void finalize_port(Vm *vm, void *data) {
   unlink_output(port);
   if ((port->flags & PORT_OPEN) && owns_descriptor(port))
     close(port->descriptor);
-  free(port->buffer);
-  free(port->name);
+  free(separate_buffer(port));
+  free(port->path);
   free(port);
 }
 
 const ResourceClass port_class = {"port", finalize_port};
 
-// A port with no descriptor yet.
+// A port with no descriptor yet. `name` is not copied.
 static Value make_port(Vm *vm, const char *name, unsigned flags, size_t capacity) {
   // The resource comes first, because allocating it may raise.
   Value value = make_resource(vm, &port_class, NULL);
-  Port *port = must_allocate(sizeof *port);
-  port->buffer = must_reallocate(NULL, capacity);
-  port->capacity = capacity;
-  port->flags = flags | PORT_OPEN;
-  port->descriptor = NO_DESCRIPTOR;
-  port->name = must_copy(name, strlen(name) + 1);
-  port->line = 1;
-  port->column = 1;
+  bool is_small = capacity <= SMALL_BUFFER_BYTES;
+  // Never an empty small buffer, whose address could be that of the next allocation.
+  Port *port = must_reallocate(NULL, sizeof *port + (is_small ? capacity : 1));
+  *port = (Port){
+      .buffer = is_small ? port->small_buffer : must_reallocate(NULL, capacity),
+      .capacity = capacity,
+      .flags = flags | PORT_OPEN,
+      .descriptor = NO_DESCRIPTOR,
+      .name = name,
+      .line = 1,
+      .column = 1,
+  };
   as_resource(value)->data = port;
   heap_note_external(vm, sizeof *port + capacity);
   return value;
+}
+
+static void name_by_path(Port *port, const char *path) {
+  port->name = port->path = must_copy_text(path);
 }
 
 static void attach_descriptor(Vm *vm, Port *port, int descriptor) {
@@ -97,12 +109,15 @@ void port_grow(Vm *vm, Port *port, size_t bytes) {
   size_t capacity = port->capacity;
   while (capacity < bytes)
     capacity *= 2;
-  uint8_t *grown = realloc(port->buffer, capacity);
+  uint8_t *old = separate_buffer(port);
+  uint8_t *grown = realloc(old, capacity);
   if (!grown && vm->run)
     raise_error(vm, ERROR_HEAP_LIMIT, VALUE_NULL,
                 "out of memory: the system refused %zu bytes for a port", capacity);
   heap_note_external(vm, capacity - port->capacity);
-  port->buffer = grown ? grown : must_reallocate(port->buffer, capacity);
+  port->buffer = grown ? grown : must_reallocate(old, capacity);
+  if (!old)
+    memcpy(port->buffer, port->small_buffer, port->end);
   port->capacity = capacity;
 }
 
@@ -125,7 +140,8 @@ static bool is_directory(int descriptor) {
 Value open_file_port(Vm *vm, const char *path, unsigned flags) {
   if (flags & PORT_INPUT)
     note_data_file(vm, path);
-  Value port = make_port(vm, path, flags, FILE_BUFFER_BYTES);
+  Value port = make_port(vm, NULL, flags, FILE_BUFFER_BYTES);
+  name_by_path(as_port(port), path);
   int old_contents = flags & PORT_APPEND ? O_APPEND : O_TRUNC;
   int mode = flags & PORT_OUTPUT ? O_WRONLY | O_CREAT | old_contents : O_RDONLY;
   int descriptor = open(path, mode | O_CLOEXEC, NEW_FILE_MODE);
@@ -155,12 +171,11 @@ Value open_memory_input(Vm *vm, const void *bytes, size_t length, PortFlag kind)
 }
 
 Value open_memory_output(Vm *vm, PortFlag kind) {
-  return make_port(vm, memory_port_name(kind), PORT_OUTPUT | kind, MEMORY_BUFFER_BYTES);
+  return make_port(vm, memory_port_name(kind), PORT_OUTPUT | kind, SMALL_BUFFER_BYTES);
 }
 
 void port_adopt(Vm *vm, Port *port, const char *name, int descriptor) {
-  free(port->name);
-  port->name = must_copy(name, strlen(name) + 1);
+  name_by_path(port, name);
   attach_descriptor(vm, port, descriptor);
   port_grow(vm, port, FILE_BUFFER_BYTES);
 }

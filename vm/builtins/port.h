@@ -37,9 +37,10 @@ typedef struct Port {
   size_t end;
   size_t capacity;
 
-  unsigned flags; // A set of PortFlag.
-  int descriptor; // NO_DESCRIPTOR for a string or bytevector port.
-  char *name;     // A path, or a description such as "standard input".
+  unsigned flags;   // A set of PortFlag.
+  int descriptor;   // NO_DESCRIPTOR for a string or bytevector port.
+  const char *name; // A description such as "standard input", or `path`.
+  char *path;       // Owned; or null.
 
   // Input. The place of the next character counts from 1; the column counts characters.
   uint64_t line;
@@ -58,6 +59,8 @@ typedef struct Port {
 
   struct Port *next; // In the list of open output files.
   struct Port **link;
+
+  uint8_t small_buffer[]; // The first buffer of a short string, which so takes one allocation.
 } Port;
 
 extern const ResourceClass port_class;
