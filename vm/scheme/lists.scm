@@ -39,20 +39,18 @@
 ;; The first element of each of `rests`, followed by `tail`; or #f if one has ended. `rests` are
 ;; tails of `lists`, which are the arguments of `who` from `position` on.
 (define (%firsts who position lists rests tail)
-  (let loop ((position position) (lists lists) (rests rests) (firsts '()))
-    (cond ((null? rests)
-           (%reverse-onto firsts tail))
-          ((pair? (car rests))
-           (loop (+ position 1) (cdr lists) (cdr rests) (cons (car (car rests)) firsts)))
-          (else
-           (%check-ending who position (car lists) (car rests))
-           #f))))
+  (cond ((null? rests) tail)
+        ((pair? (car rests))
+         (let ((others (%firsts who (+ position 1) (cdr lists) (cdr rests) tail)))
+           (and others (cons (car (car rests)) others))))
+        (else
+         (%check-ending who position (car lists) (car rests))
+         #f)))
 
 (define (%rests lists)
-  (let loop ((lists lists) (rests '()))
-    (if (null? lists)
-        (%reverse-onto rests '())
-        (loop (cdr lists) (cons (cdr (car lists)) rests)))))
+  (if (null? lists)
+      '()
+      (cons (cdr (car lists)) (%rests (cdr lists)))))
 
 (define map
   (case-lambda
