@@ -5,6 +5,9 @@
 (define (outcome thunk)
   (guard (e (#t (error-object-message e))) (thunk)))
 
+(define (results procedure arguments)
+  (call-with-values (lambda () (apply procedure arguments)) list))
+
 (define numbers
   (list 0 1 -1 7 -7 1152921504606846975 -1152921504606846976 1152921504606846976
         0.0 -0.0 0.5 -0.5 1.5 2.5 -3.0 1e18 1152921504606846976.0 -1152921504606846976.0 1e300
@@ -14,7 +17,8 @@
 
 (define (check! name usual operand-lists . constants)
   (let* ((parameters (list-head '(a b) (length usual)))
-         (in-place (eval `(lambda ,parameters (list (,name ,@parameters ,@constants)))
+         (in-place (eval `(lambda ,parameters
+                            (call-with-values (lambda () (,name ,@parameters ,@constants)) list))
                          (interaction-environment)))
          (built-in (eval name (interaction-environment))))
     (for-each (lambda (operands)
@@ -22,8 +26,7 @@
                   (apply in-place usual))
                 (set! compared (+ compared 1))
                 (unless (equal? (outcome (lambda () (apply in-place operands)))
-                                (outcome (lambda ()
-                                           (list (apply built-in (append operands constants))))))
+                                (outcome (lambda () (results built-in `(,@operands ,@constants)))))
                   (write (list name operands constants))
                   (newline)))
               operand-lists)))
@@ -43,7 +46,17 @@
 (for-each (lambda (name) (check! name '(((1) 2)) singles)) '(caar cadr cdar cddr))
 (for-each (lambda (bits) (check! 'ash '(1) singles bits)) '(0 1 31 59 60 -1 -3 -59 -64))
 (for-each (lambda (name) (check! name '(7 2) (pairs numbers '(0 2 -7 1152921504606846975 0.5))))
-          '(+ - * < <= > >= = eqv? quotient remainder modulo))
+          '(+ - * < <= > >= = eqv? quotient remainder modulo floor-quotient min max))
+(for-each (lambda (name)
+            (for-each (lambda (operands) (check! name '(7 2) (list operands)))
+                      (pairs '(7 -7 6 0 -1152921504606846976 7.0) '(2 -2 3 -1 0))))
+          '(floor-quotient floor/ truncate/))
+(for-each (lambda (name)
+            (for-each (lambda (operands)
+                        (for-each (lambda (usual) (check! name usual (list operands)))
+                                  '((1.5 2.5) (1 2.5) (1.5 2))))
+                      (pairs '(0 0.0 -0.0 3 +nan.0) '(0 0.0 -0.0 -1.5 1152921504606846975 +nan.0))))
+          '(min max))
 (for-each (lambda (name usual) (check! name (list usual 0) (pairs others '(-1 0 1 2 0.0))))
           '(vector-ref string-ref bytevector-u8-ref)
           (list (vector 1) "a" (bytevector 1)))
@@ -51,7 +64,7 @@
             (check! name '(#\a) (append singles (map list (map integer->char (iota 260))))))
           '(char-alphabetic? char-numeric? char-whitespace? char-upper-case? char-lower-case?
             char-upcase char-downcase digit-value))
-(display compared) ;=> 5190
+(display compared) ;=> 5820
 (newline)
 
 ;; A built-in that is only guessed to be the one called.

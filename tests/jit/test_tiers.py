@@ -67,7 +67,7 @@ FLOATS = ["0.5", "-0.0", "2.0", "1e200", "1e-200", "-3.25", "+nan.0", "+inf.0"]
 OTHERS = ["#f", "'(1)", "car", '"text"', "1/2"]
 UNARY = ["-", "abs", "1+", "1-", "inexact", "tame", "square", "unwrap", "floor", "round"]
 BINARY = ["+", "+", "-", "-", "*", "min", "max", "/"]
-INTEGER = ["quotient", "remainder", "modulo", "logand", "logxor", "logior"]
+INTEGER = ["quotient", "floor-quotient", "remainder", "modulo", "logand", "logxor", "logior"]
 ORDER = ["<", ">", "=", "<=", ">=", "eqv?", "equal?", "ordered?", "either", "counts-to?"]
 SIGN = ["zero?", "positive?", "negative?", "pair?", "not", "number?", "exact-integer?", "exact?"]
 

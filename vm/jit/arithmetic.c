@@ -87,11 +87,15 @@ static const Arithmetic arithmetic[] = {
     [SHORTCUT_MULTIPLY] = {IR_MULTIPLY, IR_FLOAT_MULTIPLY},
 };
 
-static Node *fold_floats(Builder *builder, const CallSite *call, Operation operation) {
-  // The flonum is checked first: both may be one value, which must not pass as a fixnum.
+// The flonum is checked first: both may be one value, which must not pass as a fixnum.
+static Node *first_float(Builder *builder, const CallSite *call) {
   if (expected_type(builder, call, 0) != IS_FLONUM)
     float_argument(builder, call, 1);
-  Node *result = float_argument(builder, call, 0);
+  return float_argument(builder, call, 0);
+}
+
+static Node *fold_floats(Builder *builder, const CallSite *call, Operation operation) {
+  Node *result = first_float(builder, call);
   for (uint32_t i = 1; i < call->count; i++)
     result =
         add_node(builder, operation, IS_FLONUM, NODES(result, float_argument(builder, call, i)));
@@ -162,6 +166,24 @@ static Node *build_integer_division(Builder *builder, const CallSite *call, int 
   if (operation == IR_QUOTIENT)
     return overflowing(builder, operation, left, right);
   return add_node(builder, operation, IS_FIXNUM, NODES(left, right));
+}
+
+static Node *build_floor_quotient(Builder *builder, const CallSite *call, UNUSED int variant) {
+  Node *modulo = build_integer_division(builder, call, IR_MODULO);
+  if (!modulo)
+    return NULL;
+  Node *multiple = overflowing(builder, IR_SUBTRACT, fixnum_argument(builder, call, 0), modulo);
+  return overflowing(builder, IR_QUOTIENT, multiple, fixnum_argument(builder, call, 1));
+}
+
+// `floor/` and `truncate/`, by the operation that gives the second value.
+static Node *build_both_results(Builder *builder, const CallSite *call, int operation) {
+  Node *rest = build_integer_division(builder, call, operation);
+  if (!rest)
+    return NULL;
+  Node *quotient = operation == IR_MODULO ? build_floor_quotient(builder, call, 0)
+                                          : build_integer_division(builder, call, IR_QUOTIENT);
+  return allocate(builder, make_header(TYPE_VALUES, 2), IS_VALUES, NODES(quotient, rest));
 }
 
 // For an operation that cannot overflow.
@@ -279,6 +301,19 @@ static Node *build_comparison(Builder *builder, const CallSite *call, int order)
   return result;
 }
 
+static Node *build_extremum(Builder *builder, const CallSite *call, int operation) {
+  if (call->count < 2 || choose_mode(builder, call) != MODE_FLOAT)
+    return build_fold(builder, call, operation);
+  Operation on_floats = operation == IR_MINIMUM ? IR_FLOAT_MINIMUM : IR_FLOAT_MAXIMUM;
+  Node *best = first_float(builder, call);
+  for (uint32_t i = 1; i < call->count; i++) {
+    Node *next = float_argument(builder, call, i);
+    guard(builder, test(builder, TEST_FLOAT_EQUAL, next, next), "had a NaN");
+    best = add_node(builder, on_floats, IS_FLONUM, NODES(next, best));
+  }
+  return best;
+}
+
 static Node *build_sign_test(Builder *builder, const CallSite *call, int order) {
   Mode mode = choose_mode(builder, call);
   if (mode == MODE_GENERIC)
@@ -365,8 +400,11 @@ const OpenCoder arithmetic_coders[] = {
     {"truncate-remainder", 2, build_integer_division, IR_REMAINDER},
     {"modulo", 2, build_integer_division, IR_MODULO},
     {"floor-remainder", 2, build_integer_division, IR_MODULO},
-    {"min", ANY_COUNT, build_fold, IR_MINIMUM},
-    {"max", ANY_COUNT, build_fold, IR_MAXIMUM},
+    {"floor-quotient", 2, build_floor_quotient, 0},
+    {"floor/", 2, build_both_results, IR_MODULO},
+    {"truncate/", 2, build_both_results, IR_REMAINDER},
+    {"min", ANY_COUNT, build_extremum, IR_MINIMUM},
+    {"max", ANY_COUNT, build_extremum, IR_MAXIMUM},
     {"logand", ANY_COUNT, build_fold, IR_BIT_AND},
     {"logior", ANY_COUNT, build_fold, IR_BIT_OR},
     {"logxor", ANY_COUNT, build_fold, IR_BIT_XOR},

@@ -87,6 +87,8 @@ typedef enum OperationFlag {
   X(FLOAT_SUBTRACT, UNBOXED)                                                                     \
   X(FLOAT_MULTIPLY, UNBOXED)                                                                     \
   X(FLOAT_DIVIDE, UNBOXED)                                                                       \
+  X(FLOAT_MINIMUM, UNBOXED) /* These two give their second input for a tie or a NaN. */          \
+  X(FLOAT_MAXIMUM, UNBOXED)                                                                      \
   X(FLOAT_SQRT, UNBOXED)                                                                         \
   X(FLOAT_ABS, UNBOXED)                                                                          \
   X(FLOAT_ROUND, UNBOXED)  /* `number` is a Rounding. */                                         \

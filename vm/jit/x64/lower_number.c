@@ -14,6 +14,8 @@ static const ZydisMnemonic mnemonics[OPERATION_COUNT] = {
     [IR_FLOAT_SUBTRACT] = ZYDIS_MNEMONIC_SUBSD,
     [IR_FLOAT_MULTIPLY] = ZYDIS_MNEMONIC_MULSD,
     [IR_FLOAT_DIVIDE] = ZYDIS_MNEMONIC_DIVSD,
+    [IR_FLOAT_MINIMUM] = ZYDIS_MNEMONIC_MINSD,
+    [IR_FLOAT_MAXIMUM] = ZYDIS_MNEMONIC_MAXSD,
 };
 
 static void leave_on_overflow(Lowering *lowering, const Node *node) {
