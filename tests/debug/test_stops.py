@@ -1,7 +1,6 @@
 """Stops where a transcript cannot go: at a terminal, under the profiler, and in native code."""
 
 import re
-import re
 import unittest
 
 from tests.profile.reports import Report
