@@ -178,7 +178,8 @@ static uint64_t make_call(Sweep *sweep, Global *cell, const Call *call) {
   for (size_t i = 0; i < call->count; i++) {
     Outcome made = vm_call(vm, argument_at(sweep, call->choices[i])->cdr, 0, NULL);
     heap_store(vm, &as_vector(sweep->chosen)->items[i], made.value);
-    has_loop |= is_procedure(made.value);
+    // An earlier call may have tied a list that is made only once into a circle.
+    has_loop |= is_procedure(made.value) || (is_pair(made.value) && list_length(made.value) < 0);
   }
   sweep->progress->calls++;
   ticks = 0;

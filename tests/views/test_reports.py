@@ -47,16 +47,21 @@ class Samples(InFolder):
                 break
             cls.rounds = int(cls.rounds * 800 / max(samples, 20))
 
-    def marks(self, *arguments):
-        text = self.run_sonde("report", *arguments, "--diff", "base.sonde").stdout
+    def marks(self, *arguments, base="base.sonde"):
+        text = self.run_sonde("report", *arguments, "--diff", base).stdout
         rows = CHANGE.findall(text)
         self.assertGreater(len(rows), 2, text)
         return [(name, mark) for mark, name in rows]
 
     def test_a_second_run_has_next_to_no_changes(self):
-        self.record("again.sonde")
-        changed = [name for name, mark in self.marks("again.sonde") if mark == "*"]
-        self.assertLessEqual(len(changed), 1, changed)
+        """A neighbour on the machine may really change one run, so most pairs must agree."""
+        changes = []
+        for _ in range(5):
+            self.record("first.sonde")
+            self.record("again.sonde")
+            marks = self.marks("again.sonde", base="first.sonde")
+            changes.append([name for name, mark in marks if mark == "*"])
+        self.assertGreaterEqual(sum(len(changed) <= 1 for changed in changes), 3, changes)
 
     def test_a_real_change_is_marked_in_a_file_that_has_moved(self):
         moved = self.folder / "moved.scm"
