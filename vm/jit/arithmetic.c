@@ -168,12 +168,14 @@ static Node *build_integer_division(Builder *builder, const CallSite *call, int 
   return add_node(builder, operation, IS_FIXNUM, NODES(left, right));
 }
 
-static Node *build_floor_quotient(Builder *builder, const CallSite *call, UNUSED int variant) {
-  Node *modulo = build_integer_division(builder, call, IR_MODULO);
-  if (!modulo)
-    return NULL;
+static Node *floor_quotient(Builder *builder, const CallSite *call, Node *modulo) {
   Node *multiple = overflowing(builder, IR_SUBTRACT, fixnum_argument(builder, call, 0), modulo);
   return overflowing(builder, IR_QUOTIENT, multiple, fixnum_argument(builder, call, 1));
+}
+
+static Node *build_floor_quotient(Builder *builder, const CallSite *call, UNUSED int variant) {
+  Node *modulo = build_integer_division(builder, call, IR_MODULO);
+  return modulo ? floor_quotient(builder, call, modulo) : NULL;
 }
 
 // `floor/` and `truncate/`, by the operation that gives the second value.
@@ -181,7 +183,7 @@ static Node *build_both_results(Builder *builder, const CallSite *call, int oper
   Node *rest = build_integer_division(builder, call, operation);
   if (!rest)
     return NULL;
-  Node *quotient = operation == IR_MODULO ? build_floor_quotient(builder, call, 0)
+  Node *quotient = operation == IR_MODULO ? floor_quotient(builder, call, rest)
                                           : build_integer_division(builder, call, IR_QUOTIENT);
   return allocate(builder, make_header(TYPE_VALUES, 2), IS_VALUES, NODES(quotient, rest));
 }
