@@ -26,7 +26,7 @@ static void on_signal(int number) {
     vm_request(target, REQUEST_INTERRUPT);
     // The terminal has echoed ^C, and whatever reports next should start a line.
     if (terminal >= 0 && write(terminal, "\n", 1) < 0)
-      terminal = -1;
+      errno = saved;
   }
   if (has_reminder && target->requests & REQUEST_INTERRUPT)
     timer_settime(reminder, 0, &(struct itimerspec){.it_value.tv_nsec = REMINDER_NANOSECONDS},
