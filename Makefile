@@ -8,6 +8,7 @@
 #
 # demo, test, lint and bench first install the packages that they miss, and say so.
 # BUILD=DIR builds elsewhere. JIT=no builds the interpreter alone, as on CPUs other than x86-64.
+# ASSERT=yes checks the VM's invariants as it runs.
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -26,6 +27,10 @@ PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -fno-stri
   $(shell pkg-config --cflags $(PKG_CONFIG_NAMES) 2>/dev/null)
 LIBRARIES := $(shell pkg-config --libs $(PKG_CONFIG_NAMES) 2>/dev/null) -lunistring -lm
 BUILD_PACKAGES := build
+
+ifeq ($(ASSERT),yes)
+  PROJECT_FLAGS += -DSONDE_ASSERT
+endif
 
 ifeq ($(JIT),yes)
   PROJECT_FLAGS += -DSONDE_JIT
