@@ -51,3 +51,16 @@
                       (eval '(%record-field 1 2) (resolve-module '(scheme base)))
                       (module-ref (resolve-module '(scheme base)) '%record-field))))
 (newline) ;=> (1 unbound-variable unbound-variable unbound-variable)
+
+;; Each module and each interface is one object, however it is reached.
+(let ((script (current-module)))
+  (gc)
+  (write (list (eq? script (current-module))
+               (eq? script (resolve-module '(script)))
+               (eq? script (interaction-environment))
+               (eq? (resolve-module '(srfi srfi-1)) (resolve-module '(srfi srfi-1)))
+               (eq? (resolve-module '(guile)) (resolve-module '(guile)))
+               (eq? (resolve-interface '(shop stock))
+                    (module-public-interface (resolve-module '(shop stock))))
+               (eq? (resolve-interface '(shop stock)) (resolve-module '(shop stock))))))
+(newline) ;=> (#t #t #t #t #t #t #f)

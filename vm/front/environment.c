@@ -178,18 +178,19 @@ void binding_set_macro(Vm *vm, Binding *binding, Value macro) {
   binding->kind = BINDING_MACRO;
 }
 
-static void keep_environment(__attribute__((unused)) Vm *vm, __attribute__((unused)) void *data) {
-}
-
-// Compiled code and macros refer to an environment, so it outlives the value.
-static const ResourceClass environment_class = {"environment", keep_environment};
+// The object does not own its environment, so it has nothing to finalize.
+static const ResourceClass environment_class = {"environment", NULL};
 
 static bool is_environment(Value value) {
   return is_resource_of(value, &environment_class);
 }
 
 Value environment_to_value(Vm *vm, Environment *environment) {
-  return make_resource(vm, &environment_class, environment);
+  if (!environment->object) {
+    environment->object = make_resource(vm, &environment_class, environment);
+    heap_add_root(vm, &environment->object);
+  }
+  return environment->object;
 }
 
 Environment *environment_argument(Vm *vm, const Value *argv, size_t index) {

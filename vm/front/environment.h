@@ -53,6 +53,7 @@ typedef struct Environment {
   const char *library_root; // In a library's file: the directory of the program that led to it.
   bool is_module;           // It was made by `define-module`.
   Value name;               // Of a library or a module: a list, and a root. Otherwise zero.
+  Value object;             // What stands for it in Scheme, and a root. Zero until it is wanted.
   Exports *exports;         // Null until there are any.
   struct Environment
       *interface; // What sees only the exports, once wanted. An interface's is itself.
@@ -119,6 +120,6 @@ Global *binding_declare(Vm *vm, Binding *binding);
 
 void binding_set_macro(Vm *vm, Binding *binding, Value macro);
 
-// Environments as Scheme values.
+// Environments as Scheme values. Each has one object, so `eq?` compares them.
 Value environment_to_value(Vm *vm, Environment *environment);
 Environment *environment_argument(Vm *vm, const Value *argv, size_t index);
