@@ -52,6 +52,7 @@ typedef struct Command {
   size_t maximum;
   const Option *options;    // Or null.
   const char *const *words; // Completions for the first operand, ending with null; or null.
+  bool observes;            // It reports on what its expression does, and not on the value.
   bool takes_file;          // Its text is a path, which Tab completes; see file_operand().
   const char *output;       // For a subcommand that takes -o FILE: a summary, as an Option has.
   bool compiles_program;    // So as to see the macros that run as the first form is expanded.

@@ -80,6 +80,7 @@ const Command cover_command = {
     .example = ",cover (run-tests) #:source? #t",
     .operands = OPERANDS_PROGRAM,
     .options = cover_options,
+    .observes = true,
     .run = run_cover,
 };
 

@@ -56,6 +56,7 @@ const Command profile_command = {
     .example = ",profile (main) #:display-style tree",
     .operands = OPERANDS_PROGRAM,
     .options = profile_options,
+    .observes = true,
     .run = run_profile,
 };
 

@@ -44,5 +44,6 @@ const Command time_command = {
         "the expression are not counted, nor is what happens at a breakpoint's stop.\n",
     .example = ",time (fibo 30)",
     .operands = OPERANDS_PROGRAM,
+    .observes = true,
     .run = run_time,
 };

@@ -99,6 +99,7 @@ const Command trace_command = {
     .example = ",trace (fibo 5) #:depth 2",
     .operands = OPERANDS_PROGRAM,
     .options = trace_options,
+    .observes = true,
     .run = run_trace,
 };
 
@@ -111,6 +112,7 @@ const Command record_command = {
     .example = ",record (fibo 20) #:only fibo",
     .operands = OPERANDS_PROGRAM,
     .options = trace_options,
+    .observes = true,
     .run = run_record,
 };
 

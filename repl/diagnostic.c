@@ -119,6 +119,18 @@ void show_expression(Vm *vm, Port *port, Position position) {
 
 // The message.
 
+// An unbound operator is reported at its call, and any other variable at its name.
+static bool is_at_call(Vm *vm, Position position) {
+  size_t length;
+  const char *text = position_line_text(vm, position, &length);
+  if (!text)
+    return false;
+  text = printable(vm, text, length);
+  for (uint32_t column = 1; column < position_column(position); column++)
+    text = next_character(text);
+  return *text == '(';
+}
+
 // For an unbound variable, the nearest name among those in scope.
 static const char *spelling_hint(Vm *vm, const Outcome *outcome) {
   if (!is_error_of_kind(outcome->value, ERROR_UNBOUND))
@@ -126,6 +138,9 @@ static const char *spelling_hint(Vm *vm, const Outcome *outcome) {
   Value irritants = as_error(outcome->value)->irritants;
   if (!is_pair(irritants) || !is_symbol(car(irritants)))
     return "";
+  const char *command = command_hint(symbol_name(car(irritants)));
+  if (command && is_at_call(vm, outcome->position))
+    return command;
   Nearest nearest = {.wanted = symbol_name(car(irritants))};
   ShownFrame shown;
   if (find_shown_frame(vm, outcome->continuation, 0, &shown)) {

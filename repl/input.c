@@ -168,3 +168,24 @@ Value input_read(Vm *vm, Input *input) {
 void input_discard(Vm *vm, Input *input) {
   source_skip_to(vm, &input->cursor, SIZE_MAX);
 }
+
+// Answers.
+
+AnswerPlace input_answer_place(Vm *vm) {
+  const Port *port = standard_input(vm);
+  return (AnswerPlace){port->line, port->column, port->start};
+}
+
+void input_end_answer(Vm *vm, const Input *input, AnswerPlace before) {
+  Port *port = standard_input(vm);
+  bool has_read =
+      port->line != before.line || port->column != before.column || port->start != before.offset;
+  if (!input->interactive || !has_read || !(port->flags & PORT_OPEN))
+    return;
+  for (size_t i = port->start; i < port->end; i++)
+    if (port->buffer[i] != '\n' && !is_one_of(port->buffer[i], blanks))
+      return;
+  while (port->start < port->end)
+    port_read_char(vm, port);
+  port->eof_pending = false;
+}

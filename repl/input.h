@@ -38,3 +38,18 @@ Value input_read(Vm *vm, Input *input);
 
 // Drops all that has been taken and not dealt with.
 void input_discard(Vm *vm, Input *input);
+
+// Answers: what is typed at a terminal for a program that reads standard input.
+
+typedef struct AnswerPlace {
+  uint64_t line;
+  uint64_t column;
+  size_t offset; // In the port's buffer. Reading bytes moves only this.
+} AnswerPlace;
+
+AnswerPlace input_answer_place(Vm *vm);
+
+// Call it after an evaluation. If that has read an answer and left only the blanks and the Enter
+// that ended it, they are dropped, so that the next evaluation that reads waits for its own answer.
+// What was not touched since `before` stays, since it may belong to a program that is stopped.
+void input_end_answer(Vm *vm, const Input *input, AnswerPlace before);

@@ -26,3 +26,19 @@ static void consider_binding(UNUSED Vm *vm, Value symbol, void *nearest) {
 void nearest_consider_bindings(Vm *vm, Nearest *nearest) {
   for_each_public_name(vm, consider_binding, nearest);
 }
+
+const char *command_hint(const char *name) {
+  static const struct {
+    const char *name;
+    const char *hint;
+  } hints[] = {
+      {"time", "; the REPL's ,time EXPRESSION times an expression"},
+      {"trace", "; the REPL's ,tracepoint NAME traces a procedure"},
+      {"untrace", "; the REPL's ,untrace NAME stops tracing a procedure"},
+      {"profile", "; the REPL's ,profile EXPRESSION profiles an expression"},
+  };
+  for (size_t i = 0; i < COUNT_OF(hints); i++)
+    if (strcmp(name, hints[i].name) == 0)
+      return hints[i].hint;
+  return NULL;
+}

@@ -10,3 +10,7 @@ void for_each_public_name(Vm *vm, void (*visit)(Vm *vm, Value symbol, void *cont
 
 // Considers each of those.
 void nearest_consider_bindings(Vm *vm, Nearest *nearest);
+
+// For an operator of other Schemes whose work a meta-command does here, such as `time`, the end of
+// a message that says so; else null.
+const char *command_hint(const char *name);

@@ -11,6 +11,7 @@
 #include "repl/meta_command.h"
 #include "repl/stop.h"
 #include "repl/text.h"
+#include "vm/builtins/print.h"
 #include "vm/front/front.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
@@ -36,12 +37,26 @@ static void end_of_input(Vm *vm, Input *input) {
     session_of(vm)->has_ended = true;
 }
 
+// `,trace f` evaluates a name, which leaves nothing to observe.
+static void note_uncalled(Vm *vm, const Command *command, Value name) {
+  const char *text = safe_text(vm, print_to_text(vm, name, PRINT_WRITE, NULL));
+  Port *port = standard_error(vm);
+  port_printf(vm, port, "%s was not called; try ,%s (%s ...)", text, command->name, text);
+  if (command == &trace_command)
+    port_printf(vm, port, ", or ,tracepoint %s to trace it from now on", text);
+  port_write_c(vm, port, ".\n");
+}
+
 static Outcome run_meta_command(Vm *vm, Turn *turn, Invocation *invocation) {
   const Command *command = read_meta_command(vm, turn->input, invocation);
   turn->is_reading = false;
   prepare_meta_command(vm, command, invocation);
   fresh_line(vm, standard_output(vm));
-  return command->run(vm, invocation);
+  Outcome outcome = command->run(vm, invocation);
+  if (command->observes && is_symbol(car(invocation->operands)) &&
+      outcome.kind == OUTCOME_RETURNED && is_procedure(outcome.value))
+    note_uncalled(vm, command, car(invocation->operands));
+  return outcome;
 }
 
 static Outcome run_expression(Vm *vm, Turn *turn) {
@@ -86,9 +101,12 @@ static void report(Vm *vm, const Outcome *outcome) {
 
 static void enter_level(Vm *vm, const Input *input, const Outcome *error) {
   session_enter_level(vm, error);
-  if (input->interactive && session_of(vm)->level->depth == 1)
-    port_write_c(vm, standard_error(vm),
-                 ",bt shows the calls that led here; ,q leaves this level.\n");
+  if (!input->interactive || session_of(vm)->level->depth > 1)
+    return;
+  ShownFrame newest;
+  bool has_frames = find_shown_frame(vm, error->continuation, 0, &newest);
+  port_printf(vm, standard_error(vm), "%s,q leaves this level.\n",
+              has_frames ? ",bt shows the calls that led here; " : "");
 }
 
 static bool is_leaving_all(const Session *session) {
@@ -105,7 +123,9 @@ static Outcome next_outcome(Vm *vm, Session *session) {
   if (vm->requests & REQUEST_COLLECT)
     heap_collect(vm, false);
   Turn turn = {.input = input, .is_reading = true};
+  AnswerPlace before = input_answer_place(vm);
   Verdict verdict = make_attempt(vm, take_turn, &turn);
+  input_end_answer(vm, input, before);
   const Outcome *outcome = &verdict.outcome;
   if (outcome->kind == OUTCOME_INTERRUPTED) {
     input_discard(vm, input);
