@@ -178,6 +178,30 @@ static char **complete(const char *word, int start, UNUSED int end) {
   return matches;
 }
 
+// The answer to readline's "Display all?" or "--More--". Ctrl-C, or any other signal that readline
+// has caught, says no; so does Ctrl-G, for which readline would jump out of list_matches().
+static int read_answer(FILE *stream) {
+  while (!wait_for_key())
+    if (rl_pending_signal() || editor.vm->requests & REQUEST_INTERRUPT)
+      return 'n';
+  int key = rl_getc(stream);
+  return key < 0 || key == ABORT_CHAR ? 'n' : key;
+}
+
+// Under the callback interface, readline takes each of its questions as answered with yes. So it
+// leaves that state while it lists the matches.
+static void list_matches(UNUSED char **matches, UNUSED int count, UNUSED int longest) {
+  rl_completion_display_matches_hook = NULL;
+  rl_getc_function = read_answer;
+  RL_UNSETSTATE(RL_STATE_CALLBACK);
+  rl_possible_completions(1, '?');
+  if (editor.vm->requests & REQUEST_INTERRUPT)
+    rl_clear_visible_line(); // Readline has shown the line again, after Ctrl-C dropped it.
+  RL_SETSTATE(RL_STATE_CALLBACK);
+  rl_getc_function = rl_getc;
+  rl_completion_display_matches_hook = list_matches;
+}
+
 // At the start of a line there is nothing to complete, and a tab is meant as indentation.
 static int indent_or_complete(int count, int key) {
   int start = rl_point;
@@ -198,6 +222,7 @@ void editor_start(Vm *vm) {
   rl_persistent_signal_handlers = true;
   rl_completer_word_break_characters = WORD_BREAKS;
   rl_attempted_completion_function = complete;
+  rl_completion_display_matches_hook = list_matches;
   // The user's .inputrc is read later, and so overrides these.
   rl_bind_key('\t', indent_or_complete);
   if (terminal_takes_escapes()) {

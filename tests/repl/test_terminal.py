@@ -59,6 +59,37 @@ class Basics(TerminalTest):
         terminal.type("typed\n")
         self.assertIn('$1 = "typed"', plain(terminal.expect(PROMPT)))
 
+    def answer(self, terminal, reader, typed, prompt=PROMPT):
+        terminal.type(STARTED + reader + ")" + ENTER)
+        terminal.expect("42\r\n")
+        terminal.type(typed)
+        return plain(terminal.expect(prompt))
+
+    def test_each_evaluation_waits_for_its_own_answer(self):
+        terminal = self.start()
+        for reader, typed in [("(read)", "(a)  \n"), ("(read-char)", "y\n"), ("(read-u8)", "y\n"),
+                              ("(read)", "last" + CTRL_D * 2)]:
+            self.answer(terminal, reader, typed)
+            self.assertIn('= "two words"', self.answer(terminal, "(read-line)", "two words\n"))
+
+    def test_the_rest_of_an_answer_is_kept(self):
+        terminal = self.start()
+        self.answer(terminal, "(read)", "one two\n")
+        self.assertEqual(terminal.enter("(read)"), "$2 = two\n")
+
+    def test_a_stop_does_not_change_what_the_program_reads(self):
+        terminal = self.start()
+        terminal.enter("(define (rest) (read-line))")
+        terminal.enter(",break rest")
+        self.answer(terminal, "(read) (rest)", "one \n", "sonde [1]> ")
+        terminal.enter(",bt", "sonde [1]> ")
+        self.assertEqual(terminal.enter(",continue"), '$1 = " "\n')
+
+    def test_an_error_without_frames_offers_no_backtrace(self):
+        terminal = self.start("--heap-limit=8M")
+        shown = terminal.enter("(let grow ((items '())) (grow (cons 1 items)))", "sonde [1]> ")
+        self.assertRegex(shown, r"(?s)out of memory.*\n,q leaves this level.\n$")
+
     def test_ctrl_d_leaves_one_level(self):
         terminal = self.start()
         self.assertIn(",bt", terminal.enter("(car 1)", "sonde [1]> "))
@@ -157,6 +188,22 @@ class History(TerminalTest):
         second.expect(" = 3\r\n")
         self.assertEqual((self.home / ".sonde_history").stat().st_mode & 0o777, 0o600)
 
+    def test_lines_that_look_like_stamps_and_empty_ones_come_back(self):
+        first = self.start()
+        for line in '"a', ";2 items", "", ";1700000000":
+            first.enter(line, MORE)
+        shown = first.enter('b"')
+        self.assertEqual(shown, '$1 = "a\\n;2 items\\n\\n;1700000000\\nb"\n')
+        for terminal in self.start(), first:
+            terminal.type(UP + ENTER)
+            terminal.expect(shown.removeprefix("$1").rstrip())
+
+    def test_a_file_with_no_guarded_line_loads(self):
+        (self.home / ".sonde_history").write_text(";1700000000\n(+ 1\n2)\n;1700000001\n'other\n")
+        terminal = self.start()
+        terminal.type(UP + UP + ENTER)
+        terminal.expect(" = 3\r\n")
+
     def test_a_recalled_entry_can_be_edited(self):
         terminal = self.start()
         terminal.enter("(list 1)")
@@ -206,6 +253,35 @@ class Completion(TerminalTest):
         terminal = self.start()
         terminal.type(",tra\t\t")
         self.assertRegex(plain(terminal.expect(PROMPT)), r"trace +tracepoint +traps")
+
+    def ask(self, terminal, keys="\t\t"):
+        terminal.type("(list " + keys)
+        terminal.expect("(y or n)")
+
+    def test_many_choices_wait_for_an_answer(self):
+        terminal = self.start()
+        for keys, answer in ("\t\t", "n"), ("\t\t", "\a"), ("\x1b?", "n"):
+            self.ask(terminal, keys)
+            terminal.type(answer)
+            self.assertEqual(plain(terminal.expect("(list ")), "\n" + PROMPT + "(list ")
+            self.assertRegex(terminal.enter("1)"), r"^\$\d = \(1\)\n$")
+
+    def test_many_choices_come_a_screen_at_a_time(self):
+        terminal = self.start()
+        self.ask(terminal)
+        terminal.type("y")
+        self.assertEqual(terminal.expect("--More--").count("\n"), 24)
+        terminal.type("q")
+        terminal.expect("(list ")
+        self.assertEqual(terminal.enter("1)"), "$1 = (1)\n")
+
+    def test_ctrl_c_ends_the_question(self):
+        terminal = self.start()
+        self.ask(terminal)
+        terminal.type(CTRL_C)
+        terminal.expect("\x1b[?2004l")  # Readline has let go of the line.
+        terminal.type("(+ 1 2)" + ENTER)
+        terminal.expect(" = 3\r\n")
 
 
 class Brackets(TerminalTest):
