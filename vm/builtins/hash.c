@@ -12,12 +12,11 @@ enum {
 typedef struct Hasher {
   uint64_t state;
   int parts_left;
+  bool met_identity; // Some part is compared by identity, and so was left out.
 } Hasher;
 
 static inline void absorb(Hasher *hasher, uint64_t word) {
-  const uint64_t multiplier = 0xD6E8FEB86659FD93;
-  uint64_t state = (hasher->state ^ word) * multiplier;
-  hasher->state = state ^ state >> 29;
+  hasher->state = hash_step(hasher->state, word);
 }
 
 static void absorb_bytes(Hasher *hasher, const void *memory, size_t count) {
@@ -74,7 +73,11 @@ static void absorb_object(Hasher *hasher, Value object) {
   case TYPE_RECORD:
     absorb_fields(hasher, as_vector(object)->items, length);
     break;
+  case TYPE_RECORD_TYPE:
+    absorb(hasher, as_symbol(as_record_type(object)->name)->hash);
+    break;
   default: // Compared by identity, which a part cannot show, since its address may change.
+    hasher->met_identity = true;
     absorb(hasher, object_header(object));
   }
 }
@@ -92,14 +95,14 @@ static void absorb_value(Hasher *hasher, Value value) {
   } else if (tag_of(value) == TAG_OBJECT) {
     absorb_object(hasher, value);
   } else {
+    hasher->met_identity |= is_procedure(value);
     absorb(hasher, is_procedure(value) ? TAG_CLOSURE : value);
   }
 }
 
 static bool is_hashed_by_contents(Value value, Equivalence equivalence) {
-  if (equivalence == BY_EQUAL &&
-      (is_pair(value) || is_string(value) || is_vector(value) || is_record(value) ||
-       is_bytevector(value) || is_foreign_pointer(value)))
+  if (equivalence == BY_EQUAL && (is_structure(value) || is_string(value) || is_bytevector(value) ||
+                                  is_foreign_pointer(value)))
     return true;
   return !is_pointer(value) || is_keyword(value) || (equivalence != BY_EQ && is_number(value));
 }
@@ -109,5 +112,5 @@ Hash hash_slowly(Value value, Equivalence equivalence) {
     return hash_address(value);
   Hasher hasher = {.parts_left = MOST_PARTS};
   absorb_value(&hasher, value);
-  return (Hash){hash_word(hasher.state), false};
+  return (Hash){hash_word(hasher.state), .partial = hasher.parts_left <= 0 || hasher.met_identity};
 }

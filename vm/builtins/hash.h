@@ -1,4 +1,4 @@
-// Hash functions that agree with the equivalence predicates. None allocates.
+// Quick hash functions that agree with the equivalence predicates. None allocates.
 //
 // All three agree on values that are compared by identity, so a symbol stored with hashq-set! is
 // found by hash-ref.
@@ -14,7 +14,8 @@ typedef enum Equivalence {
 
 typedef struct Hash {
   uint32_t code;
-  bool moves; // It comes from an address, and is good only until that object is moved.
+  bool moves;   // It comes from an address, and is good only until that object is moved.
+  bool partial; // It leaves out some of a structure, which hash_whole() would not.
 } Hash;
 
 // Every bit of the word affects the low bits of the result.
@@ -24,8 +25,20 @@ static inline uint32_t hash_word(uint64_t word) {
   return (uint32_t)((word ^ word >> 32) * golden_ratio >> 32);
 }
 
+// The state of a hash after one more word. hash_word() makes a code of the last state.
+static inline uint64_t hash_step(uint64_t state, uint64_t word) {
+  const uint64_t multiplier = 0xD6E8FEB86659FD93;
+  state = (state ^ word) * multiplier;
+  return state ^ state >> 29;
+}
+
 static inline Hash hash_address(Value value) {
-  return (Hash){hash_word(value), true};
+  return (Hash){hash_word(value), .moves = true};
+}
+
+// Whether `equal?` compares it by the values that it holds.
+static inline bool is_structure(Value value) {
+  return is_pair(value) || is_vector(value) || is_record(value);
 }
 
 Hash hash_slowly(Value value, Equivalence equivalence);
@@ -33,9 +46,9 @@ Hash hash_slowly(Value value, Equivalence equivalence);
 // Its cost is bounded, but for the length of the strings and bytevectors that it meets.
 static inline Hash hash_value(Value value, Equivalence equivalence) {
   if (is_fixnum(value))
-    return (Hash){hash_word(value), false};
+    return (Hash){.code = hash_word(value)};
   if (is_symbol(value))
-    return (Hash){hash_word(as_symbol(value)->hash), false};
+    return (Hash){.code = hash_word(as_symbol(value)->hash)};
   if (equivalence != BY_EQUAL && (is_pair(value) || is_record(value)))
     return hash_address(value);
   return hash_slowly(value, equivalence);

@@ -1,5 +1,6 @@
 // Guile's procedures for hash tables. Those that call procedures are in guile/hash_tables.scm.
 #include "vm/builtins/hash_table.h"
+#include "vm/builtins/lasting_hash.h"
 #include "vm/builtins/sequence.h"
 
 enum {
@@ -52,9 +53,13 @@ WEAK_TABLES(doubly_weak, "doubly-weak", TABLE_WEAK, "keys or values")
 
 // Using a key, which is argv[1].
 
+static inline Lookup find_key(Vm *vm, HashTable *table, Value key, Equivalence equivalence) {
+  return hash_table_find(vm, table, key, hash_value(key, equivalence), equivalence);
+}
+
 static inline Value look_up(Vm *vm, size_t argc, const Value *argv, Equivalence equivalence) {
   HashTable *table = table_argument(vm, argv);
-  Value entry = hash_table_find(vm, table, argv[1], hash_value(argv[1], equivalence), equivalence);
+  Value entry = find_key(vm, table, argv[1], equivalence).entry;
   if (entry == VALUE_FALSE)
     return argc > 2 ? argv[2] : VALUE_FALSE;
   return entry_value(table, entry);
@@ -62,79 +67,50 @@ static inline Value look_up(Vm *vm, size_t argc, const Value *argv, Equivalence 
 
 static inline Value store(Vm *vm, const Value *argv, Equivalence equivalence) {
   HashTable *table = table_argument(vm, argv);
-  Hash hash = hash_value(argv[1], equivalence);
-  Value entry = hash_table_find(vm, table, argv[1], hash, equivalence);
-  if (entry == VALUE_FALSE) {
-    hash_table_add(vm, table, argv[1], hash, argv[2]);
+  Lookup found = find_key(vm, table, argv[1], equivalence);
+  if (found.entry == VALUE_FALSE) {
+    hash_table_add(vm, table, argv[1], found.hash, argv[2]);
   } else if (table_has(table, TABLE_WEAK_VALUES)) { // It may die young, so it goes to the end.
-    hash_table_remove(vm, table, entry, hash);
-    hash_table_add(vm, table, entry_key(table, entry), hash, argv[2]);
+    hash_table_remove(vm, table, found.entry, found.hash);
+    hash_table_add(vm, table, entry_key(table, found.entry), found.hash, argv[2]);
   } else {
-    heap_store(vm, &as_pair(entry)->cdr, argv[2]);
+    heap_store(vm, &as_pair(found.entry)->cdr, argv[2]);
   }
   return argv[2];
 }
 
 static Value take_out(Vm *vm, const Value *argv, Equivalence equivalence) {
   HashTable *table = table_argument(vm, argv);
-  Hash hash = hash_value(argv[1], equivalence);
-  Value entry = hash_table_find(vm, table, argv[1], hash, equivalence);
-  if (entry != VALUE_FALSE)
-    hash_table_remove(vm, table, entry, hash);
-  return table_has(table, TABLE_WEAK) ? VALUE_FALSE : entry;
+  Lookup found = find_key(vm, table, argv[1], equivalence);
+  if (found.entry != VALUE_FALSE)
+    hash_table_remove(vm, table, found.entry, found.hash);
+  return table_has(table, TABLE_WEAK) ? VALUE_FALSE : found.entry;
 }
 
 // With a third argument, it makes the handle if there is none.
 static inline Value handle(Vm *vm, size_t argc, const Value *argv, Equivalence equivalence) {
   HashTable *table = strong_table_argument(vm, argv);
-  Hash hash = hash_value(argv[1], equivalence);
-  Value entry = hash_table_find(vm, table, argv[1], hash, equivalence);
-  if (entry == VALUE_FALSE && argc > 2)
-    return hash_table_add(vm, table, argv[1], hash, argv[2]);
-  return entry;
+  Lookup found = find_key(vm, table, argv[1], equivalence);
+  if (found.entry == VALUE_FALSE && argc > 2)
+    return hash_table_add(vm, table, argv[1], found.hash, argv[2]);
+  return found.entry;
 }
 
-// Numbers that stand for identity. Addresses change, so an object is numbered when first asked.
-
-typedef struct Identities {
-  Value table; // Weak in its keys; a root once it is not zero.
-  int64_t count;
-} Identities;
-
-static void destroy_identities(Vm *vm, void *state) {
-  heap_remove_root(vm, &((Identities *)state)->table);
-}
-
-static Value identity_of(Vm *vm, Value object) {
-  static const ExtensionClass identities_class = {sizeof(Identities), destroy_identities};
-  Identities *identities = vm_extension(vm, &identities_class);
-  if (!identities->table) {
-    identities->table = make_hash_table(vm, 0, TABLE_WEAK_KEYS);
-    heap_add_root(vm, &identities->table);
-  }
-  HashTable *table = as_hash_table(identities->table);
-  hash_table_settle(vm, table);
-  Hash hash = hash_value(object, BY_EQ);
-  Value entry = hash_table_find(vm, table, object, hash, BY_EQ);
-  if (entry == VALUE_FALSE)
-    entry = hash_table_add(vm, table, object, hash, make_fixnum(++identities->count));
-  return cdr(entry);
-}
+// Numbers that a program may keep.
 
 BUILTIN(object_address, "object-address", 1, 1, "object",
         "A number that no other object has, and that lasts as long as the object.") {
   return identity_of(vm, argv[0]);
 }
 
-static Value lasting_hash(Vm *vm, const Value *argv, Equivalence equivalence) {
+static Value hash_below(Vm *vm, const Value *argv, Equivalence equivalence) {
   int64_t size = range_argument(vm, argv, 1, 1, FIXNUM_MAX);
-  Hash hash = hash_value(argv[0], equivalence);
-  return make_fixnum((hash.moves ? hash_word(identity_of(vm, argv[0])) : hash.code) % size);
+  return make_fixnum(lasting_hash(vm, argv[0], equivalence) % size);
 }
 
 #define HASH_FAMILY(id, equivalence, predicate)                                                 \
   BUILTIN(id, #id, 2, 2, "key size", "A number below size, the same for " predicate " keys.") { \
-    return lasting_hash(vm, argv, equivalence);                                                 \
+    return hash_below(vm, argv, equivalence);                                                   \
   }                                                                                             \
   BUILTIN(id##_ref, #id "-ref", 2, 3, "table key [default]",                                    \
           "The value of the " predicate " key; or else the default, or #f.") {                  \
@@ -188,7 +164,7 @@ BUILTIN(hash_handles, "%hash-handles", 1, 1, "table",
 // Keys that a program hashes itself. argv[1] is the exact integer that its hash function gave.
 
 static Hash given_hash(const Value *argv) {
-  return (Hash){hash_value(argv[1], BY_EQV).code, false};
+  return (Hash){.code = hash_value(argv[1], BY_EQV).code};
 }
 
 BUILTIN(hash_candidates, "%hash-candidates", 2, 2, "table hash", "The handles with this hash.") {

@@ -4,6 +4,7 @@
 // a Link for each entry, and then the first index of each chain.
 #include "vm/builtins/hash_table.h"
 
+#include "vm/builtins/lasting_hash.h"
 #include "vm/exec/error.h"
 #include "vm/object/make.h"
 #include "vm/object/spaces.h"
@@ -12,7 +13,8 @@ enum {
   SMALLEST_CAPACITY = 4,
   LARGEST_CAPACITY = 1 << 30,
   CHAINS_PER_ENTRY = 2,
-  SPARSEST = 8, // A table shrinks when less than one entry in this many is in use.
+  SPARSEST = 8,    // A table shrinks when less than one entry in this many is in use.
+  MOST_RIVALS = 4, // So many structures may be filed under one quick hash.
 };
 #define END_OF_CHAIN UINT32_MAX
 
@@ -140,28 +142,41 @@ void hash_table_catch_up(Vm *vm, HashTable *table) {
   table->majors = major_count(vm);
 }
 
-static inline Value find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence) {
+// Adds to `rivals` the number of other keys that it meets with the same hash.
+static inline Value find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence,
+                         size_t *rivals) {
   Storage storage = storage_of(table);
   Link wanted = link_for(hash);
   for (uint32_t i = *chain_of(&storage, wanted); i != END_OF_CHAIN; i = storage.links[i].next) {
-    Value entry = storage.entries[i];
-    if (storage.links[i].code == wanted.code &&
-        are_equivalent(vm, entry_key(table, entry), key, equivalence))
-      return entry;
+    if (storage.links[i].code != wanted.code)
+      continue;
+    if (are_equivalent(vm, entry_key(table, storage.entries[i]), key, equivalence))
+      return storage.entries[i];
+    ++*rivals;
   }
   return VALUE_FALSE;
 }
 
-static __attribute__((noinline)) Value find_slowly(Vm *vm, HashTable *table, Value key, Hash hash,
-                                                   Equivalence equivalence) {
-  return find(vm, table, key, hash, equivalence);
+static __attribute__((noinline)) Lookup find_slowly(Vm *vm, HashTable *table, Value key, Hash hash,
+                                                    Equivalence equivalence) {
+  size_t rivals = 0;
+  Lookup quick = {find(vm, table, key, hash, equivalence, &rivals), hash};
+  bool crowded = rivals >= MOST_RIVALS;
+  if (quick.entry != VALUE_FALSE || !(crowded || table_has(table, TABLE_CROWDED)) ||
+      equivalence != BY_EQUAL || !is_structure(key))
+    return quick;
+  table->flags |= make_fixnum(TABLE_CROWDED);
+  Hash whole = {.code = hash_whole(vm, key)};
+  Value entry = find(vm, table, key, whole, BY_EQUAL, &rivals);
+  return entry != VALUE_FALSE || crowded ? (Lookup){entry, whole} : quick;
 }
 
 // A search by identity calls nothing, and so saves no registers.
-Value hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence) {
+Lookup hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence) {
+  size_t rivals = 0;
   if (!table_has(table, TABLE_WEAK_KEYS) &&
       (equivalence == BY_EQ || hash.moves || is_fixnum(key) || is_symbol(key)))
-    return find(vm, table, key, hash, BY_EQ);
+    return (Lookup){find(vm, table, key, hash, BY_EQ, &rivals), hash};
   return find_slowly(vm, table, key, hash, equivalence);
 }
 

@@ -5,6 +5,10 @@
 // the vector's end. The first use of a table after a collection looks at those entries alone, or
 // at all of them after a major one.
 //
+// A structure is filed under its quick hash, which reads only its first parts, so that a large key
+// costs no more than a small one. Once a few keys have the same quick hash, further ones that have
+// it are filed under hash_whole(), and the table's searches try both.
+//
 // In a weak table, each weak key or value is wrapped in a Weak. Nothing here collects.
 #pragma once
 
@@ -16,6 +20,7 @@ typedef enum TableFlag {
   TABLE_WEAK_VALUES = 1 << 1,
   TABLE_WEAK = TABLE_WEAK_KEYS | TABLE_WEAK_VALUES,
   TABLE_HASHES_ADDRESSES = 1 << 2, // Some key is, or was, hashed by its address.
+  TABLE_CROWDED = 1 << 3,          // Some key may be filed under hash_whole().
 } TableFlag;
 
 // The numbers are fixnums.
@@ -53,8 +58,13 @@ static inline void hash_table_settle(Vm *vm, HashTable *table) {
     hash_table_catch_up(vm, table);
 }
 
-// The entry for a key, or #f.
-Value hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence);
+typedef struct Lookup {
+  Value entry; // #f if the key has none.
+  Hash hash;   // What the entry is filed under, or is to be.
+} Lookup;
+
+// `hash` is the key's hash_value().
+Lookup hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence);
 
 // Adds an entry for a key that has none, and returns it.
 Value hash_table_add(Vm *vm, HashTable *table, Value key, Hash hash, Value value);
