@@ -31,6 +31,9 @@
 (show (list (string-upcase "az{") (string-downcase "AZ[") (string-upcase ""))) ;=> ("AZ{" "az[" "")
 (show (list (string-upcase "straße") (string-foldcase "Maß"))) ;=> ("STRASSE" "mass")
 (show (list (string-downcase "ΧΑΟΣ Σ") (string-foldcase "ΧΑΟΣ"))) ;=> ("χαος σ" "χαοσ")
+;; A sigma is final if a cased letter comes before it and none after, past what case ignores.
+(show (map string-downcase '("AΣ'x" "A'Σ" "AΣ'" "'Σ" "AΣ.x" "AΣ’x" "AΣ x" "ΣΣΣ" "A1Σ" "Σ")))
+;=> ("aσ'x" "a'ς" "aς'" "'σ" "aσ.x" "aσ’x" "aς x" "σσς" "a1σ" "σ")
 (show (string-length (string-upcase "ΐΐ"))) ;=> 6
 
 (show (list (symbol? 'a) (symbol? "a") (symbol=? 'a 'a 'a) (symbol=? 'a 'b))) ;=> (#t #f #t #f)

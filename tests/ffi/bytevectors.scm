@@ -82,4 +82,12 @@
 (show (utf16->string #vu8(0 97 216 61 222 0)) (utf16->string #vu8(97 0 98) 'little)
       (utf32->string #vu8(0 246 1 0) 'little) (utf16->string #vu8()) (utf8->string (string->utf8 "é")))
 ;=> "a😀" "a" "😀" "" "é"
-(show (string-length (utf16->string #vu8(254 255 0 97) 'big))) ;=> 2
+
+;; A byte-order mark overrules the endianness, unless that is mandatory. Only the first is a mark.
+(show (utf16->string #vu8(255 254 104 0) 'big) (utf16->string #vu8(254 255 0 104) 'little)
+      (utf16->string #vu8(255 254 104 0)) (utf32->string #vu8(255 254 0 0 104 0 0 0) 'big)
+      (utf32->string #vu8(0 0 254 255 0 0 0 104) 'little) (utf16->string #vu8(255 254) 'big))
+;=> "h" "h" "h" "h" "h" ""
+(show (utf16->string #vu8(254 255 0 97) 'big #t) (utf16->string #vu8(254 255 254 255) 'big)
+      (utf32->string #vu8(0 0 254 255) 'big #t))
+;=> "\xfeff;a" "\xfeff;" "\xfeff;"

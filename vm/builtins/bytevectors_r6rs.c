@@ -199,13 +199,13 @@ static uint32_t unit_at(const Units *units, size_t index) {
   return (uint32_t)unpack_word(units->bytes + index * units->packing.size, units->packing);
 }
 
-// As in Guile, a final part of a unit is dropped. A byte-order mark counts only if the third
-// argument says that the endianness is not mandatory.
+// As in Guile, a final part of a unit is dropped. A byte-order mark decides the order and is
+// dropped too, unless the third argument says that the endianness is mandatory.
 static Units units_arguments(Vm *vm, size_t argc, const Value *argv, size_t size) {
   const Bytevector *bytevector = bytevector_argument(vm, argv, 0);
   Units units = {bytevector->bytes, header_length(bytevector->header) / size,
                  unit_packing(vm, argc, argv, size)};
-  if (argc < 3 || argv[2] != VALUE_FALSE || units.count == 0)
+  if ((argc > 2 && argv[2] != VALUE_FALSE) || units.count == 0)
     return units;
   for (Endianness order = ENDIAN_LITTLE; order <= ENDIAN_BIG; order++) {
     Packing marked = {ENCODING_UNSIGNED, order, size};

@@ -4,6 +4,7 @@
 #include "vm/builtins/unicode.h"
 
 #include <unicase.h>
+#include <unictype.h>
 
 static void fill_chars(uint32_t *chars, size_t count, uint32_t fill) {
   for (size_t i = 0; i < count; i++)
@@ -140,9 +141,44 @@ BUILTIN(string_upcase, "string-upcase", 1, 3, "string [start [end]]", "The strin
   return tag_object(map_case(vm, substring_arguments(vm, argc, argv), &upper_case));
 }
 
+// Whether a cased letter is next to `index` in the direction of `step`, once the characters that
+// case ignores, such as accents and apostrophes, are passed over.
+static bool has_cased_neighbour(const String *string, size_t index, int step) {
+  for (index += step; index < header_length(string->header); index += step) {
+    if (uc_is_property_cased(string->chars[index]))
+      return true;
+    if (!uc_is_property_case_ignorable(string->chars[index]))
+      break;
+  }
+  return false;
+}
+
+// The string with each capital sigma in lower case, by Unicode's Final_Sigma rule. libunistring
+// departs from that rule: it lets an apostrophe end a word.
+static const String *lower_sigmas(Vm *vm, const String *string) {
+  enum {
+    CAPITAL_SIGMA = 0x3A3,
+    FINAL_SIGMA = 0x3C2,
+    SMALL_SIGMA = 0x3C3
+  };
+  size_t length = header_length(string->header);
+  if (!u32_chr(string->chars, length, CAPITAL_SIGMA))
+    return string;
+  String *result = allocate_object(vm, TYPE_STRING, length);
+  for (size_t i = 0; i < length; i++) {
+    result->chars[i] = string->chars[i];
+    if (string->chars[i] == CAPITAL_SIGMA) {
+      bool ends_word = has_cased_neighbour(string, i, -1) && !has_cased_neighbour(string, i, 1);
+      result->chars[i] = ends_word ? FINAL_SIGMA : SMALL_SIGMA;
+    }
+  }
+  return result;
+}
+
 BUILTIN(string_downcase, "string-downcase", 1, 3, "string [start [end]]",
         "The string in lower case.") {
-  return tag_object(map_case(vm, substring_arguments(vm, argc, argv), &lower_case));
+  return tag_object(
+      map_case(vm, lower_sigmas(vm, substring_arguments(vm, argc, argv)), &lower_case));
 }
 
 BUILTIN(string_foldcase, "string-foldcase", 1, 1, "string", "The string with its case folded.") {
