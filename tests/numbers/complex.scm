@@ -23,7 +23,7 @@
 (show (exact 1.5+2.0i) (exact 1.0+0.0i) (inexact 1/2+i)) ;=> (3/2+2i 1 0.5+1.0i)
 
 (show (sqrt -4) (sqrt -4.0) (sqrt -3+4i) (sqrt -3-4i) (sqrt -1.0-0.0i))
-;=> (+2i 0.0+2.0i 1+2i 1-2i 0.0+1.0i)
+;=> (+2i 0.0+2.0i 1+2i 1-2i 0.0-1.0i)
 (show (expt 1+i 8) (expt 1+i -2) (expt +i (+ (expt 10 30) 1)) (expt 0 1+i)) ;=> (16 -1/2i +i 0)
 (show (expt 1+i 3.0) (expt 1.0+1.0i -2)) ;=> (-2.0+2.0i 0.0-0.5i)
 

@@ -303,14 +303,18 @@ static Node *build_comparison(Builder *builder, const CallSite *call, int order)
   return result;
 }
 
+static Node *not_nan(Builder *builder, Node *number) {
+  guard(builder, test(builder, TEST_FLOAT_EQUAL, number, number), "had a NaN");
+  return number;
+}
+
 static Node *build_extremum(Builder *builder, const CallSite *call, int operation) {
   if (call->count < 2 || choose_mode(builder, call) != MODE_FLOAT)
     return build_fold(builder, call, operation);
   Operation on_floats = operation == IR_MINIMUM ? IR_FLOAT_MINIMUM : IR_FLOAT_MAXIMUM;
-  Node *best = first_float(builder, call);
+  Node *best = not_nan(builder, first_float(builder, call));
   for (uint32_t i = 1; i < call->count; i++) {
-    Node *next = float_argument(builder, call, i);
-    guard(builder, test(builder, TEST_FLOAT_EQUAL, next, next), "had a NaN");
+    Node *next = not_nan(builder, float_argument(builder, call, i));
     best = add_node(builder, on_floats, IS_FLONUM, NODES(next, best));
   }
   return best;

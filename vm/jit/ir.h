@@ -87,7 +87,7 @@ typedef enum OperationFlag {
   X(FLOAT_SUBTRACT, UNBOXED)                                                                     \
   X(FLOAT_MULTIPLY, UNBOXED)                                                                     \
   X(FLOAT_DIVIDE, UNBOXED)                                                                       \
-  X(FLOAT_MINIMUM, UNBOXED) /* These two give their second input for a tie or a NaN. */          \
+  X(FLOAT_MINIMUM, UNBOXED) /* These two take no NaN, and put -0.0 below 0.0. */                 \
   X(FLOAT_MAXIMUM, UNBOXED)                                                                      \
   X(FLOAT_SQRT, UNBOXED)                                                                         \
   X(FLOAT_ABS, UNBOXED)                                                                          \

@@ -147,12 +147,15 @@ BUILTIN(greater_or_equal, ">=", 1, MANY, "x1 x2 ...", "Whether the numbers never
   return compare_all(vm, argc, argv, ORDER_GREATER | ORDER_EQUAL);
 }
 
-// A NaN beats every number.
+// A NaN beats every number, and -0.0 counts as less than the other zeros.
 static inline Value extreme(Vm *vm, size_t argc, const Value *argv, Order wanted) {
   Value best = real_argument(vm, argv, 0);
   for (size_t index = 1; index < argc; index++) {
     Value next = real_argument(vm, argv, index);
-    if (compare(vm, next, best) == wanted || real_sign(next) == ORDER_NONE)
+    Order order = compare(vm, next, best);
+    if (order == ORDER_EQUAL)
+      order = order_of_integers(is_negative_zero(best), is_negative_zero(next));
+    if (order == wanted || real_sign(next) == ORDER_NONE)
       best = next;
   }
   return with_exactness_of(vm, best, argc, argv);

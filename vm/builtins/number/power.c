@@ -52,9 +52,7 @@ static Value complex_root(Vm *vm, Value number) {
   Value exact = is_inexact(number) ? VALUE_FALSE : complex_exact_root(vm, number);
   if (exact != VALUE_FALSE)
     return exact;
-  // R7RS, unlike C, wants the upper root on the imaginary axis even below the branch cut.
-  double complex root = csqrt(number_to_complex(vm, number));
-  return make_inexact_complex(vm, creal(root) == 0 ? complex_of(0, fabs(cimag(root))) : root);
+  return make_inexact_complex(vm, complex_square_root(vm, number));
 }
 
 BUILTIN(sqrt, "sqrt", 1, 1, "z", "The principal square root.") {

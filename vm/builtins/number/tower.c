@@ -170,12 +170,25 @@ Value number_norm(Vm *vm, Value number) {
                     number_multiply(vm, imaginary_part(number), imaginary_part(number)));
 }
 
+// C widens the dividend, which loses the signs of the quotient's zeros. They are those of the
+// dividend times the divisor's conjugate.
+static double complex divide_real_by_complex(double dividend, double complex divisor) {
+  double complex quotient = dividend / divisor;
+  double sign = copysign(1, dividend);
+  return complex_of(copysign(creal(quotient), sign * creal(divisor)),
+                    copysign(cimag(quotient), -sign * cimag(divisor)));
+}
+
 static Value divide_parts(Vm *vm, Value left, Value right) {
   if (!is_complex(right))
     return make_rectangular(vm, number_divide(vm, real_part(left), right),
                             number_divide(vm, imaginary_part(left), right));
-  if (is_inexact(left) || is_inexact(right))
-    return make_inexact_complex(vm, number_to_complex(vm, left) / number_to_complex(vm, right));
+  if (is_inexact(left) || is_inexact(right)) {
+    double complex divisor = number_to_complex(vm, right);
+    return make_inexact_complex(
+        vm, is_complex(left) ? number_to_complex(vm, left) / divisor
+                             : divide_real_by_complex(number_to_double(vm, left), divisor));
+  }
   Value conjugate =
       allocate_complex(vm, real_part(right), number_negate(vm, imaginary_part(right)));
   return number_divide(vm, number_multiply(vm, left, conjugate), number_norm(vm, right));

@@ -47,6 +47,10 @@ static inline Order real_sign(Value real) {
                          : order_of_integers(rational_sign(real), 0);
 }
 
+static inline bool is_negative_zero(Value number) {
+  return number == flonum_encode(-0.0);
+}
+
 static inline bool number_is_zero(Value number) {
   return real_sign(real_part(number)) == ORDER_EQUAL &&
          real_sign(imaginary_part(number)) == ORDER_EQUAL;

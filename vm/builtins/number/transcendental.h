@@ -1,4 +1,4 @@
-// Logarithms and angles that stay accurate for exact numbers outside a double's range.
+// Logarithms, roots and angles that stay accurate for exact numbers outside a double's range.
 #pragma once
 
 #include "vm/builtins/number/tower.h"
@@ -7,6 +7,7 @@
 double log_magnitude(Vm *vm, Value real);
 
 double complex complex_log(Vm *vm, Value number);
+double complex complex_square_root(Vm *vm, Value number);
 
 // As atan2(y, x), for two reals.
 double angle_of_point(Vm *vm, Value x, Value y);

@@ -90,6 +90,6 @@ Lowerer lower_load, lower_store, lower_store_state, lower_length, lower_load_ele
     lower_store_element, lower_allocate;
 Lowerer lower_fixnum_operation, lower_multiply, lower_division, lower_extremum, lower_shift,
     lower_float_to_fixnum, lower_char_conversion, lower_to_float, lower_box_float,
-    lower_float_operation, lower_float_function;
+    lower_float_operation, lower_float_extremum, lower_float_function;
 Lowerer lower_parameter, lower_call, lower_tail_call, lower_return, lower_count, lower_poll,
     lower_generic;

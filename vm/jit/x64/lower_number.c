@@ -223,6 +223,23 @@ void lower_float_operation(Lowering *lowering, Node *node) {
   assemble(&lowering->as, mnemonics[node->operation], (Operand[3]){result, right});
 }
 
+// MINSD and MAXSD give their second operand for a tie. Done in both orders, their results differ
+// only in the sign of a zero, which is then settled by combining their bits.
+void lower_float_extremum(Lowering *lowering, Node *node) {
+  Assembler *as = &lowering->as;
+  Operand left = reg(input_register(lowering, node, 0));
+  Operand right = reg(input_register(lowering, node, 1));
+  Operand result = reg(result_register(lowering, node));
+  ASM(as, MOVAPS, reg(XMM15), right);
+  assemble(as, mnemonics[node->operation], (Operand[3]){reg(XMM15), left});
+  ASM(as, MOVAPS, result, left);
+  assemble(as, mnemonics[node->operation], (Operand[3]){result, right});
+  if (node->operation == IR_FLOAT_MINIMUM)
+    ASM(as, ORPS, result, reg(XMM15));
+  else
+    ASM(as, ANDPS, result, reg(XMM15));
+}
+
 void lower_float_function(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
   Operand number = reg(input_register(lowering, node, 0));

@@ -38,9 +38,3 @@
 (define (round-quotient x y) (%divide 'round-quotient round x y))
 (define (round-remainder x y) (%left-over (%divide 'round-remainder round x y) x y))
 (define (round/ x y) (values (%divide 'round/ round x y) (round-remainder x y)))
-
-(define (log10 z)
-  (%check 'log10 1 z number? "a number")
-  (if (and (real? z) (< 0 (inexact z) +inf.0))
-      (%log10 z)
-      (/ (log z) (log 10))))
