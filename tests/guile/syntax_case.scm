@@ -114,3 +114,20 @@
 (define-once fixed 0)
 (define-inlinable (next n) (+ n 1))
 (show (next fixed)) ;=> (9)
+
+;; As an item, an unquoting form takes any number of operands.
+(let ((one 1) (more '(2 3)))
+  (show (syntax->datum #`(0 (unsyntax one one) (unsyntax) (unsyntax-splicing more more)))
+        (syntax->datum #`#((unsyntax one one) (unsyntax-splicing)))
+        (equal? (syntax->datum #`(#`((unsyntax #,one #,one)))) '(#`((unsyntax 1 1))))))
+;=> ((0 1 1 2 3 2 3) #(1 1) #t)
+
+;; A pattern variable stands for its part as that was given, whether plain or syntax.
+(show (syntax-case (list 1 2) () ((a b) #'b))
+      (syntax-case '(1 (x y) 3) () ((a b . c) #'(b c)))
+      (syntax-case '#(1 2) () (#(a ...) #'(a ...)))
+      (syntax-case '(else 1) (else) ((else 2) 'two) ((else 1) 'one))
+      (with-syntax ((n 5)) (+ #'n 1))
+      #`(#,@(list 1 2))) ;=> (2 ((x y) (3)) (1 2) one 6 (1 2))
+(show (syntax-case (cons 'a (cadr #`(b #,(datum->syntax #'here '(c d))))) ()
+        ((name ...) (map identifier? #'(name ...))))) ;=> ((#f #t #t))

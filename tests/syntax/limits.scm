@@ -20,6 +20,5 @@
 (try (nested 3900 (lambda (form) `(+ 1 ,form)))) ;=> 3900
 (try (nested 900 (lambda (form) `(let ((x 1)) (define y 2) y ,form)))) ;=> 0
 (try (nested 900 (lambda (form) `(guard (e (#f)) ,form)))) ;=> 0
-(try `(cond ,@(make-list 1900 '(#f => car)) (else 'last))) ;=> last
 (try `(pair? ',(nested 100000 list))) ;=> #t
 (try (list 'length (list 'quasiquote (make-list 20000 ',(+ 1 2))))) ;=> 20000

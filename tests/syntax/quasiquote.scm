@@ -20,3 +20,11 @@
 ;; From left to right.
 (define (next!) (set! x (+ x 1)) x)
 (show `(,(next!) (,(next!)) ,@(list (next!)) . ,(next!))) ;=> (2 (3) 4 . 5)
+
+;; As an item, an unquoting form takes any number of operands.
+(show `(0 (unquote x x) (unquote) (unquote-splicing xs xs) (unquote-splicing))) ;=> (0 1 1 2 3 2 3)
+(show `#((unquote x x) (unquote-splicing xs xs))) ;=> #(1 1 2 3 2 3)
+(show `((unquote))) ;=> ()
+(show `(0 unquote x x)) ;=> (0 unquote x x)
+(show (equal? `(0 `((unquote ,x ,@xs))) '(0 `((unquote 1 2 3))))) ;=> #t
+(show (eval `(let ((y 4)) `(0 ,,@'(y y))) (interaction-environment))) ;=> (0 4 4)

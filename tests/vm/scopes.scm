@@ -40,3 +40,20 @@
 (define (rest a . more) (list a more))
 (show (list (rest 1) (rest 1 2 3 4 5 6 7 8 9))) ;=> ((1 ()) (1 (2 3 4 5 6 7 8 9)))
 (show (apply + (make-list 100000 1))) ;=> 100000
+
+;; A continuation that comes back into a `letrec` assigns all of its variables again,
+(show (let ((again #f))
+        (letrec ((n 0)
+                 (x (call/cc (lambda (k) 0)))
+                 (y (call/cc (lambda (k) (set! again k) 0))))
+          (if again
+              (let ((k again)) (set! again #f) (set! n 1) (set! x 1) (set! y 1) (k 0))
+              (list n x y))))) ;=> (0 0 0)
+;; in the places that they had before.
+(show (letrec ((x (call/cc (lambda (k) (list 'first k)))))
+        (if (eq? (car x) 'first)
+            ((cadr x) (list 'second (lambda () x)))
+            (eq? x ((cadr x)))))) ;=> #t
+;; The first time, a value may use and assign those before it.
+(show (letrec ((count 0) (next! (lambda () (set! count (+ count 1)) count)) (a (next!)) (b (next!)))
+        (list count a b))) ;=> (2 1 2)

@@ -96,13 +96,33 @@ struct Ast {
       size_t count;
       Ast *body;
       bool ends_prologue; // AST_LET: its body is that of a procedure with optional parameters.
+      bool is_parallel;   // AST_LETREC: it is a `letrec`, which assigns once all values are known.
       Variable *name;     // AST_NAMED_LET only,
       CodeOrigin origin;  // as is this.
     } let;
   };
 };
 
-// The compiler recurses on the C stack; the expander refuses trees deeper than this.
+// A flat form, such as a `cond`, an `and` or a `let*`, becomes a chain of nodes that is as long as
+// the form. This gives the link that follows `tree`, or null if chains do not run through its kind.
+// Every walk of a tree follows links in a loop, so the length of a chain costs no C stack.
+static inline Ast *next_link(const Ast *tree) {
+  if (tree->kind == AST_IF)
+    return tree->branch.alternative->kind == AST_CONSTANT ? tree->branch.consequent
+                                                          : tree->branch.alternative;
+  if (tree->kind == AST_OR)
+    return tree->list.items[tree->list.count - 1];
+  return tree->kind == AST_LET ? tree->let.body : NULL;
+}
+
+// The arm of an AST_IF that is not its next link.
+static inline Ast *side_arm(const Ast *tree) {
+  return next_link(tree) == tree->branch.consequent ? tree->branch.alternative
+                                                    : tree->branch.consequent;
+}
+
+// The compiler recurses on the C stack for all other children. The expander refuses trees in which
+// those nest deeper than this.
 enum {
   MAX_AST_DEPTH = 10000
 };

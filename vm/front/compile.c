@@ -4,6 +4,19 @@
 // and can be undone.
 #include "vm/front/compiler.h"
 
+// A form whose code has been begun, and is finished once its next link has been compiled.
+typedef struct OpenForm {
+  Ast *tree;
+  Context context;
+  Label alternative; // Of an `if`.
+  Label end;         // Of an `if` or an `or`.
+  // The compiler's state before the form.
+  uint32_t top;
+  Position position;
+  Surroundings around;
+  size_t first_mark;
+} OpenForm;
+
 // Delivering values.
 
 // The register to compute a value in, before deliver().
@@ -165,32 +178,45 @@ static void jump_out(Compiler *compiler, Label *end, Context context) {
   release_registers(&compiler->out, top);
 }
 
-static void compile_if(Compiler *compiler, Ast *tree, Context context) {
-  Label consequent = {0};
-  Label alternative = {0};
-  Label end = {0};
-  uint32_t start = here(&compiler->out);
-  compile(compiler, tree->branch.test,
-          (Context){FOR_TEST, 0, &consequent, &alternative, &consequent});
-  mark_test(&compiler->out, &compiler->around, tree, tree->branch.test, LANDMARK_TEST, start);
-  emit_label(&compiler->out, &consequent);
-  compile(compiler, tree->branch.consequent, not_last(context));
-  jump_out(compiler, &end, context);
-  emit_label(&compiler->out, &alternative);
-  compile(compiler, tree->branch.alternative, context);
-  emit_label(&compiler->out, &end);
+static void start_alternative(Compiler *compiler, OpenForm *form) {
+  jump_out(compiler, &form->end, form->context);
+  emit_label(&compiler->out, &form->alternative);
 }
 
-static void compile_or(Compiler *compiler, Ast *tree, Context context) {
+// Compiles what comes before the next link, and returns the context of that.
+static Context begin_if(Compiler *compiler, OpenForm *form) {
+  const Ast *tree = form->tree;
+  Label consequent = {0};
+  uint32_t start = here(&compiler->out);
+  compile(compiler, tree->branch.test,
+          (Context){FOR_TEST, 0, &consequent, &form->alternative, &consequent});
+  mark_test(&compiler->out, &compiler->around, tree, tree->branch.test, LANDMARK_TEST, start);
+  emit_label(&compiler->out, &consequent);
+  if (next_link(tree) == tree->branch.consequent)
+    return not_last(form->context);
+  compile(compiler, tree->branch.consequent, not_last(form->context));
+  start_alternative(compiler, form);
+  return form->context;
+}
+
+static void finish_if(Compiler *compiler, OpenForm *form) {
+  if (next_link(form->tree) == form->tree->branch.consequent) {
+    start_alternative(compiler, form);
+    compile(compiler, form->tree->branch.alternative, form->context);
+  }
+  emit_label(&compiler->out, &form->end);
+}
+
+// Compiles each item but the last, which is the next link.
+static void begin_or(Compiler *compiler, const Ast *tree, Context context, Label *end) {
   Emitter *out = &compiler->out;
   uint32_t top = out->top;
-  Label end = {0};
   for (size_t i = 0; i + 1 < tree->list.count; i++) {
     Label next = {0};
     Ast *item = tree->list.items[i];
     uint32_t start = here(out);
     if (context.kind == FOR_TEST || context.kind == FOR_EFFECT) {
-      Label *if_true = context.kind == FOR_TEST ? context.if_true : &end;
+      Label *if_true = context.kind == FOR_TEST ? context.if_true : end;
       compile(compiler, item, (Context){FOR_TEST, 0, if_true, &next, &next});
       mark_test(out, &compiler->around, tree, item, LANDMARK_NEGATED_TEST, start);
     } else {
@@ -199,15 +225,19 @@ static void compile_or(Compiler *compiler, Ast *tree, Context context) {
       mark_test(out, &compiler->around, tree, item, LANDMARK_TEST, start);
       deliver(compiler, value, context);
       release_registers(out, top);
-      jump_out(compiler, &end, context);
+      jump_out(compiler, end, context);
     }
     emit_label(out, &next);
   }
-  compile(compiler, tree->list.items[tree->list.count - 1], context);
-  emit_label(out, &end);
 }
 
-static void compile_form(Compiler *compiler, Ast *tree, Context context) {
+// Any form.
+
+// Compiles the form as far as its next link, or all of it if it has none. `link_context` starts
+// as the form's own.
+static void begin_form(Compiler *compiler, OpenForm *form, Context *link_context) {
+  Ast *tree = form->tree;
+  Context context = form->context;
   switch (tree->kind) {
   case AST_CONSTANT:
     return compile_constant(compiler, tree->constant, context);
@@ -222,9 +252,10 @@ static void compile_form(Compiler *compiler, Ast *tree, Context context) {
   case AST_DEFINE:
     return compile_assignment(compiler, tree, context);
   case AST_IF:
-    return compile_if(compiler, tree, context);
+    *link_context = begin_if(compiler, form);
+    return;
   case AST_OR:
-    return compile_or(compiler, tree, context);
+    return begin_or(compiler, tree, context, &form->end);
   case AST_SEQUENCE:
     for (size_t i = 0; i + 1 < tree->list.count; i++)
       compile(compiler, tree->list.items[i], (Context){.kind = FOR_EFFECT});
@@ -234,22 +265,52 @@ static void compile_form(Compiler *compiler, Ast *tree, Context context) {
   case AST_CALL:
     return compile_call(compiler, tree, context);
   case AST_LET:
+    return compile_bindings(compiler, tree);
   case AST_LETREC:
-    return compile_let(compiler, tree, context);
+    compile_bindings(compiler, tree);
+    return compile(compiler, tree->let.body, context);
   case AST_NAMED_LET:
     return compile_loop(compiler, tree, context);
   }
 }
 
+static void finish_form(Compiler *compiler, OpenForm *form) {
+  Emitter *out = &compiler->out;
+  AstKind kind = form->tree->kind;
+  if (kind == AST_IF)
+    finish_if(compiler, form);
+  else if (kind == AST_OR)
+    emit_label(out, &form->end);
+  else if (kind == AST_LET || kind == AST_LETREC)
+    release_registers(out, form->top);
+  drop_empty_marks(out, form->first_mark);
+  compiler->around = form->around;
+  out->position = form->position;
+}
+
 void compile(Compiler *compiler, Ast *tree, Context context) {
-  Position outer = compiler->out.position;
-  if (tree->position != NO_POSITION)
-    compiler->out.position = tree->position;
-  Surroundings around = compiler->around;
-  size_t first_mark = compiler->out.clause->landmarks.count;
-  mark_expression(&compiler->out, &compiler->around, tree);
-  compile_form(compiler, tree, context);
-  drop_empty_marks(&compiler->out, first_mark);
-  compiler->around = around;
-  compiler->out.position = outer;
+  Emitter *out = &compiler->out;
+  size_t outer_forms = compiler->open_forms.count;
+  OpenForm form;
+  for (;;) {
+    form = (OpenForm){tree,
+                      context,
+                      .top = out->top,
+                      .position = out->position,
+                      .around = compiler->around,
+                      .first_mark = out->clause->landmarks.count};
+    if (tree->position != NO_POSITION)
+      out->position = tree->position;
+    mark_expression(out, &compiler->around, tree);
+    begin_form(compiler, &form, &context);
+    tree = next_link(tree);
+    if (!tree)
+      break;
+    SCRATCH_PUSH(out->vm, compiler->open_forms, form);
+  }
+  finish_form(compiler, &form);
+  while (compiler->open_forms.count > outer_forms) {
+    form = compiler->open_forms.items[--compiler->open_forms.count];
+    finish_form(compiler, &form);
+  }
 }

@@ -37,6 +37,9 @@ static void bind_value(Compiler *compiler, Variable *variable, Ast *value) {
   uint32_t top = out->top;
   if (!variable) {
     compile(compiler, value, (Context){.kind = FOR_EFFECT});
+  } else if (variable->facts->reinitialised) {
+    variable->facts->initial = push_value(compiler, value);
+    EMIT(out, OP_SET_BOX, variable->facts->index, variable->facts->initial);
   } else if (variable->facts->early) {
     EMIT(out, OP_SET_BOX, variable->facts->index, push_operand(compiler, value));
     release_registers(out, top);
@@ -52,15 +55,43 @@ static void bind_value(Compiler *compiler, Variable *variable, Ast *value) {
   }
 }
 
-static void box_early_variables(Compiler *compiler, const Ast *let) {
+static Word push_box(Compiler *compiler, Value value) {
+  Word box = push_constant(compiler, value);
+  EMIT(&compiler->out, OP_BOX, box, box);
+  return box;
+}
+
+static void make_first_boxes(Compiler *compiler, const Ast *let) {
   for (size_t i = 0; i < let->let.count; i++) {
     const Variable *variable = let->let.variables[i];
-    if (variable && variable->facts->early) {
-      Word box = push_constant(compiler, VALUE_UNBOUND);
-      EMIT(&compiler->out, OP_BOX, box, box);
-      name_variable(compiler, variable, box);
-    }
+    if (variable && is_boxed_first(variable))
+      name_variable(compiler, variable, push_box(compiler, VALUE_UNBOUND));
   }
+}
+
+static size_t count_reinitialised(const Ast *let) {
+  size_t count = 0;
+  for (size_t i = 0; let->let.is_parallel && i < let->let.count; i++)
+    count += let->let.variables[i]->facts->reinitialised;
+  return count;
+}
+
+// A `letrec` assigns each variable as soon as it has the value, since programs rely on that. Only
+// when a continuation comes back, which finds #t in the box `has_finished`, are all assigned again.
+static void reinitialise(Compiler *compiler, const Ast *let, Word has_finished) {
+  Emitter *out = &compiler->out;
+  uint32_t top = out->top;
+  Label first_time = {0};
+  EMIT(out, OP_UNBOX, top, has_finished);
+  emit_branch(out, OP_JUMP_IF_FALSE, take_register(out), &first_time);
+  for (size_t i = 0; i < let->let.count; i++) {
+    const VariableFacts *facts = let->let.variables[i]->facts;
+    if (facts->reinitialised)
+      EMIT(out, OP_SET_BOX, facts->index, facts->initial);
+  }
+  emit_label(out, &first_time);
+  EMIT(out, OP_SET_BOX, has_finished, push_constant(compiler, VALUE_TRUE));
+  release_registers(out, top);
 }
 
 // A `let` makes its boxes after all its values: a continuation may come back to one of those, and
@@ -70,10 +101,11 @@ static bool is_boxed_later(const Ast *let, size_t index) {
 }
 
 // Variables are resolved, so a `let` can bind one at a time, as `letrec*` does.
-void compile_let(Compiler *compiler, Ast *let, Context context) {
+void compile_bindings(Compiler *compiler, const Ast *let) {
   Emitter *out = &compiler->out;
-  uint32_t top = out->top;
-  box_early_variables(compiler, let);
+  make_first_boxes(compiler, let);
+  bool reinitialises = count_reinitialised(let) > 1; // One alone is assigned again by its value.
+  Word has_finished = reinitialises ? push_box(compiler, VALUE_FALSE) : 0;
   for (size_t i = 0, end; i < let->let.count; i = end) {
     end = i + 1;
     if (binds_procedure(let, i)) {
@@ -87,6 +119,8 @@ void compile_let(Compiler *compiler, Ast *let, Context context) {
       bind_value(compiler, let->let.variables[i], let->let.values[i]);
     }
   }
+  if (reinitialises)
+    reinitialise(compiler, let, has_finished);
   for (size_t i = 0; i < let->let.count; i++) {
     if (is_boxed_later(let, i))
       bind_all(compiler, &let->let.variables[i], 1, let->let.variables[i]->facts->index);
@@ -95,8 +129,6 @@ void compile_let(Compiler *compiler, Ast *let, Context context) {
     out->clause->has_prologue = true;
     EMIT(out, OP_MOVE, 0, 0);
   }
-  compile(compiler, let->let.body, context);
-  release_registers(out, top);
 }
 
 void compile_loop(Compiler *compiler, Ast *let, Context context) {

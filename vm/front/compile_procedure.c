@@ -23,8 +23,9 @@ static Code *code_of(Vm *vm, const Ast *lambda) {
 
 static void compile_clause(Vm *vm, const Ast *lambda, const AstClause *source, Code *clause,
                            Surroundings around) {
-  Compiler compiler = {
-      {.vm = vm, .clause = clause, .position = lambda->position}, lambda->lambda.facts, around};
+  Compiler compiler = {.out = {.vm = vm, .clause = clause, .position = lambda->position},
+                       .procedure = lambda->lambda.facts,
+                       .around = around};
   mark_clause(&compiler.out, &compiler.around, lambda);
   clause->position = lambda->position;
   clause->required = source->required;

@@ -11,6 +11,7 @@ typedef struct Compiler {
   Emitter out;
   ProcedureFacts *procedure;
   Surroundings around;
+  ARRAY(struct OpenForm) open_forms; // Those that wait for the rest of their chains.
 } Compiler;
 
 // What becomes of an expression's value.
@@ -45,7 +46,9 @@ Word push_location(Compiler *compiler, const Variable *variable);
 
 // compile_binding.c
 
-void compile_let(Compiler *compiler, Ast *let, Context context);
+// Binds the variables of a `let` or `letrec`, until the caller gives their registers back.
+void compile_bindings(Compiler *compiler, const Ast *let);
+
 void compile_loop(Compiler *compiler, Ast *let, Context context);
 void compile_iteration(Compiler *compiler, struct Loop *loop, const Ast *call);
 

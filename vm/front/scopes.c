@@ -16,6 +16,7 @@ static void visit_all(Walk *walk, Ast **trees, size_t count, Visitor *visit) {
     visit(walk, trees[i]);
 }
 
+// Visits each child but the next link, which is left to the caller's loop.
 static void visit_children(Walk *walk, Ast *tree, Visitor *visit) {
   switch (tree->kind) {
   case AST_CONSTANT:
@@ -31,10 +32,11 @@ static void visit_children(Walk *walk, Ast *tree, Visitor *visit) {
     break;
   case AST_IF:
     visit(walk, tree->branch.test);
-    visit(walk, tree->branch.consequent);
-    visit(walk, tree->branch.alternative);
+    visit(walk, side_arm(tree));
     break;
   case AST_OR:
+    visit_all(walk, tree->list.items, tree->list.count - 1, visit);
+    break;
   case AST_SEQUENCE:
     visit_all(walk, tree->list.items, tree->list.count, visit);
     break;
@@ -47,6 +49,8 @@ static void visit_children(Walk *walk, Ast *tree, Visitor *visit) {
     visit_all(walk, tree->call.arguments, tree->call.count, visit);
     break;
   case AST_LET:
+    visit_all(walk, tree->let.values, tree->let.count, visit);
+    break;
   case AST_LETREC:
   case AST_NAMED_LET:
     visit_all(walk, tree->let.values, tree->let.count, visit);
@@ -80,25 +84,26 @@ static void declare_bound_by(Walk *walk, Ast *tree) {
 
 // Loops.
 
+static bool could_jump(const Ast *call, const Ast *loop) {
+  const Ast *procedure = call->call.procedure;
+  return procedure->kind == AST_LOCAL && procedure->local.variable == loop->let.name &&
+         call->call.count == loop->let.count;
+}
+
 // Counts the calls in tail position of `tree` that could be jumps to `loop`.
 static size_t count_jumps(const Ast *tree, const Ast *loop) {
-  switch (tree->kind) {
-  case AST_IF:
-    return count_jumps(tree->branch.consequent, loop) + count_jumps(tree->branch.alternative, loop);
-  case AST_OR:
-  case AST_SEQUENCE:
-    return count_jumps(tree->list.items[tree->list.count - 1], loop);
-  case AST_LET:
-  case AST_LETREC:
-  case AST_NAMED_LET:
-    return count_jumps(tree->let.body, loop);
-  case AST_CALL:
-    return tree->call.procedure->kind == AST_LOCAL &&
-           tree->call.procedure->local.variable == loop->let.name &&
-           tree->call.count == loop->let.count;
-  default:
-    return 0;
+  size_t count = 0;
+  for (; tree; tree = next_link(tree)) {
+    if (tree->kind == AST_IF)
+      count += count_jumps(side_arm(tree), loop);
+    else if (tree->kind == AST_SEQUENCE)
+      count += count_jumps(tree->list.items[tree->list.count - 1], loop);
+    else if (tree->kind == AST_LETREC || tree->kind == AST_NAMED_LET)
+      count += count_jumps(tree->let.body, loop);
+    else if (tree->kind == AST_CALL)
+      count += could_jump(tree, loop);
   }
+  return count;
 }
 
 static Ast *new_tree(Vm *vm, AstKind kind, Position position) {
@@ -193,6 +198,23 @@ static void order_bindings(Vm *vm, Letrec *letrec) {
   tree->let.values = values;
 }
 
+// Whether computing the value may run other code, and so capture a continuation.
+static bool may_call(const Ast *value) {
+  return value->kind != AST_LAMBDA && value->kind != AST_CONSTANT && value->kind != AST_LOCAL &&
+         value->kind != AST_GLOBAL;
+}
+
+// A variable that is never assigned, and whose value is the same each time, is left as it is.
+static void find_reinitialised(const Ast *tree) {
+  bool may_be_reentered = false;
+  for (size_t i = 0; i < tree->let.count; i++)
+    may_be_reentered |= may_call(tree->let.values[i]);
+  for (size_t i = 0; may_be_reentered && i < tree->let.count; i++) {
+    VariableFacts *facts = tree->let.variables[i]->facts;
+    facts->reinitialised = facts->assigned || may_call(tree->let.values[i]);
+  }
+}
+
 // The first walk.
 
 static void find_uses(Walk *walk, Ast *tree);
@@ -216,9 +238,11 @@ static void find_uses_in_letrec(Walk *walk, Ast *tree) {
   letrec->current = NULL;
   find_uses(walk, tree->let.body);
   order_bindings(walk->vm, letrec);
+  if (tree->let.is_parallel)
+    find_reinitialised(tree);
 }
 
-static void find_uses(Walk *walk, Ast *tree) {
+static void find_uses_in_link(Walk *walk, Ast *tree) {
   declare_bound_by(walk, tree);
   if (tree->kind == AST_LETREC) {
     find_uses_in_letrec(walk, tree);
@@ -240,6 +264,11 @@ static void find_uses(Walk *walk, Ast *tree) {
   }
 }
 
+static void find_uses(Walk *walk, Ast *tree) {
+  for (; tree; tree = next_link(tree))
+    find_uses_in_link(walk, tree);
+}
+
 // The second walk.
 
 static bool add_free(Vm *vm, ProcedureFacts *procedure, Variable *variable) {
@@ -251,7 +280,9 @@ static bool add_free(Vm *vm, ProcedureFacts *procedure, Variable *variable) {
   return true;
 }
 
-static void find_free(Walk *walk, Ast *tree) {
+static void find_free(Walk *walk, Ast *tree);
+
+static void find_free_in_link(Walk *walk, Ast *tree) {
   Walk inner = *walk;
   if (tree->kind == AST_LAMBDA) {
     inner.procedure = tree->lambda.facts = SCRATCH(walk->vm, ProcedureFacts, 1);
@@ -264,6 +295,11 @@ static void find_free(Walk *walk, Ast *tree) {
   }
   declare_bound_by(&inner, tree);
   visit_children(&inner, tree, find_free);
+}
+
+static void find_free(Walk *walk, Ast *tree) {
+  for (; tree; tree = next_link(tree))
+    find_free_in_link(walk, tree);
 }
 
 void analyse_scopes(Vm *vm, Ast *lambda) {

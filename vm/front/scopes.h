@@ -19,12 +19,15 @@ typedef struct VariableFacts {
   size_t references;
   bool assigned;
   bool early; // In a `letrec`, code that mentions it may run before it has a value.
+  // A continuation may come back into the values of its `letrec`, and must then assign it again.
+  bool reinitialised;
 
   struct Letrec *letrec; // While that is being analysed,
   size_t binding;        // with the variable's place in it.
 
   // The compiler's.
-  uint32_t index; // Its register.
+  uint32_t index;   // Its register.
+  uint32_t initial; // If it is reinitialised: the register of its first value.
   bool is_constant;
   Value constant;
   struct Loop *loop; // If it names one.
@@ -33,8 +36,13 @@ typedef struct VariableFacts {
 // Gives every variable and lambda its facts. `lambda` has no free variables.
 void analyse_scopes(Vm *vm, Ast *lambda);
 
+// Whether its box is made before any value of its `letrec` is computed.
+static inline bool is_boxed_first(const Variable *variable) {
+  return variable->facts->early || variable->facts->reinitialised;
+}
+
 static inline bool is_boxed(const Variable *variable) {
-  return variable->facts->assigned || variable->facts->early;
+  return variable->facts->assigned || is_boxed_first(variable);
 }
 
 // Whether a binding of a `let` or `letrec` names a procedure for good.

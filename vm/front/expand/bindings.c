@@ -74,6 +74,7 @@ Ast *expand_let(Expander *expander, const Use *use) {
 Ast *expand_letrec(Expander *expander, const Use *use) {
   Bindings bindings = open_let_bindings(expander, use->operands.at[0]);
   Ast *tree = let_tree(expander, AST_LETREC, bindings.names.count, use->position);
+  tree->let.is_parallel = use->form->id == FORM_LETREC;
   open_scope(expander);
   bind_variables(expander, tree, bindings.names);
   expand_values(expander, tree, bindings);
@@ -82,11 +83,10 @@ Ast *expand_letrec(Expander *expander, const Use *use) {
   return tree->let.count > 0 ? tree : tree->let.body;
 }
 
-// Ends a form that has opened a scope and a level of nesting for each of `count` bindings.
-static void close_levels(Expander *expander, size_t count) {
+// Ends a form that has opened a scope for each of `count` bindings.
+static void close_scopes(Expander *expander, size_t count) {
   for (size_t i = 0; i < count; i++)
     close_scope(expander);
-  unnest(expander, (uint32_t)count);
 }
 
 Ast *expand_let_star(Expander *expander, const Use *use) {
@@ -95,14 +95,13 @@ Ast *expand_let_star(Expander *expander, const Use *use) {
   Ast **hole = &tree;
   for (size_t i = 0; i < bindings.names.count; i++) {
     Value name = bindings.names.at[i];
-    nest(expander, name, 1);
     Ast *value = expand_named(expander, bindings.values.at[i], name);
     open_scope(expander);
     *hole = let_one_tree(expander, bind_variable(expander, name), value, NULL, use->position);
     hole = &(*hole)->let.body;
   }
   *hole = expand_body_of(expander, use);
-  close_levels(expander, bindings.names.count);
+  close_scopes(expander, bindings.names.count);
   return tree;
 }
 
@@ -152,7 +151,8 @@ Ast *expand_do(Expander *expander, const Use *use) {
   open_scope(expander);
   bind_variables(expander, tree, names);
   tree->let.body = expand_do_iteration(expander, use, tree->let.name, steps);
-  close_levels(expander, 1);
+  close_scope(expander);
+  unnest(expander, 1);
   return tree;
 }
 
@@ -278,7 +278,6 @@ Ast *expand_let_values(Expander *expander, const Use *use) {
   Ast *tree;
   Ast **hole = &tree;
   for (size_t i = 0; i < count; i++) {
-    nest(expander, bindings.names.at[i], 1);
     spreads[i] = expand_spread(expander, bindings.names.at[i], bindings.values.at[i]);
     hole = fill_hole(hole, spreads[i]);
   }
@@ -287,7 +286,6 @@ Ast *expand_let_values(Expander *expander, const Use *use) {
     hole = fill_hole(hole, bind_spread(expander, bindings.names.at[i], spreads[i]));
   *hole = expand_body_of(expander, use);
   close_scope(expander);
-  unnest(expander, (uint32_t)count);
   return tree;
 }
 
@@ -296,13 +294,12 @@ Ast *expand_let_star_values(Expander *expander, const Use *use) {
   Ast *tree;
   Ast **hole = &tree;
   for (size_t i = 0; i < bindings.names.count; i++) {
-    nest(expander, bindings.names.at[i], 1);
     Ast *spread = expand_spread(expander, bindings.names.at[i], bindings.values.at[i]);
     hole = fill_hole(hole, spread);
     open_scope(expander);
     hole = fill_hole(hole, bind_spread(expander, bindings.names.at[i], spread));
   }
   *hole = expand_body_of(expander, use);
-  close_levels(expander, bindings.names.count);
+  close_scopes(expander, bindings.names.count);
   return tree;
 }

@@ -44,13 +44,11 @@ Ast *expand_and(Expander *expander, const Use *use) {
   Ast *tree;
   Ast **hole = &tree;
   for (size_t i = 0; i + 1 < tests.count; i++) {
-    nest(expander, tests.at[i], 1);
     Ast *otherwise = constant_tree(expander, VALUE_FALSE, use->position);
     *hole = choice_tree(expander, use, expand(expander, tests.at[i]), NULL, otherwise);
     hole = &(*hole)->branch.consequent;
   }
   *hole = expand(expander, tests.at[tests.count - 1]);
-  unnest(expander, (uint32_t)tests.count - 1);
   return tree;
 }
 
@@ -134,7 +132,6 @@ static Ast *expand_cond_clauses(Expander *expander, const Use *use, Items clause
   Ast *tree;
   Ast **hole = &tree;
   for (size_t i = 0; i < clauses.count; i++) {
-    nest(expander, clauses.at[i], 1);
     Clause clause = open_clause(expander, use, clauses, i, "a clause (test expression ...)");
     if (clause.is_else && clause.has_arrow)
       raise_expected(expander, clauses.at[i], "(else expression ...)");
@@ -146,7 +143,6 @@ static Ast *expand_cond_clauses(Expander *expander, const Use *use, Items clause
       hole = expand_cond_clause(expander, &clause, hole);
   }
   *hole = otherwise;
-  unnest(expander, (uint32_t)clauses.count);
   return tree;
 }
 
@@ -177,7 +173,6 @@ Ast *expand_case(Expander *expander, const Use *use) {
   Ast *otherwise = unspecified(expander, use->position);
   Ast **hole = &tree->let.body;
   for (size_t i = 0; i < clauses.count; i++) {
-    nest(expander, clauses.at[i], 1);
     Clause clause = open_clause(expander, use, clauses, i, expected);
     if (clause.body.count == 0)
       raise_expected(expander, clauses.at[i], expected);
@@ -191,7 +186,6 @@ Ast *expand_case(Expander *expander, const Use *use) {
     }
   }
   *hole = otherwise;
-  unnest(expander, (uint32_t)clauses.count);
   return tree;
 }
 

@@ -154,6 +154,10 @@ bool is_marked(Expander *expander, Value list, FormId keyword) {
          is_form_keyword(expander, car(list), keyword);
 }
 
+bool is_use_of(Expander *expander, Value list, FormId keyword) {
+  return is_pair(list) && is_form_keyword(expander, car(list), keyword) && list_length(list) > 0;
+}
+
 CodeOrigin origin_of(const Expander *expander, Value keyword) {
   if (environment_is_builtin(expander->environment))
     return ORIGIN_BUILTIN;

@@ -58,7 +58,8 @@ Items open_list(Expander *expander, Value syntax, const char *expected);
 
 // Limits.
 
-// Counts levels of nesting, each of which may add two levels to the tree, until unnest().
+// Counts levels of nesting until unnest(). Each may add two levels to the tree, besides any number
+// of links; see next_link().
 void nest(Expander *expander, Value syntax, uint32_t levels);
 
 static inline void unnest(Expander *expander, uint32_t levels) {

@@ -137,5 +137,8 @@ bool is_form_keyword(Expander *expander, Value syntax, FormId id);
 // Whether `list`, the content of a syntax object or a tail of that, is (keyword operand).
 bool is_marked(Expander *expander, Value list, FormId keyword);
 
+// The same for (keyword operand ...), with any number of operands.
+bool is_use_of(Expander *expander, Value list, FormId keyword);
+
 // Who is taken to have written a procedure that this keyword makes.
 CodeOrigin origin_of(const Expander *expander, Value keyword);

@@ -27,7 +27,7 @@ static Value failure_name(Expander *expander, Value syntax) {
   return is_marked(expander, list, FORM_ARROW) ? car(cdr(list)) : VALUE_FALSE;
 }
 
-// Puts a clause in the hole, and returns the hole for the next.
+// Puts a clause in the hole, and returns the hole for the next, which may be a level deeper.
 static Ast **expand_clause(Expander *expander, Value syntax, Variable *subject, Ast **hole) {
   static const char expected[] = "a clause (pattern body ...)";
   Position position = syntax_position(syntax);
@@ -41,6 +41,7 @@ static Ast **expand_clause(Expander *expander, Value syntax, Variable *subject, 
   Ast **next = &choice->branch.alternative;
   open_scope(expander);
   if (failure != VALUE_FALSE) { // The user asks for the later clauses as a procedure.
+    nest(expander, syntax, 1);
     Variable *go_on = bind_variable(expander, failure);
     Ast *thunk = wrapper_tree(expander, (AstClause){0}, position);
     *next = call_tree(expander, local_tree(expander, go_on, position), position, 0, NULL);
@@ -58,17 +59,15 @@ static Ast **expand_clause(Expander *expander, Value syntax, Variable *subject, 
 }
 
 Ast *expand_match(Expander *expander, const Use *use) {
-  const uint32_t levels = 2; // For each clause.
   Variable *subject = new_temporary(expander);
   Ast *tree =
       let_one_tree(expander, subject, expand(expander, use->operands.at[0]), NULL, use->position);
   Ast **hole = &tree->let.body;
   Items clauses = items_from(use->operands, 1);
-  for (size_t i = 0; i < clauses.count; i++) {
-    nest(expander, clauses.at[i], levels);
+  uint32_t nesting = expander->nesting;
+  for (size_t i = 0; i < clauses.count; i++)
     hole = expand_clause(expander, clauses.at[i], subject, hole);
-  }
-  unnest(expander, levels * (uint32_t)clauses.count);
+  expander->nesting = nesting;
   *hole = no_match_tree(expander, subject, use->position);
   return tree;
 }

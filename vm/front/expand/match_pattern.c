@@ -200,25 +200,37 @@ static void match_splice(Matcher *matcher, Value patterns, const Place *place) {
     match_repeated(matcher, cons(vm, item, cons(vm, ellipsis, cdr(patterns))), place);
 }
 
-// `patterns` is what is left of a list: pairs, VALUE_NULL, or the pattern after a dot. An operator
-// may start at any pair, since (a . (? f)) is (a ? f).
-static void match_list(Matcher *matcher, Value patterns, const Place *place) {
-  if (patterns == VALUE_NULL)
-    return require(matcher, CALL(matcher, "null?", at(matcher, place)));
-  if (!is_pair(patterns))
-    return match_pattern(matcher, patterns, place);
+// Matches the rest of a list as a whole, if the pairs of `patterns` start with what asks for that.
+// An operator may start at any pair, since (a . (? f)) is (a ? f).
+static bool match_whole_rest(Matcher *matcher, Value patterns, const Place *place) {
   Value rest = cdr(patterns);
   if (match_operator(matcher, patterns, place))
-    return;
+    return true;
   if (is_splice(matcher, car(patterns)))
-    return match_splice(matcher, patterns, place);
-  if (is_pair(rest) && is_ellipsis(matcher, car(rest)))
-    return match_repeated(matcher, patterns, place);
-  if (!matcher->is_quoted && is_pair(rest) && is_word(car(rest), "***") && list_length(rest) == 2)
-    return match_search(matcher, car(patterns), car(cdr(rest)), place);
-  require(matcher, CALL(matcher, "pair?", at(matcher, place)));
-  match_pattern(matcher, car(patterns), hold_part(matcher, place, &car_part, VALUE_FALSE));
-  match_list(matcher, rest, hold_part(matcher, place, &cdr_part, VALUE_FALSE));
+    match_splice(matcher, patterns, place);
+  else if (is_pair(rest) && is_ellipsis(matcher, car(rest)))
+    match_repeated(matcher, patterns, place);
+  else if (!matcher->is_quoted && is_pair(rest) && is_word(car(rest), "***") &&
+           list_length(rest) == 2)
+    match_search(matcher, car(patterns), car(cdr(rest)), place);
+  else
+    return false;
+  return true;
+}
+
+// `patterns` is what is left of a list: pairs, VALUE_NULL, or the pattern after a dot.
+static void match_list(Matcher *matcher, Value patterns, const Place *place) {
+  for (; is_pair(patterns); patterns = cdr(patterns)) {
+    if (match_whole_rest(matcher, patterns, place))
+      return;
+    require(matcher, CALL(matcher, "pair?", at(matcher, place)));
+    match_pattern(matcher, car(patterns), hold_part(matcher, place, &car_part, VALUE_FALSE));
+    place = hold_part(matcher, place, &cdr_part, VALUE_FALSE);
+  }
+  if (patterns == VALUE_NULL)
+    require(matcher, CALL(matcher, "null?", at(matcher, place)));
+  else
+    match_pattern(matcher, patterns, place);
 }
 
 void match_pattern(Matcher *matcher, Value pattern, const Place *place) {

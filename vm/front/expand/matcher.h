@@ -6,9 +6,16 @@
 
 #include "vm/front/expand/tree.h"
 
+enum {
+  // A clause's body fetches each variable again by its path from the value, in nested calls. If a
+  // path is longer than this, the test hands the variables over in a vector.
+  LONGEST_PATH = 32
+};
+
 // A part of the value, which the test holds in a temporary.
 typedef struct Place {
   Variable *variable;
+  uint32_t steps;            // How many parts were taken on the way to it.
   bool is_fixed;             // It is the value itself, or else
   const struct Place *whole; // it is taken from this
   const struct Part *part;   // in this way,
@@ -60,10 +67,11 @@ static inline Ast *at(const Matcher *matcher, const Place *place) {
 #define CALL(matcher, name, ...) \
   SYSTEM_CALL((matcher)->expander, name, (matcher)->position, __VA_ARGS__)
 
-// The chain deepens the tree until its clause is done.
+// A loop is no link of a chain, so it deepens the tree until its clause is done.
 static inline void extend(Matcher *matcher, Ast *tree, Ast **hole) {
   Expander *expander = matcher->expander;
-  nest(expander, make_syntax(expander->vm, VALUE_NULL, matcher->position), 1);
+  if (tree->kind == AST_NAMED_LET)
+    nest(expander, make_syntax(expander->vm, VALUE_NULL, matcher->position), 1);
   *matcher->hole = tree;
   matcher->hole = hole;
 }
@@ -95,7 +103,8 @@ static inline Ast *take(const Matcher *matcher, Ast *whole, const Part *part, Va
 static inline Place *hold_part(Matcher *matcher, const Place *whole, const Part *part,
                                Value index) {
   Place *place = hold(matcher, take(matcher, at(matcher, whole), part, index));
-  *place = (Place){place->variable, whole->is_fixed, whole, part, index};
+  bool is_fixed = whole->is_fixed && whole->steps < LONGEST_PATH;
+  *place = (Place){place->variable, whole->steps + 1, is_fixed, whole, part, index};
   return place;
 }
 

@@ -86,7 +86,6 @@ typedef struct Prologue {
   Position position;
   Variable *list; // The arguments that are left.
   Ast **hole;
-  uint32_t levels;
   Ast *innermost;
 } Prologue;
 
@@ -110,9 +109,6 @@ static Variable *add_let(Prologue *prologue, Variable *variable, Ast *value) {
 
 // Parameters share one scope, which each joins after its default has been expanded.
 static void add_parameter(Prologue *prologue, Value identifier, Ast *value) {
-  const uint32_t levels = 2; // Its own `let`, and a temporary's.
-  nest(prologue->expander, identifier, levels);
-  prologue->levels += levels;
   add_let(prologue, bind_variable(prologue->expander, identifier), value);
 }
 
@@ -191,7 +187,6 @@ static void finish_clause(Prologue *prologue, Items body, Value owner) {
     take_keyed(prologue, &signature->keyed.items[i]);
   prologue->innermost->let.ends_prologue = true;
   *prologue->hole = expand_body(prologue->expander, body, owner);
-  unnest(prologue->expander, prologue->levels);
 }
 
 // %user-lambda is `lambda*` for built-in macros whose users see a procedure of their own.
@@ -217,8 +212,8 @@ Ast *expand_lambda_star(Expander *expander, const Use *use) {
     clause->body = expand_body(expander, body, use->syntax);
   } else {
     Variable *list = clause->parameters[required] = new_temporary(expander);
-    finish_clause(&(Prologue){expander, &signature, use->position, list, &clause->body, 0, NULL},
-                  body, use->syntax);
+    finish_clause(&(Prologue){expander, &signature, use->position, list, &clause->body, NULL}, body,
+                  use->syntax);
   }
   close_scope(expander);
   return tree;
@@ -231,7 +226,7 @@ static Ast **expand_clause(Expander *expander, Value syntax, Variable *arguments
   if (parts.count < 2)
     raise_expected(expander, syntax, expected);
   Signature signature = open_signature(expander, parts.at[0]);
-  Prologue prologue = {expander, &signature, syntax_position(syntax), arguments, NULL, 0, NULL};
+  Prologue prologue = {expander, &signature, syntax_position(syntax), arguments, NULL, NULL};
   size_t most =
       signature.rest != VALUE_NULL ? MANY : signature.required.count + signature.optional.count;
   Ast *fits = CALL(&prologue, "%arguments-fit?", list_left(&prologue),
@@ -256,11 +251,8 @@ Ast *expand_case_lambda_star(Expander *expander, const Use *use) {
   *clause = (AstClause){SCRATCH(expander->vm, Variable *, 1), 0, true, NULL};
   Variable *arguments = clause->parameters[0] = new_temporary(expander);
   Ast **hole = &clause->body;
-  for (size_t i = 0; i < clauses.count; i++) {
-    nest(expander, clauses.at[i], 1);
+  for (size_t i = 0; i < clauses.count; i++)
     hole = expand_clause(expander, clauses.at[i], arguments, hole);
-  }
-  unnest(expander, (uint32_t)clauses.count);
   *hole = failure_tree(expander, SYSTEM_CALL(expander, "%refuse-arguments", position,
                                              local_tree(expander, arguments, position)));
   return tree;

@@ -6,6 +6,8 @@
 enum {
   LONGEST_CHAIN = 6, // A list of more pieces is built by a flat call, to keep the tree shallow.
   LEVELS = LONGEST_CHAIN / 2,
+  LONGEST_CALL =
+      1024, // A list of more pieces is built by halves, since each operand takes a register.
 };
 
 // An item of a list, or a list of them to splice in.
@@ -18,6 +20,8 @@ typedef struct Piece {
 typedef ARRAY(Piece) Pieces;
 
 static Ast *expand_template(Expander *expander, Value syntax, size_t level);
+static Ast *expand_items(Expander *expander, Value list, bool in_list, size_t level,
+                         Position position);
 
 static bool is_marked_at_all(Expander *expander, Value list) {
   return is_marked(expander, list, FORM_UNQUOTE) ||
@@ -31,11 +35,34 @@ static Ast *or_constant(Expander *expander, Ast *tree, Value syntax) {
   return constant_tree(expander, syntax_to_datum(expander->vm, syntax), syntax_position(syntax));
 }
 
-static Piece expand_piece(Expander *expander, Value syntax, size_t level) {
+// Adds a piece for each operand of an `unquote` or `unquote-splicing`. With no operand the piece is
+// an empty splice, so that the list is not taken for a constant.
+static void add_unquoted(Expander *expander, Pieces *pieces, Value syntax, bool is_spliced) {
+  Items operands = items_from(open_list(expander, syntax, "operands"), 1);
+  for (size_t i = 0; i < operands.count; i++)
+    SCRATCH_PUSH(expander->vm, *pieces,
+                 (Piece){syntax, expand(expander, operands.at[i]), is_spliced});
+  if (operands.count == 0)
+    SCRATCH_PUSH(
+        expander->vm, *pieces,
+        (Piece){syntax, constant_tree(expander, VALUE_NULL, syntax_position(syntax)), true});
+}
+
+// Adds at least one piece for an item. Only as an item may an unquoting form have several operands.
+static void add_pieces(Expander *expander, Pieces *pieces, Value syntax, size_t level) {
   Value content = syntax_content(expander->vm, syntax);
-  if (level == 0 && is_marked(expander, content, FORM_UNQUOTE_SPLICING))
-    return (Piece){syntax, expand(expander, car(cdr(content))), true};
-  return (Piece){syntax, expand_template(expander, syntax, level), false};
+  bool splices = is_use_of(expander, content, FORM_UNQUOTE_SPLICING);
+  if (!splices && !is_use_of(expander, content, FORM_UNQUOTE)) {
+    SCRATCH_PUSH(expander->vm, *pieces,
+                 (Piece){syntax, expand_template(expander, syntax, level), false});
+  } else if (level == 0) {
+    add_unquoted(expander, pieces, syntax, splices);
+  } else {
+    nest(expander, syntax, LEVELS);
+    Ast *tree = expand_items(expander, content, true, level - 1, syntax_position(syntax));
+    unnest(expander, LEVELS);
+    SCRATCH_PUSH(expander->vm, *pieces, (Piece){syntax, tree, false});
+  }
 }
 
 static Ast *chain_pieces(Expander *expander, const Pieces *pieces, Ast *tail, Position position) {
@@ -53,6 +80,14 @@ static Ast *chain_pieces(Expander *expander, const Pieces *pieces, Ast *tail, Po
 
 // (append (list item ...) spliced ... tail)
 static Ast *append_pieces(Expander *expander, const Pieces *pieces, Ast *tail, Position position) {
+  if (pieces->count > LONGEST_CALL) {
+    Pieces front = {pieces->items, pieces->count / 2, 0};
+    Pieces back = {pieces->items + front.count, pieces->count - front.count, 0};
+    Ast *nothing = constant_tree(expander, VALUE_NULL, position);
+    return SYSTEM_CALL(expander, "append", position,
+                       append_pieces(expander, &front, nothing, position),
+                       append_pieces(expander, &back, tail, position));
+  }
   Ast **items = new_trees(expander, pieces->count);
   Ast **lists = new_trees(expander, pieces->count + 1);
   size_t count = 0;
@@ -87,7 +122,7 @@ static Ast *expand_items(Expander *expander, Value list, bool in_list, size_t le
   for (; is_pair(list); list = cdr(list)) {
     if (in_list && pieces.count > 0 && is_marked_at_all(expander, list))
       break;
-    SCRATCH_PUSH(expander->vm, pieces, expand_piece(expander, car(list), level));
+    add_pieces(expander, &pieces, car(list), level);
     if (pieces.items[pieces.count - 1].tree) {
       needed = pieces.count;
       constant_rest = cdr(list);

@@ -31,12 +31,49 @@ static Value wrap(Application *application, Value content, Position position) {
   return make_syntax(application->expander->vm, content, position);
 }
 
-// Matching.
+// Matching. What `syntax-case` is given may be bare, wholly or in parts; see transformer.h. A
+// pattern variable stands for its part as that was given.
+
+static Value content_of(Application *application, Value syntax) {
+  return is_syntax(syntax) ? syntax_content(application->expander->vm, syntax) : syntax;
+}
+
+// What is left to match of a list.
+typedef struct Remainder {
+  Value items; // Pairs, VALUE_NULL, or what follows a dot.
+  Value whole; // What they are part of: a syntax object, unless they are bare.
+} Remainder;
+
+static Remainder open_remainder(Application *application, Value syntax) {
+  Value content = content_of(application, syntax);
+  return (Remainder){is_pair(content) || content == VALUE_NULL ? content : syntax, syntax};
+}
+
+// A bare list may go on in a wrapped one.
+static Value take_item(Application *application, Remainder *list) {
+  Value item = car(list->items);
+  list->items = cdr(list->items);
+  if (!is_syntax(list->whole))
+    *list = open_remainder(application, list->items);
+  return item;
+}
+
+// Only a bare list can be circular, and the limit on work ends that.
+static size_t count_items(Application *application, Remainder list) {
+  size_t count = 0;
+  for (; is_pair(list.items) && !is_syntax(list.whole); count++) {
+    count_work(application->expander, sizeof(Pair));
+    check_work(application->expander, application->use);
+    take_item(application, &list);
+  }
+  return count + count_pairs(list.items);
+}
 
 static bool match(Application *application, Value pattern, Value syntax);
 
-// Matches `count` items of `*list`, and moves past them.
-static bool match_repeat(Application *application, const Node *repeat, Value *list, size_t count) {
+// Matches `count` items of the list, and moves past them.
+static bool match_repeat(Application *application, const Node *repeat, Remainder *list,
+                         size_t count) {
   size_t width = (size_t)(fixnum_value(repeat->end) - fixnum_value(repeat->slot));
   Value *slots = slot_at(application, repeat->slot);
   ListBuilder *matches = SCRATCH(application->expander->vm, ListBuilder, width);
@@ -44,8 +81,8 @@ static bool match_repeat(Application *application, const Node *repeat, Value *li
   check_work(application->expander, application->use);
   for (size_t i = 0; i < width; i++)
     matches[i] = EMPTY_LIST_BUILDER;
-  for (; count > 0; count--, *list = cdr(*list)) {
-    if (!match(application, repeat->tail, car(*list)))
+  for (; count > 0; count--) {
+    if (!match(application, repeat->tail, take_item(application, list)))
       return false;
     for (size_t i = 0; i < width; i++)
       add(application, &matches[i], slots[i]);
@@ -55,40 +92,42 @@ static bool match_repeat(Application *application, const Node *repeat, Value *li
   return true;
 }
 
-// `list` is what is left of `whole`: pairs, VALUE_NULL, or the syntax object after a dot.
-static bool match_tail(Application *application, Value tail, Value list, Value whole) {
+static bool match_tail(Application *application, Value tail, Remainder list) {
+  Value rest = list.items;
   if (tail == VALUE_FALSE)
-    return list == VALUE_NULL;
-  if (!is_syntax(list))
-    list = wrap(application, list, syntax_position(is_pair(list) ? car(list) : whole));
-  return match(application, tail, list);
+    return rest == VALUE_NULL;
+  if (is_syntax(list.whole) && !is_syntax(rest))
+    rest = wrap(application, rest, syntax_position(is_pair(rest) ? car(rest) : list.whole));
+  return match(application, tail, rest);
 }
 
-static bool match_items(Application *application, const Node *pattern, Value list, Value whole) {
+static bool match_items(Application *application, const Node *pattern, Remainder list) {
   for (Value items = pattern->items; is_pair(items); items = cdr(items)) {
     if (node_kind(car(items)) != NODE_REPEAT) {
-      if (!is_pair(list) || !match(application, car(items), car(list)))
+      if (!is_pair(list.items) || !match(application, car(items), take_item(application, &list)))
         return false;
-      list = cdr(list);
       continue;
     }
     const Node *repeat = as_node(car(items));
-    size_t available = count_pairs(list);
+    size_t available = count_items(application, list);
     size_t reserved = count_pairs(cdr(items));
     count_work(application->expander, available);
-    if (reserved == 0 && pattern->tail == VALUE_FALSE && node_kind(repeat->tail) == NODE_VARIABLE) {
-      *slot_at(application, repeat->slot) = list;
-      return list_length(list) >= 0;
+    if (reserved == 0 && pattern->tail == VALUE_FALSE && node_kind(repeat->tail) == NODE_VARIABLE &&
+        list_length(list.items) >= 0) {
+      *slot_at(application, repeat->slot) = list.items;
+      return true;
     }
     if (available < reserved || !match_repeat(application, repeat, &list, available - reserved))
       return false;
   }
-  return match_tail(application, pattern->tail, list, whole);
+  return match_tail(application, pattern->tail, list);
 }
 
 static bool match_literal(Application *application, Value literal, Value syntax) {
   Expander *expander = application->expander;
-  return is_identifier(syntax) &&
+  if (is_symbol(syntax))
+    syntax = wrap(application, syntax, NO_POSITION);
+  return is_syntax(syntax) && is_identifier(syntax) &&
          same_meaning(resolve(expander, syntax),
                       resolve_renamed(expander, literal, application->renaming));
 }
@@ -104,18 +143,16 @@ static bool match(Application *application, Value pattern, Value syntax) {
   case NODE_IDENTIFIER:
     return match_literal(application, node->syntax, syntax);
   case NODE_DATUM:
-    return is_equal(vm, as_syntax(node->syntax)->content, as_syntax(syntax)->content);
-  case NODE_LIST: {
-    Value content = syntax_content(vm, syntax);
-    bool is_list = is_pair(content) || content == VALUE_NULL;
-    return match_items(application, node, is_list ? content : syntax, syntax);
-  }
+    return is_equal(vm, as_syntax(node->syntax)->content,
+                    is_syntax(syntax) ? as_syntax(syntax)->content : syntax);
+  case NODE_LIST:
+    return match_items(application, node, open_remainder(application, syntax));
   case NODE_VECTOR: {
-    Value content = syntax_content(vm, syntax);
+    Value content = content_of(application, syntax);
     if (!is_vector(content))
       return false;
     count_work(application->expander, object_length(content) * sizeof(Pair));
-    return match_items(application, node, items_of_vector(vm, content), syntax);
+    return match_items(application, node, (Remainder){items_of_vector(vm, content), syntax});
   }
   default:
     return true;
@@ -272,7 +309,7 @@ Value apply_rules(Expander *expander, Value macro, Value syntax) {
     size_t slot_count = (size_t)fixnum_value(rule->end);
     application.slots = SCRATCH(vm, Value, slot_count);
     count_work(expander, slot_count * sizeof(Value));
-    if (match_items(&application, as_node(rule->items), operands, syntax))
+    if (match_items(&application, as_node(rule->items), (Remainder){operands, syntax}))
       return place_syntax_error(&application, fill(&application, rule->tail));
   }
   raise_no_match(expander, as_node(macro)->items, syntax);

@@ -232,10 +232,6 @@ static Value compile_template_identifier(Compiler *compiler, Value identifier, R
 
 static Value compile_repeated_template(Compiler *compiler, Value syntax, size_t ellipses,
                                        Repeat *outer) {
-  Value content = syntax_content(compiler->expander->vm, syntax);
-  if (ellipses == 0 && compiler->quasi_level == 1 &&
-      is_quasi_marked(compiler, content, FORM_UNSYNTAX_SPLICING))
-    return compile_unsyntax_splicing(compiler, car(cdr(content)));
   if (ellipses == 0)
     return compile_template(compiler, syntax, outer);
   Repeat repeat = {new_node(compiler, NODE_REPEAT, syntax), outer};
@@ -248,11 +244,36 @@ static Value compile_repeated_template(Compiler *compiler, Value syntax, size_t 
   return tag_object(repeat.node);
 }
 
+static Value compile_template_items(Compiler *compiler, Node *node, Value list, Repeat *repeat);
+
+// If an item of a list or vector is an `unsyntax` or an `unsyntax-splicing`, which there may have
+// any number of operands, this adds its nodes and returns true.
+static bool add_unquoted(Compiler *compiler, ListBuilder *items, Value syntax, Repeat *repeat) {
+  Expander *expander = compiler->expander;
+  if (compiler->quasi_level == 0)
+    return false;
+  Value list = syntax_content(expander->vm, syntax);
+  bool splices = is_use_of(expander, list, FORM_UNSYNTAX_SPLICING);
+  if (!splices && !is_use_of(expander, list, FORM_UNSYNTAX))
+    return false;
+  if (compiler->quasi_level > 1) {
+    compiler->quasi_level--;
+    list_add(expander->vm, items,
+             compile_template_items(compiler, new_node(compiler, NODE_LIST, syntax), list, repeat));
+    compiler->quasi_level++;
+    return true;
+  }
+  for (list = cdr(list); is_pair(list); list = cdr(list))
+    list_add(expander->vm, items,
+             (splices ? compile_unsyntax_splicing : compile_unsyntax)(compiler, car(list)));
+  return true;
+}
+
 static Value compile_template_items(Compiler *compiler, Node *node, Value list, Repeat *repeat) {
   ListBuilder items = EMPTY_LIST_BUILDER;
   nest(compiler->expander, node->syntax, 1);
-  while (is_pair(list)) {
-    if (items.head != VALUE_NULL && node->kind == make_fixnum(NODE_LIST) &&
+  for (bool is_first = true; is_pair(list); is_first = false) {
+    if (!is_first && node->kind == make_fixnum(NODE_LIST) &&
         is_quasi_marked(compiler, list, FORM_UNSYNTAX)) { // (a unsyntax b) is (a . #,b).
       list = make_syntax(compiler->expander->vm, list, syntax_position(car(list)));
       break;
@@ -261,8 +282,9 @@ static Value compile_template_items(Compiler *compiler, Node *node, Value list, 
     size_t ellipses = 0;
     for (list = cdr(list); starts_with_ellipsis(compiler, list); list = cdr(list))
       ellipses++;
-    list_add(compiler->expander->vm, &items,
-             compile_repeated_template(compiler, item, ellipses, repeat));
+    if (ellipses > 0 || !add_unquoted(compiler, &items, item, repeat))
+      list_add(compiler->expander->vm, &items,
+               compile_repeated_template(compiler, item, ellipses, repeat));
   }
   node->items = items.head;
   if (list != VALUE_NULL)

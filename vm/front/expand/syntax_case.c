@@ -41,16 +41,12 @@ static Ast **expand_clause(Expander *expander, Value literals, Value clause, Var
 Ast *expand_syntax_case(Expander *expander, const Use *use) {
   Position position = use->position;
   Variable *input = new_temporary(expander);
-  Ast *value =
-      SYSTEM_CALL(expander, "%wrap-syntax", position, expand(expander, use->operands.at[0]));
+  Ast *value = expand(expander, use->operands.at[0]);
   Ast *tree = let_one_tree(expander, input, value, NULL, position);
   Ast **hole = &tree->let.body;
   Items clauses = items_from(use->operands, 2);
-  for (size_t i = 0; i < clauses.count; i++) {
-    nest(expander, clauses.at[i], 1);
+  for (size_t i = 0; i < clauses.count; i++)
     hole = expand_clause(expander, use->operands.at[1], clauses.at[i], input, hole);
-  }
-  unnest(expander, (uint32_t)clauses.count);
   *hole = SYSTEM_CALL(expander, "%reject-syntax", position, local_tree(expander, input, position));
   return tree;
 }
@@ -65,10 +61,6 @@ Ast *expand_syntax(Expander *expander, const Use *use) {
                      system_call_tree(expander, "list", position, inputs.count, inputs.items));
 }
 
-BUILTIN(wrap_syntax, "%wrap-syntax", 1, 1, "syntax", "The same syntax, as one object.") {
-  return wrap_syntax(current_transformation(vm), argv[0]);
-}
-
 BUILTIN(match_syntax, "%match-syntax", 3, 3, "rule home syntax",
         "A vector of what the pattern's variables match, or #f.") {
   return match_case_pattern(vm, argv[0], argv[1], argv[2]);
@@ -79,7 +71,8 @@ BUILTIN(fill_syntax, "%fill-syntax", 3, 3, "rule home inputs", "The template, fi
 }
 
 BUILTIN(reject_syntax, "%reject-syntax", 1, 1, "syntax", "Raises the error for no match.") {
-  Expander *expander = current_transformation(vm)->expander;
-  raise_syntax_error(expander, argv[0], "%s matches no pattern of syntax-case",
-                     syntax_text(expander, argv[0]));
+  Transformation *transformation = current_transformation(vm);
+  Value syntax = wrap_syntax(transformation, argv[0]);
+  raise_syntax_error(transformation->expander, syntax, "%s matches no pattern of syntax-case",
+                     syntax_text(transformation->expander, syntax));
 }

@@ -165,7 +165,9 @@ BUILTIN(datum_to_syntax, "datum->syntax", 2, 2, "context datum",
   return wrap_value(&wrapper, argv[1], default_position(transformation));
 }
 
-BUILTIN(syntax_items, "%syntax-items", 1, 1, "syntax", "A new list of the items of a list.") {
+BUILTIN(syntax_items, "%syntax-items", 1, 1, "syntax", "The items of a list, in a bare one.") {
+  if (list_length(argv[0]) >= 0)
+    return argv[0];
   Transformation *transformation = current_transformation(vm);
   Items items = open_list(transformation->expander, wrap_syntax(transformation, argv[0]), "a list");
   return make_list(vm, items.count, items.at);

@@ -4,6 +4,7 @@
 // reference to something else, and the second gives those new names.
 #include "vm/front/expand/unexpand.h"
 
+#include "vm/base/assert.h"
 #include "vm/object/scratch_text.h"
 
 // A variable, while it is in scope and after.
@@ -136,9 +137,11 @@ static Value show_lambda(Unexpander *unexpander, const Ast *tree) {
   return form(unexpander, "case-lambda", clauses.head);
 }
 
-static Value show_let(Unexpander *unexpander, const Ast *tree) {
+// A `let` as far as its body. Its variables stay bound until end_let().
+static Value begin_let(Unexpander *unexpander, const Ast *tree) {
   Vm *vm = unexpander->vm;
   bool is_named = tree->kind == AST_NAMED_LET;
+  Value head = form(unexpander, "let", VALUE_NULL);
   Value values = show_each(unexpander, tree->let.values, tree->let.count);
   bind_all(unexpander, &tree->let.name, is_named);
   Value name = is_named ? local_name(unexpander, tree->let.name) : VALUE_FALSE;
@@ -146,10 +149,13 @@ static Value show_let(Unexpander *unexpander, const Ast *tree) {
   ListBuilder bindings = EMPTY_LIST_BUILDER;
   for (size_t i = 0; i < tree->let.count; i++, values = cdr(values))
     list_add(vm, &bindings, LIST(vm, local_name(unexpander, tree->let.variables[i]), car(values)));
-  Value operands = cons(vm, bindings.head, show_body(unexpander, tree->let.body));
+  as_pair(head)->cdr = is_named ? LIST(vm, name, bindings.head) : LIST(vm, bindings.head);
+  return head;
+}
+
+static void end_let(Unexpander *unexpander, const Ast *tree) {
   unbind_all(unexpander, tree->let.variables, tree->let.count);
-  unbind_all(unexpander, &tree->let.name, is_named);
-  return form(unexpander, "let", is_named ? cons(vm, name, operands) : operands);
+  unbind_all(unexpander, &tree->let.name, tree->kind == AST_NAMED_LET);
 }
 
 static Value show_constant(Unexpander *unexpander, Value constant) {
@@ -159,13 +165,50 @@ static Value show_constant(Unexpander *unexpander, Value constant) {
   return needs_quote ? FORM(unexpander, "quote", constant) : constant;
 }
 
-static Value show_if(Unexpander *unexpander, const Ast *tree) {
-  Ast *parts[] = {tree->branch.test, tree->branch.consequent, tree->branch.alternative};
-  bool one_armed = parts[2]->kind == AST_CONSTANT && parts[2]->constant == VALUE_UNSPECIFIED;
-  return form(unexpander, "if", show_each(unexpander, parts, COUNT_OF(parts) - one_armed));
+// The pair that holds a list's item.
+static Pair *pair_at(Value list, size_t index) {
+  for (; index > 0; index--)
+    list = cdr(list);
+  return as_pair(list);
 }
 
-static Value show(Unexpander *unexpander, const Ast *tree) {
+// These three put a form in the hole, and return the hole for its next link; or null if the form is
+// whole.
+
+static Value *show_if(Unexpander *unexpander, const Ast *tree, Value *hole) {
+  Value test = show(unexpander, tree->branch.test);
+  const Ast *side = side_arm(tree);
+  if (side == tree->branch.consequent) {
+    *hole = FORM(unexpander, "if", test, show(unexpander, side), VALUE_FALSE);
+    return &pair_at(*hole, 3)->car;
+  }
+  *hole = side->constant == VALUE_UNSPECIFIED
+              ? FORM(unexpander, "if", test, VALUE_FALSE)
+              : FORM(unexpander, "if", test, VALUE_FALSE, show(unexpander, side));
+  return &pair_at(*hole, 2)->car;
+}
+
+static Value *show_or(Unexpander *unexpander, const Ast *tree, Value *hole) {
+  size_t before_link = tree->list.count - 1;
+  *hole = form(unexpander, "or", show_each(unexpander, tree->list.items, before_link));
+  Value last = pair_at(*hole, before_link)->cdr = LIST(unexpander->vm, VALUE_FALSE);
+  return &as_pair(last)->car;
+}
+
+static Value *show_let(Unexpander *unexpander, const Ast *tree, Value *hole) {
+  *hole = begin_let(unexpander, tree);
+  Pair *bindings = pair_at(*hole, tree->kind == AST_NAMED_LET ? 2 : 1);
+  const Ast *body = tree->let.body;
+  if (!next_link(tree) || !next_link(body)) {
+    bindings->cdr = show_body(unexpander, body);
+    return NULL;
+  }
+  bindings->cdr = LIST(unexpander->vm, VALUE_FALSE);
+  return &as_pair(bindings->cdr)->car;
+}
+
+// A form that no chain runs through.
+static Value show_whole(Unexpander *unexpander, const Ast *tree) {
   Vm *vm = unexpander->vm;
   switch (tree->kind) {
   case AST_CONSTANT:
@@ -182,12 +225,8 @@ static Value show(Unexpander *unexpander, const Ast *tree) {
     return FORM(unexpander, tree->kind == AST_DEFINE ? "define" : "set!",
                 global_name(unexpander, tree->global.cell->name),
                 show(unexpander, tree->global.value));
-  case AST_IF:
-    return show_if(unexpander, tree);
-  case AST_OR:
   case AST_SEQUENCE:
-    return form(unexpander, tree->kind == AST_OR ? "or" : "begin",
-                show_each(unexpander, tree->list.items, tree->list.count));
+    return form(unexpander, "begin", show_each(unexpander, tree->list.items, tree->list.count));
   case AST_LAMBDA:
     return show_lambda(unexpander, tree);
   case AST_CALL: {
@@ -196,9 +235,34 @@ static Value show(Unexpander *unexpander, const Ast *tree) {
   }
   case AST_LETREC:
     return form(unexpander, "let", cons(vm, VALUE_NULL, show_definitions(unexpander, tree)));
-  default:
-    return show_let(unexpander, tree);
+  case AST_IF:
+  case AST_OR:
+  case AST_LET:
+  case AST_NAMED_LET:
+    break;
   }
+  UNREACHABLE();
+}
+
+static Value show(Unexpander *unexpander, const Ast *tree) {
+  Value shown;
+  ARRAY(const Ast *) lets = {0};
+  for (Value *hole = &shown; hole; tree = next_link(tree)) {
+    if (tree->kind == AST_IF) {
+      hole = show_if(unexpander, tree, hole);
+    } else if (tree->kind == AST_OR) {
+      hole = show_or(unexpander, tree, hole);
+    } else if (tree->kind == AST_LET || tree->kind == AST_NAMED_LET) {
+      SCRATCH_PUSH(unexpander->vm, lets, tree);
+      hole = show_let(unexpander, tree, hole);
+    } else {
+      *hole = show_whole(unexpander, tree);
+      hole = NULL;
+    }
+  }
+  while (lets.count > 0)
+    end_let(unexpander, lets.items[--lets.count]);
+  return shown;
 }
 
 Value unexpand(Vm *vm, const Ast *tree) {
