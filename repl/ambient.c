@@ -1,8 +1,8 @@
 // The file is claimed first, and removed at the end if nothing was written to it.
 #include "repl/ambient.h"
 
-#include "profiler/recording/recording.h"
 #include "repl/recording.h"
+#include "vm/builtins/output_file.h"
 #include "vm/builtins/print.h"
 #include "vm/object/scratch_text.h"
 
@@ -75,14 +75,10 @@ static Value warn(Vm *vm, void *context) {
   return VALUE_UNSPECIFIED;
 }
 
-static bool names_a_recording(const CommandLine *line) {
-  return line->output &&
-         (line->subcommand == &profile_subcommand || line->subcommand == &trace_subcommand);
-}
-
 Ambient ambient_start(Vm *vm, const CommandLine *line) {
   Beginning beginning = {.line = line, .directory = getenv("SONDE_RECORD")};
-  if (!beginning.directory || !*beginning.directory || names_a_recording(line))
+  bool names_a_recording = line->output && line->subcommand->records;
+  if (!beginning.directory || !*beginning.directory || names_a_recording)
     return beginning.ambient;
   Outcome outcome = vm_protect(vm, begin, &beginning);
   if (outcome.kind == OUTCOME_RAISED) {

@@ -55,6 +55,7 @@ typedef struct Command {
   bool observes;            // It reports on what its expression does, and not on the value.
   bool takes_file;          // Its text is a path, which Tab completes; see file_operand().
   const char *output;       // For a subcommand that takes -o FILE: a summary, as an Option has.
+  bool records;             // That file is a recording.
   bool compiles_program;    // So as to see the macros that run as the first form is expanded.
   void (*describe)(Vm *vm, Port *port); // Prints more of a subcommand's help; or null.
 

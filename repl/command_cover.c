@@ -28,7 +28,7 @@ static Value tracefile_path(Vm *vm, const Invocation *invocation) {
       invocation->output ? invocation->output : option_path(vm, &invocation->options, COVER_LCOV);
   if (!path)
     return VALUE_UNBOUND;
-  check_output_file(vm, path);
+  check_output_file(vm, path, FILE_SHARED);
   return make_path_value(vm, absolute_path(vm, path));
 }
 

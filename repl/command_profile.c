@@ -69,6 +69,7 @@ const Command profile_subcommand = {
     .operands = OPERANDS_PROGRAM,
     .options = profile_options,
     .output = "also write a recording, as the program runs",
+    .records = true,
     .run = run_profile_program,
 };
 

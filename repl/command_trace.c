@@ -126,5 +126,6 @@ const Command trace_subcommand = {
     .operands = OPERANDS_PROGRAM,
     .options = trace_options,
     .output = "write a recording, and print nothing",
+    .records = true,
     .run = run_trace_program,
 };

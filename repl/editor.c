@@ -229,7 +229,7 @@ void editor_start(Vm *vm) {
     rl_bind_key(')', insert_closing_bracket);
     rl_bind_key(']', insert_closing_bracket);
   }
-  history_load();
+  history_load(vm);
   rl_initialize();
 }
 

@@ -3,8 +3,10 @@
 // such as `;2 items` for a stamp, so in the file those lines start with a guard character.
 #include "repl/history.h"
 
+#include "vm/builtins/output_file.h"
 #include "vm/builtins/print.h"
 #include "vm/object/memory.h"
+#include "vm/object/scratch_text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -60,13 +62,23 @@ static void remove_guards(char *entry) {
 
 // Loading and saving.
 
-void history_load(void) {
+static void stop_saving(Vm *vm, const char *reason) {
+  (void)fputs("sonde: cannot save the history in ", stderr);
+  print_escaped(vm, stderr, path);
+  (void)fprintf(stderr, ": %s\n", reason);
+  *path = '\0';
+}
+
+void history_load(Vm *vm) {
   const char *chosen = getenv("SONDE_HISTORY");
   const char *home = getenv("HOME");
   if (chosen)
     snprintf(path, sizeof path, "%s", chosen);
   else if (home)
     snprintf(path, sizeof path, "%s/.sonde_history", home);
+  const char *kept = why_file_is_kept(vm, path, FILE_PRIVATE);
+  if (kept)
+    stop_saving(vm, scratch_printf(vm, "it is %s", kept));
 
   history_write_timestamps = true;
   history_comment_char = STAMP;
@@ -98,10 +110,6 @@ void history_remember(Vm *vm, const char *entry) {
   free(guarded);
   int error = *path ? save_newest() : 0;
   remove_guards(history_get(history_base + history_length - 1)->line);
-  if (error) {
-    (void)fputs("sonde: cannot save the history in ", stderr);
-    print_escaped(vm, stderr, path);
-    (void)fprintf(stderr, ": %s\n", strerror(error));
-    *path = '\0';
-  }
+  if (error)
+    stop_saving(vm, strerror(error));
 }

@@ -4,7 +4,7 @@
 
 #include "vm/vm.h"
 
-void history_load(void);
+void history_load(Vm *vm);
 
 // A failure to save is reported once.
 void history_remember(Vm *vm, const char *entry);

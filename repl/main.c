@@ -49,7 +49,7 @@ static void take_options(Vm *vm, const CommandLine *line, Invocation *invocation
   OptionValues *options = &invocation->options;
   invocation->output = line->output;
   if (line->output)
-    check_output_file(vm, line->output);
+    check_output_file(vm, line->output, line->subcommand->records ? FILE_RECORDING : FILE_SHARED);
   for (size_t i = 0; i < MAX_OPTIONS; i++) {
     if (line->option_texts[i])
       options->at[i] = option_from_text(vm, &line->subcommand->options[i], line->option_texts[i]);

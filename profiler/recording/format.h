@@ -3,10 +3,9 @@
 
 #include "profiler/profile.h"
 #include "profiler/recording/recording.pb-c.h"
+#include "vm/builtins/output_file.h"
 
 #include <obstack.h>
-
-#define RECORDING_MAGIC "\x89SONDE\r\n"
 
 enum {
   RECORDING_VERSION = 1,

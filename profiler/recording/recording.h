@@ -3,8 +3,6 @@
 
 #include "profiler/profile.h"
 
-#define RECORDING_SUFFIX ".sonde"
-
 // The profile in a file, which the caller frees. It keeps every promise of the model's headers,
 // whatever the file holds. If only a first part could be read, its `damage` says why; if not even
 // that, this raises a file error.

@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -78,30 +77,9 @@ static void put_in_buffer(void *client, const uint8_t *bytes, size_t length) {
   }
 }
 
-// `sonde profile -o main.scm input.scm`, with the recording's name left out, must not cost
-// main.scm.
-static void check_replaceable(Vm *vm, const char *path) {
-  check_output_file(vm, path);
-  const char *suffix = strrchr(path, '.');
-  struct stat status;
-  if ((suffix && strcmp(suffix, RECORDING_SUFFIX) == 0) || stat(path, &status) != 0 ||
-      !S_ISREG(status.st_mode))
-    return;
-  char start[MAGIC_BYTES];
-  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0)
-    return;
-  ssize_t length = read(descriptor, start, sizeof start);
-  close(descriptor);
-  if (length > 0 && memcmp(start, RECORDING_MAGIC, length) != 0)
-    raise_error(vm, ERROR_FILE, VALUE_NULL, "will not write over %s, which is not a recording",
-                path);
-}
-
 Writer *writer_open(Vm *vm, const char *path) {
-  check_replaceable(vm, path);
   const char *name = printable(vm, path, strlen(path));
-  int descriptor = create_output_file(vm, path, FILE_PRIVATE);
+  int descriptor = create_output_file(vm, path, FILE_RECORDING);
   // Where there are no locks, readers take the run for one that was cut short.
   fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
   Writer *writer = must_allocate(sizeof *writer);
@@ -181,6 +159,5 @@ static void save_to_port(Vm *vm, Port *port, void *context) {
 }
 
 void recording_save(Vm *vm, const Profile *profile, const char *path) {
-  check_replaceable(vm, path);
-  write_output_file(vm, path, FILE_PRIVATE, save_to_port, (void *)profile);
+  write_output_file(vm, path, FILE_RECORDING, save_to_port, (void *)profile);
 }

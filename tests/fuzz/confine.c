@@ -77,7 +77,7 @@ const Command *wrapped_find_command(const char *name) {
 
 static const Port *last_output;
 
-void wrapped_write_output_file(Vm *vm, UNUSED const char *path, UNUSED FileAccess access,
+void wrapped_write_output_file(Vm *vm, UNUSED const char *path, UNUSED OutputKind kind,
                                FileWriter *write, void *context) {
   Port *port = as_port(open_memory_output(vm, PORT_TEXTUAL | PORT_BINARY));
   last_output = port;

@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.repl.test_command_line import CommandLineTest
 
 SOURCE = "(define (half n)\n  (/ n 2))\n"
+SCRIPT = "#!/usr/bin/env sonde\n" + SOURCE
 OUTPUTS = [("trace", "--port"), ("profile", "--port"), ("cover", "--port"), ("cover", "-o"),
            ("cover", "--lcov"), ("trace", "-o"), ("profile", "-o")]
 
@@ -43,6 +44,67 @@ class Outputs(CommandLineTest):
             self.assertEqual((result.returncode, log.read_text()), (2, "old"))
         self.check(["trace", "--port=log", "main.scm"], "")
         self.assertEqual(log.read_text(), "trace: (half 2)\ntrace: 1\n")
+
+
+class KeptFiles(CommandLineTest):
+    """Each way of naming an output, as arguments and as what is typed. FILE stands for its name."""
+
+    REPORTS = [(f"{command} FILE main.scm", "") for command in [
+        "trace --port", "profile --port", "cover --port", "cover -o", "cover --lcov"]] + [
+        ("export other.sonde --format json -o FILE", ""),
+        ("view other.sonde -o FILE", ""),
+        ("-q", ",profile 1\n,view FILE"),
+        ("-q", ',cover 1 #:lcov "FILE"'),
+        ("-q", '(import (sonde profile)) (save-profile-page (load-profile "other.sonde") "FILE")')]
+    RECORDINGS = [
+        ("trace -o FILE main.scm", ""),
+        ("profile -o FILE main.scm", ""),
+        ("-q", ",profile 1\n,save FILE"),
+        ("-q", '(import (sonde profile)) (save-profile (load-profile "other.sonde") "FILE")')]
+
+    def setUp(self):
+        super().setUp()
+        self.write("main.scm", SOURCE + "(half 2)")
+        self.check(["trace", "-o", "other.sonde", "main.scm"], "")
+        self.recording = (self.folder / "other.sonde").read_bytes()
+
+    def write_to(self, name, arguments, typed):
+        return self.run_sonde(*arguments.replace("FILE", name).split(),
+                              input=typed.replace("FILE", name))
+
+    def assert_refused(self, name, contents, ways, cause):
+        (self.folder / name).write_bytes(contents)
+        (self.folder / f"link-{name}").symlink_to(name)
+        for way in ways:
+            for given in name, f"link-{name}":
+                with self.subTest(way=way, given=given):
+                    result = self.write_to(given, *way)
+                    self.assertRegex(result.stderr,
+                                     f"will not write over .*{given}, which is {cause}")
+                    self.assertEqual(result.returncode, 1)
+                    self.assertEqual((self.folder / given).read_bytes(), contents)
+
+    def test_no_report_replaces_a_recording(self):
+        for name in "run.sonde", "baseline":
+            self.assert_refused(name, self.recording, self.REPORTS, "a recording")
+
+    def test_nothing_replaces_a_script(self):
+        for name in "tool", "tool.sonde":
+            self.assert_refused(name, SCRIPT.encode(), self.REPORTS + self.RECORDINGS, "a script")
+
+    def test_each_output_replaces_its_own_kind(self):
+        for ways, old in (self.REPORTS, b"old"), (self.RECORDINGS, self.recording[:20]):
+            for way in ways:
+                with self.subTest(way=way):
+                    (self.folder / "out").write_bytes(old)
+                    self.assertEqual(self.write_to("out", *way).returncode, 0)
+                    self.assertNotEqual((self.folder / "out").read_bytes(), old)
+
+    def test_a_script_is_no_folder_for_recordings(self):
+        script = self.write("tool", SCRIPT)
+        result = self.run_sonde("main.scm", env=os.environ | {"SONDE_RECORD": "tool"})
+        self.assertIn("SONDE_RECORD is ignored", result.stderr)
+        self.assertEqual(script.read_text(), SCRIPT)
 
 
 class Tildes(CommandLineTest):

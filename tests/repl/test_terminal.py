@@ -215,6 +215,14 @@ class History(TerminalTest):
         second.enter("'second")
         self.assertRegex((self.home / ".sonde_history").read_text(), "(?s)'first.*'second")
 
+    def test_a_script_is_not_taken_for_the_file(self):
+        script = self.home / "tool"
+        script.write_text("#!/usr/bin/env sonde\n")
+        terminal = self.start(SONDE_HISTORY="tool")
+        self.assertIn("cannot save the history in tool: it is a script", self.greeting)
+        terminal.enter("1")
+        self.assertEqual(script.read_text(), "#!/usr/bin/env sonde\n")
+
     def test_a_file_that_cannot_be_written_is_reported_once(self):
         terminal = self.start(SONDE_HISTORY=str(self.home / "missing\a" / "history"))
         self.assertRegex(terminal.enter("1"), r"cannot save the history in .*missing\\a/history")

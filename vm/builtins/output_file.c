@@ -32,6 +32,21 @@ const char *temporary_directory(void) {
   return chosen && *chosen ? chosen : P_tmpdir;
 }
 
+static const char *directory_of(Vm *vm, const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? scratch_printf(vm, "%.*s", (int)(slash + 1 - path), path) : "./";
+}
+
+// Unlike realpath(), this finds a file that is yet to be made.
+static const char *follow_links(Vm *vm, const char *path) {
+  char link[PATH_MAX];
+  ssize_t length;
+  for (int i = 0; i < MAX_LINKS && (length = readlink(path, link, sizeof link)) > 0; i++)
+    path =
+        scratch_printf(vm, "%s%.*s", *link == '/' ? "" : directory_of(vm, path), (int)length, link);
+  return path;
+}
+
 // The files that a run has to do with.
 
 typedef struct FileIdentity {
@@ -94,29 +109,57 @@ static _Noreturn void refuse_to_replace(Vm *vm, const char *path, const char *wh
   raise_error(vm, ERROR_FILE, VALUE_NULL, "will not write over %s, which is %s", path, what);
 }
 
+// The files that no slip on a command line should cost.
+
+static bool has_suffix(const char *path, const char *suffix) {
+  const char *own = strrchr(path, '.');
+  return own && strcmp(own, suffix) == 0;
+}
+
+// The program may never get as far as loading it; or the output's own name was left out.
+static bool is_named_as_source(const char *path) {
+  static const char *const suffixes[] = {".scm", ".sld", ".sls", ".sps", ".ss"};
+  for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+    if (has_suffix(path, suffixes[i]))
+      return true;
+  return strcmp(basename(path), ".sonde") == 0;
+}
+
+// Returns how many bytes it read: none, from a file that cannot be read.
+static size_t read_start(const char *path, char *start, size_t capacity) {
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return 0;
+  ssize_t length = read(descriptor, start, capacity);
+  close(descriptor);
+  return length > 0 ? (size_t)length : 0;
+}
+
+const char *why_file_is_kept(Vm *vm, const char *path, OutputKind kind) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+    return NULL;
+  if (is_named_as_source(path) || is_named_as_source(follow_links(vm, path)))
+    return "Scheme source";
+  char start[sizeof RECORDING_MAGIC - 1] = "";
+  size_t length = read_start(path, start, sizeof start);
+  if (start[0] == '#' && start[1] == '!')
+    return "a script";
+  bool is_recording = length > 0 && memcmp(start, RECORDING_MAGIC, length) == 0;
+  if (kind != FILE_RECORDING)
+    return is_recording ? "a recording" : NULL;
+  return is_recording || has_suffix(path, RECORDING_SUFFIX) ? NULL : "not a recording";
+}
+
 // Where output goes.
 
 typedef struct Output {
   const char *path;
+  OutputKind kind;
   int standard;       // The standard descriptor that `path` stands for, or NO_DESCRIPTOR.
   const char *target; // The regular file to replace or make; null to write to what is there.
   char *temporary;
 } Output;
-
-static const char *directory_of(Vm *vm, const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? scratch_printf(vm, "%.*s", (int)(slash + 1 - path), path) : "./";
-}
-
-// Unlike realpath(), this finds a file that is yet to be made.
-static const char *follow_links(Vm *vm, const char *path) {
-  char link[PATH_MAX];
-  ssize_t length;
-  for (int i = 0; i < MAX_LINKS && (length = readlink(path, link, sizeof link)) > 0; i++)
-    path =
-        scratch_printf(vm, "%s%.*s", *link == '/' ? "" : directory_of(vm, path), (int)length, link);
-  return path;
-}
 
 static int standard_descriptor_of(const struct stat *status) {
   for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
@@ -127,19 +170,8 @@ static int standard_descriptor_of(const struct stat *status) {
   return NO_DESCRIPTOR;
 }
 
-// The program may never get as far as loading it; or the output's own name was left out.
-static bool is_named_as_source(const char *path) {
-  static const char *const suffixes[] = {".scm", ".sld", ".sls", ".sps", ".ss"};
-  const char *name = basename(path);
-  const char *suffix = strrchr(name, '.');
-  for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++)
-    if (strcmp(suffix, suffixes[i]) == 0)
-      return true;
-  return strcmp(name, ".sonde") == 0;
-}
-
-static Output plan_output(Vm *vm, const char *path) {
-  Output output = {path, NO_DESCRIPTOR, NULL, NULL};
+static Output plan_output(Vm *vm, const char *path, OutputKind kind) {
+  Output output = {path, kind, NO_DESCRIPTOR, NULL, NULL};
   struct stat status;
   if (stat(path, &status) == 0) {
     if (has_file(&files_of(vm)->inputs, &status))
@@ -151,8 +183,9 @@ static Output plan_output(Vm *vm, const char *path) {
       raise_file_error(vm, "write to", path, errno);
     if (output.standard != NO_DESCRIPTOR || !S_ISREG(status.st_mode))
       return output;
-    if (status.st_size > 0 && is_named_as_source(follow_links(vm, path)))
-      refuse_to_replace(vm, path, "Scheme source");
+    const char *kept = why_file_is_kept(vm, path, kind);
+    if (kept)
+      refuse_to_replace(vm, path, kept);
   } else if (errno != ENOENT || !*path) {
     raise_file_error(vm, "write to", path, errno);
   }
@@ -162,32 +195,32 @@ static Output plan_output(Vm *vm, const char *path) {
   return output;
 }
 
-void check_output_file(Vm *vm, const char *path) {
+void check_output_file(Vm *vm, const char *path, OutputKind kind) {
   struct stat status;
-  if (plan_output(vm, path).target && stat(path, &status) == 0 && status.st_size > 0)
+  if (plan_output(vm, path, kind).target && stat(path, &status) == 0 && status.st_size > 0)
     add_file(&files_of(vm)->outputs, &status);
 }
 
-static mode_t mode_for(FileAccess access) {
-  if (access == FILE_PRIVATE)
+static mode_t mode_for(OutputKind kind) {
+  if (kind != FILE_SHARED)
     return S_IRUSR | S_IWUSR;
   mode_t mask = umask(0);
   umask(mask);
   return DEFFILEMODE & ~mask;
 }
 
-static int open_temporary(Vm *vm, Output *output, FileAccess access) {
+static int open_temporary(Vm *vm, Output *output) {
   output->temporary = scratch_printf(vm, "%s.sonde-XXXXXX", directory_of(vm, output->target));
   int descriptor = mkostemp(output->temporary, O_CLOEXEC);
   if (descriptor < 0)
     raise_file_error(vm, "write to", output->path, errno);
-  fchmod(descriptor, mode_for(access)); // Some file systems have no modes.
+  fchmod(descriptor, mode_for(output->kind)); // Some file systems have no modes.
   return descriptor;
 }
 
-static int open_output(Vm *vm, Output *output, FileAccess access) {
+static int open_output(Vm *vm, Output *output) {
   if (output->target)
-    return open_temporary(vm, output, access);
+    return open_temporary(vm, output);
   int descriptor;
   if (output->standard != NO_DESCRIPTOR) {
     port_flush(vm, standard_output(vm));
@@ -233,9 +266,9 @@ static void hold_old_file(Vm *vm, const char *target, int successor) {
   ARRAY_PUSH(files->replacements, (Replacement){identity_of(&status), must_copy_text(path), old});
 }
 
-int create_output_file(Vm *vm, const char *path, FileAccess access) {
-  Output output = plan_output(vm, path);
-  int descriptor = open_output(vm, &output, access);
+int create_output_file(Vm *vm, const char *path, OutputKind kind) {
+  Output output = plan_output(vm, path, kind);
+  int descriptor = open_output(vm, &output);
   if (output.target)
     hold_old_file(vm, output.target, descriptor);
   int error = publish(&output);
@@ -265,8 +298,8 @@ static int copy_file(int from, int to) {
 
 // What is written to its successor from now on goes nowhere.
 static void restore(Vm *vm, Replacement *replacement) {
-  Output output = {replacement->path, NO_DESCRIPTOR, replacement->path, NULL};
-  int descriptor = open_temporary(vm, &output, FILE_PRIVATE);
+  Output output = {replacement->path, FILE_PRIVATE, NO_DESCRIPTOR, replacement->path, NULL};
+  int descriptor = open_temporary(vm, &output);
   int error = copy_file(replacement->old, descriptor);
   close(descriptor);
   if (error)
@@ -321,7 +354,6 @@ void note_data_file(Vm *vm, const char *path) {
 
 typedef struct Writing {
   Output output;
-  FileAccess access;
   FileWriter *write;
   void *context;
   Port *port;
@@ -330,16 +362,16 @@ typedef struct Writing {
 static Value write_and_close(Vm *vm, void *context) {
   Writing *writing = context;
   Port *port = as_port(open_memory_output(vm, PORT_TEXTUAL));
-  port_adopt(vm, port, writing->output.path, open_output(vm, &writing->output, writing->access));
+  port_adopt(vm, port, writing->output.path, open_output(vm, &writing->output));
   writing->port = port;
   writing->write(vm, port, writing->context);
   port_close(vm, port);
   return VALUE_UNSPECIFIED;
 }
 
-void write_output_file(Vm *vm, const char *path, FileAccess access, FileWriter *write,
+void write_output_file(Vm *vm, const char *path, OutputKind kind, FileWriter *write,
                        void *context) {
-  Writing writing = {plan_output(vm, path), access, write, context, NULL};
+  Writing writing = {plan_output(vm, path, kind), write, context, NULL};
   heap_pause(vm);
   Outcome outcome = vm_protect(vm, write_and_close, &writing);
   heap_resume(vm);

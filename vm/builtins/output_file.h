@@ -3,10 +3,16 @@
 
 #include "vm/builtins/port.h"
 
-typedef enum FileAccess {
-  FILE_SHARED,  // As the umask allows.
-  FILE_PRIVATE, // For its owner alone: it holds a recording's source text or values.
-} FileAccess;
+// What a recording's name usually ends with, and what its contents start with.
+#define RECORDING_SUFFIX ".sonde"
+#define RECORDING_MAGIC "\x89SONDE\r\n"
+
+// It decides who may read an output, and what that may replace.
+typedef enum OutputKind {
+  FILE_SHARED,    // Readable as the umask allows.
+  FILE_PRIVATE,   // For its owner alone: it holds a recording's source text or values.
+  FILE_RECORDING, // Private too. It replaces only a recording, and no other kind replaces one.
+} OutputKind;
 
 // A path that means the same after `chdir`, in scratch memory.
 const char *absolute_path(Vm *vm, const char *path);
@@ -22,20 +28,23 @@ void note_input_file(Vm *vm, const char *path);
 // The same for a file that the program reads as data, but only if it has been named as an output.
 void note_data_file(Vm *vm, const char *path);
 
-// Raises a file error if `path` is an input, a folder or named as Scheme source is, or if it cannot
-// be made. Writing checks the same; this is for saying so before a long run.
-void check_output_file(Vm *vm, const char *path);
+// What the file at `path` is, such as "a script", if an output of this kind must not replace it;
+// else null.
+const char *why_file_is_kept(Vm *vm, const char *path, OutputKind kind);
+
+// Raises a file error if `path` is an input, a folder or such a file, or if it cannot be made.
+// Writing checks the same; this is for saying so before a long run.
+void check_output_file(Vm *vm, const char *path, OutputKind kind);
 
 // Gives `write` a port, for text or bytes, and puts what it wrote at `path` in one step. If `write`
 // raises or the disk is full, the error goes on and what was at `path` stays. A terminal, a pipe or
 // /dev/stdout is written as it is, and a symbolic link is followed. It never collects.
 typedef void FileWriter(Vm *vm, Port *port, void *context);
-void write_output_file(Vm *vm, const char *path, FileAccess access, FileWriter *write,
-                       void *context);
+void write_output_file(Vm *vm, const char *path, OutputKind kind, FileWriter *write, void *context);
 
 // For a file that others read as it grows: checks `path` likewise, puts a new, empty file there at
 // once, and returns a descriptor for the caller to close.
-int create_output_file(Vm *vm, const char *path, FileAccess access);
+int create_output_file(Vm *vm, const char *path, OutputKind kind);
 
 // For a run that was refused: puts back each file that create_output_file() has replaced with one
 // that is still empty.
