@@ -22,6 +22,7 @@
 (show `(,(next!) (,(next!)) ,@(list (next!)) . ,(next!))) ;=> (2 (3) 4 . 5)
 
 ;; As an item, an unquoting form takes any number of operands.
+(set! x 1)
 (show `(0 (unquote x x) (unquote) (unquote-splicing xs xs) (unquote-splicing))) ;=> (0 1 1 2 3 2 3)
 (show `#((unquote x x) (unquote-splicing xs xs))) ;=> #(1 1 2 3 2 3)
 (show `((unquote))) ;=> ()
