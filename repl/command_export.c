@@ -7,6 +7,7 @@
 enum {
   EXPORT_FORMAT,
   EXPORT_MEASURE,
+  EXPORT_EXACT,
 };
 
 static const Option export_options[] = {
@@ -15,6 +16,8 @@ static const Option export_options[] = {
     [EXPORT_MEASURE] = {"measure", OPTION_CHOICE, "bytes",
                         .summary = "what to weigh stacks by, first or alone",
                         .choices = measure_names},
+    [EXPORT_EXACT] = {"exact?", OPTION_BOOLEAN, "#t",
+                      .summary = "keep every stack, past Pyroscope's limits"},
     {.name = NULL},
 };
 
@@ -25,7 +28,7 @@ static Outcome run_export(Vm *vm, const Invocation *invocation) {
                 option_expectation(vm, &export_options[EXPORT_FORMAT]));
   ExportRequest request = {option_integer(options, EXPORT_FORMAT, 0),
                            option_integer(options, EXPORT_MEASURE, DEFAULT_MEASURE),
-                           invocation->output};
+                           invocation->output, option_boolean(options, EXPORT_EXACT, false)};
   export_profile(vm, load_recording(vm, invocation->words[0]), request);
   return command_done();
 }

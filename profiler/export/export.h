@@ -38,6 +38,7 @@ typedef struct ExportRequest {
   size_t format;    // An index into export_format_names.
   Measure measure;  // To be shown first, or alone.
   const char *path; // To write, as write_output_file() does; or null for standard output.
+  bool is_exact;    // Stacks are not merged to fit the limits of a format's readers.
 } ExportRequest;
 
 // The profile's text must all be UTF-8, as that of one from a recording is.

@@ -26,6 +26,7 @@ typedef struct Export {
   Port *port;
   Weight total;
   Measure measure; // The first to show. Its total is 0 only if every total is.
+  bool is_exact;   // See ExportRequest.
 
   bool has_items; // The JSON array that is being written.
   JsonBuffer json_text;

@@ -2,11 +2,17 @@
 //
 // Protobuf messages that follow one another read as one, with their repeated fields joined. So
 // each string, location and sample goes out as a Profile of its own, and no more is in memory.
+//
+// The servers ask more than the format does. Parca wants the ids in each table to be 1, 2, 3...
+// Pyroscope files a profile under one kind, so time and allocation are never in the same file; and
+// it has limits, to which the file is fitted by writing it to nowhere first.
 
 #include "profiler/export/names.h"
 #include "profiler/export/pprof.pb-c.h"
-#include "profiler/export/stacks.h"
+#include "profiler/export/stack_sums.h"
 #include "vm/object/scratch_text.h"
+
+#include <unistr.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -15,15 +21,41 @@ enum {
   GZIP_WINDOW_BITS = MAX_WBITS + 16,
   CHUNK_BYTES = 1 << 14,
   MAPPING_ID = 1,
+
+  // Pyroscope's defaults. It cuts a longer string at any byte, and then refuses what is not UTF-8.
+  MOST_SAMPLES = 16000,
+  MOST_UNPACKED_BYTES = 4 << 20,
+  MOST_STRING_BYTES = 65535,
 };
 
+// The ids that have been given out. Only what some sample uses is written, at its first use.
+typedef struct Ids {
+  uint64_t *of; // 0 for none.
+  size_t capacity;
+  uint64_t count;
+} Ids;
+
 typedef struct Writer {
-  ProtobufCBuffer buffer; // It appends to the gzip stream.
+  ProtobufCBuffer buffer; // It appends to the gzip stream, or only counts.
   z_stream gzip;
   Export *export;
   Measures measures;
+  const char *const *names; // Of the procedures.
   Stacks stacks;
+  const StackId *first_alike; // See find_alike_locations().
+  StackSums sums;
+  size_t unmerged_count; // Of the sums.
+
+  // Room for any one stack.
+  Pprof__Line *lines;
+  Pprof__Line **line_pointers;
+  uint64_t *location_list;
+
+  // These start afresh each time that the profile is written.
+  size_t unpacked_bytes;
   int64_t string_count;
+  Ids functions; // By procedure.
+  Ids locations; // By the stacks of `first_alike`.
 } Writer;
 
 // The stream.
@@ -50,6 +82,10 @@ static void append_bytes(ProtobufCBuffer *buffer, size_t length, const uint8_t *
   deflate_input(writer, Z_NO_FLUSH);
 }
 
+static void count_bytes(ProtobufCBuffer *buffer, size_t length, UNUSED const uint8_t *bytes) {
+  ((Writer *)buffer)->unpacked_bytes += length;
+}
+
 // Writes one more element of a repeated field of the Profile.
 #define APPEND(writer, field, element)                         \
   do {                                                         \
@@ -61,6 +97,11 @@ static void append_bytes(ProtobufCBuffer *buffer, size_t length, const uint8_t *
   } while (0)
 
 static int64_t add_string(Writer *writer, const char *text) {
+  if (strlen(text) > MOST_STRING_BYTES) {
+    const char *broken = (const char *)u8_check((const uint8_t *)text, MOST_STRING_BYTES);
+    int length = broken ? (int)(broken - text) : MOST_STRING_BYTES;
+    text = scratch_printf(writer->export->vm, "%.*s", length, text);
+  }
   APPEND(writer, strings, (char *)text);
   return writer->string_count++;
 }
@@ -90,6 +131,29 @@ static Pprof__ValueType sample_type(Writer *writer, Measure measure) {
   return value_type(writer, is_wall ? "wall" : names[measure][0], names[measure][1]);
 }
 
+static bool is_of_memory(Measure measure) {
+  return measure >= MEASURE_BYTES;
+}
+
+// Those of the same kind as the first.
+static Measures related_measures(const Export *export) {
+  Measures present = present_measures(export);
+  Measures related = {0};
+  for (size_t i = 0; i < present.count; i++)
+    if (is_of_memory(present.items[i]) == is_of_memory(export->measure))
+      related.items[related.count++] = present.items[i];
+  return related;
+}
+
+// Null if no stacks were merged.
+static const char *merging_note(const Writer *writer) {
+  if (writer->sums.list.count == writer->unmerged_count)
+    return NULL;
+  return scratch_printf(writer->export->vm,
+                        "%zu stacks were merged into %zu, to be within Pyroscope's limits",
+                        writer->unmerged_count, writer->sums.list.count);
+}
+
 static void write_header(Writer *writer) {
   const Export *export = writer->export;
   const Profile *profile = export->profile;
@@ -101,7 +165,7 @@ static void write_header(Writer *writer) {
     header.default_sample_type = type.type;
   }
 
-  bool is_memory = export->measure >= MEASURE_BYTES;
+  bool is_memory = is_of_memory(export->measure);
   Pprof__ValueType period_type =
       is_memory ? value_type(writer, "space", "bytes") : sample_type(writer, MEASURE_TIME);
   header.period_type = &period_type;
@@ -119,9 +183,21 @@ static void write_header(Writer *writer) {
   if (profile->damage)
     APPEND(writer, comments,
            add_string(writer, scratch_printf(export->vm, "Partial: %s", profile->damage)));
+  const char *note = merging_note(writer);
+  if (note)
+    APPEND(writer, comments, add_string(writer, note));
 }
 
-// The code. A function's id is one more than its procedure's index.
+// The code.
+
+static Ids make_ids(Vm *vm, size_t capacity) {
+  return (Ids){SCRATCH(vm, uint64_t, capacity), capacity, 0};
+}
+
+static void forget_ids(Ids *ids) {
+  memset(ids->of, 0, ids->capacity * sizeof *ids->of);
+  ids->count = 0;
+}
 
 static void write_mapping(Writer *writer) {
   Pprof__Mapping mapping = PPROF__MAPPING__INIT;
@@ -131,98 +207,71 @@ static void write_mapping(Writer *writer) {
   APPEND(writer, mappings, &mapping);
 }
 
-static void write_functions(Writer *writer) {
-  const Profile *profile = writer->export->profile;
-  const char *const *names = procedure_names(writer->export, SPELLING_EXACT);
-  for (size_t i = 0; i < profile->procedures.count; i++) {
-    const Procedure *procedure = &profile->procedures.items[i];
-    Pprof__Function function = PPROF__FUNCTION__INIT;
-    function.id = i + 1;
-    function.name = add_string(writer, names[i]);
-    function.file = procedure->file ? add_string(writer, procedure->file) : 0;
-    function.first_line = position_line(procedure->position);
-    APPEND(writer, functions, &function);
-  }
+static uint64_t function_id(Writer *writer, ProcedureId index) {
+  if (writer->functions.of[index])
+    return writer->functions.of[index];
+  const Procedure *procedure = &writer->export->profile->procedures.items[index];
+  Pprof__Function function = PPROF__FUNCTION__INIT;
+  function.id = writer->functions.of[index] = ++writer->functions.count;
+  function.name = add_string(writer, writer->names[index]);
+  function.file = procedure->file ? add_string(writer, procedure->file) : 0;
+  function.first_line = position_line(procedure->position);
+  APPEND(writer, functions, &function);
+  return function.id;
 }
 
-// For each stack, the id of the location that is its newest frame and those that it is inlined
-// into. The id is the index of the first stack that ends so.
-static const StackId *assign_locations(const Writer *writer) {
-  const Stacks *stacks = &writer->stacks;
-  StackId *ids = SCRATCH(writer->export->vm, StackId, stacks->nodes.count);
+// A stack's location is its newest frame and those that it is inlined into. For each stack, this
+// gives the first that has the same location.
+static const StackId *find_alike_locations(Vm *vm, const Stacks *stacks) {
+  StackId *first = SCRATCH(vm, StackId, stacks->nodes.count);
   IndexTable known = {0};
   for (StackId i = EMPTY_STACK + 1; i < stacks->nodes.count; i++) {
     const StackNode *node = &stacks->nodes.items[i];
-    IndexKey key = {node->inlined ? ids[node->below] : 0,
+    IndexKey key = {node->inlined ? first[node->below] : 0,
                     (uint64_t)node->procedure << 32 | node->line};
-    ids[i] = index_table_intern(&known, key, i);
+    first[i] = index_table_intern(&known, key, i);
   }
   index_table_free(&known);
-  return ids;
+  return first;
 }
 
-static void write_locations(Writer *writer, const StackId *location_ids) {
-  const StackNode *nodes = writer->stacks.nodes.items;
-  size_t count = writer->stacks.nodes.count;
-  Pprof__Line *lines = SCRATCH(writer->export->vm, Pprof__Line, count);
+static uint64_t location_id(Writer *writer, StackId stack) {
+  uint64_t *id = &writer->locations.of[writer->first_alike[stack]];
+  if (*id)
+    return *id;
   Pprof__Location location = PPROF__LOCATION__INIT;
+  location.id = *id = ++writer->locations.count;
   location.mapping_id = MAPPING_ID;
-  location.lines = SCRATCH(writer->export->vm, Pprof__Line *, count);
-  for (location.id = EMPTY_STACK + 1; location.id < count; location.id++) {
-    if (location_ids[location.id] != location.id)
-      continue;
-    location.n_lines = 0;
-    for (const StackNode *node = &nodes[location.id];; node = &nodes[node->below]) {
-      Pprof__Line *line = &lines[location.n_lines];
-      pprof__line__init(line);
-      line->function_id = node->procedure + 1;
-      line->line = node->line;
-      location.lines[location.n_lines++] = line;
-      if (!node->inlined)
-        break;
-    }
-    APPEND(writer, locations, &location);
+  location.lines = writer->line_pointers;
+  const StackNode *nodes = writer->stacks.nodes.items;
+  for (const StackNode *node = &nodes[stack];; node = &nodes[node->below]) {
+    Pprof__Line *line = &writer->lines[location.n_lines];
+    pprof__line__init(line);
+    line->function_id = function_id(writer, node->procedure);
+    line->line = node->line;
+    location.lines[location.n_lines++] = line;
+    if (!node->inlined)
+      break;
   }
+  APPEND(writer, locations, &location);
+  return *id;
 }
 
 // The samples.
 
-// One for each stack, zone and kind of work that were seen together.
-typedef ARRAY(Observation) Sums;
-
-static Sums sum_observations(const Writer *writer) {
-  const Profile *profile = writer->export->profile;
-  size_t stack_count = writer->stacks.nodes.count;
-  Sums sums = {SCRATCH(writer->export->vm, Observation, stack_count), .capacity = stack_count};
-  IndexTable known = {0};
-  for (size_t i = 0; i < observation_count(profile); i++) {
-    Observation observation = observation_at(profile, i);
-    IndexKey key = {writer->stacks.of_context[observation.context],
-                    (uint64_t)observation.zone << 32 | observation.work};
-    uint32_t index = index_table_intern(&known, key, sums.count);
-    if (index < sums.count)
-      weight_add(&sums.items[index].weight, observation.weight);
-    else
-      SCRATCH_PUSH(writer->export->vm, sums, observation);
-  }
-  index_table_free(&known);
-  return sums;
-}
-
-// Returns how many ids it wrote.
-static size_t list_locations(const Writer *writer, StackId stack, const StackId *location_ids,
-                             uint64_t *list) {
+// Fills `location_list`, and returns its length.
+static size_t list_locations(Writer *writer, StackId stack) {
   size_t count = 0;
   for (bool is_listed = false; stack != EMPTY_STACK;) {
     if (!is_listed)
-      list[count++] = location_ids[stack];
+      writer->location_list[count++] = location_id(writer, stack);
     is_listed = writer->stacks.nodes.items[stack].inlined;
     stack = writer->stacks.nodes.items[stack].below;
   }
   return count;
 }
 
-static void write_samples(Writer *writer, const StackId *location_ids) {
+static void write_samples(Writer *writer) {
   const Timeline *timeline = &writer->export->profile->timeline;
   Pprof__Label zone = PPROF__LABEL__INIT;
   Pprof__Label activity = PPROF__LABEL__INIT;
@@ -234,15 +283,13 @@ static void write_samples(Writer *writer, const StackId *location_ids) {
 
   int64_t values[MEASURE_COUNT];
   Pprof__Sample sample = PPROF__SAMPLE__INIT;
-  sample.location_ids = SCRATCH(writer->export->vm, uint64_t, writer->stacks.nodes.count);
+  sample.location_ids = writer->location_list;
   sample.values = values;
   sample.n_values = writer->measures.count;
   sample.labels = (Pprof__Label *[]){&zone, &activity};
-  Sums sums = sum_observations(writer);
-  for (size_t index = 0; index < sums.count; index++) {
-    const Observation *sum = &sums.items[index];
-    sample.n_location_ids = list_locations(writer, writer->stacks.of_context[sum->context],
-                                           location_ids, sample.location_ids);
+  for (size_t index = 0; index < writer->sums.list.count; index++) {
+    const StackSum *sum = &writer->sums.list.items[index];
+    sample.n_location_ids = list_locations(writer, sum->stack);
     for (size_t i = 0; i < sample.n_values; i++)
       values[sample.n_values - 1 - i] = (int64_t)sum->weight.of[writer->measures.items[i]];
     zone.text = first_zone + sum->zone;
@@ -252,23 +299,62 @@ static void write_samples(Writer *writer, const StackId *location_ids) {
   }
 }
 
+// The whole.
+
+static void write_profile(Writer *writer) {
+  writer->unpacked_bytes = 0;
+  writer->string_count = 0;
+  forget_ids(&writer->functions);
+  forget_ids(&writer->locations);
+  add_string(writer, "");
+  write_header(writer);
+  write_mapping(writer);
+  write_samples(writer);
+}
+
+static bool is_within_limits(Writer *writer) {
+  if (writer->sums.list.count > MOST_SAMPLES)
+    return false;
+  writer->buffer.append = count_bytes;
+  write_profile(writer);
+  return writer->unpacked_bytes <= MOST_UNPACKED_BYTES;
+}
+
+static void prepare_writer(Writer *writer, Export *export) {
+  Vm *vm = export->vm;
+  *writer = (Writer){.gzip = {.zalloc = allocate_for_zlib, .opaque = vm},
+                     .export = export,
+                     .measures = related_measures(export),
+                     .names = procedure_names(export, SPELLING_EXACT),
+                     .stacks = merge_stacks(export, STACKS_OF_LINES)};
+  size_t stack_count = writer->stacks.nodes.count;
+  writer->first_alike = find_alike_locations(vm, &writer->stacks);
+  writer->sums = sum_stacks(export, &writer->stacks,
+                            is_of_memory(export->measure) ? MEASURE_BYTES : MEASURE_TIME);
+  writer->unmerged_count = writer->sums.list.count;
+  writer->lines = SCRATCH(vm, Pprof__Line, stack_count);
+  writer->line_pointers = SCRATCH(vm, Pprof__Line *, stack_count);
+  writer->location_list = SCRATCH(vm, uint64_t, stack_count);
+  writer->functions = make_ids(vm, export->profile->procedures.count);
+  writer->locations = make_ids(vm, stack_count);
+}
+
 static void write_pprof(Export *export) {
+  Vm *vm = export->vm;
+  Writer writer;
+  prepare_writer(&writer, export);
+  while (!export->is_exact && writer.sums.list.count > 1 && !is_within_limits(&writer))
+    merge_light_sums(vm, &writer.sums);
+  const char *note = merging_note(&writer);
+  if (note)
+    port_printf(vm, standard_error(vm), "sonde: note: %s; --exact keeps them all\n", note);
+
   // The stream's memory is scratch, so it needs no deflateEnd().
-  Writer writer = {{append_bytes},
-                   {.zalloc = allocate_for_zlib, .opaque = export->vm},
-                   export,
-                   present_measures(export),
-                   .stacks = merge_stacks(export, STACKS_OF_LINES)};
   if (deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,
                    Z_DEFAULT_STRATEGY) != Z_OK)
     fatal("zlib would not start");
-  add_string(&writer, "");
-  write_header(&writer);
-  write_mapping(&writer);
-  write_functions(&writer);
-  const StackId *location_ids = assign_locations(&writer);
-  write_locations(&writer, location_ids);
-  write_samples(&writer, location_ids);
+  writer.buffer.append = append_bytes;
+  write_profile(&writer);
   deflate_input(&writer, Z_FINISH);
 }
 

@@ -92,7 +92,7 @@ static Value show_view(Vm *vm, void *context) {
 static Value export(Vm *vm, void *context) {
   const Trial *trial = context;
   const char *name = export_format_names[trial->choice];
-  export_profile(vm, trial->profile, (ExportRequest){trial->choice, DEFAULT_MEASURE, name});
+  export_profile(vm, trial->profile, (ExportRequest){trial->choice, DEFAULT_MEASURE, .path = name});
   FuzzInput output = last_output_file();
   if (output.length > 0 && strstr("speedscope chrome json", name))
     check_json(name, output.text, output.length);
