@@ -58,7 +58,7 @@
 (show-error (make-c-struct (list int8 int8) '(1))) ;=> expected a list of 2 field values, got (1)
 (show-error (make-c-struct (list int8 int8) '(1 128))) ;=> expected -128 to 127 as field 2, got 128
 (show-error (pointer->scm (make-pointer 8)))
-;=> expected the address of a live result of scm->pointer as argument 1, got #<pointer 0x8>
+;=> expected the address that scm->pointer gave for a live object as argument 1, got #<pointer 0x8>
 
 ;; A string that fills its bytevector ends there.
 (show (pointer->string (bytevector->pointer (string->utf8 "unended")))) ;=> "unended"

@@ -55,8 +55,8 @@
 (define once (procedure->pointer int (lambda () (set! once #f) (gc) (gc) 8) '()))
 (show ((pointer->procedure int (make-pointer (pointer-address once)) '()))) ;=> 8
 
-(define stale (pointer-address (scm->pointer 'dropped)))
+(define stale (pointer-address (scm->pointer (list 'dropped))))
 (gc)
-(define successors (map scm->pointer '(1 2 3 4 5 6 7 8)))
+(define successors (map scm->pointer (map list (iota 8))))
 (show-error (pointer->scm (make-pointer stale)))
-;=> expected the address of a live result of scm->pointer as argument 1, got #<pointer <*>>
+;=> expected the address that scm->pointer gave for a live object as argument 1, got #<pointer <*>>

@@ -66,6 +66,16 @@
       (pointer->scm (scm->pointer 0)) (null-pointer? (scm->pointer 0)))
 ;=> #t 0 #f
 
+;; An object has one address, which outlasts the pointers that were made from it.
+(define lent (list (list 'data) "text" 'name -7 1.5 1e300 #\a #f car))
+(define addresses (map (lambda (object) (pointer-address (scm->pointer object))) lent))
+(gc)
+(gc)
+(show (map (lambda (object address) (eqv? object (pointer->scm (make-pointer address))))
+           lent addresses)
+      (equal? (map scm->pointer lent) (map make-pointer addresses)))
+;=> (#t #t #t #t #t #t #t #t #t) #t
+
 (define-wrapped-pointer-type window window? wrap-window unwrap-window
   (lambda (window port) (display "#<window>" port)))
 (define-wrapped-pointer-type door door? wrap-door unwrap-door

@@ -3,6 +3,8 @@
 
 #include "vm/builtins/foreign/call.h"
 #include "vm/builtins/foreign/state.h"
+#include "vm/builtins/hash_table.h"
+#include "vm/builtins/lasting_hash.h"
 #include "vm/builtins/packing.h"
 #include "vm/builtins/sequence.h"
 #include "vm/builtins/text_arguments.h"
@@ -191,21 +193,54 @@ BUILTIN(pointer_to_string, "%foreign:pointer->string", 1, 3, "pointer [length [e
   return string_from_utf8(vm, text.start, text.size);
 }
 
-// Other values. They move, so the address that stands for one is a handle.
+// Other values. They move, so the address that stands for one is made from its identity_of(), and a
+// weak table leads back. Numbers that take no memory would never leave such a table, so their
+// addresses are made from their own bits.
 
-CONTROL_BUILTIN(scm_to_pointer, "%foreign:scm->pointer", 1, 1, "object",
-                "A pointer that stands for the object, for as long as the pointer lives.") {
-  run_finalizers(vm);
-  Value lease = make_lease(vm, make_box(vm, argv[0]));
-  Value pointer = make_foreign_pointer(vm, (void *)lease_handle(lease), VALUE_FALSE);
-  pointer_keep(vm, pointer, lease);
-  return pointer;
+enum {
+  STANDS_FOR_OBJECT = 1, // Tags of those addresses, none of which is that of an aligned pointer.
+  STANDS_FOR_FLONUM = TAG_FLONUM,
+  STANDS_FOR_FIXNUM = 4,
+};
+
+static HashTable *lent_objects(Vm *vm) {
+  HashTable *table = as_hash_table(foreign_state(vm)->lent_objects);
+  hash_table_settle(vm, table);
+  return table;
+}
+
+static Lookup find_lent_object(Vm *vm, Value identity) {
+  return hash_table_find(vm, lent_objects(vm), identity, hash_value(identity, BY_EQ), BY_EQ);
+}
+
+static uintptr_t address_standing_for(Vm *vm, Value object) {
+  if (is_fixnum(object))
+    return object | STANDS_FOR_FIXNUM;
+  if (tag_of(object) == STANDS_FOR_FLONUM)
+    return object;
+  Value identity = identity_of(vm, object);
+  Lookup found = find_lent_object(vm, identity);
+  if (found.entry == VALUE_FALSE)
+    hash_table_add(vm, lent_objects(vm), identity, found.hash, object);
+  return identity | STANDS_FOR_OBJECT;
+}
+
+BUILTIN(scm_to_pointer, "%foreign:scm->pointer", 1, 1, "object",
+        "A pointer whose address stands for the object, for as long as the object lives.") {
+  return make_foreign_pointer(vm, (void *)address_standing_for(vm, argv[0]), make_box(vm, argv[0]));
 }
 
 BUILTIN(pointer_to_scm, "%foreign:pointer->scm", 1, 1, "pointer",
         "The object that an address from scm->pointer stands for.") {
-  Value box = handle_value(vm, (Handle)pointer_address(pointer_argument(vm, argv, 0)));
-  if (!is_box(box))
-    raise_wrong_type(vm, 0, argv[0], "the address of a live result of scm->pointer");
-  return as_box(box)->value;
+  uintptr_t address = (uintptr_t)pointer_address(pointer_argument(vm, argv, 0));
+  Value fixnum = address & ~(uintptr_t)TAG_MASK;
+  if (tag_of(address) == STANDS_FOR_FIXNUM)
+    return fixnum;
+  if (tag_of(address) == STANDS_FOR_FLONUM)
+    return address;
+  Value entry =
+      tag_of(address) == STANDS_FOR_OBJECT ? find_lent_object(vm, fixnum).entry : VALUE_FALSE;
+  if (entry == VALUE_FALSE)
+    raise_wrong_type(vm, 0, argv[0], "the address that scm->pointer gave for a live object");
+  return entry_value(lent_objects(vm), entry);
 }

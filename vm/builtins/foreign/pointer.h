@@ -3,8 +3,8 @@
 
 #include "vm/builtins/builtin.h"
 
-// `owner` is the bytevector that the address is in, the symbol that it was looked up by, or #f.
-// Every null pointer is the same object.
+// `owner` is the bytevector that the address is in, the symbol that it was looked up by, a box of
+// the object that it stands for, or #f. Every null pointer is the same object.
 Value make_foreign_pointer(Vm *vm, const void *address, Value owner);
 
 void *pointer_address(Value pointer);

@@ -2,6 +2,7 @@
 // from the slot's earlier handles.
 #include "vm/builtins/foreign/state.h"
 
+#include "vm/builtins/hash_table.h"
 #include "vm/object/make.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
 
 static void destroy_state(Vm *vm, void *state) {
   Foreign *foreign = state;
+  heap_remove_root(vm, &foreign->lent_objects);
   heap_remove_root(vm, &foreign->slots);
   heap_remove_root(vm, &foreign->null_pointer);
   free(foreign->free_slots.items);
@@ -24,9 +26,11 @@ Foreign *foreign_state(Vm *vm) {
   static const ExtensionClass class = {sizeof(Foreign), destroy_state};
   Foreign *foreign = vm_extension(vm, &class);
   if (!foreign->slots) {
+    foreign->lent_objects = make_hash_table(vm, 0, TABLE_WEAK_VALUES);
     foreign->slots = make_vector(vm, 0, VALUE_FALSE);
     heap_add_root(vm, &foreign->null_pointer);
     heap_add_root(vm, &foreign->slots);
+    heap_add_root(vm, &foreign->lent_objects);
   }
   return foreign;
 }

@@ -13,6 +13,7 @@ typedef uintptr_t Handle; // Never zero.
 typedef struct Foreign {
   Value null_pointer; // A root; zero until it is made.
   Value slots;        // A root: a vector of pairs of a handle and its value, or of #f.
+  Value lent_objects; // A root: what scm->pointer was given, weakly, by identity_of().
   ARRAY(size_t) free_slots;
   ARRAY(Handle) expired;
   uint64_t handle_count;
