@@ -156,6 +156,15 @@ static void on_return(Vm *vm) {
 
 // Events inside a frame.
 
+// A filter may name one closure, while the probes are on code that all its closures share. The
+// frame of a wrapper does not say which closure made it, and so always passes.
+static bool is_in_chosen_closure(Vm *vm, const HookClient *client, const Frame *frame) {
+  if (!client->only || frame->code != code_owner(frame->code))
+    return true;
+  Value closure = frame_register(vm, frame, 0);
+  return !is_procedure(closure) || filter_has_procedure(client->only, closure);
+}
+
 static void deliver_inside(Vm *vm, HookEvent *event, ProbePoint point) {
   Registry *registry = hook_registry(vm);
   Frame frame;
@@ -164,8 +173,9 @@ static void deliver_inside(Vm *vm, HookEvent *event, ProbePoint point) {
   begin_handling(vm, registry);
   FOR_EACH_ATTACHMENT(attachment, registry) {
     HookClient *client = attachment->client;
-    attachment->chosen = point & (client_points(vm, client, frame.code) |
-                                  client_points_at(vm, client, frame.clause, frame.pc));
+    attachment->chosen = (point & (client_points(vm, client, frame.code) |
+                                   client_points_at(vm, client, frame.clause, frame.pc))) &&
+                         is_in_chosen_closure(vm, client, &frame);
   }
   FOR_EACH_ATTACHMENT(attachment, registry) {
     if (attachment->chosen)
