@@ -57,7 +57,7 @@ static void take_edited_line(Vm *vm, Input *input, const char *prompt) {
 
 static Value read_piped_line(Vm *vm, UNUSED void *context) {
   Port *port = standard_input(vm);
-  return port->flags & PORT_OPEN ? port_read_line(vm, port) : VALUE_EOF;
+  return port->flags & PORT_OPEN ? port_read_line(vm, port, ENDINGS_ANY) : VALUE_EOF;
 }
 
 static void take_piped_line(Vm *vm, Input *input) {

@@ -131,7 +131,7 @@ BUILTIN(is_char_ready, "char-ready?", 0, 1, "[port]", "Whether read-char would n
 }
 
 BUILTIN(read_line, "read-line", 0, 1, "[port]", "Takes a line, and drops its LF, CR or CRLF.") {
-  return port_read_line(vm, port_argument(vm, argc, argv, 0, TEXT_INPUT));
+  return port_read_line(vm, port_argument(vm, argc, argv, 0, TEXT_INPUT), ENDINGS_ANY);
 }
 
 BUILTIN(read_string, "read-string", 1, 2, "count [port]",

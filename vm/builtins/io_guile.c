@@ -52,6 +52,11 @@ BUILTIN(port_column, "port-column", 1, 1, "port", "How many characters of this l
       (int64_t)(port->flags & PORT_INPUT ? port->column - 1 : port_output_column(port)));
 }
 
+BUILTIN(read_to_line_feed, "%rdelim:read-line", 0, 1, "[port]", "Takes a line, and drops its LF.") {
+  return port_read_line(vm, port_argument(vm, argc, argv, 0, PORT_INPUT | PORT_TEXTUAL),
+                        ENDINGS_LF);
+}
+
 BUILTIN(unread_char, "unread-char", 1, 2, "char [port]", "Makes it the next character read.") {
   uint32_t code_point = char_argument(vm, argv, 0);
   port_unread_char(vm, port_argument(vm, argc, argv, 1, PORT_INPUT | PORT_TEXTUAL), code_point);

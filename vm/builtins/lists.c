@@ -125,7 +125,7 @@ BUILTIN(cons_star, "cons*", 1, MANY, "object ... tail", "As list, but the last i
 }
 
 BUILTIN(make_list, "make-list", 1, 2, "length [fill]", "A new list of that length.") {
-  Value fill = argc > 1 ? argv[1] : VALUE_UNSPECIFIED;
+  Value fill = argc > 1 ? argv[1] : VALUE_NULL;
   Value list = VALUE_NULL;
   for (size_t count = count_argument(vm, argv, 0); count > 0; count--)
     list = cons(vm, fill, list);

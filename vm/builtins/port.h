@@ -140,8 +140,13 @@ int32_t port_peek_char(Vm *vm, Port *port);
 // Puts a character in front of what is yet to be read.
 void port_unread_char(Vm *vm, Port *port, uint32_t code_point);
 
-// A string without its LF, CR or CRLF; or VALUE_EOF.
-Value port_read_line(Vm *vm, Port *port);
+typedef enum LineEndings {
+  ENDINGS_ANY, // LF, CR or CRLF, as in R7RS.
+  ENDINGS_LF,  // As in Guile and R6RS.
+} LineEndings;
+
+// A string without its line ending, or VALUE_EOF.
+Value port_read_line(Vm *vm, Port *port, LineEndings endings);
 
 // A string of `count` characters, or of as many as are left; or VALUE_EOF.
 Value port_read_string(Vm *vm, Port *port, size_t count);

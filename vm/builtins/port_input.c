@@ -166,23 +166,23 @@ void port_unread_char(Vm *vm, Port *port, uint32_t code_point) {
 }
 
 // The number of bytes before the next line ending or the end of the input, all now in the buffer.
-static size_t gather_line(Vm *vm, Port *port) {
+static size_t gather_line(Vm *vm, Port *port, LineEndings endings) {
   size_t length = 0;
   do {
     const uint8_t *bytes = port->buffer + port->start;
     for (size_t count = buffered(port); length < count; length++)
-      if (bytes[length] == '\n' || bytes[length] == '\r')
+      if (bytes[length] == '\n' || (bytes[length] == '\r' && endings == ENDINGS_ANY))
         return length;
   } while (fill(vm, port));
   return length;
 }
 
-Value port_read_line(Vm *vm, Port *port) {
+Value port_read_line(Vm *vm, Port *port, LineEndings endings) {
   if (port_peek_char(vm, port) == PORT_EOF) {
     port_read_char(vm, port);
     return VALUE_EOF;
   }
-  size_t length = gather_line(vm, port);
+  size_t length = gather_line(vm, port, endings);
   size_t ending = length < buffered(port) ? 1 : 0;
   if (ending && port->buffer[port->start + length] == '\r' &&
       port_gather(vm, port, length + 2) == length + 2 &&

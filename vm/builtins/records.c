@@ -71,6 +71,10 @@ static const Builtin replacer = {"record replacer",
                                  "A copy with this value in the field.",
                                  false};
 
+bool is_record_constructor(Value procedure) {
+  return procedure_code(procedure)->builtin == &constructor;
+}
+
 // A definition finds its type by name, which one of its earlier procedures may have taken.
 static RecordType *type_argument(Vm *vm, const Value *argv) {
   if (!is_record_type(argv[0]))

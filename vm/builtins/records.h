@@ -11,6 +11,8 @@ enum {
   RECORD_PROCEDURE_FREE_COUNT
 };
 
+bool is_record_constructor(Value procedure);
+
 // Whether `value` is a record of the procedure's type.
 static inline bool record_procedure_accepts(Value procedure, Value value) {
   return is_record(value) &&

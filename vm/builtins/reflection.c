@@ -1,4 +1,5 @@
 // What a program can ask about procedures, records and the collector, under Guile's names.
+#include "vm/builtins/records.h"
 #include "vm/builtins/sequence.h"
 #include "vm/exec/registry.h"
 
@@ -14,21 +15,28 @@ BUILTIN(accepts, "%accepts?", 2, 2, "procedure count", "Whether it takes that ma
   return make_boolean(code_accepts(code_argument(vm, argv), count_argument(vm, argv, 1)));
 }
 
+static Arity minimum_arity(Value procedure) {
+  const Code *code = procedure_code(procedure);
+  const Builtin *builtin = code->builtin;
+  if (is_record_constructor(procedure))
+    return (Arity){
+        .required = (uint32_t)object_length(as_closure(procedure)->free[RECORD_PROCEDURE_FIELD])};
+  if (builtin) {
+    bool has_rest = builtin->maximum == MANY;
+    return (Arity){builtin->minimum, has_rest ? 0 : builtin->maximum - builtin->minimum, has_rest};
+  }
+  Arity widest = code->arity;
+  for (const Code *clause = code->next_clause; clause; clause = clause->next_clause)
+    widest = arity_is_wider(clause->arity, widest) ? clause->arity : widest;
+  return widest;
+}
+
 BUILTIN(
     procedure_minimum_arity, "procedure-minimum-arity", 1, 1, "procedure",
     "A list: how many arguments it needs, how many are optional, and whether more may follow.") {
-  const Code *code = code_argument(vm, argv);
-  const Builtin *builtin = code->builtin;
-  if (builtin) {
-    bool has_rest = builtin->maximum == MANY;
-    return LIST(vm, make_fixnum(builtin->minimum),
-                make_fixnum(has_rest ? 0 : builtin->maximum - builtin->minimum),
-                make_boolean(has_rest));
-  }
-  const Code *least = code;
-  for (const Code *clause = code; clause; clause = clause->next_clause)
-    least = clause->required < least->required ? clause : least;
-  return LIST(vm, make_fixnum(least->required), make_fixnum(0), make_boolean(least->has_rest));
+  Arity arity = minimum_arity(procedure_argument(vm, argv, 0));
+  return LIST(vm, make_fixnum(arity.required), make_fixnum(arity.optional),
+              make_boolean(arity.has_rest));
 }
 
 BUILTIN(is_record, "record?", 1, 1, "object", "Whether the object is a record.") {

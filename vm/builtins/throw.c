@@ -162,28 +162,48 @@ BUILTIN(exception_kind, "exception-kind", 1, 1, "object", "The key that `catch` 
 }
 
 // An exception that a program put together is an error object too. In the place of arguments it
-// has a vector of its components; see guile/exceptions.scm.
+// has a vector of these two; see guile/exceptions.scm.
+enum {
+  COMPOSED_COMPONENTS,
+  COMPOSED_ARGUMENTS,
+  COMPOSED_COUNT
+};
+
 static bool has_components(Value object) {
   return is_error(object) && is_pair(as_error(object)->thrown) &&
          is_vector(cdr(as_error(object)->thrown));
 }
 
+static Value *composed_parts(Value object) {
+  return as_vector(cdr(as_error(object)->thrown))->items;
+}
+
 BUILTIN(exception_args, "exception-args", 1, 1, "object", "The arguments that `catch` gives.") {
-  if (!is_error(argv[0]) || has_components(argv[0]))
+  if (!is_error(argv[0]))
     return LIST(vm, argv[0]);
+  if (has_components(argv[0]))
+    return composed_parts(argv[0])[COMPOSED_ARGUMENTS];
   const ErrorObject *error = as_error(argv[0]);
   return error->thrown == VALUE_FALSE ? derived_arguments(vm, error) : cdr(error->thrown);
 }
 
-BUILTIN(compose_exception, "%compose-exception", 4, 4, "origin message irritants components",
-        "An error object with a vector of components.") {
-  ErrorObject *error = as_error(make_error(vm, ERROR_GENERAL, argv[1], argv[2]));
-  error->who = origin_symbol(vm, argv[0]);
-  error->thrown = cons(vm, plain_key(vm), argv[3]);
-  return tag_object(error);
+BUILTIN(compose_exception, "%compose-exception", 5, 5, "origin message irritants components thrown",
+        "An error object with components; `thrown` is #f, or its key and arguments in a list.") {
+  Value thrown = argv[4];
+  bool has_key = is_pair(thrown) && is_symbol(car(thrown));
+  ErrorKind kind = ERROR_GENERAL;
+  if (has_key)
+    kind_for_key(car(thrown), &kind);
+  Value error = make_error(vm, kind, argv[1], argv[2]);
+  as_error(error)->who = origin_symbol(vm, argv[0]);
+  as_error(error)->thrown =
+      cons(vm, has_key ? car(thrown) : plain_key(vm), make_vector(vm, COMPOSED_COUNT, VALUE_FALSE));
+  composed_parts(error)[COMPOSED_COMPONENTS] = argv[3];
+  composed_parts(error)[COMPOSED_ARGUMENTS] = has_key ? cdr(thrown) : LIST(vm, error);
+  return error;
 }
 
 BUILTIN(exception_components, "%exception-components", 1, 1, "object",
-        "The vector that %compose-exception was given, or #f.") {
-  return has_components(argv[0]) ? cdr(as_error(argv[0])->thrown) : VALUE_FALSE;
+        "The components that %compose-exception was given, or #f.") {
+  return has_components(argv[0]) ? composed_parts(argv[0])[COMPOSED_COMPONENTS] : VALUE_FALSE;
 }

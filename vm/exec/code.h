@@ -71,6 +71,21 @@ typedef struct ConstantName {
   uint32_t index; // In Code.constants.
 } ConstantName;
 
+// The positional parameters of a clause as the user wrote them.
+typedef struct Arity {
+  uint32_t required;
+  uint32_t optional;
+  bool has_rest;
+} Arity;
+
+// Whether a procedure that has clauses of both arities is described by `a` rather than `b`: the one
+// that needs fewer arguments, or else the one that takes more.
+static inline bool arity_is_wider(Arity a, Arity b) {
+  if (a.required != b.required)
+    return a.required < b.required;
+  return a.has_rest != b.has_rest ? a.has_rest : a.optional > b.optional;
+}
+
 enum {
   ACCEPTED_COUNT_BITS = 32
 };
@@ -96,6 +111,7 @@ struct Code {
   uint32_t required;
   bool has_rest;
   bool has_prologue; // It binds optional or keyword parameters; see ends_prologue().
+  Arity arity;       // A `lambda*` has a rest parameter above that the user did not write.
 
   const struct Builtin *builtin; // Null unless it is written in C; then there is no bytecode.
   Word primitive;                // Its opcode, if it is in primitives.h; or 0.

@@ -45,6 +45,7 @@ typedef struct AstClause {
   uint32_t required;
   bool has_rest;
   Ast *body;
+  const struct Arity *written; // For `lambda*`, whose body takes its rest list apart; else null.
 } AstClause;
 
 struct Ast {

@@ -30,6 +30,8 @@ static void compile_clause(Vm *vm, const Ast *lambda, const AstClause *source, C
   clause->position = lambda->position;
   clause->required = source->required;
   clause->has_rest = source->has_rest;
+  clause->arity =
+      source->written ? *source->written : (Arity){source->required, 0, source->has_rest};
   size_t count = source->required + source->has_rest;
   for (size_t i = 0; i <= count; i++)
     take_register(&compiler.out);

@@ -122,7 +122,7 @@ static void rewrite_as_procedure(Vm *vm, Ast *tree) {
   lambda->lambda.clause_count = 1;
   lambda->lambda.clauses = SCRATCH(vm, AstClause, 1);
   lambda->lambda.clauses[0] =
-      (AstClause){tree->let.variables, (uint32_t)tree->let.count, false, tree->let.body};
+      (AstClause){tree->let.variables, (uint32_t)tree->let.count, false, tree->let.body, NULL};
 
   Ast *call = new_tree(vm, AST_CALL, tree->position);
   call->call.procedure = new_tree(vm, AST_LOCAL, tree->position);

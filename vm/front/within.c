@@ -113,7 +113,7 @@ Value compile_within(Vm *vm, Value form, const Code *code, Value names) {
   AstClause inner = {.body = outside_tail_position(&expander, tree)};
   steps[count] = toplevel_tree(&expander, inner, syntax_position(form));
   Ast *body = list_tree(&expander, AST_SEQUENCE, NO_POSITION, count + 1, steps);
-  AstClause outer = {variables, count, false, body};
+  AstClause outer = {variables, count, false, body, NULL};
   Value maker = compile_procedure(vm, toplevel_tree(&expander, outer, NO_POSITION));
   Code *compiled = procedure_code(maker)->children.items[0];
   compiled->environment = environment;

@@ -173,7 +173,7 @@ static Local *bind_escape(Expander *expander, const Use *use, const char *name) 
 static Ast *with_escape(Expander *expander, Local *escape, const char *maker, Ast *loop) {
   if (!escape->is_used)
     return loop;
-  AstClause clause = {&escape->variable, 1, false, loop};
+  AstClause clause = {&escape->variable, 1, false, loop, NULL};
   return SYSTEM_CALL(expander, maker, loop->position,
                      wrapper_tree(expander, clause, loop->position));
 }

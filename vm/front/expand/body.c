@@ -75,7 +75,7 @@ BUILTIN(procedure_documentation, "procedure-documentation", 1, 1, "procedure",
 static AstClause expand_clause(Expander *expander, Items names, bool has_rest, Items body,
                                Value owner) {
   AstClause clause = {SCRATCH(expander->vm, Variable *, names.count),
-                      (uint32_t)(names.count - has_rest), has_rest, NULL};
+                      (uint32_t)(names.count - has_rest), has_rest, NULL, NULL};
   open_scope(expander);
   for (size_t i = 0; i < names.count; i++)
     clause.parameters[i] = bind_variable(expander, names.at[i]);

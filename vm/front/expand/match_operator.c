@@ -97,7 +97,7 @@ static void capture_access(Matcher *matcher, Value name, const Place *place, Var
     access = system_call_tree(expander, place->part->setter, matcher->position,
                               access->call.count + 1, arguments);
   }
-  AstClause clause = {value, value != NULL, false, access};
+  AstClause clause = {value, value != NULL, false, access, NULL};
   capture_variable(matcher, check_identifier(expander, name),
                    hold(matcher, wrapper_tree(expander, clause, matcher->position)));
 }

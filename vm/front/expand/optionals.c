@@ -79,6 +79,13 @@ static Signature open_signature(Expander *expander, Value syntax) {
   return signature;
 }
 
+static const Arity *arity_of(Expander *expander, const Signature *signature) {
+  Arity *arity = SCRATCH(expander->vm, Arity, 1);
+  *arity = (Arity){(uint32_t)signature->required.count, (uint32_t)signature->optional.count,
+                   signature->rest != VALUE_NULL};
+  return arity;
+}
+
 // The `let`s that take the list apart.
 typedef struct Prologue {
   Expander *expander;
@@ -201,8 +208,9 @@ Ast *expand_lambda_star(Expander *expander, const Use *use) {
   size_t required = signature.required.count;
   bool is_plain = signature.optional.count == 0 && !signature.has_keys;
   AstClause *clause = tree->lambda.clauses;
-  *clause = (AstClause){SCRATCH(expander->vm, Variable *, required + 1), (uint32_t)required,
-                        !is_plain || signature.rest != VALUE_NULL, NULL};
+  *clause =
+      (AstClause){SCRATCH(expander->vm, Variable *, required + 1), (uint32_t)required,
+                  !is_plain || signature.rest != VALUE_NULL, NULL, arity_of(expander, &signature)};
   open_scope(expander);
   for (size_t i = 0; i < required; i++)
     clause->parameters[i] = bind_variable(expander, signature.required.items[i].identifier);
@@ -220,12 +228,16 @@ Ast *expand_lambda_star(Expander *expander, const Use *use) {
 }
 
 // Puts a clause of `case-lambda*` in the hole, and returns the hole for the next.
-static Ast **expand_clause(Expander *expander, Value syntax, Variable *arguments, Ast **hole) {
+static Ast **expand_clause(Expander *expander, Value syntax, AstClause *whole, Ast **hole) {
   static const char expected[] = "a clause (parameters body ...)";
   Items parts = open_list(expander, syntax, expected);
   if (parts.count < 2)
     raise_expected(expander, syntax, expected);
   Signature signature = open_signature(expander, parts.at[0]);
+  const Arity *arity = arity_of(expander, &signature);
+  if (!whole->written || arity_is_wider(*arity, *whole->written))
+    whole->written = arity;
+  Variable *arguments = whole->parameters[0];
   Prologue prologue = {expander, &signature, syntax_position(syntax), arguments, NULL, NULL};
   size_t most =
       signature.rest != VALUE_NULL ? MANY : signature.required.count + signature.optional.count;
@@ -248,11 +260,11 @@ Ast *expand_case_lambda_star(Expander *expander, const Use *use) {
   tree->lambda.documentation = documentation_of(use->operands);
   Items clauses = items_from(use->operands, tree->lambda.documentation != 0);
   AstClause *clause = tree->lambda.clauses;
-  *clause = (AstClause){SCRATCH(expander->vm, Variable *, 1), 0, true, NULL};
+  *clause = (AstClause){SCRATCH(expander->vm, Variable *, 1), 0, true, NULL, NULL};
   Variable *arguments = clause->parameters[0] = new_temporary(expander);
   Ast **hole = &clause->body;
   for (size_t i = 0; i < clauses.count; i++)
-    hole = expand_clause(expander, clauses.at[i], arguments, hole);
+    hole = expand_clause(expander, clauses.at[i], clause, hole);
   *hole = failure_tree(expander, SYSTEM_CALL(expander, "%refuse-arguments", position,
                                              local_tree(expander, arguments, position)));
   return tree;

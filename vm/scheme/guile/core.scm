@@ -9,7 +9,7 @@
 
 (define (identity object) object)
 (define (noop . arguments) (and (pair? arguments) (car arguments)))
-(define (thunk? object) (and (procedure? object) (%accepts? object 0)))
+(define (thunk? object) (and (procedure? object) (= (car (procedure-minimum-arity object)) 0)))
 (define (and=> value procedure) (and value (procedure value)))
 
 (define (const . results)

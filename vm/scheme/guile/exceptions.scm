@@ -29,6 +29,7 @@
 (define %&message (make-exception-type '&message &exception '(message)))
 (define %&irritants (make-exception-type '&irritants &exception '(irritants)))
 (define %&origin (make-exception-type '&origin &exception '(origin)))
+(define %&thrown (make-exception-type '&exception-with-kind-and-args &exception '(kind args)))
 
 (define (exception? object)
   (error-object? object))
@@ -45,15 +46,16 @@
     (else (list &error))))
 
 (define (%components-of-throw key arguments)
-  (cons (%component-for-key key)
-        (if (and (>= (length arguments) 3) (string? (cadr arguments)))
-            (list (list %&origin (car arguments))
-                  (list %&message (cadr arguments))
-                  (list %&irritants (or (caddr arguments) '())))
-            (list (list %&irritants arguments)))))
+  (append (list (%component-for-key key))
+          (if (and (>= (length arguments) 3) (string? (cadr arguments)))
+              (list (list %&origin (car arguments))
+                    (list %&message (cadr arguments))
+                    (list %&irritants (or (caddr arguments) '())))
+              (list (list %&irritants arguments)))
+          (list (list %&thrown key arguments))))
 
 (define (%components object)
-  (cond ((%exception-components object) => vector->list)
+  (cond ((%exception-components object))
         ((exception? object) (%components-of-throw (exception-kind object) (exception-args object)))
         (else '())))
 
@@ -69,15 +71,18 @@
     (let ((component (assq type components)))
       (if component (cadr component) otherwise)))
   (let* ((others (filter (lambda (component)
-                           (not (memq (car component) (list %&origin %&message %&irritants))))
+                           (not (memq (car component)
+                                      (list %&origin %&message %&irritants %&thrown))))
                          components))
          (names (map (lambda (component) (symbol->string (%type-name (car component)))) others))
          (irritants (field %&irritants
-                           (if (field %&message #f) '() (apply append (map cdr others))))))
+                           (if (field %&message #f) '() (apply append (map cdr others)))))
+         (thrown (assq %&thrown components)))
     (%compose-exception (field %&origin #f)
                         (field %&message (if (null? names) "&exception" (string-join names)))
                         (if (list? irritants) irritants (list irritants))
-                        (list->vector components))))
+                        components
+                        (and thrown (apply cons (cdr thrown))))))
 
 (define (make-exception . exceptions)
   (%check-each 'make-exception 1 exceptions exception? "an exception")

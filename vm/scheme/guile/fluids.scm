@@ -65,9 +65,15 @@
     ((_ ((fluid value) ...) body1 body ...)
      (%with-fluids 'with-fluids (list fluid ...) (list value ...) (lambda () body1 body ...)))))
 
+;; From a parameter to its fluid. A fluid holds its parameter, so the values are weak too.
+(define %fluids-of-parameters (make-doubly-weak-hash-table))
+
 (define (fluid->parameter fluid)
-  (%parameter-of 'fluid->parameter fluid))
+  (let ((parameter (%parameter-of 'fluid->parameter fluid)))
+    (hashq-set! %fluids-of-parameters parameter fluid)
+    parameter))
 
 (define (parameter-fluid parameter)
   (%check 'parameter-fluid 1 parameter parameter? "a parameter")
-  (%wrap-parameter parameter))
+  (or (hashq-ref %fluids-of-parameters parameter)
+      (hashq-set! %fluids-of-parameters parameter (%wrap-parameter parameter))))

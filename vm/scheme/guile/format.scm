@@ -229,7 +229,12 @@
     ((#\f) (real %format-fixed))
     ((#\e) (real %format-exponential))
     ((#\$) (real %format-money))
-    ((#\c) ((if (%at? directive) write display) (argument char? "a character") port))
+    ((#\c)
+     (%format-char directive
+                   (if (pair? given)
+                       (integer->char (%expect directive (car given) exact-integer? "a code point"))
+                       (argument char? "a character"))
+                   port))
     ((#\p)
      (when (%colon? directive)
        (%go-to-argument! formatter (- (%argument-index formatter) 1)))
@@ -261,6 +266,13 @@
     (else
      (%fail 'format (string-append "no directive ~" (string (%directive-letter directive)) ", in")
             (%template formatter)))))
+
+(define (%format-char directive char port)
+  (let ((code (char->integer char)))
+    (cond ((%at? directive) (write char port))
+          ((or (not (%colon? directive)) (<= 32 code 126)) (write-char char port))
+          ((< code 32) (write-string (string #\^ (integer->char (+ code 64))) port))
+          (else (write-string (string-append "#\\" (number->string code 8)) port)))))
 
 ;;; Directives that control others.
 
@@ -330,11 +342,16 @@
       start
       (+ start (* step (quotient (+ (- target start) step -1) step)))))
 
+;; With a colon, a printed form that `read` would refuse is written as a string.
+(define (%object-text directive object print)
+  (let ((text (object->string object print)))
+    (if (and (%colon? directive) (string-prefix? "#<" text)) (object->string text) text)))
+
 (define (%format-object directive given object print port)
-  (if (null? given)
+  (if (and (null? given) (not (%colon? directive)))
       (print object port)
       (%let-parameters directive given ((width 0) (step 1) (least 0) (char #\space))
-        (let* ((text (object->string object print))
+        (let* ((text (%object-text directive object print))
                (padding (%filler (%step-up-to least step (- width (string-length text))) char)))
           (write-string (if (%at? directive) padding text) port)
           (write-string (if (%at? directive) text padding) port)))))

@@ -72,9 +72,8 @@
     (display (string-append "\n;;; WARNING " (%shown objects) "\n") (current-warning-port))
     (car (last-pair objects))))
 
-;;; For (ice-9 rdelim) and (ice-9 textual-ports), where the first two names have other meanings.
+;;; For (ice-9 rdelim) and (ice-9 textual-ports), where `read-string` has another meaning.
 
-(define %read-line read-line)
 (define %read-string read-string)
 
 (define (%read-all who port)

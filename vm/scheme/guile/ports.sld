@@ -39,11 +39,11 @@
 
     (define read-line
       (case-lambda
-        (() (%read-line))
-        ((port) (%read-line port))
+        (() (%rdelim:read-line))
+        ((port) (%rdelim:read-line port))
         ((port handling)
          (if (eq? handling 'trim)
-             (%read-line port)
+             (%rdelim:read-line port)
              (read-up-to 'read-line '(#\newline) port handling)))))
 
     (define (read-string . optionals)
@@ -64,7 +64,7 @@
   (begin
     (define get-char (%renamed 'get-char read-char))
     (define lookahead-char (%renamed 'lookahead-char peek-char))
-    (define get-line (%renamed 'get-line read-line))
+    (define get-line (%renamed 'get-line %rdelim:read-line))
 
     (define-syntax check-input
       (syntax-rules ()
