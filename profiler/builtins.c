@@ -83,10 +83,16 @@ CONTROL_BUILTIN(load_profile, "%profile:load-profile", 1, 1, "path",
 
 // For (statprof), whose runs have no thunk.
 
-CONTROL_BUILTIN(profile_begin, "%profile-begin", 0, MANY, "option ...",
-                "Starts a profile of the whole stack, and returns the run.") {
-  OptionValues options = options_from_arguments(vm, profile_options, argc, argv);
-  return profile_start(vm, (ProfileRequest){&options, .port = current_output_port(vm)}, NULL);
+CONTROL_BUILTIN(profile_begin, "%profile-begin", 1, MANY, "sum option ...",
+                "Starts a profile of the whole stack, to be added to sum, and returns the run.") {
+  const Profile *sum = profile_argument(vm, argv, 0);
+  OptionValues options = options_from_arguments(vm, profile_options, argc - 1, argv + 1);
+  return profile_start(vm, (ProfileRequest){&options, .port = current_output_port(vm), .sum = sum},
+                       NULL);
+}
+
+BUILTIN(profile_unticked, "%profile-unticked", 1, 1, "sum", "The seconds since its last tick.") {
+  return make_flonum(vm, (double)profile_argument(vm, argv, 0)->unticked / NANOSECONDS_PER_SECOND);
 }
 
 BUILTIN(profile_of_run, "%profile-of-run", 1, 1, "run", "Its profile, which may still grow.") {

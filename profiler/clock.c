@@ -112,6 +112,10 @@ static void deliver_tick(SampleClock *clock, Tick tick, uint64_t cpu_now) {
 }
 
 static void take_tick(SampleClock *clock, Tick tick, const siginfo_t *info) {
+  if (clock->is_ahead) {
+    clock->is_ahead = false;
+    ioctl(clock->event, PERF_EVENT_IOC_PERIOD, &clock->period);
+  }
   if (clock->resting && !clock->held) {
     clock->resting = false;
     clock->rests++;
@@ -227,14 +231,17 @@ static bool create_timer(timer_t *timer, clockid_t source) {
   return timer_create(source, &notice, timer) == 0;
 }
 
-static void arm_timer(timer_t timer, uint64_t period) {
-  struct timespec interval = {(time_t)(period / NANOSECONDS_PER_SECOND),
-                              (long)(period % NANOSECONDS_PER_SECOND)};
-  timer_settime(timer, 0, &(struct itimerspec){interval, interval}, NULL);
+static struct timespec as_timespec(uint64_t nanoseconds) {
+  return (struct timespec){(time_t)(nanoseconds / NANOSECONDS_PER_SECOND),
+                           (long)(nanoseconds % NANOSECONDS_PER_SECOND)};
 }
 
-bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, TickHandler *tick,
-                        void *client) {
+static void arm_timer(timer_t timer, uint64_t first, uint64_t period) {
+  timer_settime(timer, 0, &(struct itimerspec){as_timespec(period), as_timespec(first)}, NULL);
+}
+
+bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, uint64_t head_start,
+                        TickHandler *tick, void *client) {
   if (running_clock) {
     errno = EBUSY;
     return false;
@@ -243,19 +250,24 @@ bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, TickHan
       .kind = kind, .tick = tick, .client = client, .period = NANOSECONDS_PER_SECOND / hz};
   if (!create_timer(&clock->timer, kind == WALL_CLOCK ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID))
     return false;
-  clock->event = kind == TASK_CLOCK ? open_task_clock(clock->period) : -1;
+  uint64_t first = head_start < clock->period ? clock->period - head_start : 1;
+  clock->event = kind == TASK_CLOCK ? open_task_clock(first) : -1;
   if (kind == TASK_CLOCK && clock->event < 0) {
     clock->kind = CPU_TIMER;
     clock->refusal = errno;
   }
+  clock->is_ahead = clock->kind == TASK_CLOCK && head_start > 0;
 
   borrow_signal(clock);
   clock->last_time = clock_nanoseconds(CLOCK_MONOTONIC);
-  clock->last_cpu = cpu_nanoseconds();
+  clock->last_cpu = cpu_nanoseconds() - head_start;
   running_clock = clock;
-  arm_timer(clock->timer, clock->kind == TASK_CLOCK ? SYSTEM_WATCH_PERIOD : clock->period);
-  if (clock->kind == TASK_CLOCK)
+  if (clock->kind == TASK_CLOCK) {
+    arm_timer(clock->timer, SYSTEM_WATCH_PERIOD, SYSTEM_WATCH_PERIOD);
     ioctl(clock->event, PERF_EVENT_IOC_ENABLE, 0);
+  } else {
+    arm_timer(clock->timer, first, clock->period);
+  }
   return true;
 }
 

@@ -43,6 +43,7 @@ typedef struct SampleClock {
   uint64_t last_cpu;  // and on the thread's CPU clock.
   unsigned rests;     // How many ticks have been let by since then,
   bool resting;       // and whether the next is to be.
+  bool is_ahead;      // The task clock still has the short period of a head start.
   volatile bool held;
   bool was_blocked; // SIGPROF, before the clock started.
   int event;
@@ -52,8 +53,11 @@ typedef struct SampleClock {
 // Starts ticking for the calling thread, which may have one clock at a time. `kind` is TASK_CLOCK
 // or WALL_CLOCK. Returns false, with errno set, if the system gives no clock at all. It borrows
 // SIGPROF until the process's last clock stops.
-bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, TickHandler *tick,
-                        void *client);
+//
+// `head_start` is CPU time that an earlier clock left without a tick. The first tick comes that
+// much sooner, and stands for that time too.
+bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, uint64_t head_start,
+                        TickHandler *tick, void *client);
 
 // Holds ticks back, for code that an EINTR would upset. On release they all come as one.
 void sample_clock_hold(SampleClock *clock, bool held);

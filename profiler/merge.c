@@ -67,6 +67,7 @@ void profile_merge(Vm *vm, Profile *sum, const Profile *run) {
   }
 
   cost_add(&sum->total, run->total);
+  sum->unticked = run->unticked;
   sum->elapsed += run->elapsed;
   sum->system_nanoseconds += run->system_nanoseconds;
   sum->lost_samples += run->lost_samples;

@@ -93,6 +93,10 @@ typedef struct Profile {
   bool truncated;              // The tree grew to its limit.
   bool counted;                // Calls were counted.
 
+  // Of a sum of runs, and of each run that is for one: the time since the last tick. It is not in
+  // the total, since the next run's first tick is to stand for it.
+  uint64_t unticked;
+
   unsigned hz; // As asked for.
   ClockKind clock;
   int clock_refusal; // See SampleClock.

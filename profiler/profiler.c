@@ -185,6 +185,7 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
   // All that the run needs of the heap is taken now: it may end with the heap at its limit.
   Profile *profile = profile_create();
   profile->title = request.title ? must_copy_text(request.title) : NULL;
+  profile->unticked = request.sum ? request.sum->unticked : 0;
   Value resource = wrap_profile(vm, profile);
   ProfileRun *run = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(ProfileRun));
   run->profile = resource;
@@ -196,6 +197,7 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
                                .hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
                                .count_calls = option_boolean(options, RUN_COUNT_CALLS, false),
                                .all_code = option_boolean(options, RUN_ALL_CODE, false),
+                               .is_for_sum = request.sum != NULL,
                                .boundary = boundary};
   profiler->take = take_start(vm, profile, settings, request.recording);
   profiler->run = tag_object(run);

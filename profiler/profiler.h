@@ -35,6 +35,7 @@ typedef struct ProfileRequest {
   const char *title;           // Or null. It is copied.
   bool from_shell;             // See ReportSettings.
   const char *recording;       // A file to write as the run goes; or null.
+  const Profile *sum;          // What the run is to be added to, whose clock it continues; or null.
 } ProfileRequest;
 
 // Begins a profile, and returns the run. For `boundary`, see RecorderSettings. It raises if a

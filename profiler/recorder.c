@@ -43,6 +43,7 @@ struct Recorder {
 
   bool ticking;
   bool spans_stops;
+  bool is_for_sum;
   uint64_t paused_at; // On the thread's CPU clock; or 0 if the pause is none of the program's time.
   Recorder *older;    // It waits for this one to stop;
   Recorder *newer;    // and this one waits for it.
@@ -322,7 +323,8 @@ static void recorder_free(Recorder *recorder) {
 static bool start_sampling(Vm *vm, Recorder *recorder) {
   Profile *profile = recorder->profile;
   ClockKind kind = profile->mode == MODE_WALL ? WALL_CLOCK : TASK_CLOCK;
-  if (!sample_clock_start(&recorder->clock, kind, profile->hz, take_tick, recorder))
+  if (!sample_clock_start(&recorder->clock, kind, profile->hz, profile->unticked, take_tick,
+                          recorder))
     return false;
   profile->clock = recorder->clock.kind;
   profile->clock_refusal = recorder->clock.refusal;
@@ -355,7 +357,10 @@ static void stop_sampling(Recorder *recorder) {
   add_ticks(ticks->vm, recorder);
   add_remainder(recorder, ticks->stray_nanoseconds, true);
   recorder->profile->system_nanoseconds += ticks->stray_nanoseconds;
-  add_remainder(recorder, unticked, false);
+  if (recorder->is_for_sum)
+    recorder->profile->unticked = unticked;
+  else
+    add_remainder(recorder, unticked, false);
   add_to_row(recorder, ROW_PROFILER, ticks->during_drain);
   ticks_end_drain(ticks);
   ticks->stray_nanoseconds = 0;
@@ -370,7 +375,7 @@ static bool attach(Vm *vm, Recorder *recorder) {
     return recorder->ticking = start_sampling(vm, recorder);
   recorder->ticking =
       recorder->follower.update &&
-      sample_clock_start(&recorder->clock, TASK_CLOCK, NANOSECONDS_PER_SECOND / UPDATE_PERIOD,
+      sample_clock_start(&recorder->clock, TASK_CLOCK, NANOSECONDS_PER_SECOND / UPDATE_PERIOD, 0,
                          ask_for_drain, recorder);
   return true;
 }
@@ -441,6 +446,7 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   recorder->locator.boundary = settings.boundary;
   recorder->follower = settings.follower;
   recorder->spans_stops = settings.spans_stops;
+  recorder->is_for_sum = settings.is_for_sum;
   recorder->early_updates.period = UPDATE_PERIOD;
   recorder->entry_limit = MAX_ENTRIES;
   recorder->ticks.vm = vm;

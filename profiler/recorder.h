@@ -50,6 +50,7 @@ typedef struct RecorderSettings {
   bool count_calls; // This sets probes: see probe_set().
   bool all_code;    // List every unit of native code, not just those that the run can afford.
   bool spans_stops; // It is for the whole session; see recorder_begin_aside().
+  bool is_for_sum;  // It takes over Profile.unticked, and leaves its own there.
   // Only frames above this procedure's appear. If it is null, the whole stack does.
   const Code *boundary;
   Follower follower;

@@ -1,4 +1,5 @@
 ;;; Guile's statistical profiler, over Sonde's. Each start and stop is one run, added to a sum.
+;;; A run takes up the clock's period where the last left it, so short ones are sampled too.
 
 (define-library (statprof)
   (export statprof gcprof with-statprof
@@ -64,7 +65,7 @@
     (define (statprof-start)
       (unless %sum (set! %sum (%make-profile-sum)))
       (unless (statprof-active?)
-        (set! %run (%profile-begin #:hz %hz #:count-calls? %counting? #:report? #f)))
+        (set! %run (%profile-begin %sum #:hz %hz #:count-calls? %counting? #:report? #f)))
       (set! %starts (+ %starts 1)))
 
     (define (statprof-stop)
@@ -85,7 +86,10 @@
       (+ (%field name (profile-totals (%results who)))
          (if %run (%field name (profile-totals (%profile-of-run %run))) 0)))
 
-    (define (statprof-accumulated-time) (%total 'statprof-accumulated-time 'total))
+    (define (statprof-accumulated-time)
+      (let ((ticked (%total 'statprof-accumulated-time 'total)))
+        (if %run ticked (+ ticked (%profile-unticked %sum)))))
+
     (define (statprof-sample-count) (%total 'statprof-sample-count 'samples))
 
     (define* (statprof-display #:optional port #:key (style 'flat))

@@ -63,6 +63,15 @@
 (show (statprof-sample-count) (statprof-accumulated-time) (statprof-fetch-call-tree))
 ;=> (0 0.0 (#t 0))
 
+;; Runs that are each far shorter than the clock's period are sampled too.
+(define (brief) (+ 1 (spin 20000)))
+(statprof-reset 0 10000 #f)
+(do () ((>= (statprof-accumulated-time) 0.3))
+  (statprof-start)
+  (brief)
+  (statprof-stop))
+(show (>= (statprof-sample-count) 5)) ;=> (#t)
+
 ;; At 1 Hz no sample is ever taken.
 (call-with-values (lambda () (statprof (lambda () (values 1 2)) #:hz 1)) show)
 ;=> The run was too short to sample; repeat it with #:loop N.

@@ -65,10 +65,10 @@ void __wrap_ticks_record(TickBuffer *ticks, Tick tick, uint64_t patience) {
 }
 
 // No tick comes before a clock starts, or after it stops.
-bool __wrap_sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, TickHandler *tick,
-                               void *client) {
+bool __wrap_sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, uint64_t head_start,
+                               TickHandler *tick, void *client) {
   __tsan_release(&model.by_thread);
-  return __real_sample_clock_start(clock, kind, hz, tick, client);
+  return __real_sample_clock_start(clock, kind, hz, head_start, tick, client);
 }
 
 uint64_t __wrap_sample_clock_stop(SampleClock *clock) {
