@@ -5,20 +5,17 @@
 // procedure with optional parameters counts as entered once they are bound.
 #include "hooks/breakpoints.h"
 
+#include "hooks/criterion.h"
 #include "hooks/filter.h"
 #include "hooks/line_search.h"
 #include "hooks/registry.h"
-#include "hooks/scope.h"
 #include "hooks/stop_points.h"
 #include "hooks/traps.h"
 #include "vm/builtins/builtin.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/error.h"
+#include "vm/exec/frame.h"
 #include "vm/exec/opcodes.h"
 #include "vm/front/front.h"
-#include "vm/front/printable.h"
-#include "vm/front/syntax.h"
-#include "vm/front/within.h"
 #include "vm/object/scratch_text.h"
 
 // The subject of a TRAP_LINE.
@@ -35,12 +32,17 @@ typedef struct Breakpoints {
   CodeListener listener;
   bool is_attached;
   StopHandler *stop;
-  // Roots.
-  Value cursor;    // The trap whose condition or handler is running, and those after it.
-  Value arguments; // Of the call that a condition is about.
+  Value cursor; // The trap whose criterion or handler is running, and those after it. A root.
 } Breakpoints;
 
-static Breakpoints *get_breakpoints(Vm *vm);
+static void destroy_breakpoints(Vm *vm, void *state) {
+  code_remove_listener(vm, &((Breakpoints *)state)->listener);
+}
+
+static Breakpoints *get_breakpoints(Vm *vm) {
+  static const ExtensionClass class = {sizeof(Breakpoints), destroy_breakpoints};
+  return vm_extension(vm, &class);
+}
 
 static Line *line_of(Value trap) {
   return as_object(as_trap(trap)->subject);
@@ -117,85 +119,6 @@ static unsigned select_places(Vm *vm, UNUSED HookClient *client, const Code *cla
   return 0;
 }
 
-// Conditions.
-
-static Scope scope_of_event(Vm *vm, const HookEvent *event, Value *arguments) {
-  if (event->kind == HOOK_APPLY) {
-    *arguments = make_list(vm, vm->argument_count, vm->arguments);
-    return (Scope){procedure_code(vm->procedure), call_variables(vm, vm->procedure, *arguments)};
-  }
-  Frame frame;
-  frame_newest(vm, &frame);
-  ShownWalk walk = begin_shown_walk(vm, &frame, 0);
-  ShownFrame shown;
-  next_shown_frame(vm, &walk, &shown);
-  *arguments = shown_arguments(vm, &shown);
-  return (Scope){shown.procedure, frame_variables(vm, &shown)};
-}
-
-static bool is_same_list(Value a, Value b) {
-  for (; is_pair(a) && is_pair(b) && car(a) == car(b); a = cdr(a))
-    b = cdr(b);
-  return a == b;
-}
-
-// Trap.compiled is a list of (procedure serial name ...): one for each scope that was met.
-static Value compiled_condition(Vm *vm, Trap *trap, const Scope *scope) {
-  Value names = scope_names(vm, scope);
-  Value key = cons(vm, make_fixnum((int64_t)scope->code->serial), names);
-  for (Value rest = trap->compiled; is_pair(rest); rest = cdr(rest))
-    if (is_same_list(cdr(car(rest)), key))
-      return car(car(rest));
-  Value compiled = compile_within(vm, trap->detail, scope->code, names);
-  if (compiled == VALUE_FALSE)
-    raise_error(vm, ERROR_SYNTAX, VALUE_NULL, "expected an expression");
-  heap_store(vm, &trap->compiled, cons(vm, cons(vm, compiled, key), trap->compiled));
-  return compiled;
-}
-
-static Value evaluate_condition(Vm *vm, void *event) {
-  Breakpoints *breakpoints = get_breakpoints(vm);
-  Scope scope = scope_of_event(vm, event, &breakpoints->arguments);
-  Value compiled = compiled_condition(vm, as_trap(car(breakpoints->cursor)), &scope);
-  return tail_call(vm, scope_close(vm, &scope, compiled, NULL), 0, NULL);
-}
-
-static Value apply_predicate(Vm *vm, void *predicate) {
-  Value arguments = get_breakpoints(vm)->arguments;
-  if (arguments == VALUE_FALSE)
-    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "a tail call has dropped the arguments");
-  ARRAY(Value) values = {0};
-  for (; is_pair(arguments); arguments = cdr(arguments))
-    SCRATCH_PUSH(vm, values, car(arguments));
-  return tail_call(vm, *(Value *)predicate, values.count, values.items);
-}
-
-static Value warn_of_error(Vm *vm, void *error) {
-  Trap *trap = as_trap(car(get_breakpoints(vm)->cursor));
-  trap->has_warned = VALUE_TRUE;
-  ports_flush(vm);
-  port_printf(vm, standard_error(vm),
-              "%s: warning: the condition of trap %lld failed, and counts as false: %s\n",
-              place_text(vm, syntax_position(trap->detail)), (long long)fixnum_value(trap->number),
-              condition_message(vm, *(Value *)error));
-  return VALUE_UNSPECIFIED;
-}
-
-// Of the trap at the cursor. It may collect.
-static bool condition_holds(Vm *vm, Breakpoints *breakpoints, const HookEvent *event) {
-  if (as_trap(car(breakpoints->cursor))->detail == VALUE_FALSE)
-    return true;
-  Outcome outcome = vm_protect(vm, evaluate_condition, (void *)event);
-  if (outcome.kind == OUTCOME_RETURNED && is_procedure(outcome.value))
-    outcome = vm_protect(vm, apply_predicate, &outcome.value);
-  breakpoints->arguments = VALUE_FALSE;
-  if (outcome.kind != OUTCOME_RAISED)
-    return hooks_check(vm, outcome) && outcome.value != VALUE_FALSE;
-  if (as_trap(car(breakpoints->cursor))->has_warned == VALUE_FALSE)
-    vm_protect(vm, warn_of_error, &outcome.value);
-  return false;
-}
-
 // Stopping.
 
 static bool is_on_procedure(Value trap, Value procedure) {
@@ -212,13 +135,19 @@ static bool is_reached(Vm *vm, Value trap, const HookEvent *event) {
              : is_on_line(trap, frame_position(&frame));
 }
 
+// It may collect.
+static bool meets_criterion(Vm *vm, Value trap, const HookEvent *event) {
+  Value criterion = as_trap(trap)->detail;
+  return criterion == VALUE_FALSE || criterion_holds(vm, criterion, event->kind);
+}
+
 static void try_each_trap(Vm *vm, HookClient *client, const HookEvent *original) {
   Breakpoints *breakpoints = (Breakpoints *)client;
   const Value no_frame = VALUE_FALSE; // The original may not outlive a trap that is deleted.
   const HookEvent event = {original->kind, .frame = &no_frame};
   Value *rest = &breakpoints->cursor;
   for (*rest = trap_list(vm); is_pair(*rest); *rest = cdr(*rest)) {
-    if (is_reached(vm, car(*rest), &event) && condition_holds(vm, breakpoints, &event) &&
+    if (is_reached(vm, car(*rest), &event) && meets_criterion(vm, car(*rest), &event) &&
         trap_is_enabled(car(*rest)) && breakpoints->stop)
       breakpoints->stop(vm, car(*rest), &event);
   }
@@ -232,15 +161,6 @@ StopHandler *set_stop_handler(Vm *vm, StopHandler *handler) {
 }
 
 // Adding and changing.
-
-static void destroy_breakpoints(Vm *vm, void *state) {
-  code_remove_listener(vm, &((Breakpoints *)state)->listener);
-}
-
-static Breakpoints *get_breakpoints(Vm *vm) {
-  static const ExtensionClass class = {sizeof(Breakpoints), destroy_breakpoints};
-  return vm_extension(vm, &class);
-}
 
 void breakpoints_changed(Vm *vm) {
   Breakpoints *breakpoints = get_breakpoints(vm);
@@ -266,18 +186,19 @@ static void start_breakpoints(Vm *vm, Breakpoints *breakpoints) {
   breakpoints->listener.made = note_form;
   code_add_listener(vm, &breakpoints->listener);
   heap_add_root(vm, &breakpoints->cursor);
-  heap_add_root(vm, &breakpoints->arguments);
 }
 
 static Value add_breakpoint(Vm *vm, TrapKind kind, Value subject, Value condition) {
   Breakpoints *breakpoints = get_breakpoints(vm);
   if (!breakpoints->listener.made)
     start_breakpoints(vm, breakpoints);
-  Value options = VALUE_NULL;
-  if (condition != VALUE_FALSE)
-    options = LIST(vm, intern_keyword(vm, "when", strlen("when")), syntax_to_datum(vm, condition));
-  Value trap = trap_add(vm, kind, subject, condition);
-  as_trap(trap)->options = options;
+  Value criterion = condition == VALUE_FALSE ? VALUE_FALSE : make_criterion(vm, condition);
+  Value trap = trap_add(vm, kind, subject, criterion);
+  if (criterion != VALUE_FALSE) {
+    as_criterion(criterion)->trap = as_trap(trap)->number;
+    as_trap(trap)->options =
+        LIST(vm, intern_keyword(vm, "when", strlen("when")), criterion_datum(vm, criterion));
+  }
   breakpoints_changed(vm);
   return trap;
 }

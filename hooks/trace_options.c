@@ -1,4 +1,5 @@
 // The options of `,trace`, `,tracepoint`, `sonde trace` and (sonde trace), and their defaults.
+#include "hooks/criterion.h"
 #include "hooks/filter.h"
 #include "hooks/trace.h"
 #include "vm/builtins/terminal.h"
@@ -22,8 +23,8 @@ const Option trace_options[] = {
     [TRACE_EXCEPT] = {"except", OPTION_NAMES, "(f)", .summary = "leave these out"},
     [TRACE_DEPTH] = {"depth", OPTION_LIMIT, "3", .summary = "stop at this many levels", 1,
                      FIXNUM_MAX},
-    [TRACE_WHEN] = {"when", OPTION_PROCEDURE, "odd?",
-                    .summary = "show calls for whose arguments it is true"},
+    [TRACE_WHEN] = {"when", OPTION_CRITERION, "(= n 2)",
+                    .summary = "show calls where it holds; or a predicate"},
     [TRACE_PRIMITIVES] = {"primitives?", OPTION_BOOLEAN, "#t",
                           .summary = "show built-in procedures too"},
     [TRACE_LOOPS] = {"loops?", OPTION_BOOLEAN, "#t", .summary = "show each iteration of a loop"},
@@ -88,6 +89,8 @@ Value make_trace(Vm *vm, const OptionValues *options, Value destination) {
         option_given(options, i) ? options->at[i] : default_value(i, destination, at_terminal);
     if (trace_options[i].kind == OPTION_NAMES && value != VALUE_FALSE)
       value = make_filter(vm, value);
+    if (trace_options[i].kind == OPTION_CRITERION && is_procedure(value))
+      value = make_criterion(vm, value);
     if (trace_options[i].kind == OPTION_LIMIT && value == VALUE_FALSE)
       value = make_fixnum(FIXNUM_MAX);
     trace.options[i] = value;

@@ -3,6 +3,7 @@
 // There is one Tracer, a hook client, for each destination. All that it knows about a call is in
 // the HookFrame, so it needs no repair after a jump. A call that is neither shown nor changes what
 // is shown is refused, and gets no frame.
+#include "hooks/criterion.h"
 #include "hooks/filter.h"
 #include "hooks/flight.h"
 #include "hooks/trace_selection.h"
@@ -112,11 +113,9 @@ static unsigned select_points(UNUSED Vm *vm, HookClient *client, const Code *cod
 }
 
 // It may collect.
-static bool passes_predicate(Vm *vm, const Trace *trace) {
-  if (!trace_has(trace, TRACE_WHEN))
-    return true;
-  Outcome outcome = vm_call(vm, trace->options[TRACE_WHEN], vm->argument_count, vm->arguments);
-  return outcome.kind != OUTCOME_RAISED && hooks_check(vm, outcome) && outcome.value != VALUE_FALSE;
+static bool meets_criterion(Vm *vm, const Trace *trace) {
+  return !trace_has(trace, TRACE_WHEN) ||
+         criterion_holds(vm, trace->options[TRACE_WHEN], HOOK_APPLY);
 }
 
 // Calls and returns.
@@ -149,7 +148,7 @@ static bool admit_call(Vm *vm, HookClient *client, const HookEvent *event) {
     Candidate candidate = {procedure_code(vm->procedure), .procedure = vm->procedure};
     if (!(takes_call || takes_inside) ||
         !trace_selects(trace, candidate, state_of(*event->frame)->scopes, depth) ||
-        !passes_predicate(vm, trace))
+        !meets_criterion(vm, trace))
       continue;
     if (takes_call)
       next->shown_by = car(tracer->cursor);

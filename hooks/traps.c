@@ -2,6 +2,7 @@
 #include "hooks/traps.h"
 
 #include "hooks/breakpoints.h"
+#include "hooks/criterion.h"
 #include "hooks/filter.h"
 #include "hooks/flight.h"
 #include "vm/builtins/print.h"
@@ -52,10 +53,9 @@ Value trap_add(Vm *vm, TrapKind kind, Value subject, Value detail) {
   trap->number = make_fixnum(traps->next_number++);
   trap->kind = make_fixnum(kind);
   trap->subject = subject;
-  trap->options = trap->compiled = VALUE_NULL;
+  trap->options = VALUE_NULL;
   trap->enabled = VALUE_TRUE;
   trap->detail = detail;
-  trap->has_warned = VALUE_FALSE;
   traps->list = append(vm, traps->list, LIST(vm, tag_object(trap)));
   return tag_object(trap);
 }
@@ -147,6 +147,8 @@ static Value other_options(Vm *vm, const OptionValues *options) {
     Value value = options->at[i];
     if (option->kind == OPTION_CHOICE)
       value = intern_c(vm, option->choices[fixnum_value(value)]);
+    else if (option->kind == OPTION_CRITERION && !is_procedure(value))
+      value = criterion_datum(vm, value);
     list = cons(vm, intern_keyword(vm, option->name, strlen(option->name)), cons(vm, value, list));
   }
   return list;
@@ -169,6 +171,8 @@ Value tracepoint_add(Vm *vm, Value targets, const OptionValues *options, Value d
   Value given = other_options(vm, options);
   Value trap = trap_add(vm, TRAP_TRACE, trace, VALUE_FALSE);
   as_trap(trap)->options = given;
+  if (trace_has(as_trace(trace), TRACE_WHEN))
+    as_criterion(as_trace(trace)->options[TRACE_WHEN])->trap = as_trap(trap)->number;
   trap_enable(vm, trap);
   return trap;
 }

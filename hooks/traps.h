@@ -21,10 +21,7 @@ typedef struct Trap {
   Value subject;
   Value options; // Those that were given, but for #:only and #:within, as `#:keyword value ...`.
   Value enabled; // See trap_is_enabled().
-  Value detail;  // A breakpoint's condition, or #f; a TRAP_CUSTOM's name.
-  // A breakpoint's own.
-  Value compiled;
-  Value has_warned;
+  Value detail;  // A breakpoint's Criterion, or #f; a TRAP_CUSTOM's name.
 } Trap;
 
 static inline Trap *as_trap(Value trap) {
@@ -75,8 +72,7 @@ void tracepoint_remove(Vm *vm, Value target);
 // Whether some tracepoint has this symbol or procedure.
 bool tracepoint_exists(Vm *vm, Value target);
 
-// Breakpoints. A condition is #f, or an expression, as syntax, which is evaluated in the scope of
-// the place that was reached; if that gives a procedure, it is applied to the call's arguments.
+// Breakpoints. A condition is #f, or an expression, as syntax; see criterion.h.
 
 // Stops before each call of `targets`, a list of symbols and procedures.
 Value breakpoint_at_call(Vm *vm, Value targets, Value condition);

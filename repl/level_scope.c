@@ -9,6 +9,7 @@
 #include "vm/front/source.h"
 #include "vm/front/syntax.h"
 #include "vm/front/within.h"
+#include "vm/object/make.h"
 
 static bool find_frame_scope(Vm *vm, const Level *level, Scope *scope) {
   ShownFrame shown;
@@ -89,6 +90,19 @@ Value level_compile(Vm *vm, Value form) {
 
 Value level_evaluate(Vm *vm, Value form) {
   return vm_propagate(vm, vm_call(vm, level_compile(vm, form), 0, NULL));
+}
+
+Value level_variables(Vm *vm) {
+  Value list = VALUE_NULL;
+  Scope scope;
+  if (!find_scope(vm, session_of(vm)->level, &scope))
+    return list;
+  for (size_t i = 0; i < scope.variables.count; i++) {
+    const Variable *variable = &scope.variables.items[i];
+    Value box = is_box(variable->box) ? variable->box : make_box(vm, variable->value);
+    list = cons(vm, cons(vm, variable->name, box), list);
+  }
+  return list;
 }
 
 void level_write_back(Vm *vm, Position place) {

@@ -13,3 +13,7 @@ Value level_evaluate(Vm *vm, Value form);
 
 // Carries what those forms have assigned back to the frame, or says at `place` why it cannot.
 void level_write_back(Vm *vm, Position place);
+
+// The variables that an expression would see, as a list of (name . box). One that the program never
+// assigns has a box of its own, and is not written back.
+Value level_variables(Vm *vm);

@@ -1,6 +1,7 @@
 // Options from a meta-command's line and from the command line.
 #include "repl/option.h"
 
+#include "hooks/criterion.h"
 #include "repl/level_scope.h"
 #include "repl/path.h"
 #include "vm/builtins/number.h"
@@ -17,9 +18,20 @@ Value without_quote(Vm *vm, Value datum) {
   return quoted ? car(cdr(datum)) : datum;
 }
 
+// A fault in its syntax shows now, not when it is first reached.
+static Value criterion_from_form(Vm *vm, Value form) {
+  front_expand(vm, form);
+  Value criterion = make_criterion(vm, form);
+  as_criterion(criterion)->outer = level_variables(vm);
+  as_criterion(criterion)->keeps_predicate = VALUE_TRUE;
+  return criterion;
+}
+
 Value option_from_form(Vm *vm, const Option *option, Value form) {
   if (option->kind == OPTION_FORM)
     return form;
+  if (option->kind == OPTION_CRITERION)
+    return criterion_from_form(vm, form);
   Position place = syntax_position(form);
   bool as_written = option->kind == OPTION_NAMES || option->kind == OPTION_CHOICE;
   Value value =
@@ -88,13 +100,27 @@ SourceId argument_source(Vm *vm, const char *text) {
   return source;
 }
 
-// Text that is not one expression stands for itself, and so is refused.
-static Value evaluate_text(Vm *vm, const char *text) {
+static _Noreturn void refuse_value(Vm *vm, const Option *option, Value value) {
+  raise_error(vm, ERROR_GENERAL, LIST(vm, value), "--%s: expected %s, got", option_flag(vm, option),
+              option_expectation(vm, option));
+}
+
+// A predicate is made before the program runs, since that may start with a top level of its own.
+// What gives no procedure then is taken to be about the program's variables.
+static Value criterion_from_text(Vm *vm, const Option *option, const char *text) {
   Cursor cursor = source_start(argument_source(vm, text));
   Value form = read_syntax(vm, &cursor);
   if (form == VALUE_EOF || read_syntax(vm, &cursor) != VALUE_EOF)
-    return string_from_c(vm, text);
-  return vm_propagate(vm, front_eval(vm, form));
+    refuse_value(vm, option, string_from_c(vm, text));
+  Value content = syntax_content(vm, form);
+  if (!is_pair(content) && !is_symbol(content))
+    refuse_value(vm, option, syntax_to_datum(vm, form));
+  heap_add_root(vm, &form);
+  Outcome outcome = front_eval(vm, form);
+  heap_remove_root(vm, &form);
+  if (outcome.kind != OUTCOME_RAISED && is_procedure(vm_propagate(vm, outcome)))
+    return outcome.value;
+  return criterion_from_form(vm, form);
 }
 
 static Value create_port(Vm *vm, const char *path) {
@@ -107,8 +133,6 @@ static Value parse_value(Vm *vm, const Option *option, const char *text) {
   switch (option->kind) {
   case OPTION_NAMES:
     return split_names(vm, text);
-  case OPTION_PROCEDURE:
-    return evaluate_text(vm, text);
   case OPTION_PORT:
     return create_port(vm, text);
   default:
@@ -119,10 +143,11 @@ static Value parse_value(Vm *vm, const Option *option, const char *text) {
 Value option_from_text(Vm *vm, const Option *option, const char *text) {
   if (option->kind == OPTION_PATH)
     return make_path_value(vm, text);
+  if (option->kind == OPTION_CRITERION)
+    return criterion_from_text(vm, option, text);
   Value value = parse_value(vm, option, text);
   Value accepted = option_accept(vm, option, value);
   if (accepted == VALUE_UNBOUND)
-    raise_error(vm, ERROR_GENERAL, LIST(vm, value), "--%s: expected %s, got",
-                option_flag(vm, option), option_expectation(vm, option));
+    refuse_value(vm, option, value);
   return accepted;
 }

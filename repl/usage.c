@@ -53,7 +53,7 @@ static const char *flag_example(Vm *vm, const Option *option) {
     return scratch_printf(vm, "--%s", flag);
   case OPTION_NAMES:
     return scratch_printf(vm, "--%s NAME,...", flag);
-  case OPTION_PROCEDURE:
+  case OPTION_CRITERION:
     return scratch_printf(vm, "--%s '%s'", flag, example);
   case OPTION_PORT:
   case OPTION_PATH:

@@ -104,6 +104,12 @@ class Programs(CommandLineTest):
                     "--no-limit", "--port", "log", "--", "a.scm"], "2")
         self.assertEqual((self.folder / "log").read_text(), trace)
 
+    def test_a_condition_sees_the_programs_variables(self):
+        self.write("a.scm", "(define (f exp) exp) (define (big? n) (> n 1)) (f 1) (f 2)")
+        for condition in "(= exp 2)", "(eqv? exp 2)", "big?":
+            self.check(["trace", "--only=f", "--when", condition, "a.scm"], "", 0,
+                       "trace: (f 2)\ntrace: 2\n")
+
 
 class Refusals(CommandLineTest):
     def test_wrong_command_lines(self):

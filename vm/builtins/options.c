@@ -100,7 +100,7 @@ Value option_accept(Vm *vm, const Option *option, Value value) {
     return accept_choice(option, value);
   case OPTION_NAMES:
     return accept_names(vm, value);
-  case OPTION_PROCEDURE:
+  case OPTION_CRITERION:
     return accept_if(is_procedure(value), value);
   case OPTION_PORT:
     return accept_if(is_port_with(value, PORT_OUTPUT | PORT_TEXTUAL | PORT_OPEN), value);
@@ -138,7 +138,7 @@ const char *option_expectation(Vm *vm, const Option *option) {
     return choices_text(vm, option->choices);
   case OPTION_NAMES:
     return "a procedure's name or a list of them";
-  case OPTION_PROCEDURE:
+  case OPTION_CRITERION:
     return "a procedure";
   case OPTION_PORT:
     return "an open textual output port";
