@@ -21,7 +21,7 @@ SeenSource *see_source(Vm *vm, Findings *findings, SourceId source) {
     ARRAY_PUSH(findings->sources, (SeenSource){0});
   SeenSource *seen = &findings->sources.items[source];
   if (!seen->is_seen && source_is_file(vm, source))
-    seen->path = resolve_path(vm, source_name(vm, source));
+    seen->path = resolve_path(vm, source_path(vm, source));
   seen->is_seen = true;
   return seen;
 }

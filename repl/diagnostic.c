@@ -6,6 +6,7 @@
 #include "repl/text.h"
 #include "vm/builtins/print.h"
 #include "vm/front/source.h"
+#include "vm/front/spelling.h"
 #include "vm/object/heap.h"
 
 #include <unistr.h>
@@ -142,6 +143,9 @@ static const char *spelling_hint(Vm *vm, const Outcome *outcome) {
   if (command && is_at_call(vm, outcome->position))
     return command;
   Nearest nearest = {.wanted = symbol_name(car(irritants))};
+  const char *typography = typography_hint(vm, vm->front->toplevel, nearest.wanted);
+  if (typography)
+    return typography;
   ShownFrame shown;
   if (find_shown_frame(vm, outcome->continuation, 0, &shown)) {
     Variables variables = frame_variables(vm, &shown);

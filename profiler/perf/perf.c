@@ -43,12 +43,12 @@ static const char *symbol_for(Vm *vm, const Code *code) {
 }
 
 // perf may be run from another folder.
-static const char *source_path(Vm *vm, Perf *perf, SourceId source) {
+static const char *absolute_source_path(Vm *vm, Perf *perf, SourceId source) {
   while (perf->paths.count <= source)
     ARRAY_PUSH(perf->paths, NULL);
   char **path = &perf->paths.items[source];
   if (!*path)
-    *path = realpath(source_name(vm, source), NULL);
+    *path = realpath(source_path(vm, source), NULL);
   if (!*path)
     *path = must_copy_text(source_name(vm, source));
   return *path;
@@ -82,7 +82,7 @@ static const Code *owner_of(Vm *vm, const CodeSpan *span) {
 static DumpedLine line_at(const Export *export, const uint8_t *address, const Origin *origin) {
   Position position = line_position(export->vm, origin);
   return (DumpedLine){(uintptr_t)address, position_line(position),
-                      source_path(export->vm, export->perf, position_source(position))};
+                      absolute_source_path(export->vm, export->perf, position_source(position))};
 }
 
 // The image has zeros between spans, where memory may hold anything.

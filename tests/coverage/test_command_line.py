@@ -33,6 +33,16 @@ class CommandLine(unittest.TestCase):
         self.assertEqual(records["area.sld"].path, PROGRAMS / "shapes/area.sld")
         self.assertEqual(records["main.scm"].calls, {"show": 1, "lambda@7:11": 1})
 
+    def test_a_form_feed_is_shown_as_a_blank(self):
+        self.write("half.scm", "\f(list)\n")
+        self.assertEqual(sonde("cover", "--source", "half.scm", cwd=self.folder).stderr.split(
+            "\n")[1], "         +     1   (list)")
+
+    def test_a_file_is_known_after_a_change_of_directory(self):
+        _, records = self.cover('(chdir "/") (load "half.scm") (half 4)')
+        self.assertEqual([record.path for record in records.values()],
+                         [self.folder / "half.scm", self.folder / "main.scm"])
+
     def test_annotated_source(self):
         self.write("half.scm", "\ufeff" + LIBRARY.replace("\n", "\r\n") + "; \x1b[2J\r\n(half 2)")
         self.assertEqual(sonde("cover", "--source", "half.scm", cwd=self.folder).stderr.split(

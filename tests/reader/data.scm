@@ -46,3 +46,8 @@
 
 ;; The reader takes a byte order mark for a blank, so `write` escapes it.
 (show (parse "|a\\xfeff;b|")) ;=> (|a\xfeff;b|)
+
+;; As in Guile, names of characters are in either case, codes may be octal, and (. a) is a.
+(write (list #\Space #\NEWLINE #\A #\101 #\7 '(. a) '(1 . (. (2)))
+             (read (open-input-string "(. b)"))))
+(newline) ;=> (#\space #\newline #\A #\A #\7 a (1 2) b)

@@ -2,6 +2,7 @@
 #include "vm/builtins/options.h"
 #include "vm/builtins/port.h"
 #include "vm/builtins/text_arguments.h"
+#include "vm/front/front.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -107,6 +108,7 @@ BUILTIN(getcwd, "getcwd", 0, 0, "", "The current directory.") {
 
 BUILTIN(chdir, "chdir", 1, 1, "path", "Changes the current directory.") {
   const char *path = path_argument(vm, argv, 0);
+  front_anchor_library_directories(vm);
   return checked(vm, chdir(path), "enter", path);
 }
 

@@ -49,5 +49,5 @@ void print_escaped(Vm *vm, FILE *file, const char *text);
 // object. Each irritant is bounded, and control characters are escaped.
 char *condition_message(Vm *vm, Value condition);
 
-// The character that follows `#\` under this name, such as "space"; or -1.
+// The character that follows `#\` under this name, such as "space", in either case; or -1.
 int32_t char_from_name(const char *name, size_t length);

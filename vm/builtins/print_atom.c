@@ -9,6 +9,7 @@
 #include "vm/front/source.h"
 #include "vm/front/syntax.h"
 
+#include <strings.h>
 #include <unictype.h>
 #include <unistr.h>
 #include <uniwidth.h>
@@ -31,7 +32,7 @@ static const struct {
 
 int32_t char_from_name(const char *name, size_t length) {
   for (size_t i = 0; i < COUNT_OF(char_names); i++)
-    if (strlen(char_names[i].name) == length && memcmp(char_names[i].name, name, length) == 0)
+    if (strlen(char_names[i].name) == length && strncasecmp(char_names[i].name, name, length) == 0)
       return (int32_t)char_names[i].code_point;
   return -1;
 }

@@ -90,6 +90,7 @@ struct Ast {
       Ast *procedure;
       Ast **arguments;
       size_t count;
+      bool checks_first; // A global operator is checked to be bound before any argument runs.
     } call;
     struct {                // AST_LET, AST_LETREC, AST_NAMED_LET
       Variable **variables; // In AST_LETREC, null for an expression between definitions.

@@ -154,6 +154,8 @@ static void compile_call(Compiler *compiler, Ast *tree, Context context) {
     else
       call.opcode = tail ? OP_TAIL_CALL_GLOBAL : OP_CALL_GLOBAL;
     call.target = add_constant(out, (uintptr_t)procedure->global.cell);
+    if (tree->call.checks_first)
+      EMIT(out, OP_GLOBAL, out->top, call.target);
   }
   for (size_t i = 0; i < tree->call.count; i++)
     operands[i] = push_operand(compiler, tree->call.arguments[i]);

@@ -112,5 +112,5 @@ void library_export(Expander *expander, Value name, Value specs) {
   }
   library_register(expander, name, expander->environment);
   TABLE_FOR_EACH (entry, &exported)
-    exports_add(vm, expander->environment->exports, entry->key, entry->value);
+    exports_add(vm, expander->environment, entry->key, entry->value);
 }

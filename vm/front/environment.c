@@ -5,6 +5,12 @@
 #include "vm/front/expand/forms.h"
 #include "vm/front/system.h"
 
+enum {
+  // So many imports are searched in turn. The names of further ones are copied into one table, so
+  // that a look-up does not take longer with each.
+  FEW_IMPORTS = 16
+};
+
 Environment *environment_create(Vm *vm, Visibility visibility) {
   Environment *environment = must_allocate(sizeof *environment);
   environment->visibility = visibility;
@@ -32,6 +38,7 @@ void environments_destroy(Vm *vm) {
     next = environment->next;
     free(environment->bindings.entries);
     free(environment->imports.items);
+    free(environment->later_imports.entries);
     free(environment);
   }
   for (Exports *exports = vm->front->all_exports, *next; exports; exports = next) {
@@ -59,12 +66,21 @@ static bool is_visible(const Binding *binding, Visibility visibility) {
   }
 }
 
+// What the symbol means in the latest of the first `count` imports that has it; or null.
+static Binding *search_imports(const Environment *environment, size_t count, Value symbol) {
+  Binding *original = NULL;
+  while (count > 0 && !original)
+    original = table_get(&environment->imports.items[--count]->bindings, symbol);
+  return original;
+}
+
 static Binding *find_import(Vm *vm, const Environment *environment, Value symbol) {
-  for (size_t i = environment->imports.count; i > 0; i--) {
-    Binding *original = table_get(&environment->imports.items[i - 1]->bindings, symbol);
-    if (original)
-      return original;
-  }
+  size_t count = environment->imports.count;
+  Binding *original = table_get(&environment->later_imports, symbol);
+  if (!original)
+    original = search_imports(environment, count < FEW_IMPORTS ? count : FEW_IMPORTS, symbol);
+  if (original)
+    return original;
   Binding *system = table_get(&vm->front->system->bindings, symbol);
   bool seen =
       system && system->kind != BINDING_UNDECLARED && is_visible(system, environment->visibility);
@@ -104,19 +120,38 @@ static void rebind(Vm *vm, Binding *binding, Binding *original) {
     global_follow(vm, binding->cell, binding_cell(vm, original));
 }
 
-void environment_import(Vm *vm, Environment *environment, const Exports *exports) {
+void environment_import(Vm *vm, Environment *environment, Exports *exports) {
   ARRAY_PUSH(environment->imports, exports);
-  TABLE_FOR_EACH (entry, &environment->bindings)
-    rebind(vm, entry->value, table_get(&exports->bindings, entry->key));
+  if (environment->imports.count > FEW_IMPORTS)
+    table_copy(&environment->later_imports, &exports->bindings);
+  exports->is_imported |= environment->interface != environment || environment->exports != exports;
+  // Only the names that both have are affected, so the smaller table is the one to go through.
+  const Table *own = &environment->bindings;
+  TABLE_FOR_EACH (entry, own->count < exports->bindings.count ? own : &exports->bindings) {
+    Binding *binding = table_get(own, entry->key);
+    if (binding)
+      rebind(vm, binding, table_get(&exports->bindings, entry->key));
+  }
 }
 
-void exports_add(Vm *vm, Exports *exports, Value symbol, Binding *original) {
-  table_set(&exports->bindings, symbol, original);
-  for (Environment *importer = vm->front->all_environments; importer; importer = importer->next) {
-    Binding *binding = table_get(&importer->bindings, symbol);
-    if (binding && find_import(vm, importer, symbol) == original)
-      rebind(vm, binding, original);
-  }
+static void rebind_if_imported(Vm *vm, Environment *importer, Value symbol, Binding *original) {
+  if (importer->imports.count > FEW_IMPORTS)
+    table_set(&importer->later_imports, symbol,
+              search_imports(importer, importer->imports.count, symbol));
+  Binding *binding = table_get(&importer->bindings, symbol);
+  if (binding && find_import(vm, importer, symbol) == original)
+    rebind(vm, binding, original);
+}
+
+// A module usually exports before anything imports it, and then no importer has to be looked for.
+void exports_add(Vm *vm, Environment *module, Value symbol, Binding *original) {
+  table_set(&module->exports->bindings, symbol, original);
+  if (module->interface)
+    rebind_if_imported(vm, module->interface, symbol, original);
+  if (!module->exports->is_imported)
+    return;
+  for (Environment *importer = vm->front->all_environments; importer; importer = importer->next)
+    rebind_if_imported(vm, importer, symbol, original);
 }
 
 void exports_add_public(Vm *vm, Exports *exports) {

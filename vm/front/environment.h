@@ -35,6 +35,7 @@ typedef struct Binding {
 // The names that a library exports, or that an import set makes of them: symbols to originals.
 typedef struct Exports {
   Table bindings;
+  bool is_imported; // By an environment other than their own module's interface.
   struct Exports *next;
 } Exports;
 
@@ -49,12 +50,13 @@ typedef enum Visibility {
 typedef struct Environment {
   Table bindings;
   ARRAY(const Exports *) imports; // Later ones hide earlier ones.
+  Table later_imports;            // The names of all but the first few imports, merged.
   Visibility visibility;
-  const char *library_root; // In a library's file: the directory of the program that led to it.
-  bool is_module;           // It was made by `define-module`.
-  Value name;               // Of a library or a module: a list, and a root. Otherwise zero.
-  Value object;             // What stands for it in Scheme, and a root. Zero until it is wanted.
-  Exports *exports;         // Null until there are any.
+  SourceId library_root; // In a library's file: the program that led to it. Otherwise zero.
+  bool is_module;        // It was made by `define-module`.
+  Value name;            // Of a library or a module: a list, and a root. Otherwise zero.
+  Value object;          // What stands for it in Scheme, and a root. Zero until it is wanted.
+  Exports *exports;      // Null until there are any.
   struct Environment
       *interface; // What sees only the exports, once wanted. An interface's is itself.
   struct Environment *next;
@@ -95,10 +97,10 @@ Binding *environment_binding(Vm *vm, Environment *environment, Value symbol);
 Binding *environment_find(Vm *vm, const Environment *environment, Value symbol);
 
 // The environment's own definitions stay.
-void environment_import(Vm *vm, Environment *environment, const Exports *exports);
+void environment_import(Vm *vm, Environment *environment, Exports *exports);
 
-// Adds a name, also for those that have imported all of `exports` already.
-void exports_add(Vm *vm, Exports *exports, Value symbol, Binding *original);
+// Adds a name to the module's exports, also for those that have imported them all already.
+void exports_add(Vm *vm, Environment *module, Value symbol, Binding *original);
 
 // Exports every system binding that the REPL sees.
 void exports_add_public(Vm *vm, Exports *exports);

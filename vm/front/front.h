@@ -17,6 +17,9 @@ void front_destroy(Vm *vm);
 // Libraries are looked for in these directories, in order, and then beside the importing file.
 void front_add_library_directory(Vm *vm, const char *directory);
 
+// Makes those directories absolute. Call it before changing the current directory.
+void front_anchor_library_directories(Vm *vm);
+
 // Whether it is one of the names that Sonde keeps for its own Scheme code.
 static inline bool is_internal_name(Value symbol) {
   return symbol_name(symbol)[0] == '%';

@@ -87,7 +87,7 @@ static Modifier *modifier_of(Expander *expander, Value set) {
 }
 
 // The names of a set; or null, with the name of the library that must be loaded first in `missing`.
-static const Exports *resolve_set(Expander *expander, Value set, Value *missing) {
+static Exports *resolve_set(Expander *expander, Value set, Value *missing) {
   Modifier *modifier = modifier_of(expander, set);
   if (!modifier) {
     *missing = set;
@@ -107,7 +107,7 @@ static const Exports *resolve_set(Expander *expander, Value set, Value *missing)
 
 Value library_import(Expander *expander, Value step, Value rest) {
   Value missing;
-  const Exports *names = resolve_set(expander, as_step(step)->operand, &missing);
+  Exports *names = resolve_set(expander, as_step(step)->operand, &missing);
   if (!names)
     return library_load(expander, missing, cons(expander->vm, step, rest));
   environment_import(expander->vm, expander->environment, names);

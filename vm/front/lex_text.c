@@ -8,8 +8,9 @@ static int hex_digit_value(int32_t c) {
 }
 
 // Stops growing once it is past the last code point.
-static uint32_t add_hex_digit(uint32_t number, int32_t digit) {
-  return number > LAST_CODE_POINT ? number : number * 16 + (uint32_t)hex_digit_value(digit);
+static uint32_t add_digit(uint32_t number, int radix, int32_t digit) {
+  return number > LAST_CODE_POINT ? number
+                                  : number * (uint32_t)radix + (uint32_t)hex_digit_value(digit);
 }
 
 static bool is_scalar_value(uint32_t number) {
@@ -28,7 +29,7 @@ static void lex_hex_escape(Lexer *lexer, const Token *place, size_t fixed, bool 
     raise_read_error(lexer, place, "expected %zu hexadecimal digits in this escape", count);
   uint32_t number = 0;
   for (size_t i = 0; i < count; i++)
-    number = add_hex_digit(number, digits.items[i]);
+    number = add_digit(number, 16, digits.items[i]);
   if (!is_scalar_value(number))
     raise_read_error(lexer, place, "this escape is not a Unicode character");
   keep(lexer, (int32_t)number);
@@ -104,15 +105,16 @@ void lex_braced_symbol(Lexer *lexer) {
 
 // Characters.
 
-// The number that the text spells as xHEX, or -1.
-static int32_t hex_character(const Lexer *lexer) {
-  if (lexer->text.items[0] != 'x' && lexer->text.items[0] != 'X')
-    return -1;
+// The character that the text spells as xHEX or, as in Guile, in octal; or -1.
+static int32_t numbered_character(const Lexer *lexer) {
+  bool is_hex = lexer->text.items[0] == 'x' || lexer->text.items[0] == 'X';
+  int radix = is_hex ? 16 : 8;
   uint32_t number = 0;
-  for (size_t i = 1; i < lexer->text.count; i++) {
-    if (hex_digit_value(lexer->text.items[i]) < 0)
+  for (size_t i = is_hex; i < lexer->text.count; i++) {
+    int digit = hex_digit_value(lexer->text.items[i]);
+    if (digit < 0 || digit >= radix)
       return -1;
-    number = add_hex_digit(number, lexer->text.items[i]);
+    number = add_digit(number, radix, lexer->text.items[i]);
   }
   return is_scalar_value(number) ? (int32_t)number : -1;
 }
@@ -144,10 +146,9 @@ void lex_character(Lexer *lexer) {
   if (!is_delimiter(c) && !is_delimiter(peek(lexer))) {
     keep(lexer, c);
     keep_to_delimiter(lexer);
-    fold_text_if_asked(lexer);
     c = char_from_name(lexer->text.items, lexer->text.count);
     c = c >= 0 ? c : guile_character(lexer);
-    c = c >= 0 ? c : hex_character(lexer);
+    c = c >= 0 ? c : numbered_character(lexer);
     if (c < 0)
       raise_bad_text(lexer, "unknown character name");
   }

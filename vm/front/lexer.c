@@ -4,6 +4,7 @@
 #include "vm/builtins/number.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/error.h"
+#include "vm/front/spelling.h"
 #include "vm/object/scratch_text.h"
 
 #include <inttypes.h>
@@ -29,10 +30,12 @@ void raise_read_error(Lexer *lexer, const Token *place, const char *format, ...)
 int32_t lexer_peek_slowly(Lexer *lexer) {
   const Port *port = lexer->port;
   ucs4_t code_point;
-  if (lexer->source && port->start < port->end &&
+  if (lexer->source && lexer->comments == 0 && port->start < port->end &&
       u8_mbtoucr(&code_point, port->buffer + port->start, port->end - port->start) < 0) {
     Token place = here(lexer);
-    raise_read_error(lexer, &place, "the byte 0x%02X is not UTF-8; save the text as UTF-8",
+    raise_read_error(lexer, &place,
+                     "the byte 0x%02X is not UTF-8; save the text as UTF-8, or name its encoding "
+                     "at the top, as in ;; coding: iso-8859-1",
                      port->buffer[port->start]);
   }
   return port_peek_char(lexer->vm, lexer->port);
@@ -107,7 +110,28 @@ static void lex_label(Lexer *lexer) {
     raise_read_error(lexer, &lexer->token, "expected = or # after #%" PRId64, number);
 }
 
-// A boolean, a number with a prefix, or the start of a bytevector.
+// Adds a space and the line's next word to the text, if a word follows.
+static void keep_next_word(Lexer *lexer) {
+  while (peek(lexer) == ' ' || peek(lexer) == '\t')
+    next(lexer);
+  if (!is_delimiter(peek(lexer)))
+    keep(lexer, ' ');
+  keep_to_delimiter(lexer);
+}
+
+// What follows #lang or #reader, with which DrRacket starts a file.
+static void lex_language(Lexer *lexer) {
+  Vm *vm = lexer->vm;
+  keep_next_word(lexer);
+  if (token_text_is(lexer, "#lang planet"))
+    keep_next_word(lexer);
+  if (!token_text_is(lexer, "#lang sicp") && !token_text_is(lexer, "#lang planet neil/sicp"))
+    raise_bad_text(lexer, "this file is Racket's, and Sonde runs only #lang sicp, not");
+  Value library = LIST(vm, intern_c(vm, "sonde"), intern_c(vm, "sicp"));
+  set_token(lexer, TOKEN_LANGUAGE, LIST(vm, intern_c(vm, "use-modules"), library), NULL);
+}
+
+// A boolean, a number with a prefix, the start of a bytevector, or a #lang line.
 static void lex_hash_word(Lexer *lexer) {
   keep(lexer, '#');
   keep_to_delimiter(lexer);
@@ -117,6 +141,8 @@ static void lex_hash_word(Lexer *lexer) {
     set_atom(lexer, VALUE_FALSE);
   } else if ((token_text_is(lexer, "#u8") || token_text_is(lexer, "#vu8")) && accept(lexer, '(')) {
     set_token(lexer, TOKEN_BYTEVECTOR, make_char(')'), "#u8(");
+  } else if (token_text_is(lexer, "#lang") || token_text_is(lexer, "#reader")) {
+    lex_language(lexer);
   } else {
     set_atom(lexer, text_as_number(lexer));
     if (lexer->token.value == VALUE_FALSE)
@@ -124,12 +150,15 @@ static void lex_hash_word(Lexer *lexer) {
   }
 }
 
-static void skip_line(Lexer *lexer) {
+// Comments. Each of these is called once the comment has been opened, and returns false if the
+// input ends too soon.
+
+static bool skip_line(Lexer *lexer) {
   while (peek(lexer) != '\n' && peek(lexer) != '\r' && peek(lexer) != PORT_EOF)
     next(lexer);
+  return true;
 }
 
-// Returns false if the input ends first.
 static bool skip_block_comment(Lexer *lexer) {
   for (size_t depth = 1; depth > 0;) {
     int32_t c = next(lexer);
@@ -143,20 +172,58 @@ static bool skip_block_comment(Lexer *lexer) {
   return true;
 }
 
-// A script's header is its first line; or, as in Guile, runs to a !# in that line or at the start
-// of a later one.
-static void skip_script_header(Lexer *lexer) {
-  const Port *port = lexer->port;
-  const uint8_t *start = port->buffer + port->start;
-  size_t length = port->end - port->start;
-  const uint8_t *first = memmem(start, length, "!#", 2);
-  const char *closer = first && !memchr(start, '\n', first - start) ? "!#" : "\n!#";
-  const uint8_t *found = memmem(start, length, closer, strlen(closer));
-  if (!found)
-    skip_line(lexer);
-  while (found && port->buffer + port->start < found + strlen(closer))
-    next(lexer);
+static bool skip_bang_comment(Lexer *lexer) {
+  for (int32_t c = next(lexer); c != '!' || !accept(lexer, '#'); c = next(lexer))
+    if (c == PORT_EOF)
+      return false;
+  return true;
 }
+
+// Whether a !# closes a header from a line after the first. It must start the line, or end one that
+// is not Scheme, as in `exec guile -s "$0" "$@" # !#`.
+static bool closes_header(const char *line, const char *closer, const char *line_end) {
+  const char *after = closer + strlen("!#");
+  while (after < line_end && is_blank((uint8_t)*after))
+    after++;
+  const char *first = line + strspn(line, " \t"); // It stops at the closer, if not before.
+  return first == closer || (after == line_end && *first != '(' && *first != ';');
+}
+
+// The end of the !# that closes the header which `text` is in; or null if it is of one line.
+static const char *header_end(const char *text, const char *end) {
+  for (const char *line = text, *line_end; line < end; line = line_end + 1) {
+    line_end = memchr(line, '\n', end - line);
+    line_end = line_end ? line_end : end;
+    const char *closer = memmem(line, line_end - line, "!#", 2);
+    const char *opener = memmem(line, line_end - line, "#!", 2);
+    if (line > text && opener && (opener + 2 == line_end || is_blank((uint8_t)opener[2])))
+      return NULL; // Any later !# closes this comment.
+    if (closer && (line == text || closes_header(line, closer, line_end)))
+      return closer + strlen("!#");
+  }
+  return NULL;
+}
+
+// A script's header runs to a !#, as in Guile; with none, it is the first line.
+static bool skip_script_header(Lexer *lexer) {
+  const Port *port = lexer->port;
+  const char *text = (const char *)port->buffer;
+  const char *end = header_end(text + port->start, text + port->end);
+  if (!end)
+    return skip_line(lexer);
+  while (text + port->start < end)
+    next(lexer);
+  return true;
+}
+
+static bool skip_comment(Lexer *lexer, bool (*skip)(Lexer *lexer)) {
+  lexer->comments++;
+  bool is_closed = skip(lexer);
+  lexer->comments--;
+  return is_closed;
+}
+
+// Directives, and the other tokens that start with #.
 
 static bool is_script_header(Lexer *lexer) {
   bool starts_input = lexer->token.line == 1 && lexer->token.column == 1;
@@ -165,7 +232,7 @@ static bool is_script_header(Lexer *lexer) {
 
 static void lex_directive(Lexer *lexer) {
   if (is_script_header(lexer)) {
-    skip_script_header(lexer);
+    skip_comment(lexer, skip_script_header);
     return;
   }
   keep(lexer, '#');
@@ -190,24 +257,16 @@ static void lex_unsyntax(Lexer *lexer) {
     set_abbreviation(lexer, "#,", "unsyntax");
 }
 
-// Returns false if the input ends before the !#.
-static bool skip_bang_comment(Lexer *lexer) {
-  for (int32_t c = next(lexer); c != '!' || !accept(lexer, '#'); c = next(lexer))
-    if (c == PORT_EOF)
-      return false;
-  return true;
-}
-
 // Returns false after a comment or a directive, which are no tokens.
 static bool lex_hash(Lexer *lexer) {
   if (accept(lexer, '|')) {
     set_token(lexer, TOKEN_UNFINISHED, VALUE_FALSE, "#|");
-    return !skip_block_comment(lexer);
+    return !skip_comment(lexer, skip_block_comment);
   }
   if (accept(lexer, '!')) {
     if (is_blank(peek(lexer)) && !is_script_header(lexer)) {
       set_token(lexer, TOKEN_UNFINISHED, VALUE_FALSE, "#!");
-      return !skip_bang_comment(lexer);
+      return !skip_comment(lexer, skip_bang_comment);
     }
     lex_directive(lexer);
     return false;
@@ -235,6 +294,15 @@ static bool lex_hash(Lexer *lexer) {
   return true;
 }
 
+// A curly quote may be a name, or part of one; but alone before a list it was meant to quote that.
+static void refuse_curly_quote(Lexer *lexer) {
+  if (peek(lexer) != '(' || !(token_text_is(lexer, "’") || token_text_is(lexer, "‘")))
+    return;
+  const char *quote = scratch_printf(lexer->vm, "%.*s", (int)lexer->text.count, lexer->text.items);
+  raise_read_error(lexer, &lexer->token, "%s does not quote a list%s", quote,
+                   lookalike_hint(lexer->vm, quote));
+}
+
 // A dot, a number or a symbol.
 static void lex_word(Lexer *lexer) {
   keep_to_delimiter(lexer);
@@ -248,6 +316,8 @@ static void lex_word(Lexer *lexer) {
     if (lexer->token.value != VALUE_FALSE)
       return;
   }
+  if (UNLIKELY((uint8_t)first >= ASCII_LIMIT) && lexer->source && lexer->comments == 0)
+    refuse_curly_quote(lexer);
   fold_text_if_asked(lexer);
   set_atom(lexer, intern(lexer->vm, lexer->text.items, lexer->text.count));
 }
@@ -261,7 +331,7 @@ static bool lex_token(Lexer *lexer) {
   }
   switch (next(lexer)) {
   case ';':
-    skip_line(lexer);
+    skip_comment(lexer, skip_line);
     return false;
   case '#':
     return lex_hash(lexer);

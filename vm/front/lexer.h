@@ -16,6 +16,7 @@ typedef enum TokenKind {
   TOKEN_DOT,
   TOKEN_ABBREVIATION, // `value` is the symbol that it stands for, such as `quote`.
   TOKEN_DATUM_COMMENT,
+  TOKEN_LANGUAGE,  // A #lang line. `value` is the form that it stands for, as plain data.
   TOKEN_LABEL,     // #n=, where `value` is n,
   TOKEN_REFERENCE, // and #n#.
 } TokenKind;
@@ -33,6 +34,7 @@ typedef struct Lexer {
   Port *port;
   SourceId source; // Zero unless the port is a view of a source.
   Token token;     // The latest.
+  size_t comments; // How many are open. A source's bytes need not be UTF-8 inside one.
   ARRAY(char) text;
 } Lexer;
 

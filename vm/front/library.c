@@ -4,6 +4,7 @@
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/nearest.h"
 #include "vm/builtins/number.h"
+#include "vm/builtins/output_file.h"
 #include "vm/builtins/print.h"
 #include "vm/front/front.h"
 #include "vm/front/steps.h"
@@ -27,7 +28,9 @@ typedef struct Library {
 
 struct Libraries {
   Table defined;     // From keys to libraries.
+  Table begun;       // The key of each library whose loading or definition has ever begun.
   Global *load_path; // The variable %load-path.
+  Value given;       // A root: the strings there that came from the command line or the host.
 };
 
 static void add_library(Vm *vm, Value key, Value name, Environment *environment) {
@@ -47,6 +50,8 @@ void libraries_create(Vm *vm) {
   libraries->load_path =
       binding_declare(vm, environment_binding(vm, vm->front->system, intern_c(vm, "%load-path")));
   global_define(vm, libraries->load_path, VALUE_NULL);
+  libraries->given = VALUE_NULL;
+  heap_add_root(vm, &libraries->given);
   add_library(vm, intern_c(vm, "(guile-user)"), LIST(vm, intern_c(vm, "guile-user")),
               vm->front->toplevel);
 }
@@ -56,6 +61,8 @@ void libraries_destroy(Vm *vm) {
   TABLE_FOR_EACH (entry, &libraries->defined)
     free(entry->value);
   free(libraries->defined.entries);
+  free(libraries->begun.entries);
+  heap_remove_root(vm, &libraries->given);
   free(libraries);
 }
 
@@ -64,8 +71,23 @@ void front_add_library_directory(Vm *vm, const char *directory) {
   ListBuilder directories = EMPTY_LIST_BUILDER;
   for (Value rest = load_path->value; is_pair(rest); rest = cdr(rest))
     list_add(vm, &directories, car(rest));
-  list_add(vm, &directories, string_from_c(vm, directory));
+  Value string = string_from_c(vm, directory);
+  list_add(vm, &directories, string);
   global_define(vm, load_path, directories.head);
+  vm->front->libraries->given = cons(vm, string, vm->front->libraries->given);
+}
+
+void front_anchor_library_directories(Vm *vm) {
+  struct Libraries *libraries = vm->front->libraries;
+  if (list_length(libraries->load_path->value) < 0)
+    return;
+  for (Value rest = libraries->load_path->value; is_pair(rest); rest = cdr(rest)) {
+    for (Value given = libraries->given; is_pair(given); given = cdr(given)) {
+      if (car(given) == car(rest))
+        heap_store(vm, &as_pair(rest)->car,
+                   string_from_c(vm, absolute_path(vm, string_to_utf8(vm, car(rest), NULL))));
+    }
+  }
 }
 
 // Names.
@@ -169,20 +191,20 @@ static const char *relative_path(Expander *expander, Value name) {
   return scratch_printf(vm, "%.*s", (int)port->end, (const char *)port->buffer);
 }
 
-// The directory of the file whose import began the loading.
-static const char *root_directory(Expander *expander, Value name) {
-  const char *root = expander->environment->library_root;
-  return root ? root : source_directory(expander->vm, position_source(syntax_position(name)));
+// The source whose import began the loading.
+static SourceId root_source(Expander *expander, Value name) {
+  SourceId root = expander->environment->library_root;
+  return root ? root : position_source(syntax_position(name));
 }
 
-// The search path is %load-path, and then the root directory. Returns null past its end.
+// The search path is %load-path, and then the root source's directory. Returns null past its end.
 static const char *search_directory(Expander *expander, Value name, size_t index) {
   Vm *vm = expander->vm;
   Value rest = vm->front->libraries->load_path->value;
   for (; index > 0 && is_pair(rest); index--)
     rest = cdr(rest);
   if (rest == VALUE_NULL)
-    return index == 0 ? root_directory(expander, name) : NULL;
+    return index == 0 ? source_directory(vm, root_source(expander, name)) : NULL;
   if (list_length(rest) < 0 || !is_string(car(rest)))
     raise_syntax_error(expander, name, "%%load-path must be a list of strings");
   size_t length;
@@ -249,9 +271,17 @@ static _Noreturn void raise_unknown_library(Expander *expander, Value name, cons
                      tried, nearest_hint(vm, &nearest));
 }
 
-// A library is being loaded for as long as a step that ends it is still to come.
+static void note_begun(Expander *expander, Value name) {
+  Value key = library_key(expander, name);
+  table_set(&expander->vm->front->libraries->begun, key, as_symbol(key));
+}
+
+// A library is being loaded for as long as a step that ends it is still to come. Those steps are as
+// many as imports are deep, so they are not searched for a library that is new.
 static bool is_being_loaded(Expander *expander, Value name, Value steps) {
   Value key = library_key(expander, name);
+  if (!table_get(&expander->vm->front->libraries->begun, key))
+    return false;
   for (; is_pair(steps); steps = cdr(steps)) {
     StepKind kind = step_kind(car(steps));
     if ((kind == STEP_EXPORT || kind == STEP_REQUIRE) &&
@@ -274,8 +304,8 @@ Value library_load(Expander *expander, Value name, Value rest) {
     raise_unknown_library(expander, name, search.tried);
   SourceId source = source_from_file(vm, search.path, syntax_position(name));
   Environment *environment = environment_create(vm, SEES_PUBLIC);
-  const char *root = root_directory(expander, name);
-  environment->library_root = symbol_name(intern_c(vm, root));
+  environment->library_root = root_source(expander, name);
+  note_begun(expander, name);
   Value path = string_from_c(vm, search.path);
   rest = cons(vm, make_resume_step(vm), rest);
   rest = cons(vm, make_step(vm, STEP_REQUIRE, environment, name, path), rest);
@@ -319,6 +349,7 @@ Environment *library_begin_module(Expander *expander, Value name, Value rest) {
 
 Environment *library_environment(Expander *expander, Value name) {
   const Library *known = find_defined(expander, name);
+  note_begun(expander, name);
   if (known && known->state == LIBRARY_STALE)
     return known->environment;
   bool is_builtin = environment_is_builtin(expander->environment);

@@ -71,7 +71,7 @@ static void export_names(Expander *expander, Items names, bool are_imported) {
     module->exports = exports_create(expander->vm);
   for (size_t i = 0; i < names.count; i++) {
     NamePair name = open_name_pair(expander, names.at[i]);
-    exports_add(expander->vm, module->exports, identifier_symbol(name.outer),
+    exports_add(expander->vm, module, identifier_symbol(name.outer),
                 are_imported ? imported_binding(expander, name.inner)
                              : own_binding(expander, name.inner));
   }
@@ -150,8 +150,7 @@ static Value rename_symbol(Expander *expander, const Interface *interface, Value
   return symbol;
 }
 
-static const Exports *adapt_exports(Expander *expander, const Interface *interface,
-                                    const Exports *all) {
+static Exports *adapt_exports(Expander *expander, const Interface *interface, const Exports *all) {
   Table names = select_names(expander, interface, &all->bindings);
   Value renamer =
       interface->renamer == VALUE_FALSE ? VALUE_FALSE : evaluate_now(expander, interface->renamer);

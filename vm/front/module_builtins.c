@@ -27,10 +27,11 @@ static Environment *interface_of(Vm *vm, Environment *module) {
     module->exports = exports_create(vm);
   Environment *interface = environment_create(vm, SEES_NOTHING);
   interface->exports = module->exports;
+  module->interface = interface->interface = interface;
   environment_import(vm, interface, module->exports);
   if (module->name)
     environment_set_name(vm, interface, module->name);
-  return module->interface = interface->interface = interface;
+  return interface;
 }
 
 BUILTIN(module_public_interface, "module-public-interface", 1, 1, "module",
@@ -41,14 +42,14 @@ BUILTIN(module_public_interface, "module-public-interface", 1, 1, "module",
 CONTROL_BUILTIN(module_use, "module-use!", 2, 2, "module interface",
                 "Imports an interface into a module; or, into a public interface, re-exports it.") {
   Environment *module = environment_argument(vm, argv, 0);
-  const Exports *names = interface_of(vm, environment_argument(vm, argv, 1))->exports;
+  Exports *names = interface_of(vm, environment_argument(vm, argv, 1))->exports;
   if (module->interface != module) {
     environment_import(vm, module, names);
     return VALUE_UNSPECIFIED;
   }
   TABLE_FOR_EACH (entry, &names->bindings)
     if (!table_get(&module->exports->bindings, entry->key))
-      exports_add(vm, module->exports, entry->key, entry->value);
+      exports_add(vm, module, entry->key, entry->value);
   return VALUE_UNSPECIFIED;
 }
 

@@ -15,7 +15,7 @@ enum {
 };
 
 uint32_t printable_char(uint32_t character) {
-  if (character == '\t')
+  if (character == '\t' || character == '\f' || character == '\v')
     return ' ';
   bool acts = uc_is_cntrl(character) || uc_is_property_bidi_control(character);
   return acts ? REPLACEMENT_CHARACTER : character;

@@ -4,7 +4,8 @@
 #include "vm/front/position.h"
 #include "vm/vm.h"
 
-// A space for a tab, U+FFFD for a character that would act on a terminal, and any other as it is.
+// A space for a tab, a vertical tab or a form feed; U+FFFD for another character that would act on
+// a terminal; and any other as it is.
 uint32_t printable_char(uint32_t character);
 
 // A copy in scratch memory with that for each character, and U+FFFD for bytes that are not UTF-8.

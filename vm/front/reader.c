@@ -15,6 +15,7 @@ typedef enum Tail {
   TAIL_NONE,
   TAIL_EXPECTED, // A dot was read,
   TAIL_READ,     // and then a datum.
+  TAIL_ALONE,    // The same, with no item before the dot: as in Guile, (. a) is a.
 } Tail;
 
 // A bracket that waits to be closed, or a prefix that waits for its datum.
@@ -120,13 +121,17 @@ static void add_item(Reader *reader, ListBuilder *items, Value item) {
 }
 
 static void add_tail(Reader *reader, Opening *list, Value tail) {
+  list->tail = list->items.head == VALUE_NULL ? TAIL_ALONE : TAIL_READ;
+  if (list->tail == TAIL_ALONE) {
+    list->items.head = tail;
+    return;
+  }
   if (makes_syntax(reader)) {
     Value content = as_syntax(tail)->content;
     tail = is_pair(content) || content == VALUE_NULL ? content : tail;
   }
   list_finish(&list->items, tail);
   note_slot(reader, &as_pair(list->items.last)->cdr);
-  list->tail = TAIL_READ;
 }
 
 static void add_to_bracket(Reader *reader, Opening *bracket, Value item) {
@@ -146,8 +151,7 @@ static void add_to_bracket(Reader *reader, Opening *bracket, Value item) {
 
 static void read_dot(Reader *reader) {
   Opening *list = innermost(reader);
-  if (!list || list->token.kind != TOKEN_LIST || list->items.head == VALUE_NULL ||
-      list->tail != TAIL_NONE)
+  if (!list || list->token.kind != TOKEN_LIST || list->tail != TAIL_NONE)
     raise_read_error(&reader->lexer, &reader->lexer.token,
                      "a dot may stand only before the last of a list's items");
   list->tail = TAIL_EXPECTED;
@@ -189,6 +193,8 @@ static Value close_bracket(Reader *reader) {
     raise_read_error(lexer, closer, "expected a datum after the dot");
   reader->openings.count--;
   Value content = bracket->items.head;
+  if (bracket->tail == TAIL_ALONE)
+    return content;
   if (bracket->token.kind == TOKEN_VECTOR)
     content = finish_vector(reader, content);
   else if (bracket->token.kind == TOKEN_BYTEVECTOR)
@@ -212,8 +218,10 @@ static Value deliver(Reader *reader, Value datum) {
       return NOTHING;
     }
     reader->openings.count--;
-    if (opening->token.kind == TOKEN_DATUM_COMMENT)
+    if (opening->token.kind == TOKEN_DATUM_COMMENT) {
+      reader->lexer.comments--;
       return NOTHING;
+    }
     datum = opening->token.kind == TOKEN_LABEL ? close_label(reader, opening, datum)
                                                : close_abbreviation(reader, opening, datum);
   }
@@ -241,6 +249,8 @@ static Value read_token(Reader *reader) {
     return end_input(reader);
   case TOKEN_ATOM:
     return deliver(reader, wrap(reader, token->value, token));
+  case TOKEN_LANGUAGE:
+    return deliver(reader, wrap_plain(reader, token->value, token));
   case TOKEN_REFERENCE:
     return deliver(reader, refer_to_label(reader));
   case TOKEN_CLOSE:
@@ -250,6 +260,7 @@ static Value read_token(Reader *reader) {
     return NOTHING;
   default: {
     Value *label = token->kind == TOKEN_LABEL ? open_label(reader) : NULL;
+    reader->lexer.comments += token->kind == TOKEN_DATUM_COMMENT;
     SCRATCH_PUSH(reader->lexer.vm, reader->openings,
                  (Opening){*token, EMPTY_LIST_BUILDER, TAIL_NONE, label});
     return NOTHING;

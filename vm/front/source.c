@@ -4,6 +4,7 @@
 #include "vm/builtins/output_file.h"
 #include "vm/builtins/unicode.h"
 #include "vm/exec/error.h"
+#include "vm/front/encoding.h"
 #include "vm/object/make.h"
 #include "vm/object/memory.h"
 #include "vm/object/scratch_text.h"
@@ -22,12 +23,13 @@ enum {
 
 typedef struct Source {
   char *name;
+  char *path; // Of a file, and absolute; otherwise null.
   const char *text;
   size_t length;
   char *buffer; // The same as `text`, unless the source is built in.
   size_t capacity;
   bool is_builtin;
-  bool is_file;
+  bool had_order_mark;
   bool after_return;         // The last byte appended was a carriage return.
   unsigned include_depth;    // How many `include`s led to it, when it was last read.
   ARRAY(size_t) line_starts; // As far as they have been asked for.
@@ -44,6 +46,7 @@ void sources_create(Vm *vm) {
 
 static void free_source(Source *source) {
   free(source->name);
+  free(source->path);
   free(source->buffer);
   free(source->line_starts.items);
   free(source);
@@ -101,8 +104,10 @@ static void append_text(Source *source, const char *text, size_t length) {
       source->buffer[source->length++] = text[i] == '\r' ? '\n' : text[i];
     source->after_return = text[i] == '\r';
     if (source->length == sizeof byte_order_mark &&
-        memcmp(source->buffer, byte_order_mark, sizeof byte_order_mark) == 0)
+        memcmp(source->buffer, byte_order_mark, sizeof byte_order_mark) == 0) {
       source->length = 0;
+      source->had_order_mark = true;
+    }
   }
 }
 
@@ -127,11 +132,33 @@ static int append_file(Source *source, const char *path) {
   return error;
 }
 
+// Makes the text UTF-8, if it declares another encoding. Returns what is wrong with it, or null.
+static const char *recode(Vm *vm, Source *source) {
+  if (source->had_order_mark) // It was saved again as UTF-8, whatever it says.
+    return NULL;
+  Recoding recoding = recode_as_declared(vm, source->text, source->length);
+  if (!recoding.encoding)
+    return NULL;
+  const char *complaint = NULL;
+  if (recoding.bytes_converted < source->length) {
+    size_t line = 1;
+    for (size_t i = 0; i < recoding.bytes_converted; i++)
+      line += source->text[i] == '\n';
+    complaint =
+        scratch_printf(vm, "the byte 0x%02X in line %zu is not %s, which the file declares",
+                       (uint8_t)source->text[recoding.bytes_converted], line, recoding.encoding);
+  }
+  source->length = 0;
+  append_text(source, recoding.text, recoding.length);
+  free(recoding.text);
+  return complaint;
+}
+
 static SourceId find_same_file(Vm *vm, const Source *wanted) {
   for (SourceId id = (SourceId)vm->sources->all.count; id > 0; id--) {
     const Source *source = source_at(vm, id);
-    if (source->is_file && source->length == wanted->length &&
-        strcmp(source->name, wanted->name) == 0 &&
+    if (source->path && source->length == wanted->length &&
+        strcmp(source->name, wanted->name) == 0 && strcmp(source->path, wanted->path) == 0 &&
         memcmp(source->text, wanted->text, wanted->length) == 0)
       return id;
   }
@@ -154,11 +181,16 @@ SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
                    "cannot read %s: a run may read at most %d source files", path, MAX_SOURCES);
   note_input_file(vm, path);
   Source *source = new_source(path);
-  source->is_file = true;
+  source->path = must_copy_text(absolute_path(vm, path));
   int error = append_file(source, path);
   if (error) {
     free_source(source);
     raise_unreadable(vm, path, wanted_at, error);
+  }
+  const char *complaint = recode(vm, source);
+  if (complaint) {
+    free_source(source);
+    raise_error_at(vm, wanted_at, ERROR_FILE, VALUE_NULL, "cannot read %s: %s", path, complaint);
   }
   SourceId id = find_same_file(vm, source);
   if (!id)
@@ -169,7 +201,14 @@ SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
 }
 
 bool source_is_file(Vm *vm, SourceId source) {
-  return source && source_at(vm, source)->is_file;
+  return source && source_at(vm, source)->path;
+}
+
+const char *source_path(Vm *vm, SourceId id) {
+  if (!source_is_file(vm, id))
+    return source_name(vm, id);
+  const Source *source = source_at(vm, id);
+  return strcmp(absolute_path(vm, source->name), source->path) == 0 ? source->name : source->path;
 }
 
 bool is_source_of(Vm *vm, const char *file, SourceId source) {
@@ -181,14 +220,14 @@ bool is_source_of(Vm *vm, const char *file, SourceId source) {
     return true;
   struct stat a;
   struct stat b;
-  return source_is_file(vm, source) && stat(name, &a) == 0 && stat(file, &b) == 0 &&
-         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+  return source_is_file(vm, source) && stat(source_path(vm, source), &a) == 0 &&
+         stat(file, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 const char *source_directory(Vm *vm, SourceId source) {
   if (!source_is_file(vm, source))
     return "";
-  const char *name = source_at(vm, source)->name;
+  const char *name = source_path(vm, source);
   const char *slash = strrchr(name, '/');
   size_t length = slash ? (size_t)(slash + 1 - name) : 0;
   return memcpy(heap_scratch(vm, length + 1), name, length);

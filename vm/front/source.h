@@ -1,7 +1,8 @@
 // The text of every file that was read, and of the REPL's input, so that positions can be shown.
 //
-// Text is kept as the reader sees it: no byte order mark, and every line ending a line feed.
-// Sources last as long as the VM. Nothing here collects.
+// Text is kept as the reader sees it: converted from any encoding that it declares, with no byte
+// order mark, and every line ending a line feed. Sources last as long as the VM. Nothing here
+// collects.
 #pragma once
 
 #include "vm/front/position.h"
@@ -32,6 +33,10 @@ const char *source_name(Vm *vm, SourceId source);
 
 // Whether its name is the path that it was read from.
 bool source_is_file(Vm *vm, SourceId source);
+
+// A path that leads to its file from the current directory: its name, unless that is relative and
+// the directory has changed since it was read.
+const char *source_path(Vm *vm, SourceId source);
 
 // Whether a file that the user names is that of a source: by the end of its path, as `fibo.scm` is
 // `examples/fibo.scm`, or by being the same file.

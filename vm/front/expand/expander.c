@@ -1,6 +1,7 @@
 // The expander's main loop: macro uses, special forms, variables and calls; and its limits.
 #include "vm/front/expand/expander.h"
 
+#include "vm/builtins/nearest.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/error.h"
 #include "vm/front/expand/forms.h"
@@ -9,6 +10,7 @@
 #include "vm/front/expand/transformer.h"
 #include "vm/front/expand/tree.h"
 #include "vm/front/module.h"
+#include "vm/front/spelling.h"
 #include "vm/front/system.h"
 #include "vm/object/c_stack.h"
 #include "vm/object/scratch_text.h"
@@ -33,12 +35,44 @@ const SpecialForm special_forms[FORM_COUNT] = {
 
 // Errors and limits.
 
+// A pasted character among a form's items may be what makes the form wrong.
+static const char *pasting_hint(Vm *vm, Value syntax) {
+  for (Value items = as_syntax(syntax)->content; is_pair(items); items = cdr(items)) {
+    const char *hint = is_identifier(car(items))
+                           ? lookalike_hint(vm, symbol_name(identifier_symbol(car(items))))
+                           : NULL;
+    if (hint)
+      return hint;
+  }
+  return "";
+}
+
 void raise_syntax_error(Expander *expander, Value syntax, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   const char *message = scratch_vprintf(expander->vm, format, arguments);
   va_end(arguments);
-  raise_error_at(expander->vm, syntax_position(syntax), ERROR_SYNTAX, VALUE_NULL, "%s", message);
+  raise_error_at(expander->vm, syntax_position(syntax), ERROR_SYNTAX, VALUE_NULL, "%s%s", message,
+                 pasting_hint(expander->vm, syntax));
+}
+
+// Raises the error for what is no expression, but might be part of a special form. If it is in a
+// call of an undefined name, then that name is the likelier fault.
+static _Noreturn void raise_not_expression(Expander *expander, Value syntax, const char *message) {
+  Vm *vm = expander->vm;
+  Value operator= expander->doubtful_operator;
+  if (!operator)
+    raise_syntax_error(expander, syntax, "%s", message);
+  Nearest nearest = {.wanted = symbol_name(identifier_symbol(operator))};
+  const char *hint = typography_hint(vm, expander->environment, nearest.wanted);
+  for (size_t i = 0; i < FORM_COUNT; i++)
+    if (special_forms[i].name[0] != '%')
+      nearest_consider(&nearest, special_forms[i].name);
+  if (hint || nearest.name)
+    raise_syntax_error(expander, operator, "unknown keyword %s%s", syntax_text(expander, operator),
+                       hint ? hint : nearest_hint(vm, &nearest));
+  raise_syntax_error(expander, syntax, "%s; it is in a call of %s, which is not defined as a macro",
+                     message, syntax_text(expander, operator));
 }
 
 const char *syntax_text(Expander *expander, Value syntax) {
@@ -193,7 +227,10 @@ const SpecialForm *expand_head(Expander *expander, Value *syntax) {
 }
 
 static _Noreturn void raise_misplaced(Expander *expander, Value syntax, const SpecialForm *form) {
-  raise_syntax_error(expander, syntax, "%s is allowed only %s", form->name, form->usage);
+  bool is_definition = form->splice; // Other splicing forms are expressions too.
+  const char *place = (is_definition ? &special_forms[FORM_DEFINE] : form)->usage;
+  raise_not_expression(expander, syntax,
+                       scratch_printf(expander->vm, "%s is allowed only %s", form->name, place));
 }
 
 // Variables.
@@ -231,6 +268,7 @@ static Ast *expand_variable(Expander *expander, Value identifier) {
   Meaning meaning = resolve_variable(expander, identifier);
   if (meaning.local)
     return local_tree(expander, meaning.local->variable, syntax_position(identifier));
+  expander->undeclared_uses += meaning.binding->kind == BINDING_UNDECLARED;
   return global_tree(expander, AST_GLOBAL, meaning, syntax_position(identifier));
 }
 
@@ -272,12 +310,29 @@ Ast *expand_quote(Expander *expander, const Use *use) {
   return constant_tree(expander, syntax_to_datum(expander->vm, use->operands.at[0]), use->position);
 }
 
+// A call usually finds its global operator unbound only after its operands have run. If those too
+// have undefined names, as in (defin (f x) x), the operator is checked first so that it is blamed.
 static Ast *expand_call(Expander *expander, Value syntax) {
-  Items items = open_list(expander, syntax, "a call without a dot");
+  Value tail;
+  Items items = open_dotted_list(expander, syntax, &tail);
+  if (tail != VALUE_NULL)
+    raise_not_expression(expander, syntax,
+                         scratch_printf(expander->vm, "expected a call without a dot, got %s",
+                                        syntax_text(expander, syntax)));
   if (items.count == 0)
-    raise_syntax_error(expander, syntax, "() is not an expression; the empty list is '()");
-  Ast **trees = expand_each(expander, items);
-  return call_tree(expander, trees[0], syntax_position(syntax), items.count - 1, trees + 1);
+    raise_not_expression(expander, syntax, "() is not an expression; the empty list is '()");
+  size_t before = expander->undeclared_uses;
+  Ast *procedure = expand(expander, items.at[0]);
+  size_t with_operator = expander->undeclared_uses;
+  bool is_doubtful = is_identifier(items.at[0]) && with_operator > before;
+  Value outer = expander->doubtful_operator;
+  if (is_doubtful && !outer)
+    expander->doubtful_operator = items.at[0];
+  Ast **arguments = expand_each(expander, items_from(items, 1));
+  expander->doubtful_operator = outer;
+  Ast *call = call_tree(expander, procedure, syntax_position(syntax), items.count - 1, arguments);
+  call->call.checks_first = is_doubtful && expander->undeclared_uses > with_operator;
+  return call;
 }
 
 static Ast *expand_special(Expander *expander, const SpecialForm *form, Value syntax) {
@@ -288,8 +343,7 @@ static Ast *expand_special(Expander *expander, const SpecialForm *form, Value sy
     return form->expand(expander, &use);
   if (form->id == FORM_DEFINE_VALUES || form->id == FORM_DEFINE_ONCE ||
       form->id == FORM_DEFINE_RECORD_TYPE)
-    raise_syntax_error(expander, syntax, "%s is allowed only %s", form->name,
-                       special_forms[FORM_DEFINE].usage);
+    raise_misplaced(expander, syntax, form);
   Value forms = make_syntax(expander->vm, form->splice(expander, &use), use.position);
   return expand_sequence(expander, open_list(expander, forms, "forms"), use.position);
 }

@@ -24,6 +24,11 @@ typedef struct Expander {
 
   struct Override *overrides; // What `syntax-parameterize` has put in force; see scope.h.
 
+  // While the operands of a call are expanded, whose operator is a name that nothing defines: the
+  // outermost such name. Otherwise zero. It may be a misspelt keyword, or a macro not imported.
+  Value doubtful_operator;
+  size_t undeclared_uses; // How many references to such names there have been.
+
   uint32_t nesting;
   size_t work;
 } Expander;

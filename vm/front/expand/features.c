@@ -173,6 +173,6 @@ Value splice_include_from_path(Expander *expander, const Use *use) {
 Ast *expand_current_filename(Expander *expander, const Use *use) {
   Vm *vm = expander->vm;
   char *path = SCRATCH(vm, char, PATH_MAX);
-  bool is_file = realpath(source_name(vm, position_source(use->position)), path);
+  bool is_file = realpath(source_path(vm, position_source(use->position)), path);
   return constant_tree(expander, is_file ? string_from_c(vm, path) : VALUE_FALSE, use->position);
 }
