@@ -24,7 +24,7 @@
 (define tables (objects (lambda (i) (make-hash-table))))
 (define types (objects (lambda (i) (record-constructor (make-record-type 'same '())))))
 
-;; Files each key that `make` gives, and finds, changes and removes it by an equal one from `remake`.
+;; Files each key that `make` gives, and finds, changes and removes it by one from `remake`.
 (define (works? make remake)
   (let ((table (make-hash-table))
         (numbers (iota count)))

@@ -15,7 +15,8 @@
 (define parameter (make-parameter 1))
 (define its-fluid (parameter-fluid parameter))
 (gc)
-(show (eq? its-fluid (parameter-fluid parameter)) (eq? fluid (parameter-fluid (fluid->parameter fluid))))
+(show (eq? its-fluid (parameter-fluid parameter))
+      (eq? fluid (parameter-fluid (fluid->parameter fluid))))
 ;=> (#t #t)
 
 (show (make-list 2)) ;=> ((() ()))
@@ -24,6 +25,8 @@
 (define port (open-input-string "a\rb\r\nc\rd\ne\r"))
 (let* ((first (read-line port)) (second (get-line port)) (third (read-line port 'trim)))
   (show first second third)) ;=> ("a\rb\r" "c\rd" "e\r")
+(let* ((first (close-port port)) (second (close-port port)))
+  (show first second)) ;=> (#t #f)
 
 ;; A thrown exception that is added to keeps its key and arguments.
 (define (annotated thunk)

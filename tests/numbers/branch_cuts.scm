@@ -15,7 +15,8 @@
 (show-rounded (expt -4.0-0.0i 0.5) (/ (sqrt (make-rectangular (expt 10 401) 1)) 1e200))
 ;=> (0.0-2.0i 3.162+0.0i)
 
-(show-rounded (asin 2) (asin -2) (asin 2.0+0.0i) (acos 2) (acos -2) (atan 0.0+2.0i) (atan -0.0+2.0i))
+(show-rounded (asin 2) (asin -2) (asin 2.0+0.0i) (acos 2) (acos -2)
+              (atan 0.0+2.0i) (atan -0.0+2.0i))
 ;=> (1.571-1.317i -1.571+1.317i 1.571+1.317i 0.0+1.317i 3.142-1.317i 1.571+0.549i -1.571+0.549i)
 (show-rounded (acosh 0.5) (acosh -2) (atanh 2) (atanh -2) (atanh 1) (asinh +2i) (sinh +i) (cosh +i))
 ;=> (0.0+1.047i 1.317+3.142i 0.549+1.571i -0.549+1.571i +inf.0 1.317+1.571i 0.0+0.841i 0.54+0.0i)

@@ -48,7 +48,13 @@ BUILTIN(is_output_port_open, "output-port-open?", 1, 1, "port",
     return VALUE_UNSPECIFIED;                                                 \
   }
 
-PORT_CLOSER(close_port, "close-port", 0, "a port")
+BUILTIN(close_port, "close-port", 1, 1, "port", "Closes a port, and says whether it was open.") {
+  Port *port = any_port_argument(vm, argv, 0, "a port");
+  bool was_open = port->flags & PORT_OPEN;
+  port_close(vm, port);
+  return make_boolean(was_open);
+}
+
 PORT_CLOSER(close_input_port, "close-input-port", PORT_INPUT, "an input port")
 PORT_CLOSER(close_output_port, "close-output-port", PORT_OUTPUT, "an output port")
 
