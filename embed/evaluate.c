@@ -9,12 +9,33 @@ typedef struct Text {
   const char *name;
 } Text;
 
+static bool source_holds(Vm *vm, SourceId source, const char *name, const char *text) {
+  size_t length;
+  const char *held = source_text(vm, source, &length);
+  return strncmp(held, text, length) == 0 && strnlen(text, length + 1) == length &&
+         strcmp(source_name(vm, source), name) == 0;
+}
+
+// A source lasts as long as the VM, so text that the host evaluates again and again gets only one.
+static SourceId source_for(sonde_vm *guest, const char *name, const char *text) {
+  SourceId *recent = guest->recent_sources;
+  size_t index = 0;
+  while (index < RECENT_SOURCE_COUNT - 1 && recent[index] &&
+         !source_holds(guest->vm, recent[index], name, text))
+    index++;
+  SourceId source = recent[index];
+  if (!source || !source_holds(guest->vm, source, name, text)) {
+    source = source_create(guest->vm, name);
+    source_append(guest->vm, source, text, strlen(text));
+  }
+  memmove(recent + 1, recent, index * sizeof *recent);
+  return recent[0] = source;
+}
+
 static Value evaluate(sonde_vm *guest, Vm *vm, void *context) {
   const Text *text = context;
   require_pointer(guest, text->text, "text to evaluate");
-  SourceId source = source_create(vm, text->name ? text->name : "<host>");
-  source_append(vm, source, text->text, strlen(text->text));
-  Cursor cursor = source_start(source);
+  Cursor cursor = source_start(source_for(guest, text->name ? text->name : "<host>", text->text));
   Value result = VALUE_UNSPECIFIED;
   for (Value form = read_syntax(vm, &cursor); form != VALUE_EOF; form = read_syntax(vm, &cursor))
     result = vm_propagate(vm, vm_call(vm, front_compile(vm, form), 0, NULL));
@@ -22,7 +43,7 @@ static Value evaluate(sonde_vm *guest, Vm *vm, void *context) {
 }
 
 sonde_value *sonde_eval(sonde_vm *vm, const char *text, const char *name) {
-  return guest_run(vm, evaluate, &(Text){text, name});
+  return guest_make(vm, evaluate, &(Text){text, name});
 }
 
 static Value load(sonde_vm *guest, Vm *vm, void *path) {

@@ -29,6 +29,10 @@ typedef struct Scope {
   char *message;   // That of `failure`, once it has been asked for.
 } Scope;
 
+enum {
+  RECENT_SOURCE_COUNT = 256
+};
+
 struct sonde_vm {
   Vm *vm;
   pthread_t thread;
@@ -41,6 +45,7 @@ struct sonde_vm {
   bool keeps_failure; // The error that is being raised only follows from the last failure.
   bool is_broken;     // Then `scope` and the links of handles mean nothing.
   Fatality fatality;
+  SourceId recent_sources[RECENT_SOURCE_COUNT]; // Of sonde_eval(), latest first, and then zeros.
   locale_t own_locale;
   locale_t host_locale;
 };
@@ -60,7 +65,10 @@ void guest_break(sonde_vm *guest);
 // Gives a new handle to the task's value; or notes the failure and gives null.
 sonde_value *guest_run(sonde_vm *guest, Task *task, void *context);
 
-// The same for a task whose value is not wanted.
+// The same for a task that allocates and may run no Scheme code. It first collects, if that is due.
+sonde_value *guest_make(sonde_vm *guest, Task *task, const void *context);
+
+// As guest_run(), for a task whose value is not wanted.
 bool guest_try(sonde_vm *guest, Task *task, void *context);
 
 // From inside the VM, runs the host's code. If that breaks the VM, this does not return.

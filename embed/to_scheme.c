@@ -18,7 +18,7 @@ static Value make_within_limit(sonde_vm *guest, Vm *vm, void *context) {
   return making->make(guest, vm, making->context);
 }
 
-static sonde_value *make(sonde_vm *guest, Task *task, const void *context) {
+sonde_value *guest_make(sonde_vm *guest, Task *task, const void *context) {
   return guest_run(guest, make_within_limit, &(Making){task, (void *)context});
 }
 
@@ -39,7 +39,7 @@ static Value integer(UNUSED sonde_vm *guest, Vm *vm, void *number) {
 }
 
 sonde_value *sonde_integer(sonde_vm *vm, int64_t number) {
-  return make(vm, integer, &number);
+  return guest_make(vm, integer, &number);
 }
 
 static Value real(UNUSED sonde_vm *guest, Vm *vm, void *number) {
@@ -47,7 +47,7 @@ static Value real(UNUSED sonde_vm *guest, Vm *vm, void *number) {
 }
 
 sonde_value *sonde_real(sonde_vm *vm, double number) {
-  return make(vm, real, &number);
+  return guest_make(vm, real, &number);
 }
 
 typedef struct Array {
@@ -70,7 +70,7 @@ static Value string(sonde_vm *guest, Vm *vm, void *context) {
 }
 
 sonde_value *sonde_string(sonde_vm *vm, const char *text, size_t length) {
-  return make(vm, string, &(Array){text, length});
+  return guest_make(vm, string, &(Array){text, length});
 }
 
 // Going through a string mends bytes that are not UTF-8.
@@ -84,7 +84,7 @@ static Value symbol(sonde_vm *guest, UNUSED Vm *vm, void *name) {
 }
 
 sonde_value *sonde_symbol(sonde_vm *vm, const char *name) {
-  return make(vm, symbol, name);
+  return guest_make(vm, symbol, name);
 }
 
 static Value bytevector(sonde_vm *guest, Vm *vm, void *context) {
@@ -96,7 +96,7 @@ static Value bytevector(sonde_vm *guest, Vm *vm, void *context) {
 }
 
 sonde_value *sonde_bytevector(sonde_vm *vm, const void *bytes, size_t length) {
-  return make(vm, bytevector, &(Array){bytes, length});
+  return guest_make(vm, bytevector, &(Array){bytes, length});
 }
 
 static Value pointer(UNUSED sonde_vm *guest, Vm *vm, void *address) {
@@ -104,7 +104,7 @@ static Value pointer(UNUSED sonde_vm *guest, Vm *vm, void *address) {
 }
 
 sonde_value *sonde_pointer(sonde_vm *vm, void *address) {
-  return make(vm, pointer, address);
+  return guest_make(vm, pointer, address);
 }
 
 static Value list(sonde_vm *guest, Vm *vm, void *context) {
@@ -113,5 +113,5 @@ static Value list(sonde_vm *guest, Vm *vm, void *context) {
 }
 
 sonde_value *sonde_list(sonde_vm *vm, size_t count, sonde_value *const *items) {
-  return make(vm, list, &(Array){items, count});
+  return guest_make(vm, list, &(Array){items, count});
 }

@@ -223,14 +223,37 @@ static void profiles_a_call(void **state) {
   assert_fails(vm, sonde_profile(vm, eval(vm, "exit"), NULL), SONDE_EXITED, "status 0");
 }
 
+// A VM has room for 2^20 texts.
+static void evaluates_the_same_texts_without_end(void **state) {
+  sonde_vm *vm = *state;
+  for (int i = 0; i <= 1 << 20; i++) {
+    sonde_value *result = sonde_eval(vm, i % 2 ? "" : " ", NULL);
+    assert_non_null(result);
+    sonde_release(vm, result);
+  }
+  assert_fails(vm, sonde_eval(vm, "(car 1)", "one"), SONDE_ERROR, "one:1:1");
+  assert_fails(vm, sonde_eval(vm, "(car 1)", "two"), SONDE_ERROR, "two:1:1");
+  assert_gives(vm, "12", "12");
+  assert_gives(vm, "1", "1");
+  assert_gives(vm, "123", "123");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, create, destroy)
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TEST(refuses_wrong_settings),  TEST(exchanges_values), TEST(collects_what_the_host_lets_go),
-      TEST(survives_each_failure),   TEST(refuses_misuse),   TEST(passes_through_the_host),
-      TEST(survives_each_failure),   TEST(calls_the_host),   TEST(passes_through_the_host),
-      TEST(attaches_filtered_hooks), TEST(profiles_a_call),
+      TEST(refuses_wrong_settings),
+      TEST(exchanges_values),
+      TEST(collects_what_the_host_lets_go),
+      TEST(survives_each_failure),
+      TEST(refuses_misuse),
+      TEST(passes_through_the_host),
+      TEST(survives_each_failure),
+      TEST(calls_the_host),
+      TEST(passes_through_the_host),
+      TEST(attaches_filtered_hooks),
+      TEST(profiles_a_call),
+      TEST(evaluates_the_same_texts_without_end),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
