@@ -120,8 +120,10 @@ static Value make_copy(sonde_vm *guest, UNUSED Vm *vm, void *context) {
 
 static const char *copy_of(sonde_vm *guest, Spelling *spell, sonde_value *handle, size_t *length) {
   Copying copying = {spell, handle, 0};
-  if (!guest_try(guest, make_copy, &copying))
+  sonde_value *done = guest_make(guest, make_copy, &copying);
+  if (!done)
     return NULL;
+  sonde_release(guest, done);
   if (length)
     *length = copying.length;
   return handle->copy;

@@ -68,6 +68,9 @@ static void collects_what_the_host_lets_go(void **state) {
     assert_non_null(value);
     sonde_release(vm, value);
   }
+  sonde_value *text = eval(vm, "(make-string 50000 #\\a)");
+  for (int i = 0; i < 1000; i++)
+    assert_non_null(sonde_write(vm, text, NULL));
   while (sonde_bytevector(vm, bytes, sizeof bytes))
     continue;
   assert_int_equal(sonde_last_status(vm), SONDE_LIMIT);
