@@ -204,11 +204,11 @@ bool source_is_file(Vm *vm, SourceId source) {
   return source && source_at(vm, source)->path;
 }
 
-const char *source_path(Vm *vm, SourceId id) {
-  if (!source_is_file(vm, id))
-    return source_name(vm, id);
-  const Source *source = source_at(vm, id);
-  return strcmp(absolute_path(vm, source->name), source->path) == 0 ? source->name : source->path;
+const char *source_path(Vm *vm, SourceId source) {
+  if (!source_is_file(vm, source))
+    return source_name(vm, source);
+  const Source *file = source_at(vm, source);
+  return strcmp(absolute_path(vm, file->name), file->path) == 0 ? file->name : file->path;
 }
 
 bool is_source_of(Vm *vm, const char *file, SourceId source) {

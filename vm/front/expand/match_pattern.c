@@ -99,10 +99,10 @@ static const Place *match_each(Matcher *matcher, Value pattern, const Place *lis
   next[0] = CALL(matcher, "cdr", local(matcher, variables[0]));
   loop->let.values[1] = count;
   next[1] = CALL(matcher, "-", local(matcher, variables[1]), number(matcher, 1));
-  for (size_t i = 2; i < loop->let.count; i++) {
-    loop->let.values[i] = constant(matcher, VALUE_NULL);
-    next[i] = CALL(matcher, "cons", at(matcher, branch.captures.items[i - 2].place),
-                   local(matcher, variables[i]));
+  for (size_t i = 0; i < branch.captures.count; i++) {
+    loop->let.values[2 + i] = constant(matcher, VALUE_NULL);
+    next[2 + i] = CALL(matcher, "cons", at(matcher, branch.captures.items[i].place),
+                       local(matcher, variables[2 + i]));
   }
   Ast *step =
       let_one_tree(expander, item->variable, CALL(matcher, "car", local(matcher, variables[0])),
@@ -110,9 +110,9 @@ static const Place *match_each(Matcher *matcher, Value pattern, const Place *lis
   Ast *is_done = CALL(matcher, "eq?", local(matcher, variables[1]), number(matcher, 0));
   loop->let.body = if_tree(expander, is_done, NULL, step, matcher->position);
   extend(matcher, loop, &loop->let.body->branch.consequent);
-  for (size_t i = 2; i < loop->let.count; i++)
-    capture_variable(matcher, branch.captures.items[i - 2].identifier,
-                     hold(matcher, CALL(matcher, "reverse", local(matcher, variables[i]))));
+  for (size_t i = 0; i < branch.captures.count; i++)
+    capture_variable(matcher, branch.captures.items[i].identifier,
+                     hold(matcher, CALL(matcher, "reverse", local(matcher, variables[2 + i]))));
   return hold(matcher, local(matcher, variables[0]));
 }
 
