@@ -59,6 +59,9 @@ class SavedFiles(unittest.TestCase):
             ("; vim: set encoding=shift_jis\n", "shift_jis", "表"),
             (";; coding: iso-8859-1\n", "utf-8-sig", "café"),
             (";; Huffman coding: trees\n", "utf-8", "café"),
+            (";; The data's encoding: UTF-16\n", "utf-8", "café"),
+            ('#!/usr/bin/env sonde\n"coding: iso-8859-1"\n', "utf-8", "café"),
+            ("#!/bin/sh\n# coding: iso-8859-1\n!#\n", "latin-1", "café"),
             (";; decoding: ascii\n", "utf-8", "café"),
             ('"coding: iso-8859-1"\n', "utf-8", "café"),
         ]:

@@ -11,18 +11,18 @@
 
 enum {
   SEARCHED_BYTES = 500,
-  NAME_GROUP = 4, // Of the pattern in declared_encoding().
+  NAME_GROUP = 3, // Of the pattern in declared_encoding().
 };
 
-// The name after `coding:` or `encoding:` in a `;` comment or in a script's header; or null.
+// The name after `coding:` or `encoding:` in a `;` comment, in Emacs's `-*-` line, or in a line of
+// a script's header that starts with `#`; or null.
 static const char *declared_encoding(Vm *vm, const char *bytes, size_t length) {
-  static const char pattern[] =
-      "(;[^\n]*|^#!([^!]|![^#])*)\\<(en)?coding[:=][ \t]*([-_.[:alnum:]]+)";
+  static const char pattern[] = "(;|-\\*-|^#).*\\<(en)?coding[:=][ \t]*([-_.[:alnum:]]+)";
   const char *head =
       scratch_printf(vm, "%.*s", (int)(length < SEARCHED_BYTES ? length : SEARCHED_BYTES), bytes);
   regex_t regex;
   // Few files have the word, and the others are spared compiling the pattern.
-  if (!strstr(head, "coding") || regcomp(&regex, pattern, REG_EXTENDED) != 0)
+  if (!strstr(head, "coding") || regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE) != 0)
     return NULL;
   regmatch_t groups[NAME_GROUP + 1];
   bool is_declared = regexec(&regex, head, COUNT_OF(groups), groups, 0) == 0;
@@ -33,10 +33,11 @@ static const char *declared_encoding(Vm *vm, const char *bytes, size_t length) {
 }
 
 // UTF-8 is left to the reader, which lets any byte pass in a comment. A name that the system does
-// not know declares nothing, since it may be prose: `;; Huffman coding: trees`.
+// not know is prose, as in `;; Huffman coding: trees`. So is UTF-16 or UTF-32, in which the
+// comment itself could not have been read.
 Recoding recode_as_declared(Vm *vm, const char *bytes, size_t length) {
   const char *encoding = declared_encoding(vm, bytes, length);
-  if (!encoding || strcasecmp(encoding, "utf-8") == 0)
+  if (!encoding || strncasecmp(encoding, "utf", strlen("utf")) == 0)
     return (Recoding){0};
   iconv_t converter = iconv_open("UTF-8", encoding);
   if ((intptr_t)converter == -1)
