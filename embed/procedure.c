@@ -2,6 +2,7 @@
 #include "embed/guest.h"
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/foreign/call.h"
+#include "vm/exec/values.h"
 #include "vm/front/front.h"
 
 // The procedure's one free variable is a bytevector that holds this.
@@ -59,7 +60,7 @@ BUILTIN_BODY(call_host) {
   Value value = has_value ? activation.result->value : VALUE_FALSE;
   scope_end(guest);
   if (has_value)
-    return value;
+    return give_result(vm, value);
   if (activation.result)
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "it returned a released value, or another VM's");
   if (scope.failure.kind == OUTCOME_RETURNED)

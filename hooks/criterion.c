@@ -192,5 +192,5 @@ bool criterion_holds(Vm *vm, Value criterion, HookKind event) {
   if (has_failed && as_criterion(testing->criterion)->has_warned == VALUE_FALSE)
     vm_protect(vm, warn_of_error, &outcome);
   testing->criterion = testing->arguments = VALUE_FALSE;
-  return !has_failed && hooks_check(vm, outcome) && outcome.value != VALUE_FALSE;
+  return !has_failed && hooks_check(vm, outcome) && first_result(outcome.value) != VALUE_FALSE;
 }

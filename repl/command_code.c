@@ -40,7 +40,7 @@ const Command expand_command = {
 };
 
 static const Code *evaluate_procedure(Vm *vm, Value thunk, Position place, const char *verb) {
-  Value procedure = vm_propagate(vm, vm_call(vm, thunk, 0, NULL));
+  Value procedure = first_result(vm_propagate(vm, vm_call(vm, thunk, 0, NULL)));
   if (!is_procedure(procedure))
     raise_error_at(vm, place, ERROR_WRONG_TYPE, LIST(vm, procedure),
                    "expected a procedure to %s, got", verb);

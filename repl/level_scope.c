@@ -89,7 +89,7 @@ Value level_compile(Vm *vm, Value form) {
 }
 
 Value level_evaluate(Vm *vm, Value form) {
-  return vm_propagate(vm, vm_call(vm, level_compile(vm, form), 0, NULL));
+  return first_result(vm_propagate(vm, vm_call(vm, level_compile(vm, form), 0, NULL)));
 }
 
 Value level_variables(Vm *vm) {

@@ -90,6 +90,8 @@ struct Vm {
   uintptr_t code_base;       // Return addresses count from here;
   const struct Site **sites; // this describes the frame that each returns to.
 
+  unsigned collection_bans; // See ban_collection() in heap.h.
+
   struct Run *run; // The innermost vm_call().
   int64_t run_count;
   size_t reserved_bytes;

@@ -3,11 +3,10 @@
 ;; The trace runs while control is inside the thunk, however it comes and goes. An escape runs
 ;; the `after` thunk before it jumps, so the trace stays just long enough to show it.
 (define (%run-traced trace thunk)
-  (let ((result (dynamic-wind (lambda () (%trace-start trace))
+  (%values-then (dynamic-wind (lambda () (%trace-start trace))
                               thunk
-                              (lambda () (%trace-leave trace)))))
-    (%trace-stop trace)
-    result))
+                              (lambda () (%trace-leave trace)))
+    (%trace-stop trace)))
 
 (define (%gather-trace trace thunk)
   (%run-traced trace thunk)
@@ -16,4 +15,4 @@
 (define-syntax with-trace
   (syntax-rules ()
     ((_ (option ...) body1 body ...)
-     (call-with-trace (lambda () body1 body ...) option ...))))
+     (%in-frame (call-with-trace (lambda () body1 body ...) option ...)))))

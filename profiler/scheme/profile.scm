@@ -8,14 +8,12 @@
 
 ;; The same, with a frame that stays, to be a profile's boundary.
 (define (%repeat-above times thunk)
-  (let ((result (%repeat-call times thunk)))
-    result))
+  (%in-frame (%repeat-call times thunk)))
 
-;; The profile holds what runs above this procedure's frame. `result` may stand for several values.
+;; The profile holds what runs above this procedure's frame.
 (define (%profile-boundary run times thunk)
-  (let ((result (%repeat-call times thunk)))
-    (%profile-finish run)
-    result))
+  (%values-then (%repeat-call times thunk)
+    (%profile-finish run)))
 
 ;; No C frame stands between the thunk and its caller, so handlers and continuations cross freely.
 (define (%run-profiled run times thunk)
@@ -26,16 +24,14 @@
 (define-syntax with-profile
   (syntax-rules ()
     ((_ (option ...) body1 body ...)
-     (call-with-profile (lambda () body1 body ...) option ...))))
+     (%in-frame (call-with-profile (lambda () body1 body ...) option ...)))))
 
-;; `result` may stand for several values.
 (define-syntax with-zone
   (syntax-rules ()
     ((_ name body1 body ...)
      (begin (%enter-zone name)
-            (let ((result (let () body1 body ...)))
-              (%leave-zone)
-              result)))))
+            (%values-then (let () body1 body ...)
+              (%leave-zone))))))
 
 ;; As text, a query has places for its errors to point at.
 (define (%profile:profile-query profile query)

@@ -36,7 +36,8 @@ static const char *const harmless[] = {
     "@(open-@(in|out)put-string|get-output-string|@(in|out)put-port*|port[?]|port-column)",
     "@(display|write|write-@(char|string)|newline|flush-output-port|%port-parameter)",
     // Control and errors.
-    "@(apply|values|%apply-values|%spread-values|call-with-current-continuation|%throw|%leave)",
+    "@(apply|values|%apply-values|%spread-values|%give-values)",
+    "@(call-with-current-continuation|%throw|%leave)",
     "%?(set-|outer-)@(winders|handlers|parameters)?(!)",
     "%@(make-parameter|parameter-converter|?(un)bind-parameter|abort-marker|s?(p)lice-frames)",
     "@(raise|error|error-object*|throw|scm-error|exception-@(kind|args)|%condition-text)",

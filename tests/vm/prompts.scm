@@ -41,3 +41,24 @@
 (show (let/ec outer (let/ec inner (outer 'outer)) 'inner)) ;=> outer
 (show (guard (e (#t (error-object-message e))) (abort-to-prompt 'missing)))
 ;=> "abort to an unknown prompt:"
+
+;; A handler that aborts and is resumed does not outlive its extent.
+(show (with-exception-handler (lambda (e) 'outer)
+        (lambda ()
+          (with-exception-handler (lambda (e) (if (eq? e 'ask) (abort-to-prompt 't) 'inner))
+            (lambda () (call-with-prompt 't (lambda () (raise-continuable 'ask)) (lambda (k) (k 1)))))
+          (raise-continuable 'later))))
+;=> outer
+
+;; Once it is resumed, it is still hidden from itself.
+(show (with-exception-handler (lambda (e) (list 'outer e))
+        (lambda ()
+          (with-exception-handler (lambda (e) (raise-continuable (abort-to-prompt 't)))
+            (lambda () (call-with-prompt 't (lambda () (raise-continuable 'ask)) (lambda (k) (k 1))))))))
+;=> (outer 1)
+
+;; Where a continuation is resumed inside itself, each copy of its `guard` has its own prompt.
+(define guarded
+  (suspend (lambda () (list (guard (e ((begin (set-car! e (+ (car e) 1)) (= (car e) 2)) 'second))
+                              ((abort-to-prompt tag)))))))
+(show (guarded (lambda () (guarded (lambda () (raise (list 0))))))) ;=> (second)

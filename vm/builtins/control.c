@@ -1,6 +1,7 @@
 // Applying procedures, multiple values, and the dynamic state that control.scm builds on.
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/foreign/call.h"
+#include "vm/exec/values.h"
 
 BUILTIN(is_procedure, "procedure?", 1, 1, "object", "Whether it can be called.") {
   return make_boolean(is_procedure(argv[0]));
@@ -20,7 +21,12 @@ CONTROL_BUILTIN(apply, "apply", 2, MANY, "procedure argument ... list",
 }
 
 BUILTIN(values, "values", 0, MANY, "object ...", "Returns all its arguments.") {
-  return make_values(vm, argc, argv);
+  return give_values(vm, argc, argv);
+}
+
+BUILTIN(give_values, "%give-values", 1, 1, "result",
+        "Returns the values that a result of %keep-values stands for.") {
+  return give_result(vm, argv[0]);
 }
 
 CONTROL_BUILTIN(apply_values, "%apply-values", 2, 2, "procedure result",

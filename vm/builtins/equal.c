@@ -146,7 +146,7 @@ bool is_equal(Vm *vm, Value a, Value b) {
 }
 
 BUILTIN(is_eq, "eq?", 2, 2, "a b", "Whether the two are the same object.") {
-  return make_boolean(argv[0] == argv[1]);
+  return make_boolean(is_eq(argv[0], argv[1]));
 }
 
 BUILTIN(is_eqv, "eqv?", 2, 2, "a b", "Whether the two are the same object or the same number.") {

@@ -104,7 +104,8 @@ static bool is_hashed_by_contents(Value value, Equivalence equivalence) {
   if (equivalence == BY_EQUAL && (is_structure(value) || is_string(value) || is_bytevector(value) ||
                                   is_foreign_pointer(value)))
     return true;
-  return !is_pointer(value) || is_keyword(value) || (equivalence != BY_EQ && is_number(value));
+  return !is_pointer(value) || is_keyword(value) || is_boxed_flonum(value) ||
+         (equivalence != BY_EQ && is_number(value));
 }
 
 Hash hash_slowly(Value value, Equivalence equivalence) {

@@ -174,10 +174,10 @@ static __attribute__((noinline)) Lookup find_slowly(Vm *vm, HashTable *table, Va
 // A search by identity calls nothing, and so saves no registers.
 Lookup hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence) {
   size_t rivals = 0;
-  if (!table_has(table, TABLE_WEAK_KEYS) &&
-      (equivalence == BY_EQ || hash.moves || is_fixnum(key) || is_symbol(key)))
+  if (!table_has(table, TABLE_WEAK_KEYS) && (hash.moves || is_fixnum(key) || is_symbol(key) ||
+                                             (equivalence == BY_EQ && !is_boxed_flonum(key))))
     return (Lookup){find(vm, table, key, hash, BY_EQ, &rivals), hash};
-  return find_slowly(vm, table, key, hash, equivalence);
+  return find_slowly(vm, table, key, hash, is_boxed_flonum(key) ? BY_EQV : equivalence);
 }
 
 Value hash_table_candidates(Vm *vm, HashTable *table, Hash hash) {

@@ -256,7 +256,7 @@ BUILTIN(list_set, "list-set!", 3, 3, "list index object", "Replaces an element."
 
 // Searching argv[1] for argv[0].
 
-static inline bool is_eq(Value a, Value b) {
+static inline bool is_same_word(Value a, Value b) {
   return a == b;
 }
 
@@ -288,17 +288,17 @@ static inline Value find_entry(Vm *vm, const Value *argv, bool (*same)(Value, Va
 }
 
 BUILTIN(memq, "memq", 2, 2, "object list", "The first tail that starts with the object, or #f.") {
-  return find_member(vm, argv, is_eq);
+  return find_member(vm, argv, is_boxed_flonum(argv[0]) ? is_eq : is_same_word);
 }
 
 BUILTIN(memv, "memv", 2, 2, "object list", "As memq, but compares with eqv?.") {
-  return is_unique(argv[0]) ? find_member(vm, argv, is_eq) : find_member(vm, argv, is_eqv);
+  return is_unique(argv[0]) ? find_member(vm, argv, is_same_word) : find_member(vm, argv, is_eqv);
 }
 
 BUILTIN(assq, "assq", 2, 2, "key alist", "The first pair whose car is the key, or #f.") {
-  return find_entry(vm, argv, is_eq);
+  return find_entry(vm, argv, is_boxed_flonum(argv[0]) ? is_eq : is_same_word);
 }
 
 BUILTIN(assv, "assv", 2, 2, "key alist", "As assq, but compares with eqv?.") {
-  return is_unique(argv[0]) ? find_entry(vm, argv, is_eq) : find_entry(vm, argv, is_eqv);
+  return is_unique(argv[0]) ? find_entry(vm, argv, is_same_word) : find_entry(vm, argv, is_eqv);
 }

@@ -76,7 +76,7 @@ Value throw_to_continuation(Vm *vm, Value continuation, Value result, TransferCa
   }
   vm->result = result;
   transfer_control(vm, target->frames, target->dynamic, cause);
-  return vm->result;
+  return give_result(vm, vm->result);
 }
 
 CONTROL_BUILTIN(call_cc, "call-with-current-continuation", 1, 1, "procedure",

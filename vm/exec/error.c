@@ -33,6 +33,14 @@ Value make_error(Vm *vm, ErrorKind kind, Value message, Value irritants) {
   return tag_object(error);
 }
 
+// A vector among the handlers is a mask, which starts with those in force; see control.scm.
+bool has_exception_handler(const Vm *vm) {
+  Value handlers = vm->dynamic.handlers;
+  while (is_pair(handlers) && is_vector(car(handlers)))
+    handlers = as_vector(car(handlers))->items[0];
+  return is_pair(handlers);
+}
+
 void raise_value(Vm *vm, Value condition) {
   vm->result = condition;
   run_continue(vm, STEP_RAISE);

@@ -35,6 +35,9 @@ _Noreturn void raise_error_at(Vm *vm, Position position, ErrorKind kind, Value i
 // "car: expected a pair as argument 1, got 5". `index` counts from 0; `expected` has its article.
 _Noreturn void raise_wrong_type(Vm *vm, size_t index, Value value, const char *expected);
 
+// Whether a raise here would find a handler.
+bool has_exception_handler(const Vm *vm);
+
 // As `raise` does.
 _Noreturn void raise_value(Vm *vm, Value condition);
 

@@ -89,7 +89,11 @@ static inline void pass_arguments(Value *arguments, const Word *pc, Value *regis
 
 static inline Value call_builtin(Vm *vm, Code *code) {
   vm->callee = code;
+  if (!code->builtin->control)
+    ban_collection(vm);
   Value result = code->builtin->function(vm, vm->argument_count, vm->arguments);
+  if (!code->builtin->control)
+    allow_collection(vm);
   vm->callee = NULL;
   return result;
 }

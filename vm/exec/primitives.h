@@ -44,7 +44,7 @@
   X(IS_SYMBOL, "symbol?", 1, true, is_symbol(A))                                             \
   X(IS_VECTOR, "vector?", 1, true, is_vector(A))                                             \
   X(IS_RECORD, "record predicate", 1, STILL(IS_RECORD), record_procedure_accepts(CALLEE, A)) \
-  X(IS_EQ, "eq?", 2, true, A == B)                                                           \
+  X(IS_EQ, "eq?", 2, true, is_eq(A, B))                                                      \
   X(IS_EQV, "eqv?", 2, is_only_itself(A) || is_only_itself(B), A == B)                       \
   X(IS_ZERO, "zero?", 1, is_fixnum(A), A == make_fixnum(0))                                  \
   X(CHAR_EQUAL, "char=?", 2, is_char(A) && is_char(B), A == B)

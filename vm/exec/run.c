@@ -46,6 +46,7 @@ static _Noreturn void raise_limit(Vm *vm, ErrorKind kind) {
 }
 
 void run_safepoint(Vm *vm) {
+  ASSERT(vm->collection_bans == 0);
   if (vm->requests & REQUEST_DRAIN)
     sample_drain(vm);
   stack_seal_if_full(vm);
@@ -111,7 +112,7 @@ void raise_exit(Vm *vm, int status) {
 static Step step_raise(Vm *vm) {
   if (vm->probes)
     vm->probes->raised(vm, vm->result);
-  if (vm->dynamic.handlers == VALUE_NULL)
+  if (!has_exception_handler(vm))
     run_abort(vm, OUTCOME_RAISED, vm->result);
   else
     tail_call(vm, system_value(vm, "%raise"), 1, &vm->result);
@@ -135,6 +136,7 @@ static Step step_return(Vm *vm) {
       stack_refill(vm);
     vm->dynamic.marks = as_mark(vm->dynamic.marks)->parent;
     stack_publish(vm, vm->sp + 1);
+    vm->result = give_result(vm, vm->result);
     return STEP_RETURN;
   case SITE_ENTRY:
     break;
@@ -215,6 +217,9 @@ static Outcome end_run(Vm *vm, Run *run) {
 
 // `body` may end in tail_call().
 Outcome vm_protect(Vm *vm, Value (*body)(Vm *vm, void *context), void *context) {
+  const unsigned bans = vm->collection_bans;
+  ASSERT(bans == 0 || vm->heap->pauses > 0);
+  vm->collection_bans = 0;
   Run run;
   run.outer = vm->run;
   run.depth = sample_call_depth(vm);
@@ -233,15 +238,19 @@ Outcome vm_protect(Vm *vm, Value (*body)(Vm *vm, void *context), void *context) 
     Outcome refusal = {OUTCOME_RAISED, vm->result, VALUE_FALSE, user_position(vm)};
     vm->result = outer_result;
     vm->run = run.outer;
+    vm->collection_bans = bans;
     return refusal;
   } else {
     vm->callee = NULL;
     vm->activity = run.activity;
     vm->heap->pauses = run.pauses;
+    vm->collection_bans = 0;
     drive(vm, run.step);
   }
   vm->c_stack = c_stack;
-  return end_run(vm, &run);
+  Outcome outcome = end_run(vm, &run);
+  vm->collection_bans = bans;
+  return outcome;
 }
 
 typedef struct Call {
@@ -266,7 +275,7 @@ Value vm_propagate(Vm *vm, Outcome outcome) {
   case OUTCOME_RAISED:
   case OUTCOME_INTERRUPTED: // What no handler can take keeps the place and the frames where it
                             // struck.
-    if (outcome.kind == OUTCOME_RAISED && vm->dynamic.handlers != VALUE_NULL)
+    if (outcome.kind == OUTCOME_RAISED && has_exception_handler(vm))
       raise_value(vm, outcome.value);
     run_leave(vm, outcome);
     run_continue(vm, STEP_CALL_UNPROBED);

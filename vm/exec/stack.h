@@ -13,7 +13,7 @@
 // whose frames come back a few at a time, so it costs amortised O(1).
 #pragma once
 
-#include "vm/exec/frame.h"
+#include "vm/exec/values.h"
 #include "vm/object/collector.h"
 
 typedef enum SiteKind {
@@ -34,6 +34,7 @@ typedef struct Site {
   uint32_t words; // Not for SITE_INTERPRETED.
   // For SITE_NATIVE:
   const Origin *origin;
+  Receiver receiver;
   uint32_t value_count;
   const uint32_t *value_words; // Which of the words hold values.
   struct Unit *unit;

@@ -50,7 +50,8 @@ typedef struct AstClause {
 
 struct Ast {
   AstKind kind;
-  bool is_choice; // An AST_IF or AST_OR whose tests are the user's, not a built-in macro's.
+  bool is_choice;    // An AST_IF or AST_OR whose tests are the user's, not a built-in macro's.
+  bool keeps_values; // Its value is one object for all its results; see values.h.
   Position position;
   // If this is all of a form that the user wrote, where that begins; and where the outermost such
   // form does, which may be a definition or a macro's use.

@@ -159,6 +159,7 @@ static void compile_call(Compiler *compiler, Ast *tree, Context context) {
   }
   for (size_t i = 0; i < tree->call.count; i++)
     operands[i] = push_operand(compiler, tree->call.arguments[i]);
+  call.takes_all_values = context.kind == FOR_EFFECT || context.keeps_values;
   emit_variadic(out, call);
   deliver(compiler, call.base, context);
 }
@@ -191,7 +192,7 @@ static Context begin_if(Compiler *compiler, OpenForm *form) {
   Label consequent = {0};
   uint32_t start = here(&compiler->out);
   compile(compiler, tree->branch.test,
-          (Context){FOR_TEST, 0, &consequent, &form->alternative, &consequent});
+          (Context){FOR_TEST, 0, &consequent, &form->alternative, .next = &consequent});
   mark_test(&compiler->out, &compiler->around, tree, tree->branch.test, LANDMARK_TEST, start);
   emit_label(&compiler->out, &consequent);
   if (next_link(tree) == tree->branch.consequent)
@@ -219,7 +220,7 @@ static void begin_or(Compiler *compiler, const Ast *tree, Context context, Label
     uint32_t start = here(out);
     if (context.kind == FOR_TEST || context.kind == FOR_EFFECT) {
       Label *if_true = context.kind == FOR_TEST ? context.if_true : end;
-      compile(compiler, item, (Context){FOR_TEST, 0, if_true, &next, &next});
+      compile(compiler, item, (Context){FOR_TEST, 0, if_true, &next, .next = &next});
       mark_test(out, &compiler->around, tree, item, LANDMARK_NEGATED_TEST, start);
     } else {
       Word value = push_operand(compiler, item);
@@ -295,6 +296,7 @@ void compile(Compiler *compiler, Ast *tree, Context context) {
   size_t outer_forms = compiler->open_forms.count;
   OpenForm form;
   for (;;) {
+    context.keeps_values |= tree->keeps_values;
     form = (OpenForm){tree,
                       context,
                       .top = out->top,

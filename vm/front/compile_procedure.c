@@ -76,7 +76,7 @@ static Word compile_child(Compiler *compiler, Ast *lambda) {
 
 // Leaves a new closure in the register at the top.
 static void make_child_closure(Compiler *compiler, Ast *lambda) {
-  Variadic closure = {OP_CLOSURE, compiler->out.top, compile_child(compiler, lambda), NULL, 0};
+  Variadic closure = {OP_CLOSURE, compiler->out.top, .target = compile_child(compiler, lambda)};
   const ProcedureFacts *procedure = lambda->lambda.facts;
   Word *operands = SCRATCH(compiler->out.vm, Word, procedure->captured.count);
   for (size_t i = 0; i < procedure->captured.count; i++)

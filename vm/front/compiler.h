@@ -25,7 +25,8 @@ typedef struct Context {
   Word target;    // FOR_VALUE: the register to leave it in. Only the last instruction writes it.
   Label *if_true; // FOR_TEST: where to go,
   Label *if_false;
-  Label *next; // and which label follows the expression, if any does.
+  Label *next;       // and which label follows the expression, if any does.
+  bool keeps_values; // FOR_VALUE: see Ast.
 } Context;
 
 // compile.c

@@ -20,7 +20,10 @@ void emit_words(Emitter *emitter, const Word *words, size_t count) {
 }
 
 void emit_variadic(Emitter *emitter, Variadic instruction) {
+  uint32_t pc = here(emitter);
   EMIT(emitter, instruction.opcode, instruction.base, instruction.target, (Word)instruction.count);
+  if (!emitter->unreachable)
+    emitter->info.items[pc].takes_all_values = instruction.takes_all_values;
   emit_words(emitter, instruction.operands, instruction.count);
   release_registers(emitter, instruction.base);
 }

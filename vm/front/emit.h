@@ -40,6 +40,7 @@ typedef struct Variadic {
   Word target;
   const Word *operands;
   size_t count;
+  bool takes_all_values; // For a call; see values.h.
 } Variadic;
 
 void emit_variadic(Emitter *emitter, Variadic instruction);

@@ -159,7 +159,7 @@ static Value compile_with_rest(Expander *expander, Ast *tree, Value steps) {
   if (is_fixnum(written))
     written_in(tree, (Position)fixnum_value(written));
   if (rest != VALUE_NULL && step_kind(car(rest)) == STEP_RETURN) {
-    tree = outside_tail_position(expander, tree);
+    tree = result_for_c(expander, tree);
   } else if (rest != VALUE_NULL) {
     // With NO_POSITION this would inherit the form's, and pass for the user's code in a trace.
     Position in_no_source = make_position(0, 1, 1);
@@ -189,7 +189,9 @@ static Value compile_next_code(Vm *vm, Value steps) {
 Value compile_steps(Vm *vm, Value steps) {
   Activity before = vm->activity; // An error restores it too.
   vm->activity = ACTIVITY_COMPILING;
+  ban_collection(vm);
   Value procedure = compile_next_code(vm, steps);
+  allow_collection(vm);
   vm->activity = before;
   return procedure;
 }

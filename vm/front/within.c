@@ -110,7 +110,7 @@ Value compile_within(Vm *vm, Value form, const Code *code, Value names) {
   if (!tree)
     return VALUE_FALSE;
 
-  AstClause inner = {.body = outside_tail_position(&expander, tree)};
+  AstClause inner = {.body = result_for_c(&expander, tree)};
   steps[count] = toplevel_tree(&expander, inner, syntax_position(form));
   Ast *body = list_tree(&expander, AST_SEQUENCE, NO_POSITION, count + 1, steps);
   AstClause outer = {variables, count, false, body, NULL};

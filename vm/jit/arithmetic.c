@@ -185,7 +185,7 @@ static Node *build_both_results(Builder *builder, const CallSite *call, int oper
     return NULL;
   Node *quotient = operation == IR_MODULO ? floor_quotient(builder, call, rest)
                                           : build_integer_division(builder, call, IR_QUOTIENT);
-  return allocate(builder, make_header(TYPE_VALUES, 2), IS_VALUES, NODES(quotient, rest));
+  return build_values(builder, NODES(quotient, rest));
 }
 
 // For an operation that cannot overflow.

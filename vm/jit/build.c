@@ -255,8 +255,18 @@ static Node *build_instruction(Builder *builder, const Word *word) {
   case OP_RETURN:
     build_return(builder, registers[word[1]]);
     break;
-  default:
+  case OP_CALL:
+  case OP_CALL_GLOBAL:
+  case OP_CALL_INTERNAL:
+  case OP_TAIL_CALL:
+  case OP_TAIL_CALL_GLOBAL:
+  case OP_TAIL_CALL_INTERNAL:
     return build_call(builder, word);
+#define X(opcode, ...) case OP_##opcode:
+    PRIMITIVES(X)
+#undef X
+  case OP_PROBE:
+    UNREACHABLE(); // These are only ever patched in.
   }
   return NULL;
 }

@@ -150,7 +150,7 @@ Node *checked(Builder *builder, Node *node, Type type);
 // Whether guessing wrong here is still allowed for.
 bool may_speculate(const Builder *builder);
 
-// open_code.c, arithmetic.c and complex.c
+// open_code.c, arithmetic.c, complex.c and several_values.c
 
 typedef struct CallSite {
   Node *procedure;
@@ -169,14 +169,18 @@ typedef struct OpenCoder {
 } OpenCoder;
 
 enum {
-  ANY_COUNT = MAX_ARGUMENTS
+  ANY_COUNT = MAX_ARGUMENTS,
+  MAX_OPEN_FIELDS = 16, // Larger objects are left to C.
 };
 
 // Each ends with a null name.
 extern const OpenCoder arithmetic_coders[];
 extern const OpenCoder complex_coders[];
+extern const OpenCoder several_values_coders[];
 
 Node *open_code(Builder *builder, const Code *builtin, const CallSite *call);
+// As a call of `values`. It gives what an OpenCoder does.
+Node *build_values(Builder *builder, uint32_t count, Node *const *items);
 // Goes on only if `result` stands for this many values, and gives those.
 Node **checked_values(Builder *builder, Node *result, uint32_t count);
 // For a call with one argument or two.

@@ -101,6 +101,7 @@ typedef enum OperationFlag {
   X(JUMP, EFFECT)                                                                                \
   X(BRANCH, EFFECT) /* To the first successor if `condition` holds. */                           \
   X(RETURN, EFFECT)                                                                              \
+  X(RETURN_VALUES, EFFECT) /* What may be several, cut to fit the receiver. */                   \
   X(TAIL_CALL, EFFECT)                                                                           \
   X(EXIT, EFFECT) /* Leaves for the interpreter; with a `reason`, as a wrong guess. */
 
@@ -114,8 +115,9 @@ typedef enum Operation {
 extern const OperationFlag operation_flags[OPERATION_COUNT];
 
 typedef enum Test {
-  TEST_TYPE, // The input is of the one kind `number`, or is a boolean.
-  TEST_EQ,
+  TEST_TYPE,  // The input is of the one kind `number`, or is a boolean.
+  TEST_EQ,    // As words.
+  TEST_SAME,  // As `eq?`, for inputs that may both be boxed floats.
   TEST_LESS,  // As signed words, which orders fixnums and characters.
   TEST_BELOW, // As unsigned words.
   TEST_ODD,
@@ -211,6 +213,7 @@ struct Node {
   uint32_t id;
   uint32_t first_position; // The span over which it may be live.
   uint32_t last_position;
+  const struct Block *block; // Set by the verifier.
   // Set by the register allocator.
   const Node *last_use; // In the block being emitted, if it dies there.
   uint32_t slot;        // Counted from 1; 0 until it is first spilled.

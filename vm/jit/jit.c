@@ -2,6 +2,7 @@
 #include "vm/builtins/builtin.h"
 #include "vm/exec/continuation.h"
 #include "vm/jit/target.h"
+#include "vm/jit/verify.h"
 #include "vm/object/clock.h"
 #include "vm/object/scratch_text.h"
 
@@ -123,9 +124,13 @@ static void run_pipeline(void *context) {
   Job *job = context;
   Vm *vm = job->vm;
   Graph *graph = build_graph(vm, job->clause, job->pc, job->enters_loop);
+  VERIFY_GRAPH(graph, STAGE_BUILT);
   remove_dead_nodes(graph);
+  VERIFY_GRAPH(graph, STAGE_PRUNED);
   find_live_values(graph);
+  VERIFY_GRAPH(graph, STAGE_LIVE);
   order_blocks(graph);
+  VERIFY_GRAPH(graph, STAGE_ORDERED);
   Unit *unit = job->unit = target_compile(graph);
   if (!unit)
     return;
@@ -149,8 +154,10 @@ static Unit *compile_unit(Vm *vm, Code *clause, uint32_t pc, bool enters_loop) {
     Activity before = vm->activity;
     vm->activity = ACTIVITY_COMPILING;
     uint64_t start = cpu_nanoseconds();
+    ban_collection(vm);
     if (!heap_with_scratch(vm, run_pipeline, &job))
       refusal = "compiling it takes more memory than the heap limit allows";
+    allow_collection(vm);
     vm->jit->nanoseconds += cpu_nanoseconds() - start;
     vm->activity = before;
   }
@@ -223,6 +230,9 @@ static Step run_native(Vm *vm, const void *target) {
   case DEPART_CALL_UNPROBED:
     return STEP_CALL_UNPROBED;
   case DEPART_RETURN:
+    return STEP_RETURN;
+  case DEPART_RETURN_VALUES:
+    vm->result = give_result(vm, vm->result);
     return STEP_RETURN;
   case DEPART_POLL:
     forget_call(vm);

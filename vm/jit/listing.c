@@ -107,9 +107,10 @@ static void write_operation(Text *out, Operation operation) {
 }
 
 static void write_detail(Text *out, const Line *line, uint64_t number) {
-  static const char *const tests[] = {"is",     "eq",      "less",   "below",  "odd",
-                                      "float<", "float<=", "float=", "number", "exact-integer",
-                                      "record", "accepts"};
+  static const char *const tests[] = {
+      "is",      "eq",     "same",   "less",          "below",  "odd",    "float<",
+      "float<=", "float=", "number", "exact-integer", "record", "accepts"};
+  _Static_assert(COUNT_OF(tests) == TEST_ACCEPTS + 1, "each Test has a name");
   static const char *const shortcuts[] = {"+",         "-",          "*",    "<",    "<=",
                                           ">",         ">=",         "=",    "same", "peek-char",
                                           "read-char", "write-char", "table"};

@@ -4,7 +4,6 @@
 #include "vm/jit/builder.h"
 
 enum {
-  MAX_OPEN_FIELDS = 16, // Larger objects are left to C.
   FIRST_SURROGATE = 0xD800,
   BYTE_VALUES = 256,
 };
@@ -45,6 +44,14 @@ static Node *build_is_number(Builder *builder, const CallSite *call, int kind) {
 
 static Node *build_is_eof(Builder *builder, const CallSite *call, UNUSED int variant) {
   return test(builder, TEST_EQ, boxed(builder, call->arguments[0]), constant(builder, VALUE_EOF));
+}
+
+static Node *build_is_eq(Builder *builder, const CallSite *call, UNUSED int variant) {
+  Node *left = call->arguments[0];
+  Node *right = call->arguments[1];
+  bool may_be_floats = known_type(builder, left) & known_type(builder, right) & IS_FLONUM;
+  return test(builder, may_be_floats ? TEST_SAME : TEST_EQ, boxed(builder, left),
+              boxed(builder, right));
 }
 
 // `by_identity` is the Type of the values that are equivalent only to themselves.
@@ -98,13 +105,11 @@ static Node *build_pair_path(Builder *builder, const CallSite *call, const char 
 
 // Vectors, strings and bytevectors.
 
-static Node *build_object(Builder *builder, const CallSite *call, int type) {
-  if (type == TYPE_VALUES && call->count == 1)
-    return call->arguments[0];
+static Node *build_vector(Builder *builder, const CallSite *call, UNUSED int variant) {
   if (call->count > MAX_OPEN_FIELDS)
     return NULL;
-  return allocate(builder, make_header(type, call->count),
-                  type == TYPE_VECTOR ? IS_VECTOR : IS_VALUES, call->count, call->arguments);
+  return allocate(builder, make_header(TYPE_VECTOR, call->count), IS_VECTOR, call->count,
+                  call->arguments);
 }
 
 static Node *build_filled_vector(Builder *builder, const CallSite *call, UNUSED int variant) {
@@ -117,33 +122,6 @@ static Node *build_filled_vector(Builder *builder, const CallSite *call, UNUSED 
   for (size_t i = 0; i < count; i++)
     items[i] = call->count > 1 ? call->arguments[1] : constant(builder, VALUE_UNSPECIFIED);
   return allocate(builder, make_header(TYPE_VECTOR, count), IS_VECTOR, count, items);
-}
-
-Node **checked_values(Builder *builder, Node *result, uint32_t count) {
-  Node **items = SCRATCH(builder->vm, Node *, count);
-  if (count == 1) {
-    guard(builder, negate(builder, test_type(builder, result, IS_VALUES)),
-          "had another number of values");
-    items[0] = result;
-    return items;
-  }
-  Node *values = checked(builder, result, IS_VALUES);
-  guard(builder,
-        test(builder, TEST_EQ, length_of(builder, values), constant(builder, make_fixnum(count))),
-        "had another number of values");
-  for (uint32_t i = 0; i < count; i++)
-    items[i] =
-        load(builder, values, OFFSET(Vector, items, TAG_OBJECT) + i * (int64_t)sizeof(Value));
-  return items;
-}
-
-// The vector that `let-values` takes its variables from.
-static Node *build_spread(Builder *builder, const CallSite *call, UNUSED int variant) {
-  int64_t count = fixnum_value(call->arguments[1]->value);
-  if (call->arguments[2]->value != VALUE_FALSE || count > MAX_OPEN_FIELDS)
-    return NULL;
-  return allocate(builder, make_header(TYPE_VECTOR, count), IS_VECTOR, count,
-                  checked_values(builder, call->arguments[0], (uint32_t)count));
 }
 
 static Node *build_length(Builder *builder, const CallSite *call, int type) {
@@ -280,13 +258,12 @@ static const OpenCoder unconditional_coders[] = {
     {"complex?", 1, build_is_number, TEST_NUMBER},
     {"exact-integer?", 1, build_is_number, TEST_EXACT_INTEGER},
     {"eof-object?", 1, build_is_eof, 0},
-    {"eq?", 2, build_equivalence, IS_ANYTHING},
+    {"eq?", 2, build_is_eq, 0},
     {"eqv?", 2, build_equivalence, IS_ANYTHING & ~(IS_FLONUM | IS_COMPLEX | IS_OTHER)},
     {"equal?", 2, build_equivalence, IS_FIXED},
     {"cons", 2, build_cons, 0},
     {"list", ANY_COUNT, build_list, 0},
-    {"vector", ANY_COUNT, build_object, TYPE_VECTOR},
-    {"values", ANY_COUNT, build_object, TYPE_VALUES},
+    {"vector", ANY_COUNT, build_vector, 0},
     {"make-vector", ANY_COUNT, build_filled_vector, 0},
     {"%winders", 0, build_state, offsetof(Vm, dynamic.winders)},
     {"%set-winders!", 1, build_state, offsetof(Vm, dynamic.winders)},
@@ -313,7 +290,6 @@ static const OpenCoder checking_coders[] = {
     {"error", ANY_COUNT, build_failure, 0},
     {"raise", 1, build_failure, 0},
     {"%wrong-type", ANY_COUNT, build_failure, 0},
-    {"%spread-values", 4, build_spread, 0},
     {"set-car!", 2, build_set_pair, true},
     {"set-cdr!", 2, build_set_pair, false},
     {"vector-length", 1, build_length, IS_VECTOR},
@@ -356,6 +332,8 @@ Node *open_code(Builder *builder, const Code *builtin, const CallSite *call) {
     result = try_coders(builder, complex_coders, name, call);
   if (!result)
     result = try_coders(builder, arithmetic_coders, name, call);
+  if (!result)
+    result = try_coders(builder, several_values_coders, name, call);
   if (!result && may_speculate(builder))
     result = try_coders(builder, checking_coders, name, call);
   return result;

@@ -94,6 +94,7 @@ typedef enum Departure {
   DEPART_CALL,
   DEPART_CALL_UNPROBED,
   DEPART_RETURN,
+  DEPART_RETURN_VALUES, // vm->result has yet to be cut to fit its receiver.
   DEPART_POLL,
   DEPART_POLL_AND_RETURN, // A built-in has given vm->result, and a safepoint is due.
   DEPART_DEOPTIMIZE,      // With the registers in vm->saved_registers.
@@ -108,6 +109,7 @@ typedef enum Departure {
   X(leave_to_call)          \
   X(leave_to_call_unprobed) \
   X(leave_to_return)        \
+  X(return_values)          \
   X(leave_to_poll)          \
   X(leave_to_deoptimize)    \
   X(builtin_entry)          \

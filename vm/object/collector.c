@@ -316,6 +316,7 @@ static bool is_within_limit(const Vm *vm) {
 }
 
 void heap_collect(Vm *vm, bool major) {
+  ASSERT(vm->collection_bans == 0);
   if (vm->heap->pauses > 0)
     return;
   collect_and_report(vm, major);

@@ -84,6 +84,19 @@ void heap_remove_root(Vm *vm, Value *root);
 void heap_pause(Vm *vm);
 void heap_resume(Vm *vm);
 
+// These bracket code that holds values without rooting them. With assertions on, whatever could
+// collect in between fails, whether or not a collection is due. An error lifts the bans of the C
+// code that it unwinds.
+static inline void ban_collection(Vm *vm) {
+  if (ASSERTING)
+    vm->collection_bans++;
+}
+
+static inline void allow_collection(Vm *vm) {
+  if (ASSERTING)
+    vm->collection_bans--;
+}
+
 // Collects now. For code outside any call, and for control built-ins.
 void heap_collect(Vm *vm, bool major);
 

@@ -293,6 +293,17 @@ static inline bool is_flonum(Value value) {
   return tag_of(value) == TAG_FLONUM || has_type(value, TYPE_FLONUM);
 }
 
+static inline bool is_boxed_flonum(Value value) {
+  return has_type(value, TYPE_FLONUM);
+}
+
+// As `eq?`. Native code boxes a float anew whenever it needs to, so the box has no identity. No NaN
+// or zero is boxed.
+static inline bool is_eq(Value a, Value b) {
+  return a == b || (is_boxed_flonum(a) && is_boxed_flonum(b) &&
+                    ((Flonum *)as_object(a))->number == ((Flonum *)as_object(b))->number);
+}
+
 static inline double flonum_value(Value value) {
   return tag_of(value) == TAG_FLONUM ? flonum_decode(value) : ((Flonum *)as_object(value))->number;
 }
@@ -312,6 +323,13 @@ static inline void fill_values(Value *items, size_t count, Value fill) {
 // The results that an expression's value stands for: itself, unless it is of TYPE_VALUES.
 static inline size_t result_count(Value result) {
   return is_values(result) ? object_length(result) : 1;
+}
+
+// For C code that needs one value of a call's: the first, or if there is none, an unspecified one.
+static inline Value first_result(Value result) {
+  if (!is_values(result))
+    return result;
+  return object_length(result) > 0 ? as_values(result)->items[0] : VALUE_UNSPECIFIED;
 }
 
 static inline Value result_at(Value result, size_t index) {

@@ -3,6 +3,8 @@
 // This file has the tags and the values that need no memory; layout.h has the rest.
 #pragma once
 
+#include "vm/base/assert.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

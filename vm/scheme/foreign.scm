@@ -3,7 +3,7 @@
 (define %foreign:%null-pointer (%foreign:make-pointer 0))
 
 (define (%call-back serial procedure arguments)
-  (%end-callback serial (%apply-values procedure arguments)))
+  (%end-callback serial (%keep-values (%apply-values procedure arguments))))
 
 ;; Records print their fields, so `print` is never called.
 (define-syntax %foreign:define-wrapped-pointer-type

@@ -11,11 +11,6 @@
      (if (not (null? rest))
          (%wrong-type who position list "a list")))))
 
-;; Makes a call that is not a tail call, so that a profile gives its time to the caller's name.
-(define-syntax %in-frame
-  (syntax-rules ()
-    ((_ call) (let ((result call)) result))))
-
 ;; For tail position, where it is a loop.
 (define-syntax %reverse-onto
   (syntax-rules ()

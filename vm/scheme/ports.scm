@@ -9,9 +9,7 @@
 (define-syntax %then-close
   (syntax-rules ()
     ((_ port expression)
-     (let ((result expression))
-       (close-port port)
-       result))))
+     (%values-then expression (close-port port)))))
 
 (define (call-with-port port procedure)
   (%check 'call-with-port 1 port port? "a port")

@@ -8,7 +8,7 @@
 
 (define-syntax delay
   (syntax-rules ()
-    ((_ expression) (delay-force (%make-promise (cons #t expression))))))
+    ((_ expression) (delay-force (%make-promise (cons #t (%keep-values expression)))))))
 
 (define %promise (%make-record-type 'promise '(state)))
 (define %make-promise (%record-constructor %promise 'make-promise '(state)))
@@ -24,7 +24,7 @@
       (let loop ()
         (let ((state (%promise-state promise)))
           (if (car state)
-              (cdr state)
+              (%give-values (cdr state))
               (let* ((next (make-promise ((cdr state))))
                      (state (%promise-state promise)))
                 ;; The thunk may have forced this same promise; then the first value stays.

@@ -12,31 +12,40 @@
 (define (default-prompt-tag) %default-prompt-tag)
 
 (define (%prompt? winder) (not (%winder winder #:before)))
-(define (%prompt-tag prompt) (vector-ref prompt 5))
-(define (%prompt-continuation prompt) (vector-ref prompt 6))
+(define (%prompt-tag prompt) (%winder prompt #:tag))
+(define (%prompt-continuation prompt) (%winder prompt #:continuation))
 
 (define (%add-prompt winders handlers parameters tag continuation)
-  (cons (vector (+ (%winding-depth winders) 1) #f #f handlers parameters tag continuation)
+  (cons (vector (%winding-depth winders) #f (%extents winders) handlers parameters tag continuation)
         winders))
 
 ;; An abort returns a pair of this and the handler's arguments.
 (define %aborted (%abort-marker))
+
+(define (%aborted? result)
+  (and (pair? result) (eq? (car result) %aborted)))
 
 (define (call-with-prompt tag thunk handler)
   (%check-procedure 'call-with-prompt 2 thunk)
   (%check-procedure 'call-with-prompt 3 handler)
   (%call-with-prompt tag thunk handler))
 
+;; Gives an abort, or the thunk's values as `%keep-values` would.
+(define (%prompt tag thunk)
+  (let ((result (%keep-values
+                 (call-with-current-continuation
+                  (lambda (k)
+                    (%set-winders! (%add-prompt (%winders) (%handlers) (%parameters) tag k))
+                    (thunk))))))
+    (unless (%aborted? result)
+      (%set-winders! (cdr (%winders))))
+    result))
+
 (define (%call-with-prompt tag thunk handler)
-  (let ((result (call-with-current-continuation
-                 (lambda (k)
-                   (%set-winders! (%add-prompt (%winders) (%handlers) (%parameters) tag k))
-                   (thunk)))))
-    (cond ((and (pair? result) (eq? (car result) %aborted))
-           (apply handler (cdr result)))
-          (else
-           (%set-winders! (cdr (%winders)))
-           result))))
+  (let ((result (%keep-values (%prompt tag thunk))))
+    (if (%aborted? result)
+        (apply handler (cdr result))
+        (%give-values result))))
 
 (define (abort-to-prompt tag . arguments)
   (let find ((winders (%winders)) (inside '()))
@@ -94,7 +103,7 @@
     (call-with-current-continuation
      (lambda (caller)
        (%jump (%replay steps caller (%winders) (%handlers) (%parameters))
-              (apply values results)))))
+              (%keep-values (apply values results))))))
   composable-continuation)
 
 (define (%replay steps base winders handlers parameters)
@@ -119,19 +128,18 @@
 
 ;;; Escapes are prompts too, so that they stay right inside a composed continuation.
 
-;; The continuation of the innermost prompt with this tag.
-(define (%find-prompt tag)
-  (let find ((winders (%winders)))
-    (cond ((null? winders)
-           (error "an escape continuation was called outside its extent"))
-          ((and (%prompt? (car winders)) (eq? (%prompt-tag (car winders)) tag))
-           (%prompt-continuation (car winders)))
-          (else (find (cdr winders))))))
+;; The winders from the innermost prompt with this tag on.
+(define (%find-prompt tag winders)
+  (cond ((null? winders)
+         (error "an escape continuation was called outside its extent"))
+        ((and (%prompt? (car winders)) (eq? (%prompt-tag (car winders)) tag))
+         winders)
+        (else (%find-prompt tag (cdr winders)))))
 
 (define (call-with-escape-continuation procedure)
   (define tag (list 'escape))
   (define (escape . results)
-    (%jump (%find-prompt tag) (cons %aborted results)))
+    (%jump (%prompt-continuation (car (%find-prompt tag (%winders)))) (cons %aborted results)))
   (%check-procedure 'call-with-escape-continuation 1 procedure)
   (%call-with-prompt tag (lambda () (procedure escape)) values))
 
@@ -139,4 +147,5 @@
 
 (define-syntax let/ec
   (syntax-rules ()
-    ((_ escape body ...) (call-with-escape-continuation (lambda (escape) body ...)))))
+    ((_ escape body ...)
+     (%in-frame (call-with-escape-continuation (lambda (escape) body ...))))))

@@ -7,6 +7,7 @@
 #include "vm/builtins/options.h"
 #include "vm/exec/sample.h"
 #include "vm/exec/step.h"
+#include "vm/exec/values.h"
 #include "vm/front/front.h"
 #include "vm/object/scratch_text.h"
 
@@ -48,7 +49,7 @@ Value function_argument(Vm *vm, const Value *argv, size_t index) {
 }
 
 Value pass_on_failure(Vm *vm, Outcome outcome) {
-  if (outcome.kind == OUTCOME_RAISED && vm->dynamic.handlers != VALUE_NULL)
+  if (outcome.kind == OUTCOME_RAISED && has_exception_handler(vm))
     return tail_call(vm, system_value(vm, "%raise"), 1, &outcome.value);
   bool has_frames = outcome.continuation != VALUE_FALSE;
   return has_frames ? run_leave(vm, outcome) : vm_propagate(vm, outcome);
@@ -88,7 +89,7 @@ BUILTIN_BODY(call_function) {
   if (UNLIKELY(call.failed))
     return pass_on_failure(vm, take_failure(vm, &call));
   Value result = value_from_c(vm, function->result, next);
-  return function->returns_errno ? make_values(vm, 2, (Value[]){result, make_fixnum(error)})
+  return function->returns_errno ? give_values(vm, 2, (Value[]){result, make_fixnum(error)})
                                  : result;
 }
 

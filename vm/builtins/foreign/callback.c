@@ -50,7 +50,7 @@ BUILTIN(end_callback, "%end-callback", 2, 2, "serial result", "Converts a callba
     raise_error(vm, ERROR_GENERAL, VALUE_NULL,
                 "a continuation cannot return from a callback that has already ended");
   const ffi_type *type = activation->cif->rtype;
-  Value result = result_count(argv[1]) > 0 ? result_at(argv[1], 0) : VALUE_UNSPECIFIED;
+  Value result = first_result(argv[1]);
   if (!value_to_c(vm, type, result, activation->result)) {
     const Code *code = procedure_code(as_resource(activation->resource)->held);
     const char *name = is_symbol(code->name) ? symbol_name(code->name) : "a callback";

@@ -2,6 +2,7 @@
 // and the result inexact again, so that it is rounded only once.
 
 #include "vm/builtins/number/tower.h"
+#include "vm/exec/values.h"
 
 typedef Division Divide(Vm *vm, Value dividend, Value divisor);
 
@@ -24,7 +25,7 @@ static inline Division divide_arguments(Vm *vm, const Value *argv, Divide *divid
 }
 
 static Value both_results(Vm *vm, Division division) {
-  return make_values(vm, 2, (Value[]){division.quotient, division.remainder});
+  return give_values(vm, 2, (Value[]){division.quotient, division.remainder});
 }
 
 BUILTIN(floor_divide, "floor/", 2, 2, "n1 n2", "The quotient, rounded down, and the remainder.") {

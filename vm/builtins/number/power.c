@@ -2,6 +2,7 @@
 // arguments are exact and the root that it needs is.
 
 #include "vm/builtins/number/transcendental.h"
+#include "vm/exec/values.h"
 
 // Exact square roots. Each is #f if there is none.
 
@@ -73,7 +74,7 @@ BUILTIN(exact_integer_sqrt, "exact-integer-sqrt", 1, 1, "k",
   Value integer = checked_argument(vm, argv, 0, is_natural, "a non-negative exact integer");
   Value results[2];
   results[0] = integer_square_root(vm, integer, &results[1]);
-  return make_values(vm, COUNT_OF(results), results);
+  return give_values(vm, COUNT_OF(results), results);
 }
 
 // Powers.

@@ -174,8 +174,8 @@ static Ast *with_escape(Expander *expander, Local *escape, const char *maker, As
   if (!escape->is_used)
     return loop;
   AstClause clause = {&escape->variable, 1, false, loop, NULL};
-  return SYSTEM_CALL(expander, maker, loop->position,
-                     wrapper_tree(expander, clause, loop->position));
+  Ast *body = wrapper_tree(expander, clause, loop->position);
+  return outside_tail_position(expander, SYSTEM_CALL(expander, maker, loop->position, body));
 }
 
 Ast *expand_while(Expander *expander, const Use *use) {
@@ -210,12 +210,16 @@ Ast *expand_parameterize(Expander *expander, const Use *use) {
   Ast *values =
       system_call_tree(expander, "list", position, count, expand_each(expander, bindings.values));
   Ast *thunk = wrapper_tree(expander, (AstClause){.body = expand_body_of(expander, use)}, position);
-  return system_call_tree(expander, "%parameterize", position,
-                          TREES(expander, parameters, values, thunk));
+  return outside_tail_position(
+      expander, SYSTEM_CALL(expander, "%parameterize", position, parameters, values, thunk));
 }
 
 // Several values. They travel as one object, so these forms need no procedure to receive them, and
 // a loop that goes through one is still a loop.
+
+Ast *expand_keep_values(Expander *expander, const Use *use) {
+  return keeping_values(expand(expander, use->operands.at[0]));
+}
 
 BUILTIN(spread_values, "%spread-values", 4, 4, "results required rest? position",
         "A vector with an item for each name of a parameter list that receives the results.") {
@@ -241,7 +245,7 @@ static Ast *expand_spread(Expander *expander, Value parameters, Value value) {
   size_t required = open_parameters(expander, parameters, &has_rest).count - has_rest;
   Position position = syntax_position(value);
   Ast **arguments = new_trees(expander, 4);
-  arguments[0] = expand(expander, value);
+  arguments[0] = keeping_values(expand(expander, value));
   arguments[1] = constant_tree(expander, make_fixnum((int64_t)required), position);
   arguments[2] = constant_tree(expander, make_boolean(has_rest), position);
   arguments[3] = constant_tree(expander, make_fixnum((int64_t)position), position);

@@ -117,10 +117,11 @@ static Ast **expand_cond_clause(Expander *expander, const Clause *clause, Ast **
 static Ast **expand_guarded_clause(Expander *expander, const Clause *clause, Ast **hole) {
   Position position = clause->position;
   Variable *results = new_temporary(expander);
-  *hole = let_one_tree(expander, results, expand(expander, clause->head), NULL, position);
+  *hole = let_one_tree(expander, results, keeping_values(expand(expander, clause->head)), NULL,
+                       position);
   Ast *calls[2];
   for (size_t i = 0; i < COUNT_OF(calls); i++)
-    calls[i] = SYSTEM_CALL(expander, "%call-with-results", position,
+    calls[i] = SYSTEM_CALL(expander, "%apply-values", position,
                            expand(expander, clause->body.at[2 * i]),
                            local_tree(expander, results, position));
   (*hole)->let.body =
@@ -189,26 +190,41 @@ Ast *expand_case(Expander *expander, const Use *use) {
   return tree;
 }
 
-// (lambda (condition reraise) (cond clause ... (else (reraise))))
-static Ast *expand_guard_handler(Expander *expander, const Use *use) {
+// (let ((condition (cadr abort)) (reraise (caddr abort))) (cond clause ... (else (reraise))))
+static Ast *expand_guard_clauses(Expander *expander, const Use *use, Variable *abort) {
   static const char expected[] = "(name clause ...)";
+  Position position = use->position;
   Items parts = open_list(expander, use->operands.at[0], expected);
   if (parts.count == 0)
     raise_expected(expander, use->operands.at[0], expected);
-  AstClause handler = {.parameters = SCRATCH(expander->vm, Variable *, 2), .required = 2};
+  Ast *tree = let_tree(expander, AST_LET, 2, position);
   open_scope(expander);
-  handler.parameters[0] = bind_variable(expander, parts.at[0]);
-  handler.parameters[1] = new_temporary(expander);
-  Ast *reraise = local_tree(expander, handler.parameters[1], use->position);
-  handler.body = expand_cond_clauses(expander, use, items_from(parts, 1),
-                                     call_tree(expander, reraise, use->position, 0, NULL));
+  tree->let.variables[0] = bind_variable(expander, parts.at[0]);
+  tree->let.variables[1] = new_temporary(expander);
+  for (size_t i = 0; i < tree->let.count; i++)
+    tree->let.values[i] = SYSTEM_CALL(expander, i == 0 ? "cadr" : "caddr", position,
+                                      local_tree(expander, abort, position));
+  Ast *reraise = local_tree(expander, tree->let.variables[1], position);
+  tree->let.body = expand_cond_clauses(expander, use, items_from(parts, 1),
+                                       call_tree(expander, reraise, position, 0, NULL));
   close_scope(expander);
-  return wrapper_tree(expander, handler, use->position);
+  return tree;
 }
 
+// The frame that has the `guard` waits for the body and runs the clauses, so a backtrace from
+// either has all its variables.
 Ast *expand_guard(Expander *expander, const Use *use) {
-  Ast *handler = expand_guard_handler(expander, use);
+  Position position = use->position;
+  Variable *result = new_temporary(expander);
+  nest(expander, use->syntax, 1);
+  Ast *clauses = expand_guard_clauses(expander, use, result);
   Ast *body = expand_body(expander, items_from(use->operands, 1), use->syntax);
-  Ast *thunk = wrapper_tree(expander, (AstClause){.body = body}, use->position);
-  return system_call_tree(expander, "%guard", use->position, TREES(expander, thunk, handler));
+  unnest(expander, 1);
+  Ast *thunk = wrapper_tree(expander, (AstClause){.body = body}, position);
+  Ast *aborted =
+      SYSTEM_CALL(expander, "%aborted?", position, local_tree(expander, result, position));
+  Ast *after =
+      if_tree(expander, aborted, clauses, give_values_tree(expander, result, position), position);
+  Ast *call = keeping_values(SYSTEM_CALL(expander, "%guard", position, thunk));
+  return let_one_tree(expander, result, call, after, position);
 }

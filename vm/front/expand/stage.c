@@ -14,7 +14,7 @@ Value take_outcome(Vm *vm, Outcome outcome, Value place) {
     if (is_error(outcome.value))
       as_error(outcome.value)->position = as_syntax(place)->position;
   }
-  return vm_propagate(vm, outcome);
+  return first_result(vm_propagate(vm, outcome));
 }
 
 Value call_now(Expander *expander, Value place, Value procedure, size_t count,

@@ -95,10 +95,25 @@ Ast *failure_tree(Expander *expander, Ast *call) {
   return list_tree(expander, AST_SEQUENCE, call->position, TREES(expander, call, after));
 }
 
-Ast *outside_tail_position(Expander *expander, Ast *tree) {
+Ast *keeping_values(Ast *tree) {
+  tree->keeps_values = true;
+  return tree;
+}
+
+Ast *give_values_tree(Expander *expander, Variable *result, Position position) {
+  return SYSTEM_CALL(expander, "%give-values", position, local_tree(expander, result, position));
+}
+
+Ast *result_for_c(Expander *expander, Ast *tree) {
   Variable *result = new_temporary(expander);
   Ast *body = local_tree(expander, result, tree->position);
-  return let_one_tree(expander, result, tree, body, tree->position);
+  return let_one_tree(expander, result, keeping_values(tree), body, tree->position);
+}
+
+Ast *outside_tail_position(Expander *expander, Ast *tree) {
+  Variable *result = new_temporary(expander);
+  Ast *body = give_values_tree(expander, result, tree->position);
+  return let_one_tree(expander, result, keeping_values(tree), body, tree->position);
 }
 
 Ast *let_tree(Expander *expander, AstKind kind, size_t count, Position position) {

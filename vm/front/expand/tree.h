@@ -47,8 +47,17 @@ Ast *system_call_tree(Expander *expander, const char *name, Position position, s
 // A call that raises an error, kept out of tail position so that the error has its place.
 Ast *failure_tree(Expander *expander, Ast *call);
 
-// The same value, with its frame kept while it is computed.
+// Makes the tree's value one object for all its results, and gives the tree back.
+Ast *keeping_values(Ast *tree);
+
+// Returns the results that such an object, in a variable, stands for.
+Ast *give_values_tree(Expander *expander, Variable *result, Position position);
+
+// The same values, with the frame kept while they are computed.
 Ast *outside_tail_position(Expander *expander, Ast *tree);
+
+// The same for the body of a thunk that C calls, which takes the object as it is.
+Ast *result_for_c(Expander *expander, Ast *tree);
 
 // With room for `count` variables and values, which the caller fills in, as it does the body.
 Ast *let_tree(Expander *expander, AstKind kind, size_t count, Position position);

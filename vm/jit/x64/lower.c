@@ -120,7 +120,7 @@ static NativeSite describe_state(Lowering *lowering, const FrameState *state, Si
   lowering->graph->visit++;
   for (uint32_t i = 0; i < count; i++)
     describe_at(lowering, &saved, i, state->values[i], purpose == FOR_GUARD || purpose == FOR_EXIT);
-  return (NativeSite){.site = {.origin = state->origin},
+  return (NativeSite){.site = {.origin = state->origin, .receiver = receiver_of(state->origin)},
                       .purpose = purpose,
                       .saved_count = (uint32_t)saved.count,
                       .saved = saved.items};
@@ -280,6 +280,7 @@ static Lowerer *const lowerers[OPERATION_COUNT] = {
     [IR_JUMP] = lower_jump,
     [IR_BRANCH] = lower_branch,
     [IR_RETURN] = lower_return,
+    [IR_RETURN_VALUES] = lower_return,
     [IR_TAIL_CALL] = lower_tail_call,
     [IR_EXIT] = lower_exit,
 };

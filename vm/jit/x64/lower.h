@@ -61,6 +61,7 @@ void jump_if(Lowering *lowering, const Comparison *comparison, bool sense, const
 
 // Sets the zero flag if the value has the tag. It uses RAX.
 void test_tag(Assembler *as, Register value, unsigned tag);
+void jump_if_object(Assembler *as, Register value, ObjectType type, const Label *target);
 void jump_unless_object(Assembler *as, Register value, ObjectType type, const Label *target);
 // As is_unique() in lists.c: it goes on if only the value itself can be equivalent to it.
 void jump_unless_unique(Assembler *as, Register value, const Label *target);

@@ -121,7 +121,10 @@ void lower_tail_call(Lowering *lowering, Node *node) {
 void lower_return(Lowering *lowering, Node *node) {
   store_value(lowering, reg(RAX), node->inputs[0]);
   pop_frame(&lowering->as);
-  ASM(&lowering->as, RET, {0});
+  if (node->operation == IR_RETURN_VALUES)
+    ASM(&lowering->as, JMP, to_address(lowering->stubs->return_values));
+  else
+    ASM(&lowering->as, RET, {0});
 }
 
 void lower_count(Lowering *lowering, Node *node) {

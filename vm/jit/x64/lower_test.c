@@ -24,7 +24,9 @@ static bool is_swapped(const Node *node) {
 Comparison prepare_condition(Lowering *lowering, const Node *node) {
   uint32_t first = is_swapped(node);
   Comparison comparison = {node, reg(input_register(lowering, node, first)), {0}};
-  if (node->input_count > 1)
+  if (node->condition.test == TEST_SAME)
+    comparison.right = reg(input_register(lowering, node, 1));
+  else if (node->input_count > 1)
     comparison.right = input_operand(lowering, node, !first);
   return comparison;
 }
@@ -47,6 +49,13 @@ static void test_object(Assembler *as, Register value, ObjectType type, const La
 void jump_unless_object(Assembler *as, Register value, ObjectType type, const Label *target) {
   test_object(as, value, type, target);
   ASM(as, JNZ, to_label(target));
+}
+
+void jump_if_object(Assembler *as, Register value, ObjectType type, const Label *target) {
+  Label *other = new_label(as);
+  test_object(as, value, type, other);
+  ASM(as, JZ, to_label(target));
+  bind_label(as, other);
 }
 
 void jump_unless_unique(Assembler *as, Register value, const Label *target) {
@@ -108,6 +117,21 @@ static Jumps test_number(Assembler *as, Register value, const Label *yes, const 
   return below;
 }
 
+// As is_eq(). Both operands are registers.
+static void test_same(Assembler *as, Register left, Register right, const Label *yes,
+                      const Label *no) {
+  const int number = (int)offsetof(Flonum, number) - TAG_OBJECT;
+  Label *boxed = begin_cold(as);
+  jump_unless_object(as, right, TYPE_FLONUM, no);
+  ASM(as, MOV, reg(RAX), memory(left, number));
+  ASM(as, CMP, reg(RAX), memory(right, number));
+  ASM(as, JZ, to_label(yes));
+  ASM(as, JMP, to_label(no));
+  end_cold(as);
+  jump_if_object(as, left, TYPE_FLONUM, boxed);
+  ASM(as, CMP, reg(left), reg(right));
+}
+
 // Sets the flags, unless it can tell the outcome sooner and jumps to `yes` or `no`.
 static Jumps compare(Assembler *as, const Comparison *comparison, const Label *yes,
                      const Label *no) {
@@ -120,6 +144,9 @@ static Jumps compare(Assembler *as, const Comparison *comparison, const Label *y
     return equal;
   case TEST_EQ:
     ASM(as, CMP, left, right);
+    return equal;
+  case TEST_SAME:
+    test_same(as, left.base, right.base, yes, no);
     return equal;
   case TEST_LESS:
     ASM(as, CMP, left, right);

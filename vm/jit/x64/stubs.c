@@ -6,6 +6,7 @@
 
 #include "vm/builtins/builtin.h"
 #include "vm/jit/target.h"
+#include "vm/jit/x64/lower.h"
 #include "vm/object/spaces.h"
 
 static const Register kept_by_c[] = {RBX, RBP, R12, R13, R14, R15};
@@ -96,6 +97,40 @@ static void write_returns(Writer *writer, Stubs *stubs) {
   bind_label(as, writer->leave_with_result);
   ASM(as, MOV, VM_FIELD(result), reg(RAX));
   depart(writer, DEPART_RETURN);
+}
+
+void load_site(Assembler *as, Register site, Operand return_address) {
+  _Static_assert(SITE_SPACING == sizeof(Site *), "an address is also an offset into the sites");
+  ASM(as, MOV, reg(site), return_address);
+  ASM(as, SUB, reg(site), VM_FIELD(code_base));
+  ASM(as, AND, reg(site), immediate(-SITE_SPACING));
+  ASM(as, ADD, reg(site), VM_FIELD(sites));
+  ASM(as, MOV, reg(site), memory(site, 0));
+}
+
+// As give_result() for RAX, where the newest frame is native and can tell by itself.
+static void write_return_values(Writer *writer, Stubs *stubs) {
+  Assembler *as = &writer->as;
+  Label *fits = new_label(as);
+  Label *in_c = new_label(as);
+  begin_stub(writer, &stubs->return_values);
+  ASM(as, MOV, reg(RSI), reg(RAX));
+  load_site(as, R11, memory(RSP, 0));
+  ASM(as, CMP, low_half(memory(R11, offsetof(Site, receiver))), immediate(RECEIVER_ALL));
+  ASM(as, JZ, to_label(fits));
+  jump_unless_object(as, RSI, TYPE_VALUES, fits);
+  ASM(as, CMP, low_half(memory(R11, offsetof(Site, receiver))), immediate(RECEIVER_ONE));
+  ASM(as, JNZ, to_label(in_c));
+  ASM(as, CMP, memory(RSI, -TAG_OBJECT), immediate((int64_t)make_header(TYPE_VALUES, 0)));
+  ASM(as, JZ, to_label(in_c));
+  ASM(as, MOV, reg(RSI), memory(RSI, (int)offsetof(Vector, items) - TAG_OBJECT));
+  bind_label(as, fits);
+  ASM(as, MOV, reg(RAX), reg(RSI));
+  ASM(as, RET, {0});
+
+  bind_label(as, in_c);
+  ASM(as, MOV, VM_FIELD(result), reg(RSI));
+  depart(writer, DEPART_RETURN_VALUES);
 }
 
 static void write_enter_and_leave(Writer *writer, Stubs *stubs) {
@@ -232,6 +267,7 @@ Unit *target_make_stubs(Vm *vm, Jit *jit) {
   writer.leave_with_result = new_label(&writer.as);
   writer.underflow = new_label(&writer.as);
   write_returns(&writer, &jit->stubs);
+  write_return_values(&writer, &jit->stubs);
   write_enter_and_leave(&writer, &jit->stubs);
   write_departures(&writer, &jit->stubs);
   write_builtin_calls(&writer, &jit->stubs);

@@ -19,6 +19,9 @@ Label *begin_stub(Writer *writer, const void **field);
 // Loads R11 with the Code of the closure being called.
 void load_code(Assembler *as);
 
+// Loads `site` with the Site of a return address.
+void load_site(Assembler *as, Register site, Operand return_address);
+
 // Loads the registers for arguments from vm->arguments.
 void load_arguments(Assembler *as);
 

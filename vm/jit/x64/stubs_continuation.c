@@ -195,12 +195,7 @@ static void resume_newest_frame(Writer *writer) {
   Assembler *as = &writer->as;
   ASM(as, LEA, reg(RSI), indexed(SEGMENT, OFFSET, (int)offsetof(Segment, words) - TAG_OBJECT));
   ASM(as, MOV, reg(RDX), memory(RSI, 0));
-  ASM(as, MOV, reg(RCX), reg(RDX));
-  ASM(as, SUB, reg(RCX), VM_FIELD(code_base));
-  _Static_assert(SITE_SPACING == sizeof(Site *), "an address is also an offset into the sites");
-  ASM(as, AND, reg(RCX), immediate(-SITE_SPACING));
-  ASM(as, ADD, reg(RCX), VM_FIELD(sites));
-  ASM(as, MOV, reg(RCX), memory(RCX, 0));
+  load_site(as, RCX, reg(RDX));
   ASM(as, CMP, low_half(memory(RCX, offsetof(Site, kind))), immediate(SITE_NATIVE));
   ASM(as, JNZ, to_label(writer->leave_with_result));
   ASM(as, MOV, low_half(reg(RCX)), low_half(memory(RCX, offsetof(Site, words))));

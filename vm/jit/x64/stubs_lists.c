@@ -94,6 +94,8 @@ static void write_search(Writer *writer, const void **field, unsigned search) {
   Register candidate = search & IN_ENTRIES ? RESULT : REST;
   if (search & WITH_EQV)
     jump_unless_unique(as, FIRST, walk.give_up);
+  else
+    jump_if_object(as, FIRST, TYPE_FLONUM, walk.give_up);
   begin_walk(&walk, SECOND);
   if (search & IN_ENTRIES) {
     ASM(as, MOV, reg(candidate), car_of(REST));

@@ -11,7 +11,9 @@
      (lambda ()
        (%with-handler (lambda (condition)
                         (if (wanted? condition)
-                            (%throw (%find-prompt tag) (list %aborted condition))
+                            (%throw (%prompt-continuation
+                                     (car (%find-prompt tag (%unsearched-winders))))
+                                    (list %aborted condition))
                             (%call-handler condition)))
                       thunk))
      handler)))
@@ -56,7 +58,7 @@
 (define-syntax false-if-exception
   (syntax-rules ()
     ((_ expression)
-     (%false-if-exception (lambda () expression)))))
+     (%in-frame (%false-if-exception (lambda () expression))))))
 
 (define (%false-if-exception thunk)
   (%catch (lambda (condition) #t) thunk (lambda (condition) #f)))

@@ -13,8 +13,8 @@
 (define (and=> value procedure) (and value (procedure value)))
 
 (define (const . results)
-  (let ((result (apply values results)))
-    (lambda arguments result)))
+  (let ((result (%keep-values (apply values results))))
+    (lambda arguments (%give-values result))))
 
 (define (negate predicate)
   (%check-procedure 'negate 1 predicate)
@@ -26,7 +26,7 @@
   (%check-each 'compose 1 (cons first others) procedure? "a procedure")
   (fold (lambda (inner outer)
           (case-lambda
-            ((argument) (%apply-values outer (inner argument)))
-            (arguments (%apply-values outer (apply inner arguments)))))
+            ((argument) (%apply-values outer (%keep-values (inner argument))))
+            (arguments (%apply-values outer (%keep-values (apply inner arguments))))))
         first
         others))

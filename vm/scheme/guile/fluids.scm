@@ -44,10 +44,7 @@
                  (%bind-parameter (%fluid-parameter (car fluids)) (car new-values) bindings)))
       ((null? fluids) (%set-parameters! bindings))
     (%check who 0 (car fluids) fluid? "a fluid"))
-  (let ((result (thunk)))
-    (do ((left fluids (cdr left)))
-        ((null? left) result)
-      (%set-parameters! (%unbind-parameter (%parameters))))))
+  (%call-then-unbind thunk fluids))
 
 (define (with-fluid* fluid value thunk)
   (%check-procedure 'with-fluid* 3 thunk)
@@ -63,7 +60,8 @@
 (define-syntax with-fluids
   (syntax-rules ()
     ((_ ((fluid value) ...) body1 body ...)
-     (%with-fluids 'with-fluids (list fluid ...) (list value ...) (lambda () body1 body ...)))))
+     (%in-frame
+      (%with-fluids 'with-fluids (list fluid ...) (list value ...) (lambda () body1 body ...))))))
 
 ;; From a parameter to its fluid. A fluid holds its parameter, so the values are weak too.
 (define %fluids-of-parameters (make-doubly-weak-hash-table))

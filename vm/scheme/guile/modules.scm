@@ -50,4 +50,6 @@
   (let ((port (open-input-string text)))
     (let next ((result *unspecified*))
       (let ((form (read port)))
-        (if (eof-object? form) result (next (primitive-eval form)))))))
+        (if (eof-object? form)
+            (%give-values result)
+            (next (%keep-values (primitive-eval form))))))))

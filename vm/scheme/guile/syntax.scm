@@ -88,10 +88,6 @@
           (loop continue)))
        (%with-continue loop)))
 
-;; Several values travel as one object.
-(define (%call-with-results procedure results)
-  (call-with-values (lambda () results) procedure))
-
 ;;; What `match` calls.
 
 (define (%match-error value)

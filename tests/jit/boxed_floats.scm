@@ -1,0 +1,25 @@
+;; A float too large or small to be immediate is `eq?` to its equal, wherever it was boxed.
+(define (show . items) (write items) (newline))
+(define (failures test)
+  (do ((i 0 (+ i 1)) (n 0 (if (test 1.5) n (+ n 1)))) ((= i 2000) n)))
+(define-syntax after-a-loop
+  (syntax-rules ()
+    ((_ (x y held) test)
+     (lambda (a)
+       (let* ((x (* a 1e-30)) (box held))
+         (let loop ((i 0) (y x))
+           (if (< i 1) (loop (+ i 1) y) (test y box))))))))
+(define (table-of key) (let ((table (make-hash-table))) (hashq-set! table key #t) table))
+
+(show (failures (after-a-loop (x y (list x)) (lambda (y list) (eq? y (car list)))))
+      (failures (after-a-loop (x y (list 1 x)) memq))
+      (failures (after-a-loop (x y (list (cons x 1))) assq))
+      (failures (after-a-loop (x y (table-of x)) (lambda (y table) (hashq-ref table y)))))
+;=> (0 0 0 0)
+
+(define (same? a b) (eq? a b))
+(show (failures (lambda (a) (same? (* a 1e200) (* a 1e200))))
+      (failures (lambda (a) (same? (* a 1e200) (* a 2e200))))
+      (failures (lambda (a) (same? (* a 1e200) 'a)))
+      (failures (lambda (a) (same? "text" (* a 1e200)))))
+;=> (0 2000 2000 2000)
