@@ -208,7 +208,8 @@ static const char *file_to_load(Vm *vm, const char *path) {
 }
 
 CONTROL_BUILTIN(load, "load", 1, 2, "file [environment]",
-                "Evaluates the forms of a file, beside the caller's or in the current directory.") {
+                "Evaluates the forms of a file, beside the caller's or in the current directory, "
+                "and returns the values of the last.") {
   Environment *environment = optional_environment(vm, argc, argv);
   return load_file(vm, file_to_load(vm, path_argument(vm, argv, 0)), environment);
 }

@@ -2,6 +2,7 @@
 #include "vm/front/steps.h"
 
 #include "vm/builtins/builtin.h"
+#include "vm/exec/values.h"
 #include "vm/front/define_library.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/scope.h"
@@ -164,15 +165,19 @@ static Value compile_with_rest(Expander *expander, Ast *tree, Value steps) {
     // With NO_POSITION this would inherit the form's, and pass for the user's code in a trace.
     Position in_no_source = make_position(0, 1, 1);
     Ast *steps = constant_tree(expander, rest, in_no_source);
-    Ast *next = system_call_tree(expander, "%take-steps", in_no_source, TREES(expander, steps));
-    tree = list_tree(expander, AST_SEQUENCE, tree->position, TREES(expander, tree, next));
+    Variable *result = new_temporary(expander);
+    Ast *next = SYSTEM_CALL(expander, "%take-steps", in_no_source, steps,
+                            local_tree(expander, result, in_no_source));
+    tree = let_one_tree(expander, result, keeping_values(tree), next, tree->position);
   }
   Value procedure = compile_toplevel(expander->vm, tree);
   procedure_code(procedure)->environment = expander->environment;
   return procedure;
 }
 
-static Value compile_next_code(Vm *vm, Value steps) {
+// Gives #f if the steps have no code. `only_ends_file` is cleared if they do more than find the end
+// of a file and leave it.
+static Value compile_next_code(Vm *vm, Value steps, bool *only_ends_file) {
   while (steps != VALUE_NULL) {
     Value step = car(steps);
     Value operand = as_step(step)->operand;
@@ -181,21 +186,36 @@ static Value compile_next_code(Vm *vm, Value steps) {
       return compile_with_rest(&expander, expand_definition(&expander, operand), steps);
     if (step_kind(step) == STEP_EXPRESSION)
       return compile_with_rest(&expander, expand(&expander, operand), steps);
+    *only_ends_file &= step_kind(step) == STEP_READ || step_kind(step) == STEP_RESUME;
     steps = take_step(&expander, step, cdr(steps));
   }
-  return compile_toplevel(vm, &(Ast){.kind = AST_CONSTANT, .constant = VALUE_UNSPECIFIED});
+  return VALUE_FALSE;
 }
 
-Value compile_steps(Vm *vm, Value steps) {
+static Value take_until_code(Vm *vm, Value steps, bool *only_ends_file) {
   Activity before = vm->activity; // An error restores it too.
   vm->activity = ACTIVITY_COMPILING;
   ban_collection(vm);
-  Value procedure = compile_next_code(vm, steps);
+  Value procedure = compile_next_code(vm, steps, only_ends_file);
   allow_collection(vm);
   vm->activity = before;
   return procedure;
 }
 
-CONTROL_BUILTIN(take_steps, "%take-steps", 1, 1, "steps", "Goes on with top-level work.") {
-  return tail_call(vm, compile_steps(vm, argv[0]), 0, NULL);
+Value compile_steps(Vm *vm, Value steps) {
+  Value procedure = take_until_code(vm, steps, &(bool){true});
+  if (procedure != VALUE_FALSE)
+    return procedure;
+  return compile_toplevel(vm, &(Ast){.kind = AST_CONSTANT, .constant = VALUE_UNSPECIFIED});
+}
+
+CONTROL_BUILTIN(
+    take_steps, "%take-steps", 2, 2, "steps result",
+    "Goes on with top-level work. If the file has ended, returns the last form's result.") {
+  bool only_ends_file = true;
+  Value result = argv[1];
+  Value procedure = take_until_code(vm, argv[0], &only_ends_file);
+  if (procedure != VALUE_FALSE)
+    return tail_call(vm, procedure, 0, NULL);
+  return only_ends_file ? give_result(vm, result) : VALUE_UNSPECIFIED;
 }
