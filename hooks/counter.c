@@ -94,6 +94,11 @@ CallCounter *counter_start(Vm *vm, bool (*builtins)(Vm *vm, const Code *code)) {
   return counter;
 }
 
+void counter_reset(Vm *vm, CallCounter *counter) {
+  counter->counts.count = counter->tallies.count = 0;
+  code_for_each(vm, note_start, counter);
+}
+
 void counter_stop(Vm *vm, CallCounter *counter) {
   hooks_detach(vm, &counter->client);
   code_remove_listener(vm, &counter->listener);

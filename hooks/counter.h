@@ -19,6 +19,9 @@ typedef struct CallCount {
 // probes: see probe_set().
 CallCounter *counter_start(Vm *vm, bool (*builtins)(Vm *vm, const Code *code));
 
+// Makes a running counter start again from zero.
+void counter_reset(Vm *vm, CallCounter *counter);
+
 // Takes the probes out. Only then can the counts be read.
 void counter_stop(Vm *vm, CallCounter *counter);
 

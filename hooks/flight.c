@@ -6,6 +6,7 @@
 // alive.
 #include "hooks/flight.h"
 
+#include "vm/exec/fork.h"
 #include "vm/object/make.h"
 
 enum {
@@ -42,16 +43,48 @@ static void free_flight(Flight *flight) {
   free(flight);
 }
 
+typedef struct Flights {
+  ForkListener fork_listener; // First, so that a pointer to it is one to the whole.
+  Flight *first;
+} Flights;
+
 static void destroy_flights(UNUSED Vm *vm, void *state) {
-  for (Flight *flight = *(Flight **)state, *later; flight; flight = later) {
+  for (Flight *flight = ((Flights *)state)->first, *later; flight; flight = later) {
     later = flight->later;
     free_flight(flight);
   }
 }
 
+// Takes the flight out of the list; the caller frees it.
+static Flight *unlink_flight(Vm *vm, Flight **link) {
+  Flight *flight = *link;
+  *link = flight->later;
+  heap_remove_root(vm, &flight->data);
+  heap_remove_root(vm, &flight->trace);
+  return flight;
+}
+
+// The lines from before a fork are the parent's to print. Those that make a list are a value, which
+// each process has.
+static void follow_fork(Vm *vm, ForkListener *listener, ForkStage stage) {
+  if (stage != FORK_CHILD)
+    return;
+  for (Flight **link = &((Flights *)listener)->first; *link;) {
+    if (is_pair((*link)->data))
+      link = &(*link)->later;
+    else
+      free_flight(unlink_flight(vm, link));
+  }
+}
+
 static Flight **first_flight(Vm *vm) {
-  static const ExtensionClass class = {sizeof(Flight *), destroy_flights};
-  return vm_extension(vm, &class);
+  static const ExtensionClass class = {sizeof(Flights), destroy_flights};
+  Flights *flights = vm_extension(vm, &class);
+  if (!flights->fork_listener.notify) {
+    flights->fork_listener.notify = follow_fork;
+    fork_add_listener(vm, &flights->fork_listener);
+  }
+  return &flights->first;
 }
 
 // The link that points to the trace's flight; or the null one at the end.
@@ -185,10 +218,7 @@ static const Outcome nothing_shown = {OUTCOME_RETURNED, VALUE_UNSPECIFIED, VALUE
                                       NO_POSITION};
 
 static Outcome show_flight(Vm *vm, Flight **link) {
-  Flight *flight = *link;
-  *link = flight->later;
-  heap_remove_root(vm, &flight->data);
-  heap_remove_root(vm, &flight->trace);
+  Flight *flight = unlink_flight(vm, link);
   heap_pause(vm);
   Outcome outcome = vm_protect(vm, show_lines, flight);
   heap_resume(vm);

@@ -17,6 +17,8 @@ void write_trace_text(Vm *vm, const Trace *trace, LineText text) {
   port_append(vm, port, text.bytes, text.length);
   if (trace->to_terminal == VALUE_TRUE)
     port_flush(vm, port);
+  else
+    port_mark_urgent(vm, port);
 }
 
 typedef struct Output {

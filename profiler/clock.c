@@ -6,6 +6,7 @@
 
 #include "profiler/clock.h"
 
+#include "vm/base/timer.h"
 #include "vm/object/clock.h"
 
 #include <errno.h>
@@ -18,11 +19,6 @@
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
-
-// The manual's name for this field, which older versions of glibc leave out.
-#ifndef sigev_notify_thread_id
-#define sigev_notify_thread_id _sigev_un._tid
-#endif
 
 enum {
   SYSTEM_WATCH_PERIOD = 4000000, // Of the CPU timer beside the task clock, in nanoseconds.
@@ -225,12 +221,6 @@ static int open_task_clock(uint64_t period) {
   return -1;
 }
 
-static bool create_timer(timer_t *timer, clockid_t source) {
-  struct sigevent notice = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF};
-  notice.sigev_notify_thread_id = gettid();
-  return timer_create(source, &notice, timer) == 0;
-}
-
 static struct timespec as_timespec(uint64_t nanoseconds) {
   return (struct timespec){(time_t)(nanoseconds / NANOSECONDS_PER_SECOND),
                            (long)(nanoseconds % NANOSECONDS_PER_SECOND)};
@@ -248,7 +238,8 @@ bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, uint64_
   }
   *clock = (SampleClock){
       .kind = kind, .tick = tick, .client = client, .period = NANOSECONDS_PER_SECOND / hz};
-  if (!create_timer(&clock->timer, kind == WALL_CLOCK ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID))
+  clockid_t source = kind == WALL_CLOCK ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
+  if (!create_thread_timer(&clock->timer, source, SIGPROF))
     return false;
   uint64_t first = head_start < clock->period ? clock->period - head_start : 1;
   clock->event = kind == TASK_CLOCK ? open_task_clock(first) : -1;
@@ -288,6 +279,14 @@ uint64_t sample_clock_stop(SampleClock *clock) {
   }
   return_signal(clock);
   return rest;
+}
+
+// The child has no timer to delete, and to disable the event would stop the parent's clock.
+void sample_clock_disown(SampleClock *clock) {
+  running_clock = NULL;
+  if (clock->kind == TASK_CLOCK)
+    close(clock->event);
+  return_signal(clock);
 }
 
 SampleClock *sample_clock_running(void) {

@@ -65,6 +65,9 @@ void sample_clock_hold(SampleClock *clock, bool held);
 // No tick comes after this. Returns the nanoseconds since the last one.
 uint64_t sample_clock_stop(SampleClock *clock);
 
+// In the child of a fork, this takes the place of stopping the clock, which is the parent's.
+void sample_clock_disown(SampleClock *clock);
+
 // That of the calling thread, or null.
 SampleClock *sample_clock_running(void);
 

@@ -62,6 +62,18 @@ size_t profile_bytes(const Profile *profile) {
          profile->timeline.collections.capacity * sizeof(GcEvent);
 }
 
+void profile_forget_costs(Profile *profile) {
+  for (size_t i = 0; i < profile->contexts.nodes.count; i++) {
+    profile->contexts.nodes.items[i].self = (Cost){0};
+    profile->contexts.nodes.items[i].bytes = 0;
+  }
+  Timeline *timeline = &profile->timeline;
+  timeline->samples.count = timeline->allocations.count = timeline->collections.count = 0;
+  timeline->events.count = timeline->texts.count = 0;
+  profile->total = (Cost){0};
+  profile->system_nanoseconds = profile->lost_samples = profile->unticked = 0;
+}
+
 void profile_add_sample(Profile *profile, Sample sample) {
   Cost cost = sample_cost(&sample);
   cost_add(&profile->contexts.nodes.items[sample.context].self, cost);

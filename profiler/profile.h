@@ -72,6 +72,12 @@ typedef enum ProfileMode {
 
 extern const char *const profile_mode_names[];
 
+// A wait that is still going on: a sleep, or one for a port or a child process.
+typedef struct Wait {
+  ContextId context; // ROOT_CONTEXT if there is none.
+  uint64_t since;    // When it was noticed.
+} Wait;
+
 typedef struct Profile {
   char *written_by;    // The version of the Sonde that wrote its recording; or null.
   char *title;         // The command line or the expression; or null.
@@ -86,6 +92,7 @@ typedef struct Profile {
   ContextTree contexts;
   Timeline timeline;
   Listings listings;
+  Wait wait; // At the end of a recording that is unfinished.
 
   Cost total;
   uint64_t system_nanoseconds; // The part of the total that was spent in the kernel.
@@ -125,6 +132,13 @@ static inline ContextFrame profile_frame_at(const Profile *profile, uint32_t loc
 static inline uint64_t profile_now(const Profile *profile) {
   return clock_nanoseconds(CLOCK_MONOTONIC) - profile->origin;
 }
+
+static inline bool is_waiting(const Profile *profile) {
+  return profile->wait.context != ROOT_CONTEXT;
+}
+
+// Drops all that was measured, and keeps the procedures, contexts and listings.
+void profile_forget_costs(Profile *profile);
 
 // Appends it to the timeline, and adds its cost to its context's and to the total.
 void profile_add_sample(Profile *profile, Sample sample);

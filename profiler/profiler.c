@@ -219,6 +219,12 @@ void profile_finish(Vm *vm, Value run) {
     report_run(vm, stop_run(vm, profiler));
 }
 
+void profile_finish_running(Vm *vm) {
+  Value run = profiler_of(vm)->run;
+  if (run != VALUE_FALSE)
+    profile_finish(vm, run);
+}
+
 Outcome profile_call(Vm *vm, Value thunk, ProfileRequest request) {
   Profiler *profiler = profiler_of(vm);
   if (profiler->run != VALUE_FALSE && profiler->call_depth >= sample_call_depth(vm))

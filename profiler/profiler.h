@@ -48,6 +48,9 @@ Value profile_of_run(Value run);
 // If that run is still going: ends it, keeps its profile as the last one, and reports on it.
 void profile_finish(Vm *vm, Value run);
 
+// The same for whichever run is going, if any.
+void profile_finish_running(Vm *vm);
+
 // How often the options say to run the program.
 int64_t profile_repetitions(const OptionValues *options);
 

@@ -8,6 +8,8 @@
 #include "profiler/ration.h"
 #include "profiler/thinning.h"
 #include "profiler/ticks.h"
+#include "vm/builtins/quiet_write.h"
+#include "vm/exec/fork.h"
 
 #include <errno.h>
 
@@ -25,6 +27,7 @@ enum {
 
 struct Recorder {
   SampleListener listener; // First, so that a pointer to it is one to the recorder.
+  ForkListener fork_listener;
   Profile *profile;
   Catalog catalog;
   Locator locator;
@@ -212,14 +215,35 @@ static void drain(Vm *vm, SampleListener *listener) {
 
 // No tick of a CPU clock comes during a wait, so the news cannot be left for one. But a server that
 // waits after each tick must not make an update of each.
-static void waiting(Vm *vm, SampleListener *listener) {
-  Recorder *recorder = (Recorder *)listener;
+static void before_wait(Vm *vm, Recorder *recorder) {
   const Profile *profile = recorder->profile;
   bool has_news = recorder->has_news || recorder->ticks.record_count > 0;
   bool at_once =
       profile->mode == MODE_TRACE || (profile->mode != MODE_WALL && has_news &&
                                       ration_take(&recorder->early_updates, profile_now(profile)));
   catch_up(vm, recorder, at_once ? 0 : recorder->next_update);
+}
+
+// Tells the follower where the program waits, or with ROOT_CONTEXT, that it has stopped waiting.
+static void announce_wait(Vm *vm, Recorder *recorder, ContextId context) {
+  recorder->profile->wait = (Wait){context, profile_now(recorder->profile)};
+  recorder->has_news = true;
+  catch_up(vm, recorder, 0);
+}
+
+static void waiting(Vm *vm, SampleListener *listener, WaitStage stage) {
+  Recorder *recorder = (Recorder *)listener;
+  bool is_announced = is_waiting(recorder->profile);
+  if (stage == WAIT_OVER) {
+    if (is_announced)
+      announce_wait(vm, recorder, ROOT_CONTEXT);
+  } else if (stage == WAIT_LONG && !is_announced && recorder->profile->mode != MODE_TRACE) {
+    TickRecord record = {.activity = vm->activity};
+    read_present_stack(vm, recorder, &record);
+    announce_wait(vm, recorder, locate(&recorder->locator, &record).context);
+  } else {
+    before_wait(vm, recorder);
+  }
 }
 
 static void hold(SampleListener *listener, bool held) {
@@ -315,6 +339,7 @@ static void complete_catalog(Recorder *recorder) {
 }
 
 static void recorder_free(Recorder *recorder) {
+  fork_remove_listener(recorder->ticks.vm, &recorder->fork_listener);
   allocations_free(&recorder->allocations);
   locator_free(&recorder->locator);
   free(recorder);
@@ -362,9 +387,7 @@ static void stop_sampling(Recorder *recorder) {
   else
     add_remainder(recorder, unticked, false);
   add_to_row(recorder, ROW_PROFILER, ticks->during_drain);
-  ticks_end_drain(ticks);
-  ticks->stray_nanoseconds = 0;
-  ticks->during_drain = (Cost){0};
+  ticks_discard(ticks);
 }
 
 // Returns false, with errno set, if it has no clock.
@@ -424,6 +447,32 @@ static void withdraw(Vm *vm, Recorder *recorder) {
   }
 }
 
+// The child of a fork keeps the procedures and stacks that are known, but none of their costs.
+static void forget_parent(Vm *vm, Recorder *recorder) {
+  if (recorder->ticking)
+    sample_clock_disown(&recorder->clock);
+  recorder->ticking = false;
+  ticks_discard(&recorder->ticks);
+  profile_forget_costs(recorder->profile);
+  recorder->news = timeline_end(&recorder->profile->timeline);
+  if (recorder->counter)
+    counter_reset(vm, recorder->counter);
+  if (recorder->paused_at)
+    recorder->paused_at = cpu_nanoseconds();
+}
+
+static void follow_fork(Vm *vm, ForkListener *listener, ForkStage stage) {
+  Recorder *recorder = (Recorder *)((char *)listener - offsetof(Recorder, fork_listener));
+  if (stage == FORK_CHILD)
+    forget_parent(vm, recorder);
+  if (stage != FORK_RESUME)
+    return;
+  if (!recorder->newer && !recorder->ticking && !attach(vm, recorder))
+    print_warning("sonde: warning: the child of a fork has no sampling clock: %s\n",
+                  strerror(errno));
+  update(recorder);
+}
+
 Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   profile->mode = settings.mode;
   profile->hz = settings.mode == MODE_TRACE ? 0 : settings.hz;
@@ -450,6 +499,8 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   recorder->early_updates.period = UPDATE_PERIOD;
   recorder->entry_limit = MAX_ENTRIES;
   recorder->ticks.vm = vm;
+  recorder->fork_listener.notify = follow_fork;
+  fork_add_listener(vm, &recorder->fork_listener);
   allocations_init(&recorder->allocations, settings.mode);
   if (vm->sample_listener)
     pause_for(vm, (Recorder *)vm->sample_listener, recorder);

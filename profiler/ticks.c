@@ -109,3 +109,9 @@ void ticks_end_drain(TickBuffer *ticks) {
   atomic_signal_fence(memory_order_seq_cst);
   atomic_store_explicit(&ticks->draining, false, memory_order_relaxed);
 }
+
+void ticks_discard(TickBuffer *ticks) {
+  ticks_end_drain(ticks);
+  ticks->stray_nanoseconds = 0;
+  ticks->during_drain = (Cost){0};
+}

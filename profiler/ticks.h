@@ -52,3 +52,6 @@ void ticks_record(TickBuffer *ticks, Tick tick, uint64_t patience);
 // Between these two, what a drain empties stays as it is. The second empties it.
 void ticks_begin_drain(TickBuffer *ticks);
 void ticks_end_drain(TickBuffer *ticks);
+
+// Empties it of what no drain does too. The clock must have stopped.
+void ticks_discard(TickBuffer *ticks);

@@ -69,8 +69,9 @@ const Command pretty_print_command = {
 
 static Outcome run_disassemble(Vm *vm, const Invocation *invocation) {
   disassemble_procedure(
-      vm, stdout, evaluate_procedure(vm, invocation->thunk, invocation->places[0], "disassemble"));
-  fflush(stdout);
+      vm, output_stream(),
+      evaluate_procedure(vm, invocation->thunk, invocation->places[0], "disassemble"));
+  fflush(output_stream());
   return command_done();
 }
 
@@ -96,11 +97,11 @@ static void explain_if_named(Vm *vm, Code *code, void *context) {
   if (!filter_has_code(explaining->filter, code) || !is_visible_procedure(code))
     return;
   char *path = procedure_path(shown_name(code->name, code->origin), code->parent);
-  fputs(explaining->count++ > 0 ? "\n" : "", stdout);
-  print_escaped(vm, stdout, path);
+  fputs(explaining->count++ > 0 ? "\n" : "", output_stream());
+  print_escaped(vm, output_stream(), path);
   free(path);
-  printf("  %s\n", place_text(vm, code->position));
-  jit_explain(vm, stdout, code);
+  fprintf(output_stream(), "  %s\n", place_text(vm, code->position));
+  jit_explain(vm, output_stream(), code);
 }
 
 // Every procedure that is defined under the name, each below its path and its place.
@@ -118,14 +119,15 @@ static bool names_internal_procedure(Vm *vm, Value operand) {
 static Outcome run_jit(Vm *vm, const Invocation *invocation) {
   if (invocation->forms == VALUE_NULL) {
     ports_flush(vm);
-    jit_list_units(vm, stdout);
+    jit_list_units(vm, output_stream());
   } else if (names_internal_procedure(vm, car(invocation->operands))) {
     explain_internal(vm, car(invocation->operands), invocation->places[0]);
   } else {
     Value thunk = level_compile(vm, car(invocation->forms));
-    jit_explain(vm, stdout, evaluate_procedure(vm, thunk, invocation->places[0], "explain"));
+    jit_explain(vm, output_stream(),
+                evaluate_procedure(vm, thunk, invocation->places[0], "explain"));
   }
-  fflush(stdout);
+  fflush(output_stream());
   return command_done();
 }
 

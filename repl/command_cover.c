@@ -7,6 +7,9 @@
 #include "vm/front/front.h"
 #include "vm/object/heap.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 enum {
   COVER_COUNTS,
   COVER_SOURCE,
@@ -36,13 +39,32 @@ static void write_tracefile(Vm *vm, Port *port, void *data) {
   write_lcov(vm, port, data);
 }
 
-static void report_coverage(Vm *vm, const Invocation *invocation, const CoverageData *data) {
+// The child of a fork must not replace its parent's tracefile, so it gets one beside that.
+static const char *child_tracefile(Vm *vm, const char *path) {
+  if (!is_own_file(vm, path, FILE_SHARED))
+    return path;
+  int descriptor = create_child_file(vm, path, FILE_SHARED, &path);
+  if (descriptor < 0)
+    raise_file_error(vm, "write to", path, errno);
+  close(descriptor);
+  return path;
+}
+
+typedef struct CoverageReport {
+  const Invocation *invocation;
+  const CoverageData *data;
+} CoverageReport;
+
+static Value report_coverage(Vm *vm, void *context) {
+  const Invocation *invocation = ((const CoverageReport *)context)->invocation;
+  const CoverageData *data = ((const CoverageReport *)context)->data;
   Port *port = as_port(option_value(&invocation->options, COVER_PORT, invocation->port));
   fresh_line(vm, port);
   if (option_boolean(&invocation->options, COVER_SOURCE, false))
     write_annotated_sources(vm, port, data);
   write_coverage_summary(vm, port, data);
   port_flush(vm, port);
+  return VALUE_UNSPECIFIED;
 }
 
 static Value call_program(Vm *vm, void *context) {
@@ -57,6 +79,7 @@ static Outcome run_cover(Vm *vm, const Invocation *invocation) {
   Value coverage = make_coverage(vm, option_boolean(&invocation->options, COVER_COUNTS, false));
   heap_add_root(vm, &tracefile.at[0]);
   heap_add_root(vm, &coverage);
+  pid_t process = getpid();
   coverage_start(vm, coverage);
   Outcome outcome = vm_protect(vm, call_program, (void *)invocation);
   coverage_stop(vm, coverage);
@@ -64,10 +87,18 @@ static Outcome run_cover(Vm *vm, const Invocation *invocation) {
   heap_remove_root(vm, &tracefile.at[0]);
 
   const CoverageData *data = coverage_data(coverage);
-  report_coverage(vm, invocation, data);
-  if (option_given(&tracefile, 0))
-    write_output_file(vm, option_path(vm, &tracefile, 0), FILE_SHARED, write_tracefile,
+  bool is_child = getpid() != process;
+  // The tracefile is written even if the report cannot be.
+  heap_pause(vm);
+  Outcome reporting = is_child
+                          ? command_done()
+                          : vm_protect(vm, report_coverage, &(CoverageReport){invocation, data});
+  heap_resume(vm);
+  const char *path = option_path(vm, &tracefile, 0);
+  if (path)
+    write_output_file(vm, is_child ? child_tracefile(vm, path) : path, FILE_SHARED, write_tracefile,
                       (void *)data);
+  vm_propagate(vm, reporting);
   return outcome;
 }
 

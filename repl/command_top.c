@@ -8,6 +8,7 @@
 #include "repl/text.h"
 #include "vm/exec/error.h"
 #include "vm/object/heap.h"
+#include "vm/object/scratch_text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -74,15 +75,16 @@ static int compare_rows(const void *first, const void *second) {
   return order ? order : rising((uintptr_t)a->procedure, (uintptr_t)b->procedure);
 }
 
-// A row for each procedure, hottest first. The timeline has only the recent samples.
-static TopRow *top_rows(Vm *vm, const Profile *profile, uint64_t *recent) {
+// A row for each procedure, hottest first. The timeline has only the recent samples, and none of
+// them counts as now if the program `is_idle`.
+static TopRow *top_rows(Vm *vm, const Profile *profile, bool is_idle, uint64_t *recent) {
   TopRow *rows = SCRATCH(vm, TopRow, profile->procedures.count);
   const Context *contexts = profile->contexts.nodes.items;
   for (size_t i = 0; i < profile->procedures.count; i++)
     rows[i].procedure = &profile->procedures.items[i];
   for (size_t i = 0; i < profile->contexts.nodes.count; i++)
     rows[contexts[i].procedure].overall += contexts[i].self.nanoseconds;
-  for (size_t i = 0; i < profile->timeline.samples.count; i++) {
+  for (size_t i = 0; !is_idle && i < profile->timeline.samples.count; i++) {
     const Sample *sample = &profile->timeline.samples.items[i];
     rows[contexts[sample->context].procedure].recent += sample->nanoseconds;
     *recent += sample->nanoseconds;
@@ -91,15 +93,17 @@ static TopRow *top_rows(Vm *vm, const Profile *profile, uint64_t *recent) {
   return rows;
 }
 
-static size_t row_limit(const Top *top) {
-  int64_t rows = top->redraws ? (int64_t)terminal_size(top->port).rows - LINES_AROUND_ROWS : 0;
+static size_t row_limit(const Top *top, bool is_idle) {
+  int64_t around = LINES_AROUND_ROWS + (is_idle ? 1 : 0);
+  int64_t rows = top->redraws ? (int64_t)terminal_size(top->port).rows - around : 0;
   return (size_t)option_integer(&top->invocation->options, TOP_LIMIT, rows > 0 ? rows : USUAL_ROWS);
 }
 
-static void print_rows(Vm *vm, const Top *top, const Profile *profile) {
+static void print_rows(Vm *vm, const Top *top, const Profile *profile, bool is_idle) {
   uint64_t recent = 0;
-  const TopRow *rows = top_rows(vm, profile, &recent);
-  size_t limit = row_limit(top);
+  // In wall mode a wait has samples of its own.
+  const TopRow *rows = top_rows(vm, profile, is_idle && profile->mode != MODE_WALL, &recent);
+  size_t limit = row_limit(top, is_idle);
   size_t count = 0;
   size_t width = 0;
   for (; count < limit && count < profile->procedures.count && rows[count].overall > 0; count++)
@@ -114,8 +118,38 @@ static void print_rows(Vm *vm, const Top *top, const Profile *profile) {
                 procedure_place(vm, row->procedure));
 }
 
+// The wait's built-in, and the newest of the user's frames beneath it.
+static const char *wait_place(Vm *vm, const Profile *profile) {
+  const Context *contexts = profile->contexts.nodes.items;
+  const Procedure *builtin = NULL;
+  for (ContextId at = profile->wait.context; at != ROOT_CONTEXT; at = contexts[at].parent) {
+    const Procedure *procedure = &profile->procedures.items[contexts[at].procedure];
+    Position position = profile->locations.items[contexts[at].location].position;
+    if (procedure->kind == PROCEDURE_BUILTIN)
+      builtin = procedure;
+    else if (builtin && position != NO_POSITION)
+      return scratch_printf(vm, "%s, called by %s at %s", procedure_label(vm, builtin).text,
+                            procedure_label(vm, procedure).text, line_place(vm, profile, position));
+  }
+  return builtin ? procedure_label(vm, builtin).text : "the REPL";
+}
+
+// A line on why the program takes no samples; or null if it does. `time` is the present in the run.
+static const char *idle_line(Vm *vm, const Profile *profile, uint64_t time) {
+  time = time > profile->elapsed ? time : profile->elapsed;
+  if (is_waiting(profile))
+    return scratch_printf(vm, "Waiting for %.1f seconds in %s",
+                          to_seconds(time) - to_seconds(profile->wait.since),
+                          wait_place(vm, profile));
+  if (time - profile->elapsed > RECENT_NANOSECONDS)
+    return scratch_printf(vm, "No samples for %.1f seconds: it may be waiting in a foreign call",
+                          to_seconds(time - profile->elapsed));
+  return NULL;
+}
+
 // Wrapping is off while it draws, so that a long name cannot push the top off the screen.
-static void print_table(Vm *vm, Top *top, const Profile *profile, const char *state) {
+static void print_table(Vm *vm, Top *top, const Profile *profile, const char *state,
+                        uint64_t time) {
   if (top->redraws)
     port_write_c(vm, top->port, "\033[H\033[J\033[?7l");
   else if (top->tables > 0)
@@ -124,7 +158,10 @@ static void print_table(Vm *vm, Top *top, const Profile *profile, const char *st
               safe_text(vm, profile->title ? profile->title : top->invocation->words[0]), state,
               to_seconds(profile->elapsed), profile->total.samples,
               percent_of_total(profile, profile->total.gc_nanoseconds));
-  print_rows(vm, top, profile);
+  const char *idle = idle_line(vm, profile, time);
+  if (idle)
+    port_printf(vm, top->port, "%s\n", idle);
+  print_rows(vm, top, profile, idle != NULL);
   if (top->redraws)
     port_write_c(vm, top->port, "\033[?7h");
   port_flush(vm, top->port);
@@ -167,8 +204,14 @@ static const Profile *sampled_profile(Vm *vm, const Top *top, const Profile *pro
 
 static void print_last_table(Vm *vm, Top *top) {
   const Profile *profile = sampled_profile(vm, top, reader_last_profile(vm, top->reader));
-  print_table(vm, top, profile, profile->damage ? "Cut short" : "Finished");
+  print_table(vm, top, profile, profile->damage ? "Cut short" : "Finished", profile->elapsed);
   warn_if_partial(vm, profile, top->invocation->words[0]);
+}
+
+// The time now, in a run that is still going.
+static uint64_t present_time(const Profile *profile) {
+  uint64_t now = clock_nanoseconds(CLOCK_REALTIME);
+  return now > profile->started_at ? now - profile->started_at : 0;
 }
 
 static Value follow(Vm *vm, void *context) {
@@ -186,7 +229,8 @@ static Value follow(Vm *vm, void *context) {
     const Profile *profile = sampled_profile(vm, top, reader_profile(top->reader));
     int64_t now = milliseconds_now();
     if (profile && now >= next_table && (now > deadline || reader_has_writer(top->reader))) {
-      print_table(vm, top, profile, top->takes_keys ? "Running (q quits)" : "Running");
+      print_table(vm, top, profile, top->takes_keys ? "Running (q quits)" : "Running",
+                  present_time(profile));
       next_table = now + interval;
     }
     if (now <= deadline)
@@ -230,6 +274,7 @@ const Command top_subcommand = {
     .summary = "follow a recording that is still being written",
     .description =
         "`% now` is each procedure's share of self time in the last two seconds of the run.\n"
+        "While the program waits, a line says where.\n"
         "It ends when the program does; q or Ctrl-C leaves sooner.\n",
     .example = "sonde top run.sonde",
     .operands = OPERANDS_RECORDING,

@@ -3,12 +3,15 @@
 
 #include "repl/brackets.h"
 #include "repl/names.h"
+#include "repl/signals.h"
 #include "repl/text.h"
 #include "vm/builtins/print.h"
 #include "vm/front/source.h"
 #include "vm/front/spelling.h"
 #include "vm/object/heap.h"
+#include "vm/object/scratch_text.h"
 
+#include <signal.h>
 #include <unistr.h>
 
 enum {
@@ -156,11 +159,16 @@ static const char *spelling_hint(Vm *vm, const Outcome *outcome) {
   return safe_text(vm, nearest_hint(vm, &nearest));
 }
 
+static const char *interruption_text(Vm *vm) {
+  int number = halting_signal();
+  return number ? scratch_printf(vm, "ended by SIG%s", sigabbrev_np(number)) : "interrupted";
+}
+
 void show_failure(Vm *vm, Port *port, const Outcome *outcome) {
   Position position = outcome->position;
   const char *place = position == NO_POSITION ? "sonde" : place_text(vm, position);
   bool raised = outcome->kind == OUTCOME_RAISED;
-  const char *message = raised ? condition_message(vm, outcome->value) : "interrupted";
+  const char *message = raised ? condition_message(vm, outcome->value) : interruption_text(vm);
   port_printf(vm, port, "%s: %s%s\n", styled(vm, port, STYLE_PLACE, place),
               styled(vm, port, STYLE_ERROR, message), spelling_hint(vm, outcome));
   show_source(vm, port, position);
@@ -204,5 +212,9 @@ static Value write_report(Vm *vm, void *context) {
 
 void report_failure(Vm *vm, const Outcome *outcome, bool with_backtrace) {
   ports_flush(vm);
+  // A closed pipe is the usual end of a filter, and a call of exit() by foreign code is no failure.
+  bool is_halt = outcome->kind == OUTCOME_INTERRUPTED && vm->is_halting;
+  if (is_halt && (halting_signal() == SIGPIPE || halting_signal() == 0))
+    return;
   vm_protect(vm, write_report, &(Report){outcome, with_backtrace});
 }

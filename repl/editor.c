@@ -4,7 +4,7 @@
 #include "repl/brackets.h"
 #include "repl/completion.h"
 #include "repl/history.h"
-#include "repl/interrupt.h"
+#include "repl/signals.h"
 #include "repl/text.h"
 
 #include <poll.h>

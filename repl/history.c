@@ -5,6 +5,7 @@
 
 #include "vm/builtins/output_file.h"
 #include "vm/builtins/print.h"
+#include "vm/builtins/quiet_write.h"
 #include "vm/object/memory.h"
 #include "vm/object/scratch_text.h"
 
@@ -63,9 +64,11 @@ static void remove_guards(char *entry) {
 // Loading and saving.
 
 static void stop_saving(Vm *vm, const char *reason) {
-  (void)fputs("sonde: cannot save the history in ", stderr);
-  print_escaped(vm, stderr, path);
-  (void)fprintf(stderr, ": %s\n", reason);
+  FILE *errors = open_waiting_stream(STDERR_FILENO);
+  (void)fputs("sonde: cannot save the history in ", errors);
+  print_escaped(vm, errors, path);
+  (void)fprintf(errors, ": %s\n", reason);
+  (void)fclose(errors);
   *path = '\0';
 }
 

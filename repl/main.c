@@ -1,13 +1,14 @@
 // The `sonde` program: it makes a VM, does what the command line says, and chooses the exit status.
 #include "hooks/flight.h"
 #include "profiler/perf/perf.h"
+#include "profiler/profiler.h"
 #include "repl/ambient.h"
 #include "repl/attempt.h"
 #include "repl/command_line.h"
 #include "repl/diagnostic.h"
-#include "repl/interrupt.h"
 #include "repl/option.h"
 #include "repl/repl.h"
+#include "repl/signals.h"
 #include "repl/text.h"
 #include "repl/usage.h"
 #include "vm/builtins/output_file.h"
@@ -131,11 +132,21 @@ static int run_code(Vm *vm, const CommandLine *line) {
                                      : run_program(vm, line);
 }
 
+// A profile that the program began itself is left running when the program is halted.
+static Value finish_profile(Vm *vm, UNUSED void *context) {
+  profile_finish_running(vm);
+  return VALUE_UNSPECIFIED;
+}
+
 static int run_code_as_environment_asks(Vm *vm, CommandLine line) {
   Ambient ambient = ambient_start(vm, &line);
   if (ambient.path && !ambient.take.recorder)
     line.output = ambient.path;
   int status = run_code(vm, &line);
+  if (vm->is_halting) {
+    Outcome finishing = vm_protect(vm, finish_profile, NULL);
+    status_of(vm, &finishing);
+  }
   ambient_stop(&ambient);
   return status;
 }
@@ -174,11 +185,11 @@ static int run_in_vm(const CommandLine *line) {
             strerror(errno), "lower --heap-limit or --stack-limit, or raise ulimit -v and -d");
     return EXIT_FAILURE;
   }
-  interrupts_start(vm);
+  signals_start(vm);
   int status = act(vm, line);
   if (!ports_flush(vm) && status == EXIT_SUCCESS)
     status = EXIT_FAILURE;
-  interrupts_stop();
+  status = signals_stop(status);
   vm_destroy(vm);
   return status;
 }

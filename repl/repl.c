@@ -6,9 +6,9 @@
 #include "hooks/traps.h"
 #include "repl/attempt.h"
 #include "repl/diagnostic.h"
-#include "repl/interrupt.h"
 #include "repl/level_scope.h"
 #include "repl/meta_command.h"
+#include "repl/signals.h"
 #include "repl/stop.h"
 #include "repl/text.h"
 #include "vm/builtins/print.h"
@@ -119,6 +119,9 @@ static Outcome next_outcome(Vm *vm, Session *session) {
   if (session->level)
     session->level->copies = VALUE_NULL;
   interrupt_take(vm); // A Ctrl-C that came too late for one evaluation is not meant for the next.
+  session->has_ended |= vm->is_halting;
+  if (vm->is_halting)
+    return (Outcome){OUTCOME_INTERRUPTED, VALUE_FALSE, VALUE_FALSE, NO_POSITION};
   // An expansion that filled the heap has met no safepoint since.
   if (vm->requests & REQUEST_COLLECT)
     heap_collect(vm, false);

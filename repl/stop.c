@@ -89,10 +89,10 @@ static void show_reasons(Vm *vm, Port *port, const Stops *stops) {
 
 static void show_instruction(Vm *vm, const Frame *frame) {
   ports_flush(vm);
-  printf("  %u  ", frame->pc);
-  disassemble_instruction(vm, stdout, frame->clause, frame->pc);
-  putchar('\n');
-  fflush(stdout);
+  fprintf(output_stream(), "  %u  ", frame->pc);
+  disassemble_instruction(vm, output_stream(), frame->clause, frame->pc);
+  fputc('\n', output_stream());
+  fflush(output_stream());
 }
 
 static Value show_stop(Vm *vm, UNUSED void *context) {

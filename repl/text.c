@@ -1,6 +1,7 @@
 // Colour and width.
 #include "repl/text.h"
 
+#include "vm/builtins/quiet_write.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 
@@ -47,4 +48,11 @@ size_t text_columns(const char *text, size_t length) {
 size_t columns_left(size_t columns, size_t used) {
   const size_t fewest = 24;
   return columns > used + fewest ? columns - used : fewest;
+}
+
+FILE *output_stream(void) {
+  static FILE *stream;
+  if (!stream)
+    stream = open_waiting_stream(STDOUT_FILENO);
+  return stream;
 }

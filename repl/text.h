@@ -4,6 +4,8 @@
 #include "vm/builtins/terminal.h"
 #include "vm/front/printable.h"
 
+#include <stdio.h>
+
 typedef enum Style {
   STYLE_ERROR,
   STYLE_NAME,
@@ -31,3 +33,6 @@ size_t text_columns(const char *text, size_t length);
 
 // The room for a value after `used` columns of a line: never too little to be of use.
 size_t columns_left(size_t columns, size_t used);
+
+// Standard output, for code that prints with stdio. Call ports_flush() before, and fflush() after.
+FILE *output_stream(void);

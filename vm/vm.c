@@ -3,6 +3,7 @@
 
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/port.h"
+#include "vm/exec/fork.h"
 #include "vm/exec/native.h"
 #include "vm/exec/registry.h"
 #include "vm/front/front.h"
@@ -76,6 +77,7 @@ static void create_parts(void *context) {
   sources_create(vm);
   ports_create(vm);
   front_create(vm);
+  forks_watch(vm);
 }
 
 static void release_addresses(Vm *vm) {
@@ -105,6 +107,7 @@ Vm *vm_create(const VmOptions *options) {
 }
 
 void vm_destroy(Vm *vm) {
+  forks_unwatch(vm);
   while (vm->extensions) {
     Extension *extension = vm->extensions;
     if (extension->class->destroy)
@@ -130,6 +133,7 @@ void vm_destroy(Vm *vm) {
 }
 
 void vm_abandon(Vm *vm) {
+  forks_unwatch(vm);
   jit_abandon(vm);
   release_addresses(vm);
 }

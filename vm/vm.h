@@ -37,6 +37,7 @@ typedef enum Request {
   REQUEST_COLLECT = 1 << 0,
   REQUEST_INTERRUPT = 1 << 1, // End the running evaluation, as for Ctrl-C.
   REQUEST_DRAIN = 1 << 2,     // Call the sample listener; see sample.h.
+  REQUEST_RESUME = 1 << 3,    // Tell the fork listeners that the child runs on; see fork.h.
 } Request;
 
 // What the VM does besides running the program.
@@ -110,6 +111,12 @@ struct Vm {
   struct SampleListener *sample_listener;
   size_t object_bytes; // The size of the object that last passed heap_check.
   struct Extension *extensions;
+  struct ForkListener *fork_listeners;
+
+  // Signal handlers use these two.
+  volatile bool is_halting; // See halt.h.
+  volatile bool
+      awaits_child; // The keyboard's signals are meant for the program that `system` runs.
 
   Value arguments[];
 };

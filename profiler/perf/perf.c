@@ -9,6 +9,8 @@
 #include "profiler/naming.h"
 #include "profiler/perf/jitdump.h"
 #include "vm/builtins/output_file.h"
+#include "vm/builtins/quiet_write.h"
+#include "vm/exec/fork.h"
 #include "vm/exec/units.h"
 #include "vm/front/printable.h"
 #include "vm/front/source.h"
@@ -24,6 +26,7 @@
 
 typedef struct Perf {
   JitListener listener; // First, so that a pointer to it is one to this.
+  ForkListener fork_listener;
   FILE *map;
   Jitdump dump;
   ARRAY(char *) paths; // By SourceId; null until needed.
@@ -149,8 +152,8 @@ static void flush_files(Vm *vm, Perf *perf) {
   if (fflush(perf->map) == 0 && fflush(perf->dump.file) == 0 && !ferror(perf->map) &&
       !ferror(perf->dump.file))
     return;
-  fprintf(stderr, "sonde: warning: cannot write for --perf, so further code has no names: %s\n",
-          strerror(errno));
+  print_warning("sonde: warning: cannot write for --perf, so further code has no names: %s\n",
+                strerror(errno));
   jit_remove_listener(vm, &perf->listener);
 }
 
@@ -165,8 +168,7 @@ static void event_logged(Vm *vm, JitListener *listener, const LogEntry *entry,
 
 static bool refuse(Vm *vm, const char *action, const char *path) {
   const char *cause = strerror(errno);
-  port_printf(vm, standard_error(vm), "sonde: --perf: cannot %s %s: %s\n", action,
-              safe_text(vm, path), cause);
+  print_warning("sonde: --perf: cannot %s %s: %s\n", action, safe_text(vm, path), cause);
   return false;
 }
 
@@ -197,12 +199,39 @@ static bool open_dump(Vm *vm, Perf *perf) {
   return jitdump_open(&perf->dump, file) || refuse(vm, "map as code", path);
 }
 
-static void destroy_perf(Vm *vm, void *state) {
-  Perf *perf = state;
+static void close_files(Vm *vm, Perf *perf) {
   jit_remove_listener(vm, &perf->listener);
   jitdump_close(&perf->dump);
   if (perf->map)
     fclose(perf->map);
+  perf->map = NULL;
+}
+
+// Makes this process's files, and names in them all the code that there is.
+static bool open_files(Vm *vm, Perf *perf) {
+  if (!open_dump(vm, perf) || !open_map(vm, perf))
+    return false;
+  jit_add_listener(vm, &perf->listener);
+  heap_with_scratch(vm, write_stubs, &(Export){vm, perf, jit_stub_unit(vm)});
+  const struct Unit *unit;
+  for (size_t index = 0; (unit = jit_unit_at(vm, index)); index++)
+    heap_with_scratch(vm, write_unit, &(Export){vm, perf, unit});
+  flush_files(vm, perf);
+  return true;
+}
+
+// perf finds the files by the process's number, so the child of a fork needs its own.
+static void follow_fork(Vm *vm, ForkListener *listener, ForkStage stage) {
+  Perf *perf = (Perf *)((char *)listener - offsetof(Perf, fork_listener));
+  if (stage == FORK_CHILD)
+    close_files(vm, perf);
+  else if (stage == FORK_RESUME)
+    open_files(vm, perf);
+}
+
+static void destroy_perf(Vm *vm, void *state) {
+  Perf *perf = state;
+  close_files(vm, perf);
   for (size_t i = 0; i < perf->paths.count; i++)
     free(perf->paths.items[i]);
   free(perf->paths.items);
@@ -210,15 +239,11 @@ static void destroy_perf(Vm *vm, void *state) {
 
 bool perf_start(Vm *vm) {
   static const ExtensionClass class = {sizeof(Perf), destroy_perf};
-  const struct Unit *stubs = jit_stub_unit(vm);
-  if (!stubs)
+  if (!jit_stub_unit(vm))
     return true;
   Perf *perf = vm_extension(vm, &class);
-  if (!open_dump(vm, perf) || !open_map(vm, perf))
-    return false;
   perf->listener.logged = event_logged;
-  jit_add_listener(vm, &perf->listener);
-  heap_with_scratch(vm, write_stubs, &(Export){vm, perf, stubs});
-  flush_files(vm, perf);
-  return true;
+  perf->fork_listener.notify = follow_fork;
+  fork_add_listener(vm, &perf->fork_listener);
+  return open_files(vm, perf);
 }

@@ -31,6 +31,9 @@ static void add_start(Decoder *decoder, const Sonde__Start *start) {
 static void add_progress(Decoder *decoder, const Sonde__Progress *progress) {
   amount(decoder, progress->total_nanoseconds);
   note_time(decoder, amount(decoder, progress->elapsed));
+  uint32_t waits_in = index_below(decoder, progress->wait_context, decoder->contexts.count);
+  decoder->profile->wait =
+      (Wait){decoder->contexts.items[waits_in], amount(decoder, progress->wait_since)};
   decoder->progress = *progress;
   decoder->finished = progress->finished;
 }

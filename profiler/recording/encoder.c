@@ -30,6 +30,10 @@ static void send_progress(Encoder *encoder, const Profile *profile, bool finishe
   progress.truncated = profile->truncated;
   progress.counted = profile->counted;
   progress.finished = finished;
+  if (is_waiting(profile) && !finished) {
+    progress.wait_context = profile->wait.context;
+    progress.wait_since = profile->wait.since;
+  }
   send(encoder, SONDE__RECORD__CONTENT_PROGRESS, &progress);
 }
 

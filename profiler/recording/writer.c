@@ -5,8 +5,10 @@
 #include "vm/builtins/output_file.h"
 #include "vm/builtins/quiet_write.h"
 #include "vm/exec/error.h"
+#include "vm/exec/fork.h"
 #include "vm/exec/run.h"
 #include "vm/front/printable.h"
+#include "vm/object/heap.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,8 +20,11 @@ enum {
 };
 
 struct Writer {
+  ForkListener fork_listener; // First, so that a pointer to it is one to the writer.
+  Vm *vm;
   Encoder encoder;
   int descriptor;
+  char *path; // Absolute; null if it is not a regular file of its own.
   char *name; // Printable.
   int error;  // An errno value, or 0.
   bool has_warned;
@@ -27,23 +32,11 @@ struct Writer {
   uint8_t buffer[BUFFER_BYTES];
 };
 
-// Recording must not end the process, as the program's own writes may.
-static int write_quietly(int descriptor, const uint8_t *bytes, size_t length) {
-  int error = 0;
-  for (size_t done = 0; done < length && !error;) {
-    ssize_t count = quiet_write(descriptor, bytes + done, length - done);
-    if (count >= 0)
-      done += count;
-    else if (errno != EINTR)
-      error = errno;
-  }
-  return error;
-}
-
-// A signal handler may call this.
+// Recording must not end the process, as the program's own writes may. A signal handler may call
+// this.
 static void flush(Writer *writer) {
   if (!writer->error)
-    writer->error = write_quietly(writer->descriptor, writer->buffer, writer->buffered);
+    writer->error = quiet_write_all(writer->descriptor, writer->buffer, writer->buffered);
   if (!writer->error && writer->encoder.framer.overflowed)
     writer->error = EOVERFLOW;
   writer->buffered = 0;
@@ -53,14 +46,8 @@ static void warn_of_failure(Writer *writer) {
   if (!writer->error || writer->has_warned)
     return;
   writer->has_warned = true;
-  char *warning;
-  int length =
-      asprintf(&warning, "sonde: warning: the recording is cut short: cannot write to %s: %s\n",
-               writer->name, strerror(writer->error));
-  if (length < 0)
-    return;
-  write_quietly(STDERR_FILENO, (const uint8_t *)warning, length);
-  free(warning);
+  print_warning("sonde: warning: the recording is cut short: cannot write to %s: %s\n",
+                writer->name, strerror(writer->error));
 }
 
 static void put_in_buffer(void *client, const uint8_t *bytes, size_t length) {
@@ -77,15 +64,52 @@ static void put_in_buffer(void *client, const uint8_t *bytes, size_t length) {
   }
 }
 
-Writer *writer_open(Vm *vm, const char *path) {
-  const char *name = printable(vm, path, strlen(path));
-  int descriptor = create_output_file(vm, path, FILE_RECORDING);
+static void begin_file(Writer *writer, int descriptor) {
   // Where there are no locks, readers take the run for one that was cut short.
   fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
-  Writer *writer = must_allocate(sizeof *writer);
   writer->descriptor = descriptor;
-  writer->name = must_copy_text(name);
   encoder_init(&writer->encoder, (ByteSink){put_in_buffer, writer});
+}
+
+// The child of a fork writes nothing to its parent's file, and must not keep that locked.
+static void leave_parent(Writer *writer) {
+  close(writer->descriptor);
+  writer->descriptor = NO_DESCRIPTOR;
+  writer->error = EBADF;
+  writer->has_warned = true;
+}
+
+static void begin_child_file(void *context) {
+  Writer *writer = context;
+  const char *path;
+  int descriptor = create_child_file(writer->vm, writer->path, FILE_RECORDING, &path);
+  writer->error = descriptor < 0 ? errno : 0;
+  writer->has_warned = false;
+  free(writer->name);
+  writer->name = must_copy_text(printable(writer->vm, path, strlen(path)));
+  encoder_free(&writer->encoder);
+  begin_file(writer, descriptor);
+}
+
+static void follow_fork(Vm *vm, ForkListener *listener, ForkStage stage) {
+  Writer *writer = (Writer *)listener;
+  if (stage == FORK_CHILD)
+    leave_parent(writer);
+  else if (stage == FORK_RESUME && writer->path && writer->descriptor == NO_DESCRIPTOR)
+    heap_with_scratch(vm, begin_child_file, writer);
+}
+
+Writer *writer_open(Vm *vm, const char *path) {
+  const char *name = printable(vm, path, strlen(path));
+  const char *own_path = is_own_file(vm, path, FILE_RECORDING) ? absolute_path(vm, path) : NULL;
+  int descriptor = create_output_file(vm, path, FILE_RECORDING);
+  Writer *writer = must_allocate(sizeof *writer);
+  writer->vm = vm;
+  writer->path = own_path ? must_copy_text(own_path) : NULL;
+  writer->name = must_copy_text(name);
+  begin_file(writer, descriptor);
+  writer->fork_listener.notify = follow_fork;
+  fork_add_listener(vm, &writer->fork_listener);
   return writer;
 }
 
@@ -123,7 +147,9 @@ void writer_close(Writer *writer, const Profile *profile) {
   if (close(writer->descriptor) != 0 && !writer->error)
     writer->error = errno;
   warn_of_failure(writer);
+  fork_remove_listener(writer->vm, &writer->fork_listener);
   encoder_free(&writer->encoder);
+  free(writer->path);
   free(writer->name);
   free(writer);
 }

@@ -2,6 +2,7 @@
 //
 // Each update goes to the system at once, so it outlives the process however that ends. If the
 // system refuses, the writer says so once on standard error and writes no more; the run goes on.
+// The child of a fork writes a recording of its own, beside its parent's.
 #pragma once
 
 #include "profiler/recorder.h"

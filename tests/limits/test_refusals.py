@@ -1,6 +1,7 @@
 """Limits under `ulimit -v`, deep data, flat memory, and a system that refuses things."""
 
 import ctypes
+import mmap
 import os
 import platform
 import resource
@@ -111,15 +112,14 @@ class Depth(unittest.TestCase):
         self.assertEqual((result.stderr, result.stdout), ("", "#t"))
 
 
-def refuse_executable_memory():
-    """Makes the mprotect() of the 96 MB for native code fail, as a hardened system does."""
+def refuse_call(number, argument, value):
+    """Makes an x86-64 system call fail with EACCES when it has that value as that argument."""
     load, jump_if_equal, give = 0x20, 0x15, 0x06
-    number, second_argument, mprotect = 0, 24, 10
     refuse, allow = 0x50000 | 13, 0x7FFF0000
     set_no_new_privileges, set_seccomp, filter_mode = 38, 22, 2
     instructions = [
-        (load, 0, 0, number), (jump_if_equal, 0, 3, mprotect),
-        (load, 0, 0, second_argument), (jump_if_equal, 0, 1, 96 << 20),
+        (load, 0, 0, 0), (jump_if_equal, 0, 3, number),
+        (load, 0, 0, 16 + 8 * argument), (jump_if_equal, 0, 1, value),
         (give, 0, 0, refuse), (give, 0, 0, allow),
     ]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *i) for i in instructions))
@@ -127,6 +127,22 @@ def refuse_executable_memory():
     prctl, word = ctypes.CDLL(None).prctl, ctypes.c_ulong
     assert prctl(set_no_new_privileges, word(1), word(0), word(0), word(0)) == 0
     assert prctl(set_seccomp, word(filter_mode), program) == 0
+
+
+def refuse_executable_memory():
+    """Refuses to mmap() shared pages at a fixed address, which only native code needs."""
+    for anonymous in 0, mmap.MAP_ANONYMOUS:
+        refuse_call(9, 3, mmap.MAP_SHARED | 0x4010 | anonymous)  # With MAP_NORESERVE and MAP_FIXED.
+
+
+def refuse_second_mapping():
+    """Refuses mremap() with an old size of zero, as qemu-user does."""
+    refuse_call(25, 1, 0)
+
+
+def deny_write_execute():
+    """Sets PR_SET_MDWE, as systemd's MemoryDenyWriteExecute does. Linux before 6.3 refuses."""
+    ctypes.CDLL(None).prctl(65, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 
 class Surroundings(unittest.TestCase):
@@ -185,6 +201,17 @@ class Surroundings(unittest.TestCase):
                 result = run_sonde(*command, "-c", FIBO, preexec_fn=refuse_executable_memory)
                 self.assertIn("no memory for native code: Permission denied", result.stderr)
                 self.assertEqual((result.stdout, result.returncode), ("17711", 0))
+
+    @unittest.skipUnless(HAS_JIT and platform.machine() == "x86_64", "there is no native code")
+    def test_native_code_runs_wherever_pages_can_be_mapped_twice(self):
+        fork = '((pointer->procedure int (dynamic-func "fork" (dynamic-link)) (list)))'
+        program = f"(use-modules (system foreign)) {FIBO} (define child {fork}) {FIBO}"
+        for refusals in ([deny_write_execute], [refuse_second_mapping],
+                         [deny_write_execute, refuse_second_mapping]):
+            with self.subTest(refusals=refusals):
+                result = run_sonde("-c", program,
+                                   preexec_fn=lambda: [refuse() for refuse in refusals])
+                self.assertEqual((result.stdout, result.stderr), ("17711" * 3, ""))
 
     def test_a_refused_clock_is_no_fault_of_the_command_line(self):
         def refuse_timers():

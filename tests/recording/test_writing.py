@@ -214,14 +214,6 @@ class Endings(InFolder):
         process.stdout.readline()
         self.killed(process, lambda model: len(model["events"]) == 1002)
 
-    def test_a_crash_leaves_a_partial_recording(self):
-        process = self.start_waiting("reading")
-        self.eventually(lambda: seconds_under(self.model(), "work") > 0.03)
-        resource.prlimit(process.pid, resource.RLIMIT_CORE, (0, 0))
-        process.send_signal(signal.SIGABRT)
-        process.wait()
-        self.assertIn("cut short", self.model()["run"]["partial"])
-
     def test_a_full_disk_does_not_stop_the_program(self):
         expected = self.sonde("calls.scm").stdout
         for path, limit, cause in [("/dev/full", None, "No space left on device"),

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define FIBO "(define (fibo n) (if (< n 2) n (+ (fibo (- n 1)) (fibo (- n 2)))))"
@@ -187,6 +188,29 @@ static void runs_on_many_threads(void **state) {
   assert_state_is(&before);
 }
 
+// The child compiles another procedure, where its parent has just put one.
+static void a_forked_host_keeps_its_own_code(void **state) {
+  (void)state;
+  sonde_vm *vm = small_vm();
+  int ends[2];
+  assert_int_equal(pipe(ends), 0);
+  pid_t child = fork();
+  if (child == 0) {
+    char go;
+    _exit(read(ends[0], &go, 1) != 1 ||
+          !eval(vm, "(define (down n) (or (= n 0) (down (- n 1)))) (down 9999)"));
+  }
+  assert_gives(vm, FIBO "(fibo 20)", "6765");
+  assert_int_equal(write(ends[1], "", 1), 1);
+  int status;
+  assert_int_equal(waitpid(child, &status, 0), child);
+  assert_int_equal(status, 0);
+  assert_gives(vm, "(fibo 20)", "6765");
+  sonde_destroy(vm);
+  close(ends[0]);
+  close(ends[1]);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(gives_back_what_it_took),
@@ -194,6 +218,7 @@ int main(void) {
       cmocka_unit_test(runs_beneath_the_hosts_handlers),
       cmocka_unit_test(survives_a_closed_pipe),
       cmocka_unit_test(keeps_vms_apart),
+      cmocka_unit_test(a_forked_host_keeps_its_own_code),
       cmocka_unit_test(runs_on_many_threads),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

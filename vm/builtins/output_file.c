@@ -327,6 +327,23 @@ void restore_unused_outputs(Vm *vm) {
   }
 }
 
+// The files of a fork's child.
+
+bool is_own_file(Vm *vm, const char *path, OutputKind kind) {
+  return plan_output(vm, path, kind).target != NULL;
+}
+
+int create_child_file(Vm *vm, const char *path, OutputKind kind, const char **made) {
+  const char *dot = strrchr(basename(path), '.');
+  const char *suffix = dot ? dot : strchr(path, '\0');
+  char *name = scratch_printf(vm, "%.*s-%d-XXXXXX%s", (int)(suffix - path), path, getpid(), suffix);
+  *made = name;
+  int descriptor = move_past_standard(mkostemps(name, (int)strlen(suffix), O_CLOEXEC));
+  if (descriptor >= 0)
+    fchmod(descriptor, mode_for(kind));
+  return descriptor;
+}
+
 // Inputs.
 
 void note_input_file(Vm *vm, const char *path) {

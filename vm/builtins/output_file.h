@@ -49,3 +49,12 @@ int create_output_file(Vm *vm, const char *path, OutputKind kind);
 // For a run that was refused: puts back each file that create_output_file() has replaced with one
 // that is still empty.
 void restore_unused_outputs(Vm *vm);
+
+// Whether output to `path` makes a regular file, and does not go to a pipe, a device or a standard
+// stream. It raises as check_output_file() does.
+bool is_own_file(Vm *vm, const char *path, OutputKind kind);
+
+// For the child of a fork, whose parent writes to `path`: makes a new file beside that, named as in
+// run-PID-XXXXXX.sonde, and gives the name in scratch memory. Returns a descriptor, or -1 with
+// errno set. It never raises.
+int create_child_file(Vm *vm, const char *path, OutputKind kind, const char **made);

@@ -6,6 +6,7 @@
 
 #include "vm/builtins/builtin.h"
 #include "vm/builtins/output_file.h"
+#include "vm/exec/fork.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>
@@ -26,6 +27,8 @@ typedef struct Ports {
   Value parameters[STANDARD_PORT_COUNT];
   Port *outputs;
   bool lost_output; // A port that has since been freed could not be flushed.
+  bool has_urgent;  // Some port may be urgent.
+  ForkListener fork_listener;
 } Ports;
 
 static void link_output(Ports *ports, Port *port) {
@@ -95,7 +98,9 @@ static void name_by_path(Port *port, const char *path) {
 }
 
 static void attach_descriptor(Vm *vm, Port *port, int descriptor) {
+  struct stat status;
   port->descriptor = descriptor;
+  port->may_block = fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode);
   port->expects_bom = true;
   if (port->flags & PORT_OUTPUT) {
     port->buffering = isatty(descriptor) ? BUFFER_LINES : BUFFER_BLOCKS;
@@ -144,6 +149,7 @@ Value open_file_port(Vm *vm, const char *path, unsigned flags) {
   name_by_path(as_port(port), path);
   int old_contents = flags & PORT_APPEND ? O_APPEND : O_TRUNC;
   int mode = flags & PORT_OUTPUT ? O_WRONLY | O_CREAT | old_contents : O_RDONLY;
+  ports_flush_urgent(vm); // Opening a FIFO waits for its other end.
   int descriptor = open(path, mode | O_CLOEXEC, NEW_FILE_MODE);
   while (descriptor < 0) {
     if (errno != EINTR)
@@ -199,6 +205,14 @@ bool port_is_terminal(const Port *port) {
   return port->descriptor != NO_DESCRIPTOR && (port->flags & PORT_OPEN) && isatty(port->descriptor);
 }
 
+// Output that was buffered at a fork would be written by both processes.
+static void flush_before_fork(Vm *vm, UNUSED ForkListener *listener, ForkStage stage) {
+  if (stage != FORK_PREPARE)
+    return;
+  for (Port *port = vm->ports->outputs; port; port = port->next)
+    port_flush_quietly(vm, port);
+}
+
 void ports_create(Vm *vm) {
   static const char *const names[] = {"standard input", "standard output", "standard error"};
   Ports *ports = must_allocate(sizeof *ports);
@@ -216,6 +230,8 @@ void ports_create(Vm *vm) {
   standard_error(vm)->buffering = BUFFER_NOTHING;
   standard_error(vm)->partner = standard_output(vm);
   standard_output(vm)->partner = standard_error(vm);
+  ports->fork_listener.notify = flush_before_fork;
+  fork_add_listener(vm, &ports->fork_listener);
 }
 
 bool ports_flush(Vm *vm) {
@@ -224,6 +240,26 @@ bool ports_flush(Vm *vm) {
   for (Port *port = vm->ports->outputs; port; port = port->next)
     succeeded &= port_flush_or_report(vm, port);
   return succeeded;
+}
+
+void ports_flush_all(Vm *vm) {
+  for (Port *port = vm->ports->outputs; port; port = port->next)
+    port_flush(vm, port);
+}
+
+void port_mark_urgent(Vm *vm, Port *port) {
+  port->is_urgent = vm->ports->has_urgent = true;
+}
+
+void ports_flush_urgent(Vm *vm) {
+  Ports *ports = vm->ports;
+  if (LIKELY(!ports->has_urgent))
+    return;
+  for (Port *port = ports->outputs; port; port = port->next) {
+    if (port->is_urgent)
+      port_flush(vm, port);
+  }
+  ports->has_urgent = false;
 }
 
 void ports_destroy(Vm *vm) {

@@ -5,7 +5,7 @@
 // while they wait. Outside any evaluation nothing raises: ports_flush() reports a failed write.
 //
 // Standard output and standard error keep their order, because writing to one flushes the other.
-// C's `stdout` is another buffer: call ports_flush() before using it, and fflush() after.
+// A stream of stdio is another buffer: call ports_flush() before using it, and fflush() after.
 #pragma once
 
 #include "vm/vm.h"
@@ -39,6 +39,7 @@ typedef struct Port {
 
   unsigned flags;   // A set of PortFlag.
   int descriptor;   // NO_DESCRIPTOR for a string or bytevector port.
+  bool may_block;   // The descriptor is not a regular file's.
   const char *name; // A description such as "standard input", or `path`.
   char *path;       // Owned; or null.
 
@@ -55,6 +56,7 @@ typedef struct Port {
   size_t counted_end;    // as far as this byte of the buffer.
   int unreported_error;  // An errno value, or 0.
   bool has_failed;       // Some write has.
+  bool is_urgent;        // See port_mark_urgent().
   struct Port *partner;  // Flushed before this port is written to.
 
   struct Port *next; // In the list of open output files.
@@ -84,6 +86,15 @@ void ports_destroy(Vm *vm); // Flushes.
 // Flushes every output port. It never raises: it reports each write that failed on standard
 // error, and then returns false. Call it before choosing an exit status.
 bool ports_flush(Vm *vm);
+
+// Flushes every output port as port_flush() does: for when another program may write or read there.
+void ports_flush_all(Vm *vm);
+
+// What a port holds now, such as lines of a trace, is to be out before the program next waits.
+void port_mark_urgent(Vm *vm, Port *port);
+
+// Flushes the ports that are so marked. Call it before anything that may block.
+void ports_flush_urgent(Vm *vm);
 
 // The ports that the process began with. Closing one leaves its descriptor open.
 Port *standard_input(Vm *vm);
@@ -174,6 +185,9 @@ void port_append(Vm *vm, Port *port, const void *bytes, size_t length);
 
 void port_flush(Vm *vm, Port *port);
 void port_discard_output(Port *port); // What is yet to be flushed.
+
+// Flushes without raising, and leaves a failure for the next function to report.
+void port_flush_quietly(Vm *vm, Port *port);
 
 // Flushes without raising. If this or an earlier write failed unreported, says so on standard
 // error and returns false.

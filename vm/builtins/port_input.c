@@ -6,8 +6,8 @@
 #include "vm/builtins/port.h"
 
 #include "vm/builtins/unicode.h"
+#include "vm/builtins/wait.h"
 #include "vm/exec/error.h"
-#include "vm/exec/sample.h"
 #include "vm/object/make.h"
 
 #include <errno.h>
@@ -36,8 +36,11 @@ static bool fill(Vm *vm, Port *port) {
     port_grow(vm, port, port->capacity + 1);
   if (port == standard_input(vm)) // A prompt must show before its answer is awaited.
     port_flush(vm, standard_output(vm));
-  for (;;) {
-    sample_before_transfer(vm, port->descriptor, POLLIN);
+  if (port->may_block)
+    ports_flush_urgent(vm);
+  for (bool was_refused = false;;) {
+    if (port->may_block)
+      wait_for_descriptor(vm, port->descriptor, POLLIN, was_refused);
     if (vm->run)
       check_interrupt(vm);
     ssize_t count = read(port->descriptor, port->buffer + port->end, port->capacity - port->end);
@@ -45,7 +48,8 @@ static bool fill(Vm *vm, Port *port) {
       port->end += (size_t)count;
       return true;
     }
-    if (count < 0 && errno == EINTR)
+    was_refused = count < 0 && errno == EAGAIN;
+    if (was_refused || (count < 0 && errno == EINTR))
       continue;
     if (count < 0 && vm->run)
       raise_file_error(vm, "read", port->name, errno);

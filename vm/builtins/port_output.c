@@ -7,8 +7,9 @@
 #include "vm/builtins/print.h"
 #include "vm/builtins/quiet_write.h"
 #include "vm/builtins/unicode.h"
+#include "vm/builtins/wait.h"
 #include "vm/exec/error.h"
-#include "vm/exec/sample.h"
+#include "vm/object/clock.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>
@@ -17,40 +18,69 @@
 #include <unistd.h>
 
 enum {
-  SHORT_TEXT_BYTES = 512
+  SHORT_TEXT_BYTES = 512,
+  // How long a program that is halting waits for a reader that takes nothing, in nanoseconds.
+  HALTING_PATIENCE = 2000000000,
 };
+
+// Writes some of the buffer, or waits a while to do so. Returns an errno value, or 0.
+static int write_some(Vm *vm, Port *port, bool interruptible) {
+  ssize_t count = (vm->options.is_guest ? quiet_write : write)(
+      port->descriptor, port->buffer + port->start, port->end - port->start);
+  if (count >= 0)
+    port->start += (size_t)count;
+  else if (errno == EAGAIN && interruptible)
+    wait_for_descriptor(vm, port->descriptor, POLLOUT, true);
+  else if (errno == EAGAIN)
+    poll(&(struct pollfd){.fd = port->descriptor, .events = POLLOUT}, 1, -1);
+  else if (errno != EINTR)
+    return errno;
+  return 0;
+}
+
+// Whether a halting program should stop waiting for the port's reader. `*deadline` starts as 0.
+static bool has_lost_patience(const Port *port, bool has_advanced, uint64_t *deadline) {
+  uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+  if (has_advanced || *deadline == 0)
+    *deadline = now + HALTING_PATIENCE;
+  return port->has_failed || now > *deadline;
+}
 
 // Empties the buffer into the descriptor. Returns an errno value, or 0.
 static int drain(Vm *vm, Port *port, bool interruptible) {
   if (port->end == 0)
     return 0;
   int error = 0;
-  while (port->start < port->end && !error) {
-    if (interruptible && !sample_before_transfer(vm, port->descriptor, POLLOUT))
-      check_interrupt(vm);
-    ssize_t count = (vm->options.is_guest ? quiet_write : write)(
-        port->descriptor, port->buffer + port->start, port->end - port->start);
-    if (count >= 0)
-      port->start += (size_t)count;
-    else if (errno != EINTR)
-      error = errno;
+  for (uint64_t deadline = 0; port->start < port->end && !error;) {
+    size_t start = port->start;
+    if (interruptible && port->may_block)
+      wait_for_descriptor(vm, port->descriptor, POLLOUT, false);
+    error = write_some(vm, port, interruptible);
+    if (error || port->start == port->end)
+      break;
     // A signal makes a write fail or come back short.
-    if (interruptible && !error && port->start < port->end)
+    if (interruptible)
       check_interrupt(vm);
+    if (vm->is_halting && has_lost_patience(port, port->start > start, &deadline))
+      error = ETIMEDOUT;
   }
   port->has_failed |= error != 0;
   port_output_column(port);
   port_discard_output(port);
-  return error;
+  // A pipe or a terminal whose reader has gone must not keep the last reports from other places.
+  return vm->is_halting && port->may_block ? 0 : error;
 }
 
 void port_discard_output(Port *port) {
   port->start = port->end = port->counted_end = 0;
+  port->is_urgent = false;
 }
 
 void port_flush(Vm *vm, Port *port) {
   if (port->descriptor == NO_DESCRIPTOR)
     return;
+  if (port->may_block && port->end > 0 && !port->is_urgent)
+    ports_flush_urgent(vm);
   // Once a file is closed, its descriptor may be another's.
   int error = port->link ? drain(vm, port, vm->run != NULL) : EBADF;
   if (!error)
@@ -61,14 +91,22 @@ void port_flush(Vm *vm, Port *port) {
   port->unreported_error = error;
 }
 
-bool port_flush_or_report(Vm *vm, Port *port) {
+void port_flush_quietly(Vm *vm, Port *port) {
   int error = drain(vm, port, false);
-  error = error ? error : port->unreported_error;
+  if (error)
+    port->unreported_error = error;
+}
+
+bool port_flush_or_report(Vm *vm, Port *port) {
+  port_flush_quietly(vm, port);
+  int error = port->unreported_error;
   port->unreported_error = 0;
   if (error) {
-    (void)fputs("sonde: cannot write to ", stderr);
-    print_escaped(vm, stderr, port->name);
-    (void)fprintf(stderr, ": %s\n", strerror(error));
+    FILE *errors = open_waiting_stream(STDERR_FILENO);
+    (void)fputs("sonde: cannot write to ", errors);
+    print_escaped(vm, errors, port->name);
+    (void)fprintf(errors, ": %s\n", strerror(error));
+    (void)fclose(errors);
   }
   return !error;
 }

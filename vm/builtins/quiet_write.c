@@ -2,8 +2,16 @@
 // caused.
 #include "vm/builtins/quiet_write.h"
 
+#include "vm/object/fatal.h"
+
 #include <errno.h>
+#include <limits.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 ssize_t quiet_write(int descriptor, const void *bytes, size_t length) {
@@ -21,4 +29,39 @@ ssize_t quiet_write(int descriptor, const void *bytes, size_t length) {
   pthread_sigmask(SIG_SETMASK, &usual, NULL);
   errno = cause;
   return count;
+}
+
+int quiet_write_all(int descriptor, const void *bytes, size_t length) {
+  for (size_t done = 0; done < length;) {
+    ssize_t count = quiet_write(descriptor, (const char *)bytes + done, length - done);
+    if (count >= 0)
+      done += count;
+    else if (errno == EAGAIN)
+      poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
+    else if (errno != EINTR)
+      return errno;
+  }
+  return 0;
+}
+
+// The text is made on the stack, since the warning may be that there is no memory.
+void print_warning(const char *format, ...) {
+  char text[2 * PATH_MAX];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  quiet_write_all(STDERR_FILENO, text, strlen(text));
+}
+
+static ssize_t write_to_stream(void *descriptor, const char *bytes, size_t length) {
+  return quiet_write_all((int)(intptr_t)descriptor, bytes, length) == 0 ? (ssize_t)length : 0;
+}
+
+FILE *open_waiting_stream(int descriptor) {
+  FILE *stream = fopencookie((void *)(intptr_t)descriptor, "w",
+                             (cookie_io_functions_t){.write = write_to_stream});
+  if (!stream)
+    fatal("out of memory for a stream");
+  return stream;
 }

@@ -1,11 +1,11 @@
 // Clocks, sleeping and dates: (scheme time), and what Guile adds to it.
+#include "vm/builtins/port.h"
 #include "vm/builtins/sequence.h"
 #include "vm/builtins/text_arguments.h"
-#include "vm/exec/sample.h"
+#include "vm/builtins/wait.h"
 #include "vm/object/clock.h"
 #include "vm/object/scratch_text.h"
 
-#include <errno.h>
 #include <limits.h>
 
 enum {
@@ -43,7 +43,6 @@ BUILTIN(time_of_day, "gettimeofday", 0, 0, "", "A pair of seconds since 1970 and
   return cons(vm, make_fixnum(now.tv_sec), make_fixnum(now.tv_nsec / NANOSECONDS_PER_MICROSECOND));
 }
 
-// The deadline is absolute, so a profiler's signals neither shorten nor stretch the wait.
 BUILTIN(usleep, "usleep", 1, 1, "microseconds", "Waits that long, and returns 0.") {
   int64_t microseconds = (int64_t)count_argument(vm, argv, 0);
   struct timespec deadline = read_clock(CLOCK_MONOTONIC);
@@ -51,10 +50,9 @@ BUILTIN(usleep, "usleep", 1, 1, "microseconds", "Waits that long, and returns 0.
       deadline.tv_nsec + microseconds % MICROSECONDS_PER_SECOND * NANOSECONDS_PER_MICROSECOND;
   deadline.tv_sec += microseconds / MICROSECONDS_PER_SECOND + nanoseconds / NANOSECONDS_PER_SECOND;
   deadline.tv_nsec = nanoseconds % NANOSECONDS_PER_SECOND;
-  do {
-    sample_before_wait(vm);
-    check_interrupt(vm);
-  } while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR);
+  ports_flush_urgent(vm);
+  wait_until(vm, deadline);
+  check_interrupt(vm);
   return make_fixnum(0);
 }
 

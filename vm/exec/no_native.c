@@ -69,6 +69,10 @@ const struct Unit *jit_find_unit(const Vm *vm, uint32_t number) {
   return NULL;
 }
 
+const struct Unit *jit_unit_at(const Vm *vm, size_t index) {
+  return NULL;
+}
+
 const struct Unit *jit_stub_unit(const Vm *vm) {
   return NULL;
 }

@@ -3,7 +3,9 @@
 
 #include "vm/builtins/builtin.h"
 #include "vm/exec/continuation.h"
+#include "vm/exec/fork.h"
 #include "vm/exec/native.h"
+#include "vm/exec/sample.h"
 #include "vm/front/front.h"
 #include "vm/object/spaces.h"
 
@@ -47,6 +49,8 @@ static _Noreturn void raise_limit(Vm *vm, ErrorKind kind) {
 
 void run_safepoint(Vm *vm) {
   ASSERT(vm->collection_bans == 0);
+  if (take_request(vm, REQUEST_RESUME))
+    fork_resume(vm);
   if (vm->requests & REQUEST_DRAIN)
     sample_drain(vm);
   stack_seal_if_full(vm);
@@ -72,7 +76,7 @@ BUILTIN(outer_winders, "%outer-winders", 0, 0, "",
 }
 
 Value run_leave(Vm *vm, Outcome outcome) {
-  if (vm->dynamic.winders == winders_outside(vm)) {
+  if (vm->dynamic.winders == winders_outside(vm) || vm->is_halting) {
     vm->run->outcome = outcome;
     run_continue(vm, STEP_FINISH);
   }
@@ -241,6 +245,8 @@ Outcome vm_protect(Vm *vm, Value (*body)(Vm *vm, void *context), void *context) 
     vm->collection_bans = bans;
     return refusal;
   } else {
+    if (vm->is_halting) // The ticks that were held for a foreign call are still that call's.
+      sample_hold(vm, false);
     vm->callee = NULL;
     vm->activity = run.activity;
     vm->heap->pauses = run.pauses;

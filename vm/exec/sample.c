@@ -4,10 +4,6 @@
 #include "vm/exec/native.h"
 #include "vm/exec/stack.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-
 typedef struct FrameList {
   SampledFrame *frames;
   size_t count;
@@ -72,24 +68,13 @@ void sample_drain(Vm *vm) {
     vm->sample_listener->drain(vm, vm->sample_listener);
 }
 
-static bool listens_for_waits(const Vm *vm) {
+bool sample_listens_for_waits(const Vm *vm) {
   return vm->sample_listener && vm->sample_listener->waiting && sample_stack_is_whole(vm);
 }
 
-void sample_before_wait(Vm *vm) {
-  if (listens_for_waits(vm))
-    vm->sample_listener->waiting(vm, vm->sample_listener);
-}
-
-// Unlike a read or a write, a poll is never restarted after a signal.
-bool sample_before_transfer(Vm *vm, int descriptor, short events) {
-  struct pollfd request = {.fd = descriptor, .events = events};
-  if (!listens_for_waits(vm) || poll(&request, 1, 0) > 0 || fcntl(descriptor, F_GETFL) & O_NONBLOCK)
-    return true;
-  do {
-    sample_before_wait(vm);
-  } while (!(vm->requests & REQUEST_INTERRUPT) && poll(&request, 1, -1) < 0 && errno == EINTR);
-  return request.revents != 0;
+void sample_note_wait(Vm *vm, WaitStage stage) {
+  if (sample_listens_for_waits(vm))
+    vm->sample_listener->waiting(vm, vm->sample_listener, stage);
 }
 
 void sample_listen(Vm *vm, SampleListener *listener) {

@@ -49,6 +49,13 @@ typedef struct CollectionNotice {
   uint64_t bytes_after;
 } CollectionNotice;
 
+// The first two may be repeated, and the last may come without them.
+typedef enum WaitStage {
+  WAIT_BRIEF, // The program is about to wait, for a moment at most.
+  WAIT_LONG,  // It has waited a while already, or is likely to; there is no telling for how long.
+  WAIT_OVER,
+} WaitStage;
+
 // No callback may allocate on the Scheme heap or raise. The stack is whole in all but `collected`.
 typedef struct SampleListener {
   void (*drain)(Vm *vm, struct SampleListener *self);
@@ -60,8 +67,7 @@ typedef struct SampleListener {
 
   // The rest may be null.
   void (*collected)(Vm *vm, struct SampleListener *self, CollectionNotice notice);
-  // The program is about to wait, for as long as it may be.
-  void (*waiting)(Vm *vm, struct SampleListener *self);
+  void (*waiting)(Vm *vm, struct SampleListener *self, WaitStage stage);
   // For a listener whose signals end system calls early: holds them back, or lets them in again.
   void (*hold)(struct SampleListener *self, bool held);
 } SampleListener;
@@ -78,12 +84,9 @@ void sample_allocation_after(Vm *vm, size_t bytes);
 // Calls the listener's `drain` now.
 void sample_drain(Vm *vm);
 
-// A built-in calls this before it sleeps, or waits for a process.
-void sample_before_wait(Vm *vm);
-
-// The same before it reads or writes, with POLLIN or POLLOUT. If the listener wants to know of
-// waits, the wait is spent here, where ticks can be drained. Returns false if it was interrupted.
-bool sample_before_transfer(Vm *vm, int descriptor, short events);
+// For wait.c, which tells the listener of waits if it wants to know.
+bool sample_listens_for_waits(const Vm *vm);
+void sample_note_wait(Vm *vm, WaitStage stage);
 
 // Brackets foreign code, which may not expect EINTR.
 static inline void sample_hold(const Vm *vm, bool held) {

@@ -71,6 +71,9 @@ typedef struct UnitDescription {
 // Null if it has been freed.
 const struct Unit *jit_find_unit(const Vm *vm, uint32_t number);
 
+// The units that have not been freed, counted from 0; null past the last.
+const struct Unit *jit_unit_at(const Vm *vm, size_t index);
+
 // The hand-written code that all units share, as unit 0, with no clause; or null.
 const struct Unit *jit_stub_unit(const Vm *vm);
 

@@ -1,32 +1,107 @@
 // Memory for native code: a first-fit allocator over one double mapping.
 #include "vm/jit/arena.h"
 
+#include "vm/base/assert.h"
+#include "vm/builtins/quiet_write.h"
+
+#include <errno.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
   SITE_TABLE_BYTES = ARENA_BYTES / SITE_SPACING * sizeof(void *),
   OWNER_TABLE_BYTES = ARENA_BYTES / ARENA_GRANULE * sizeof(void *),
 };
 
-static void *map(size_t bytes, int sharing) {
-  void *memory =
-      mmap(NULL, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+static void *map_privately(size_t bytes, int protection) {
+  void *memory = mmap(NULL, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return memory == MAP_FAILED ? NULL : memory;
 }
 
-bool arena_create(Arena *arena) {
-  arena->sites = map(SITE_TABLE_BYTES, MAP_PRIVATE);
-  arena->owners = map(OWNER_TABLE_BYTES, MAP_PRIVATE);
-  arena->writable = map(ARENA_BYTES, MAP_SHARED);
-  if (!arena->sites || !arena->owners || !arena->writable)
+// The two views. Each is mapped over addresses that the arena holds already. The one that runs is
+// executable from its start, since a process under PR_SET_MDWE may never add that permission.
+
+// `file` is -1 for anonymous pages.
+static bool map_view(const uint8_t *address, int protection, int file) {
+  int flags = MAP_SHARED | MAP_FIXED | MAP_NORESERVE | (file < 0 ? MAP_ANONYMOUS : 0);
+  return mmap((void *)address, ARENA_BYTES, protection, flags, file, 0) != MAP_FAILED;
+}
+
+// An old size of zero asks mremap() for a second mapping of the same shared pages.
+static bool map_anonymous_views(const Arena *arena) {
+  return map_view(arena->code, PROT_READ | PROT_EXEC, -1) &&
+         mremap((void *)arena->code, 0, ARENA_BYTES, MREMAP_MAYMOVE | MREMAP_FIXED,
+                arena->writable) != MAP_FAILED &&
+         mprotect(arena->writable, ARENA_BYTES, PROT_READ | PROT_WRITE) == 0;
+}
+
+static bool map_file_views(const Arena *arena) {
+  int file = memfd_create("sonde-code", MFD_CLOEXEC);
+  if (file < 0)
     return false;
-  // An old size of zero asks for a second mapping of the same shared pages.
-  void *code = mremap(arena->writable, 0, ARENA_BYTES, MREMAP_MAYMOVE);
-  if (code == MAP_FAILED)
+  bool is_mapped = ftruncate(file, ARENA_BYTES) == 0 &&
+                   map_view(arena->code, PROT_READ | PROT_EXEC, file) &&
+                   map_view(arena->writable, PROT_READ | PROT_WRITE, file);
+  int cause = errno;
+  close(file);
+  errno = cause;
+  return is_mapped;
+}
+
+// Anonymous pages come first, because perf reads its map only for those. qemu-user cannot map them
+// twice, and SELinux may refuse to run them.
+static bool map_views(const Arena *arena) {
+  return map_anonymous_views(arena) || map_file_views(arena);
+}
+
+// Forking. The child of a fork would share the pages, so it maps new ones and fills them from a
+// snapshot. That is taken before the fork, since afterwards the parent may be patching its code.
+
+static size_t bytes_in_use(const Arena *arena) {
+  const Hole *last = arena->holes.count > 0 ? &arena->holes.items[arena->holes.count - 1] : NULL;
+  return last && last->end == ARENA_BYTES ? last->start : ARENA_BYTES;
+}
+
+// A child that has no memory for its own code may still run another program, but it must not reach
+// the parent's.
+static void separate_from_parent(const Arena *arena) {
+  if (arena->snapshot && map_views(arena)) {
+    memcpy(arena->writable, arena->snapshot, bytes_in_use(arena));
+    return;
+  }
+  print_warning("sonde: warning: the child of a fork has no memory for native code\n");
+  mprotect((void *)arena->code, ARENA_BYTES, PROT_NONE);
+  mprotect(arena->writable, ARENA_BYTES, PROT_NONE);
+}
+
+static void follow_fork(UNUSED Vm *vm, ForkListener *listener, ForkStage stage) {
+  Arena *arena = (Arena *)listener;
+  if (stage == FORK_PREPARE) {
+    ASSERT(!arena->snapshot && bytes_in_use(arena) > 0);
+    arena->snapshot = malloc(bytes_in_use(arena));
+    if (arena->snapshot)
+      memcpy(arena->snapshot, arena->writable, bytes_in_use(arena));
+    return;
+  }
+  if (stage == FORK_CHILD)
+    separate_from_parent(arena);
+  free(arena->snapshot);
+  arena->snapshot = NULL;
+}
+
+// Beginning and end.
+
+bool arena_create(Vm *vm, Arena *arena) {
+  arena->sites = map_privately(SITE_TABLE_BYTES, PROT_READ | PROT_WRITE);
+  arena->owners = map_privately(OWNER_TABLE_BYTES, PROT_READ | PROT_WRITE);
+  arena->code = map_privately(ARENA_BYTES, PROT_NONE);
+  arena->writable = map_privately(ARENA_BYTES, PROT_NONE);
+  if (!arena->sites || !arena->owners || !arena->code || !arena->writable || !map_views(arena))
     return false;
-  arena->code = code;
   ARRAY_PUSH(arena->holes, (Hole){0, ARENA_BYTES});
-  return mprotect(code, ARENA_BYTES, PROT_READ | PROT_EXEC) == 0;
+  arena->listener.notify = follow_fork;
+  fork_add_listener(vm, &arena->listener);
+  return true;
 }
 
 static void unmap(const void *memory, size_t bytes) {
@@ -41,6 +116,8 @@ void arena_destroy(Arena *arena) {
   unmap(arena->owners, OWNER_TABLE_BYTES);
   free(arena->holes.items);
 }
+
+// Allocating.
 
 static size_t round_to_granules(size_t bytes) {
   return (bytes + ARENA_GRANULE - 1) / ARENA_GRANULE * ARENA_GRANULE;

@@ -18,6 +18,10 @@ const Unit *jit_find_unit(const Vm *vm, uint32_t number) {
   return NULL;
 }
 
+const Unit *jit_unit_at(const Vm *vm, size_t index) {
+  return vm->jit && index < vm->jit->units.count ? vm->jit->units.items[index] : NULL;
+}
+
 const Unit *jit_stub_unit(const Vm *vm) {
   return vm->jit ? vm->jit->stub_unit : NULL;
 }

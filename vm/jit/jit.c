@@ -1,5 +1,6 @@
 // When to compile, and going in and out of native code.
 #include "vm/builtins/builtin.h"
+#include "vm/builtins/quiet_write.h"
 #include "vm/exec/continuation.h"
 #include "vm/jit/target.h"
 #include "vm/jit/verify.h"
@@ -21,9 +22,9 @@ void jit_create(Vm *vm) {
   if (vm->options.jit == JIT_OFF)
     return;
   Jit *jit = vm->jit = must_allocate(sizeof(Jit));
-  if (!arena_create(&jit->arena)) {
-    fprintf(stderr, "sonde: interpreting, as there is no memory for native code: %s\n",
-            strerror(errno));
+  if (!arena_create(vm, &jit->arena)) {
+    print_warning("sonde: interpreting, as there is no memory for native code: %s\n",
+                  strerror(errno));
     jit_destroy(vm);
     return;
   }

@@ -5,6 +5,7 @@
 #include "vm/builtins/foreign/state.h"
 #include "vm/builtins/foreign/type.h"
 #include "vm/builtins/options.h"
+#include "vm/builtins/port.h"
 #include "vm/exec/sample.h"
 #include "vm/exec/step.h"
 #include "vm/exec/values.h"
@@ -78,6 +79,7 @@ BUILTIN_BODY(call_function) {
     next += type_words(type);
   }
 
+  ports_flush_urgent(vm); // Any C function may block, write or end the process.
   ForeignCall call = {0};
   function->foreign->call = &call;
   sample_hold(vm, true);

@@ -6,6 +6,8 @@
 #include "vm/builtins/foreign/pointer.h"
 #include "vm/builtins/foreign/state.h"
 #include "vm/builtins/foreign/type.h"
+#include "vm/builtins/port.h"
+#include "vm/builtins/quiet_write.h"
 #include "vm/exec/sample.h"
 #include "vm/front/front.h"
 #include "vm/object/scratch_text.h"
@@ -57,6 +59,7 @@ BUILTIN(end_callback, "%end-callback", 2, 2, "serial result", "Converts a callba
     raise_unconvertible(vm, type, result, scratch_printf(vm, "the result of %s", name));
   }
   value_to_c(vm, widened_type(type), result, activation->result);
+  ports_flush_urgent(vm); // The caller may be an event loop, which waits next.
   return VALUE_UNSPECIFIED;
 }
 
@@ -95,7 +98,7 @@ static const char *refusal(const Callback *callback) {
 static bool try_callback(const Callback *callback, Activation *activation) {
   const char *warning = refusal(callback);
   if (warning) {
-    UNUSED ssize_t written = write(STDERR_FILENO, warning, strlen(warning));
+    quiet_write_all(STDERR_FILENO, warning, strlen(warning));
     return false;
   }
   activation->resource = handle_value(callback->vm, callback->resource);

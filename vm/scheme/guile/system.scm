@@ -12,10 +12,6 @@
   (let ((sign (string-index text #\=)))
     (if sign (setenv (string-take text sign) (string-drop text (+ sign 1))) (unsetenv text))))
 
-(define (system command)
-  (%check 'system 1 command string? "a string")
-  (system* "/bin/sh" "-c" command))
-
 ;; The numbers are the same on every Unix.
 (define EPERM 1)
 (define ENOENT 2)
