@@ -12,6 +12,7 @@
 #include "hooks/stop_points.h"
 #include "hooks/traps.h"
 #include "vm/builtins/builtin.h"
+#include "vm/exec/disassemble.h"
 #include "vm/exec/error.h"
 #include "vm/exec/frame.h"
 #include "vm/exec/opcodes.h"
@@ -31,6 +32,7 @@ typedef struct Breakpoints {
   HookClient client;
   CodeListener listener;
   bool is_attached;
+  bool has_had_lines; // Until some breakpoint is at a line, no instruction need be looked up.
   StopHandler *stop;
   Value cursor; // The trap whose criterion or handler is running, and those after it. A root.
 } Breakpoints;
@@ -110,9 +112,11 @@ static bool is_on_line(Value trap, Position position) {
          has_source(line_of(trap), position_source(position));
 }
 
-static unsigned select_places(Vm *vm, UNUSED HookClient *client, const Code *clause, uint32_t pc) {
+static unsigned select_places(Vm *vm, HookClient *client, const Code *clause, uint32_t pc) {
   if (ends_prologue(&clause->bytecode[pc]))
     return has_call_trap(vm, clause) ? PROBE_INSTRUCTION : 0;
+  if (!((Breakpoints *)client)->has_had_lines)
+    return 0;
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
     if (is_on_line(car(rest), clause->info[pc].position))
       return begins_line(vm, clause, pc) ? PROBE_INSTRUCTION : 0;
@@ -162,15 +166,34 @@ StopHandler *set_stop_handler(Vm *vm, StopHandler *handler) {
 
 // Adding and changing.
 
-void breakpoints_changed(Vm *vm) {
-  Breakpoints *breakpoints = get_breakpoints(vm);
-  bool is_needed = false;
+static void reselect_if_on_line(Vm *vm, Code *code, void *trap) {
+  for (const Code *clause = code; clause && is_user_code(vm, code_owner(code));
+       clause = clause->next_clause) {
+    for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc)) {
+      if (position_line(clause->info[pc].position) == breakpoint_line(*(Value *)trap)) {
+        reselect_code(vm, code);
+        return;
+      }
+    }
+  }
+}
+
+static bool is_any_armed(Vm *vm) {
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
-    is_needed |= is_armed(car(rest), TRAP_CALL) || is_armed(car(rest), TRAP_LINE);
+    if (is_armed(car(rest), TRAP_CALL) || is_armed(car(rest), TRAP_LINE))
+      return true;
+  return false;
+}
+
+void breakpoint_changed(Vm *vm, Value trap) {
+  Breakpoints *breakpoints = get_breakpoints(vm);
+  bool is_needed = is_any_armed(vm);
   bool was_attached = breakpoints->is_attached;
   breakpoints->is_attached = is_needed;
-  if (is_needed == was_attached)
-    hooks_reselect(vm);
+  if (is_needed == was_attached && trap_kind(trap) == TRAP_CALL)
+    hooks_reselect_filter(vm, as_trap(trap)->subject);
+  else if (is_needed == was_attached)
+    code_for_each(vm, reselect_if_on_line, &trap);
   else if (is_needed)
     hooks_attach(vm, &breakpoints->client);
   else
@@ -192,6 +215,7 @@ static Value add_breakpoint(Vm *vm, TrapKind kind, Value subject, Value conditio
   Breakpoints *breakpoints = get_breakpoints(vm);
   if (!breakpoints->listener.made)
     start_breakpoints(vm, breakpoints);
+  breakpoints->has_had_lines |= kind == TRAP_LINE;
   Value criterion = condition == VALUE_FALSE ? VALUE_FALSE : make_criterion(vm, condition);
   Value trap = trap_add(vm, kind, subject, criterion);
   if (criterion != VALUE_FALSE) {
@@ -199,7 +223,7 @@ static Value add_breakpoint(Vm *vm, TrapKind kind, Value subject, Value conditio
     as_trap(trap)->options =
         LIST(vm, intern_keyword(vm, "when", strlen("when")), criterion_datum(vm, criterion));
   }
-  breakpoints_changed(vm);
+  breakpoint_changed(vm, trap);
   return trap;
 }
 

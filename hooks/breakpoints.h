@@ -3,8 +3,8 @@
 
 #include "vm/vm.h"
 
-// Makes the probes fit the breakpoints that are enabled now.
-void breakpoints_changed(Vm *vm);
+// Makes the probes fit, after a breakpoint has been added, deleted, or turned on or off.
+void breakpoint_changed(Vm *vm, Value trap);
 
 // A list of the names and procedures that it stops at, or of one string, "FILE:LINE".
 Value breakpoint_targets(Vm *vm, Value trap);

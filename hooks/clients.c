@@ -134,6 +134,19 @@ void hooks_reselect(Vm *vm) {
   code_for_each(vm, set_probes, registry);
 }
 
+// A wrapper has the probes of the procedure that it is written in.
+static void set_probes_with_wrappers(Vm *vm, Code *code, void *registry) {
+  set_probes(vm, code, registry);
+  for (const Code *clause = code; clause; clause = clause->next_clause)
+    for (size_t i = 0; i < clause->children.count; i++)
+      if (clause->children.items[i]->origin == ORIGIN_WRAPPER)
+        set_probes_with_wrappers(vm, clause->children.items[i], registry);
+}
+
+void hooks_reselect_filter(Vm *vm, Value filter) {
+  filter_for_each_code(vm, filter, set_probes_with_wrappers, hook_registry(vm));
+}
+
 static void code_made(Vm *vm, CodeListener *listener, Code *code) {
   set_probes(vm, code, (Registry *)listener);
 }

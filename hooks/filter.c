@@ -10,6 +10,7 @@
 #include "vm/exec/opcodes.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
+#include "vm/front/table.h"
 #include "vm/object/scratch_text.h"
 
 enum {
@@ -28,6 +29,7 @@ typedef struct Name {
 typedef struct Names {
   CodeListener listener;
   Name *first;
+  Table by_symbol;
 } Names;
 
 static Name *as_name(Value target) {
@@ -95,6 +97,36 @@ bool filter_has_code(Value filter, const Code *code) {
   return filter_has_all(filter, code);
 }
 
+typedef struct DefinitionWalk {
+  const Name *name;
+  CodeVisitor *visit;
+  void *context;
+} DefinitionWalk;
+
+static void visit_if_defined_as(Vm *vm, Code *code, void *context) {
+  const DefinitionWalk *walk = context;
+  if (is_defined_as(walk->name, code))
+    walk->visit(vm, code, walk->context);
+}
+
+static void for_each_definition(Vm *vm, const Name *name, CodeVisitor *visit, void *context) {
+  if (name->is_path)
+    code_for_each(vm, visit_if_defined_as, &(DefinitionWalk){name, visit, context});
+  else
+    for_each_code_named(vm, name->symbol, visit, context);
+}
+
+void filter_for_each_code(Vm *vm, Value filter, CodeVisitor *visit, void *context) {
+  for (; is_pair(filter); filter = cdr(filter)) {
+    Value target = car(filter);
+    Value procedure = is_procedure(target) ? target : as_name(target)->procedure;
+    if (is_procedure(procedure))
+      visit(vm, procedure_code(procedure), context);
+    if (!is_procedure(target))
+      for_each_definition(vm, as_name(target), visit, context);
+  }
+}
+
 // Following definitions.
 
 static void note_definition(UNUSED Vm *vm, Code *code, void *context) {
@@ -135,6 +167,7 @@ static void destroy_names(Vm *vm, void *state) {
     next = name->next;
     free(name);
   }
+  free(names->by_symbol.entries);
 }
 
 static Name *find_name(Vm *vm, Value symbol) {
@@ -144,13 +177,14 @@ static Name *find_name(Vm *vm, Value symbol) {
     names->listener.made = code_made;
     code_add_listener(vm, &names->listener);
   }
-  for (Name *name = names->first; name; name = name->next)
-    if (name->symbol == symbol)
-      return name;
-  Name *name = must_allocate(sizeof *name);
+  Name *name = table_get(&names->by_symbol, symbol);
+  if (name)
+    return name;
+  name = must_allocate(sizeof *name);
   *name =
       (Name){symbol, VALUE_FALSE, strchr(symbol_name(symbol), '/') != NULL, .next = names->first};
   names->first = name;
+  table_set(&names->by_symbol, symbol, name);
   heap_add_root(vm, &name->procedure);
   return name;
 }
@@ -165,7 +199,7 @@ Value make_filter(Vm *vm, Value targets) {
       Name *name = find_name(vm, target);
       name->known = false;
       look_up(vm, name);
-      code_for_each(vm, note_definition, name);
+      for_each_definition(vm, name, note_definition, name);
       target = (uintptr_t)name;
     }
     list_add(vm, &filter, target);
@@ -252,8 +286,10 @@ const char *explain_unknown_name(Vm *vm, Value name) {
   LoopSearch search = {name, false};
   code_for_each(vm, find_loop, &search);
   if (search.found)
-    return scratch_printf(
-        vm, "%s is a loop, not a procedure; #:loops? #t shows it in the procedure around it", text);
+    return scratch_printf(vm,
+                          "%s is a loop, not a procedure; ,trace with #:loops? #t shows it in the "
+                          "procedure around it",
+                          text);
   Nearest nearest = {.wanted = symbol_name(name)};
   code_for_each(vm, consider_code, &nearest);
   front_for_each_name(vm, consider_variable, &nearest);

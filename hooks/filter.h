@@ -7,7 +7,7 @@
 // A filter is a heap value; #f serves as an empty one. Nothing here collects.
 #pragma once
 
-#include "vm/exec/code.h"
+#include "hooks/code_index.h"
 
 // `targets` is a list of symbols and procedures. It may load built-ins, and so raise.
 Value make_filter(Vm *vm, Value targets);
@@ -23,6 +23,9 @@ bool filter_has_procedure(Value filter, Value procedure);
 // Whether it has some procedure with this code; and whether it has all of them.
 bool filter_has_code(Value filter, const Code *code);
 bool filter_has_all(Value filter, const Code *code);
+
+// Visits each Code that filter_has_code() is true of, perhaps more than once.
+void filter_for_each_code(Vm *vm, Value filter, CodeVisitor *visit, void *context);
 
 // A list of the names that have stood for no procedure since a filter was last made with them.
 Value filter_unknown_names(Vm *vm, Value filter);

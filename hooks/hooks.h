@@ -112,6 +112,9 @@ void hooks_detach(Vm *vm, HookClient *client);
 // Call it when the answers of a client's `select` or `select_at` have changed.
 void hooks_reselect(Vm *vm);
 
+// The same, if they have changed only for the procedures of a filter (see filter.h).
+void hooks_reselect_filter(Vm *vm, Value filter);
+
 // These bracket what is evaluated while the program is stopped. Events fire as ever; a client that
 // measures the program is to leave them out. They set probes, and neither raise nor collect.
 typedef struct Pause {

@@ -32,8 +32,9 @@ typedef struct Tracer {
   Value cursor;    // The rest of them, while a predicate runs.
   FrameState next; // What admit_call() decided, for show_call().
 
-  uint64_t idle_events; // Seen outside every scope since a trace woke,
-  uint64_t patience;    // and how many put the traces to sleep.
+  bool has_looked_inside; // Some trace has, since it was attached.
+  uint64_t idle_events;   // Seen outside every scope since a trace woke,
+  uint64_t patience;      // and how many put the traces to sleep.
   struct Tracer *older;
 } Tracer;
 
@@ -105,8 +106,11 @@ static Value enter_scopes(Vm *vm, Tracer *tracer, Value scopes) {
 // Selecting.
 
 static unsigned select_points(UNUSED Vm *vm, HookClient *client, const Code *code) {
+  const Tracer *tracer = (Tracer *)client;
+  const unsigned most =
+      PROBE_CALL | (tracer->has_looked_inside ? PROBE_LOOP | PROBE_INSTRUCTION : 0);
   unsigned points = 0;
-  for (Value rest = ((Tracer *)client)->traces; is_pair(rest); rest = cdr(rest))
+  for (Value rest = tracer->traces; is_pair(rest) && points != most; rest = cdr(rest))
     if (trace_is_live(as_trace(car(rest))))
       points |= trace_points(as_trace(car(rest)), code);
   return points;
@@ -349,6 +353,18 @@ static Tracer *find_tracer(Vm *vm, Value destination) {
   return tracer;
 }
 
+// A trace that names its procedures needs probes in no others, unless #:within has let them in.
+static void reselect_for(Vm *vm, const Trace *trace) {
+  bool is_confined =
+      trace_has(trace, TRACE_WITHIN) ? trace->awake == VALUE_FALSE : trace_has(trace, TRACE_ONLY);
+  if (!is_confined) {
+    hooks_reselect(vm);
+    return;
+  }
+  for (TraceOption option = TRACE_ONLY; option <= TRACE_UNDER; option++)
+    hooks_reselect_filter(vm, trace->options[option]);
+}
+
 void trace_start(Vm *vm, Value value) {
   Trace *trace = as_trace(value);
   trace->leaving = VALUE_FALSE;
@@ -357,9 +373,10 @@ void trace_start(Vm *vm, Value value) {
   Tracer *tracer = find_tracer(vm, trace->options[TRACE_PORT]);
   bool attached = tracer->traces != VALUE_NULL;
   tracer->traces = cons(vm, value, tracer->traces);
+  tracer->has_looked_inside = (attached && tracer->has_looked_inside) || looks_inside(trace);
   trace->running = VALUE_TRUE;
   if (attached) {
-    hooks_reselect(vm);
+    reselect_for(vm, trace);
     return;
   }
   tracer->patience = FIRST_PATIENCE;
@@ -398,7 +415,7 @@ void trace_stop(Vm *vm, Value value) {
   if (tracer->traces == VALUE_NULL)
     hooks_detach(vm, &tracer->client);
   else
-    hooks_reselect(vm);
+    reselect_for(vm, trace);
 }
 
 void trace_renew(Vm *vm, Value value) {
@@ -406,5 +423,5 @@ void trace_renew(Vm *vm, Value value) {
   bool was_silent = trace->running == VALUE_TRUE && !trace_is_live(trace);
   trace->lines = make_fixnum(0);
   if (was_silent)
-    hooks_reselect(vm);
+    reselect_for(vm, trace);
 }

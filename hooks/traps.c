@@ -78,7 +78,7 @@ static void set_enabled(Vm *vm, Value trap, bool enabled) {
     trace_stop(vm, subject);
     vm_propagate(vm, flight_show(vm, subject));
   } else if (trap_kind(trap) != TRAP_CUSTOM) {
-    breakpoints_changed(vm);
+    breakpoint_changed(vm, trap);
   } else if (changes) {
     vm_propagate(vm, vm_call(vm, subject, 1, (Value[]){make_boolean(enabled)}));
   }
@@ -130,12 +130,15 @@ void tracepoint_remove(Vm *vm, Value target) {
     if (trap_kind(car(rest)) != TRAP_TRACE)
       continue;
     Trace *trace = as_trace(as_trap(car(rest))->subject);
-    for (TraceOption i = TRACE_ONLY; i <= TRACE_WITHIN; i++)
-      heap_store(vm, &trace->options[i], filter_without(vm, trace->options[i], target));
+    for (TraceOption i = TRACE_ONLY; i <= TRACE_WITHIN; i++) {
+      Value before = trace->options[i];
+      heap_store(vm, &trace->options[i], filter_without(vm, before, target));
+      if (trace->options[i] != before)
+        hooks_reselect_filter(vm, before);
+    }
     if (!has_targets(trace))
       trap_delete(vm, car(rest));
   }
-  hooks_reselect(vm);
 }
 
 static Value other_options(Vm *vm, const OptionValues *options) {
