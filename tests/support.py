@@ -8,6 +8,7 @@ from pathlib import Path
 
 SONDE = os.path.abspath(os.environ["SONDE"])
 HAS_JIT = os.environ.get("SONDE_JIT") != "no"
+IS_SANITIZED = b"__asan_init" in Path(SONDE).read_bytes()
 PATIENCE = 100  # Seconds; only a failing test waits this long.
 
 needs_jit = unittest.skipUnless(HAS_JIT, "this build has no JIT")

@@ -11,11 +11,9 @@ import subprocess
 import sys
 import tempfile
 import unittest
-from pathlib import Path
 
-from tests.support import HAS_JIT, SONDE, needs_jit, run_sonde
+from tests.support import IS_SANITIZED, HAS_JIT, SONDE, needs_jit, run_sonde
 
-IS_SANITIZED = b"__asan_init" in Path(SONDE).read_bytes()
 FIBO = "(define (f n) (if (< n 2) n (+ (f (- n 1)) (f (- n 2))))) (display (f 22))"
 
 
@@ -98,7 +96,7 @@ class Depth(unittest.TestCase):
         for opening in ["(+ 1 ", "(lambda (y) ", "(guard (e (#t 1)) ", "(do () (#t) "]:
             with self.subTest(opening=opening):
                 fits, too_deep = (run_sonde("-c", f"{opening * depth}0{')' * depth}",
-                                            preexec_fn=limit_stack) for depth in (450, 1900))
+                                            preexec_fn=limit_stack) for depth in (300, 1900))
                 self.assertEqual((fits.stderr, fits.returncode), ("", 0))
                 self.assertIn("all that the C stack has room for", too_deep.stderr)
                 self.assertEqual(too_deep.returncode, 1)

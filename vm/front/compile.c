@@ -7,6 +7,7 @@
 // A form whose code has been begun, and is finished once its next link has been compiled.
 typedef struct OpenForm {
   Ast *tree;
+  struct OpenForm *previous; // The link before it in its chain, or the next spare form.
   Context context;
   Label alternative; // Of an `if`.
   Label end;         // Of an `if` or an `or`.
@@ -291,30 +292,34 @@ static void finish_form(Compiler *compiler, OpenForm *form) {
   out->position = form->position;
 }
 
-void compile(Compiler *compiler, Ast *tree, Context context) {
+// Open forms lie in scratch memory, to keep the C frames of nested forms small.
+static OpenForm *open_form(Compiler *compiler, Ast *tree, OpenForm *previous) {
   Emitter *out = &compiler->out;
-  size_t outer_forms = compiler->open_forms.count;
-  OpenForm form;
-  for (;;) {
+  OpenForm *form = compiler->spare_forms ? compiler->spare_forms : SCRATCH(out->vm, OpenForm, 1);
+  compiler->spare_forms = form->previous;
+  *form =
+      (OpenForm){.tree = tree, .previous = previous, .top = out->top, .position = out->position};
+  form->around = compiler->around;
+  form->first_mark = out->clause->landmarks.count;
+  if (tree->position != NO_POSITION)
+    out->position = tree->position;
+  mark_expression(out, &compiler->around, tree);
+  return form;
+}
+
+void compile(Compiler *compiler, Ast *tree, Context context) {
+  OpenForm *form = NULL;
+  for (; tree; tree = next_link(tree)) {
+    form = open_form(compiler, tree, form);
     context.keeps_values |= tree->keeps_values;
-    form = (OpenForm){tree,
-                      context,
-                      .top = out->top,
-                      .position = out->position,
-                      .around = compiler->around,
-                      .first_mark = out->clause->landmarks.count};
-    if (tree->position != NO_POSITION)
-      out->position = tree->position;
-    mark_expression(out, &compiler->around, tree);
-    begin_form(compiler, &form, &context);
-    tree = next_link(tree);
-    if (!tree)
-      break;
-    SCRATCH_PUSH(out->vm, compiler->open_forms, form);
+    form->context = context;
+    begin_form(compiler, form, &context);
   }
-  finish_form(compiler, &form);
-  while (compiler->open_forms.count > outer_forms) {
-    form = compiler->open_forms.items[--compiler->open_forms.count];
-    finish_form(compiler, &form);
+  while (form) {
+    OpenForm *previous = form->previous;
+    finish_form(compiler, form);
+    form->previous = compiler->spare_forms;
+    compiler->spare_forms = form;
+    form = previous;
   }
 }

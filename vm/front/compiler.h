@@ -11,7 +11,7 @@ typedef struct Compiler {
   Emitter out;
   ProcedureFacts *procedure;
   Surroundings around;
-  ARRAY(struct OpenForm) open_forms; // Those that wait for the rest of their chains.
+  struct OpenForm *spare_forms; // Finished, and kept for use again.
 } Compiler;
 
 // What becomes of an expression's value.

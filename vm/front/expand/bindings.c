@@ -205,11 +205,13 @@ Ast *expand_parameterize(Expander *expander, const Use *use) {
   Bindings bindings = open_bindings(expander, use->operands.at[0], "a binding (parameter value)");
   size_t count = bindings.names.count;
   Position position = use->position;
+  nest(expander, use->syntax, 1);
   Ast *parameters =
       system_call_tree(expander, "list", position, count, expand_each(expander, bindings.names));
   Ast *values =
       system_call_tree(expander, "list", position, count, expand_each(expander, bindings.values));
   Ast *thunk = wrapper_tree(expander, (AstClause){.body = expand_body_of(expander, use)}, position);
+  unnest(expander, 1);
   return outside_tail_position(
       expander, SYSTEM_CALL(expander, "%parameterize", position, parameters, values, thunk));
 }
@@ -245,7 +247,9 @@ static Ast *expand_spread(Expander *expander, Value parameters, Value value) {
   size_t required = open_parameters(expander, parameters, &has_rest).count - has_rest;
   Position position = syntax_position(value);
   Ast **arguments = new_trees(expander, 4);
+  nest(expander, value, 1);
   arguments[0] = keeping_values(expand(expander, value));
+  unnest(expander, 1);
   arguments[1] = constant_tree(expander, make_fixnum((int64_t)required), position);
   arguments[2] = constant_tree(expander, make_boolean(has_rest), position);
   arguments[3] = constant_tree(expander, make_fixnum((int64_t)position), position);

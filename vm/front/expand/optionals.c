@@ -121,9 +121,12 @@ static void add_parameter(Prologue *prologue, Value identifier, Ast *value) {
 
 static Ast *or_default(Prologue *prologue, const Parameter *parameter, Ast *test, Ast *value) {
   Expander *expander = prologue->expander;
+  const uint32_t levels = 2; // The procedure's body, and the parameter's `let` and `if`.
+  nest(expander, parameter->identifier, levels);
   Ast *fallback = parameter->fallback == VALUE_FALSE
                       ? constant(prologue, VALUE_FALSE)
                       : expand_named(expander, parameter->fallback, parameter->identifier);
+  unnest(expander, levels);
   return if_tree(expander, test, value, fallback, prologue->position);
 }
 
