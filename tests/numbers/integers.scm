@@ -27,6 +27,8 @@
 ;=> (-1 99999999999999999999)
 (show (truncate-quotient (expt 10 20) -7) (truncate-remainder (expt 10 20) -7))
 ;=> (-14285714285714285714 2)
+(show (quotient 2.0 -7) (quotient -0.0 7) (floor-quotient 0 -2.0) (quotient -2.0 -7))
+;=> (-0.0 -0.0 -0.0 0.0)
 (show (modulo 1e22 7) (remainder -13 4.0)) ;=> (4.0 -1.0)
 (show (gcd) (lcm) (gcd -4) (gcd 32 -36) (lcm 32 -36) (lcm 32.0 -36) (lcm 0 0) (lcm 0 5))
 ;=> (0 1 4 4 288 288.0 0 0)

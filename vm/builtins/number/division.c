@@ -12,6 +12,12 @@ static Value exact_value_of_integer(Vm *vm, const Value *argv, size_t index) {
   return number_to_exact(vm, integer_argument(vm, argv, index));
 }
 
+// An exact quotient of zero has no sign, so the inexact one takes that of the operands' product.
+static Value inexact_quotient(Vm *vm, Value quotient, Value dividend, Value divisor) {
+  double sign = copysign(1, number_to_double(vm, dividend)) * number_to_double(vm, divisor);
+  return make_flonum(vm, copysign(number_to_double(vm, quotient), sign));
+}
+
 static inline Division divide_arguments(Vm *vm, const Value *argv, Divide *divide) {
   Value dividend = exact_value_of_integer(vm, argv, 0);
   Value divisor = exact_value_of_integer(vm, argv, 1);
@@ -20,7 +26,7 @@ static inline Division divide_arguments(Vm *vm, const Value *argv, Divide *divid
   Division division = divide(vm, dividend, divisor);
   if (LIKELY(dividend == argv[0] && divisor == argv[1]))
     return division;
-  return (Division){number_to_inexact(vm, division.quotient),
+  return (Division){inexact_quotient(vm, division.quotient, argv[0], argv[1]),
                     number_to_inexact(vm, division.remainder)};
 }
 
