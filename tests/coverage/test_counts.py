@@ -3,17 +3,15 @@
 SONDE_PROGRAMS sets how many random programs run, and SONDE_SEED the first one's seed.
 """
 
-import os
 import random
 import re
 import unittest
 
 from tests.coverage.tracefile import PROGRAMS, TIERS, cover, reached
-from tests.jit.test_tiers import BATCH, batch
+from tests.jit.generator.programs import BATCH, batch, first_seeds, prelude
 from tests.support import new_folder
 
-FIRST_SEED = int(os.environ.get("SONDE_SEED", "0"))
-SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SONDE_PROGRAMS", "20")), BATCH)
+SEEDS = first_seeds(20)
 
 
 def known_counts():
@@ -109,7 +107,7 @@ class Counts(unittest.TestCase):
 
     def test_random_programs_in_every_tier(self):
         for seed in SEEDS:
-            program = "#t" + batch(seed)  # A file that began with its `import` would see no more.
+            program = prelude() + batch(seed)
             output, expected = self.cover_text(program, "--counts", *TIERS[0])
             for tier in TIERS[1:]:
                 with self.subTest(seed=seed, tier=tier):
