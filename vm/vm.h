@@ -112,6 +112,7 @@ struct Vm {
   size_t object_bytes; // The size of the object that last passed heap_check.
   struct Extension *extensions;
   struct ForkListener *fork_listeners;
+  bool has_urgent_output; // See port_mark_urgent() in port.h.
 
   // Signal handlers use these two.
   volatile bool is_halting; // See halt.h.

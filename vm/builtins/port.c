@@ -27,7 +27,6 @@ typedef struct Ports {
   Value parameters[STANDARD_PORT_COUNT];
   Port *outputs;
   bool lost_output; // A port that has since been freed could not be flushed.
-  bool has_urgent;  // Some port may be urgent.
   ForkListener fork_listener;
 } Ports;
 
@@ -247,19 +246,12 @@ void ports_flush_all(Vm *vm) {
     port_flush(vm, port);
 }
 
-void port_mark_urgent(Vm *vm, Port *port) {
-  port->is_urgent = vm->ports->has_urgent = true;
-}
-
-void ports_flush_urgent(Vm *vm) {
-  Ports *ports = vm->ports;
-  if (LIKELY(!ports->has_urgent))
-    return;
-  for (Port *port = ports->outputs; port; port = port->next) {
+void ports_flush_urgent_slowly(Vm *vm) {
+  for (Port *port = vm->ports->outputs; port; port = port->next) {
     if (port->is_urgent)
       port_flush(vm, port);
   }
-  ports->has_urgent = false;
+  vm->has_urgent_output = false;
 }
 
 void ports_destroy(Vm *vm) {

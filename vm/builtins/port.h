@@ -91,10 +91,17 @@ bool ports_flush(Vm *vm);
 void ports_flush_all(Vm *vm);
 
 // What a port holds now, such as lines of a trace, is to be out before the program next waits.
-void port_mark_urgent(Vm *vm, Port *port);
+static inline void port_mark_urgent(Vm *vm, Port *port) {
+  port->is_urgent = vm->has_urgent_output = true;
+}
+
+void ports_flush_urgent_slowly(Vm *vm);
 
 // Flushes the ports that are so marked. Call it before anything that may block.
-void ports_flush_urgent(Vm *vm);
+static inline void ports_flush_urgent(Vm *vm) {
+  if (UNLIKELY(vm->has_urgent_output))
+    ports_flush_urgent_slowly(vm);
+}
 
 // The ports that the process began with. Closing one leaves its descriptor open.
 Port *standard_input(Vm *vm);
