@@ -208,7 +208,7 @@ static void free_coverage(Vm *vm, void *data) {
   free(coverage);
 }
 
-static const ResourceClass coverage_class = {"coverage-data", free_coverage};
+static const ResourceClass coverage_class = {.name = "coverage-data", .finalize = free_coverage};
 
 bool is_coverage(Value value) {
   return is_resource_of(value, &coverage_class);

@@ -182,7 +182,7 @@ static Name *find_name(Vm *vm, Value symbol) {
     return name;
   name = must_allocate(sizeof *name);
   *name =
-      (Name){symbol, VALUE_FALSE, strchr(symbol_name(symbol), '/') != NULL, .next = names->first};
+      (Name){pin_symbol(symbol), VALUE_FALSE, strchr(symbol_name(symbol), '/') != NULL, .next = names->first};
   names->first = name;
   table_set(&names->by_symbol, symbol, name);
   heap_add_root(vm, &name->procedure);

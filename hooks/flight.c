@@ -105,7 +105,7 @@ static bool is_lasting(const TraceLine *line) {
   if ((line->kind != LINE_CALL && line->kind != LINE_RETURN) || line->count > MAX_HELD_VALUES)
     return false;
   for (size_t i = 0; i < line->count; i++)
-    if (is_pointer(line->values[i]) && !is_symbol(line->values[i]))
+    if (can_be_collected(line->values[i]))
       return false;
   return true;
 }

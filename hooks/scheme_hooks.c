@@ -26,7 +26,7 @@ static void free_hook(UNUSED Vm *vm, void *hook) {
   free(hook);
 }
 
-static const ResourceClass hook_class = {"hook", free_hook};
+static const ResourceClass hook_class = {.name = "hook", .finalize = free_hook};
 
 static bool is_hook(Value value) {
   return is_resource_of(value, &hook_class);

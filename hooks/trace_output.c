@@ -56,7 +56,7 @@ static bool write_trace_line(Vm *vm, const Trace *trace, const TraceLine *line) 
 
 // Any destination.
 
-static const ResourceClass sink_class = {"trace-sink", NULL};
+static const ResourceClass sink_class = {.name = "trace-sink"};
 
 Value make_trace_sink(Vm *vm, TraceSink *sink) {
   return make_resource(vm, &sink_class, sink);

@@ -82,7 +82,7 @@ static ContextId context_of(Locator *locator, const TickRecord *record) {
 }
 
 static ZoneId zone_now(Locator *locator) {
-  Value name = current_zone(locator->catalog->vm);
+  Value name = pin_symbol(current_zone(locator->catalog->vm));
   if (name == VALUE_FALSE || strcmp(symbol_name(name), "default") == 0)
     return NO_ZONE;
   Timeline *timeline = &locator->catalog->profile->timeline;

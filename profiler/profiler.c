@@ -99,7 +99,7 @@ static void finalize_profile(UNUSED Vm *vm, void *profile) {
   profile_free(profile);
 }
 
-static const ResourceClass profile_class = {"profile", finalize_profile};
+static const ResourceClass profile_class = {.name = "profile", .finalize = finalize_profile};
 
 Value wrap_profile(Vm *vm, Profile *profile) {
   heap_note_external(vm, profile_bytes(profile));

@@ -118,8 +118,8 @@ static Value criterion_from_text(Vm *vm, const Option *option, const char *text)
   heap_add_root(vm, &form);
   Outcome outcome = front_eval(vm, form);
   heap_remove_root(vm, &form);
-  if (outcome.kind != OUTCOME_RAISED && is_procedure(vm_propagate(vm, outcome)))
-    return outcome.value;
+  if (outcome.kind != OUTCOME_RAISED && is_procedure(first_result(vm_propagate(vm, outcome))))
+    return first_result(outcome.value);
   return criterion_from_form(vm, form);
 }
 

@@ -14,10 +14,10 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 enum {
   SIGNAL_STACK_BYTES = MEGABYTE,
+  LIBRARY_BYTES = 24 * MEGABYTE, // The program, its libraries and its C stack.
   // The Vm and its arguments, in whole pages.
   STATE_BYTES = MAX_ARGUMENTS * sizeof(Value) + MEGABYTE,
 };
@@ -28,24 +28,41 @@ typedef struct Extension {
   struct Extension *next;
 } Extension;
 
-VmOptions vm_default_options(void) {
+static size_t at_most(size_t bytes, size_t most) {
+  size_t fitted = (bytes < most ? bytes : most) / MEGABYTE * MEGABYTE;
+  return fitted > SMALLEST_LIMIT ? fitted : SMALLEST_LIMIT;
+}
+
+// The addresses that are left for the heap. Native code has two mappings and a table as large, and
+// a sixteenth goes to the C heap and the libraries.
+static size_t addresses_for_heap(const VmOptions *options) {
+  size_t others = STATE_BYTES + stack_reservation(options->stack_limit) + SIGNAL_STACK_BYTES +
+                  options->code_limit * 13 / 4 + LIBRARY_BYTES + options->address_limit / 16;
+  return options->address_limit > others ? options->address_limit - others : 0;
+}
+
+// A major collection holds the data twice over, and garbage besides. So the heap may have a third
+// of what can be resident, and the error for passing that comes before the kernel's kill.
+VmOptions vm_options_within(Allowance allowed) {
+  size_t resident = allowed.resident > LIBRARY_BYTES ? allowed.resident - LIBRARY_BYTES : 0;
   VmOptions options = {
-      .heap_limit = (size_t)2048 * MEGABYTE,
-      .stack_limit = (size_t)1024 * MEGABYTE,
+      .stack_limit =
+          at_most(at_most((size_t)1024 * MEGABYTE, resident / 8), allowed.addresses / 16),
+      .code_limit = at_most((size_t)96 * MEGABYTE, allowed.addresses / 96),
+      .address_limit = allowed.addresses,
       .unit_limit = SIZE_MAX,
   };
-  // Under a limit on addresses, five eighths go to the heap and a sixteenth to the stack. Arguments
-  // and native code take most of the rest, and the C heap must still have room for a full port.
-  struct rlimit addresses;
-  if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) {
-    size_t eighth = addresses.rlim_cur / 8;
-    size_t heap_limit = heap_limit_for_reservation(5 * eighth);
-    if (options.stack_limit > eighth / 2)
-      options.stack_limit = eighth / 2 / MEGABYTE * MEGABYTE;
-    if (options.heap_limit > heap_limit)
-      options.heap_limit = heap_limit / MEGABYTE * MEGABYTE;
-  }
+  options.heap_limit = at_most(at_most((size_t)2048 * MEGABYTE, resident / 3),
+                               heap_limit_for_reservation(addresses_for_heap(&options)));
   return options;
+}
+
+VmOptions vm_default_options(void) {
+  return vm_options_within(system_allowance(""));
+}
+
+static bool addresses_are_short(const VmOptions *options) {
+  return heap_reservation(options->heap_limit, false) > addresses_for_heap(options);
 }
 
 // Native code runs on the Scheme stack, which has no room for signal handlers.
@@ -68,7 +85,7 @@ static void *signal_stack_of(Vm *vm) {
 static void create_parts(void *context) {
   Vm *vm = context;
   uintptr_t stack_end = (uintptr_t)signal_stack_of(vm);
-  heap_create(vm, (uintptr_t)vm + STATE_BYTES);
+  heap_create(vm, (uintptr_t)vm + STATE_BYTES, addresses_are_short(&vm->options));
   symbols_create(vm);
   registry_create(vm);
   jit_create(vm);
@@ -86,7 +103,7 @@ static void release_addresses(Vm *vm) {
 }
 
 Vm *vm_create(const VmOptions *options) {
-  size_t heap_bytes = heap_reservation(options->heap_limit) / MEGABYTE * MEGABYTE + MEGABYTE;
+  size_t heap_bytes = heap_reservation(options->heap_limit, addresses_are_short(options));
   size_t bytes =
       STATE_BYTES + heap_bytes + stack_reservation(options->stack_limit) + SIGNAL_STACK_BYTES;
   Vm *vm =

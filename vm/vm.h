@@ -1,9 +1,10 @@
 // The state of one virtual machine, and its beginning and end.
 //
 // A Vm lies at the start of one reserved range of addresses, followed by its arguments, its
-// permanent objects and its heap. Native code reaches the first two at fixed offsets from it.
+// fixed space and its heap. Native code reaches the first two at fixed offsets from it.
 #pragma once
 
+#include "vm/object/allowance.h"
 #include "vm/object/layout.h"
 
 #include <stdatomic.h>
@@ -24,11 +25,13 @@ typedef enum Stress {
 
 typedef struct VmOptions {
   JitMode jit;
-  size_t heap_limit;  // Bytes of live data.
-  size_t stack_limit; // Bytes of frames.
-  unsigned stress;    // A set of Stress.
-  size_t unit_limit;  // Compile only this many units, to bisect a fault in the JIT.
-  bool is_guest;      // The process is another program's, which a write's signal must not end.
+  size_t heap_limit;    // Bytes of live data.
+  size_t stack_limit;   // Bytes of frames.
+  size_t code_limit;    // Bytes of native code.
+  size_t address_limit; // What the system lets the process map; see allowance.h.
+  unsigned stress;      // A set of Stress.
+  size_t unit_limit;    // Compile only this many units, to bisect a fault in the JIT.
+  bool is_guest;        // The process is another program's, which a write's signal must not end.
 } VmOptions;
 
 // Work that waits for the next safepoint: a procedure's entry, a loop's head or a built-in's
@@ -67,7 +70,8 @@ struct Vm {
   uintptr_t heap_top;             // The next free byte of the nursery.
   uintptr_t heap_check;           // Allocating past this calls heap_passed_check().
   uintptr_t nursery;              // Every address from here up is young.
-  Value **remembered_top;         // Old slots that may point to young objects.
+  uintptr_t fresh;        // Slots from here up need no barrier; it is `nursery` but in a shelter.
+  Value **remembered_top; // Old slots that may point to young objects.
   Value **remembered_check;
 
   uint64_t count_step; // 1, or 0 while calls are not to be counted; see probe.h.
@@ -122,7 +126,9 @@ struct Vm {
   Value arguments[];
 };
 
+// The limits are the usual ones, or as much lower as the system needs.
 VmOptions vm_default_options(void);
+VmOptions vm_options_within(Allowance allowed);
 
 // Returns null, with errno set, if the system refuses memory, or the addresses that the limits
 // need.

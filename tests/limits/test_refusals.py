@@ -36,7 +36,7 @@ class Memory(unittest.TestCase):
         for program, cause in [
             ("(define (f) (+ 1 (f))) (f)", "stack overflow"),
             ("(let grow ((l '())) (grow (cons 1 l)))", "out of memory"),
-            ("(define-syntax m (syntax-rules () ((_ x) (m (x x))))) (m 1)", "out of memory"),
+            ("(define-syntax m (syntax-rules () ((_ x) (m (x x))))) (m 1)", "limit of 256 MB"),
             ("(define-syntax m (syntax-rules () ((_ x) (+ (m x))))) (m 1)", "4000 levels"),
             ("(expt 7 (expt 10 12))", "number too large"),
             ('(read-line (open-input-file "/dev/zero"))', "out of memory"),

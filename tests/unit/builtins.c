@@ -119,6 +119,7 @@ static void add_library(const char *name, void *context) {
   Value port = call_named(vm, "open-input-string", string_from_c(vm, name));
   Value environment = call_named(vm, "environment", call_named(vm, "read", port));
   sweep->environment = environment_argument(vm, &environment, 0);
+  heap_add_root(vm, &sweep->environment->owner.resource);
   environment_for_each_name(vm, sweep->environment, add_name, sweep);
 }
 

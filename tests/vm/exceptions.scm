@@ -33,3 +33,9 @@
 ;=> ("expected a procedure as argument 1, got" 1)
 (show (failure (lambda () (parameterize ((two 1)) 0))))
 ;=> ("parameterize: expected a parameter, got" #<procedure two>)
+
+;; A throw from a throw handler is offered to the handlers of the first throw, inner ones too.
+(write (with-throw-handler 'first
+         (lambda () (catch 'second (lambda () (throw 'first)) (lambda (key) 'inner)))
+         (lambda (key) (throw 'second))))
+(newline) ;=> inner

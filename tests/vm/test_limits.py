@@ -86,18 +86,6 @@ class Limits(unittest.TestCase):
                 (do () (#f) (false-if-exception (do () (#f) (set! kept (cons {piece} kept)))))""",
                                "limit of 4 MB")
 
-    def test_running_out_of_symbols_unwinds_past_handlers(self):
-        result = run_sonde("-c", """
-            (define (fill size from)
-              (do ((i from (+ i 1))) ((= i (+ from 63)))
-                (string->symbol (string-append (make-string size #\\a) (number->string i)))))
-            (dynamic-wind
-              list
-              (lambda () (guard (e (#t 0)) (fill 4000000 0) (do ((i 0 (+ i 63))) (#f) (fill 9 i))))
-              (lambda () (display "unwound")))""")
-        self.assertEqual((result.returncode, result.stdout), (1, "unwound"))
-        self.assertIn("symbols and top-level variables fill their 256 MB", result.stderr)
-
     def test_garbage_made_while_returning_is_collected(self):
         self.check(["--heap-limit=32M"], """
             (define (back n) (if (= n 0) 0 (let ((r (back (- n 1)))) (make-vector 50000 0) r)))

@@ -137,7 +137,10 @@ void hash_table_catch_up(Vm *vm, HashTable *table) {
     for (int64_t i = first; i < fixnum_value(table->used); i++)
       review_entry(table, &storage, i);
   }
-  table->settled = table->used;
+  // A collection above a shelter leaves its survivors young, and so liable to move again.
+  const Value *entries = as_vector(table->entries)->items;
+  while (table->settled < table->used && !is_young(vm, entries[fixnum_value(table->settled)]))
+    table->settled += make_fixnum(1);
   table->collections = collection_count(vm);
   table->majors = major_count(vm);
 }

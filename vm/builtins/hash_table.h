@@ -31,7 +31,7 @@ typedef struct HashTable {
   Value used;    // Entries from here on are yet to come.
   Value count;
   Value flags;       // A set of TableFlag.
-  Value settled;     // Entries before this are older than the last collection that was noticed.
+  Value settled;     // Entries before this were old at the last collection that was noticed.
   Value collections; // How many there had been by then,
   Value majors;      // and how many of those were major.
 } HashTable;

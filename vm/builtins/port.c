@@ -69,7 +69,7 @@ static void finalize_port(Vm *vm, void *data) {
   free(port);
 }
 
-const ResourceClass port_class = {"port", finalize_port};
+const ResourceClass port_class = {.name = "port", .finalize = finalize_port};
 
 // A port with no descriptor yet. `name` is not copied.
 static Value make_port(Vm *vm, const char *name, unsigned flags, size_t capacity) {

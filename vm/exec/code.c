@@ -3,6 +3,7 @@
 
 #include "vm/builtins/builtin.h"
 #include "vm/exec/native.h"
+#include "vm/object/order.h"
 
 void registry_create(Vm *vm) {
   vm->codes = must_allocate(sizeof(CodeRegistry));
@@ -20,6 +21,8 @@ static void code_free(Code *code) {
   free(code->landmarks.items);
   free(code->constant_names.items);
   free(code->free_names.items);
+  free(code->owners.items);
+  free(code->assuming_units.items);
   free(code);
 }
 
@@ -32,13 +35,33 @@ void registry_destroy(Vm *vm) {
 
 Code *code_create(Vm *vm, Value name, CodeOrigin origin) {
   Code *code = must_allocate(sizeof(Code));
-  code->name = name;
+  code->name = pin_symbol(name);
   code->origin = origin;
   code->first_clause = code;
   code->serial = ++vm->codes->last_serial;
   ARRAY_PUSH(vm->codes->all, code);
   heap_note_external(vm, sizeof(Code));
   return code;
+}
+
+void code_keep(Code *code, Owner *owner) {
+  const size_t window = 8; // How far back it is looked for before it is added again.
+  for (size_t back = 1; back <= code->owners.count && back <= window; back++) {
+    if (code->owners.items[code->owners.count - back] == owner)
+      return;
+  }
+  ARRAY_PUSH(code->owners, owner);
+}
+
+static int compare_serial(const void *serial, const void *code) {
+  return rising(*(const uint64_t *)serial, (*(Code *const *)code)->serial);
+}
+
+Code *code_with_serial(const Vm *vm, uint64_t serial) {
+  const CodeRegistry *registry = vm->codes;
+  Code **found =
+      bsearch(&serial, registry->all.items, registry->all.count, sizeof(Code *), compare_serial);
+  return found ? *found : NULL;
 }
 
 bool code_accepts(Code *code, size_t count) {
@@ -91,7 +114,18 @@ void code_for_each(Vm *vm, void (*visit)(Vm *vm, Code *code, void *context), voi
   }
 }
 
+static void trace_names(Collection *collection, Code *code) {
+  trace_slots(collection, code->free_names.items, code->free_names.count);
+  for (size_t i = 0; i < code->locals.count; i++)
+    trace_slot(collection, &code->locals.items[i].name);
+  for (size_t i = 0; i < code->constant_names.count; i++)
+    trace_slot(collection, &code->constant_names.items[i].name);
+}
+
 void code_trace(Collection *collection, Code *code) {
+  trace_names(collection, code);
+  for (size_t i = 0; i < code->owners.count; i++)
+    trace_owner(collection, code->owners.items[i]);
   trace_slots(collection, code->constants.items, code->constants.count);
   trace_code(collection, code->parent);
   trace_code(collection, code->first_clause);
@@ -106,15 +140,14 @@ void code_trace(Collection *collection, Code *code) {
 
 void registry_trace(Vm *vm, Collection *collection) {
   CodeRegistry *registry = vm->codes;
-  if (collection_is_major(collection)) {
-    for (Global *cell = registry->globals; cell; cell = cell->next)
-      trace_slot(collection, &cell->value);
+  if (collection_is_major(collection))
     return;
-  }
-  for (; registry->old_count < registry->all.count; registry->old_count++) {
-    Code *code = registry->all.items[registry->old_count];
+  for (size_t i = registry->old_count; i < registry->all.count; i++) {
+    Code *code = registry->all.items[i];
     trace_slots(collection, code->constants.items, code->constants.count);
   }
+  if (collection_promotes(collection))
+    registry->old_count = registry->all.count;
 }
 
 static void announce_freed(Vm *vm, Code *code) {

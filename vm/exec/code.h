@@ -5,8 +5,8 @@
 #pragma once
 
 #include "vm/front/position.h"
-#include "vm/object/memory.h"
-#include "vm/vm.h"
+#include "vm/exec/dependents.h"
+#include "vm/object/fixed.h"
 
 typedef uint32_t Word; // Of bytecode; see opcodes.h.
 
@@ -98,7 +98,7 @@ struct Code {
   uint32_t accepted_counts; // Bit N says that the procedure takes N arguments.
   uint32_t plain_count;     // A call with this many just runs its bytecode. It may be UINT32_MAX.
 
-  Value name;          // A symbol, or #f.
+  Value name;          // A symbol, which is pinned so that tools may keep it; or #f.
   char *documentation; // Its docstring, or null.
   Position position;
   CodeOrigin origin;
@@ -125,6 +125,7 @@ struct Code {
   // Values; also Global pointers, which look like fixnums. A built-in may have one: its only
   // closure.
   ARRAY(Value) constants;
+  ARRAY(Owner *) owners; // Of those Globals, and of `environment`.
   ARRAY(Code *) children;
   ARRAY(LocalName) locals;
   ARRAY(Landmark) landmarks;
@@ -139,7 +140,7 @@ struct Code {
   int32_t warmth;          // Counts calls and iterations up to compilation.
   uint32_t wrong_guesses;  // By its native code so far.
   bool has_retired;        // Some of its native code has been retired.
-  bool speculated;         // Other native code depends on its probes.
+  Dependents assuming_units; // Other native code that depends on its probes.
   struct Unit *unit;       // Native code for calls, or null.
   struct Unit *loop_units; // Native code for entering running loops.
 
@@ -174,3 +175,6 @@ static inline bool code_is_users(const Code *code) {
 // A new, empty Code. Once it is filled in, code_publish() makes its procedure callable.
 Code *code_create(Vm *vm, Value name, CodeOrigin origin);
 void code_publish(Vm *vm, Code *code);
+
+// Has the code keep an owner alive.
+void code_keep(Code *code, Owner *owner);

@@ -4,25 +4,53 @@
 #include "vm/exec/native.h"
 #include "vm/exec/registry.h"
 #include "vm/object/heap.h"
+#include "vm/object/fixed.h"
 
-Global *global_create(Vm *vm, Value name) {
-  Global *cell = heap_permanent(vm, sizeof(Global));
-  cell->value = VALUE_UNBOUND;
-  cell->name = name;
-  cell->next = vm->codes->globals;
-  vm->codes->globals = cell;
+Global *global_create(Vm *vm, Value name, Owner *owner) {
+  Global *cell = fixed_allocate(vm, sizeof(Global));
+  *cell = (Global){VALUE_UNBOUND, name, .owner = owner};
   return cell;
+}
+
+// A leader does not keep its followers alive.
+void global_trace(Collection *collection, Global *cell) {
+  trace_slot(collection, &cell->value);
+  trace_slot(collection, &cell->name);
+  if (cell->leader)
+    trace_owner(collection, cell->leader->owner);
+}
+
+static void leave_leader(Global *cell) {
+  ASSERT(*cell->link == cell);
+  *cell->link = cell->next_follower;
+  if (cell->next_follower)
+    cell->next_follower->link = cell->link;
+  cell->leader = NULL;
+}
+
+void global_free(Vm *vm, Global *cell) {
+  if (cell->leader)
+    leave_leader(cell);
+  while (cell->first_follower) // They are about to be freed too.
+    leave_leader(cell->first_follower);
+  free(cell->patched_codes.items);
+  free(cell->units.items);
+  fixed_free(vm, cell, sizeof(Global));
+}
+
+static void patch_again(Vm *vm, uint64_t serial, UNUSED const void *cause) {
+  Code *code = code_with_serial(vm, serial);
+  if (code)
+    code_patch(vm, code);
 }
 
 // Withdraws the code that assumed what `cell` was until now.
 static void changed(Vm *vm, Global *cell) {
-  if (cell->speculated) {
-    cell->speculated = false;
+  if (cell->units.count > 0)
     jit_global_changed(vm, cell);
-  }
-  if (cell->open_coded) {
-    cell->open_coded = false;
-    code_patch_all(vm);
+  if (cell->patched_codes.count > 0) {
+    cell->withdrawals++;
+    dependents_withdraw(vm, &cell->patched_codes, patch_again, cell);
   }
 }
 
@@ -46,11 +74,7 @@ static void stop_following(Vm *vm, Global *cell) {
   if (!cell->leader)
     return;
   changed(vm, cell);
-  Global **link = &cell->leader->first_follower;
-  while (*link != cell)
-    link = &(*link)->next_follower;
-  *link = cell->next_follower;
-  cell->leader = NULL;
+  leave_leader(cell);
 }
 
 void global_follow(Vm *vm, Global *follower, Global *leader) {
@@ -64,6 +88,9 @@ void global_follow(Vm *vm, Global *follower, Global *leader) {
     changed(vm, leader); // Native code that assigns to it writes to each follower too.
   follower->leader = leader;
   follower->next_follower = leader->first_follower;
+  if (follower->next_follower)
+    follower->next_follower->link = &follower->next_follower;
+  follower->link = &leader->first_follower;
   leader->first_follower = follower;
   replace_value(vm, follower, leader->value);
   if (leader->assigned)

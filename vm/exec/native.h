@@ -37,7 +37,7 @@ void jit_update_entry(Vm *vm, Code *clause);
 
 // These retire the native code that assumed otherwise. Its frames become interpreted when they
 // are next returned to.
-void jit_global_changed(Vm *vm, const Global *cell);
+void jit_global_changed(Vm *vm, Global *cell);
 void jit_probes_changed(Vm *vm, Code *code);
 void jit_stress(Vm *vm);
 
@@ -63,6 +63,10 @@ typedef struct JitStatistics {
 } JitStatistics;
 
 JitStatistics jit_statistics(const Vm *vm);
+
+// Has interpreted frames let go of the structures that they will not use again, as native ones do.
+// Backtraces then lack those variables, so it is for when memory is at stake.
+void jit_drop_dead_variables(Vm *vm);
 
 void jit_trace(Vm *vm, Collection *collection);
 void jit_trace_unit(Collection *collection, struct Unit *unit); // It may be null.

@@ -27,7 +27,7 @@ bool jit_compile_loop(Vm *vm, InterpretedFrame *frame) {
 void jit_update_entry(Vm *vm, Code *clause) {
 }
 
-void jit_global_changed(Vm *vm, const Global *cell) {
+void jit_global_changed(Vm *vm, Global *cell) {
 }
 
 void jit_probes_changed(Vm *vm, Code *code) {
@@ -54,6 +54,9 @@ void jit_explain(Vm *vm, FILE *out, const Code *code) {
 
 JitStatistics jit_statistics(const Vm *vm) {
   return (JitStatistics){0};
+}
+
+void jit_drop_dead_variables(Vm *vm) {
 }
 
 void jit_trace(Vm *vm, Collection *collection) {

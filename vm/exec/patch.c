@@ -39,7 +39,7 @@ Word unprobed_opcode(const Code *clause, uint32_t pc) {
   if (!is_call_to_global(instruction[0]))
     return instruction[0];
   Global *cell = global_operand(clause, instruction[CALL_TARGET]);
-  if (cell->assigned || !is_procedure(cell->value))
+  if (!global_is_steady(cell) || !is_procedure(cell->value))
     return instruction[0];
   const Code *callee = procedure_code(cell->value);
   if (!callee->primitive ||
@@ -48,11 +48,21 @@ Word unprobed_opcode(const Code *clause, uint32_t pc) {
       (callee->entry == ENTRY_PROBED && primitive_is_assumed(callee) &&
        !is_internal_call(instruction[0])))
     return instruction[0];
-  cell->open_coded |= primitive_is_assumed(callee);
   return callee->primitive;
 }
 
-void patch_instruction(Code *clause, uint32_t pc) {
+static bool code_exists(const Vm *vm, uint64_t serial) {
+  return code_with_serial(vm, serial) != NULL;
+}
+
+// The clause has a primitive in place of the call at `pc`.
+static void note_primitive(Vm *vm, const Code *clause, uint32_t pc) {
+  Global *cell = global_operand(clause, clause->bytecode[pc + CALL_TARGET]);
+  if (primitive_is_assumed(procedure_code(cell->value)))
+    dependents_add(vm, &cell->patched_codes, clause->first_clause->serial, code_exists);
+}
+
+void patch_instruction(Vm *vm, Code *clause, uint32_t pc) {
   unsigned points = clause->first_clause->probes;
   bool probed = clause->info[pc].probes || points & PROBE_INSTRUCTION ||
                 (points & PROBE_LOOP && clause->bytecode[pc] == OP_LOOP);
@@ -60,6 +70,8 @@ void patch_instruction(Code *clause, uint32_t pc) {
     probed |=
         clause->info[edge_index(pc, false)].probes || clause->info[edge_index(pc, true)].probes;
   clause->patched[pc] = probed ? OP_PROBE : unprobed_opcode(clause, pc);
+  if (!probed && clause->patched[pc] != clause->bytecode[pc])
+    note_primitive(vm, clause, pc);
 }
 
 void code_patch(Vm *vm, Code *code) {
@@ -73,7 +85,7 @@ void code_patch(Vm *vm, Code *code) {
   for (Code *clause = code; clause; clause = clause->next_clause) {
     jit_update_entry(vm, clause);
     for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc))
-      patch_instruction(clause, pc);
+      patch_instruction(vm, clause, pc);
   }
 }
 

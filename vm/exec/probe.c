@@ -24,7 +24,7 @@ static void set_inside(Vm *vm, Code *clause, uint32_t pc, uint32_t index, unsign
   if (!clause->hits)
     clause->hits = must_allocate(clause->length * sizeof *clause->hits);
   clause->info[index].probes = (uint8_t)points;
-  patch_instruction(clause, pc);
+  patch_instruction(vm, clause, pc);
   jit_probes_changed(vm, clause->first_clause);
 }
 
@@ -37,14 +37,14 @@ void probe_set_edge(Vm *vm, Code *clause, uint32_t pc, bool taken, unsigned poin
 }
 
 // Native code that was made with PROBE_REACH keeps it, which costs less than compiling again.
-void probe_count_hit(const Vm *vm, Code *clause, uint32_t pc, uint32_t index) {
+void probe_count_hit(Vm *vm, Code *clause, uint32_t pc, uint32_t index) {
   InstructionInfo *info = &clause->info[index];
   if (!(info->probes & (PROBE_COUNT | PROBE_REACH)))
     return;
   clause->hits[index] += vm->count_step;
   if (info->probes & PROBE_REACH && vm->count_step) {
     info->probes &= ~PROBE_REACH;
-    patch_instruction(clause, pc);
+    patch_instruction(vm, clause, pc);
   }
 }
 

@@ -330,7 +330,8 @@ void stack_trace(Vm *vm, Collection *collection) {
   size_t first = collection_is_major(collection) ? 0 : stack->old_seals;
   for (size_t i = first; i < stack->seals.count; i++)
     trace_part(vm, collection, stack->seals.items[i].slot, stack->seals.items[i].return_address);
-  stack->old_seals = stack->seals.count;
+  if (collection_promotes(collection))
+    stack->old_seals = stack->seals.count;
   trace_slot(collection, &stack->captured.segment);
 }
 

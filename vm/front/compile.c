@@ -128,7 +128,7 @@ static void compile_assignment(Compiler *compiler, Ast *tree, Context context) {
       global_note_assignment(out->vm, tree->global.cell);
     Word value = push_operand(compiler, tree->global.value);
     EMIT(out, tree->kind == AST_DEFINE ? OP_DEFINE : OP_SET_GLOBAL,
-         add_constant(out, (uintptr_t)tree->global.cell), value);
+         add_global(out, tree->global.cell), value);
   }
   release_registers(out, top);
   compile_constant(compiler, VALUE_UNSPECIFIED, context);
@@ -154,7 +154,7 @@ static void compile_call(Compiler *compiler, Ast *tree, Context context) {
       call.opcode = tail ? OP_TAIL_CALL_INTERNAL : OP_CALL_INTERNAL;
     else
       call.opcode = tail ? OP_TAIL_CALL_GLOBAL : OP_CALL_GLOBAL;
-    call.target = add_constant(out, (uintptr_t)procedure->global.cell);
+    call.target = add_global(out, procedure->global.cell);
     if (tree->call.checks_first)
       EMIT(out, OP_GLOBAL, out->top, call.target);
   }
@@ -249,7 +249,7 @@ static void begin_form(Compiler *compiler, OpenForm *form, Context *link_context
     return compile_local(compiler, tree->local.variable, context);
   case AST_GLOBAL:
     EMIT(&compiler->out, OP_GLOBAL, destination(compiler, context),
-         add_constant(&compiler->out, (uintptr_t)tree->global.cell));
+         add_global(&compiler->out, tree->global.cell));
     return deliver(compiler, destination(compiler, context), context);
   case AST_SET_LOCAL:
   case AST_SET_GLOBAL:

@@ -70,6 +70,11 @@ Word add_constant(Emitter *emitter, Value value) {
   return (Word)count;
 }
 
+Word add_global(Emitter *emitter, Global *cell) {
+  code_keep(emitter->clause, cell->owner);
+  return add_constant(emitter, (uintptr_t)cell);
+}
+
 Word take_register(Emitter *emitter) {
   if (emitter->top + 1 >= MAX_REGISTERS)
     raise_error_at(emitter->vm, emitter->position, ERROR_SYNTAX, VALUE_NULL,

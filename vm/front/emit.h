@@ -5,6 +5,7 @@
 #pragma once
 
 #include "vm/exec/opcodes.h"
+#include "vm/exec/global.h"
 
 typedef struct Label {
   bool bound;
@@ -50,6 +51,7 @@ void emit_branch(Emitter *emitter, Opcode opcode, Word test, Label *label);
 void emit_label(Emitter *emitter, Label *label);
 
 Word add_constant(Emitter *emitter, Value value);
+Word add_global(Emitter *emitter, Global *cell);
 
 // Takes the register at the top, which has just been written.
 Word take_register(Emitter *emitter);

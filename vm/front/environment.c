@@ -1,4 +1,4 @@
-// Top-level environments and their bindings.
+// What names mean in top-level environments: finding, importing and defining them.
 #include "vm/front/environment.h"
 
 #include "vm/builtins/builtin.h"
@@ -10,47 +10,6 @@ enum {
   // that a look-up does not take longer with each.
   FEW_IMPORTS = 16
 };
-
-Environment *environment_create(Vm *vm, Visibility visibility) {
-  Environment *environment = must_allocate(sizeof *environment);
-  environment->visibility = visibility;
-  environment->next = vm->front->all_environments;
-  return vm->front->all_environments = environment;
-}
-
-Exports *exports_create(Vm *vm) {
-  Exports *exports = must_allocate(sizeof *exports);
-  exports->next = vm->front->all_exports;
-  return vm->front->all_exports = exports;
-}
-
-Binding *binding_create(Vm *vm, Value name) {
-  Binding *binding = must_allocate(sizeof *binding);
-  binding->name = name;
-  binding->next = vm->front->all_bindings;
-  return vm->front->all_bindings = binding;
-}
-
-// No collection can follow, so their roots are not removed, which would take quadratic time.
-void environments_destroy(Vm *vm) {
-  for (Environment *environment = vm->front->all_environments, *next; environment;
-       environment = next) {
-    next = environment->next;
-    free(environment->bindings.entries);
-    free(environment->imports.items);
-    free(environment->later_imports.entries);
-    free(environment);
-  }
-  for (Exports *exports = vm->front->all_exports, *next; exports; exports = next) {
-    next = exports->next;
-    free(exports->bindings.entries);
-    free(exports);
-  }
-  for (Binding *binding = vm->front->all_bindings, *next; binding; binding = next) {
-    next = binding->next;
-    free(binding);
-  }
-}
 
 static bool is_visible(const Binding *binding, Visibility visibility) {
   switch (visibility) {
@@ -91,11 +50,10 @@ Binding *environment_binding(Vm *vm, Environment *environment, Value symbol) {
   Binding *binding = table_get(&environment->bindings, symbol);
   if (binding)
     return binding;
-  binding = binding_create(vm, symbol);
+  binding = environment_add(vm, environment, symbol);
   if (environment != vm->front->system)
     binding->original = find_import(vm, environment, symbol);
   binding->kind = binding->original ? BINDING_IMPORTED : BINDING_UNDECLARED;
-  table_set(&environment->bindings, symbol, binding);
   return binding;
 }
 
@@ -163,9 +121,7 @@ void exports_add_public(Vm *vm, Exports *exports) {
 }
 
 void environment_set_name(Vm *vm, Environment *environment, Value name) {
-  if (!environment->name)
-    heap_add_root(vm, &environment->name);
-  environment->name = name;
+  heap_store(vm, &environment->name, name);
 }
 
 void environment_for_each_name(Vm *vm, const Environment *environment,
@@ -194,7 +150,7 @@ Global *binding_cell(Vm *vm, Binding *binding) {
     return binding->cell;
   bool follows = binding->kind == BINDING_IMPORTED && binding->original->kind == BINDING_VARIABLE;
   Global *leader = follows ? binding_cell(vm, binding->original) : NULL;
-  binding->cell = global_create(vm, binding->name);
+  binding->cell = global_create(vm, binding->name, binding->owner);
   if (leader)
     global_follow(vm, binding->cell, leader);
   return binding->cell;
@@ -207,27 +163,6 @@ Global *binding_declare(Vm *vm, Binding *binding) {
 }
 
 void binding_set_macro(Vm *vm, Binding *binding, Value macro) {
-  if (!binding->macro)
-    heap_add_root(vm, &binding->macro);
-  binding->macro = macro;
+  heap_store(vm, &binding->macro, macro);
   binding->kind = BINDING_MACRO;
-}
-
-// The object does not own its environment, so it has nothing to finalize.
-static const ResourceClass environment_class = {"environment", NULL};
-
-static bool is_environment(Value value) {
-  return is_resource_of(value, &environment_class);
-}
-
-Value environment_to_value(Vm *vm, Environment *environment) {
-  if (!environment->object) {
-    environment->object = make_resource(vm, &environment_class, environment);
-    heap_add_root(vm, &environment->object);
-  }
-  return environment->object;
-}
-
-Environment *environment_argument(Vm *vm, const Value *argv, size_t index) {
-  return as_resource(checked_argument(vm, argv, index, is_environment, "an environment"))->data;
 }

@@ -2,9 +2,13 @@
 //
 // An environment makes a binding for a name when it first meets it, so an import costs nothing for
 // the names that go unused. An imported variable gets a cell of its own that follows the original;
-// a definition replaces it there and nowhere else. All of this lasts as long as the VM.
+// a definition replaces it there and nowhere else.
+//
+// Environments, exports and the bindings that are in no environment are Owners. A major collection
+// frees each once no value, code, macro or importer refers to it.
 #pragma once
 
+#include "vm/exec/code.h"
 #include "vm/exec/global.h"
 #include "vm/front/source.h"
 #include "vm/front/table.h"
@@ -22,21 +26,21 @@ typedef struct Binding {
   BindingKind kind;
   bool is_exported; // By a module, which means to define it: no import replaces it.
   Value name;
+  Owner *owner;
   Global *cell; // Made when first needed.
   union {
     struct Binding *original; // BINDING_IMPORTED. It is never itself imported.
     const struct SpecialForm *form;
   };
-  Value macro;                          // A root, once it is not zero; see rules.h.
+  Value macro;                          // Or zero; see rules.h.
   struct SystemDefinition *system_only; // Where a system binding comes from; see system.h.
-  struct Binding *next;                 // In the list of all.
 } Binding;
 
 // The names that a library exports, or that an import set makes of them: symbols to originals.
 typedef struct Exports {
+  Owner owner;
   Table bindings;
   bool is_imported; // By an environment other than their own module's interface.
-  struct Exports *next;
 } Exports;
 
 // Which system bindings an environment sees without importing them.
@@ -48,18 +52,19 @@ typedef enum Visibility {
 } Visibility;
 
 typedef struct Environment {
+  Owner owner; // Its resource is what stands for it in Scheme.
   Table bindings;
-  ARRAY(const Exports *) imports; // Later ones hide earlier ones.
+  ARRAY(Exports *) imports; // Later ones hide earlier ones.
   Table later_imports;            // The names of all but the first few imports, merged.
   Visibility visibility;
   SourceId library_root; // In a library's file: the program that led to it. Otherwise zero.
   bool is_module;        // It was made by `define-module`.
-  Value name;            // Of a library or a module: a list, and a root. Otherwise zero.
-  Value object;          // What stands for it in Scheme, and a root. Zero until it is wanted.
+  Value name;            // Of a library or a module: a list. Otherwise zero.
   Exports *exports;      // Null until there are any.
   struct Environment
       *interface; // What sees only the exports, once wanted. An interface's is itself.
-  struct Environment *next;
+  struct Environment *next; // In the list of all,
+  struct Environment **link; // where this points to it.
 } Environment;
 
 struct Front {
@@ -76,15 +81,23 @@ struct Front {
   struct Libraries *libraries;
   SourceId eval_source; // The place of code that is given to `eval` from no user's code.
 
-  Binding *all_bindings;
-  Exports *all_exports;
   Environment *all_environments;
+  Value resource; // A root, which traces the environments that are always in reach.
 };
 
 Environment *environment_create(Vm *vm, Visibility visibility);
 Exports *exports_create(Vm *vm);
 Binding *binding_create(Vm *vm, Value name); // Undeclared, and in no environment.
-void environments_destroy(Vm *vm);
+
+// A new, undeclared binding of the environment's own.
+Binding *environment_add(Vm *vm, Environment *environment, Value symbol);
+
+// Makes it the environment of a top-level form's code.
+void code_set_environment(Code *code, Environment *environment);
+
+// These two keep what they are given alive, unless it is null.
+void environment_trace(Collection *collection, Environment *environment);
+void exports_trace(Collection *collection, Exports *exports);
 
 static inline bool environment_is_builtin(const Environment *environment) {
   return environment->visibility == SEES_EVERYTHING;
@@ -123,5 +136,8 @@ Global *binding_declare(Vm *vm, Binding *binding);
 void binding_set_macro(Vm *vm, Binding *binding, Value macro);
 
 // Environments as Scheme values. Each has one object, so `eq?` compares them.
-Value environment_to_value(Vm *vm, Environment *environment);
+static inline Value environment_to_value(const Environment *environment) {
+  return environment->owner.resource;
+}
+
 Environment *environment_argument(Vm *vm, const Value *argv, size_t index);

@@ -15,8 +15,21 @@
 
 #include <sys/stat.h>
 
+// C code holds modules across calls; see front_suspend(). Defining one again reuses it.
+static void trace_front(Collection *collection, void *data) {
+  struct Front *front = data;
+  environment_trace(collection, front->system);
+  environment_trace(collection, front->toplevel);
+  libraries_trace(collection, front->libraries);
+  for (Environment *next = front->all_environments; next; next = next->next)
+    environment_trace(collection, next->is_module ? next : NULL);
+}
+
 void front_create(Vm *vm) {
+  static const ResourceClass class = {.name = "front", .trace = trace_front};
   vm->front = must_allocate(sizeof *vm->front);
+  vm->front->resource = make_resource(vm, &class, vm->front);
+  heap_add_root(vm, &vm->front->resource);
   vm->front->renamings = VALUE_NULL;
   heap_add_root(vm, &vm->front->renamings);
   system_create(vm);
@@ -28,7 +41,8 @@ void front_create(Vm *vm) {
 void front_destroy(Vm *vm) {
   libraries_destroy(vm);
   system_destroy(vm);
-  environments_destroy(vm);
+  ASSERT(!vm->front->all_environments);
+  heap_remove_root(vm, &vm->front->resource);
   heap_remove_root(vm, &vm->front->renamings);
   free(vm->front->provided_features.entries);
   free(vm->front);
@@ -221,7 +235,7 @@ CONTROL_BUILTIN(primitive_load, "primitive-load", 1, 1, "file",
 
 BUILTIN(interaction_environment, "interaction-environment", 0, 0, "",
         "The environment of the REPL, or of the running program.") {
-  return environment_to_value(vm, current_module(vm));
+  return environment_to_value(current_module(vm));
 }
 
 CONTROL_BUILTIN(environment, "environment", 0, MANY, "import-set ...",
@@ -233,7 +247,7 @@ CONTROL_BUILTIN(environment, "environment", 0, MANY, "import-set ...",
     Value set = syntax_from_datum(vm, argv[i], position);
     list_add(vm, &steps, make_step(vm, STEP_IMPORT, environment, set, VALUE_FALSE));
   }
-  Value result = make_syntax(vm, environment_to_value(vm, environment), NO_POSITION);
+  Value result = make_syntax(vm, environment_to_value(environment), NO_POSITION);
   list_add(vm, &steps, make_step(vm, STEP_EXPRESSION, environment, result, VALUE_FALSE));
   return tail_call(vm, compile_steps(vm, steps.head), 0, NULL);
 }

@@ -74,8 +74,9 @@ static inline void set_token(Lexer *lexer, TokenKind kind, Value value, const ch
   lexer->token.spelling = spelling;
 }
 
+// A source's text is kept for as long as the VM lives, and so are the symbols that it spells.
 static inline void set_atom(Lexer *lexer, Value value) {
-  set_token(lexer, TOKEN_ATOM, value, NULL);
+  set_token(lexer, TOKEN_ATOM, lexer->source ? pin_symbol(value) : value, NULL);
 }
 
 void keep_to_delimiter(Lexer *lexer);

@@ -56,6 +56,14 @@ void libraries_create(Vm *vm) {
               vm->front->toplevel);
 }
 
+void libraries_trace(Collection *collection, struct Libraries *libraries) {
+  TABLE_FOR_EACH (entry, &libraries->defined) {
+    Library *library = entry->value;
+    environment_trace(collection, library->environment);
+    environment_trace(collection, library->stand_in);
+  }
+}
+
 void libraries_destroy(Vm *vm) {
   struct Libraries *libraries = vm->front->libraries;
   TABLE_FOR_EACH (entry, &libraries->defined)

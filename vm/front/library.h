@@ -7,6 +7,7 @@
 #include "vm/front/expand/expander.h"
 
 void libraries_create(Vm *vm);
+void libraries_trace(Collection *collection, struct Libraries *libraries);
 void libraries_destroy(Vm *vm);
 
 // Whether it is what R6RS may put at the end of a name: (rnrs base (6)).

@@ -5,14 +5,14 @@
 
 BUILTIN(current_module, "current-module", 0, 0, "",
         "The environment of the module that is being loaded, or else the top level.") {
-  return environment_to_value(vm, current_module(vm));
+  return environment_to_value(current_module(vm));
 }
 
 CONTROL_BUILTIN(resolve_module, "resolve-module", 1, 1, "name",
                 "The environment of a module or library, which is loaded if need be.") {
   Expander expander = expander_start(vm, current_module(vm));
   Value name = syntax_from_datum(vm, argv[0], user_position(vm));
-  return environment_to_value(vm, module_require(&expander, name));
+  return environment_to_value(module_require(&expander, name));
 }
 
 BUILTIN(module_name, "module-name", 1, 1, "module", "The name of a module, or #f.") {
@@ -36,7 +36,7 @@ static Environment *interface_of(Vm *vm, Environment *module) {
 
 BUILTIN(module_public_interface, "module-public-interface", 1, 1, "module",
         "An environment that has only what the module exports.") {
-  return environment_to_value(vm, interface_of(vm, environment_argument(vm, argv, 0)));
+  return environment_to_value(interface_of(vm, environment_argument(vm, argv, 0)));
 }
 
 CONTROL_BUILTIN(module_use, "module-use!", 2, 2, "module interface",

@@ -14,7 +14,7 @@
 
 Value make_step(Vm *vm, StepKind kind, Environment *environment, Value operand, Value detail) {
   Step *step = allocate_object(vm, TYPE_SYNTAX, FIELD_COUNT(Step));
-  *step = (Step){step->header, make_fixnum(kind), environment, operand, detail};
+  *step = (Step){step->header, make_fixnum(kind), environment, environment_to_value(environment), operand, detail};
   return tag_object(step);
 }
 
@@ -171,7 +171,7 @@ static Value compile_with_rest(Expander *expander, Ast *tree, Value steps) {
     tree = let_one_tree(expander, result, keeping_values(tree), next, tree->position);
   }
   Value procedure = compile_toplevel(expander->vm, tree);
-  procedure_code(procedure)->environment = expander->environment;
+  code_set_environment(procedure_code(procedure), expander->environment);
   return procedure;
 }
 

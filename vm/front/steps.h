@@ -30,6 +30,7 @@ typedef struct Step {
   Header header;
   Value kind; // A fixnum.
   Environment *environment;
+  Value keeper; // Of the environment.
   Value operand;
   Value detail;
 } Step;

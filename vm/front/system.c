@@ -10,6 +10,7 @@
 #include "vm/front/expand/body.h"
 #include "vm/front/front.h"
 #include "vm/front/reader.h"
+#include "vm/object/fixed.h"
 
 enum {
   EXPECTED_NAMES = 2048
@@ -55,7 +56,7 @@ static Binding *add_binding(Vm *vm, Value name, BindingKind kind) {
 }
 
 static void add_definition(Vm *vm, Value name, BindingKind kind, SystemDefinition definition) {
-  SystemDefinition *kept = heap_permanent(vm, sizeof definition);
+  SystemDefinition *kept = fixed_allocate(vm, sizeof definition);
   *kept = definition;
   add_binding(vm, name, kind)->system_only = kept;
 }
@@ -67,7 +68,7 @@ static const char *after(const char *text, const char *prefix) {
 
 static Value name_at(Vm *vm, const char *text) {
   text += *text == '(';
-  return intern(vm, text, strcspn(text, " )\n"));
+  return pin_symbol(intern(vm, text, strcspn(text, " )\n")));
 }
 
 static void index_form(Vm *vm, const char *text, Cursor cursor) {
@@ -80,7 +81,7 @@ static void index_form(Vm *vm, const char *text, Cursor cursor) {
                    (SystemDefinition){.cursor = cursor});
   else if (library)
     ARRAY_PUSH(vm->front->loader->libraries,
-               (BuiltinLibrary){intern(vm, library, strcspn(library, ")") + 1), cursor});
+               (BuiltinLibrary){pin_symbol(intern(vm, library, strcspn(library, ")") + 1)), cursor});
   else
     fatal("%s: expected define, define-syntax or define-library",
           position_text(vm, cursor_position(&cursor)));
@@ -160,7 +161,7 @@ static void finish_load(Vm *vm, const SystemLoad *load) {
 Global *system_cell(Vm *vm, Binding *binding, SystemLoad *load) {
   SystemDefinition *definition = binding->system_only;
   if (!binding->cell)
-    binding->cell = global_create(vm, binding->name);
+    binding->cell = global_create(vm, binding->name, binding->owner);
   if (definition->loaded || (load && definition->load == load->serial))
     return binding->cell;
   if (!definition->cursor.source) {

@@ -116,7 +116,7 @@ Value compile_within(Vm *vm, Value form, const Code *code, Value names) {
   AstClause outer = {variables, count, false, body, NULL};
   Value maker = compile_procedure(vm, toplevel_tree(&expander, outer, NO_POSITION));
   Code *compiled = procedure_code(maker)->children.items[0];
-  compiled->environment = environment;
+  code_set_environment(compiled, environment);
   Value procedure = make_closure(vm, compiled, compiled->free_names.count);
   for (size_t i = 0; i < compiled->free_names.count; i++)
     as_closure(procedure)->free[i] = VALUE_FALSE;

@@ -8,10 +8,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum {
-  SITE_TABLE_BYTES = ARENA_BYTES / SITE_SPACING * sizeof(void *),
-  OWNER_TABLE_BYTES = ARENA_BYTES / ARENA_GRANULE * sizeof(void *),
-};
+static size_t site_table_bytes(const Arena *arena) {
+  return arena->bytes / SITE_SPACING * sizeof(void *);
+}
+
+static size_t owner_table_bytes(const Arena *arena) {
+  return arena->bytes / ARENA_GRANULE * sizeof(void *);
+}
 
 static void *map_privately(size_t bytes, int protection) {
   void *memory = mmap(NULL, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -22,26 +25,26 @@ static void *map_privately(size_t bytes, int protection) {
 // executable from its start, since a process under PR_SET_MDWE may never add that permission.
 
 // `file` is -1 for anonymous pages.
-static bool map_view(const uint8_t *address, int protection, int file) {
+static bool map_view(const Arena *arena, const uint8_t *address, int protection, int file) {
   int flags = MAP_SHARED | MAP_FIXED | MAP_NORESERVE | (file < 0 ? MAP_ANONYMOUS : 0);
-  return mmap((void *)address, ARENA_BYTES, protection, flags, file, 0) != MAP_FAILED;
+  return mmap((void *)address, arena->bytes, protection, flags, file, 0) != MAP_FAILED;
 }
 
 // An old size of zero asks mremap() for a second mapping of the same shared pages.
 static bool map_anonymous_views(const Arena *arena) {
-  return map_view(arena->code, PROT_READ | PROT_EXEC, -1) &&
-         mremap((void *)arena->code, 0, ARENA_BYTES, MREMAP_MAYMOVE | MREMAP_FIXED,
+  return map_view(arena, arena->code, PROT_READ | PROT_EXEC, -1) &&
+         mremap((void *)arena->code, 0, arena->bytes, MREMAP_MAYMOVE | MREMAP_FIXED,
                 arena->writable) != MAP_FAILED &&
-         mprotect(arena->writable, ARENA_BYTES, PROT_READ | PROT_WRITE) == 0;
+         mprotect(arena->writable, arena->bytes, PROT_READ | PROT_WRITE) == 0;
 }
 
 static bool map_file_views(const Arena *arena) {
   int file = memfd_create("sonde-code", MFD_CLOEXEC);
   if (file < 0)
     return false;
-  bool is_mapped = ftruncate(file, ARENA_BYTES) == 0 &&
-                   map_view(arena->code, PROT_READ | PROT_EXEC, file) &&
-                   map_view(arena->writable, PROT_READ | PROT_WRITE, file);
+  bool is_mapped = ftruncate(file, arena->bytes) == 0 &&
+                   map_view(arena, arena->code, PROT_READ | PROT_EXEC, file) &&
+                   map_view(arena, arena->writable, PROT_READ | PROT_WRITE, file);
   int cause = errno;
   close(file);
   errno = cause;
@@ -59,7 +62,7 @@ static bool map_views(const Arena *arena) {
 
 static size_t bytes_in_use(const Arena *arena) {
   const Hole *last = arena->holes.count > 0 ? &arena->holes.items[arena->holes.count - 1] : NULL;
-  return last && last->end == ARENA_BYTES ? last->start : ARENA_BYTES;
+  return last && last->end == arena->bytes ? last->start : arena->bytes;
 }
 
 // A child that has no memory for its own code may still run another program, but it must not reach
@@ -70,8 +73,8 @@ static void separate_from_parent(const Arena *arena) {
     return;
   }
   print_warning("sonde: warning: the child of a fork has no memory for native code\n");
-  mprotect((void *)arena->code, ARENA_BYTES, PROT_NONE);
-  mprotect(arena->writable, ARENA_BYTES, PROT_NONE);
+  mprotect((void *)arena->code, arena->bytes, PROT_NONE);
+  mprotect(arena->writable, arena->bytes, PROT_NONE);
 }
 
 static void follow_fork(UNUSED Vm *vm, ForkListener *listener, ForkStage stage) {
@@ -92,13 +95,14 @@ static void follow_fork(UNUSED Vm *vm, ForkListener *listener, ForkStage stage) 
 // Beginning and end.
 
 bool arena_create(Vm *vm, Arena *arena) {
-  arena->sites = map_privately(SITE_TABLE_BYTES, PROT_READ | PROT_WRITE);
-  arena->owners = map_privately(OWNER_TABLE_BYTES, PROT_READ | PROT_WRITE);
-  arena->code = map_privately(ARENA_BYTES, PROT_NONE);
-  arena->writable = map_privately(ARENA_BYTES, PROT_NONE);
+  arena->bytes = vm->options.code_limit;
+  arena->sites = map_privately(site_table_bytes(arena), PROT_READ | PROT_WRITE);
+  arena->owners = map_privately(owner_table_bytes(arena), PROT_READ | PROT_WRITE);
+  arena->code = map_privately(arena->bytes, PROT_NONE);
+  arena->writable = map_privately(arena->bytes, PROT_NONE);
   if (!arena->sites || !arena->owners || !arena->code || !arena->writable || !map_views(arena))
     return false;
-  ARRAY_PUSH(arena->holes, (Hole){0, ARENA_BYTES});
+  ARRAY_PUSH(arena->holes, (Hole){0, arena->bytes});
   arena->listener.notify = follow_fork;
   fork_add_listener(vm, &arena->listener);
   return true;
@@ -110,10 +114,10 @@ static void unmap(const void *memory, size_t bytes) {
 }
 
 void arena_destroy(Arena *arena) {
-  unmap(arena->code, ARENA_BYTES);
-  unmap(arena->writable, ARENA_BYTES);
-  unmap(arena->sites, SITE_TABLE_BYTES);
-  unmap(arena->owners, OWNER_TABLE_BYTES);
+  unmap(arena->code, arena->bytes);
+  unmap(arena->writable, arena->bytes);
+  unmap(arena->sites, site_table_bytes(arena));
+  unmap(arena->owners, owner_table_bytes(arena));
   free(arena->holes.items);
 }
 

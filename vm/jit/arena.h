@@ -6,7 +6,6 @@
 #include "vm/exec/stack.h"
 
 enum {
-  ARENA_BYTES = 96 << 20,
   ARENA_GRANULE = 64,
 };
 
@@ -17,6 +16,7 @@ typedef struct Hole {
 
 typedef struct Arena {
   ForkListener listener; // First, so that a pointer to it is one to the arena.
+  size_t bytes;
   const uint8_t *code;
   uint8_t *writable;
   const Site **sites;   // For each SITE_SPACING bytes,

@@ -13,9 +13,6 @@
 enum {
   HOT = 1000,             // In warmth; see native.h.
   REFUSED = -1000 * 1000, // The warmth of a clause that could not be compiled.
-  // Compiling takes time and memory in proportion to a clause's length times its registers.
-  MAX_WORDS = 60000,
-  MAX_REGISTERS = 2000,
 };
 
 void jit_create(Vm *vm) {
@@ -102,7 +99,7 @@ JitStatistics jit_statistics(const Vm *vm) {
 static const char *reason_to_refuse(const Vm *vm, const Code *clause) {
   if (clause->first_clause->probes & (PROBE_LOOP | PROBE_INSTRUCTION))
     return "its loops or instructions are being observed, which takes the interpreter";
-  if (clause->length > MAX_WORDS || clause->register_count > MAX_REGISTERS)
+  if (is_too_large_to_compile(clause))
     return "it is too large; split it into smaller procedures";
   return vm->jit->compiled_count < vm->options.unit_limit ? NULL : "--jit-units is reached";
 }
@@ -143,8 +140,8 @@ static void run_pipeline(void *context) {
   COPY_ARRAY(unit->globals, graph->globals);
   COPY_ARRAY(unit->codes, graph->codes);
   COPY_ARRAY(unit->mentioned, graph->mentioned);
-  unit_install(vm, unit);
   ARRAY_PUSH(vm->jit->units, unit);
+  unit_install(vm, unit);
   heap_note_external(vm, unit->size + unit->sites.count * sizeof(NativeSite));
 }
 

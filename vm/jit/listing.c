@@ -38,7 +38,7 @@ static uint64_t reference(Reference kind, uint64_t detail) {
 static uint64_t pack_input(const Node *input) {
   if (!is_constant(input))
     return reference(TO_NODE, input->id);
-  if (is_pointer(input->value) && !is_symbol(input->value))
+  if (can_be_collected(input->value))
     return reference(TO_MOVABLE_OBJECT, input->type);
   return input->type != type_of(input->value) ? reference(TO_CODE, 0) : input->value;
 }

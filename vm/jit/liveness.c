@@ -2,6 +2,8 @@
 #include "vm/exec/disassemble.h"
 #include "vm/exec/probe.h"
 #include "vm/jit/builder.h"
+#include "vm/front/table.h"
+#include "vm/jit/unit.h"
 
 static bool falls_through(Word opcode) {
   return opcode != OP_JUMP && opcode != OP_RETURN;
@@ -50,4 +52,44 @@ Bits *find_live_registers(Vm *vm, const Code *clause) {
     }
   }
   return live;
+}
+
+// Dead variables of interpreted frames.
+
+static bool may_lead_to_more(Value value) {
+  return is_pair(value) || is_procedure(value) ||
+         (tag_of(value) == TAG_OBJECT && object_layouts[header_type(object_header(value))].traced);
+}
+
+static void clear_dead_registers(InterpretedFrame *frame, const Bits *live) {
+  const Code *clause = frame->clause;
+  uint32_t pc = interpreted_pc(frame);
+  Bits needed = live[is_call(clause->bytecode[pc]) ? next_instruction(clause, pc) : pc];
+  for (uint32_t i = 0; i < clause->info[pc].registers; i++) {
+    if (!bits_have(needed, i) && may_lead_to_more(frame->registers[i]))
+      frame->registers[i] = VALUE_OPTIMIZED_OUT;
+  }
+}
+
+// The frames outside the innermost call from C may be stopped in the debugger, and keep theirs. So
+// do those whose procedures are being stepped through.
+static void clear_dead_in_frames(void *context) {
+  Vm *vm = context;
+  Table liveness = {.scratch = vm};
+  StackCursor cursor;
+  for (bool found = cursor_at_newest(vm, &cursor); found && cursor.site->kind != SITE_ENTRY;
+       found = cursor_advance(vm, &cursor)) {
+    InterpretedFrame *frame = (InterpretedFrame *)cursor.slot;
+    if (cursor.site->kind != SITE_INTERPRETED || is_too_large_to_compile(frame->clause) ||
+        frame->clause->first_clause->probes & (PROBE_INSTRUCTION | PROBE_LOOP))
+      continue;
+    if (!table_get(&liveness, (uintptr_t)frame->clause))
+      table_set(&liveness, (uintptr_t)frame->clause, find_live_registers(vm, frame->clause));
+    clear_dead_registers(frame, table_get(&liveness, (uintptr_t)frame->clause));
+  }
+}
+
+void jit_drop_dead_variables(Vm *vm) {
+  if (vm->jit)
+    heap_with_scratch(vm, clear_dead_in_frames, vm);
 }

@@ -5,6 +5,11 @@
 #include "vm/jit/target.h"
 #include "vm/object/scratch_text.h"
 
+static bool is_in_use(const Vm *vm, uint64_t number) {
+  const Unit *unit = jit_find_unit(vm, (uint32_t)number);
+  return unit && !unit->retired;
+}
+
 void unit_install(Vm *vm, Unit *unit) {
   Arena *arena = &vm->jit->arena;
   size_t start = unit->start - arena->code;
@@ -15,9 +20,9 @@ void unit_install(Vm *vm, Unit *unit) {
     arena->sites[(start + site->offset) / SITE_SPACING] = &site->site;
   }
   for (size_t i = 0; i < unit->globals.count; i++)
-    unit->globals.items[i]->speculated = true;
+    dependents_add(vm, &unit->globals.items[i]->units, unit->number, is_in_use);
   for (size_t i = 0; i < unit->codes.count; i++)
-    unit->codes.items[i]->speculated = true;
+    dependents_add(vm, &unit->codes.items[i]->assuming_units, unit->number, is_in_use);
 }
 
 void unit_free(Unit *unit) {
@@ -79,38 +84,29 @@ void unit_succeed(Vm *vm, Unit *unit) {
   }
 }
 
-static bool lists(void *const *items, size_t count, const void *item) {
-  for (size_t i = 0; i < count; i++) {
-    if (items[i] == item)
-      return true;
-  }
-  return false;
+static void retire_for_global(Vm *vm, uint64_t number, const void *cause) {
+  const Global *cell = cause;
+  if (is_in_use(vm, number))
+    unit_retire(vm, (Unit *)jit_find_unit(vm, (uint32_t)number),
+                scratch_printf(vm, "`%s` %s", bounded_text(vm, cell->name, NAME_COLUMNS),
+                               cell->assigned ? "is assigned with set!" : "was defined anew"));
 }
 
-void jit_global_changed(Vm *vm, const Global *cell) {
-  for (size_t i = 0; i < vm->jit->units.count; i++) {
-    Unit *unit = vm->jit->units.items[i];
-    if (!unit->retired && lists((void **)unit->globals.items, unit->globals.count, cell))
-      unit_retire(vm, unit,
-                  scratch_printf(vm, "`%s` %s", bounded_text(vm, cell->name, NAME_COLUMNS),
-                                 cell->assigned ? "is assigned with set!" : "was defined anew"));
-  }
+void jit_global_changed(Vm *vm, Global *cell) {
+  dependents_withdraw(vm, &cell->units, retire_for_global, cell);
 }
 
-static void retire_for_probes(Vm *vm, Unit *unit, const Code *code) {
-  unit_retire(vm, unit, scratch_printf(vm, "the hooks on `%s` changed", code_label(vm, code)));
+static void retire_for_probes(Vm *vm, uint64_t number, const void *code) {
+  if (is_in_use(vm, number))
+    unit_retire(vm, (Unit *)jit_find_unit(vm, (uint32_t)number),
+                scratch_printf(vm, "the hooks on `%s` changed", code_label(vm, code)));
 }
 
 void jit_probes_changed(Vm *vm, Code *code) {
-  for (size_t i = 0; code->speculated && i < vm->jit->units.count; i++) {
-    Unit *unit = vm->jit->units.items[i];
-    if (!unit->retired && lists((void **)unit->codes.items, unit->codes.count, code))
-      retire_for_probes(vm, unit, code);
-  }
-  code->speculated = false;
+  dependents_withdraw(vm, &code->assuming_units, retire_for_probes, code);
   for (Code *clause = code; clause; clause = clause->next_clause) {
     while (clause->unit || clause->loop_units)
-      retire_for_probes(vm, clause->unit ? clause->unit : clause->loop_units, code);
+      retire_for_probes(vm, (clause->unit ? clause->unit : clause->loop_units)->number, code);
     clause->warmth = 0;
   }
 }
@@ -132,10 +128,10 @@ void jit_trace(Vm *vm, Collection *collection) {
   Jit *jit = vm->jit;
   if (!jit || collection_is_major(collection))
     return;
-  for (; jit->old_count < jit->units.count; jit->old_count++) {
-    Unit *unit = jit->units.items[jit->old_count];
-    trace_slots(collection, unit->constants, unit->constant_count);
-  }
+  for (size_t i = jit->old_count; i < jit->units.count; i++)
+    trace_slots(collection, jit->units.items[i]->constants, jit->units.items[i]->constant_count);
+  if (collection_promotes(collection))
+    jit->old_count = jit->units.count;
 }
 
 void jit_trace_unit(Collection *collection, Unit *unit) {
@@ -144,6 +140,8 @@ void jit_trace_unit(Collection *collection, Unit *unit) {
     trace_slots(collection, unit->constants, unit->constant_count);
     trace_code(collection, unit->clause);
     jit_trace_unit(collection, unit->successor);
+    for (size_t i = 0; i < unit->globals.count; i++)
+      trace_owner(collection, unit->globals.items[i]->owner);
     for (size_t i = 0; i < unit->codes.count; i++)
       trace_code(collection, unit->codes.items[i]);
     for (size_t i = 0; i < unit->mentioned.count; i++)

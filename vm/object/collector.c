@@ -2,7 +2,7 @@
 //
 // A minor collection appends what survives of the nursery to the old space. A major one copies
 // both into the spare space, and also frees unreachable code. Either leaves the nursery empty.
-// Large objects are marked instead; see large.h.
+// Large objects and symbols are marked instead; see large.h and symbol.h.
 #include "vm/object/collector.h"
 
 #include "vm/exec/native.h"
@@ -11,13 +11,11 @@
 #include "vm/exec/stack.h"
 #include "vm/object/clock.h"
 #include "vm/object/spaces.h"
-
-#include <sys/mman.h>
+#include "vm/object/symbol.h"
 
 enum {
   // A copied object's first word is its new value, shifted over this byte, which no header has.
   FORWARDED = LOW_BYTE,
-  POISON = 0xDB,
   CHUNK_BYTES = 2 * sizeof(Value),
   MANY_CHUNKS = 12,
   MINIMUM_GROWTH = 16 * MEGABYTE,
@@ -29,28 +27,31 @@ _Static_assert(OBJECT_TYPE_COUNT <= FORWARDED >> TAG_BITS, "a header could look 
 // All that copying needs. The scan loop keeps its own, so that it can stay in registers.
 typedef struct Copier {
   Space to;
-  // Pointers at or above `nursery` are to be copied, and those in [from, from + from_bytes).
-  uintptr_t nursery;
-  uintptr_t from;
-  size_t from_bytes;
-  LargeSpace *large; // In a major collection, that range takes it in.
+  // Pointers in this range are left alone. It may wrap around the end of all addresses.
+  uintptr_t spared;
+  size_t spared_bytes;
+  uintptr_t moving; // Objects beneath this address are marked, not copied.
+  LargeSpace *large;
 } Copier;
 
 struct Collection {
   Vm *vm;
-  bool major;
+  CollectionKind kind;
   Copier copier;
   ARRAY(Code *) pending_codes;
   ARRAY(Weak *) weaks; // Those that have been copied.
 };
 
 bool collection_is_major(const Collection *collection) {
-  return collection->major;
+  return collection->kind == COLLECT_MAJOR;
+}
+
+bool collection_promotes(const Collection *collection) {
+  return collection->kind != COLLECT_ABOVE_SHELTER;
 }
 
 static inline bool is_condemned(const Copier *copier, Value value) {
-  return is_pointer(value) &&
-         (value >= copier->nursery || value - copier->from < copier->from_bytes);
+  return is_pointer(value) && value - copier->spared >= copier->spared_bytes;
 }
 
 static inline Value *first_word(Value value) {
@@ -71,8 +72,11 @@ static inline __attribute__((always_inline)) Value copy(Copier *copier, Value va
   Value *target = (Value *)to->top;
   size_t bytes = sizeof(Pair);
   if (!is_pair(value)) {
-    if (UNLIKELY(large_space_contains(copier->large, value))) {
-      large_mark(copier->large, value);
+    if (UNLIKELY(value < copier->moving)) {
+      if (large_space_contains(copier->large, value))
+        large_mark(copier->large, value);
+      else
+        as_symbol(value)->reached = true;
       return value;
     }
     bytes = size_of_object(source);
@@ -110,10 +114,21 @@ void trace_slots(Collection *collection, Value *slots, size_t count) {
 }
 
 void trace_code(Collection *collection, Code *code) {
-  if (collection->major && code && !code->reached) {
+  if (collection_is_major(collection) && code && !code->reached) {
     code->reached = true;
     ARRAY_PUSH(collection->pending_codes, code);
   }
+}
+
+void trace_owner(Collection *collection, Owner *owner) {
+  if (owner)
+    trace_slot(collection, &owner->resource);
+}
+
+static void scan_resource(Collection *collection, Resource *resource) {
+  trace_slot(collection, &resource->held);
+  if (resource->class->trace && collection_is_major(collection))
+    resource->class->trace(collection, resource->data);
 }
 
 static void scan_bytevector(Collection *collection, Bytevector *bytevector) {
@@ -128,6 +143,8 @@ static void scan_special(Collection *collection, ObjectType type, Value *object)
     segment_trace(collection->vm, collection, (Segment *)object);
   else if (type == TYPE_BYTEVECTOR)
     scan_bytevector(collection, (Bytevector *)object);
+  else if (type == TYPE_RESOURCE)
+    scan_resource(collection, (Resource *)object);
   else if (type == TYPE_WEAK)
     ARRAY_PUSH(collection->weaks, (Weak *)object);
 }
@@ -165,7 +182,7 @@ static void scan_from(Collection *collection, uintptr_t scan) {
     scan = scan_copies(collection, scan);
     if (collection->pending_codes.count > 0)
       code_trace(collection, collection->pending_codes.items[--collection->pending_codes.count]);
-    else if (!large_scan(collection->copier.large, collection))
+    else if (!collection_promotes(collection) || !large_scan(collection->copier.large, collection))
       return;
   }
 }
@@ -179,8 +196,9 @@ static void trace_roots(Vm *vm, Collection *collection) {
   trace_code(collection, vm->callee);
   for (size_t i = 0; i < heap->roots.count; i++)
     trace_slot(collection, heap->roots.items[i]);
-  if (!collection->major) {
-    for (Value **slot = heap->remembered; slot < vm->remembered_top; slot++)
+  if (!collection_is_major(collection)) {
+    for (Value **slot = heap->shelter ? heap->shelter->remembered : heap->remembered;
+         slot < vm->remembered_top; slot++)
       trace_slot(collection, *slot);
   }
   stack_trace(vm, collection);
@@ -192,6 +210,8 @@ static void trace_roots(Vm *vm, Collection *collection) {
 static Value fate_of(const Copier *copier, Value value) {
   if (large_space_contains(copier->large, value))
     return large_object_at(copier->large, value)->reached ? value : VALUE_UNBOUND;
+  if (value < copier->moving)
+    return symbol_survives(value) ? value : VALUE_UNBOUND;
   Value first = *first_word(value);
   return is_forwarded(first) ? first >> HEADER_LENGTH_SHIFT : VALUE_UNBOUND;
 }
@@ -204,17 +224,20 @@ static void update_weaks(const Collection *collection) {
   }
 }
 
-static void finalize_unreached(Vm *vm, const Collection *collection) {
+static void finalize_unreached(Vm *vm, CollectionKind kind, Copier copier) {
   Heap *heap = vm->heap;
-  size_t kept = collection->major ? 0 : heap->old_resources;
+  size_t kept = kind == COLLECT_MAJOR ? 0 : heap->old_resources;
   for (size_t i = kept; i < heap->resources.count; i++) {
-    Resource *resource = as_resource(heap->resources.items[i]);
-    if (is_forwarded(resource->header))
-      heap->resources.items[kept++] = resource->header >> HEADER_LENGTH_SHIFT;
+    Value value = heap->resources.items[i];
+    Value fate = is_condemned(&copier, value) ? fate_of(&copier, value) : value;
+    if (fate != VALUE_UNBOUND)
+      heap->resources.items[kept++] = fate;
     else
-      resource->class->finalize(vm, resource->data);
+      as_resource(value)->class->finalize(vm, as_resource(value)->data);
   }
-  heap->old_resources = heap->resources.count = kept;
+  heap->resources.count = kept;
+  if (kind != COLLECT_ABOVE_SHELTER)
+    heap->old_resources = kept;
 }
 
 // The heap may grow by as much as a major collection has to trace, or the time for them all would
@@ -228,6 +251,7 @@ static void plan_next_major(Vm *vm, size_t traced_elsewhere) {
   size_t ceiling = live + live / 4 > limit ? live + live / 4 : limit;
   heap->major_threshold = live > limit ? live : threshold < ceiling ? threshold : ceiling;
   heap->external_bytes = 0;
+  heap->needs_major = heap->forgot_stores = false;
 }
 
 static void swap_old_spaces(Vm *vm) {
@@ -238,7 +262,7 @@ static void swap_old_spaces(Vm *vm) {
   // Pages that the next major collection is likely to need again stay mapped.
   size_t kept = (space_used(&heap->old) / MINIMUM_GROWTH + 2) * MINIMUM_GROWTH;
   if (space_used(&emptied) > kept)
-    madvise((void *)(emptied.start + kept), emptied.end - emptied.start - kept, MADV_DONTNEED);
+    release_pages(emptied.start, kept, emptied.end - emptied.start);
   if (vm->options.stress & STRESS_COLLECT)
     memset((void *)emptied.start, POISON, space_used(&emptied));
   emptied.top = emptied.start;
@@ -254,56 +278,82 @@ static void size_nursery(Vm *vm, size_t survivors) {
   heap->nursery_bytes = most_survive && !is_trial ? SMALL_NURSERY_BYTES : NURSERY_BYTES;
 }
 
-static Copier start_copying(Vm *vm, bool major) {
-  Heap *heap = vm->heap;
-  LargeSpace *large = &heap->large;
-  if (!major)
-    return (Copier){heap->old, vm->nursery, .large = large};
-  large_begin_marking(large);
-  uintptr_t from = heap->old.start < large->start ? heap->old.start : large->start;
-  size_t from_bytes = heap->old.end - heap->old.start + large->capacity;
-  return (Copier){heap->spare, vm->nursery, from, from_bytes, large};
-}
-
-static void collect(Vm *vm, bool major) {
-  Heap *heap = vm->heap;
-  Space *to = major ? &heap->spare : &heap->old;
-  Collection collection = {vm, major, .copier = start_copying(vm, major)};
+// Copies all that lives outside the range from `spared` to `spared_end`, to the top of `to`.
+static Copier evacuate(Vm *vm, CollectionKind kind, Space *to, uintptr_t spared,
+                       uintptr_t spared_end) {
+  LargeSpace *large = &vm->heap->large;
+  Copier copier = {*to, spared, spared_end - spared, large->start + large->capacity, large};
+  Collection collection = {vm, kind, .copier = copier};
   trace_roots(vm, &collection);
   scan_from(&collection, to->top);
-  if (!major)
-    size_nursery(vm, collection.copier.to.top - to->top);
   to->top = collection.copier.to.top;
   free(collection.pending_codes.items);
   update_weaks(&collection);
   free(collection.weaks.items);
-  finalize_unreached(vm, &collection);
-  if (major) {
-    jit_sweep(vm);
-    size_t code_bytes = registry_sweep(vm);
-    large_sweep(&heap->large);
-    swap_old_spaces(vm);
-    plan_next_major(vm, code_bytes + stack_bytes(vm));
-  }
+  return copier;
+}
+
+static void empty_nursery(Vm *vm) {
+  heap_cut_remembered(vm, vm->heap->remembered);
+  heap_cut_nursery(vm, vm->nursery);
+}
+
+static void collect_minor(Vm *vm) {
+  Heap *heap = vm->heap;
+  uintptr_t top = heap->old.top;
+  finalize_unreached(vm, COLLECT_MINOR, evacuate(vm, COLLECT_MINOR, &heap->old, 0, vm->nursery));
+  size_nursery(vm, heap->old.top - top);
+  empty_nursery(vm);
+}
+
+// Code goes first, since whatever is told of its freeing may still read its variables and names.
+static void collect_major(Vm *vm) {
+  Heap *heap = vm->heap;
+  large_begin_marking(&heap->large);
+  Copier copier = evacuate(vm, COLLECT_MAJOR, &heap->spare, heap->spare.start, heap->spare.end);
+  jit_sweep(vm);
+  size_t code_bytes = registry_sweep(vm);
+  finalize_unreached(vm, COLLECT_MAJOR, copier);
+  size_t symbol_bytes = symbols_sweep(vm);
+  large_sweep(&heap->large);
+  swap_old_spaces(vm);
+  plan_next_major(vm, code_bytes + symbol_bytes + stack_bytes(vm));
+  empty_nursery(vm);
   if (vm->options.stress & STRESS_COLLECT)
-    memset((void *)vm->nursery, POISON, vm->heap_top - vm->nursery);
-  heap_reset_nursery(vm);
-  if (major && vm->options.stress & STRESS_COLLECT)
     verify_heap(vm);
 }
 
-static void collect_and_report(Vm *vm, bool major) {
+// What lives goes to the spare space and back again.
+static void compact_above_shelter(Vm *vm) {
+  Heap *heap = vm->heap;
+  Space aside = heap->spare;
+  Space home = {heap->shelter->end, heap->shelter->end, vm->heap_top + MEGABYTE};
+  const CollectionKind kind = COLLECT_ABOVE_SHELTER;
+  finalize_unreached(vm, kind, evacuate(vm, kind, &aside, 0, home.start));
+  finalize_unreached(vm, kind, evacuate(vm, kind, &home, aside.end, aside.start));
+  release_pages(aside.start, MINIMUM_GROWTH, space_used(&aside));
+  heap_cut_nursery(vm, home.top);
+}
+
+void collect_and_report(Vm *vm, CollectionKind kind) {
   HeapStatistics *statistics = &vm->heap->statistics;
+  ASSERT(vm->heap->pauses == 0 && (kind == COLLECT_ABOVE_SHELTER) == (vm->heap->shelter != NULL));
+  ASSERT(kind == COLLECT_MAJOR || !vm->heap->forgot_stores);
   Activity before = stack_begin_change(vm, ACTIVITY_COLLECTING);
   uint64_t start = cpu_nanoseconds();
-  CollectionNotice notice = {clock_nanoseconds(CLOCK_MONOTONIC), major,
+  CollectionNotice notice = {clock_nanoseconds(CLOCK_MONOTONIC), kind == COLLECT_MAJOR,
                              heap_statistics(vm).bytes_in_use, 0};
-  collect(vm, major);
+  if (kind == COLLECT_MINOR)
+    collect_minor(vm);
+  else if (kind == COLLECT_MAJOR)
+    collect_major(vm);
+  else
+    compact_above_shelter(vm);
   notice.bytes_after = heap_statistics(vm).bytes_in_use;
   if (vm->sample_listener && vm->sample_listener->collected)
     vm->sample_listener->collected(vm, vm->sample_listener, notice);
   statistics->collection_nanoseconds += cpu_nanoseconds() - start;
-  if (major)
+  if (kind == COLLECT_MAJOR)
     statistics->major_collections++;
   else
     statistics->minor_collections++;
@@ -312,14 +362,17 @@ static void collect_and_report(Vm *vm, bool major) {
 }
 
 static bool is_within_limit(const Vm *vm) {
-  return old_bytes(vm->heap) <= vm->options.heap_limit;
+  return old_bytes(vm->heap) <= vm->options.heap_limit && !fixed_is_crowded(&vm->heap->fixed);
 }
 
 void heap_collect(Vm *vm, bool major) {
   ASSERT(vm->collection_bans == 0);
   if (vm->heap->pauses > 0)
     return;
-  collect_and_report(vm, major);
+  if (vm->heap->shelter)
+    return collect_above_shelter(vm);
+  major |= vm->heap->forgot_stores;
+  collect_and_report(vm, major ? COLLECT_MAJOR : COLLECT_MINOR);
   if (major && !is_within_limit(vm))
     vm_request(vm, REQUEST_COLLECT); // A safepoint can raise the error.
 }
@@ -330,15 +383,20 @@ static bool major_is_due(const Vm *vm) {
   if (vm->options.stress & STRESS_COLLECT && space_used(&heap->old) < MEGABYTE &&
       (counts->minor_collections + counts->major_collections) % STRESS_MAJOR_PERIOD == 0)
     return true;
-  return old_bytes(heap) + heap->external_bytes >= heap->major_threshold ||
+  return heap->needs_major || heap->forgot_stores ||
+         old_bytes(heap) + heap->external_bytes >= heap->major_threshold ||
          vm->heap_top - vm->nursery > heap->old.end - heap->old.top;
 }
 
 bool collect_as_needed(Vm *vm) {
   Heap *heap = vm->heap;
-  if (heap->pauses > 0)
-    return heap_has_room_while_paused(vm);
+  if (heap->shelter && heap->pauses == 0 && !collect_above_shelter_if_due(vm))
+    return false;
+  if (heap->shelter || heap->pauses > 0)
+    return nursery_is_within_limit(vm);
   bool major = major_is_due(vm);
-  collect_and_report(vm, major);
+  if (major && (old_bytes(heap) > MINIMUM_GROWTH * 3 / 2 || !is_within_limit(vm)))
+    jit_drop_dead_variables(vm);
+  collect_and_report(vm, major ? COLLECT_MAJOR : COLLECT_MINOR);
   return !major || is_within_limit(vm);
 }

@@ -8,30 +8,50 @@
 
 enum {
   HUGE_PAGE = 2 * MEGABYTE,
-  PERMANENT_BYTES = 256 * MEGABYTE,
-  PERMANENT_RESERVE = 2 * MEGABYTE, // Of that, for reporting that it is full.
-  RESERVE_STEP = 64 * 1024,
   // Room in each space for what is allocated between passing a limit and the next safepoint.
   OVERRUN_BYTES = 64 * MEGABYTE,
   REMEMBERED_SLOTS = 1 << 15, // A collection is requested at this point.
   STRESS_NURSERY_BYTES = 32 * 1024,
   FIRST_MAJOR_THRESHOLD = 16 * MEGABYTE,
-  // An old space may hold the limit and a nursery full to the limit besides.
-  OLD_SPACE_LIMITS = 2,
-  RESERVED_LIMITS = 2 * OLD_SPACE_LIMITS + 3,
-  FIXED_RESERVATION = PERMANENT_BYTES + 4 * OVERRUN_BYTES + (RESERVED_LIMITS + 1) * HUGE_PAGE,
+  TIGHT_FRACTION = 4,
+  SMALLEST_FIXED_BYTES = 32 * MEGABYTE,
+  LARGEST_FIXED_BYTES = 1536 * MEGABYTE, // Native code must reach all of it.
 };
+
+// The size of each space.
+typedef struct Plan {
+  size_t fixed;
+  size_t remembered;
+  size_t large;
+  size_t old;
+  size_t nursery;
+} Plan;
 
 static size_t round_to_huge_pages(size_t bytes) {
   return (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
 }
 
-size_t heap_reservation(size_t limit) {
-  return FIXED_RESERVATION + RESERVED_LIMITS * limit;
+static Plan plan_spaces(size_t limit, bool is_tight) {
+  limit = round_to_huge_pages(limit);
+  size_t headroom = round_to_huge_pages(is_tight ? limit / TIGHT_FRACTION : limit);
+  size_t fixed = round_to_huge_pages(SMALLEST_FIXED_BYTES + headroom / 2);
+  return (Plan){.fixed = fixed < LARGEST_FIXED_BYTES ? fixed : LARGEST_FIXED_BYTES,
+                .remembered = round_to_huge_pages(HUGE_PAGE + headroom / 8),
+                .large = headroom,
+                .old = limit + headroom + OVERRUN_BYTES,
+                .nursery = limit + OVERRUN_BYTES};
+}
+
+size_t heap_reservation(size_t limit, bool is_tight) {
+  Plan plan = plan_spaces(limit, is_tight);
+  return HUGE_PAGE + plan.fixed + plan.remembered + plan.large + 2 * plan.old + plan.nursery;
 }
 
 size_t heap_limit_for_reservation(size_t bytes) {
-  return bytes > FIXED_RESERVATION ? (bytes - FIXED_RESERVATION) / RESERVED_LIMITS : 0;
+  size_t limit = 0;
+  for (size_t step = LARGEST_LIMIT; step >= HUGE_PAGE; step /= 2)
+    limit += heap_reservation(limit + step, true) <= bytes ? step : 0;
+  return limit;
 }
 
 static Space carve(uintptr_t *next, size_t bytes) {
@@ -40,24 +60,28 @@ static Space carve(uintptr_t *next, size_t bytes) {
   return space;
 }
 
-void heap_create(Vm *vm, uintptr_t start) {
+void heap_create(Vm *vm, uintptr_t start, bool is_tight) {
   Heap *heap = vm->heap = must_allocate(sizeof(Heap));
   size_t limit = round_to_huge_pages(vm->options.heap_limit);
+  Plan plan = plan_spaces(limit, is_tight);
   uintptr_t next = round_to_huge_pages(start);
-  heap->permanent = carve(&next, PERMANENT_BYTES);
-  heap->permanent.end -= PERMANENT_RESERVE;
-  heap->remembered = (Value **)carve(&next, limit + OVERRUN_BYTES).start;
-  heap->old = carve(&next, OLD_SPACE_LIMITS * limit + OVERRUN_BYTES);
-  heap->large = (LargeSpace){carve(&next, limit).start, .capacity = limit};
-  heap->spare = carve(&next, OLD_SPACE_LIMITS * limit + OVERRUN_BYTES);
-  vm->heap_top = vm->nursery = carve(&next, limit + OVERRUN_BYTES).start;
+  Space fixed = carve(&next, plan.fixed);
+  heap->fixed = (FixedSpace){fixed.start, fixed.top, .end = fixed.end};
+  ASSERT(fixed.end - (uintptr_t)vm <= INT32_MAX);
+  heap->remembered = (Value **)carve(&next, plan.remembered).start;
+  heap->remembered_end = (Value **)next;
+  heap->large = (LargeSpace){carve(&next, plan.large).start, .capacity = plan.large};
+  heap->old = carve(&next, plan.old);
+  heap->spare = carve(&next, plan.old);
+  vm->heap_top = vm->fresh = vm->nursery = carve(&next, plan.nursery).start;
   // Advice only: without huge pages the heap is slower to grow, and no less right.
-  madvise((void *)heap->old.start, next - heap->old.start, MADV_HUGEPAGE);
+  madvise((void *)heap->large.start, next - heap->large.start, MADV_HUGEPAGE);
 
   heap->nursery_bytes = NURSERY_BYTES;
   heap->major_threshold = limit < FIRST_MAJOR_THRESHOLD ? limit : FIRST_MAJOR_THRESHOLD;
   vm->object_bytes = sizeof(Pair);
-  heap_reset_nursery(vm);
+  heap_cut_remembered(vm, heap->remembered);
+  heap_cut_nursery(vm, vm->nursery);
 }
 
 void heap_finalize_all(Vm *vm) {
@@ -100,23 +124,45 @@ static void set_check(Vm *vm) {
   vm->heap_check = vm->heap_top + room;
 }
 
-void heap_reset_nursery(Vm *vm) {
+void release_pages(uintptr_t start, size_t kept, size_t used) {
+  kept = round_to_huge_pages(kept);
+  if (used > kept)
+    madvise((void *)(start + kept), used - kept, MADV_DONTNEED);
+}
+
+void heap_cut_nursery(Vm *vm, uintptr_t top) {
   Heap *heap = vm->heap;
-  heap->statistics.bytes_allocated = bytes_allocated(vm);
-  const size_t kept = (size_t)4 * NURSERY_BYTES;
-  if (nursery_used(vm) > kept)
-    madvise((void *)(vm->nursery + kept), nursery_used(vm) - kept, MADV_DONTNEED);
-  vm->heap_top = vm->nursery;
-  vm->remembered_top = heap->remembered;
-  vm->remembered_check = heap->remembered + REMEMBERED_SLOTS;
+  if (vm->options.stress & STRESS_COLLECT)
+    memset((void *)top, POISON, vm->heap_top - top);
+  heap->statistics.bytes_allocated = bytes_allocated(vm) - (top - vm->nursery);
+  release_pages(vm->nursery, top - vm->nursery + (size_t)4 * NURSERY_BYTES, nursery_used(vm));
+  vm->heap_top = top;
   heap->scratch_bytes = 0;
   heap->refusing = false;
   set_check(vm);
 }
 
+void heap_cut_remembered(Vm *vm, Value **top) {
+  // The slots between the check and the end are for stores that have yet to be checked.
+  Value **last_check = vm->heap->remembered_end - REMEMBERED_SLOTS;
+  vm->remembered_top = top;
+  vm->remembered_check = top + REMEMBERED_SLOTS < last_check ? top + REMEMBERED_SLOTS : last_check;
+}
+
+// A major collection needs no remembered set, so a full one is simply dropped.
+void heap_note_many_stores(Vm *vm) {
+  Heap *heap = vm->heap;
+  bool is_full = vm->remembered_top >= heap->remembered_end - REMEMBERED_SLOTS;
+  heap->forgot_stores |= is_full;
+  heap_cut_remembered(vm, is_full ? heap->remembered : vm->remembered_top);
+  vm_request(vm, REQUEST_COLLECT);
+}
+
 void heap_passed_check(Vm *vm) {
   Heap *heap = vm->heap;
-  if (nursery_used(vm) > nursery_budget(vm) || vm->remembered_top > vm->remembered_check)
+  if (vm->remembered_top > vm->remembered_check)
+    heap_note_many_stores(vm);
+  if (nursery_used(vm) > nursery_budget(vm))
     vm_request(vm, REQUEST_COLLECT);
   if (heap->sample_at != 0 && bytes_allocated(vm) > heap->sample_at && sample_stack_is_whole(vm)) {
     size_t overshoot = bytes_allocated(vm) - heap->sample_at;
@@ -147,12 +193,13 @@ bool heap_is_exhausted(const Vm *vm) {
   return old_room(vm->heap) < OVERRUN_BYTES / 2;
 }
 
-bool heap_has_room_while_paused(Vm *vm) {
-  Heap *heap = vm->heap;
-  size_t remembered = (size_t)(vm->remembered_top - heap->remembered) * sizeof(Value *);
-  bool has_room =
-      nursery_used(vm) <= nursery_limit(vm) + MEGABYTE && remembered <= nursery_limit(vm);
-  heap->refusing |= !has_room;
+bool nursery_is_full(const Vm *vm) {
+  return nursery_used(vm) > nursery_limit(vm);
+}
+
+bool nursery_is_within_limit(Vm *vm) {
+  bool has_room = nursery_used(vm) <= nursery_limit(vm) + MEGABYTE;
+  vm->heap->refusing |= !has_room;
   return has_room;
 }
 
@@ -181,10 +228,10 @@ void *heap_allocate_slowly(Vm *vm, size_t bytes) {
 }
 
 // Only a major collection frees a large object. Where that is dear, one that is small beside the
-// nursery gets its chance to die there.
+// nursery gets its chance to die there. In a shelter, that is its only chance.
 static bool should_stay(const Heap *heap, ObjectType type, size_t bytes) {
   return (type == TYPE_VECTOR || type == TYPE_STRING || type == TYPE_BYTEVECTOR) &&
-         (bytes >= NURSERY_BYTES / 2 || space_used(&heap->old) < NURSERY_BYTES);
+         !heap->shelter && (bytes >= NURSERY_BYTES / 2 || space_used(&heap->old) < NURSERY_BYTES);
 }
 
 static void *allocate_large(Vm *vm, ObjectType type, size_t length) {
@@ -243,24 +290,8 @@ bool heap_with_scratch(Vm *vm, void (*work)(void *context), void *context) {
   return finished;
 }
 
-void *heap_permanent(Vm *vm, size_t bytes) {
-  Space *space = &vm->heap->permanent;
-  bytes = round_to_words(bytes);
-  if (bytes > space->end - space->top) {
-    // None is ever freed, so a handler could do nothing. Unwinding may need a little more.
-    if (space->end < space->start + PERMANENT_BYTES)
-      space->end += RESERVE_STEP;
-    vm->dynamic.handlers = VALUE_NULL;
-    raise_error(vm, ERROR_HEAP_LIMIT, VALUE_NULL,
-                "out of memory: symbols and top-level variables fill their %d MB",
-                PERMANENT_BYTES / MEGABYTE);
-  }
-  space->top += bytes;
-  return (void *)(space->top - bytes);
-}
-
 void heap_note_stores(Vm *vm, Value *slots, size_t count) {
-  if ((uintptr_t)slots >= vm->nursery)
+  if ((uintptr_t)slots >= vm->fresh)
     return;
   for (size_t i = 0; i < count; i++)
     heap_store(vm, &slots[i], slots[i]);

@@ -51,20 +51,20 @@ void *heap_scratch(Vm *vm, size_t bytes);
 // false if the work was abandoned at the heap limit.
 bool heap_with_scratch(Vm *vm, void (*work)(void *context), void *context);
 
-// Zeroed memory that never moves and lasts as long as the VM. It is not a root.
-void *heap_permanent(Vm *vm, size_t bytes);
-
 static inline bool is_young(const Vm *vm, Value value) {
   return is_pointer(value) && value >= vm->nursery;
 }
 
+// Called when the remembered set has passed vm->remembered_check.
+void heap_note_many_stores(Vm *vm);
+
 // Assigns to a slot of a heap object or of a top-level variable.
 static inline void heap_store(Vm *vm, Value *slot, Value value) {
   *slot = value;
-  if (is_young(vm, value) && (uintptr_t)slot < vm->nursery) {
+  if (is_young(vm, value) && (uintptr_t)slot < vm->fresh) {
     *vm->remembered_top++ = slot;
     if (UNLIKELY(vm->remembered_top > vm->remembered_check))
-      vm_request(vm, REQUEST_COLLECT);
+      heap_note_many_stores(vm);
   }
 }
 
@@ -80,7 +80,8 @@ void heap_add_root(Vm *vm, Value *root);
 void heap_remove_root(Vm *vm, Value *root);
 
 // While paused, safepoints do not collect, so C code can keep values and scratch memory across
-// vm_call(). Pauses nest; an error that unwinds the C code ends its pauses.
+// vm_call(). Pauses nest; an error that unwinds the C code ends its pauses. They suit only short
+// work; see shelter.h for the rest.
 void heap_pause(Vm *vm);
 void heap_resume(Vm *vm);
 

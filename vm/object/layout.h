@@ -26,7 +26,7 @@
   X(HASH_TABLE, "hash-table", 8, true)   \
   X(WEAK, "weak", 8, false)              \
   X(ERROR, "error", 8, true)             \
-  X(RESOURCE, "resource", 8, true)       \
+  X(RESOURCE, "resource", 8, false)      \
   X(POINTER, "pointer", 8, true)         \
   X(SYNTAX, "syntax", 8, true)           \
   X(MARK, "frame-mark", 8, true)         \
@@ -95,10 +95,12 @@ typedef struct Bytevector {
   uint8_t own_bytes[];
 } Bytevector;
 
-// Symbols and keywords never move and are never freed. The length is the name's, in bytes.
+// Symbols and keywords never move. The length is the name's, in bytes.
 typedef struct Symbol {
   Header header;
   uint32_t hash;
+  bool is_pinned; // See pin_symbol().
+  bool reached; // By the major collection in progress.
   char name[]; // UTF-8, with a NUL after it.
 } Symbol;
 
@@ -168,11 +170,15 @@ typedef struct ErrorObject {
   Value thrown;    // A pair of the key and arguments for `catch`; or #f, to derive them.
 } ErrorObject;
 
+struct Collection;
+
 // A C structure that Scheme can hold, such as a port.
 typedef struct ResourceClass {
   const char *name;
   // Frees `data` when the resource is unreachable or the VM ends. It must not use the heap.
   void (*finalize)(Vm *vm, void *data);
+  // Traces what `data` holds, in a major collection. It may be null.
+  void (*trace)(struct Collection *collection, void *data);
 } ResourceClass;
 
 typedef struct Resource {
@@ -306,6 +312,19 @@ static inline bool is_eq(Value a, Value b) {
 
 static inline double flonum_value(Value value) {
   return tag_of(value) == TAG_FLONUM ? flonum_decode(value) : ((Flonum *)as_object(value))->number;
+}
+
+// Whether it has to be traced. Any other value keeps its bits for as long as the VM lives.
+static inline bool can_be_collected(Value value) {
+  return is_pointer(value) &&
+         !((is_symbol(value) || is_keyword(value)) && as_symbol(value)->is_pinned);
+}
+
+// If it is a symbol or a keyword, keeps it for as long as the VM lives. Gives it back.
+static inline Value pin_symbol(Value value) {
+  if (is_symbol(value) || is_keyword(value))
+    as_symbol(value)->is_pinned = true;
+  return value;
 }
 
 static inline const char *symbol_name(Value symbol) {

@@ -45,7 +45,7 @@ static void free_pinned_bytes(UNUSED Vm *vm, void *bytes) {
 }
 
 uint8_t *bytevector_pin(Vm *vm, Value bytevector) {
-  static const ResourceClass pinned_bytes = {"pinned-bytes", free_pinned_bytes};
+  static const ResourceClass pinned_bytes = {.name = "pinned-bytes", .finalize = free_pinned_bytes};
   Bytevector *object = as_bytevector(bytevector);
   if (object->owner == VALUE_FALSE) {
     Value owner = make_resource(vm, &pinned_bytes, NULL);

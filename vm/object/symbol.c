@@ -1,6 +1,7 @@
 // Interning, in an open-addressed table that is at most half full.
 #include "vm/object/symbol.h"
 
+#include "vm/object/fixed.h"
 #include "vm/object/make.h"
 #include "vm/object/memory.h"
 
@@ -44,9 +45,11 @@ static Symbol **find_slot(SymbolTable *table, Header header, uint32_t hash, cons
   }
 }
 
-static void grow(SymbolTable *table) {
+static void rebuild(SymbolTable *table) {
   SymbolTable old = *table;
-  table->capacity *= 2;
+  table->capacity = INITIAL_CAPACITY;
+  while (table->count * 2 > table->capacity)
+    table->capacity *= 2;
   table->slots = must_allocate(table->capacity * sizeof(Symbol *));
   for (size_t i = 0; i < old.capacity; i++) {
     Symbol *symbol = old.slots[i];
@@ -54,6 +57,33 @@ static void grow(SymbolTable *table) {
       *find_slot(table, symbol->header, symbol->hash, symbol->name) = symbol;
   }
   free(old.slots);
+}
+
+static size_t symbol_bytes(size_t length) {
+  return offsetof(Symbol, name) + length + 1;
+}
+
+size_t symbols_sweep(Vm *vm) {
+  SymbolTable *table = vm->symbols;
+  size_t count_before = table->count;
+  size_t kept_bytes = 0;
+  for (size_t i = 0; i < table->capacity; i++) {
+    Symbol *symbol = table->slots[i];
+    if (!symbol)
+      continue;
+    size_t bytes = symbol_bytes(header_length(symbol->header));
+    if (symbol_survives(tag_object(symbol))) {
+      symbol->reached = false;
+      kept_bytes += bytes;
+    } else {
+      fixed_free(vm, symbol, bytes);
+      table->slots[i] = NULL;
+      table->count--;
+    }
+  }
+  if (table->count < count_before)
+    rebuild(table); // The gaps have broken its runs of slots.
+  return kept_bytes;
 }
 
 static Value intern_as(Vm *vm, ObjectType type, const char *name, size_t length) {
@@ -65,13 +95,13 @@ static Value intern_as(Vm *vm, ObjectType type, const char *name, size_t length)
   if (*slot)
     return tag_object(*slot);
 
-  Symbol *symbol = heap_permanent(vm, offsetof(Symbol, name) + length + 1);
+  Symbol *symbol = fixed_allocate(vm, symbol_bytes(length));
   symbol->header = header;
   symbol->hash = hash;
   memcpy(symbol->name, name, length);
   *slot = symbol;
   if (++table->count * 2 > table->capacity)
-    grow(table);
+    rebuild(table);
   return tag_object(symbol);
 }
 
@@ -80,7 +110,7 @@ Value intern(Vm *vm, const char *utf8, size_t length) {
 }
 
 Value intern_c(Vm *vm, const char *name) {
-  return intern(vm, name, strlen(name));
+  return pin_symbol(intern(vm, name, strlen(name)));
 }
 
 Value intern_keyword(Vm *vm, const char *utf8, size_t length) {

@@ -8,7 +8,7 @@ static bool is_sound(const Heap *heap, Value value) {
     return false;
   if (!is_pointer(value))
     return true;
-  if (space_contains(&heap->permanent, value))
+  if (value >= heap->fixed.start && value < heap->fixed.top)
     return is_symbol(value) || is_keyword(value);
   if (large_space_contains(&heap->large, value)) {
     const LargeObject *object = large_object_at(&heap->large, value);
@@ -42,6 +42,8 @@ void verify_heap(Vm *vm) {
     ObjectType type = header_type(object[0]);
     if (object_layouts[type].traced)
       verify_slots(heap, object + 1, header_length(object[0]));
+    if (type == TYPE_RESOURCE)
+      verify_slots(heap, &((const Resource *)object)->held, 1);
     next += size_of_object(object);
   }
   for (size_t i = 0; i < heap->large.objects.count; i++) {

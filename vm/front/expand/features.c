@@ -76,7 +76,7 @@ BUILTIN(provide_features, "cond-expand-provide", 2, 2, "module features",
   for (Value rest = argv[1]; is_pair(rest); rest = cdr(rest)) {
     if (!is_symbol(car(rest)))
       raise_wrong_type(vm, 1, argv[1], "a list of symbols");
-    table_set(&vm->front->provided_features, car(rest), as_symbol(car(rest)));
+    table_set(&vm->front->provided_features, pin_symbol(car(rest)), as_symbol(car(rest)));
   }
   return VALUE_UNSPECIFIED;
 }

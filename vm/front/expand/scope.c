@@ -17,6 +17,7 @@ static Renaming *as_renaming(Value renaming) {
 Value make_renaming(Vm *vm, Environment *environment, uint32_t depth) {
   Renaming *renaming = ALLOCATE(vm, Renaming);
   renaming->environment = environment;
+  renaming->keeper = environment_to_value(environment);
   renaming->depth = make_fixnum(depth);
   renaming->newest = VALUE_FALSE;
   return tag_object(renaming);
@@ -28,8 +29,14 @@ Value make_alias(Vm *vm, Value name, Value renaming) {
   alias->renaming = renaming;
   alias->previous = as_renaming(renaming)->newest;
   alias->definition = NULL;
+  alias->keeper = VALUE_FALSE;
   heap_store(vm, &as_renaming(renaming)->newest, tag_object(alias));
   return tag_object(alias);
+}
+
+static void set_definition(Vm *vm, Value alias, Binding *binding) {
+  as_alias(alias)->definition = binding;
+  heap_store(vm, &as_alias(alias)->keeper, binding->owner->resource);
 }
 
 Value shared_alias(Vm *vm, Value name, Value renaming) {
@@ -69,7 +76,7 @@ Value identifier_for_binding(Expander *expander, Value identifier, Binding *bind
   Vm *vm = expander->vm;
   Value alias =
       make_alias(vm, identifier_name(identifier), make_renaming(vm, expander->environment, 0));
-  as_alias(alias)->definition = binding;
+  set_definition(vm, alias, binding);
   return rename_identifier(vm, identifier, alias, syntax_position(identifier));
 }
 
@@ -118,7 +125,7 @@ Binding *toplevel_binding(Expander *expander, Value identifier) {
   if (is_symbol(name))
     return environment_binding(expander->vm, expander->environment, name);
   if (!as_alias(name)->definition)
-    as_alias(name)->definition = binding_create(expander->vm, identifier_symbol(identifier));
+    set_definition(expander->vm, name, binding_create(expander->vm, identifier_symbol(identifier)));
   return as_alias(name)->definition;
 }
 

@@ -15,6 +15,7 @@
 typedef struct Renaming {
   Header header;
   Environment *environment;
+  Value keeper; // Of the environment.
   Value depth;  // A fixnum; 0 is the top level.
   Value newest; // The last alias that it made, or #f.
 } Renaming;
@@ -25,6 +26,7 @@ typedef struct Alias {
   Value renaming;
   Value previous;      // The alias that the renaming made before it, or #f.
   Binding *definition; // Set if it was defined at a top level, where no other name can reach it.
+  Value keeper; // Of the definition.
 } Alias;
 
 Value make_renaming(Vm *vm, Environment *environment, uint32_t depth);

@@ -1,10 +1,20 @@
 // Running Scheme code in the middle of an expansion.
 #include "vm/front/expand/stage.h"
 
+#include "vm/object/shelter.h"
+
 Outcome try_now(Vm *vm, Value procedure, size_t count, const Value *arguments) {
-  heap_pause(vm);
+  const unsigned bans = vm->collection_bans;
+  vm->collection_bans = 0;
+  Shelter shelter;
+  shelter_begin(vm, &shelter);
   Outcome outcome = vm_call(vm, procedure, count, arguments);
-  heap_resume(vm);
+  heap_add_root(vm, &outcome.value);
+  heap_add_root(vm, &outcome.continuation);
+  shelter_end(vm, &shelter);
+  heap_remove_root(vm, &outcome.continuation);
+  heap_remove_root(vm, &outcome.value);
+  vm->collection_bans = bans;
   return outcome;
 }
 

@@ -1,6 +1,6 @@
 // Running Scheme code in the middle of an expansion.
 //
-// The collector is paused meanwhile, so the expander's values and scratch memory stay good. An
+// It runs in a shelter, so the expander's values and scratch memory stay good. An
 // error, an exit or Ctrl-C in that code abandons the expansion.
 #pragma once
 

@@ -8,18 +8,21 @@
 #include "vm/front/expand/stage.h"
 #include "vm/front/module.h"
 #include "vm/object/scratch_text.h"
+#include "vm/builtins/hash_table.h"
 
 Value apply_transformer(Expander *expander, Value transformer, Value syntax) {
   const size_t bytes_in_call = 1024;
   Vm *vm = expander->vm;
   struct Front *front = vm->front;
-  Transformation transformation = {expander, syntax, {.scratch = vm}};
+  Transformation transformation = {expander, syntax, VALUE_FALSE};
+  heap_add_root(vm, &transformation.origins);
   Transformation *outer = front->transformation;
   Value outer_renamings = front->renamings;
   front->transformation = &transformation;
   front->renamings = VALUE_NULL;
   Outcome outcome =
       try_now(vm, is_box(transformer) ? as_box(transformer)->value : transformer, 1, &syntax);
+  heap_remove_root(vm, &transformation.origins);
   front->transformation = outer;
   front->renamings = outer_renamings;
   count_work(expander, bytes_in_call);
@@ -32,7 +35,7 @@ Transformation *current_transformation(Vm *vm) {
   Expander *expander = SCRATCH(vm, Expander, 1);
   *expander = expander_start(vm, current_module(vm));
   Transformation *transformation = SCRATCH(vm, Transformation, 1);
-  *transformation = (Transformation){expander, VALUE_FALSE, {.scratch = vm}};
+  *transformation = (Transformation){expander, VALUE_FALSE, VALUE_FALSE};
   return transformation;
 }
 
@@ -48,9 +51,28 @@ Value transformation_renaming(Vm *vm, Value home) {
   return renaming;
 }
 
+// The entry of `origins` for a list, or #f.
+static Value find_origin(const Transformation *transformation, Value list) {
+  Vm *vm = transformation->expander->vm;
+  if (!is_pair(list) || transformation->origins == VALUE_FALSE)
+    return VALUE_FALSE;
+  HashTable *origins = as_hash_table(transformation->origins);
+  hash_table_settle(vm, origins);
+  return hash_table_find(vm, origins, list, hash_address(list), BY_EQ).entry;
+}
+
 void note_origin(Transformation *transformation, Value list, Value origin) {
-  if (is_pair(list) && transformation->use != VALUE_FALSE)
-    table_set(&transformation->origins, list, as_syntax(origin));
+  Vm *vm = transformation->expander->vm;
+  if (!is_pair(list) || transformation->use == VALUE_FALSE)
+    return;
+  if (transformation->origins == VALUE_FALSE)
+    transformation->origins = make_hash_table(vm, 0, TABLE_WEAK_KEYS);
+  Value entry = find_origin(transformation, list);
+  Value position = as_syntax(origin)->position;
+  if (entry != VALUE_FALSE)
+    as_pair(entry)->cdr = position;
+  else
+    hash_table_add(vm, as_hash_table(transformation->origins), list, hash_address(list), position);
 }
 
 // Wrapping.
@@ -85,8 +107,9 @@ static Value wrap_value(const Wrapper *wrapper, Value value, Position position) 
   Vm *vm = wrapper->transformation->expander->vm;
   if (is_syntax(value))
     return value;
-  const Syntax *origin = table_get(&wrapper->transformation->origins, value);
-  Value syntax = make_syntax(vm, value, origin ? syntax_position(tag_object(origin)) : position);
+  Value origin = find_origin(wrapper->transformation, value);
+  Value syntax =
+      make_syntax(vm, value, origin != VALUE_FALSE ? (Position)fixnum_value(cdr(origin)) : position);
   if (is_symbol(value))
     as_syntax(syntax)->name = name_beside(vm, wrapper->context, value);
   else if (is_pair(value))
@@ -119,7 +142,7 @@ static void note_origins(Transformation *transformation, Value syntax) {
   while (pending.count > 0) {
     syntax = pending.items[--pending.count];
     Value items = as_syntax(syntax)->content;
-    if (!is_pair(items) || table_get(&transformation->origins, as_syntax(syntax)->plain))
+    if (!is_pair(items) || find_origin(transformation, as_syntax(syntax)->plain) != VALUE_FALSE)
       continue;
     note_origin(transformation, as_syntax(syntax)->plain, syntax);
     for (; is_pair(items); items = cdr(items))

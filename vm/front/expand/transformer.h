@@ -1,8 +1,8 @@
 // Macros that are procedures, and syntax as those procedures see it.
 //
 // To Scheme code, syntax is a syntax object, or a list or vector that has some among its items:
-// templates make bare lists, so that `map` works on them. While a transformer runs nothing moves,
-// so a table can remember where each bare list was written, until the output is wrapped again.
+// templates make bare lists, so that `map` works on them. While a transformer runs,
+// a weak table remembers where each bare list was written, until the output is wrapped again.
 #pragma once
 
 #include "vm/front/expand/expander.h"
@@ -19,7 +19,7 @@ Value apply_transformer(Expander *expander, Value transformer, Value syntax);
 typedef struct Transformation {
   Expander *expander;
   Value use;     // #f outside any transformer.
-  Table origins; // From a bare list to the Syntax whose position it has.
+  Value origins; // From a bare list to its position: a hash table and a root, or #f while empty.
 } Transformation;
 
 // The one that is running, or else a new one in scratch memory.

@@ -5,10 +5,6 @@
 
 // Operands and moves.
 
-static bool moves_in_collections(Value value) {
-  return is_pointer(value) && !is_symbol(value) && !is_keyword(value);
-}
-
 static int64_t constant_bits(const Node *node) {
   int64_t bits = (int64_t)node->value;
   if (node->unboxed)
@@ -26,9 +22,9 @@ static Operand operand_for(Lowering *lowering, Location location) {
     break;
   }
   const Node *node = location.constant;
-  if (!node->unboxed && moves_in_collections(node->value))
-    return (Operand){.kind = OPERAND_POOL, .value = pool_index(&lowering->as, node->value)};
-  return immediate(constant_bits(node));
+  if (node->unboxed || !can_be_collected(node->value))
+    return immediate(constant_bits(node));
+  return (Operand){.kind = OPERAND_POOL, .value = pool_index(&lowering->as, node->value)};
 }
 
 static bool is_float_register(Operand operand) {
@@ -167,7 +163,7 @@ void call_with_state(Lowering *lowering, Operand target, const Node *node, Bits 
   ARRAY(uint32_t) words = {0};
   FOR_EACH_BIT(id, spilled) {
     const Node *value = lowering->graph->nodes.items[id];
-    if (!value->unboxed && !is_subtype(value->type, IS_FIXED))
+    if (!value->unboxed && !is_subtype(value->type, IS_FIXED & ~IS_SYMBOL))
       SCRATCH_PUSH(lowering->as.vm, words, value->slot - 1);
   }
   site.site.value_words = words.items;

@@ -42,7 +42,7 @@ static void emit_barrier(Lowering *lowering, Operand field, Register value) {
   end_cold(as);
 
   if (field.base != VM_REGISTER) {
-    ASM(as, CMP, reg(field.base), VM_FIELD(nursery));
+    ASM(as, CMP, reg(field.base), VM_FIELD(fresh));
     ASM(as, JNB, to_label(done));
   }
   ASM(as, TEST, low_byte(reg(value)), immediate(1));

@@ -47,11 +47,17 @@
             (if before-unwinding (lambda () (with-throw-handler key thunk before-unwinding)) thunk)
             handler))))
 
+;; Unlike other handlers, this one runs with all those of the throw in force, inner ones too.
 (define (with-throw-handler key thunk handler)
+  (define running? (make-parameter #f))
+  (define (unmasked handlers)
+    (vector (filter procedure? handlers) #f #f))
   (%check-catch 'with-throw-handler key thunk handler)
   (%with-handler (lambda (condition)
-                   (when (%has-key? condition key)
-                     (%apply-to-throw handler condition))
+                   (when (and (%has-key? condition key) (not (running?)))
+                     (parameterize ((running? #t))
+                       (%with-handler (unmasked (%handlers))
+                                      (lambda () (%apply-to-throw handler condition)))))
                    (%call-handler condition))
                  thunk))
 
