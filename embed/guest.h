@@ -5,9 +5,9 @@
 #pragma once
 
 #include "embed/sonde.h"
+#include "vm/base/memory.h"
 #include "vm/exec/error.h"
 #include "vm/exec/run.h"
-#include "vm/object/memory.h"
 
 #include <locale.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 // The counts here are the thread's and the process's, as are the things that they count.
 #include "embed/loans.h"
 
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 
 #include <dlfcn.h>
 #include <gmp.h>

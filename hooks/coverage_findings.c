@@ -1,12 +1,12 @@
 // From the counts of landmarks to those of lines, tests and procedures, for each text once.
 #include "hooks/coverage_findings.h"
 
+#include "vm/base/order.h"
 #include "vm/builtins/output_file.h"
 #include "vm/exec/run.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/reader.h"
 #include "vm/object/heap.h"
-#include "vm/object/order.h"
 
 // Sources.
 

@@ -8,9 +8,9 @@
 // clients and may collect, so loops index the registry afresh and keep values in roots.
 #include "hooks/filter.h"
 #include "hooks/registry.h"
+#include "vm/base/clock.h"
 #include "vm/exec/frame.h"
 #include "vm/exec/sample.h"
-#include "vm/object/clock.h"
 #include "vm/object/make.h"
 
 #define FOR_EACH_ATTACHMENT(attachment, registry)                        \

@@ -6,8 +6,8 @@
 #include "profiler/catalog_native.h"
 
 #include "profiler/naming.h"
+#include "vm/base/order.h"
 #include "vm/object/heap.h"
-#include "vm/object/order.h"
 
 #include <sys/param.h>
 

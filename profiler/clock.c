@@ -6,8 +6,8 @@
 
 #include "profiler/clock.h"
 
+#include "vm/base/clock.h"
 #include "vm/base/timer.h"
-#include "vm/object/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -13,7 +13,7 @@
 #pragma once
 
 #include "profiler/index_table.h"
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 
 typedef uint32_t ContextId;
 typedef uint32_t ProcedureId;

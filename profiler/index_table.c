@@ -2,7 +2,7 @@
 
 #include "profiler/index_table.h"
 
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 
 typedef struct IndexEntry {
   IndexKey key;

@@ -1,7 +1,7 @@
 // JSON values as text that is safe to print at a terminal.
 #pragma once
 
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 #include "vm/vm.h"
 
 #include <jansson.h>

@@ -7,8 +7,8 @@
 
 #include "profiler/clock.h"
 #include "profiler/timeline.h"
+#include "vm/base/clock.h"
 #include "vm/exec/sample.h"
-#include "vm/object/clock.h"
 
 // X(ID, name): time that is no procedure's. Each has a procedure and a location at its index.
 #define RUNTIME_ROWS(X)                                                        \

@@ -8,7 +8,7 @@
 #include "profiler/ration.h"
 #include "profiler/thinning.h"
 #include "profiler/ticks.h"
-#include "vm/builtins/quiet_write.h"
+#include "vm/base/quiet_write.h"
 #include "vm/exec/fork.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 // It knows just enough of the syntax to pass over strings, characters and comments.
 #pragma once
 
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "repl/command.h"
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 
 enum {
   EXIT_USAGE = 2

@@ -3,10 +3,10 @@
 // such as `;2 items` for a stamp, so in the file those lines start with a guard character.
 #include "repl/history.h"
 
+#include "vm/base/memory.h"
+#include "vm/base/quiet_write.h"
 #include "vm/builtins/output_file.h"
 #include "vm/builtins/print.h"
-#include "vm/builtins/quiet_write.h"
-#include "vm/object/memory.h"
 #include "vm/object/scratch_text.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 #include "repl/meter.h"
 
 #include "repl/session.h"
-#include "vm/object/clock.h"
+#include "vm/base/clock.h"
 #include "vm/object/heap.h"
 
 static Reading difference(Reading more, Reading less) {

@@ -2,10 +2,10 @@
 #include "repl/session.h"
 
 #include "repl/text.h"
+#include "vm/base/memory.h"
 #include "vm/builtins/print.h"
 #include "vm/front/front.h"
 #include "vm/object/make.h"
-#include "vm/object/memory.h"
 #include "vm/object/scratch_text.h"
 
 static void drop_level(Vm *vm, Session *session) {

@@ -8,11 +8,11 @@
 // rather than timed, so a process that is stopped or starved loses none of its allowance.
 #include "repl/signals.h"
 
+#include "vm/base/clock.h"
 #include "vm/base/timer.h"
 #include "vm/builtins/port.h"
 #include "vm/exec/fork.h"
 #include "vm/exec/halt.h"
-#include "vm/object/clock.h"
 
 #include <errno.h>
 #include <signal.h>

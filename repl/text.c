@@ -1,7 +1,7 @@
 // Colour and width.
 #include "repl/text.h"
 
-#include "vm/builtins/quiet_write.h"
+#include "vm/base/quiet_write.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 

@@ -4,7 +4,7 @@
 // fixed space and its heap. Native code reaches the first two at fixed offsets from it.
 #pragma once
 
-#include "vm/object/allowance.h"
+#include "vm/base/allowance.h"
 #include "vm/object/layout.h"
 
 #include <stdatomic.h>

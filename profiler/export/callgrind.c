@@ -7,7 +7,7 @@
 #include "profiler/export/names.h"
 #include "profiler/export/stacks.h"
 #include "profiler/views/label.h"
-#include "vm/object/order.h"
+#include "vm/base/order.h"
 
 static const char *const event_names[] = {[MEASURE_TIME] = "Nanoseconds",
                                           [MEASURE_SAMPLES] = "Samples",

@@ -1,7 +1,7 @@
 // The records of a jitdump, in this machine's byte order.
 #include "profiler/perf/jitdump.h"
 
-#include "vm/object/clock.h"
+#include "vm/base/clock.h"
 
 #include <link.h>
 #include <string.h>

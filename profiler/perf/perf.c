@@ -8,8 +8,8 @@
 
 #include "profiler/naming.h"
 #include "profiler/perf/jitdump.h"
+#include "vm/base/quiet_write.h"
 #include "vm/builtins/output_file.h"
-#include "vm/builtins/quiet_write.h"
 #include "vm/exec/fork.h"
 #include "vm/exec/units.h"
 #include "vm/front/printable.h"

@@ -1,6 +1,6 @@
 // The records that tell of the code that ran.
 #include "profiler/recording/encoding.h"
-#include "vm/builtins/unicode.h"
+#include "vm/base/unicode.h"
 
 // Makes a repeated field of an ARRAY, with a function for one item.
 #define ENCODE_ALL(encoder, message, field, array, encode)         \

@@ -2,8 +2,8 @@
 
 #include "profiler/recording/encoder.h"
 #include "profiler/recording/recording.h"
+#include "vm/base/quiet_write.h"
 #include "vm/builtins/output_file.h"
-#include "vm/builtins/quiet_write.h"
 #include "vm/exec/error.h"
 #include "vm/exec/fork.h"
 #include "vm/exec/run.h"

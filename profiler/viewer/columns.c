@@ -2,9 +2,9 @@
 
 #include "profiler/viewer/columns.h"
 
-#include "vm/front/position.h"
+#include "vm/base/memory.h"
+#include "vm/base/position.h"
 #include "vm/object/heap.h"
-#include "vm/object/memory.h"
 
 #include <endian.h>
 #include <stdio.h>

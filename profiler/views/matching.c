@@ -4,8 +4,8 @@
 
 #include "profiler/views/matching.h"
 
+#include "vm/base/order.h"
 #include "vm/object/heap.h"
-#include "vm/object/order.h"
 
 #include <sys/param.h>
 

@@ -2,8 +2,8 @@
 
 #include "profiler/views/preorder.h"
 
+#include "vm/base/order.h"
 #include "vm/object/heap.h"
-#include "vm/object/order.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profiler/views/selection.h"
-#include "vm/object/order.h"
+#include "vm/base/order.h"
 
 static inline ProcedureId procedure_id(const Profile *profile, const Procedure *procedure) {
   return (ProcedureId)(procedure - profile->procedures.items);

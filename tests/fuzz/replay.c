@@ -1,6 +1,6 @@
 // Runs a target on inputs without libFuzzer: replay --target=NAME ABSOLUTE-PATH...
 #include "tests/fuzz/fuzz.h"
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 
 #include <signal.h>
 #include <stdio.h>

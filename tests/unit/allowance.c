@@ -1,7 +1,7 @@
 // Tests of reading the system's limits on memory, from a made-up /proc and /sys.
-#include "vm/object/allowance.h"
+#include "vm/base/allowance.h"
 
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 #include "vm/object/spaces.h"
 
 #include <setjmp.h>

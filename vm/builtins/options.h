@@ -2,7 +2,7 @@
 // subcommand, their help and their completion; repl/option.h has the last four.
 #pragma once
 
-#include "vm/front/position.h"
+#include "vm/base/position.h"
 #include "vm/vm.h"
 
 typedef enum OptionKind {

@@ -3,10 +3,10 @@
 // that is replaced as a run begins is held open, since it may yet turn out to be an input.
 #include "vm/builtins/output_file.h"
 
+#include "vm/base/memory.h"
 #include "vm/exec/error.h"
 #include "vm/exec/run.h"
 #include "vm/object/heap.h"
-#include "vm/object/memory.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>

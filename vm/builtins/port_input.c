@@ -5,7 +5,7 @@
 // remembered until one read has returned it.
 #include "vm/builtins/port.h"
 
-#include "vm/builtins/unicode.h"
+#include "vm/base/unicode.h"
 #include "vm/builtins/wait.h"
 #include "vm/exec/error.h"
 #include "vm/object/make.h"

@@ -4,12 +4,12 @@
 // reported once, and its bytes are dropped, so that the port can still be closed.
 #include "vm/builtins/port.h"
 
+#include "vm/base/clock.h"
+#include "vm/base/quiet_write.h"
+#include "vm/base/unicode.h"
 #include "vm/builtins/print.h"
-#include "vm/builtins/quiet_write.h"
-#include "vm/builtins/unicode.h"
 #include "vm/builtins/wait.h"
 #include "vm/exec/error.h"
-#include "vm/object/clock.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>

@@ -4,12 +4,12 @@
 // so a bounded printer's stack is no deeper than its line is wide.
 #include "vm/builtins/print.h"
 
+#include "vm/base/memory.h"
+#include "vm/base/unicode.h"
 #include "vm/builtins/print_labels.h"
 #include "vm/builtins/printer.h"
-#include "vm/builtins/unicode.h"
 #include "vm/exec/error.h"
 #include "vm/object/make.h"
-#include "vm/object/memory.h"
 
 #include <unistr.h>
 #include <uniwidth.h>

@@ -1,10 +1,10 @@
 // The text of values that have no parts. What `write` gives for data, `read` takes back.
 //
 // Every loop over a value's contents stops once the printer is cut.
+#include "vm/base/unicode.h"
 #include "vm/builtins/foreign/pointer.h"
 #include "vm/builtins/number.h"
 #include "vm/builtins/printer.h"
-#include "vm/builtins/unicode.h"
 #include "vm/exec/code.h"
 #include "vm/front/source.h"
 #include "vm/front/syntax.h"

@@ -2,7 +2,7 @@
 // no table proves by coming to its end.
 #include "vm/builtins/print_labels.h"
 
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 
 enum {
   TREE_WALK_STEPS = 1 << 16,

@@ -1,10 +1,10 @@
 // The process: its arguments, its environment, its end, and the programs that it runs.
 #include "vm/builtins/process.h"
 
+#include "vm/base/clock.h"
 #include "vm/builtins/port.h"
 #include "vm/builtins/text_arguments.h"
 #include "vm/builtins/wait.h"
-#include "vm/object/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>

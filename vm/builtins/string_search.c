@@ -2,8 +2,8 @@
 // vm/scheme/strings.scm.
 //
 // Their results are indices, so those that ignore case fold one character to one.
+#include "vm/base/unicode.h"
 #include "vm/builtins/substring.h"
-#include "vm/builtins/unicode.h"
 
 #define TWO_RANGES "[start1 [end1 [start2 [end2]]]]"
 

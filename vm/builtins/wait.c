@@ -2,8 +2,8 @@
 // call, so that the listener can drain its ticks while the wait goes on.
 #include "vm/builtins/wait.h"
 
+#include "vm/base/clock.h"
 #include "vm/exec/sample.h"
-#include "vm/object/clock.h"
 
 #include <errno.h>
 #include <poll.h>

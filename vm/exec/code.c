@@ -1,9 +1,9 @@
 // Making, tracing and freeing code.
 #include "vm/exec/registry.h"
 
+#include "vm/base/order.h"
 #include "vm/builtins/builtin.h"
 #include "vm/exec/native.h"
-#include "vm/object/order.h"
 
 void registry_create(Vm *vm) {
   vm->codes = must_allocate(sizeof(CodeRegistry));

@@ -4,7 +4,7 @@
 // it; C code that keeps a pointer listens for that, or roots a closure.
 #pragma once
 
-#include "vm/front/position.h"
+#include "vm/base/position.h"
 #include "vm/exec/dependents.h"
 #include "vm/object/fixed.h"
 
@@ -137,12 +137,12 @@ struct Code {
   uint64_t *hits;  // By pc; null until probe_set_at() is first used on this clause. They only grow.
   uint64_t serial; // Unique in the VM's life; never zero.
 
-  int32_t warmth;          // Counts calls and iterations up to compilation.
-  uint32_t wrong_guesses;  // By its native code so far.
-  bool has_retired;        // Some of its native code has been retired.
+  int32_t warmth;            // Counts calls and iterations up to compilation.
+  uint32_t wrong_guesses;    // By its native code so far.
+  bool has_retired;          // Some of its native code has been retired.
   Dependents assuming_units; // Other native code that depends on its probes.
-  struct Unit *unit;       // Native code for calls, or null.
-  struct Unit *loop_units; // Native code for entering running loops.
+  struct Unit *unit;         // Native code for calls, or null.
+  struct Unit *loop_units;   // Native code for entering running loops.
 
   bool reached; // By the collection in progress.
 };

@@ -1,7 +1,7 @@
 // Keeping lists of dependents short.
 #include "vm/exec/dependents.h"
 
-#include "vm/object/order.h"
+#include "vm/base/order.h"
 
 static int compare_numbers(const void *a, const void *b) {
   return rising(*(const uint64_t *)a, *(const uint64_t *)b);

@@ -3,7 +3,7 @@
 // Members are held by number: a Code's serial, or a unit's. So one may be freed without notice.
 #pragma once
 
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 #include "vm/vm.h"
 
 typedef ARRAY(uint64_t) Dependents;

@@ -5,7 +5,7 @@
 // the running built-in and the place in the user's code that led to it.
 #pragma once
 
-#include "vm/front/position.h"
+#include "vm/base/position.h"
 #include "vm/vm.h"
 
 typedef enum ErrorKind {

@@ -3,7 +3,7 @@
 #include "vm/exec/fork.h"
 
 #include "vm/base/assert.h"
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 
 #include <errno.h>
 #include <pthread.h>

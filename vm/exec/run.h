@@ -1,7 +1,7 @@
 // Calling Scheme from C.
 #pragma once
 
-#include "vm/front/position.h"
+#include "vm/base/position.h"
 #include "vm/vm.h"
 
 typedef enum OutcomeKind {

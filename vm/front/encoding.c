@@ -1,8 +1,8 @@
 // Finding the encoding that a file declares, where Guile looks for it, and converting from that.
 #include "vm/front/encoding.h"
 
-#include "vm/builtins/unicode.h"
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
+#include "vm/base/unicode.h"
 #include "vm/object/scratch_text.h"
 
 #include <iconv.h>

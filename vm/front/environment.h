@@ -8,11 +8,11 @@
 // frees each once no value, code, macro or importer refers to it.
 #pragma once
 
+#include "vm/base/memory.h"
 #include "vm/exec/code.h"
 #include "vm/exec/global.h"
 #include "vm/front/source.h"
 #include "vm/front/table.h"
-#include "vm/object/memory.h"
 
 typedef enum BindingKind {
   BINDING_UNDECLARED, // Mentioned, but not yet defined or imported.
@@ -55,15 +55,15 @@ typedef struct Environment {
   Owner owner; // Its resource is what stands for it in Scheme.
   Table bindings;
   ARRAY(Exports *) imports; // Later ones hide earlier ones.
-  Table later_imports;            // The names of all but the first few imports, merged.
+  Table later_imports;      // The names of all but the first few imports, merged.
   Visibility visibility;
   SourceId library_root; // In a library's file: the program that led to it. Otherwise zero.
   bool is_module;        // It was made by `define-module`.
   Value name;            // Of a library or a module: a list. Otherwise zero.
   Exports *exports;      // Null until there are any.
   struct Environment
-      *interface; // What sees only the exports, once wanted. An interface's is itself.
-  struct Environment *next; // In the list of all,
+      *interface;            // What sees only the exports, once wanted. An interface's is itself.
+  struct Environment *next;  // In the list of all,
   struct Environment **link; // where this points to it.
 } Environment;
 

@@ -1,9 +1,9 @@
 // The reader's tokens. Source text and the `read` procedure share one lexer, which works on a port.
 #pragma once
 
+#include "vm/base/memory.h"
+#include "vm/base/position.h"
 #include "vm/builtins/port.h"
-#include "vm/front/position.h"
-#include "vm/object/memory.h"
 
 typedef enum TokenKind {
   TOKEN_END,

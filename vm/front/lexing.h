@@ -1,7 +1,7 @@
 // What the lexer's two files share: taking characters, and keeping them as the token's text.
 #pragma once
 
-#include "vm/builtins/unicode.h"
+#include "vm/base/unicode.h"
 #include "vm/front/lexer.h"
 #include "vm/object/make.h"
 

@@ -1,7 +1,7 @@
 // Source text and file names, made harmless to a terminal.
 #pragma once
 
-#include "vm/front/position.h"
+#include "vm/base/position.h"
 #include "vm/vm.h"
 
 // A space for a tab, a vertical tab or a form feed; U+FFFD for another character that would act on

@@ -5,7 +5,7 @@
 // collects.
 #pragma once
 
-#include "vm/front/position.h"
+#include "vm/base/position.h"
 #include "vm/vm.h"
 
 void sources_create(Vm *vm);

@@ -1,8 +1,8 @@
 // Between syntax objects and plain data.
 #include "vm/front/syntax.h"
 
+#include "vm/base/memory.h"
 #include "vm/exec/error.h"
-#include "vm/object/memory.h"
 
 static bool is_compound(Value value) {
   return is_pair(value) || is_vector(value);

@@ -7,7 +7,7 @@
 // Nothing here collects, and the depth of the data does not touch the C stack.
 #pragma once
 
-#include "vm/front/position.h"
+#include "vm/base/position.h"
 #include "vm/object/make.h"
 
 typedef struct Syntax {

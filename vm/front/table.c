@@ -1,8 +1,8 @@
 // Open addressing with linear probing. The capacity is a power of two, and at most half is used.
 #include "vm/front/table.h"
 
+#include "vm/base/memory.h"
 #include "vm/object/heap.h"
-#include "vm/object/memory.h"
 
 enum {
   FIRST_CAPACITY = 16

@@ -2,7 +2,7 @@
 #include "vm/jit/arena.h"
 
 #include "vm/base/assert.h"
-#include "vm/builtins/quiet_write.h"
+#include "vm/base/quiet_write.h"
 
 #include <errno.h>
 #include <sys/mman.h>

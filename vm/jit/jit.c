@@ -1,10 +1,10 @@
 // When to compile, and going in and out of native code.
+#include "vm/base/clock.h"
+#include "vm/base/quiet_write.h"
 #include "vm/builtins/builtin.h"
-#include "vm/builtins/quiet_write.h"
 #include "vm/exec/continuation.h"
 #include "vm/jit/target.h"
 #include "vm/jit/verify.h"
-#include "vm/object/clock.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>

@@ -5,11 +5,11 @@
 // Large objects and symbols are marked instead; see large.h and symbol.h.
 #include "vm/object/collector.h"
 
+#include "vm/base/clock.h"
 #include "vm/exec/native.h"
 #include "vm/exec/registry.h"
 #include "vm/exec/sample.h"
 #include "vm/exec/stack.h"
-#include "vm/object/clock.h"
 #include "vm/object/spaces.h"
 #include "vm/object/symbol.h"
 

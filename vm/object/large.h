@@ -4,8 +4,8 @@
 // the next minor one, so that it too can be filled in without a barrier.
 #pragma once
 
+#include "vm/base/memory.h"
 #include "vm/object/collector.h"
-#include "vm/object/memory.h"
 
 typedef struct LargeObject {
   uintptr_t start;

@@ -1,7 +1,7 @@
 // When to collect above a shelter, and keeping the remembered set right around it.
 #include "vm/object/shelter.h"
 
-#include "vm/object/order.h"
+#include "vm/base/order.h"
 
 enum {
   FIRST_DUE_BYTES = NURSERY_BYTES / 2,

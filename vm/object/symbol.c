@@ -1,9 +1,9 @@
 // Interning, in an open-addressed table that is at most half full.
 #include "vm/object/symbol.h"
 
+#include "vm/base/memory.h"
 #include "vm/object/fixed.h"
 #include "vm/object/make.h"
-#include "vm/object/memory.h"
 
 enum {
   INITIAL_CAPACITY = 4096

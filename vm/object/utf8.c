@@ -1,5 +1,5 @@
 // Strings to and from UTF-8; see make.h.
-#include "vm/builtins/unicode.h"
+#include "vm/base/unicode.h"
 #include "vm/object/make.h"
 
 // There are no more characters than bytes, and the collector minds only the header.

@@ -2,7 +2,7 @@
 #include "tests/fuzz/mutators/mutators.h"
 
 #include "tests/fuzz/fuzz.h"
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 
 size_t choose(Mutant *mutant, size_t count) {
   return (size_t)rand_r(&mutant->seed) % count;

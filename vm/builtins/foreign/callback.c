@@ -2,12 +2,12 @@
 //
 // Each activation is a nested run, in which all that can raise takes place: converting the
 // arguments, the procedure, and converting its result. call.h says what follows if that fails.
+#include "vm/base/quiet_write.h"
 #include "vm/builtins/foreign/call.h"
 #include "vm/builtins/foreign/pointer.h"
 #include "vm/builtins/foreign/state.h"
 #include "vm/builtins/foreign/type.h"
 #include "vm/builtins/port.h"
-#include "vm/builtins/quiet_write.h"
 #include "vm/exec/sample.h"
 #include "vm/front/front.h"
 #include "vm/object/scratch_text.h"

@@ -5,7 +5,7 @@
 // value can still be used to clean up afterwards; see run_finalizers(). Nothing here collects.
 #pragma once
 
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 #include "vm/vm.h"
 
 typedef uintptr_t Handle; // Never zero.

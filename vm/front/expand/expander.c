@@ -1,6 +1,7 @@
 // The expander's main loop: macro uses, special forms, variables and calls; and its limits.
 #include "vm/front/expand/expander.h"
 
+#include "vm/base/c_stack.h"
 #include "vm/builtins/nearest.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/error.h"
@@ -12,7 +13,6 @@
 #include "vm/front/module.h"
 #include "vm/front/spelling.h"
 #include "vm/front/system.h"
-#include "vm/object/c_stack.h"
 #include "vm/object/scratch_text.h"
 
 #include <stdarg.h>

@@ -1,5 +1,5 @@
 // The place to which fatal() jumps is the thread's, since the C heap's callers name no VM.
-#include "vm/object/fatal.h"
+#include "vm/base/fatal.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

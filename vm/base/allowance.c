@@ -1,5 +1,5 @@
 // Reading the limits that getrlimit(2), proc(5) and cgroups(7) describe.
-#include "vm/object/allowance.h"
+#include "vm/base/allowance.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -75,10 +75,11 @@ static size_t cgroup_limit(const char *root) {
   while (fgets(line, sizeof line, groups)) {
     char *version_1 = strstr(line, controller);
     if (strncmp(line, unified, strlen(unified)) == 0)
-      limit = smaller(limit, group_limit(root, "/sys/fs/cgroup", line + strlen(unified), "memory.max"));
+      limit =
+          smaller(limit, group_limit(root, "/sys/fs/cgroup", line + strlen(unified), "memory.max"));
     else if (version_1)
-      limit = smaller(limit, group_limit(root, "/sys/fs/cgroup/memory", version_1 + strlen(controller),
-                                         "memory.limit_in_bytes"));
+      limit = smaller(limit, group_limit(root, "/sys/fs/cgroup/memory",
+                                         version_1 + strlen(controller), "memory.limit_in_bytes"));
   }
   fclose(groups);
   return limit;

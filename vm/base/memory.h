@@ -1,7 +1,7 @@
 // The C heap, for the VM's own tables. Running out of it is fatal; see fatal.h.
 #pragma once
 
-#include "vm/object/fatal.h"
+#include "vm/base/fatal.h"
 
 #include <stddef.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // A thread's bounds are asked for once, since for the main thread that means reading a file.
-#include "vm/object/c_stack.h"
+#include "vm/base/c_stack.h"
 
 #include <pthread.h>
 #include <stdint.h>

@@ -1,8 +1,8 @@
 // Both signals go to the thread that writes, which blocks them and then takes the one that it
 // caused.
-#include "vm/builtins/quiet_write.h"
+#include "vm/base/quiet_write.h"
 
-#include "vm/object/fatal.h"
+#include "vm/base/fatal.h"
 
 #include <errno.h>
 #include <limits.h>

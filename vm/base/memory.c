@@ -1,5 +1,5 @@
 // The C heap, for the VM's own tables.
-#include "vm/object/memory.h"
+#include "vm/base/memory.h"
 
 #include "vm/object/heap.h"
 
