@@ -2,7 +2,7 @@
 // any code drops it whole, since building it again costs less than that collection did.
 #include "hooks/code_index.h"
 
-#include "vm/front/table.h"
+#include "vm/object/table.h"
 
 typedef ARRAY(Code *) Namesakes;
 

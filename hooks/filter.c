@@ -10,8 +10,8 @@
 #include "vm/exec/opcodes.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
-#include "vm/front/table.h"
 #include "vm/object/scratch_text.h"
+#include "vm/object/table.h"
 
 enum {
   SHOWN_COLUMNS = 60,
@@ -181,8 +181,8 @@ static Name *find_name(Vm *vm, Value symbol) {
   if (name)
     return name;
   name = must_allocate(sizeof *name);
-  *name =
-      (Name){pin_symbol(symbol), VALUE_FALSE, strchr(symbol_name(symbol), '/') != NULL, .next = names->first};
+  *name = (Name){pin_symbol(symbol), VALUE_FALSE, strchr(symbol_name(symbol), '/') != NULL,
+                 .next = names->first};
   names->first = name;
   table_set(&names->by_symbol, symbol, name);
   heap_add_root(vm, &name->procedure);

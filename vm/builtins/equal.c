@@ -7,8 +7,8 @@
 // objects, so the walk ends, and small trees never leave the first quick phase.
 #include "vm/builtins/equal.h"
 
-#include "vm/builtins/address_table.h"
 #include "vm/builtins/builtin.h"
+#include "vm/object/address_table.h"
 
 enum {
   FIRST_QUICK_FIELDS = 20000,

@@ -5,8 +5,8 @@
 #include "vm/builtins/lasting_hash.h"
 
 #include "vm/base/assert.h"
-#include "vm/builtins/address_table.h"
 #include "vm/builtins/hash_table.h"
+#include "vm/object/address_table.h"
 
 enum {
   MOST_CIRCULAR_PARTS = 2048

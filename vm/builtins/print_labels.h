@@ -1,7 +1,7 @@
 // Finding the objects that the printer must label, as in #0=(a . #0#).
 #pragma once
 
-#include "vm/builtins/address_table.h"
+#include "vm/object/address_table.h"
 #include "vm/object/layout.h"
 
 // What the table holds for an object. The printer adds a label's number to LABEL_NUMBERED.

@@ -12,7 +12,7 @@
 #include "vm/exec/code.h"
 #include "vm/exec/global.h"
 #include "vm/front/source.h"
-#include "vm/front/table.h"
+#include "vm/object/table.h"
 
 typedef enum BindingKind {
   BINDING_UNDECLARED, // Mentioned, but not yet defined or imported.

@@ -7,7 +7,7 @@
 
 #include "vm/builtins/builtin.h"
 #include "vm/front/lexer.h"
-#include "vm/front/table.h"
+#include "vm/object/table.h"
 
 #include <inttypes.h>
 

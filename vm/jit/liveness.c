@@ -2,8 +2,8 @@
 #include "vm/exec/disassemble.h"
 #include "vm/exec/probe.h"
 #include "vm/jit/builder.h"
-#include "vm/front/table.h"
 #include "vm/jit/unit.h"
+#include "vm/object/table.h"
 
 static bool falls_through(Word opcode) {
   return opcode != OP_JUMP && opcode != OP_RETURN;

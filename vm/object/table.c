@@ -1,5 +1,5 @@
 // Open addressing with linear probing. The capacity is a power of two, and at most half is used.
-#include "vm/front/table.h"
+#include "vm/object/table.h"
 
 #include "vm/base/memory.h"
 #include "vm/object/heap.h"

@@ -1,5 +1,5 @@
 // Open addressing with linear probing; a table is at most half full.
-#include "vm/builtins/address_table.h"
+#include "vm/object/address_table.h"
 
 #include "vm/object/heap.h"
 
