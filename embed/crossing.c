@@ -6,7 +6,7 @@
 #include "profiler/clock.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/sample.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 

@@ -1,6 +1,6 @@
 // Evaluating text and files, calling procedures, and top-level variables.
 #include "embed/guest.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 #include "vm/front/reader.h"
 

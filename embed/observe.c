@@ -3,7 +3,7 @@
 #include "embed/guest.h"
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 #include "vm/front/reader.h"
 

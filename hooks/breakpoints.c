@@ -11,7 +11,7 @@
 #include "hooks/registry.h"
 #include "hooks/stop_points.h"
 #include "hooks/traps.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/disassemble.h"
 #include "vm/exec/error.h"
 #include "vm/exec/frame.h"

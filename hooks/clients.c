@@ -8,8 +8,8 @@
 #include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/sample.h"
-#include "vm/front/printable.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/printable.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/heap.h"
 
 static void destroy_registry(Vm *vm, void *state) {

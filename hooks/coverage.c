@@ -3,7 +3,7 @@
 #include "hooks/coverage_findings.h"
 #include "hooks/coverage_plan.h"
 #include "hooks/hooks.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/heap.h"
 #include "vm/object/make.h"
 

@@ -1,7 +1,7 @@
 // (system vm coverage), with hooks/scheme/system_vm.sld. As in Guile, its lines count from 0.
 #include "hooks/coverage_report.h"
-#include "vm/builtins/builtin.h"
-#include "vm/front/source.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/source/source.h"
 #include "vm/front/syntax.h"
 
 static const CoverageData *data_argument(Vm *vm, const Value *argv) {

@@ -1,7 +1,7 @@
 // Coverage in lcov's tracefile format.
 #include "hooks/coverage_report.h"
 #include "vm/exec/error.h"
-#include "vm/front/printable.h"
+#include "vm/exec/source/printable.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 

@@ -1,8 +1,8 @@
 // Coverage for people: as a table, and as annotated source.
 #include "hooks/coverage_report.h"
 
-#include "vm/front/printable.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/printable.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/scratch_text.h"
 
 #include <inttypes.h>

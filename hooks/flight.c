@@ -6,7 +6,7 @@
 // alive.
 #include "hooks/flight.h"
 
-#include "vm/exec/fork.h"
+#include "vm/exec/process/fork.h"
 #include "vm/object/make.h"
 
 enum {

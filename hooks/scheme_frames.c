@@ -5,7 +5,7 @@
 #include "hooks/scheme_frames.h"
 
 #include "hooks/shown_frame.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"

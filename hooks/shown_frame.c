@@ -1,9 +1,9 @@
 // Choosing the frames that users see, and finding their variables.
 #include "hooks/shown_frame.h"
 
+#include "vm/exec/code_registry.h"
 #include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
-#include "vm/exec/registry.h"
 #include "vm/front/front.h"
 #include "vm/object/make.h"
 

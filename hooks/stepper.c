@@ -9,7 +9,7 @@
 #include "hooks/stop_points.h"
 #include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 
 // A call that has yet to return. Code is known by its serial, since a jump may let it be freed.
 typedef struct Awaited {

@@ -3,7 +3,7 @@
 
 #include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 
 // A walk through a clause. Whether an instruction is a stop point depends on those before it.
 typedef struct Scan {

@@ -1,8 +1,8 @@
 // (sonde trace), with hooks/scheme/trace.scm.
 #include "hooks/flight.h"
 #include "hooks/traps.h"
-#include "vm/builtins/builtin.h"
 #include "vm/builtins/port.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
 

@@ -1,6 +1,6 @@
 // Trace lines as Scheme data: (KIND DEPTH DETAIL ...).
 #include "hooks/trace_line.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/make.h"
 
 static const char *const kind_names[] = {

@@ -6,8 +6,8 @@
 #include "hooks/trace_line.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/disassemble.h"
-#include "vm/front/printable.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/printable.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/heap.h"
 
 #include <unistr.h>

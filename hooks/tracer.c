@@ -8,7 +8,7 @@
 #include "hooks/flight.h"
 #include "hooks/trace_selection.h"
 #include "vm/exec/disassemble.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/make.h"
 
 // HookFrame.state. A tail call may change any of it.

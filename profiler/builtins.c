@@ -4,9 +4,9 @@
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
 #include "profiler/viewer/page.h"
-#include "vm/builtins/builtin.h"
 #include "vm/builtins/output_file.h"
 #include "vm/builtins/port.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 
 static ReportSettings settings_argument(Vm *vm, size_t count, const Value *arguments) {

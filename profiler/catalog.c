@@ -6,7 +6,7 @@
 #include "vm/exec/disassemble.h"
 #include "vm/exec/global.h"
 #include "vm/exec/opcodes.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 
 #include <unistr.h>
 

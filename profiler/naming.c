@@ -1,8 +1,8 @@
 // Which code users see, and under what name.
 #include "profiler/naming.h"
 
+#include "vm/exec/source/source.h"
 #include "vm/front/front.h"
-#include "vm/front/source.h"
 
 // Inner lambdas of a built-in are part of it, and a built-in whose name starts with % is private.
 static Code *public_builtin(Code *code) {

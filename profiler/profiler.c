@@ -5,7 +5,7 @@
 #include "hooks/registry.h"
 #include "profiler/recording/take.h"
 #include "profiler/views/view.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/error.h"
 #include "vm/exec/sample.h"
 #include "vm/front/front.h"

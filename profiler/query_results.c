@@ -2,8 +2,8 @@
 
 #include "profiler/profiler.h"
 #include "profiler/query/query.h"
-#include "vm/builtins/builtin.h"
-#include "vm/front/source.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/source/source.h"
 #include "vm/front/syntax.h"
 
 static Value cell_value(Vm *vm, const Field *column, Cell cell, const Value *chains) {

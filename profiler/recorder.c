@@ -9,7 +9,7 @@
 #include "profiler/thinning.h"
 #include "profiler/ticks.h"
 #include "vm/base/quiet_write.h"
-#include "vm/exec/fork.h"
+#include "vm/exec/process/fork.h"
 
 #include <errno.h>
 

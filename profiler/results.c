@@ -3,7 +3,7 @@
 #include "profiler/profiler.h"
 #include "profiler/views/bottom_up.h"
 #include "profiler/views/code_sums.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/syntax.h"
 
 // What the options after the first argument select.

@@ -1,7 +1,7 @@
 // The built-ins that `with-zone` expands into.
 #include "profiler/zones.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 
 // What zones are bound under, in place of a parameter object.
 #define ZONE_KEY VALUE_UNSPECIFIED

@@ -5,7 +5,7 @@
 #include "repl/session.h"
 #include "repl/text.h"
 #include "vm/builtins/print.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 

@@ -12,8 +12,8 @@
 #include "vm/exec/disassemble.h"
 #include "vm/exec/error.h"
 #include "vm/exec/native.h"
+#include "vm/exec/source/printable.h"
 #include "vm/front/front.h"
-#include "vm/front/printable.h"
 #include "vm/object/make.h"
 
 // A circular value stays on one line, where its labels can be shown.

@@ -3,7 +3,7 @@
 #include "repl/command.h"
 #include "repl/meter.h"
 #include "repl/text.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 
 #include <inttypes.h>
 

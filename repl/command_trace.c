@@ -5,8 +5,8 @@
 #include "profiler/recording/trace_take.h"
 #include "repl/option.h"
 #include "repl/recording.h"
-#include "vm/builtins/builtin.h"
 #include "vm/builtins/print.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/syntax.h"
 
 enum {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "repl/brackets.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 
 typedef struct Input {
   bool interactive;

@@ -11,8 +11,8 @@
 #include "vm/base/clock.h"
 #include "vm/base/timer.h"
 #include "vm/builtins/port.h"
-#include "vm/exec/fork.h"
-#include "vm/exec/halt.h"
+#include "vm/exec/process/fork.h"
+#include "vm/exec/process/halt.h"
 
 #include <errno.h>
 #include <signal.h>

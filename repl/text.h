@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vm/builtins/terminal.h"
-#include "vm/front/printable.h"
+#include "vm/exec/source/printable.h"
 
 #include <stdio.h>
 

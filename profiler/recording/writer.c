@@ -5,9 +5,9 @@
 #include "vm/base/quiet_write.h"
 #include "vm/builtins/output_file.h"
 #include "vm/exec/error.h"
-#include "vm/exec/fork.h"
+#include "vm/exec/process/fork.h"
 #include "vm/exec/run.h"
-#include "vm/front/printable.h"
+#include "vm/exec/source/printable.h"
 #include "vm/object/heap.h"
 
 #include <errno.h>

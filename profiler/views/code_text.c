@@ -3,7 +3,7 @@
 #include "profiler/views/code_text.h"
 
 #include "profiler/views/view.h"
-#include "vm/front/printable.h"
+#include "vm/exec/source/printable.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 

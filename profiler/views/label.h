@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profiler/profile.h"
-#include "vm/front/printable.h"
+#include "vm/exec/source/printable.h"
 
 typedef struct Label {
   const char *text;

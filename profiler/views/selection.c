@@ -3,7 +3,7 @@
 #include "profiler/views/selection.h"
 
 #include "profiler/naming.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/heap.h"
 
 bool path_ends_with(const char *path, const char *end) {

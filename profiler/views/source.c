@@ -4,7 +4,7 @@
 
 #include "profiler/views/sums.h"
 #include "profiler/views/view.h"
-#include "vm/front/printable.h"
+#include "vm/exec/source/printable.h"
 #include "vm/object/heap.h"
 
 typedef struct Annotation {

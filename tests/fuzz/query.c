@@ -3,7 +3,7 @@
 #include "profiler/recording/recording.h"
 #include "tests/fuzz/answers.h"
 #include "tests/fuzz/fuzz.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 
 #include <jansson.h>
 

@@ -1,8 +1,8 @@
 // The listings that a catalog fills, with no sampler: so nothing here is left to chance.
 
 #include "profiler/catalog.h"
+#include "vm/exec/source/source.h"
 #include "vm/front/front.h"
-#include "vm/front/source.h"
 #include "vm/object/make.h"
 
 #include <setjmp.h>

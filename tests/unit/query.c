@@ -3,7 +3,7 @@
 
 #include "profiler/query/query.h"
 #include "vm/builtins/print.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 
 static Query parse(Vm *vm, const char *text) {
   SourceId source = source_create(vm, "query");

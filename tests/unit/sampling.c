@@ -1,7 +1,7 @@
 // The tick buffer and the VM's side of sampling. Ticks are given by hand, so every count is exact.
 
 #include "profiler/ticks.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 
 #include <setjmp.h>

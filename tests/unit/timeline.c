@@ -4,7 +4,7 @@
 #include "profiler/recorder.h"
 #include "profiler/thinning.h"
 #include "profiler/views/sums.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 
 #include <setjmp.h>

@@ -3,7 +3,7 @@
 #include "vm/builtins/sequence.h"
 #include "vm/builtins/text_arguments.h"
 #include "vm/exec/frame.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/scratch_text.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // Applying procedures, multiple values, and the dynamic state that control.scm builds on.
-#include "vm/builtins/builtin.h"
 #include "vm/builtins/foreign/call.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/values.h"
 
 BUILTIN(is_procedure, "procedure?", 1, 1, "object", "Whether it can be called.") {

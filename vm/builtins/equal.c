@@ -7,7 +7,7 @@
 // objects, so the walk ends, and small trees never leave the first quick phase.
 #include "vm/builtins/equal.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/object/address_table.h"
 
 enum {

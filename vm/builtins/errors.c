@@ -1,7 +1,7 @@
 // Raising from Scheme, and error objects.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/driver.h"
 #include "vm/exec/probe.h"
-#include "vm/exec/step.h"
 
 BUILTIN(raise, "raise", 1, 1, "object", "Calls the exception handler, which must not return.") {
   raise_value(vm, argv[0]);

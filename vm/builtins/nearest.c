@@ -2,7 +2,7 @@
 // that turn one into the other, byte by byte.
 #include "vm/builtins/nearest.h"
 
-#include "vm/front/printable.h"
+#include "vm/exec/source/printable.h"
 #include "vm/object/scratch_text.h"
 
 enum {

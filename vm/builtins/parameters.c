@@ -1,7 +1,7 @@
 // Parameter objects. `parameterize` conses onto vm->dynamic.parameters, which continuations keep.
 //
 // A binding is (parameter value . bindings), with the list as it was before the binding was made.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/sample.h"
 #include "vm/front/front.h"
 

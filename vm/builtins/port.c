@@ -4,9 +4,9 @@
 // Every open output port with a descriptor is in one list, so that none is left unflushed at exit.
 #include "vm/builtins/port.h"
 
-#include "vm/builtins/builtin.h"
 #include "vm/builtins/output_file.h"
-#include "vm/exec/fork.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/process/fork.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>

@@ -6,8 +6,8 @@
 #include "vm/builtins/port.h"
 
 #include "vm/base/unicode.h"
-#include "vm/builtins/wait.h"
 #include "vm/exec/error.h"
+#include "vm/exec/process/wait.h"
 #include "vm/object/make.h"
 
 #include <errno.h>

@@ -8,8 +8,8 @@
 #include "vm/base/quiet_write.h"
 #include "vm/base/unicode.h"
 #include "vm/builtins/print.h"
-#include "vm/builtins/wait.h"
 #include "vm/exec/error.h"
+#include "vm/exec/process/wait.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>

@@ -6,7 +6,7 @@
 #include "vm/builtins/number.h"
 #include "vm/builtins/printer.h"
 #include "vm/exec/code.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/front/syntax.h"
 
 #include <strings.h>

@@ -4,7 +4,7 @@
 #include "vm/base/clock.h"
 #include "vm/builtins/port.h"
 #include "vm/builtins/text_arguments.h"
-#include "vm/builtins/wait.h"
+#include "vm/exec/process/wait.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 // What a program can ask about procedures, records and the collector, under Guile's names.
-#include "vm/builtins/records.h"
 #include "vm/builtins/sequence.h"
-#include "vm/exec/registry.h"
+#include "vm/exec/code_registry.h"
+#include "vm/exec/records.h"
 
 static Code *code_argument(Vm *vm, const Value *argv) {
   return procedure_code(procedure_argument(vm, argv, 0));

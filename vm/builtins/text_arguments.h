@@ -1,7 +1,7 @@
 // Argument accessors, as in builtin.h, for text that C is to read and for words from a list.
 #pragma once
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 
 // A string as UTF-8, NUL-terminated and in scratch memory. `length` may be null.
 static inline char *utf8_argument(Vm *vm, const Value *argv, size_t index, size_t *length) {

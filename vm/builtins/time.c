@@ -3,7 +3,7 @@
 #include "vm/builtins/port.h"
 #include "vm/builtins/sequence.h"
 #include "vm/builtins/text_arguments.h"
-#include "vm/builtins/wait.h"
+#include "vm/exec/process/wait.h"
 #include "vm/object/scratch_text.h"
 
 #include <limits.h>

@@ -1,8 +1,8 @@
 // Making, tracing and freeing code.
-#include "vm/exec/registry.h"
+#include "vm/exec/code_registry.h"
 
 #include "vm/base/order.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/native.h"
 
 void registry_create(Vm *vm) {

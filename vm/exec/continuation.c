@@ -1,8 +1,8 @@
 // First-class continuations. Winding calls procedures, so that part is %rewind in control.scm.
 #include "vm/exec/continuation.h"
 
-#include "vm/builtins/builtin.h"
-#include "vm/exec/step.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/driver.h"
 #include "vm/front/front.h"
 
 static Value call_continuation(Vm *vm, size_t argc, Value *argv) {

@@ -3,7 +3,7 @@
 // A slice is a pair: a segment that is linked to nothing, and the depth and data of its frames'
 // marks, oldest first. Slicing and splicing both copy, so a slice keeps none of the frames that
 // were beneath it.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/continuation.h"
 
 typedef struct Extent {

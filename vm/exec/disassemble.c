@@ -4,7 +4,7 @@
 #include "vm/builtins/print.h"
 #include "vm/exec/global.h"
 #include "vm/exec/opcodes.h"
-#include "vm/front/printable.h"
+#include "vm/exec/source/printable.h"
 
 enum {
   CONSTANT_COLUMNS = 40

@@ -1,9 +1,9 @@
 // Making and raising error objects.
 #include "vm/exec/error.h"
 
-#include "vm/builtins/builtin.h"
-#include "vm/exec/step.h"
-#include "vm/front/source.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/driver.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/scratch_text.h"
 #include "vm/object/spaces.h"
 

@@ -3,7 +3,7 @@
 
 #include "vm/exec/continuation.h"
 #include "vm/exec/native.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/make.h"
 
 // Fills in `frame` from its cursor, first moving that past frames that belong to no procedure.

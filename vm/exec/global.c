@@ -1,10 +1,10 @@
 // Top-level variables. Followers are one level deep: a leader never follows.
 #include "vm/exec/global.h"
 
+#include "vm/exec/code_registry.h"
 #include "vm/exec/native.h"
-#include "vm/exec/registry.h"
-#include "vm/object/heap.h"
 #include "vm/object/fixed.h"
+#include "vm/object/heap.h"
 
 Global *global_create(Vm *vm, Value name, Owner *owner) {
   Global *cell = fixed_allocate(vm, sizeof(Global));

@@ -4,12 +4,12 @@
 // The running frame is always the newest on the stack and always holds its pc, so an error, a
 // collection or a sample can come at any instruction. Whatever may run Scheme code or change the
 // stack's base can move the frame, so after that the interpreter starts again from a Step.
-#include "vm/builtins/records.h"
+#include "vm/exec/code_registry.h"
+#include "vm/exec/driver.h"
 #include "vm/exec/native.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/probe.h"
-#include "vm/exec/registry.h"
-#include "vm/exec/step.h"
+#include "vm/exec/records.h"
 
 static inline InstructionInfo *info_at(const InterpretedFrame *frame) {
   return &frame->clause->info[interpreted_pc(frame)];

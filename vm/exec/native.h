@@ -3,9 +3,9 @@
 // Where there is no JIT, or it is off, vm->jit is null, and no unit or native frame ever exists.
 #pragma once
 
+#include "vm/exec/driver.h"
 #include "vm/exec/global.h"
 #include "vm/exec/sample.h"
-#include "vm/exec/step.h"
 
 #include <stdio.h>
 

@@ -1,12 +1,12 @@
 // Patching: what a procedure runs is always its original bytecode, its probes and the present
 // values of the globals that it calls, put together here. Only opcodes change, so a frame can be
 // anywhere in the code when they do.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/code_registry.h"
 #include "vm/exec/disassemble.h"
 #include "vm/exec/native.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/probe.h"
-#include "vm/exec/registry.h"
 
 typedef struct Primitive {
   const char *name;

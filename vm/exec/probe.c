@@ -1,8 +1,8 @@
 // Setting and counting probes, and marking frames.
 #include "vm/exec/probe.h"
 
+#include "vm/exec/code_registry.h"
 #include "vm/exec/native.h"
-#include "vm/exec/registry.h"
 #include "vm/exec/stack.h"
 #include "vm/object/heap.h"
 

@@ -1,10 +1,10 @@
 // Runs: calls from C into Scheme, the loop that drives them, and their safepoints.
-#include "vm/exec/step.h"
+#include "vm/exec/driver.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/continuation.h"
-#include "vm/exec/fork.h"
 #include "vm/exec/native.h"
+#include "vm/exec/process/fork.h"
 #include "vm/exec/sample.h"
 #include "vm/front/front.h"
 #include "vm/object/spaces.h"

@@ -1,7 +1,7 @@
 // From the declarations of `define-library` to steps, and from its export specs to names.
 #include "vm/front/define_library.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/library.h"
 #include "vm/front/steps.h"

@@ -1,7 +1,7 @@
 // What names mean in top-level environments: finding, importing and defining them.
 #include "vm/front/environment.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/expand/forms.h"
 #include "vm/front/system.h"
 

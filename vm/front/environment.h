@@ -11,7 +11,7 @@
 #include "vm/base/memory.h"
 #include "vm/exec/code.h"
 #include "vm/exec/global.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/table.h"
 
 typedef enum BindingKind {

@@ -1,5 +1,5 @@
 // Making, tracing and freeing environments, exports and bindings.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/environment.h"
 
 // Bindings.

@@ -1,7 +1,7 @@
 // The ways into the front end: from C, and from Scheme by `eval` and `load`.
 #include "vm/front/front.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/features.h"

@@ -9,7 +9,7 @@
 
 #include "vm/exec/global.h"
 #include "vm/exec/run.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 
 void front_create(Vm *vm);
 void front_destroy(Vm *vm);

@@ -2,7 +2,7 @@
 #include "vm/front/landmarks.h"
 
 #include "vm/exec/frame.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 
 Surroundings outermost_surroundings(Vm *vm, const Ast *lambda) {
   bool is_users = position_is_user(vm, lambda->position);

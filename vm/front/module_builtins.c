@@ -1,5 +1,5 @@
 // Modules as values: each is its environment, which `eval` also takes.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
 #include "vm/front/module.h"
 

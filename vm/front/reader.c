@@ -5,7 +5,7 @@
 // does; the slots that hold such boxes are filled in at the end.
 #include "vm/front/reader.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/lexer.h"
 #include "vm/object/table.h"
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "vm/builtins/port.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/front/syntax.h"
 
 // The next form of a source, as a syntax object; VALUE_EOF if only blanks and comments are left.

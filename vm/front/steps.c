@@ -1,7 +1,7 @@
 // Taking top-level steps. Each function here returns the list of steps that are left.
 #include "vm/front/steps.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/values.h"
 #include "vm/front/define_library.h"
 #include "vm/front/expand/body.h"
@@ -14,7 +14,9 @@
 
 Value make_step(Vm *vm, StepKind kind, Environment *environment, Value operand, Value detail) {
   Step *step = allocate_object(vm, TYPE_SYNTAX, FIELD_COUNT(Step));
-  *step = (Step){step->header, make_fixnum(kind), environment, environment_to_value(environment), operand, detail};
+  *step = (Step){step->header, make_fixnum(kind),
+                 environment,  environment_to_value(environment),
+                 operand,      detail};
   return tag_object(step);
 }
 

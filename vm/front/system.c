@@ -4,7 +4,7 @@
 // needs is, and the next load takes up whatever is left.
 #include "vm/front/system.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/run.h"
 #include "vm/front/embedded.h"
 #include "vm/front/expand/body.h"
@@ -80,8 +80,9 @@ static void index_form(Vm *vm, const char *text, Cursor cursor) {
                    variable ? BINDING_VARIABLE : BINDING_MACRO,
                    (SystemDefinition){.cursor = cursor});
   else if (library)
-    ARRAY_PUSH(vm->front->loader->libraries,
-               (BuiltinLibrary){pin_symbol(intern(vm, library, strcspn(library, ")") + 1)), cursor});
+    ARRAY_PUSH(
+        vm->front->loader->libraries,
+        (BuiltinLibrary){pin_symbol(intern(vm, library, strcspn(library, ")") + 1)), cursor});
   else
     fatal("%s: expected define, define-syntax or define-library",
           position_text(vm, cursor_position(&cursor)));

@@ -2,7 +2,7 @@
 // The child of a fork gets a copy of its own, at the same addresses.
 #pragma once
 
-#include "vm/exec/fork.h"
+#include "vm/exec/process/fork.h"
 #include "vm/exec/stack.h"
 
 enum {

@@ -2,9 +2,9 @@
 //
 // An inlined procedure keeps its identity. Its nodes carry their origin, its frame states hold a
 // frame for it just where the interpreter would have one, and a probe on it retires the unit.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/code_registry.h"
 #include "vm/exec/probe.h"
-#include "vm/exec/registry.h"
 #include "vm/jit/flow.h"
 #include "vm/jit/unit.h"
 

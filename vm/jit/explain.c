@@ -1,6 +1,6 @@
 // What `,jit` shows: the units, and for one procedure its history, contour, exits, IR and code.
-#include "vm/front/printable.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/printable.h"
+#include "vm/exec/source/source.h"
 #include "vm/jit/unit.h"
 #include "vm/object/scratch_text.h"
 

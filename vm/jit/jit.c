@@ -1,7 +1,7 @@
 // When to compile, and going in and out of native code.
 #include "vm/base/clock.h"
 #include "vm/base/quiet_write.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/continuation.h"
 #include "vm/jit/target.h"
 #include "vm/jit/verify.h"

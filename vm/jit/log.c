@@ -4,8 +4,8 @@
 #include "vm/builtins/print.h"
 #include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
-#include "vm/front/printable.h"
-#include "vm/front/source.h"
+#include "vm/exec/source/printable.h"
+#include "vm/exec/source/source.h"
 #include "vm/jit/unit.h"
 #include "vm/object/scratch_text.h"
 

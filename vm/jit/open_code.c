@@ -1,6 +1,6 @@
 // The built-ins on data that native code does in place. Each checks all that the C function does,
 // and leaves the reporting of any error to the interpreter.
-#include "vm/builtins/records.h"
+#include "vm/exec/records.h"
 #include "vm/jit/builder.h"
 
 enum {

@@ -6,8 +6,8 @@
 #include "vm/object/collector.h"
 
 #include "vm/base/clock.h"
+#include "vm/exec/code_registry.h"
 #include "vm/exec/native.h"
-#include "vm/exec/registry.h"
 #include "vm/exec/sample.h"
 #include "vm/exec/stack.h"
 #include "vm/object/spaces.h"

@@ -1,7 +1,7 @@
 // Pointers to C's memory, as Scheme values. Nothing here collects.
 #pragma once
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 
 // `owner` is the bytevector that the address is in, the symbol that it was looked up by, a box of
 // the object that it stands for, or #f. Every null pointer is the same object.

@@ -1,5 +1,5 @@
 // The `let` family, `do`, `while` and `parameterize`, and the forms that receive several values.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/tree.h"

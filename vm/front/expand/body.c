@@ -1,8 +1,8 @@
 // Bodies, definitions and procedures, and the forms that bind macros.
 #include "vm/front/expand/body.h"
 
-#include "vm/builtins/builtin.h"
 #include "vm/builtins/print.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/error.h"
 #include "vm/front/expand/rules.h"
 #include "vm/front/expand/scope.h"

@@ -1,7 +1,7 @@
 // `cond-expand`, `features`, `include` and `current-filename`.
 #include "vm/front/expand/features.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/expand/forms.h"
 #include "vm/front/expand/tree.h"
 #include "vm/front/library.h"

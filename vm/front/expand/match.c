@@ -1,6 +1,6 @@
 // The clauses of `match`, and what its patterns call at run time. The rest of (ice-9 match) is
 // macros over the two forms here.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/match_pattern.h"
 #include "vm/front/expand/scope.h"

@@ -2,7 +2,7 @@
 //
 // Such a procedure takes what follows its required arguments as a list, and begins by taking that
 // apart. So it stays one procedure, with one call for each that the user wrote.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/scope.h"

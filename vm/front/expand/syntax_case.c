@@ -1,6 +1,6 @@
 // `syntax-case`, `syntax` and `quasisyntax`. They compile patterns and templates as `syntax-rules`
 // does, and become calls that match and fill those at run time.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/front/expand/forms.h"
 #include "vm/front/expand/rules.h"
 #include "vm/front/expand/transformer.h"

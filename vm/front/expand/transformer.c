@@ -1,14 +1,14 @@
 // Calling transformers, and the procedures that they use on syntax.
 #include "vm/front/expand/transformer.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/builtins/hash_table.h"
 #include "vm/builtins/print.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/stage.h"
 #include "vm/front/module.h"
 #include "vm/object/scratch_text.h"
-#include "vm/builtins/hash_table.h"
 
 Value apply_transformer(Expander *expander, Value transformer, Value syntax) {
   const size_t bytes_in_call = 1024;
@@ -108,8 +108,8 @@ static Value wrap_value(const Wrapper *wrapper, Value value, Position position) 
   if (is_syntax(value))
     return value;
   Value origin = find_origin(wrapper->transformation, value);
-  Value syntax =
-      make_syntax(vm, value, origin != VALUE_FALSE ? (Position)fixnum_value(cdr(origin)) : position);
+  Value syntax = make_syntax(
+      vm, value, origin != VALUE_FALSE ? (Position)fixnum_value(cdr(origin)) : position);
   if (is_symbol(value))
     as_syntax(syntax)->name = name_beside(vm, wrapper->context, value);
   else if (is_pair(value))

@@ -4,7 +4,7 @@
 // stack, and sets vm->sp before it leaves that, so a sample can be taken at any instruction.
 #include "vm/jit/x64/stubs.h"
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/jit/target.h"
 #include "vm/jit/x64/lower.h"
 #include "vm/object/spaces.h"

@@ -3,8 +3,8 @@
 // Each does just what stack.c and continuation.c do, and leaves every other case to them: it
 // changes nothing until it knows that it can finish.
 #include "vm/exec/continuation.h"
+#include "vm/exec/driver.h"
 #include "vm/exec/sample.h"
-#include "vm/exec/step.h"
 #include "vm/jit/x64/stubs.h"
 
 enum {

@@ -1,6 +1,6 @@
 // The waits, and the notices that the sample listener gets of them. Each signal ends the system
 // call, so that the listener can drain its ticks while the wait goes on.
-#include "vm/builtins/wait.h"
+#include "vm/exec/process/wait.h"
 
 #include "vm/base/clock.h"
 #include "vm/exec/sample.h"

@@ -2,7 +2,7 @@
 // that it has its name in errors and traces, and a closure that the JIT can read.
 #pragma once
 
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 
 // Free variables. The field is a fixnum index, or for a constructor a vector of them.
 enum {

@@ -1,7 +1,7 @@
 // Source text and file names, made harmless to a terminal.
-#include "vm/front/printable.h"
+#include "vm/exec/source/printable.h"
 
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/heap.h"
 
 #include <unictype.h>

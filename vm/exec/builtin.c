@@ -1,5 +1,5 @@
 // The table of built-ins, and the procedures made from it.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 
 #include <inttypes.h>
 

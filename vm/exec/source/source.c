@@ -1,11 +1,11 @@
 // The registry of source texts. A source's id is its index here plus one.
-#include "vm/front/source.h"
+#include "vm/exec/source/source.h"
 
 #include "vm/base/memory.h"
 #include "vm/base/unicode.h"
 #include "vm/builtins/output_file.h"
 #include "vm/exec/error.h"
-#include "vm/front/encoding.h"
+#include "vm/exec/source/encoding.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 

@@ -1,5 +1,5 @@
 // Record types, and the procedures that work on them.
-#include "vm/builtins/records.h"
+#include "vm/exec/records.h"
 
 static Value own_type(const Vm *vm) {
   return as_closure(vm->procedure)->free[RECORD_PROCEDURE_TYPE];

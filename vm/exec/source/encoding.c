@@ -1,5 +1,5 @@
 // Finding the encoding that a file declares, where Guile looks for it, and converting from that.
-#include "vm/front/encoding.h"
+#include "vm/exec/source/encoding.h"
 
 #include "vm/base/memory.h"
 #include "vm/base/unicode.h"

@@ -1,9 +1,9 @@
 // Halting the program; run.c does the unwinding.
-#include "vm/exec/halt.h"
+#include "vm/exec/process/halt.h"
 
 #include "vm/base/assert.h"
 #include "vm/exec/code.h"
-#include "vm/exec/step.h"
+#include "vm/exec/driver.h"
 
 void halt_request(Vm *vm) {
   vm->is_halting = true;

@@ -1,6 +1,6 @@
 // The process's handlers for fork(), which tell the VMs of the forking thread. The child has no
 // other thread, and so no way to use any other VM.
-#include "vm/exec/fork.h"
+#include "vm/exec/process/fork.h"
 
 #include "vm/base/assert.h"
 #include "vm/base/memory.h"
