@@ -1,8 +1,8 @@
 // Reading Scheme values as the host's data. It is given copies, since objects move.
 #include "embed/guest.h"
 #include "vm/builtins/foreign/pointer.h"
-#include "vm/builtins/number/integer.h"
 #include "vm/builtins/print.h"
+#include "vm/number/integer.h"
 #include "vm/object/scratch_text.h"
 
 static bool is_unspecified(Value value) {

@@ -1,7 +1,7 @@
 // Making Scheme values from the host's data.
 #include "embed/guest.h"
 #include "vm/builtins/foreign/pointer.h"
-#include "vm/builtins/number.h"
+#include "vm/number/number.h"
 #include "vm/object/spaces.h"
 
 typedef struct Making {

@@ -1,6 +1,6 @@
 // Number syntax. An input is a byte that chooses a radix, and then text. What parses must come back
 // the same once it is written, and a decimal that strtod() also reads must have the same value.
-#include "vm/builtins/number.h"
+#include "vm/number/number.h"
 
 #include "tests/fuzz/fuzz.h"
 #include "vm/object/make.h"

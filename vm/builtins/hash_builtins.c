@@ -1,7 +1,7 @@
 // Guile's procedures for hash tables. Those that call procedures are in guile/hash_tables.scm.
-#include "vm/builtins/hash_table.h"
-#include "vm/builtins/lasting_hash.h"
 #include "vm/builtins/sequence.h"
+#include "vm/hash/hash_table.h"
+#include "vm/hash/lasting_hash.h"
 
 enum {
   LARGEST_SIZE_HINT = 1 << 20, // Past this, a table takes room only as it fills.

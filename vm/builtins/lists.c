@@ -1,8 +1,8 @@
 // Pairs and lists. The procedures that call procedures are in vm/scheme/lists.scm.
 //
 // No walk here goes round a circular list for ever: it counts the list first, or carries a Walk.
-#include "vm/builtins/equal.h"
 #include "vm/builtins/sequence.h"
+#include "vm/hash/equal.h"
 
 // Brent's cycle finder: a pair is kept as a landmark each time that the steps have doubled.
 typedef struct Walk {

@@ -1,8 +1,8 @@
 // Packing integers that are larger than a fixnum or a word, and the errors of packing.
 #include "vm/builtins/packing.h"
 
-#include "vm/builtins/number/integer.h"
 #include "vm/exec/error.h"
+#include "vm/number/integer.h"
 
 #include <inttypes.h>
 

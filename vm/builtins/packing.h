@@ -3,7 +3,7 @@
 // The functions are inline so that a constant Packing reduces each to a load or a store.
 #pragma once
 
-#include "vm/builtins/number.h"
+#include "vm/number/number.h"
 #include "vm/object/make.h"
 
 #include <endian.h>

@@ -1,8 +1,8 @@
 // What the procedures on vectors, strings and bytevectors share: indices, ranges and ordering.
 #pragma once
 
-#include "vm/builtins/number.h"
 #include "vm/exec/builtin.h"
+#include "vm/number/number.h"
 
 // The elements from `start` up to, but not including, `start + count`.
 typedef struct Span {

@@ -2,13 +2,13 @@
 #include "vm/front/library.h"
 
 #include "vm/builtins/nearest.h"
-#include "vm/builtins/number.h"
 #include "vm/builtins/output_file.h"
 #include "vm/builtins/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 #include "vm/front/steps.h"
 #include "vm/front/system.h"
+#include "vm/number/number.h"
 #include "vm/object/scratch_text.h"
 
 #include <limits.h>

@@ -3,11 +3,11 @@
 
 #include "vm/builtins/foreign/call.h"
 #include "vm/builtins/foreign/state.h"
-#include "vm/builtins/hash_table.h"
-#include "vm/builtins/lasting_hash.h"
 #include "vm/builtins/packing.h"
 #include "vm/builtins/sequence.h"
 #include "vm/builtins/text_arguments.h"
+#include "vm/hash/hash_table.h"
+#include "vm/hash/lasting_hash.h"
 
 #include <uniconv.h>
 

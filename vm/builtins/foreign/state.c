@@ -2,7 +2,7 @@
 // from the slot's earlier handles.
 #include "vm/builtins/foreign/state.h"
 
-#include "vm/builtins/hash_table.h"
+#include "vm/hash/hash_table.h"
 #include "vm/object/make.h"
 
 enum {

@@ -2,8 +2,8 @@
 #include "vm/builtins/foreign/type.h"
 
 #include "vm/builtins/foreign/pointer.h"
-#include "vm/builtins/number/tower.h"
 #include "vm/builtins/packing.h"
+#include "vm/number/tower.h"
 
 enum {
   VOID_CODE = 0,

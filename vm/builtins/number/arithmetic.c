@@ -1,6 +1,6 @@
 // Built-ins: the four operations, comparison and exactness.
 
-#include "vm/builtins/number/tower.h"
+#include "vm/number/tower.h"
 
 typedef Value Operation(Vm *vm, Value left, Value right);
 

@@ -1,6 +1,6 @@
 // Built-ins: bitwise operations, on exact integers as if in two's complement of endless width.
 
-#include "vm/builtins/number/tower.h"
+#include "vm/number/tower.h"
 
 typedef void WideOperation(mpz_ptr result, mpz_srcptr left, mpz_srcptr right);
 

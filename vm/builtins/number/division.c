@@ -1,8 +1,8 @@
 // Built-ins: integer division, divisors, fractions and rounding. Inexact arguments are made exact
 // and the result inexact again, so that it is rounded only once.
 
-#include "vm/builtins/number/tower.h"
 #include "vm/exec/values.h"
+#include "vm/number/tower.h"
 
 typedef Division Divide(Vm *vm, Value dividend, Value divisor);
 

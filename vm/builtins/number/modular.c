@@ -1,6 +1,6 @@
 // Powers in modular arithmetic, which Guile adds to R7RS.
-#include "vm/builtins/number/integer.h"
 #include "vm/exec/builtin.h"
+#include "vm/number/integer.h"
 
 #include <math.h>
 

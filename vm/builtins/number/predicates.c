@@ -1,6 +1,6 @@
 // Built-ins: the kinds and properties of numbers.
 
-#include "vm/builtins/number/tower.h"
+#include "vm/number/tower.h"
 
 BUILTIN(is_number, "number?", 1, 1, "object", "Whether it is a number.") {
   return make_boolean(is_number(argv[0]));

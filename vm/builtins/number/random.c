@@ -3,7 +3,7 @@
 // It is Blackman and Vigna's xoshiro256**, whose state is four words, not all zero, in a
 // bytevector. It is not for cryptography.
 
-#include "vm/builtins/number/tower.h"
+#include "vm/number/tower.h"
 
 #include <errno.h>
 #include <unistd.h>

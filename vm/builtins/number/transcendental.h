@@ -1,7 +1,7 @@
 // Logarithms, roots and angles that stay accurate for exact numbers outside a double's range.
 #pragma once
 
-#include "vm/builtins/number/tower.h"
+#include "vm/number/tower.h"
 
 // The natural logarithm of a real's absolute value.
 double log_magnitude(Vm *vm, Value real);

@@ -1,8 +1,8 @@
 // `if` and the forms that come down to it, `guard` among them.
-#include "vm/builtins/number.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/tree.h"
+#include "vm/number/number.h"
 
 static Ast *unspecified(Expander *expander, Position position) {
   return constant_tree(expander, VALUE_UNSPECIFIED, position);
@@ -121,9 +121,9 @@ static Ast **expand_guarded_clause(Expander *expander, const Clause *clause, Ast
                        position);
   Ast *calls[2];
   for (size_t i = 0; i < COUNT_OF(calls); i++)
-    calls[i] = SYSTEM_CALL(expander, "%apply-values", position,
-                           expand(expander, clause->body.at[2 * i]),
-                           local_tree(expander, results, position));
+    calls[i] =
+        SYSTEM_CALL(expander, "%apply-values", position, expand(expander, clause->body.at[2 * i]),
+                    local_tree(expander, results, position));
   (*hole)->let.body =
       choice_of(if_tree(expander, calls[0], calls[1], NULL, position), clause->keyword);
   return &(*hole)->let.body->branch.alternative;

@@ -2,11 +2,11 @@
 //
 // A variable that takes the rest of a list shares that list, and a template that ends with such a
 // variable shares it again; so a macro that recurs over its operands copies none of them.
-#include "vm/builtins/equal.h"
 #include "vm/front/expand/forms.h"
 #include "vm/front/expand/rules.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/transformer.h"
+#include "vm/hash/equal.h"
 
 typedef struct Application {
   Expander *expander;

@@ -2,10 +2,10 @@
 // tree that a structure unfolds to. If that tree is finite, each list, vector or record is hashed
 // from the hashes of its parts, which are remembered so that a shared part is walked once. If it is
 // infinite, a fixed number of its parts are hashed, breadth first.
-#include "vm/builtins/lasting_hash.h"
+#include "vm/hash/lasting_hash.h"
 
 #include "vm/base/assert.h"
-#include "vm/builtins/hash_table.h"
+#include "vm/hash/hash_table.h"
 #include "vm/object/address_table.h"
 
 enum {

@@ -6,7 +6,7 @@
 // require_integer_bits() first.
 #pragma once
 
-#include "vm/builtins/number.h"
+#include "vm/number/number.h"
 
 #include <gmp.h>
 

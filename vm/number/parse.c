@@ -4,7 +4,7 @@
 // The whole text is scanned before any value is built, so that a symbol which merely starts like a
 // number costs no arithmetic.
 
-#include "vm/builtins/number/tower.h"
+#include "vm/number/tower.h"
 
 #include <float.h>
 #include <stdio.h>

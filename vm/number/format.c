@@ -1,6 +1,6 @@
 // Writing numbers as text.
 
-#include "vm/builtins/number/tower.h"
+#include "vm/number/tower.h"
 
 #include <float.h>
 

@@ -1,8 +1,8 @@
 // Operations on numbers of any kind, for the numeric built-ins. See also number.h.
 #pragma once
 
-#include "vm/builtins/number/rational.h"
 #include "vm/exec/builtin.h"
+#include "vm/number/rational.h"
 
 #include <complex.h>
 #include <math.h>

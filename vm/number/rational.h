@@ -1,7 +1,7 @@
 // Exact rationals, integers among them, and their conversion to and from doubles.
 #pragma once
 
-#include "vm/builtins/number/integer.h"
+#include "vm/number/integer.h"
 
 static inline Value rational_numerator(Value rational) {
   return is_ratio(rational) ? as_ratio(rational)->numerator : rational;

@@ -1,7 +1,7 @@
 // The equivalence predicates.
 #pragma once
 
-#include "vm/builtins/number.h"
+#include "vm/number/number.h"
 
 static inline bool is_eqv(Value a, Value b) {
   if (a == b)

@@ -4,7 +4,7 @@
 // found by hash-ref.
 #pragma once
 
-#include "vm/builtins/equal.h"
+#include "vm/hash/equal.h"
 
 typedef enum Equivalence {
   BY_EQ,

@@ -2,7 +2,7 @@
 // hash.h they allocate, and take time in proportion to the key's size.
 #pragma once
 
-#include "vm/builtins/hash.h"
+#include "vm/hash/hash.h"
 
 // A fixnum that no other object has. Addresses change, so an object is numbered when first asked.
 Value identity_of(Vm *vm, Value object);

@@ -1,6 +1,6 @@
 // Hashing by contents. A structure is walked in one fixed order for a fixed number of steps, so
 // structures that are `equal?` hash alike even if they share or cycle differently.
-#include "vm/builtins/hash.h"
+#include "vm/hash/hash.h"
 
 #include <math.h>
 #include <stdlib.h>

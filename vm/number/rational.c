@@ -1,7 +1,7 @@
 // Exact rationals. Sums and products cancel common factors before they multiply, which keeps the
 // operands of gcd small (Knuth, The Art of Computer Programming, section 4.5.1).
 
-#include "vm/builtins/number/rational.h"
+#include "vm/number/rational.h"
 
 #include "vm/object/heap.h"
 

@@ -5,7 +5,7 @@
 // careful phase also merges the two objects' classes in a union-find forest, and skips objects that
 // are in one class already; it ends only after a run of merges. There are fewer merges than
 // objects, so the walk ends, and small trees never leave the first quick phase.
-#include "vm/builtins/equal.h"
+#include "vm/hash/equal.h"
 
 #include "vm/exec/builtin.h"
 #include "vm/object/address_table.h"

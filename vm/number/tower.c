@@ -3,7 +3,7 @@
 // A real operand is never widened to a complex one with a zero part, as that would turn an
 // infinite part of the other operand into a NaN and lose the sign of a zero.
 
-#include "vm/builtins/number/tower.h"
+#include "vm/number/tower.h"
 
 #include <float.h>
 

@@ -2,10 +2,10 @@
 //
 // A table has a power of two of entries, and twice as many chains. Its `chains` bytevector holds
 // a Link for each entry, and then the first index of each chain.
-#include "vm/builtins/hash_table.h"
+#include "vm/hash/hash_table.h"
 
-#include "vm/builtins/lasting_hash.h"
 #include "vm/exec/error.h"
+#include "vm/hash/lasting_hash.h"
 #include "vm/object/make.h"
 #include "vm/object/spaces.h"
 

@@ -1,6 +1,6 @@
 // Exact integers. A bignum's object may be longer than the limbs in use; its top limb is not zero.
 
-#include "vm/builtins/number/integer.h"
+#include "vm/number/integer.h"
 
 #include "vm/exec/error.h"
 #include "vm/object/heap.h"

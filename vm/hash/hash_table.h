@@ -12,7 +12,7 @@
 // In a weak table, each weak key or value is wrapped in a Weak. Nothing here collects.
 #pragma once
 
-#include "vm/builtins/hash.h"
+#include "vm/hash/hash.h"
 #include "vm/object/spaces.h"
 
 typedef enum TableFlag {
