@@ -4,9 +4,9 @@
 // wall clock held back, since they would end its system calls early.
 #include "embed/guest.h"
 #include "profiler/clock.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/sample.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/print.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 

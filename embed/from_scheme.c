@@ -1,7 +1,7 @@
 // Reading Scheme values as the host's data. It is given copies, since objects move.
 #include "embed/guest.h"
 #include "vm/builtins/foreign/pointer.h"
-#include "vm/builtins/print.h"
+#include "vm/io/print.h"
 #include "vm/number/integer.h"
 #include "vm/object/scratch_text.h"
 

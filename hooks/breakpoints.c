@@ -12,11 +12,11 @@
 #include "hooks/stop_points.h"
 #include "hooks/traps.h"
 #include "vm/exec/builtin.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/error.h"
 #include "vm/exec/frame.h"
 #include "vm/exec/opcodes.h"
 #include "vm/front/front.h"
+#include "vm/io/disassemble.h"
 #include "vm/object/scratch_text.h"
 
 // The subject of a TRAP_LINE.

@@ -4,12 +4,12 @@
 // each Code, and with no client there is no probe.
 #include "hooks/filter.h"
 #include "hooks/registry.h"
-#include "vm/builtins/print.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/sample.h"
 #include "vm/exec/source/printable.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/disassemble.h"
+#include "vm/io/print.h"
 #include "vm/object/heap.h"
 
 static void destroy_registry(Vm *vm, void *state) {

@@ -2,10 +2,10 @@
 #include "hooks/coverage_findings.h"
 
 #include "vm/base/order.h"
-#include "vm/builtins/output_file.h"
 #include "vm/exec/run.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/reader.h"
+#include "vm/io/output_file.h"
 #include "vm/object/heap.h"
 
 // Sources.

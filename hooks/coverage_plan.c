@@ -3,9 +3,9 @@
 // which a line most often needs anyway.
 #include "hooks/coverage_plan.h"
 
-#include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/probe.h"
+#include "vm/io/disassemble.h"
 
 // A way from one instruction to another that it names, or to the next after a conditional jump.
 typedef struct Edge {

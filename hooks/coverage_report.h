@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hooks/coverage.h"
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 void write_coverage_summary(Vm *vm, Port *port, const CoverageData *data);
 void write_annotated_sources(Vm *vm, Port *port, const CoverageData *data);

@@ -3,15 +3,15 @@
 
 #include "hooks/scope.h"
 #include "vm/base/assert.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/code_registry.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/error.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/source/printable.h"
 #include "vm/front/syntax.h"
 #include "vm/front/within.h"
+#include "vm/io/disassemble.h"
+#include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 
 Value make_criterion(Vm *vm, Value test) {

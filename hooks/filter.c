@@ -3,13 +3,13 @@
 #include "hooks/filter.h"
 
 #include "hooks/registry.h"
-#include "vm/builtins/nearest.h"
-#include "vm/builtins/print.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/error.h"
 #include "vm/exec/opcodes.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
+#include "vm/io/disassemble.h"
+#include "vm/io/nearest.h"
+#include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 #include "vm/object/table.h"
 

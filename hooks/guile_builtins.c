@@ -3,10 +3,10 @@
 #include "hooks/scheme_hooks.h"
 #include "hooks/stop_points.h"
 #include "hooks/traps.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/builtin.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/disassemble.h"
+#include "vm/io/port.h"
 
 CONTROL_BUILTIN(make_trace, "%make-trace", 1, MANY, "prefix [#:option value ...]",
                 "A trace that is not yet running, whose lines start with the symbol's name.") {

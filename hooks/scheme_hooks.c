@@ -3,8 +3,8 @@
 
 #include "hooks/filter.h"
 #include "hooks/scheme_frames.h"
-#include "vm/builtins/options.h"
 #include "vm/exec/builtin.h"
+#include "vm/io/options.h"
 
 static const char *const event_names[] = {
     [HOOK_PUSH_FRAME] = "push-frame",

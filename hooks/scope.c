@@ -1,8 +1,8 @@
 // A copy is (name original . box).
 #include "hooks/scope.h"
 
-#include "vm/builtins/print.h"
 #include "vm/exec/error.h"
+#include "vm/io/print.h"
 #include "vm/object/make.h"
 
 enum {

@@ -2,9 +2,9 @@
 #include "hooks/shown_frame.h"
 
 #include "vm/exec/code_registry.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
 #include "vm/front/front.h"
+#include "vm/io/disassemble.h"
 #include "vm/object/make.h"
 
 // Choosing frames.

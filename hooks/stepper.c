@@ -7,9 +7,9 @@
 
 #include "hooks/hooks.h"
 #include "hooks/stop_points.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/disassemble.h"
 
 // A call that has yet to return. Code is known by its serial, since a jump may let it be freed.
 typedef struct Awaited {

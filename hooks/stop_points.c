@@ -1,9 +1,9 @@
 // Finding stop points in bytecode, and the lines that have them.
 #include "hooks/stop_points.h"
 
-#include "vm/exec/disassemble.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/disassemble.h"
 
 // A walk through a clause. Whether an instruction is a stop point depends on those before it.
 typedef struct Scan {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "hooks/hooks.h"
-#include "vm/builtins/options.h"
+#include "vm/io/options.h"
 
 // Indices of trace_options.
 typedef enum TraceOption {

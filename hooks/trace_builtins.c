@@ -1,10 +1,10 @@
 // (sonde trace), with hooks/scheme/trace.scm.
 #include "hooks/flight.h"
 #include "hooks/traps.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
+#include "vm/io/port.h"
 
 // Calls `runner`, with a trace that is made from the arguments `thunk #:option value ...`.
 static Value run_with_trace(Vm *vm, const char *runner, size_t argc, const Value *argv,

@@ -2,7 +2,7 @@
 #include "hooks/criterion.h"
 #include "hooks/filter.h"
 #include "hooks/trace.h"
-#include "vm/builtins/terminal.h"
+#include "vm/io/terminal.h"
 #include "vm/object/heap.h"
 
 enum {

@@ -1,8 +1,8 @@
 // Where a trace's lines go: to a port, a list, a sink or the flight recorder, up to its limit.
 #include "hooks/flight.h"
 #include "hooks/trace_selection.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/error.h"
+#include "vm/io/port.h"
 #include "vm/object/make.h"
 
 // Ports.

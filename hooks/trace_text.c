@@ -4,10 +4,10 @@
 // is how cut() knows to end the line with an ellipsis; once they have, no more is added. Calls
 // and returns, the bulk of a trace, need no allocation and no printf.
 #include "hooks/trace_line.h"
-#include "vm/builtins/print.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/source/printable.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/disassemble.h"
+#include "vm/io/print.h"
 #include "vm/object/heap.h"
 
 #include <unistr.h>

@@ -7,8 +7,8 @@
 #include "hooks/filter.h"
 #include "hooks/flight.h"
 #include "hooks/trace_selection.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/disassemble.h"
 #include "vm/object/make.h"
 
 // HookFrame.state. A tail call may change any of it.

@@ -5,9 +5,9 @@
 #include "hooks/criterion.h"
 #include "hooks/filter.h"
 #include "hooks/flight.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/source/printable.h"
 #include "vm/front/syntax.h"
+#include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 
 enum {

@@ -4,10 +4,10 @@
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
 #include "profiler/viewer/page.h"
-#include "vm/builtins/output_file.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
+#include "vm/io/output_file.h"
+#include "vm/io/port.h"
 
 static ReportSettings settings_argument(Vm *vm, size_t count, const Value *arguments) {
   OptionValues options = options_from_arguments(vm, REPORT_OPTIONS, count, arguments);

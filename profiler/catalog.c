@@ -3,10 +3,10 @@
 #include "profiler/catalog_native.h"
 
 #include "profiler/naming.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/global.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/disassemble.h"
 
 #include <unistr.h>
 

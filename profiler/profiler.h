@@ -2,8 +2,8 @@
 #pragma once
 
 #include "profiler/views/summary.h"
-#include "vm/builtins/options.h"
 #include "vm/exec/run.h"
+#include "vm/io/options.h"
 
 // The options that shape the run come first in the table. The rest shape only the report, and are a
 // table of their own for a profile that is already made.

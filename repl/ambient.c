@@ -2,8 +2,8 @@
 #include "repl/ambient.h"
 
 #include "repl/recording.h"
-#include "vm/builtins/output_file.h"
-#include "vm/builtins/print.h"
+#include "vm/io/output_file.h"
+#include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>

@@ -4,8 +4,8 @@
 #include "repl/names.h"
 #include "repl/session.h"
 #include "repl/text.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/print.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hooks/shown_frame.h"
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 // Finds a frame by its number, or else the oldest. Returns false if there are none.
 bool find_shown_frame(Vm *vm, Value continuation, size_t number, ShownFrame *shown);

@@ -4,9 +4,9 @@
 // command_table.c. Parsing, help and completion follow from the definition.
 #pragma once
 
-#include "vm/builtins/options.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/run.h"
+#include "vm/io/options.h"
+#include "vm/io/port.h"
 
 // What follows a command's name, besides options.
 typedef enum Operands {

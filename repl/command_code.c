@@ -7,13 +7,13 @@
 #include "repl/pretty.h"
 #include "repl/session.h"
 #include "repl/text.h"
-#include "vm/builtins/print.h"
-#include "vm/builtins/print_labels.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/error.h"
 #include "vm/exec/native.h"
 #include "vm/exec/source/printable.h"
 #include "vm/front/front.h"
+#include "vm/io/disassemble.h"
+#include "vm/io/print.h"
+#include "vm/io/print_labels.h"
 #include "vm/object/make.h"
 
 // A circular value stays on one line, where its labels can be shown.

@@ -2,9 +2,9 @@
 #include "hooks/coverage_report.h"
 #include "repl/command.h"
 #include "repl/text.h"
-#include "vm/builtins/output_file.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
+#include "vm/io/output_file.h"
 #include "vm/object/heap.h"
 
 #include <errno.h>

@@ -5,9 +5,9 @@
 #include "repl/names.h"
 #include "repl/text.h"
 #include "repl/usage.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
+#include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 
 // `,help`

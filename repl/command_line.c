@@ -4,7 +4,7 @@
 
 #include "repl/flags.h"
 #include "repl/option.h"
-#include "vm/builtins/nearest.h"
+#include "vm/io/nearest.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,9 +2,9 @@
 #include "repl/command.h"
 #include "repl/path.h"
 #include "repl/text.h"
-#include "vm/builtins/print.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/front.h"
+#include "vm/io/print.h"
 
 static Outcome run_load(Vm *vm, const Invocation *invocation) {
   SourceId source = source_from_file(vm, file_operand(vm, invocation), invocation->places[0]);

@@ -3,9 +3,9 @@
 #include "repl/limit.h"
 #include "repl/session.h"
 #include "repl/usage.h"
-#include "vm/builtins/nearest.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/error.h"
+#include "vm/io/nearest.h"
+#include "vm/io/print.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 

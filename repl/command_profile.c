@@ -6,9 +6,9 @@
 #include "repl/level_scope.h"
 #include "repl/path.h"
 #include "repl/recording.h"
-#include "vm/builtins/print.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
+#include "vm/io/print.h"
 
 enum {
   MAX_TITLE_COLUMNS = 200

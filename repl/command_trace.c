@@ -5,9 +5,9 @@
 #include "profiler/recording/trace_take.h"
 #include "repl/option.h"
 #include "repl/recording.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/syntax.h"
+#include "vm/io/print.h"
 
 enum {
   SHOWN_COLUMNS = 60,

@@ -6,10 +6,10 @@
 #include "repl/option.h"
 #include "repl/path.h"
 #include "repl/session.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 #include "vm/front/syntax.h"
+#include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 
 enum {

@@ -5,9 +5,9 @@
 #include "repl/names.h"
 #include "repl/signals.h"
 #include "repl/text.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/source/source.h"
 #include "vm/front/spelling.h"
+#include "vm/io/print.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 

@@ -5,8 +5,8 @@
 
 #include "vm/base/memory.h"
 #include "vm/base/quiet_write.h"
-#include "vm/builtins/output_file.h"
-#include "vm/builtins/print.h"
+#include "vm/io/output_file.h"
+#include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 
 #include <ctype.h>

@@ -3,9 +3,9 @@
 
 #include "repl/level_scope.h"
 #include "repl/option.h"
-#include "vm/builtins/nearest.h"
 #include "vm/exec/error.h"
 #include "vm/front/syntax.h"
+#include "vm/io/nearest.h"
 #include "vm/object/scratch_text.h"
 
 #include <ctype.h>

@@ -4,10 +4,10 @@
 #include "hooks/criterion.h"
 #include "repl/level_scope.h"
 #include "repl/path.h"
-#include "vm/builtins/output_file.h"
 #include "vm/exec/error.h"
 #include "vm/front/front.h"
 #include "vm/front/reader.h"
+#include "vm/io/output_file.h"
 #include "vm/number/number.h"
 #include "vm/object/scratch_text.h"
 

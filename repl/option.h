@@ -1,10 +1,10 @@
 // Options as users write them: `#:depth 3` after a meta-command, and `--depth 3` after a
-// subcommand. Both read the tables of vm/builtins/options.h. The dispatchers call these functions,
+// subcommand. Both read the tables of vm/io/options.h. The dispatchers call these functions,
 // so a command only names its table and finds the values in its Invocation.
 #pragma once
 
-#include "vm/builtins/options.h"
-#include "vm/builtins/port.h"
+#include "vm/io/options.h"
+#include "vm/io/port.h"
 
 // The value of an option whose form, syntax from the reader, is `form`. Names and choices are taken
 // as written, quoted or not; the rest is evaluated. It may collect, and raises if the value is

@@ -3,7 +3,7 @@
 #include "repl/pretty.h"
 
 #include "repl/text.h"
-#include "vm/builtins/print.h"
+#include "vm/io/print.h"
 #include "vm/object/make.h"
 
 enum {

@@ -4,8 +4,8 @@
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
 #include "repl/text.h"
-#include "vm/builtins/output_file.h"
 #include "vm/exec/error.h"
+#include "vm/io/output_file.h"
 #include "vm/object/heap.h"
 
 typedef ARRAY(Profile *) LoadedProfiles;

@@ -3,8 +3,8 @@
 
 #include "repl/text.h"
 #include "vm/base/memory.h"
-#include "vm/builtins/print.h"
 #include "vm/front/front.h"
+#include "vm/io/print.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 

@@ -3,9 +3,9 @@
 
 #include "repl/input.h"
 #include "repl/meter.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/frame.h"
 #include "vm/exec/run.h"
+#include "vm/io/port.h"
 
 // An error's level is only its continuation, so it holds no C frame, and any number of them cost an
 // evaluation nothing. A stop's level runs inside the evaluation that it has stopped; see stop.h.

@@ -10,9 +10,9 @@
 
 #include "vm/base/clock.h"
 #include "vm/base/timer.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/process/fork.h"
 #include "vm/exec/process/halt.h"
+#include "vm/io/port.h"
 
 #include <errno.h>
 #include <signal.h>

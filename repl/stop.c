@@ -7,10 +7,10 @@
 #include "repl/diagnostic.h"
 #include "repl/repl.h"
 #include "repl/text.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/continuation.h"
-#include "vm/exec/disassemble.h"
 #include "vm/front/front.h"
+#include "vm/io/disassemble.h"
+#include "vm/io/print.h"
 #include "vm/object/make.h"
 
 enum {

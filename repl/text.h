@@ -1,8 +1,8 @@
 // Writing for a terminal: colour and width.
 #pragma once
 
-#include "vm/builtins/terminal.h"
 #include "vm/exec/source/printable.h"
+#include "vm/io/terminal.h"
 
 #include <stdio.h>
 

@@ -1,13 +1,13 @@
 // Making and destroying a VM.
 #include "vm/vm.h"
 
-#include "vm/builtins/port.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/code_registry.h"
 #include "vm/exec/native.h"
 #include "vm/exec/process/fork.h"
 #include "vm/exec/source/source.h"
 #include "vm/front/front.h"
+#include "vm/io/port.h"
 #include "vm/object/spaces.h"
 #include "vm/object/symbol.h"
 

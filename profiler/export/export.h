@@ -4,7 +4,7 @@
 #pragma once
 
 #include "profiler/profile.h"
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 // X(name): it is defined as `NAME_format`.
 #define EXPORT_FORMATS(X) \

@@ -3,7 +3,7 @@
 #include "profiler/export/names.h"
 
 #include "profiler/views/label.h"
-#include "vm/builtins/print.h"
+#include "vm/io/print.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 

@@ -9,11 +9,11 @@
 #include "profiler/naming.h"
 #include "profiler/perf/jitdump.h"
 #include "vm/base/quiet_write.h"
-#include "vm/builtins/output_file.h"
 #include "vm/exec/process/fork.h"
 #include "vm/exec/source/printable.h"
 #include "vm/exec/source/source.h"
 #include "vm/exec/units.h"
+#include "vm/io/output_file.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 

@@ -3,9 +3,9 @@
 
 #include "profiler/query/query.h"
 
-#include "vm/builtins/nearest.h"
 #include "vm/exec/error.h"
 #include "vm/front/reader.h"
+#include "vm/io/nearest.h"
 #include "vm/object/scratch_text.h"
 
 const Operator query_operators[] = {

@@ -3,7 +3,7 @@
 
 #include "profiler/profile.h"
 #include "profiler/recording/recording.pb-c.h"
-#include "vm/builtins/output_file.h"
+#include "vm/io/output_file.h"
 
 #include <obstack.h>
 

@@ -6,8 +6,8 @@
 
 #include "profiler/recording/decoder.h"
 #include "profiler/recording/recording.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/error.h"
+#include "vm/io/port.h"
 
 #include <endian.h>
 #include <errno.h>

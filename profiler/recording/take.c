@@ -1,6 +1,6 @@
 #include "profiler/recording/take.h"
 
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 #include <errno.h>
 

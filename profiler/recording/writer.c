@@ -3,11 +3,11 @@
 #include "profiler/recording/encoder.h"
 #include "profiler/recording/recording.h"
 #include "vm/base/quiet_write.h"
-#include "vm/builtins/output_file.h"
 #include "vm/exec/error.h"
 #include "vm/exec/process/fork.h"
 #include "vm/exec/run.h"
 #include "vm/exec/source/printable.h"
+#include "vm/io/output_file.h"
 #include "vm/object/heap.h"
 
 #include <errno.h>

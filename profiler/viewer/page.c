@@ -3,8 +3,8 @@
 #include "profiler/viewer/page.h"
 
 #include "profiler/viewer/tables.h"
-#include "vm/builtins/output_file.h"
 #include "vm/exec/error.h"
+#include "vm/io/output_file.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>

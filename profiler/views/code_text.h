@@ -3,7 +3,7 @@
 
 #include "profiler/views/code_sums.h"
 #include "profiler/views/source_lines.h"
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 typedef struct CodePrinter {
   Vm *vm;

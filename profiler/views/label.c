@@ -3,8 +3,8 @@
 #include "profiler/views/label.h"
 
 #include "profiler/views/selection.h"
-#include "vm/builtins/nearest.h"
-#include "vm/builtins/print.h"
+#include "vm/io/nearest.h"
+#include "vm/io/print.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 

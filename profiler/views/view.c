@@ -4,8 +4,8 @@
 
 #include "profiler/views/diff.h"
 #include "profiler/views/footer.h"
-#include "vm/builtins/terminal.h"
 #include "vm/exec/error.h"
+#include "vm/io/terminal.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 

@@ -8,7 +8,7 @@
 #include "profiler/views/label.h"
 #include "profiler/views/summary.h"
 #include "profiler/views/tally.h"
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 // X(name): it is defined as `NAME_view`.
 #define VIEWS(X)  \

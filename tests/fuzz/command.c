@@ -4,8 +4,8 @@
 #include "repl/repl.h"
 #include "repl/session.h"
 #include "tests/fuzz/fuzz.h"
-#include "vm/builtins/port.h"
 #include "vm/front/environment.h"
+#include "vm/io/port.h"
 
 #include <fcntl.h>
 #include <unistd.h>

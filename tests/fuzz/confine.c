@@ -1,9 +1,9 @@
 // Keeps fuzzed code from acting on the machine.
 #include "repl/command.h"
 #include "tests/fuzz/fuzz.h"
-#include "vm/builtins/output_file.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/output_file.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>

@@ -1,10 +1,10 @@
 // The expander, libraries and the bytecode compiler. An input is a program. Each form is evaluated,
 // since only that defines macros and runs what was compiled, and then shown as by `,expand`.
 #include "tests/fuzz/fuzz.h"
-#include "vm/builtins/print.h"
 #include "vm/front/environment.h"
 #include "vm/front/front.h"
 #include "vm/front/reader.h"
+#include "vm/io/print.h"
 
 enum {
   SHOWN_COLUMNS = 200

@@ -1,10 +1,10 @@
 // Format strings. An input is a template, and a last line with the arguments as data. An error
 // must be the formatter's own, and not that of some procedure that it happens to use.
 #include "tests/fuzz/fuzz.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/error.h"
 #include "vm/front/front.h"
 #include "vm/front/reader.h"
+#include "vm/io/print.h"
 
 #include <ctype.h>
 

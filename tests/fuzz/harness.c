@@ -2,8 +2,8 @@
 // empty folder to run in; and a timer that ends a long evaluation as Ctrl-C would.
 #include "repl/diagnostic.h"
 #include "tests/fuzz/fuzz.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/error.h"
+#include "vm/io/print.h"
 #include "vm/object/heap.h"
 
 #include <ctype.h>

@@ -2,8 +2,8 @@
 #include "vm/front/reader.h"
 
 #include "tests/fuzz/fuzz.h"
-#include "vm/builtins/print.h"
 #include "vm/hash/equal.h"
+#include "vm/io/print.h"
 
 static Port *port_on(Vm *vm, const char *text, size_t length) {
   return as_port(open_memory_input(vm, text, length, PORT_TEXTUAL));

@@ -5,11 +5,11 @@
 // A call that ends in a new way has each of its arguments varied in turn, so the search gets past
 // the checks of the first arguments. Each procedure has a process of its own, in an empty folder.
 // SONDE_CALLS is the number of calls for each, and SONDE_BUILTIN chooses one by name.
-#include "vm/builtins/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/code_registry.h"
 #include "vm/front/front.h"
 #include "vm/front/system.h"
+#include "vm/io/print.h"
 
 #include <fcntl.h>
 #include <ftw.h>

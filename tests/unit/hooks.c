@@ -3,8 +3,8 @@
 #include "hooks/counter.h"
 #include "hooks/filter.h"
 #include "hooks/traps.h"
-#include "vm/builtins/port.h"
 #include "vm/front/front.h"
+#include "vm/io/port.h"
 #include "vm/object/make.h"
 
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 // The bounded printer and error messages.
-#include "vm/builtins/print.h"
+#include "vm/io/print.h"
 
 #include "vm/exec/error.h"
 #include "vm/object/make.h"

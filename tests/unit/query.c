@@ -2,8 +2,8 @@
 #include "tests/unit/model.h"
 
 #include "profiler/query/query.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/print.h"
 
 static Query parse(Vm *vm, const char *text) {
   SourceId source = source_create(vm, "query");

@@ -1,8 +1,8 @@
 // Opening files, and the few other calls on files and directories that scripts commonly make.
-#include "vm/builtins/options.h"
-#include "vm/builtins/port.h"
 #include "vm/builtins/text_arguments.h"
 #include "vm/front/front.h"
+#include "vm/io/options.h"
+#include "vm/io/port.h"
 
 #include <errno.h>
 #include <limits.h>

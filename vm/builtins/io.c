@@ -1,7 +1,7 @@
 // The procedures for ports. Those that call procedures are in vm/scheme/ports.scm.
 #include "vm/base/unicode.h"
-#include "vm/builtins/print.h"
 #include "vm/builtins/sequence.h"
+#include "vm/io/print.h"
 
 enum {
   TEXT_INPUT = PORT_INPUT | PORT_TEXTUAL,

@@ -1,7 +1,7 @@
 // The port procedures that Guile adds to R7RS. Those that call procedures are in guile/ports.scm.
-#include "vm/builtins/print.h"
-#include "vm/builtins/print_labels.h"
 #include "vm/builtins/sequence.h"
+#include "vm/io/print.h"
+#include "vm/io/print_labels.h"
 
 static Port *any_port(Vm *vm, const Value *argv) {
   return as_port(checked_argument(vm, argv, 0, is_port, "a port"));

@@ -2,9 +2,9 @@
 #include "vm/builtins/process.h"
 
 #include "vm/base/clock.h"
-#include "vm/builtins/port.h"
 #include "vm/builtins/text_arguments.h"
 #include "vm/exec/process/wait.h"
+#include "vm/io/port.h"
 
 #include <errno.h>
 #include <fcntl.h>

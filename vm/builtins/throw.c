@@ -3,8 +3,8 @@
 // `throw` raises an error object that holds both, so handlers, traces and messages treat it as any
 // other. The errors of built-ins get theirs when asked, in the shape that `scm-error` gives:
 // (origin template template-arguments data).
-#include "vm/builtins/print.h"
 #include "vm/exec/builtin.h"
+#include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 
 enum {

@@ -3,10 +3,10 @@
 // anywhere in the code when they do.
 #include "vm/exec/builtin.h"
 #include "vm/exec/code_registry.h"
-#include "vm/exec/disassemble.h"
 #include "vm/exec/native.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/probe.h"
+#include "vm/io/disassemble.h"
 
 typedef struct Primitive {
   const char *name;

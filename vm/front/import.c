@@ -1,10 +1,10 @@
 // Import sets: from `only`, `except`, `prefix` and `rename` to tables of names.
 #include "vm/front/import.h"
 
-#include "vm/builtins/nearest.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/library.h"
 #include "vm/front/steps.h"
+#include "vm/io/nearest.h"
 #include "vm/object/scratch_text.h"
 
 // Each makes the names of a set from `inner`, the names of the set inside it.

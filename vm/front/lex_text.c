@@ -1,6 +1,6 @@
 // The tokens that spell text with escapes or names: strings, quoted symbols and characters.
-#include "vm/builtins/print.h"
 #include "vm/front/lexing.h"
+#include "vm/io/print.h"
 
 static int hex_digit_value(int32_t c) {
   int32_t lower = c | ('a' - 'A');

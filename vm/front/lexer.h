@@ -3,7 +3,7 @@
 
 #include "vm/base/memory.h"
 #include "vm/base/position.h"
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 typedef enum TokenKind {
   TOKEN_END,

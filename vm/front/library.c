@@ -1,13 +1,13 @@
 // Libraries. Each is known by its key: its name as it is written, made a symbol.
 #include "vm/front/library.h"
 
-#include "vm/builtins/nearest.h"
-#include "vm/builtins/output_file.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 #include "vm/front/steps.h"
 #include "vm/front/system.h"
+#include "vm/io/nearest.h"
+#include "vm/io/output_file.h"
+#include "vm/io/print.h"
 #include "vm/number/number.h"
 #include "vm/object/scratch_text.h"
 

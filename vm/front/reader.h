@@ -4,9 +4,9 @@
 // collects, and the depth of the data does not touch the C stack.
 #pragma once
 
-#include "vm/builtins/port.h"
 #include "vm/exec/source/source.h"
 #include "vm/front/syntax.h"
+#include "vm/io/port.h"
 
 // The next form of a source, as a syntax object; VALUE_EOF if only blanks and comments are left.
 // Moves the cursor to just after it. After an error the cursor has not moved.

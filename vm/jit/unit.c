@@ -1,7 +1,7 @@
 // The life of a unit after it is compiled: being found from an address, retired and freed.
 #include "vm/jit/unit.h"
 
-#include "vm/builtins/print.h"
+#include "vm/io/print.h"
 #include "vm/jit/target.h"
 #include "vm/object/scratch_text.h"
 

@@ -1,5 +1,5 @@
 // Making nodes, and keeping track of what a path has shown about their values.
-#include "vm/exec/disassemble.h"
+#include "vm/io/disassemble.h"
 #include "vm/jit/builder.h"
 #include "vm/jit/unit.h"
 

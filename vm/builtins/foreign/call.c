@@ -4,12 +4,12 @@
 #include "vm/builtins/foreign/pointer.h"
 #include "vm/builtins/foreign/state.h"
 #include "vm/builtins/foreign/type.h"
-#include "vm/builtins/options.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/driver.h"
 #include "vm/exec/sample.h"
 #include "vm/exec/values.h"
 #include "vm/front/front.h"
+#include "vm/io/options.h"
+#include "vm/io/port.h"
 #include "vm/object/scratch_text.h"
 
 #include <dlfcn.h>

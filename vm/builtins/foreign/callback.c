@@ -7,9 +7,9 @@
 #include "vm/builtins/foreign/pointer.h"
 #include "vm/builtins/foreign/state.h"
 #include "vm/builtins/foreign/type.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/sample.h"
 #include "vm/front/front.h"
+#include "vm/io/port.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>

@@ -5,8 +5,8 @@
 #include "vm/builtins/foreign/call.h"
 #include "vm/builtins/foreign/pointer.h"
 #include "vm/builtins/foreign/state.h"
-#include "vm/builtins/print.h"
 #include "vm/front/front.h"
+#include "vm/io/print.h"
 
 void add_finalizer(Vm *vm, Value pointer, Value function) {
   if (!pointer_address(pointer))

@@ -3,9 +3,9 @@
 
 #include "vm/base/memory.h"
 #include "vm/base/unicode.h"
-#include "vm/builtins/output_file.h"
 #include "vm/exec/error.h"
 #include "vm/exec/source/encoding.h"
+#include "vm/io/output_file.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 

@@ -1,7 +1,6 @@
 // Bodies, definitions and procedures, and the forms that bind macros.
 #include "vm/front/expand/body.h"
 
-#include "vm/builtins/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/error.h"
 #include "vm/front/expand/rules.h"
@@ -9,6 +8,7 @@
 #include "vm/front/expand/stage.h"
 #include "vm/front/expand/transformer.h"
 #include "vm/front/expand/tree.h"
+#include "vm/io/print.h"
 
 // Scanning.
 

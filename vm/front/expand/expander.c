@@ -2,8 +2,6 @@
 #include "vm/front/expand/expander.h"
 
 #include "vm/base/c_stack.h"
-#include "vm/builtins/nearest.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/error.h"
 #include "vm/front/expand/forms.h"
 #include "vm/front/expand/rules.h"
@@ -13,6 +11,8 @@
 #include "vm/front/module.h"
 #include "vm/front/spelling.h"
 #include "vm/front/system.h"
+#include "vm/io/nearest.h"
+#include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 
 #include <stdarg.h>

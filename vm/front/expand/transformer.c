@@ -1,13 +1,13 @@
 // Calling transformers, and the procedures that they use on syntax.
 #include "vm/front/expand/transformer.h"
 
-#include "vm/builtins/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/stage.h"
 #include "vm/front/module.h"
 #include "vm/hash/hash_table.h"
+#include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 
 Value apply_transformer(Expander *expander, Value transformer, Value syntax) {

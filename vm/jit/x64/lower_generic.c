@@ -1,7 +1,7 @@
 // Lowering IR_GENERIC: a built-in's common case in place, and on a rare path the call.
 #include "vm/base/unicode.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/builtin.h"
+#include "vm/io/port.h"
 #include "vm/jit/x64/lower.h"
 
 typedef struct Generic {

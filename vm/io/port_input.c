@@ -3,7 +3,7 @@
 // Nothing is taken from the buffer until all of it is there, so an error or Ctrl-C in the middle
 // of a read loses no input. A terminal can give more after an end of file, so each end of file is
 // remembered until one read has returned it.
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 #include "vm/base/unicode.h"
 #include "vm/exec/error.h"

@@ -1,7 +1,7 @@
 // Ports that people read.
 #pragma once
 
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 // Both are 0 if it is no terminal, or does not say.
 typedef struct TerminalSize {

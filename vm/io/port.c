@@ -2,11 +2,11 @@
 // move the bytes.
 //
 // Every open output port with a descriptor is in one list, so that none is left unflushed at exit.
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
-#include "vm/builtins/output_file.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/process/fork.h"
+#include "vm/io/output_file.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>

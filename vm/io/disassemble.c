@@ -1,10 +1,10 @@
 // Bytecode as text. Everything about an instruction's shape comes from the opcode table.
-#include "vm/exec/disassemble.h"
+#include "vm/io/disassemble.h"
 
-#include "vm/builtins/print.h"
 #include "vm/exec/global.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/source/printable.h"
+#include "vm/io/print.h"
 
 enum {
   CONSTANT_COLUMNS = 40

@@ -1,6 +1,6 @@
 // Sonde's own messages about a program's data, in which no control character is left as it is.
-#include "vm/builtins/printer.h"
 #include "vm/exec/builtin.h"
+#include "vm/io/printer.h"
 
 enum {
   IRRITANT_COLUMNS = 100,

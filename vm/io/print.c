@@ -2,13 +2,13 @@
 //
 // The walk keeps its own stack of the objects that are open. Opening one always prints something,
 // so a bounded printer's stack is no deeper than its line is wide.
-#include "vm/builtins/print.h"
+#include "vm/io/print.h"
 
 #include "vm/base/memory.h"
 #include "vm/base/unicode.h"
-#include "vm/builtins/print_labels.h"
-#include "vm/builtins/printer.h"
 #include "vm/exec/error.h"
+#include "vm/io/print_labels.h"
+#include "vm/io/printer.h"
 #include "vm/object/make.h"
 
 #include <unistr.h>

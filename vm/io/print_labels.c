@@ -1,6 +1,6 @@
 // A depth-first walk in the printer's order. Most data is a small tree, which a first walk with
 // no table proves by coming to its end.
-#include "vm/builtins/print_labels.h"
+#include "vm/io/print_labels.h"
 
 #include "vm/base/memory.h"
 

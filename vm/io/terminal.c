@@ -1,5 +1,5 @@
 // A terminal is asked for its size each time, since that may change.
-#include "vm/builtins/terminal.h"
+#include "vm/io/terminal.h"
 
 #include <sys/ioctl.h>
 

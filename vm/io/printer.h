@@ -2,7 +2,7 @@
 // knows the text of each value that has no parts; print_message.c puts messages together.
 #pragma once
 
-#include "vm/builtins/print.h"
+#include "vm/io/print.h"
 
 typedef struct Printer {
   Vm *vm;

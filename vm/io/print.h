@@ -2,7 +2,7 @@
 // of the data does not touch the C stack.
 #pragma once
 
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 // Checking options against their table.
-#include "vm/builtins/options.h"
+#include "vm/io/options.h"
 
-#include "vm/builtins/nearest.h"
-#include "vm/builtins/port.h"
 #include "vm/exec/error.h"
+#include "vm/io/nearest.h"
+#include "vm/io/port.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 

@@ -1,7 +1,7 @@
 // A regular file is never written in place. A new one is made beside it and takes its name, so it
 // has the access that was asked for from its first byte, whatever the old one allowed. An old one
 // that is replaced as a run begins is held open, since it may yet turn out to be an input.
-#include "vm/builtins/output_file.h"
+#include "vm/io/output_file.h"
 
 #include "vm/base/memory.h"
 #include "vm/exec/error.h"

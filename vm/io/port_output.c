@@ -2,14 +2,14 @@
 //
 // A port and its partner never both have bytes waiting. A write that the system refuses is
 // reported once, and its bytes are dropped, so that the port can still be closed.
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 #include "vm/base/clock.h"
 #include "vm/base/quiet_write.h"
 #include "vm/base/unicode.h"
-#include "vm/builtins/print.h"
 #include "vm/exec/error.h"
 #include "vm/exec/process/wait.h"
+#include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 // Names are compared by the fewest insertions, deletions, replacements and swaps of neighbours
 // that turn one into the other, byte by byte.
-#include "vm/builtins/nearest.h"
+#include "vm/io/nearest.h"
 
 #include "vm/exec/source/printable.h"
 #include "vm/object/scratch_text.h"

@@ -1,7 +1,7 @@
 // Writing the files that Sonde's tools make, so that a failure costs the user nothing.
 #pragma once
 
-#include "vm/builtins/port.h"
+#include "vm/io/port.h"
 
 // What a recording's name usually ends with, and what its contents start with.
 #define RECORDING_SUFFIX ".sonde"
