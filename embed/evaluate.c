@@ -2,7 +2,7 @@
 #include "embed/guest.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
-#include "vm/front/reader.h"
+#include "vm/front/read/reader.h"
 
 typedef struct Text {
   const char *text;

@@ -5,7 +5,7 @@
 #include "profiler/recording/recording.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
-#include "vm/front/reader.h"
+#include "vm/front/read/reader.h"
 
 typedef ARRAY(Value) Arguments;
 

@@ -2,7 +2,7 @@
 #include "hooks/coverage_report.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/source/source.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 
 static const CoverageData *data_argument(Vm *vm, const Value *argv) {
   return coverage_data(checked_argument(vm, argv, 0, is_coverage, "coverage data"));

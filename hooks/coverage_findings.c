@@ -4,7 +4,7 @@
 #include "vm/base/order.h"
 #include "vm/exec/run.h"
 #include "vm/front/expand/features.h"
-#include "vm/front/reader.h"
+#include "vm/front/read/reader.h"
 #include "vm/io/output_file.h"
 #include "vm/object/heap.h"
 

@@ -8,7 +8,7 @@
 #include "vm/exec/error.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/source/printable.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 #include "vm/front/within.h"
 #include "vm/io/disassemble.h"
 #include "vm/io/print.h"

@@ -6,7 +6,7 @@
 #include "vm/exec/error.h"
 #include "vm/exec/opcodes.h"
 #include "vm/front/front.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 #include "vm/io/disassemble.h"
 #include "vm/io/nearest.h"
 #include "vm/io/print.h"

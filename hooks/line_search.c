@@ -4,7 +4,7 @@
 #include "hooks/stop_points.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/front.h"
-#include "vm/front/reader.h"
+#include "vm/front/read/reader.h"
 
 static uint32_t distance(uint32_t a, uint32_t b) {
   return a > b ? a - b : b - a;

@@ -8,7 +8,7 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
 #include "vm/front/front.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 
 // What is known of one frame. It is a heap object, like the next.
 typedef struct FrameFacts {

@@ -3,7 +3,7 @@
 #include "hooks/traps.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 #include "vm/io/port.h"
 
 // Calls `runner`, with a trace that is made from the arguments `thunk #:option value ...`.

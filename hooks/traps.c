@@ -6,7 +6,7 @@
 #include "hooks/filter.h"
 #include "hooks/flight.h"
 #include "vm/exec/source/printable.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 #include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 

@@ -9,7 +9,7 @@
 #include "vm/exec/error.h"
 #include "vm/exec/sample.h"
 #include "vm/front/front.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 
 enum {
   MAX_HZ = 10000,

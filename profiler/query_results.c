@@ -4,7 +4,7 @@
 #include "profiler/query/query.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/source/source.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 
 static Value cell_value(Vm *vm, const Field *column, Cell cell, const Value *chains) {
   if (!cell.present)

@@ -4,7 +4,7 @@
 #include "profiler/views/bottom_up.h"
 #include "profiler/views/code_sums.h"
 #include "vm/exec/builtin.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 
 // What the options after the first argument select.
 static Selection selection_argument(Vm *vm, size_t argc, const Value *argv) {

@@ -7,7 +7,7 @@
 #include "repl/path.h"
 #include "repl/recording.h"
 #include "vm/front/front.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 #include "vm/io/print.h"
 
 enum {

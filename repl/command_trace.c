@@ -6,7 +6,7 @@
 #include "repl/option.h"
 #include "repl/recording.h"
 #include "vm/exec/builtin.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 #include "vm/io/print.h"
 
 enum {

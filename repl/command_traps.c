@@ -8,7 +8,7 @@
 #include "repl/session.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 #include "vm/io/print.h"
 #include "vm/object/scratch_text.h"
 

@@ -6,7 +6,7 @@
 #include "repl/signals.h"
 #include "repl/text.h"
 #include "vm/exec/source/source.h"
-#include "vm/front/spelling.h"
+#include "vm/front/read/spelling.h"
 #include "vm/io/print.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"

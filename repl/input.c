@@ -5,7 +5,7 @@
 #include "repl/text.h"
 #include "vm/exec/error.h"
 #include "vm/exec/run.h"
-#include "vm/front/reader.h"
+#include "vm/front/read/reader.h"
 #include "vm/object/scratch_text.h"
 
 #include <unistd.h>

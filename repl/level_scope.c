@@ -7,7 +7,7 @@
 #include "repl/session.h"
 #include "vm/exec/source/source.h"
 #include "vm/front/front.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 #include "vm/front/within.h"
 #include "vm/object/make.h"
 

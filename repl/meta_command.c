@@ -4,7 +4,7 @@
 #include "repl/level_scope.h"
 #include "repl/option.h"
 #include "vm/exec/error.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 #include "vm/io/nearest.h"
 #include "vm/object/scratch_text.h"
 

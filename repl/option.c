@@ -6,7 +6,7 @@
 #include "repl/path.h"
 #include "vm/exec/error.h"
 #include "vm/front/front.h"
-#include "vm/front/reader.h"
+#include "vm/front/read/reader.h"
 #include "vm/io/output_file.h"
 #include "vm/number/number.h"
 #include "vm/object/scratch_text.h"

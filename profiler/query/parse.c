@@ -4,7 +4,7 @@
 #include "profiler/query/query.h"
 
 #include "vm/exec/error.h"
-#include "vm/front/reader.h"
+#include "vm/front/read/reader.h"
 #include "vm/io/nearest.h"
 #include "vm/object/scratch_text.h"
 

@@ -3,7 +3,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "vm/front/environment.h"
 #include "vm/front/front.h"
-#include "vm/front/reader.h"
+#include "vm/front/read/reader.h"
 #include "vm/io/print.h"
 
 enum {

@@ -1,5 +1,5 @@
 // The reader, on a port and on a source. What it reads must come back the same once it is written.
-#include "vm/front/reader.h"
+#include "vm/front/read/reader.h"
 
 #include "tests/fuzz/fuzz.h"
 #include "vm/hash/equal.h"

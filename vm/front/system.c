@@ -9,7 +9,7 @@
 #include "vm/front/embedded.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/front.h"
-#include "vm/front/reader.h"
+#include "vm/front/read/reader.h"
 #include "vm/object/fixed.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include "vm/builtins/foreign/pointer.h"
 #include "vm/exec/code.h"
 #include "vm/exec/source/source.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 #include "vm/io/printer.h"
 #include "vm/number/number.h"
 

@@ -4,9 +4,9 @@
 // and scratch memory freely, and an error just abandons it. Its recursion and its work are bounded.
 #pragma once
 
-#include "vm/front/ast.h"
+#include "vm/front/compile/ast.h"
 #include "vm/front/environment.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 
 typedef struct Expander {
   Vm *vm;

@@ -4,8 +4,8 @@
 #include "vm/exec/builtin.h"
 #include "vm/front/expand/forms.h"
 #include "vm/front/expand/tree.h"
-#include "vm/front/library.h"
-#include "vm/front/reader.h"
+#include "vm/front/module/library.h"
+#include "vm/front/read/reader.h"
 #include "vm/front/system.h"
 #include "vm/object/scratch_text.h"
 

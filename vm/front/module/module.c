@@ -1,12 +1,12 @@
 // Defining modules, using them, and reaching into them.
-#include "vm/front/module.h"
+#include "vm/front/module/module.h"
 
 #include "vm/front/expand/features.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/stage.h"
-#include "vm/front/import.h"
-#include "vm/front/library.h"
-#include "vm/front/steps.h"
+#include "vm/front/module/import.h"
+#include "vm/front/module/library.h"
+#include "vm/front/module/steps.h"
 #include "vm/object/scratch_text.h"
 
 Environment *current_module(Vm *vm) {

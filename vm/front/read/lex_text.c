@@ -1,5 +1,5 @@
 // The tokens that spell text with escapes or names: strings, quoted symbols and characters.
-#include "vm/front/lexing.h"
+#include "vm/front/read/lexing.h"
 #include "vm/io/print.h"
 
 static int hex_digit_value(int32_t c) {

@@ -1,8 +1,8 @@
 // Characters to tokens, by the lexical syntax of R7RS, with Guile's additions.
-#include "vm/front/lexing.h"
+#include "vm/front/read/lexing.h"
 
 #include "vm/exec/error.h"
-#include "vm/front/spelling.h"
+#include "vm/front/read/spelling.h"
 #include "vm/io/print.h"
 #include "vm/number/number.h"
 #include "vm/object/scratch_text.h"

@@ -1,5 +1,5 @@
 // A clause's landmarks are in the order that they were made: a test comes after what is in it.
-#include "vm/front/landmarks.h"
+#include "vm/front/compile/landmarks.h"
 
 #include "vm/exec/frame.h"
 #include "vm/exec/source/source.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vm/base/unicode.h"
-#include "vm/front/lexer.h"
+#include "vm/front/read/lexer.h"
 #include "vm/object/make.h"
 
 #include <unictype.h>

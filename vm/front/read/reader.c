@@ -3,10 +3,10 @@
 // A source is read as syntax objects, but what has a datum label is read as plain data and wrapped
 // as a whole. A reference to a label whose datum is not finished reads as a box, which nothing else
 // does; the slots that hold such boxes are filled in at the end.
-#include "vm/front/reader.h"
+#include "vm/front/read/reader.h"
 
 #include "vm/exec/builtin.h"
-#include "vm/front/lexer.h"
+#include "vm/front/read/lexer.h"
 #include "vm/object/table.h"
 
 #include <inttypes.h>

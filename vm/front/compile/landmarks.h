@@ -5,8 +5,8 @@
 // procedure or a jump may make the others run a different number of times.
 #pragma once
 
-#include "vm/front/ast.h"
-#include "vm/front/emit.h"
+#include "vm/front/compile/ast.h"
+#include "vm/front/compile/emit.h"
 
 // What is around the expression that is being compiled.
 typedef struct Surroundings {

@@ -1,9 +1,9 @@
 // Import sets: from `only`, `except`, `prefix` and `rename` to tables of names.
-#include "vm/front/import.h"
+#include "vm/front/module/import.h"
 
 #include "vm/front/expand/features.h"
-#include "vm/front/library.h"
-#include "vm/front/steps.h"
+#include "vm/front/module/library.h"
+#include "vm/front/module/steps.h"
 #include "vm/io/nearest.h"
 #include "vm/object/scratch_text.h"
 

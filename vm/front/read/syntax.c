@@ -1,5 +1,5 @@
 // Between syntax objects and plain data.
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 
 #include "vm/base/memory.h"
 #include "vm/exec/error.h"

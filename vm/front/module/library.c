@@ -1,9 +1,9 @@
 // Libraries. Each is known by its key: its name as it is written, made a symbol.
-#include "vm/front/library.h"
+#include "vm/front/module/library.h"
 
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
-#include "vm/front/steps.h"
+#include "vm/front/module/steps.h"
 #include "vm/front/system.h"
 #include "vm/io/nearest.h"
 #include "vm/io/output_file.h"

@@ -4,7 +4,7 @@
 // procedure, and a `letrec`'s bindings are put in the order in which to initialise them.
 #pragma once
 
-#include "vm/front/ast.h"
+#include "vm/front/compile/ast.h"
 
 typedef struct ProcedureFacts {
   struct ProcedureFacts *outer;

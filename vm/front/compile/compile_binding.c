@@ -1,5 +1,5 @@
 // Binding forms: `let`, `letrec` and loops.
-#include "vm/front/compiler.h"
+#include "vm/front/compile/compiler.h"
 
 typedef struct Loop {
   Label head;

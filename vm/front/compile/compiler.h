@@ -2,9 +2,9 @@
 // with flat closures; ast.h has the ways in.
 #pragma once
 
-#include "vm/front/emit.h"
-#include "vm/front/landmarks.h"
-#include "vm/front/scopes.h"
+#include "vm/front/compile/emit.h"
+#include "vm/front/compile/landmarks.h"
+#include "vm/front/compile/scopes.h"
 #include "vm/object/make.h"
 
 typedef struct Compiler {

@@ -1,5 +1,5 @@
 // Procedures and their closures. One that captures nothing is made once, as a constant.
-#include "vm/front/compiler.h"
+#include "vm/front/compile/compiler.h"
 
 static bool must_capture(const ProcedureFacts *procedure, const Variable *variable) {
   return variable != procedure->self && !variable->facts->is_constant;

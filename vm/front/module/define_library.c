@@ -1,10 +1,10 @@
 // From the declarations of `define-library` to steps, and from its export specs to names.
-#include "vm/front/define_library.h"
+#include "vm/front/module/define_library.h"
 
 #include "vm/exec/builtin.h"
 #include "vm/front/expand/features.h"
-#include "vm/front/library.h"
-#include "vm/front/steps.h"
+#include "vm/front/module/library.h"
+#include "vm/front/module/steps.h"
 
 typedef struct Definition {
   Environment *environment;

@@ -1,5 +1,5 @@
 // Hints about pasted characters and capitals.
-#include "vm/front/spelling.h"
+#include "vm/front/read/spelling.h"
 
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"

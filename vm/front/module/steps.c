@@ -1,16 +1,16 @@
 // Taking top-level steps. Each function here returns the list of steps that are left.
-#include "vm/front/steps.h"
+#include "vm/front/module/steps.h"
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/values.h"
-#include "vm/front/define_library.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/tree.h"
-#include "vm/front/import.h"
-#include "vm/front/library.h"
-#include "vm/front/module.h"
-#include "vm/front/reader.h"
+#include "vm/front/module/define_library.h"
+#include "vm/front/module/import.h"
+#include "vm/front/module/library.h"
+#include "vm/front/module/module.h"
+#include "vm/front/read/reader.h"
 
 Value make_step(Vm *vm, StepKind kind, Environment *environment, Value operand, Value detail) {
   Step *step = allocate_object(vm, TYPE_SYNTAX, FIELD_COUNT(Step));

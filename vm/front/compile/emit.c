@@ -1,5 +1,5 @@
 // Assembling one clause's bytecode.
-#include "vm/front/emit.h"
+#include "vm/front/compile/emit.h"
 
 #include "vm/exec/error.h"
 #include "vm/object/heap.h"

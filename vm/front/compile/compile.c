@@ -2,7 +2,7 @@
 //
 // Every call in the source stays a call, with its position: which are open-coded is decided later
 // and can be undone.
-#include "vm/front/compiler.h"
+#include "vm/front/compile/compiler.h"
 
 // A form whose code has been begun, and is finished once its next link has been compiled.
 typedef struct OpenForm {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "vm/exec/source/source.h"
-#include "vm/front/syntax.h"
+#include "vm/front/read/syntax.h"
 #include "vm/io/port.h"
 
 // The next form of a source, as a syntax object; VALUE_EOF if only blanks and comments are left.

@@ -1,6 +1,6 @@
 // Scope analysis, in two walks: the first finds assignments and loops and orders each `letrec`;
 // the second, which then knows where procedures begin, finds their free variables.
-#include "vm/front/scopes.h"
+#include "vm/front/compile/scopes.h"
 
 #include "vm/object/heap.h"
 

@@ -1,7 +1,7 @@
 // Modules as values: each is its environment, which `eval` also takes.
 #include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
-#include "vm/front/module.h"
+#include "vm/front/module/module.h"
 
 BUILTIN(current_module, "current-module", 0, 0, "",
         "The environment of the module that is being loaded, or else the top level.") {
