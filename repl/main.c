@@ -11,7 +11,7 @@
 #include "repl/signals.h"
 #include "repl/text.h"
 #include "repl/usage.h"
-#include "vm/builtins/process.h"
+#include "vm/builtins/system/process.h"
 #include "vm/front/front.h"
 #include "vm/io/output_file.h"
 #include "vm/version.h"

@@ -1,7 +1,7 @@
 // Errors for the built-ins that are written in Scheme, raised in the name of the one that the user
 // called.
-#include "vm/builtins/sequence.h"
-#include "vm/builtins/text_arguments.h"
+#include "vm/builtins/data/sequence.h"
+#include "vm/builtins/text/text_arguments.h"
 #include "vm/exec/frame.h"
 #include "vm/exec/source/source.h"
 #include "vm/object/scratch_text.h"

@@ -1,6 +1,6 @@
 ;;; Character sets: SRFI 14.
 ;;;
-;;; A set holds a vector of bounds, as vm/builtins/char_sets.c describes, with no surrogate inside
+;;; A set holds a vector of bounds, as vm/builtins/text/char_sets.c describes, with no surrogate inside
 ;;; them. The vector is never changed: the procedures whose names end in ! give their set a new one.
 
 (define %char-set (%make-record-type 'char-set '(bounds)))

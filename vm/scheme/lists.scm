@@ -1,4 +1,4 @@
-;;; The list procedures that call procedures; the rest are in vm/builtins/lists.c.
+;;; The list procedures that call procedures; the rest are in vm/builtins/data/lists.c.
 ;;;
 ;;; Each is a loop, so it is one frame in a backtrace however long the list. Results are gathered
 ;;; in reverse and then copied, never mutated, so re-entering a continuation leaves the results of

@@ -1,4 +1,4 @@
-;;; Ending the program; the rest of (scheme process-context) is in vm/builtins/process.c.
+;;; Ending the program; the rest of (scheme process-context) is in vm/builtins/system/process.c.
 
 (define exit
   (case-lambda

@@ -1,7 +1,7 @@
 // Shared libraries and their symbols; vm/scheme/foreign.scm finds the files. A library is never
 // closed, since any pointer may lead into it.
 #include "vm/builtins/foreign/pointer.h"
-#include "vm/builtins/text_arguments.h"
+#include "vm/builtins/text/text_arguments.h"
 
 #include <dlfcn.h>
 

@@ -1,11 +1,11 @@
 // Pointers, and their conversions to and from bytevectors, strings and other Scheme values.
 #include "vm/builtins/foreign/pointer.h"
 
+#include "vm/builtins/data/packing.h"
+#include "vm/builtins/data/sequence.h"
 #include "vm/builtins/foreign/call.h"
 #include "vm/builtins/foreign/state.h"
-#include "vm/builtins/packing.h"
-#include "vm/builtins/sequence.h"
-#include "vm/builtins/text_arguments.h"
+#include "vm/builtins/text/text_arguments.h"
 #include "vm/hash/hash_table.h"
 #include "vm/hash/lasting_hash.h"
 

@@ -1,8 +1,8 @@
 // C's types, and the conversion of values.
 #include "vm/builtins/foreign/type.h"
 
+#include "vm/builtins/data/packing.h"
 #include "vm/builtins/foreign/pointer.h"
-#include "vm/builtins/packing.h"
 #include "vm/number/tower.h"
 
 enum {

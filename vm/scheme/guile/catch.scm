@@ -1,4 +1,4 @@
-;;; Catching by key; throwing is in vm/builtins/throw.c.
+;;; Catching by key; throwing is in vm/builtins/guile/throw.c.
 ;;;
 ;;; These are ordinary exception handlers. One that does not want an exception hands it outward
 ;;; from the place of the raise, so a trace shows one raise however many it passes.

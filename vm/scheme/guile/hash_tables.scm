@@ -1,4 +1,4 @@
-;;; The hash table procedures that call procedures; the rest are in vm/builtins/hash_builtins.c.
+;;; The hash table procedures that call procedures; the rest are in vm/builtins/data/hash_tables.c.
 
 ;; Visits the handles, oldest first. It is safe for `next` to change the table: a table that
 ;; grows leaves its old vector as it was.

@@ -1,4 +1,4 @@
-;;; The port procedures that Guile adds to R7RS; the rest are in vm/builtins/io_guile.c.
+;;; The port procedures that Guile adds to R7RS; the rest are in vm/builtins/guile/ports.c.
 
 (define force-output (%renamed 'force-output flush-output-port))
 (define close (%renamed 'close close-port))

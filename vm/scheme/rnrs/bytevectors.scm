@@ -1,4 +1,4 @@
-;;; The syntax of (rnrs bytevectors); its procedures are in vm/builtins/bytevectors_r6rs.c.
+;;; The syntax of (rnrs bytevectors); its procedures are in vm/builtins/data/bytevectors_r6rs.c.
 
 (define-syntax %rnrs:endianness
   (syntax-rules (big little)

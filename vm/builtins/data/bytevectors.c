@@ -1,6 +1,6 @@
 // Bytevectors. Their predicate, length, copying and joining are in sequences.c.
 #include "vm/base/unicode.h"
-#include "vm/builtins/sequence.h"
+#include "vm/builtins/data/sequence.h"
 
 BUILTIN(make_bytevector, "make-bytevector", 1, 2, "length [byte]",
         "A new bytevector of that length, filled with the byte or with zeros.") {

@@ -1,7 +1,7 @@
 // Strings: arrays of code points. Their predicate, length, copying and joining are in sequences.c.
 // Order is by code point, and case follows Unicode's full mappings, whatever the locale.
 #include "vm/base/unicode.h"
-#include "vm/builtins/substring.h"
+#include "vm/builtins/text/substring.h"
 
 #include <unicase.h>
 #include <unictype.h>

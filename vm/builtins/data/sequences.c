@@ -1,6 +1,6 @@
 // Copying and joining, which are the same for vectors, strings and bytevectors but for the size
 // of an element. Each function is inlined with its type known.
-#include "vm/builtins/sequence.h"
+#include "vm/builtins/data/sequence.h"
 
 static inline Header sequence_argument(Vm *vm, const Value *argv, size_t index, ObjectType type) {
   static const char *const expected[] = {

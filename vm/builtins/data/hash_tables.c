@@ -1,5 +1,5 @@
 // Guile's procedures for hash tables. Those that call procedures are in guile/hash_tables.scm.
-#include "vm/builtins/sequence.h"
+#include "vm/builtins/data/sequence.h"
 #include "vm/hash/hash_table.h"
 #include "vm/hash/lasting_hash.h"
 

@@ -1,7 +1,7 @@
 // Pairs and lists. The procedures that call procedures are in vm/scheme/lists.scm.
 //
 // No walk here goes round a circular list for ever: it counts the list first, or carries a Walk.
-#include "vm/builtins/sequence.h"
+#include "vm/builtins/data/sequence.h"
 #include "vm/hash/equal.h"
 
 // Brent's cycle finder: a pair is kept as a landmark each time that the steps have doubled.

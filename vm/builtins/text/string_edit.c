@@ -1,7 +1,7 @@
 // The procedures of SRFI 13 that cut, pad, join and rearrange. Those that take a predicate are in
 // vm/scheme/strings.scm. No result shares its characters with an argument.
-#include "vm/builtins/substring.h"
-#include "vm/builtins/text_arguments.h"
+#include "vm/builtins/text/substring.h"
+#include "vm/builtins/text/text_arguments.h"
 
 #include <unicase.h>
 #include <unictype.h>

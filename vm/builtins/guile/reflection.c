@@ -1,5 +1,5 @@
 // What a program can ask about procedures, records and the collector, under Guile's names.
-#include "vm/builtins/sequence.h"
+#include "vm/builtins/data/sequence.h"
 #include "vm/exec/code_registry.h"
 #include "vm/exec/records.h"
 

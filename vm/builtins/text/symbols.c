@@ -1,5 +1,5 @@
 // Symbols and keywords.
-#include "vm/builtins/text_arguments.h"
+#include "vm/builtins/text/text_arguments.h"
 
 BUILTIN(is_symbol, "symbol?", 1, 1, "object", "Whether the object is a symbol.") {
   return make_boolean(is_symbol(argv[0]));

@@ -3,7 +3,7 @@
 // A set is a vector of its *bounds*: the code points, in rising order, at which membership changes.
 // So #(48 58) is the ASCII digits, and equal sets have equal vectors.
 #include "vm/base/unicode.h"
-#include "vm/builtins/substring.h"
+#include "vm/builtins/text/substring.h"
 
 #include <unictype.h>
 

@@ -1,5 +1,5 @@
 // Vectors. Their predicate, length, copying and joining are in sequences.c.
-#include "vm/builtins/sequence.h"
+#include "vm/builtins/data/sequence.h"
 
 BUILTIN(make_vector, "make-vector", 1, 2, "length [fill]", "A new vector of that length.") {
   size_t length = count_argument(vm, argv, 0);

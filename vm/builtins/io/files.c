@@ -1,5 +1,5 @@
 // Opening files, and the few other calls on files and directories that scripts commonly make.
-#include "vm/builtins/text_arguments.h"
+#include "vm/builtins/text/text_arguments.h"
 #include "vm/front/front.h"
 #include "vm/io/options.h"
 #include "vm/io/port.h"

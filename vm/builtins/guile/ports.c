@@ -1,5 +1,5 @@
 // The port procedures that Guile adds to R7RS. Those that call procedures are in guile/ports.scm.
-#include "vm/builtins/sequence.h"
+#include "vm/builtins/data/sequence.h"
 #include "vm/io/print.h"
 #include "vm/io/print_labels.h"
 

@@ -1,7 +1,7 @@
 // Clocks, sleeping and dates: (scheme time), and what Guile adds to it.
 #include "vm/base/clock.h"
-#include "vm/builtins/sequence.h"
-#include "vm/builtins/text_arguments.h"
+#include "vm/builtins/data/sequence.h"
+#include "vm/builtins/text/text_arguments.h"
 #include "vm/exec/process/wait.h"
 #include "vm/io/port.h"
 #include "vm/object/scratch_text.h"

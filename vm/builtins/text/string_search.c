@@ -3,7 +3,7 @@
 //
 // Their results are indices, so those that ignore case fold one character to one.
 #include "vm/base/unicode.h"
-#include "vm/builtins/substring.h"
+#include "vm/builtins/text/substring.h"
 
 #define TWO_RANGES "[start1 [end1 [start2 [end2]]]]"
 

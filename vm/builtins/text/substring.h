@@ -1,7 +1,7 @@
 // Parts of strings, as the optional `start` and `end` arguments select them.
 #pragma once
 
-#include "vm/builtins/sequence.h"
+#include "vm/builtins/data/sequence.h"
 
 // It points into a string, so it is good until the next collection.
 typedef struct Substring {

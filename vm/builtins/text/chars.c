@@ -1,6 +1,6 @@
 // Characters, which are Unicode scalar values. Nothing here depends on the locale.
 #include "vm/base/unicode.h"
-#include "vm/builtins/sequence.h"
+#include "vm/builtins/data/sequence.h"
 
 #include <unicase.h>
 #include <unictype.h>

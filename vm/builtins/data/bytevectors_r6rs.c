@@ -1,8 +1,8 @@
 // (rnrs bytevectors): what R6RS has beyond R7RS, or defines otherwise.
 #include "vm/base/unicode.h"
-#include "vm/builtins/packing.h"
-#include "vm/builtins/sequence.h"
-#include "vm/builtins/text_arguments.h"
+#include "vm/builtins/data/packing.h"
+#include "vm/builtins/data/sequence.h"
+#include "vm/builtins/text/text_arguments.h"
 #include "vm/object/scratch_text.h"
 
 #include <unistr.h>

@@ -1,8 +1,8 @@
 // The process: its arguments, its environment, its end, and the programs that it runs.
-#include "vm/builtins/process.h"
+#include "vm/builtins/system/process.h"
 
 #include "vm/base/clock.h"
-#include "vm/builtins/text_arguments.h"
+#include "vm/builtins/text/text_arguments.h"
 #include "vm/exec/process/wait.h"
 #include "vm/io/port.h"
 

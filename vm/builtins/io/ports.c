@@ -1,6 +1,6 @@
 // The procedures for ports. Those that call procedures are in vm/scheme/ports.scm.
 #include "vm/base/unicode.h"
-#include "vm/builtins/sequence.h"
+#include "vm/builtins/data/sequence.h"
 #include "vm/io/print.h"
 
 enum {
