@@ -7,7 +7,7 @@
 #include "vm/exec/sample.h"
 #include "vm/exec/stack.h"
 #include "vm/front/front.h"
-#include "vm/jit/target.h"
+#include "vm/jit/lower/target.h"
 #include "vm/object/make.h"
 
 #include <setjmp.h>

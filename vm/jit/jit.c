@@ -3,8 +3,8 @@
 #include "vm/base/quiet_write.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/continuation.h"
-#include "vm/jit/target.h"
-#include "vm/jit/verify.h"
+#include "vm/jit/lower/target.h"
+#include "vm/jit/opt/verify.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>

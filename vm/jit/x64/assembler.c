@@ -1,7 +1,7 @@
 // Assembling a unit of x86-64 code. Every jump takes a 32-bit displacement, so one pass is enough.
 #include "vm/jit/x64/assembler.h"
 
-#include "vm/jit/target.h"
+#include "vm/jit/lower/target.h"
 
 #include <Zydis/Zydis.h>
 #include <ucontext.h>

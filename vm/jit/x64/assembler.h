@@ -4,8 +4,8 @@
 // assembler records its bytecode origin and how to unwind it, so the sampler can stop anywhere.
 #pragma once
 
-#include "vm/jit/allocator.h"
-#include "vm/jit/unit.h"
+#include "vm/jit/lower/allocator.h"
+#include "vm/jit/unit/unit.h"
 
 #include <Zydis/Mnemonic.h>
 

@@ -1,7 +1,7 @@
 // The walk over a graph, and what all operations share: operands, moves, sites and edges.
 #include "vm/jit/x64/lower.h"
 
-#include "vm/jit/target.h"
+#include "vm/jit/lower/target.h"
 
 // Operands and moves.
 

@@ -1,5 +1,5 @@
 // Lowering arithmetic. A fixnum is its number times eight, so most operations need no untagging.
-#include "vm/jit/target.h"
+#include "vm/jit/lower/target.h"
 #include "vm/jit/x64/lower.h"
 
 static const ZydisMnemonic mnemonics[OPERATION_COUNT] = {

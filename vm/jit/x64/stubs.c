@@ -5,7 +5,7 @@
 #include "vm/jit/x64/stubs.h"
 
 #include "vm/exec/builtin.h"
-#include "vm/jit/target.h"
+#include "vm/jit/lower/target.h"
 #include "vm/jit/x64/lower.h"
 #include "vm/object/spaces.h"
 

@@ -1,5 +1,5 @@
 // Memory for native code: a first-fit allocator over one double mapping.
-#include "vm/jit/arena.h"
+#include "vm/jit/unit/arena.h"
 
 #include "vm/base/assert.h"
 #include "vm/base/quiet_write.h"

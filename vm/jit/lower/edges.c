@@ -1,5 +1,5 @@
 // Register allocation across edges: choosing a block's layout, and the moves that lead to it.
-#include "vm/jit/allocator.h"
+#include "vm/jit/lower/allocator.h"
 
 enum {
   LOOP_WORKING_REGISTERS = 3, // Left free at a loop's head.

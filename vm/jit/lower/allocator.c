@@ -1,5 +1,5 @@
 // Register allocation within a block. Edges are in edges.c.
-#include "vm/jit/allocator.h"
+#include "vm/jit/lower/allocator.h"
 
 void allocator_start(Allocator *allocator, Graph *graph, Machine machine) {
   *allocator = (Allocator){.graph = graph, .machine = machine};

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "vm/exec/native.h"
-#include "vm/jit/arena.h"
 #include "vm/jit/ir.h"
-#include "vm/jit/log.h"
+#include "vm/jit/report/log.h"
+#include "vm/jit/unit/arena.h"
 
 // Where native code has one of the interpreter's registers.
 typedef struct SavedValue {

@@ -1,7 +1,7 @@
 // Returning and receiving several values in native code; vm/exec/values.h has the design.
 #include "vm/exec/values.h"
 #include "vm/io/disassemble.h"
-#include "vm/jit/flow.h"
+#include "vm/jit/build/flow.h"
 
 static Receiver own_receiver(Builder *builder) {
   return receiver_of(current_origin(builder));

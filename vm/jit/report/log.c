@@ -1,12 +1,12 @@
 // The JIT's log and its listeners, and the reasons that it gives for failed guards.
-#include "vm/jit/log.h"
+#include "vm/jit/report/log.h"
 
 #include "vm/exec/opcodes.h"
 #include "vm/exec/source/printable.h"
 #include "vm/exec/source/source.h"
 #include "vm/io/disassemble.h"
 #include "vm/io/print.h"
-#include "vm/jit/unit.h"
+#include "vm/jit/unit/unit.h"
 #include "vm/object/scratch_text.h"
 
 #include <unistr.h>

@@ -1,5 +1,5 @@
 // The builder's control flow: branches, joins and loops.
-#include "vm/jit/flow.h"
+#include "vm/jit/build/flow.h"
 
 Guesses *new_guesses(Vm *vm, Code *clause) {
   Guesses *guesses = SCRATCH(vm, Guesses, 1);

@@ -1,6 +1,6 @@
 // Checks that a graph is well formed: its edges, the form of each node's inputs, and that every
 // definition dominates its uses.
-#include "vm/jit/verify.h"
+#include "vm/jit/opt/verify.h"
 
 #include "vm/object/heap.h"
 

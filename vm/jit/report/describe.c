@@ -1,5 +1,5 @@
 // A unit as tools see it; see units.h. Its IR is described in listing.c.
-#include "vm/jit/target.h"
+#include "vm/jit/lower/target.h"
 #include "vm/object/scratch_text.h"
 
 const Unit *jit_find_unit(const Vm *vm, uint32_t number) {

@@ -5,7 +5,7 @@
 // checked some value's type, to check that once before the loop instead.
 #pragma once
 
-#include "vm/jit/builder.h"
+#include "vm/jit/build/builder.h"
 
 typedef struct VariableGuess {
   Type repeated; // What jumps back have brought so far.

@@ -1,7 +1,7 @@
 // Making nodes, and keeping track of what a path has shown about their values.
 #include "vm/io/disassemble.h"
-#include "vm/jit/builder.h"
-#include "vm/jit/unit.h"
+#include "vm/jit/build/builder.h"
+#include "vm/jit/unit/unit.h"
 
 Type type_of(Value value) {
   static const Type object_types[OBJECT_TYPE_COUNT] = {

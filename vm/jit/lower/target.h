@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vm/jit/ir.h"
-#include "vm/jit/unit.h"
+#include "vm/jit/unit/unit.h"
 
 // Fills in jit->stubs. The first return addresses of the unit are the fixed ones; see stack.h.
 // Whether this CPU has IR_FLOAT_ROUND.

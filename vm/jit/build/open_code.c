@@ -1,7 +1,7 @@
 // The built-ins on data that native code does in place. Each checks all that the C function does,
 // and leaves the reporting of any error to the interpreter.
 #include "vm/exec/records.h"
-#include "vm/jit/builder.h"
+#include "vm/jit/build/builder.h"
 
 enum {
   FIRST_SURROGATE = 0xD800,

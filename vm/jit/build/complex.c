@@ -2,7 +2,7 @@
 //
 // A result is an allocation with its parts in registers, so one that only feeds more arithmetic is
 // never made.
-#include "vm/jit/builder.h"
+#include "vm/jit/build/builder.h"
 
 // Doubles. A real has a null imaginary part, which is not the same as a zero one; see tower.c.
 typedef struct Parts {

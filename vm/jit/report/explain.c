@@ -1,7 +1,7 @@
 // What `,jit` shows: the units, and for one procedure its history, contour, exits, IR and code.
 #include "vm/exec/source/printable.h"
 #include "vm/exec/source/source.h"
-#include "vm/jit/unit.h"
+#include "vm/jit/unit/unit.h"
 #include "vm/object/scratch_text.h"
 
 static bool report_absence(const Vm *vm, FILE *out) {

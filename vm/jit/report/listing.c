@@ -4,7 +4,7 @@
 // Each node is a Line, then its `number`, then a word for each input: a value that does not move,
 // or a Reference.
 #include "vm/io/print.h"
-#include "vm/jit/unit.h"
+#include "vm/jit/unit/unit.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // Reading the interpreter's registers out of a native frame, and rebuilding its frames from them.
 #include "vm/exec/probe.h"
-#include "vm/jit/unit.h"
+#include "vm/jit/unit/unit.h"
 #include "vm/object/make.h"
 
 typedef struct Reader {

@@ -1,8 +1,8 @@
 // Which bytecode registers are live where. Frame states and phis cover only those.
 #include "vm/exec/probe.h"
 #include "vm/io/disassemble.h"
-#include "vm/jit/builder.h"
-#include "vm/jit/unit.h"
+#include "vm/jit/build/builder.h"
+#include "vm/jit/unit/unit.h"
 #include "vm/object/table.h"
 
 static bool falls_through(Word opcode) {

@@ -5,8 +5,8 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/code_registry.h"
 #include "vm/exec/probe.h"
-#include "vm/jit/flow.h"
-#include "vm/jit/unit.h"
+#include "vm/jit/build/flow.h"
+#include "vm/jit/unit/unit.h"
 
 // Sizes are in words of bytecode; an instruction is about four.
 enum {

@@ -1,8 +1,8 @@
 // The life of a unit after it is compiled: being found from an address, retired and freed.
-#include "vm/jit/unit.h"
+#include "vm/jit/unit/unit.h"
 
 #include "vm/io/print.h"
-#include "vm/jit/target.h"
+#include "vm/jit/lower/target.h"
 #include "vm/object/scratch_text.h"
 
 static bool is_in_use(const Vm *vm, uint64_t number) {

@@ -1,7 +1,7 @@
 // Turning each bytecode instruction into nodes.
 #include "vm/exec/probe.h"
 #include "vm/io/disassemble.h"
-#include "vm/jit/flow.h"
+#include "vm/jit/build/flow.h"
 
 enum {
   MAX_ATTEMPTS = 8

@@ -1,6 +1,6 @@
 // Open-coded arithmetic. Each call is specialised to the kinds of number that it has met.
-#include "vm/jit/builder.h"
-#include "vm/jit/target.h"
+#include "vm/jit/build/builder.h"
+#include "vm/jit/lower/target.h"
 
 #include <float.h>
 #include <math.h>
