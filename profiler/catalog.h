@@ -8,7 +8,7 @@
 // Nothing here raises, or leaves anything on the Scheme heap, so a sample listener may call it.
 #pragma once
 
-#include "hooks/counter.h"
+#include "hooks/core/counter.h"
 #include "profiler/profile.h"
 
 typedef struct Catalog {

@@ -2,7 +2,7 @@
 
 #include "profiler/profiler.h"
 
-#include "hooks/registry.h"
+#include "hooks/core/attachments.h"
 #include "profiler/recording/take.h"
 #include "profiler/views/view.h"
 #include "vm/exec/builtin.h"

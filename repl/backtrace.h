@@ -1,7 +1,7 @@
 // Showing the frames of a continuation, numbered from 0 for the newest. Nothing here collects.
 #pragma once
 
-#include "hooks/shown_frame.h"
+#include "hooks/core/shown_frame.h"
 #include "vm/io/port.h"
 
 // Finds a frame by its number, or else the oldest. Returns false if there are none.

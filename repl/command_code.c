@@ -1,6 +1,6 @@
 // `,expand`, `,disassemble` and `,jit`: what Sonde makes of code. And `,pretty-print`.
-#include "hooks/filter.h"
-#include "hooks/hooks.h"
+#include "hooks/core/filter.h"
+#include "hooks/core/hooks.h"
 #include "profiler/naming.h"
 #include "repl/command.h"
 #include "repl/level_scope.h"

@@ -1,5 +1,5 @@
 // `,cover` and `sonde cover`.
-#include "hooks/coverage_report.h"
+#include "hooks/coverage/report.h"
 #include "repl/command.h"
 #include "repl/text.h"
 #include "vm/exec/builtin.h"

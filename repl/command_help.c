@@ -1,5 +1,5 @@
 // `,help`, `,apropos` and `,describe`: all that they say comes from the tables.
-#include "hooks/shown_frame.h"
+#include "hooks/core/shown_frame.h"
 #include "repl/level_scope.h"
 #include "repl/meta_command.h"
 #include "repl/names.h"

@@ -1,6 +1,6 @@
 // `,profile`, `,save` and `sonde profile`.
 
-#include "hooks/filter.h"
+#include "hooks/core/filter.h"
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
 #include "repl/level_scope.h"

@@ -1,5 +1,5 @@
 // The commands that leave a level. Most first choose a step for the stopped program to take.
-#include "hooks/hooks.h"
+#include "hooks/core/hooks.h"
 #include "repl/backtrace.h"
 #include "repl/command.h"
 #include "repl/level_scope.h"

@@ -1,6 +1,6 @@
 // `,trace` and `sonde trace`.
-#include "hooks/filter.h"
-#include "hooks/trace.h"
+#include "hooks/core/filter.h"
+#include "hooks/trace/trace.h"
 #include "profiler/profiler.h"
 #include "profiler/recording/trace_take.h"
 #include "repl/option.h"

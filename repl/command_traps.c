@@ -1,6 +1,6 @@
 // The commands that set and manage traps.
-#include "hooks/filter.h"
-#include "hooks/traps.h"
+#include "hooks/core/filter.h"
+#include "hooks/debug/traps.h"
 #include "repl/backtrace.h"
 #include "repl/command.h"
 #include "repl/option.h"

@@ -1,8 +1,8 @@
 // Only the user's own frames lend their variables: those of a built-in would hide global names.
 #include "repl/level_scope.h"
 
-#include "hooks/hooks.h"
-#include "hooks/scope.h"
+#include "hooks/core/hooks.h"
+#include "hooks/core/scope.h"
 #include "repl/backtrace.h"
 #include "repl/session.h"
 #include "vm/exec/source/source.h"

@@ -1,5 +1,5 @@
 // The `sonde` program: it makes a VM, does what the command line says, and chooses the exit status.
-#include "hooks/flight.h"
+#include "hooks/trace/flight.h"
 #include "profiler/perf/perf.h"
 #include "profiler/profiler.h"
 #include "repl/ambient.h"

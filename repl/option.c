@@ -1,7 +1,7 @@
 // Options from a meta-command's line and from the command line.
 #include "repl/option.h"
 
-#include "hooks/criterion.h"
+#include "hooks/core/criterion.h"
 #include "repl/level_scope.h"
 #include "repl/path.h"
 #include "vm/exec/error.h"

@@ -2,8 +2,8 @@
 // session. One that reads a pipe or a file does end when its results can no longer be written.
 #include "repl/repl.h"
 
-#include "hooks/flight.h"
-#include "hooks/traps.h"
+#include "hooks/debug/traps.h"
+#include "hooks/trace/flight.h"
 #include "repl/attempt.h"
 #include "repl/diagnostic.h"
 #include "repl/level_scope.h"

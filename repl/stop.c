@@ -1,8 +1,8 @@
 // A handler only notes why the program is to stop. The level opens later, in open_stop().
 #include "repl/stop.h"
 
-#include "hooks/flight.h"
-#include "hooks/traps.h"
+#include "hooks/debug/traps.h"
+#include "hooks/trace/flight.h"
 #include "profiler/recorder.h"
 #include "repl/diagnostic.h"
 #include "repl/repl.h"

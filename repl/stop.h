@@ -4,7 +4,7 @@
 // anything can be done there, and to leave the level is to let the program go on.
 #pragma once
 
-#include "hooks/stepper.h"
+#include "hooks/debug/stepper.h"
 #include "repl/session.h"
 
 // Makes breakpoints open levels.

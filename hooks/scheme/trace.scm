@@ -1,4 +1,4 @@
-;;; The Scheme half of (sonde trace); the rest is in hooks/trace_builtins.c.
+;;; The Scheme half of (sonde trace); the rest is in hooks/bindings/trace.c.
 
 ;; The trace runs while control is inside the thunk, however it comes and goes. An escape runs
 ;; the `after` thunk before it jumps, so the trace stays just long enough to show it.

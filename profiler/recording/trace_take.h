@@ -2,7 +2,7 @@
 // events.
 #pragma once
 
-#include "hooks/trace_line.h"
+#include "hooks/trace/line.h"
 #include "profiler/ration.h"
 #include "profiler/recording/take.h"
 

@@ -1,7 +1,7 @@
 // The trace view: a recorded call trace, laid out by the tracer itself. A selection narrows it as
 // it would have narrowed the tracer, so depth counts shown frames alone.
 
-#include "hooks/trace_line.h"
+#include "hooks/trace/line.h"
 #include "profiler/views/calls.h"
 #include "profiler/views/view.h"
 #include "vm/object/heap.h"

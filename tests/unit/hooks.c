@@ -1,8 +1,8 @@
 // The C interface of hooks/: clients, the probes that they cause, and the call counter.
-#include "hooks/hooks.h"
-#include "hooks/counter.h"
-#include "hooks/filter.h"
-#include "hooks/traps.h"
+#include "hooks/core/hooks.h"
+#include "hooks/core/counter.h"
+#include "hooks/core/filter.h"
+#include "hooks/debug/traps.h"
 #include "vm/front/front.h"
 #include "vm/io/port.h"
 #include "vm/object/make.h"

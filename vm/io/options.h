@@ -11,7 +11,7 @@ typedef enum OptionKind {
   OPTION_LIMIT,     // The same, or #f for none.
   OPTION_CHOICE,    // Given as a symbol from `choices`; kept as its index, a fixnum.
   OPTION_NAMES,     // Given as a symbol or procedure, or a list of them; kept as a list.
-  OPTION_CRITERION, // Any procedure. A command may give an expression: see hooks/criterion.h.
+  OPTION_CRITERION, // Any procedure. A command may give an expression: see hooks/core/criterion.h.
   OPTION_PORT,      // An open textual output port. On the command line, a file to create.
   OPTION_PATH,      // Given as a string, a file's name; see option_path().
   OPTION_FORM,      // For a meta-command: an expression, kept as syntax.

@@ -1,0 +1,313 @@
+// A filter is a list of procedures and pointers to Names. There is one Name for each symbol that a
+// filter ever held, which a CodeListener keeps up to date.
+#include "hooks/core/filter.h"
+
+#include "hooks/core/attachments.h"
+#include "vm/exec/error.h"
+#include "vm/exec/opcodes.h"
+#include "vm/front/front.h"
+#include "vm/front/read/syntax.h"
+#include "vm/io/disassemble.h"
+#include "vm/io/nearest.h"
+#include "vm/io/print.h"
+#include "vm/object/scratch_text.h"
+#include "vm/object/table.h"
+
+enum {
+  SHOWN_COLUMNS = 60,
+  LOOP_NAME = 3, // The operand of OP_LOOP.
+};
+
+typedef struct Name {
+  Value symbol;
+  Value procedure; // The top-level variable's value, if that is a procedure; else #f. A root.
+  bool is_path;    // It has a slash.
+  bool known;
+  struct Name *next;
+} Name;
+
+typedef struct Names {
+  CodeListener listener;
+  Name *first;
+  Table by_symbol;
+} Names;
+
+static Name *as_name(Value target) {
+  return untag(target, TAG_FIXNUM);
+}
+
+// Matching.
+
+// The nearest named procedure that `code` is written in, or null.
+static const Code *named_parent(const Code *code) {
+  for (code = code->parent; code; code = code->parent)
+    if (code->origin == ORIGIN_USER && is_symbol(code->first_clause->name))
+      return code->first_clause;
+  return NULL;
+}
+
+// Names may have slashes of their own, so the path is matched from its end, never split.
+static bool path_matches(const char *path, size_t length, const Code *code) {
+  for (; code && is_symbol(code->name); code = named_parent(code)) {
+    size_t own = object_length(code->name);
+    if (own > length || memcmp(path + length - own, symbol_name(code->name), own) != 0)
+      return false;
+    if (own == length)
+      return true;
+    length -= own + 1;
+    if (path[length] != '/')
+      return false;
+  }
+  return false;
+}
+
+static bool is_defined_as(const Name *name, const Code *code) {
+  return code->name == name->symbol ||
+         (name->is_path &&
+          path_matches(symbol_name(name->symbol), object_length(name->symbol), code));
+}
+
+static bool stands_for(Value target, Value procedure) {
+  if (is_procedure(target))
+    return target == procedure;
+  const Name *name = as_name(target);
+  return name->procedure == procedure || is_defined_as(name, procedure_code(procedure));
+}
+
+bool filter_has_procedure(Value filter, Value procedure) {
+  for (; is_pair(filter); filter = cdr(filter))
+    if (stands_for(car(filter), procedure))
+      return true;
+  return false;
+}
+
+bool filter_has_all(Value filter, const Code *code) {
+  for (; is_pair(filter); filter = cdr(filter))
+    if (!is_procedure(car(filter)) && is_defined_as(as_name(car(filter)), code))
+      return true;
+  return false;
+}
+
+bool filter_has_code(Value filter, const Code *code) {
+  for (Value rest = filter; is_pair(rest); rest = cdr(rest)) {
+    Value procedure = is_procedure(car(rest)) ? car(rest) : as_name(car(rest))->procedure;
+    if (is_procedure(procedure) && procedure_code(procedure) == code)
+      return true;
+  }
+  return filter_has_all(filter, code);
+}
+
+typedef struct DefinitionWalk {
+  const Name *name;
+  CodeVisitor *visit;
+  void *context;
+} DefinitionWalk;
+
+static void visit_if_defined_as(Vm *vm, Code *code, void *context) {
+  const DefinitionWalk *walk = context;
+  if (is_defined_as(walk->name, code))
+    walk->visit(vm, code, walk->context);
+}
+
+static void for_each_definition(Vm *vm, const Name *name, CodeVisitor *visit, void *context) {
+  if (name->is_path)
+    code_for_each(vm, visit_if_defined_as, &(DefinitionWalk){name, visit, context});
+  else
+    for_each_code_named(vm, name->symbol, visit, context);
+}
+
+void filter_for_each_code(Vm *vm, Value filter, CodeVisitor *visit, void *context) {
+  for (; is_pair(filter); filter = cdr(filter)) {
+    Value target = car(filter);
+    Value procedure = is_procedure(target) ? target : as_name(target)->procedure;
+    if (is_procedure(procedure))
+      visit(vm, procedure_code(procedure), context);
+    if (!is_procedure(target))
+      for_each_definition(vm, as_name(target), visit, context);
+  }
+}
+
+// Following definitions.
+
+static void note_definition(UNUSED Vm *vm, Code *code, void *context) {
+  Name *name = context;
+  name->known |= is_defined_as(name, code) && is_visible_procedure(code);
+}
+
+static void look_up(Vm *vm, Name *name) {
+  Value old = name->procedure;
+  Value value = front_lookup(vm, name->symbol);
+  if (!is_procedure(value) || !is_visible_procedure(procedure_code(value)))
+    value = VALUE_FALSE;
+  name->known |= value != VALUE_FALSE;
+  if (value == old)
+    return;
+  name->procedure = value;
+  if (old != VALUE_FALSE)
+    reselect_code(vm, procedure_code(old));
+  if (value != VALUE_FALSE)
+    reselect_code(vm, procedure_code(value));
+}
+
+static void code_made(Vm *vm, CodeListener *listener, Code *code) {
+  Names *names = (Names *)listener;
+  for (Name *name = names->first; name; name = name->next)
+    note_definition(vm, code, name);
+  if (code->origin != ORIGIN_TOPLEVEL || !is_user_code(vm, code))
+    return;
+  for (Name *name = names->first; name; name = name->next)
+    look_up(vm, name);
+}
+
+static void destroy_names(Vm *vm, void *state) {
+  Names *names = state;
+  if (names->listener.made)
+    code_remove_listener(vm, &names->listener);
+  for (Name *name = names->first, *next; name; name = next) {
+    next = name->next;
+    free(name);
+  }
+  free(names->by_symbol.entries);
+}
+
+static Name *find_name(Vm *vm, Value symbol) {
+  static const ExtensionClass class = {sizeof(Names), destroy_names};
+  Names *names = vm_extension(vm, &class);
+  if (!names->listener.made) {
+    names->listener.made = code_made;
+    code_add_listener(vm, &names->listener);
+  }
+  Name *name = table_get(&names->by_symbol, symbol);
+  if (name)
+    return name;
+  name = must_allocate(sizeof *name);
+  *name = (Name){pin_symbol(symbol), VALUE_FALSE, strchr(symbol_name(symbol), '/') != NULL,
+                 .next = names->first};
+  names->first = name;
+  table_set(&names->by_symbol, symbol, name);
+  heap_add_root(vm, &name->procedure);
+  return name;
+}
+
+// Making filters.
+
+Value make_filter(Vm *vm, Value targets) {
+  ListBuilder filter = EMPTY_LIST_BUILDER;
+  for (; is_pair(targets); targets = cdr(targets)) {
+    Value target = car(targets);
+    if (is_symbol(target)) {
+      Name *name = find_name(vm, target);
+      name->known = false;
+      look_up(vm, name);
+      for_each_definition(vm, name, note_definition, name);
+      target = (uintptr_t)name;
+    }
+    list_add(vm, &filter, target);
+  }
+  return filter.head;
+}
+
+Value filter_targets(Vm *vm, Value filter) {
+  ListBuilder targets = EMPTY_LIST_BUILDER;
+  for (; is_pair(filter); filter = cdr(filter))
+    list_add(vm, &targets, is_procedure(car(filter)) ? car(filter) : as_name(car(filter))->symbol);
+  return targets.head;
+}
+
+static bool is_meant(Value target, Value given) {
+  if (is_procedure(given))
+    return stands_for(target, given);
+  return given == (is_procedure(target) ? procedure_code(target)->name : as_name(target)->symbol);
+}
+
+Value filter_without(Vm *vm, Value filter, Value target) {
+  ListBuilder kept = EMPTY_LIST_BUILDER;
+  bool found = false;
+  for (Value rest = filter; is_pair(rest); rest = cdr(rest)) {
+    if (is_meant(car(rest), target))
+      found = true;
+    else
+      list_add(vm, &kept, car(rest));
+  }
+  return found ? kept.head : filter;
+}
+
+// Unknown names.
+
+Value filter_unknown_names(Vm *vm, Value filter) {
+  ListBuilder unknown = EMPTY_LIST_BUILDER;
+  for (; is_pair(filter); filter = cdr(filter))
+    if (!is_procedure(car(filter)) && !as_name(car(filter))->known)
+      list_add(vm, &unknown, as_name(car(filter))->symbol);
+  return unknown.head;
+}
+
+static void consider_code(Vm *vm, Code *code, void *context) {
+  if (code->origin != ORIGIN_USER || !is_symbol(code->name))
+    return;
+  nearest_consider(context, symbol_name(code->name));
+  const Code *parent = named_parent(code);
+  if (parent)
+    nearest_consider(
+        context, scratch_printf(vm, "%s/%s", symbol_name(parent->name), symbol_name(code->name)));
+}
+
+static void consider_variable(Vm *vm, Value symbol, void *context) {
+  if (!front_is_macro(vm, symbol))
+    nearest_consider(context, symbol_name(symbol));
+}
+
+typedef struct LoopSearch {
+  Value name;
+  bool found;
+} LoopSearch;
+
+static void find_loop(Vm *vm, Code *code, void *context) {
+  LoopSearch *search = context;
+  if (!is_user_code(vm, code_owner(code)))
+    return;
+  for (const Code *clause = code; clause; clause = clause->next_clause)
+    for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc))
+      search->found |= clause->bytecode[pc] == OP_LOOP &&
+                       clause->constants.items[clause->bytecode[pc + LOOP_NAME]] == search->name;
+}
+
+const char *explain_unknown_name(Vm *vm, Value name) {
+  const char *text = bounded_text(vm, name, SHOWN_COLUMNS);
+  if (front_is_macro(vm, name))
+    return scratch_printf(vm, "%s is syntax, not a procedure", text);
+  Value value = front_lookup(vm, name);
+  if (is_procedure(value))
+    return scratch_printf(vm, "%s cannot be observed: it is %s", text,
+                          bounded_text(vm, value, SHOWN_COLUMNS));
+  if (value != VALUE_UNBOUND)
+    return scratch_printf(vm, "%s is not a procedure: it is %s", text,
+                          bounded_text(vm, value, SHOWN_COLUMNS));
+  LoopSearch search = {name, false};
+  code_for_each(vm, find_loop, &search);
+  if (search.found)
+    return scratch_printf(vm,
+                          "%s is a loop, not a procedure; ,trace with #:loops? #t shows it in the "
+                          "procedure around it",
+                          text);
+  Nearest nearest = {.wanted = symbol_name(name)};
+  code_for_each(vm, consider_code, &nearest);
+  front_for_each_name(vm, consider_variable, &nearest);
+  if (nearest.name)
+    nearest.name = bounded_text(vm, intern_c(vm, nearest.name), SHOWN_COLUMNS);
+  return scratch_printf(vm, "unknown procedure %s%s", text, nearest_hint(vm, &nearest));
+}
+
+void filter_check(Vm *vm, Value filter, Position place) {
+  Value unknown = filter_unknown_names(vm, filter);
+  if (unknown == VALUE_NULL)
+    return;
+  const char *reason = explain_unknown_name(vm, car(unknown));
+  if (place == NO_POSITION)
+    raise_error(vm, ERROR_UNBOUND, VALUE_NULL, "%s", reason);
+  raise_error_at(vm, place, ERROR_UNBOUND, VALUE_NULL, "%s", reason);
+}
+
+void check_procedure_names(Vm *vm, Value targets, Position place) {
+  filter_check(vm, make_filter(vm, targets), place);
+}

@@ -1,0 +1,259 @@
+// Breakpoints: one hook client, attached while any is enabled.
+//
+// A breakpoint holds a name or a line, never code, so it applies to whatever is compiled later. It
+// probes the entry of its procedures, or the instructions that begin its line, and nothing else. A
+// procedure with optional parameters counts as entered once they are bound.
+#include "hooks/debug/breakpoints.h"
+
+#include "hooks/core/attachments.h"
+#include "hooks/core/criterion.h"
+#include "hooks/core/filter.h"
+#include "hooks/debug/line_search.h"
+#include "hooks/debug/stop_points.h"
+#include "hooks/debug/traps.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/error.h"
+#include "vm/exec/frame.h"
+#include "vm/exec/opcodes.h"
+#include "vm/front/front.h"
+#include "vm/io/disassemble.h"
+#include "vm/object/scratch_text.h"
+
+// The subject of a TRAP_LINE.
+typedef struct Line {
+  Header header;
+  Value file;     // A string, as it was given.
+  Value number;   // A fixnum.
+  Value sources;  // The ids of the versions of that file, newest first,
+  Value examined; // among those up to this one.
+} Line;
+
+typedef struct Breakpoints {
+  HookClient client;
+  CodeListener listener;
+  bool is_attached;
+  bool has_had_lines; // Until some breakpoint is at a line, no instruction need be looked up.
+  StopHandler *stop;
+  Value cursor; // The trap whose criterion or handler is running, and those after it. A root.
+} Breakpoints;
+
+static void destroy_breakpoints(Vm *vm, void *state) {
+  code_remove_listener(vm, &((Breakpoints *)state)->listener);
+}
+
+static Breakpoints *get_breakpoints(Vm *vm) {
+  static const ExtensionClass class = {sizeof(Breakpoints), destroy_breakpoints};
+  return vm_extension(vm, &class);
+}
+
+static Line *line_of(Value trap) {
+  return as_object(as_trap(trap)->subject);
+}
+
+static bool is_armed(Value trap, TrapKind kind) {
+  return trap_kind(trap) == kind && trap_is_enabled(trap);
+}
+
+// Files.
+
+static void examine_sources(Vm *vm, Line *line) {
+  while (fixnum_value(line->examined) < newest_source(vm)) {
+    line->examined += make_fixnum(1);
+    if (is_source_of(vm, string_to_utf8(vm, line->file, NULL), fixnum_value(line->examined)))
+      heap_store(vm, &line->sources, cons(vm, line->examined, line->sources));
+  }
+}
+
+static bool has_source(const Line *line, SourceId source) {
+  Value rest = line->sources;
+  while (is_pair(rest) && car(rest) != make_fixnum(source))
+    rest = cdr(rest);
+  return is_pair(rest);
+}
+
+// The line that was chosen from the text, or from an earlier version, may turn out to have no code.
+static void settle_line(Vm *vm, Line *line, const Code *form) {
+  LineSearch search = {position_source(form->position), (uint32_t)fixnum_value(line->number), 0, 0};
+  if (!has_source(line, search.source) || search.wanted < position_line(form->position))
+    return;
+  search_code(vm, &search, form);
+  if (search.wanted <= search.last)
+    line->number = make_fixnum(search.nearest);
+}
+
+// A form is announced before the procedures in it, but perhaps after its own probes were chosen.
+static void note_form(Vm *vm, UNUSED CodeListener *listener, Code *code) {
+  if (code->parent || !is_user_code(vm, code))
+    return;
+  for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest)) {
+    if (trap_kind(car(rest)) == TRAP_LINE) {
+      examine_sources(vm, line_of(car(rest)));
+      settle_line(vm, line_of(car(rest)), code);
+    }
+  }
+  reselect_code(vm, code);
+}
+
+// Choosing probes.
+
+static bool has_call_trap(Vm *vm, const Code *code) {
+  for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
+    if (is_armed(car(rest), TRAP_CALL) && filter_has_code(as_trap(car(rest))->subject, code))
+      return true;
+  return false;
+}
+
+static unsigned select_calls(Vm *vm, UNUSED HookClient *client, const Code *code) {
+  return !code->has_prologue && has_call_trap(vm, code) ? PROBE_CALL : 0;
+}
+
+static bool is_on_line(Value trap, Position position) {
+  return is_armed(trap, TRAP_LINE) && breakpoint_line(trap) == position_line(position) &&
+         has_source(line_of(trap), position_source(position));
+}
+
+static unsigned select_places(Vm *vm, HookClient *client, const Code *clause, uint32_t pc) {
+  if (ends_prologue(&clause->bytecode[pc]))
+    return has_call_trap(vm, clause) ? PROBE_INSTRUCTION : 0;
+  if (!((Breakpoints *)client)->has_had_lines)
+    return 0;
+  for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
+    if (is_on_line(car(rest), clause->info[pc].position))
+      return begins_line(vm, clause, pc) ? PROBE_INSTRUCTION : 0;
+  return 0;
+}
+
+// Stopping.
+
+static bool is_on_procedure(Value trap, Value procedure) {
+  return is_armed(trap, TRAP_CALL) && filter_has_procedure(as_trap(trap)->subject, procedure);
+}
+
+static bool is_reached(Vm *vm, Value trap, const HookEvent *event) {
+  if (event->kind == HOOK_APPLY)
+    return is_on_procedure(trap, vm->procedure);
+  Frame frame;
+  frame_newest(vm, &frame);
+  return ends_prologue(&frame.clause->bytecode[frame.pc])
+             ? is_on_procedure(trap, frame_register(vm, &frame, 0))
+             : is_on_line(trap, frame_position(&frame));
+}
+
+// It may collect.
+static bool meets_criterion(Vm *vm, Value trap, const HookEvent *event) {
+  Value criterion = as_trap(trap)->detail;
+  return criterion == VALUE_FALSE || criterion_holds(vm, criterion, event->kind);
+}
+
+static void try_each_trap(Vm *vm, HookClient *client, const HookEvent *original) {
+  Breakpoints *breakpoints = (Breakpoints *)client;
+  const Value no_frame = VALUE_FALSE; // The original may not outlive a trap that is deleted.
+  const HookEvent event = {original->kind, .frame = &no_frame};
+  Value *rest = &breakpoints->cursor;
+  for (*rest = trap_list(vm); is_pair(*rest); *rest = cdr(*rest)) {
+    if (is_reached(vm, car(*rest), &event) && meets_criterion(vm, car(*rest), &event) &&
+        trap_is_enabled(car(*rest)) && breakpoints->stop)
+      breakpoints->stop(vm, car(*rest), &event);
+  }
+}
+
+StopHandler *set_stop_handler(Vm *vm, StopHandler *handler) {
+  Breakpoints *breakpoints = get_breakpoints(vm);
+  StopHandler *replaced = breakpoints->stop;
+  breakpoints->stop = handler;
+  return replaced;
+}
+
+// Adding and changing.
+
+static void reselect_if_on_line(Vm *vm, Code *code, void *trap) {
+  for (const Code *clause = code; clause && is_user_code(vm, code_owner(code));
+       clause = clause->next_clause) {
+    for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc)) {
+      if (position_line(clause->info[pc].position) == breakpoint_line(*(Value *)trap)) {
+        reselect_code(vm, code);
+        return;
+      }
+    }
+  }
+}
+
+static bool is_any_armed(Vm *vm) {
+  for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
+    if (is_armed(car(rest), TRAP_CALL) || is_armed(car(rest), TRAP_LINE))
+      return true;
+  return false;
+}
+
+void breakpoint_changed(Vm *vm, Value trap) {
+  Breakpoints *breakpoints = get_breakpoints(vm);
+  bool is_needed = is_any_armed(vm);
+  bool was_attached = breakpoints->is_attached;
+  breakpoints->is_attached = is_needed;
+  if (is_needed == was_attached && trap_kind(trap) == TRAP_CALL)
+    hooks_reselect_filter(vm, as_trap(trap)->subject);
+  else if (is_needed == was_attached)
+    code_for_each(vm, reselect_if_on_line, &trap);
+  else if (is_needed)
+    hooks_attach(vm, &breakpoints->client);
+  else
+    hooks_detach(vm, &breakpoints->client);
+}
+
+static void start_breakpoints(Vm *vm, Breakpoints *breakpoints) {
+  breakpoints->client = (HookClient){
+      .on = {[HOOK_APPLY] = try_each_trap, [HOOK_INSTRUCTION] = try_each_trap},
+      .select = select_calls,
+      .select_at = select_places,
+  };
+  breakpoints->listener.made = note_form;
+  code_add_listener(vm, &breakpoints->listener);
+  heap_add_root(vm, &breakpoints->cursor);
+}
+
+static Value add_breakpoint(Vm *vm, TrapKind kind, Value subject, Value condition) {
+  Breakpoints *breakpoints = get_breakpoints(vm);
+  if (!breakpoints->listener.made)
+    start_breakpoints(vm, breakpoints);
+  breakpoints->has_had_lines |= kind == TRAP_LINE;
+  Value criterion = condition == VALUE_FALSE ? VALUE_FALSE : make_criterion(vm, condition);
+  Value trap = trap_add(vm, kind, subject, criterion);
+  if (criterion != VALUE_FALSE) {
+    as_criterion(criterion)->trap = as_trap(trap)->number;
+    as_trap(trap)->options =
+        LIST(vm, intern_keyword(vm, "when", strlen("when")), criterion_datum(vm, criterion));
+  }
+  breakpoint_changed(vm, trap);
+  return trap;
+}
+
+Value breakpoint_at_call(Vm *vm, Value targets, Value condition) {
+  return add_breakpoint(vm, TRAP_CALL, make_filter(vm, targets), condition);
+}
+
+Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value condition, Position place) {
+  Value name = string_from_c(vm, file);
+  Line *subject = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(Line));
+  *subject = (Line){subject->header, name, make_fixnum(line), VALUE_NULL, make_fixnum(0)};
+  examine_sources(vm, subject);
+  LineSearch search = {.wanted = line};
+  search.source = is_pair(subject->sources) ? (SourceId)fixnum_value(car(subject->sources))
+                                            : source_from_file(vm, file, place);
+  examine_sources(vm, subject);
+  search_source(vm, &search);
+  if (search.nearest == 0)
+    raise_error_at(vm, place, ERROR_GENERAL, LIST(vm, name), "there is no code to stop at in");
+  subject->number = make_fixnum(search.nearest);
+  return add_breakpoint(vm, TRAP_LINE, tag_object(subject), condition);
+}
+
+uint32_t breakpoint_line(Value trap) {
+  return (uint32_t)fixnum_value(line_of(trap)->number);
+}
+
+Value breakpoint_targets(Vm *vm, Value trap) {
+  if (trap_kind(trap) == TRAP_CALL)
+    return filter_targets(vm, as_trap(trap)->subject);
+  const char *file = string_to_utf8(vm, line_of(trap)->file, NULL);
+  return LIST(vm, string_from_c(vm, scratch_printf(vm, "%s:%u", file, breakpoint_line(trap))));
+}

@@ -1,0 +1,40 @@
+// Trace lines as Scheme data: (KIND DEPTH DETAIL ...).
+#include "hooks/trace/line.h"
+#include "vm/exec/source/source.h"
+#include "vm/object/make.h"
+
+static const char *const kind_names[] = {
+#define X(kind, name) name,
+    LINE_KINDS(X)
+#undef X
+        [LINE_SKIPPED] = "skipped",
+};
+
+static const double NANOSECONDS_PER_SECOND = 1e9;
+
+static Value loop_details(Vm *vm, const TraceLine *line) {
+  Value variables = VALUE_NULL;
+  for (size_t i = line->count; i-- > 0;)
+    variables = cons(vm, cons(vm, line->names[i], line->values[i]), variables);
+  return cons(vm, line->name, variables);
+}
+
+static Value details(Vm *vm, const Trace *trace, const TraceLine *line) {
+  if (line->kind == LINE_LOOP)
+    return loop_details(vm, line);
+  if (line->kind == LINE_INSTRUCTION)
+    return LIST(vm, make_fixnum(line->frame->pc),
+                string_from_c(vm, instruction_text(vm, line->frame)),
+                string_from_c(vm, position_text(vm, frame_position(line->frame))));
+  Value values = make_list(vm, line->count, line->values);
+  if (line->kind == LINE_CALL)
+    return cons(vm, line->name, values);
+  if (line->kind == LINE_RETURN && trace_has(trace, TRACE_TIME))
+    return cons(vm, make_flonum(vm, (double)line->nanoseconds / NANOSECONDS_PER_SECOND), values);
+  return values;
+}
+
+Value trace_line_datum(Vm *vm, const Trace *trace, const TraceLine *line) {
+  Value rest = cons(vm, make_fixnum(line->depth), details(vm, trace, line));
+  return cons(vm, intern_c(vm, kind_names[line->kind]), rest);
+}

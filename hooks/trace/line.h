@@ -1,0 +1,76 @@
+// One line of a trace, between the tracer, which decides what to show, and the forms it can take.
+#pragma once
+
+#include "hooks/trace/trace.h"
+#include "vm/exec/frame.h"
+
+// X(KIND, the symbol that begins it as data)
+#define LINE_KINDS(X)           \
+  X(CALL, "call")               \
+  X(RETURN, "return")           \
+  X(LOOP, "loop")               \
+  X(INSTRUCTION, "instruction") \
+  X(RAISE, "raise")             \
+  X(ESCAPE, "escape")           \
+  X(REENTRY, "re-entry")        \
+  X(LIMIT, "limit")
+
+typedef enum LineKind {
+#define X(kind, name) LINE_##kind,
+  LINE_KINDS(X)
+#undef X
+  LINE_SKIPPED, // Stands for the lines that came before those of #:last. No sink gets one.
+} LineKind;
+
+typedef struct TraceLine {
+  LineKind kind;
+  int64_t depth; // From 0.
+  // The arguments, results, loop variables, condition, limit or number skipped.
+  size_t count;
+  const Value *values;
+
+  Code *code;          // LINE_CALL and LINE_RETURN: whose call it is.
+  bool tail;           // LINE_CALL: it takes the place of a call that was shown.
+  int64_t nanoseconds; // LINE_RETURN, with #:time?.
+  const Frame *frame;  // LINE_INSTRUCTION.
+  Value name;          // LINE_CALL and LINE_LOOP. It is #f for an anonymous procedure,
+  Position position;   // which is known by this.
+  const Value *names;  // LINE_LOOP: a symbol or #f for each value.
+} TraceLine;
+
+// A destination that takes the lines themselves. `put` must not raise or collect.
+typedef struct TraceSink {
+  void (*put)(Vm *vm, struct TraceSink *self, const Trace *trace, const TraceLine *line);
+} TraceSink;
+
+// It borrows the sink, which must last for as long as a trace that writes to it runs.
+Value make_trace_sink(Vm *vm, TraceSink *sink);
+
+// These are for hook handlers. None collects.
+
+// Sends it to the destination of `value`, a Trace. A trace falls silent at its limit; and when it
+// cannot write, which gives the program the error.
+void trace_show(Vm *vm, Value value, const TraceLine *line);
+
+typedef struct LineText {
+  const char *bytes;
+  size_t length;
+} LineText;
+
+// The two steps of that for a port. The text is good until the next line is made; writing it may
+// raise.
+LineText trace_line_text(Vm *vm, const Trace *trace, const TraceLine *line);
+void write_trace_text(Vm *vm, const Trace *trace, LineText text);
+
+// Its text without the prefix, the bars or the newline. It is good until the next line is made.
+const char *trace_line_body(Vm *vm, const Trace *trace, const TraceLine *line, size_t *length);
+
+// The whole line, with its newline, for such a text. Of `line` it reads the kind and the depth.
+const char *trace_line_around(Vm *vm, const Trace *trace, const TraceLine *line, const char *body,
+                              size_t *length);
+
+// A list such as (call 0 fibo 3).
+Value trace_line_datum(Vm *vm, const Trace *trace, const TraceLine *line);
+
+// The instruction that `frame` is about to run, disassembled. It is good until the next call.
+const char *instruction_text(Vm *vm, const Frame *frame);

@@ -1,0 +1,106 @@
+// The options of `,trace`, `,tracepoint`, `sonde trace` and (sonde trace), and their defaults.
+#include "hooks/core/criterion.h"
+#include "hooks/core/filter.h"
+#include "hooks/trace/trace.h"
+#include "vm/io/terminal.h"
+#include "vm/object/heap.h"
+
+enum {
+  MIN_WIDTH = 10,
+  DEFAULT_WIDTH = 80,
+  DEFAULT_MAX_INDENT = 10,
+  TERMINAL_LIMIT = 1000,
+};
+
+static const char *const styles[] = {[STYLE_BARS] = "bars", [STYLE_STARS] = "stars", NULL};
+
+const Option trace_options[] = {
+    [TRACE_ONLY] = {"only", OPTION_NAMES, "(f g)", .summary = "show these procedures alone"},
+    [TRACE_WITHIN] = {"within", OPTION_NAMES, "(h)",
+                      .summary = "show these, and all calls inside them"},
+    [TRACE_UNDER] = {"under", OPTION_NAMES, "(h)",
+                     .summary = "show only calls made while these are active"},
+    [TRACE_EXCEPT] = {"except", OPTION_NAMES, "(f)", .summary = "leave these out"},
+    [TRACE_DEPTH] = {"depth", OPTION_LIMIT, "3", .summary = "stop at this many levels", 1,
+                     FIXNUM_MAX},
+    [TRACE_WHEN] = {"when", OPTION_CRITERION, "(= n 2)",
+                    .summary = "show calls where it holds; or a predicate"},
+    [TRACE_PRIMITIVES] = {"primitives?", OPTION_BOOLEAN, "#t",
+                          .summary = "show built-in procedures too"},
+    [TRACE_LOOPS] = {"loops?", OPTION_BOOLEAN, "#t", .summary = "show each iteration of a loop"},
+    [TRACE_INSTRUCTIONS] = {"instructions?", OPTION_BOOLEAN, "#t",
+                            .summary = "show each instruction"},
+    [TRACE_CALLS] = {"calls?", OPTION_BOOLEAN, "#f", .summary = "leave out calls and returns"},
+    [TRACE_TIME] = {"time?", OPTION_BOOLEAN, "#t",
+                    .summary = "show the elapsed time on each return"},
+    [TRACE_LIMIT] = {"limit", OPTION_LIMIT, "50",
+                     .summary = "stop after this many lines (1000 at a terminal)", 0, FIXNUM_MAX},
+    [TRACE_LAST] = {"last", OPTION_LIMIT, "20",
+                    .summary = "show only this many last lines, at the end", 1, MAX_LAST_LINES},
+    [TRACE_WIDTH] = {"width", OPTION_INTEGER, "120", .summary = "cut lines to this many columns",
+                     MIN_WIDTH, MAX_TRACE_WIDTH},
+    [TRACE_MAX_INDENT] = {"max-indent", OPTION_LIMIT, "20",
+                          .summary = "past this many levels (10), depth is a number", 0,
+                          FIXNUM_MAX},
+    [TRACE_PORT] = {"port", OPTION_PORT, "(current-error-port)", .summary = "write the trace here"},
+    [TRACE_STYLE] = {"style", OPTION_CHOICE, "stars", .summary = "how depth is shown",
+                     .choices = styles},
+    {.name = NULL},
+};
+
+static int64_t default_width(const Port *terminal) {
+  int64_t columns = terminal ? (int64_t)terminal_size(terminal).columns : 0;
+  return columns >= MIN_WIDTH && columns <= MAX_TRACE_WIDTH ? columns : DEFAULT_WIDTH;
+}
+
+static Value default_value(TraceOption option, Value destination, bool at_terminal) {
+  switch (option) {
+  case TRACE_CALLS:
+    return VALUE_TRUE;
+  case TRACE_LIMIT:
+    return at_terminal ? make_fixnum(TERMINAL_LIMIT) : VALUE_FALSE;
+  case TRACE_WIDTH:
+    return make_fixnum(default_width(at_terminal ? as_port(destination) : NULL));
+  case TRACE_MAX_INDENT:
+    return make_fixnum(DEFAULT_MAX_INDENT);
+  case TRACE_PORT:
+    return destination;
+  case TRACE_STYLE:
+    return make_fixnum(STYLE_BARS);
+  default:
+    return VALUE_FALSE;
+  }
+}
+
+Value make_trace(Vm *vm, const OptionValues *options, Value destination) {
+  destination = option_value(options, TRACE_PORT, destination);
+  bool at_terminal = is_port(destination) && port_is_terminal(as_port(destination));
+  Trace trace = {make_header(TYPE_VECTOR, FIELD_COUNT(Trace)),
+                 .to_terminal = make_boolean(at_terminal),
+                 .hidden = VALUE_FALSE,
+                 .is_trap = VALUE_FALSE,
+                 .running = VALUE_FALSE,
+                 .paused = VALUE_FALSE,
+                 .leaving = VALUE_FALSE,
+                 .lines = make_fixnum(0),
+                 .awake = VALUE_FALSE};
+  for (size_t i = 0; i < TRACE_OPTION_COUNT; i++) {
+    Value value =
+        option_given(options, i) ? options->at[i] : default_value(i, destination, at_terminal);
+    if (trace_options[i].kind == OPTION_NAMES && value != VALUE_FALSE)
+      value = make_filter(vm, value);
+    if (trace_options[i].kind == OPTION_CRITERION && is_procedure(value))
+      value = make_criterion(vm, value);
+    if (trace_options[i].kind == OPTION_LIMIT && value == VALUE_FALSE)
+      value = make_fixnum(FIXNUM_MAX);
+    trace.options[i] = value;
+  }
+  if (trace_holds_lines(&trace) && !option_given(options, TRACE_LIMIT))
+    trace.options[TRACE_LIMIT] = make_fixnum(FIXNUM_MAX);
+  return tag_object(memcpy(heap_allocate(vm, sizeof trace), &trace, sizeof trace));
+}
+
+void trace_check_names(Vm *vm, Value trace, const OptionValues *options) {
+  for (size_t i = 0; i < TRACE_FILTER_COUNT; i++)
+    filter_check(vm, as_trace(trace)->options[i], options->place[i]);
+}

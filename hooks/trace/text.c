@@ -1,0 +1,328 @@
+// Trace lines as text.
+//
+// A line is built in one buffer and written whole. Pieces may run one column past the width, which
+// is how cut() knows to end the line with an ellipsis; once they have, no more is added. Calls
+// and returns, the bulk of a trace, need no allocation and no printf.
+#include "hooks/trace/line.h"
+#include "vm/exec/source/printable.h"
+#include "vm/exec/source/source.h"
+#include "vm/io/disassemble.h"
+#include "vm/io/print.h"
+#include "vm/object/heap.h"
+
+#include <unistr.h>
+#include <uniwidth.h>
+
+enum {
+  MIN_BODY_COLUMNS = 12, // Indentation and notes give way, to leave this much for the rest.
+  SLACK_BYTES = 64,
+  LINE_BYTES = 4 * BOUNDED_BYTES(MAX_TRACE_WIDTH + 1) + SLACK_BYTES,
+  NUMBER_BYTES = 32,
+};
+
+static const char PREFIX[] = "trace: ";
+static const char BAR[] = "|  ";
+static const char ELLIPSIS[] = "…";
+
+typedef struct Text {
+  size_t length;  // In bytes.
+  size_t columns; // So far,
+  size_t width;   // and at most.
+  bool ended;     // With an ellipsis that is short of the width.
+  char bytes[LINE_BYTES];
+} Text;
+
+typedef struct Writer {
+  FILE *disassembly; // Writes to `instruction`.
+  char *instruction;
+  size_t instruction_length;
+  Text text;
+} Writer;
+
+static void destroy_writer(UNUSED Vm *vm, void *state) {
+  Writer *writer = state;
+  if (writer->disassembly)
+    fclose(writer->disassembly);
+  free(writer->instruction);
+}
+
+static Writer *get_writer(Vm *vm) {
+  static const ExtensionClass class = {sizeof(Writer), destroy_writer};
+  return vm_extension(vm, &class);
+}
+
+const char *instruction_text(Vm *vm, const Frame *frame) {
+  Writer *writer = get_writer(vm);
+  if (!writer->disassembly)
+    writer->disassembly = open_memstream(&writer->instruction, &writer->instruction_length);
+  if (!writer->disassembly)
+    fatal("out of memory");
+  rewind(writer->disassembly);
+  disassemble_instruction(vm, writer->disassembly, frame->clause, frame->pc);
+  fputc('\0', writer->disassembly);
+  fflush(writer->disassembly);
+  return writer->instruction;
+}
+
+// Pieces.
+
+static bool is_full(const Text *text) {
+  return text->ended || text->columns > text->width;
+}
+
+// For short text of our own, in ASCII.
+static inline void put(Text *text, const char *piece) {
+  if (is_full(text))
+    return;
+  size_t length = strlen(piece);
+  memcpy(text->bytes + text->length, piece, length);
+  text->length += length;
+  text->columns += length;
+}
+
+static void put_number(Text *text, uint64_t number) {
+  char digits[NUMBER_BYTES];
+  char *first = digits + sizeof digits;
+  *--first = '\0';
+  do {
+    *--first = (char)('0' + number % 10);
+    number /= 10;
+  } while (number);
+  put(text, first);
+}
+
+static size_t columns_of(ucs4_t character) {
+  int columns = uc_width(character, "UTF-8");
+  return columns > 0 ? columns : 0;
+}
+
+// For text from anywhere, such as a path, which must not be able to steer a terminal.
+static void put_foreign(Text *text, const char *piece) {
+  const uint8_t *next = (const uint8_t *)piece;
+  size_t left = strlen(piece);
+  size_t last_byte = text->length + BOUNDED_BYTES(text->width);
+  while (left > 0 && !is_full(text) && text->length < last_byte) {
+    ucs4_t character;
+    int bytes = u8_mbtouc(&character, next, left);
+    next += bytes;
+    left -= bytes;
+    character = printable_char(character);
+    text->length += u8_uctomb((uint8_t *)text->bytes + text->length, character, sizeof(ucs4_t));
+    text->columns += columns_of(character);
+  }
+}
+
+static void put_values(Vm *vm, Text *text, size_t count, const Value *values) {
+  if (is_full(text))
+    return;
+  // Characters that take no columns must not overfill the buffer.
+  size_t room = text->length > BOUNDED_BYTES(text->width) ? 0 : text->width - text->columns + 1;
+  BoundedText added = print_bounded_values(vm, count, values, text->bytes + text->length, room);
+  text->length += added.length;
+  text->columns += added.columns;
+  text->ended = added.cut || room == 0;
+}
+
+// Ends the text with an ellipsis if it has run past its width.
+static void cut(Text *text) {
+  if (text->columns <= text->width)
+    return;
+  const uint8_t *start = (const uint8_t *)text->bytes;
+  while (text->columns >= text->width && text->length > 0) {
+    ucs4_t character;
+    text->length = u8_prev(&character, start + text->length, start) - start;
+    text->columns -= columns_of(character);
+  }
+  memcpy(text->bytes + text->length, ELLIPSIS, sizeof ELLIPSIS);
+  text->length += strlen(ELLIPSIS);
+  text->columns++;
+}
+
+// Lines.
+
+static void put_indentation(Text *text, const Trace *trace, const TraceLine *line, bool stars) {
+  if (is_symbol(trace->prefix))
+    put_foreign(text, symbol_name(trace->prefix));
+  else if (!stars)
+    put(text, PREFIX);
+  size_t needed = text->columns + (stars ? (size_t)line->depth + 2 : line->depth * strlen(BAR));
+  bool fits =
+      line->depth == 0 || needed + MIN_BODY_COLUMNS <= (size_t)trace_number(trace, TRACE_WIDTH);
+  if (line->depth > trace_number(trace, TRACE_MAX_INDENT) || !fits) {
+    put_number(text, line->depth);
+    put(text, line->kind == LINE_CALL ? "> " : line->kind == LINE_RETURN ? "< " : ": ");
+    return;
+  }
+  for (int64_t level = 0; level < line->depth; level++)
+    put(text, stars ? "*" : BAR);
+  if (stars)
+    put(text, line->kind == LINE_RETURN ? "* => " : "* ");
+}
+
+static void put_call(Vm *vm, Text *text, const TraceLine *line) {
+  if (is_symbol(line->name)) {
+    put_values(vm, text, 1, &line->name);
+  } else {
+    Position position = line->position;
+    put(text, "lambda@");
+    put_foreign(text, source_name(vm, position_source(position)));
+    put(text, ":");
+    put_number(text, position_line(position));
+    put(text, ":");
+    put_number(text, position_column(position));
+  }
+  if (line->count > 0) {
+    put(text, " ");
+    put_values(vm, text, line->count, line->values);
+  }
+}
+
+static void put_loop(Vm *vm, Text *text, const TraceLine *line) {
+  put_values(vm, text, 1, &line->name);
+  for (size_t i = 0; i < line->count; i++) {
+    put(text, " ");
+    if (is_symbol(line->names[i])) {
+      put_values(vm, text, 1, &line->names[i]);
+      put(text, "=");
+    }
+    put_values(vm, text, 1, &line->values[i]);
+  }
+}
+
+static void put_results(Vm *vm, Text *text, const TraceLine *line) {
+  if (line->count == 0) {
+    put(text, "no values");
+    return;
+  }
+  if (line->count > 1) {
+    put_number(text, line->count);
+    put(text, " values: ");
+  }
+  put_values(vm, text, line->count, line->values);
+}
+
+static void put_raise(Vm *vm, Text *text, Value condition) {
+  if (is_error(condition)) {
+    put(text, ";; raise: ");
+    put_foreign(text, condition_message(vm, condition));
+  } else {
+    put(text, ";; raise ");
+    put_values(vm, text, 1, &condition);
+  }
+}
+
+static void put_body(Vm *vm, Text *text, const TraceLine *line, bool stars) {
+  switch (line->kind) {
+  case LINE_CALL:
+  case LINE_LOOP:
+    if (!stars)
+      put(text, "(");
+    (line->kind == LINE_CALL ? put_call : put_loop)(vm, text, line);
+    if (!stars)
+      put(text, ")");
+    break;
+  case LINE_RETURN:
+    put_results(vm, text, line);
+    break;
+  case LINE_INSTRUCTION:
+    put(text, "[");
+    put_number(text, line->frame->pc);
+    put(text, "] ");
+    put_foreign(text, instruction_text(vm, line->frame));
+    break;
+  case LINE_RAISE:
+    put_raise(vm, text, line->values[0]);
+    break;
+  case LINE_ESCAPE:
+  case LINE_REENTRY:
+    put(text, line->kind == LINE_ESCAPE ? ";; escape with " : ";; re-entry with ");
+    put_results(vm, text, line);
+    break;
+  case LINE_LIMIT:
+    put(text, ";; limit of ");
+    put_number(text, fixnum_value(line->values[0]));
+    put(text, line->values[0] == make_fixnum(1) ? " line" : " lines");
+    put(text, " reached; running on untraced");
+    break;
+  case LINE_SKIPPED:
+    put(text, ";; ");
+    put_number(text, fixnum_value(line->values[0]));
+    put(text, line->values[0] == make_fixnum(1) ? " earlier line" : " earlier lines");
+    put(text, " not shown");
+    break;
+  }
+}
+
+static const char *duration_text(int64_t nanoseconds, char buffer[NUMBER_BYTES]) {
+  static const char *const units[] = {"µs", "ms", "s"};
+  const double step = 1000;
+  double amount = (double)nanoseconds / step;
+  size_t unit = 0;
+  for (; amount >= step && unit + 1 < COUNT_OF(units); unit++)
+    amount /= step;
+  snprintf(buffer, NUMBER_BYTES, "%.2f %s", amount, units[unit]);
+  return buffer;
+}
+
+// Values are cut to make room for the note, which follows them as a comment.
+static void put_body_and_note(Vm *vm, Text *text, const TraceLine *line, bool stars,
+                              const char *note) {
+  const char *separator = "  ; ";
+  size_t width = text->width;
+  size_t reserved = strlen(separator) + u8_strwidth((const uint8_t *)note, "UTF-8");
+  size_t least = text->columns + MIN_BODY_COLUMNS;
+  if (least < width)
+    text->width = least + reserved < width ? width - reserved : least;
+  put_body(vm, text, line, stars);
+  cut(text);
+  text->width = width;
+  text->ended = false;
+  put(text, separator);
+  put_foreign(text, note);
+}
+
+static Text *begin_text(Vm *vm, const Trace *trace) {
+  Text *text = &get_writer(vm)->text;
+  text->length = text->columns = 0;
+  text->ended = false;
+  text->width = trace_number(trace, TRACE_WIDTH);
+  return text;
+}
+
+static void finish_text(Vm *vm, Text *text, const Trace *trace, const TraceLine *line, bool stars) {
+  char duration[NUMBER_BYTES];
+  if (line->kind == LINE_RETURN && trace_has(trace, TRACE_TIME))
+    put_body_and_note(vm, text, line, stars, duration_text(line->nanoseconds, duration));
+  else if (line->kind == LINE_INSTRUCTION)
+    put_body_and_note(vm, text, line, stars, position_text(vm, frame_position(line->frame)));
+  else
+    put_body(vm, text, line, stars);
+  cut(text);
+}
+
+LineText trace_line_text(Vm *vm, const Trace *trace, const TraceLine *line) {
+  Text *text = begin_text(vm, trace);
+  bool stars = trace_number(trace, TRACE_STYLE) == STYLE_STARS;
+  put_indentation(text, trace, line, stars);
+  finish_text(vm, text, trace, line, stars);
+  text->bytes[text->length++] = '\n';
+  return (LineText){text->bytes, text->length};
+}
+
+const char *trace_line_body(Vm *vm, const Trace *trace, const TraceLine *line, size_t *length) {
+  Text *text = begin_text(vm, trace);
+  finish_text(vm, text, trace, line, false);
+  *length = text->length;
+  return text->bytes;
+}
+
+const char *trace_line_around(Vm *vm, const Trace *trace, const TraceLine *line, const char *body,
+                              size_t *length) {
+  Text *text = begin_text(vm, trace);
+  put_indentation(text, trace, line, false);
+  put_foreign(text, body);
+  cut(text);
+  text->bytes[text->length++] = '\n';
+  *length = text->length;
+  return text->bytes;
+}

@@ -1,0 +1,427 @@
+// Decides which events make lines of a trace, and at what depth.
+//
+// There is one Tracer, a hook client, for each destination. All that it knows about a call is in
+// the HookFrame, so it needs no repair after a jump. A call that is neither shown nor changes what
+// is shown is refused, and gets no frame.
+#include "hooks/core/criterion.h"
+#include "hooks/core/filter.h"
+#include "hooks/trace/flight.h"
+#include "hooks/trace/selection.h"
+#include "vm/exec/source/source.h"
+#include "vm/io/disassemble.h"
+#include "vm/object/make.h"
+
+// HookFrame.state. A tail call may change any of it.
+typedef struct FrameState {
+  Value depth;     // How many shown frames there are, up to and including this one.
+  Value shown_by;  // The trace that showed a call in this frame, and will show its return; or #f.
+  Value inside_by; // The trace that shows the loops and instructions of its procedure, or #f.
+  Value scopes;    // The filters of #:within and #:under that are active, as a list.
+  Value start;     // When it was first shown, in nanoseconds.
+  Value procedure; // Of the last call that was shown in it.
+  Value paused;    // The number of the pause during which calls above it start afresh, or #f.
+} FrameState;
+
+static const FrameState outside_all_frames = {
+    .shown_by = VALUE_FALSE, .inside_by = VALUE_FALSE, .scopes = VALUE_NULL};
+
+typedef struct Tracer {
+  HookClient client; // Its identity is the destination.
+  // Roots.
+  Value traces;    // Newest first; empty when it is detached, and free for reuse.
+  Value cursor;    // The rest of them, while a predicate runs.
+  FrameState next; // What admit_call() decided, for show_call().
+
+  bool has_looked_inside; // Some trace has, since it was attached.
+  uint64_t idle_events;   // Seen outside every scope since a trace woke,
+  uint64_t patience;      // and how many put the traces to sleep.
+  struct Tracer *older;
+} Tracer;
+
+enum {
+  FIRST_PATIENCE = 10000,
+};
+
+static FrameState *own_state(Value frame) {
+  return (FrameState *)as_hook_frame(frame)->state;
+}
+
+static const FrameState *state_of(Value frame) {
+  bool is_outside = frame == VALUE_FALSE || own_state(frame)->paused != VALUE_FALSE;
+  return is_outside ? &outside_all_frames : own_state(frame);
+}
+
+static int64_t depth_of(Value frame) {
+  return fixnum_value(state_of(frame)->depth);
+}
+
+static bool looks_inside(const Trace *trace) {
+  return trace_has(trace, TRACE_LOOPS) || trace_has(trace, TRACE_INSTRUCTIONS);
+}
+
+static TraceLine line_of_results(LineKind kind, int64_t depth, const Value *result) {
+  const Value *values = is_values(*result) ? as_values(*result)->items : result;
+  return (TraceLine){kind, depth, result_count(*result), .values = values};
+}
+
+// Scopes. What #:within and #:under let in is probed only from the first entry to one of their
+// procedures, and until the program has stayed outside for a while: a while that doubles, so that
+// going in and out does not keep the VM patching code.
+
+static void set_awake(Vm *vm, Tracer *tracer, bool awake) {
+  bool changed = false;
+  for (Value rest = tracer->traces; is_pair(rest); rest = cdr(rest)) {
+    Trace *trace = as_trace(car(rest));
+    if (trace_has(trace, TRACE_WITHIN) || trace_has(trace, TRACE_UNDER)) {
+      changed |= trace->awake != make_boolean(awake);
+      trace->awake = make_boolean(awake);
+    }
+  }
+  tracer->idle_events = 0;
+  if (changed && !awake)
+    tracer->patience *= 2;
+  if (changed)
+    hooks_reselect(vm);
+}
+
+static void note_idleness(Vm *vm, Tracer *tracer, Value scopes) {
+  if (scopes == VALUE_NULL && ++tracer->idle_events > tracer->patience)
+    set_awake(vm, tracer, false);
+}
+
+static Value enter_scopes(Vm *vm, Tracer *tracer, Value scopes) {
+  const Value outer = scopes;
+  for (Value rest = tracer->traces; is_pair(rest); rest = cdr(rest)) {
+    for (TraceOption option = TRACE_WITHIN; option <= TRACE_UNDER; option++) {
+      Value filter = as_trace(car(rest))->options[option];
+      if (filter_has_procedure(filter, vm->procedure) && !is_scope_active(scopes, filter))
+        scopes = cons(vm, filter, scopes);
+    }
+  }
+  if (scopes != outer)
+    set_awake(vm, tracer, true);
+  return scopes;
+}
+
+// Selecting.
+
+static unsigned select_points(UNUSED Vm *vm, HookClient *client, const Code *code) {
+  const Tracer *tracer = (Tracer *)client;
+  const unsigned most =
+      PROBE_CALL | (tracer->has_looked_inside ? PROBE_LOOP | PROBE_INSTRUCTION : 0);
+  unsigned points = 0;
+  for (Value rest = tracer->traces; is_pair(rest) && points != most; rest = cdr(rest))
+    if (trace_is_live(as_trace(car(rest))))
+      points |= trace_points(as_trace(car(rest)), code);
+  return points;
+}
+
+// It may collect.
+static bool meets_criterion(Vm *vm, const Trace *trace) {
+  return !trace_has(trace, TRACE_WHEN) ||
+         criterion_holds(vm, trace->options[TRACE_WHEN], HOOK_APPLY);
+}
+
+// Calls and returns.
+
+// A tail call takes the place of the frame that makes it.
+static int64_t depth_of_call(Value frame, bool tail) {
+  return depth_of(tail ? as_hook_frame(frame)->parent : frame);
+}
+
+static void move_state(HookFrame *copy, const HookFrame *original) {
+  ((FrameState *)copy->state)->depth +=
+      make_fixnum(depth_of(copy->parent) - depth_of(original->parent));
+}
+
+static bool admit_call(Vm *vm, HookClient *client, const HookEvent *event) {
+  Tracer *tracer = (Tracer *)client;
+  FrameState *next = &tracer->next;
+  int64_t depth = depth_of_call(*event->frame, event->tail);
+  bool needs_frame = false;
+  next->shown_by = next->inside_by = VALUE_FALSE;
+  for (tracer->cursor = tracer->traces; is_pair(tracer->cursor);
+       tracer->cursor = cdr(tracer->cursor)) {
+    const Trace *trace = as_trace(car(tracer->cursor));
+    if (trace->hidden == vm->procedure)
+      continue;
+    // Without a frame, a call's loops would pass for those of a shown call that it is inside.
+    needs_frame |= looks_inside(trace);
+    bool takes_call = next->shown_by == VALUE_FALSE && trace_has(trace, TRACE_CALLS);
+    bool takes_inside = next->inside_by == VALUE_FALSE && looks_inside(trace);
+    Candidate candidate = {procedure_code(vm->procedure), .procedure = vm->procedure};
+    if (!(takes_call || takes_inside) ||
+        !trace_selects(trace, candidate, state_of(*event->frame)->scopes, depth) ||
+        !meets_criterion(vm, trace))
+      continue;
+    if (takes_call)
+      next->shown_by = car(tracer->cursor);
+    if (takes_inside)
+      next->inside_by = car(tracer->cursor);
+  }
+  Value scopes = state_of(*event->frame)->scopes;
+  next->scopes = enter_scopes(vm, tracer, scopes);
+  note_idleness(vm, tracer, next->scopes);
+  return needs_frame || next->shown_by != VALUE_FALSE || next->scopes != scopes;
+}
+
+static void show_call(Vm *vm, HookClient *client, const HookEvent *event) {
+  const FrameState *next = &((Tracer *)client)->next;
+  FrameState *state = own_state(*event->frame);
+  int64_t depth = depth_of(as_hook_frame(*event->frame)->parent);
+  heap_store(vm, &state->scopes, next->scopes);
+  heap_store(vm, &state->inside_by, next->inside_by);
+  if (next->shown_by != VALUE_FALSE || next->inside_by != VALUE_FALSE)
+    state->depth = make_fixnum(depth + 1);
+  else if (!event->tail)
+    state->depth = make_fixnum(depth);
+  if (next->shown_by == VALUE_FALSE)
+    return;
+
+  bool replaces_shown = state->shown_by != VALUE_FALSE;
+  heap_store(vm, &state->shown_by, next->shown_by);
+  heap_store(vm, &state->procedure, vm->procedure);
+  Code *code = procedure_code(vm->procedure);
+  bool starts = state->start == VALUE_FALSE && trace_has(as_trace(next->shown_by), TRACE_TIME);
+  trace_show(vm, next->shown_by,
+             &(TraceLine){LINE_CALL, depth, vm->argument_count, vm->arguments, code, replaces_shown,
+                          .name = code->name, .position = code->position});
+  if (starts)
+    own_state(*event->frame)->start = make_fixnum(hooks_clock(vm));
+}
+
+static void show_return(Vm *vm, UNUSED HookClient *client, const HookEvent *event) {
+  const FrameState *state = state_of(*event->frame);
+  if (state->shown_by == VALUE_FALSE)
+    return;
+  TraceLine line = line_of_results(LINE_RETURN, fixnum_value(state->depth) - 1, &vm->result);
+  line.code = procedure_code(state->procedure);
+  if (state->start != VALUE_FALSE)
+    line.nanoseconds = hooks_clock(vm) - fixnum_value(state->start);
+  trace_show(vm, state->shown_by, &line);
+}
+
+// Loops and instructions.
+
+// The trace that shows what `option` asks for in the newest frame, or #f.
+static Value inside_trace(Vm *vm, Tracer *tracer, Value newest, const Frame *frame,
+                          TraceOption option) {
+  const Code *owner = code_owner(frame->code);
+  const FrameState *state = state_of(newest);
+  note_idleness(vm, tracer, state->scopes);
+  if (newest != VALUE_FALSE && procedure_code(as_hook_frame(newest)->procedure) == owner) {
+    bool shown = state->inside_by != VALUE_FALSE && trace_has(as_trace(state->inside_by), option);
+    return shown ? state->inside_by : VALUE_FALSE;
+  }
+  // A top-level form, or a procedure that was called before the trace began.
+  for (Value rest = tracer->traces; is_pair(rest); rest = cdr(rest)) {
+    const Trace *trace = as_trace(car(rest));
+    Candidate candidate = {owner, .procedure = VALUE_FALSE};
+    if (trace_shows_inside(trace, option, owner) && !trace_has(trace, TRACE_WHEN) &&
+        trace_selects(trace, candidate, state->scopes, depth_of(newest)))
+      return car(rest);
+  }
+  return VALUE_FALSE;
+}
+
+static void show_instruction(Vm *vm, HookClient *client, const HookEvent *event) {
+  Frame frame;
+  frame_newest(vm, &frame);
+  Value trace = inside_trace(vm, (Tracer *)client, *event->frame, &frame, TRACE_INSTRUCTIONS);
+  if (trace != VALUE_FALSE && position_is_user(vm, frame_position(&frame)))
+    trace_show(vm, trace, &(TraceLine){LINE_INSTRUCTION, depth_of(*event->frame), .frame = &frame});
+}
+
+// A loop's variables come into scope just after its head.
+static Value loop_variable_name(const Frame *frame, uint32_t index) {
+  uint32_t pc = next_instruction(frame->clause, frame->pc);
+  for (size_t i = 0; i < frame->clause->locals.count; i++) {
+    const LocalName *local = &frame->clause->locals.items[i];
+    if (local->index == index && local->start <= pc && pc < local->end)
+      return local->name;
+  }
+  return VALUE_FALSE;
+}
+
+static void show_loop(Vm *vm, HookClient *client, const HookEvent *event) {
+  Frame frame;
+  frame_newest(vm, &frame);
+  Value trace = inside_trace(vm, (Tracer *)client, *event->frame, &frame, TRACE_LOOPS);
+  if (trace == VALUE_FALSE)
+    return;
+  size_t count = event->loop.count;
+  Value *values = SCRATCH(vm, Value, count);
+  Value *names = SCRATCH(vm, Value, count);
+  for (size_t i = 0; i < count; i++) {
+    values[i] = frame_register(vm, &frame, event->loop.first + i);
+    names[i] = loop_variable_name(&frame, event->loop.first + i);
+  }
+  Value name = is_symbol(event->loop.name) ? event->loop.name : intern_c(vm, "do");
+  trace_show(vm, trace,
+             &(TraceLine){LINE_LOOP, depth_of(*event->frame), count, values, .name = name,
+                          .names = names});
+}
+
+// Raises and jumps. A trace that is narrowed shows those alone that touch its frames.
+
+static void show_notice(Vm *vm, const Tracer *tracer, const TraceLine *line, bool touches_frames) {
+  for (Value rest = tracer->traces; is_pair(rest); rest = cdr(rest)) {
+    const Trace *trace = as_trace(car(rest));
+    bool narrowed = trace_has(trace, TRACE_ONLY) || trace_has(trace, TRACE_WITHIN) ||
+                    trace_has(trace, TRACE_UNDER) || trace_has(trace, TRACE_WHEN) ||
+                    line->depth >= trace_number(trace, TRACE_DEPTH);
+    if (trace_is_live(trace) && (touches_frames || !narrowed)) {
+      trace_show(vm, car(rest), line);
+      return;
+    }
+  }
+}
+
+static void show_raise(Vm *vm, HookClient *client, const HookEvent *event) {
+  int64_t depth = depth_of(*event->frame);
+  show_notice(vm, (Tracer *)client, &(TraceLine){LINE_RAISE, depth, 1, .values = event->condition},
+              depth > 0);
+}
+
+static void show_jump(Vm *vm, HookClient *client, const HookEvent *event) {
+  bool enters = event->transfer.entered > 0;
+  if (enters)
+    set_awake(vm, (Tracer *)client, true);
+  int64_t depth = depth_of(*event->frame);
+  TraceLine line = line_of_results(enters ? LINE_REENTRY : LINE_ESCAPE, depth, &vm->result);
+  if (event->transfer.cause == TRANSFER_CONTINUATION)
+    show_notice(vm, (Tracer *)client, &line, enters || (event->transfer.left > 0 && depth > 0));
+  for (Value rest = ((Tracer *)client)->traces; is_pair(rest); rest = cdr(rest)) {
+    const Trace *trace = as_trace(car(rest));
+    if (trace->leaving == VALUE_TRUE && trace->paused == VALUE_FALSE) {
+      trace_stop(vm, car(rest));
+      hooks_check(vm, flight_show(vm, car(rest)));
+    }
+  }
+}
+
+// Pauses.
+
+// `paused` has the first pause that is still on, or #f.
+static void note_pause(Value *paused, const HookEvent *event) {
+  Value number = make_fixnum(event->pause);
+  if (event->kind == HOOK_PAUSE && *paused == VALUE_FALSE)
+    *paused = number;
+  else if (event->kind == HOOK_RESUME && *paused == number)
+    *paused = VALUE_FALSE;
+}
+
+static void pause_or_resume(Vm *vm, HookClient *client, const HookEvent *event) {
+  for (Value rest = ((Tracer *)client)->traces; is_pair(rest); rest = cdr(rest))
+    if (as_trace(car(rest))->is_trap == VALUE_FALSE)
+      note_pause(&as_trace(car(rest))->paused, event);
+  if (*event->frame != VALUE_FALSE)
+    note_pause(&own_state(*event->frame)->paused, event);
+  hooks_reselect(vm);
+}
+
+// Starting and stopping. A predicate may stop its own trace, so a Tracer is reused, never freed.
+
+static void destroy_tracers(UNUSED Vm *vm, void *state) {
+  for (Tracer *tracer = *(Tracer **)state, *older; tracer; tracer = older) {
+    older = tracer->older;
+    free(tracer);
+  }
+}
+
+// The one that writes to `destination`, or else one that is free.
+static Tracer *find_tracer(Vm *vm, Value destination) {
+  static const ExtensionClass class = {sizeof(Tracer *), destroy_tracers};
+  Tracer **newest = vm_extension(vm, &class);
+  Tracer *unused = NULL;
+  for (Tracer *tracer = *newest; tracer; tracer = tracer->older) {
+    if (tracer->traces == VALUE_NULL)
+      unused = tracer;
+    else if (tracer->client.identity == destination)
+      return tracer;
+  }
+  if (unused)
+    return unused;
+  Tracer *tracer = must_allocate(sizeof *tracer);
+  *tracer = (Tracer){.traces = VALUE_NULL, .older = *newest};
+  *newest = tracer;
+  heap_add_root(vm, &tracer->traces);
+  heap_add_root(vm, &tracer->cursor);
+  heap_add_root(vm, &tracer->next.shown_by);
+  heap_add_root(vm, &tracer->next.inside_by);
+  heap_add_root(vm, &tracer->next.scopes);
+  return tracer;
+}
+
+// A trace that names its procedures needs probes in no others, unless #:within has let them in.
+static void reselect_for(Vm *vm, const Trace *trace) {
+  bool is_confined =
+      trace_has(trace, TRACE_WITHIN) ? trace->awake == VALUE_FALSE : trace_has(trace, TRACE_ONLY);
+  if (!is_confined) {
+    hooks_reselect(vm);
+    return;
+  }
+  for (TraceOption option = TRACE_ONLY; option <= TRACE_UNDER; option++)
+    hooks_reselect_filter(vm, trace->options[option]);
+}
+
+void trace_start(Vm *vm, Value value) {
+  Trace *trace = as_trace(value);
+  trace->leaving = VALUE_FALSE;
+  if (trace->running == VALUE_TRUE)
+    return;
+  Tracer *tracer = find_tracer(vm, trace->options[TRACE_PORT]);
+  bool attached = tracer->traces != VALUE_NULL;
+  tracer->traces = cons(vm, value, tracer->traces);
+  tracer->has_looked_inside = (attached && tracer->has_looked_inside) || looks_inside(trace);
+  trace->running = VALUE_TRUE;
+  if (attached) {
+    reselect_for(vm, trace);
+    return;
+  }
+  tracer->patience = FIRST_PATIENCE;
+  tracer->client = (HookClient){
+      .on = {[HOOK_APPLY] = show_call,
+             [HOOK_RETURN] = show_return,
+             [HOOK_INSTRUCTION] = show_instruction,
+             [HOOK_LOOP] = show_loop,
+             [HOOK_RAISE] = show_raise,
+             [HOOK_JUMP] = show_jump,
+             [HOOK_PAUSE] = pause_or_resume,
+             [HOOK_RESUME] = pause_or_resume},
+      .select = select_points,
+      .admit = admit_call,
+      .moved = move_state,
+      .state_count = sizeof(FrameState) / sizeof(Value),
+      .identity = trace->options[TRACE_PORT],
+  };
+  hooks_attach(vm, &tracer->client);
+}
+
+void trace_stop(Vm *vm, Value value) {
+  Trace *trace = as_trace(value);
+  if (trace->running == VALUE_FALSE)
+    return;
+  trace->running = trace->paused = VALUE_FALSE;
+  Tracer *tracer = find_tracer(vm, trace->options[TRACE_PORT]);
+  if (car(tracer->traces) == value) {
+    tracer->traces = cdr(tracer->traces);
+  } else {
+    Value before = tracer->traces;
+    while (car(cdr(before)) != value)
+      before = cdr(before);
+    heap_store(vm, &as_pair(before)->cdr, cdr(cdr(before)));
+  }
+  if (tracer->traces == VALUE_NULL)
+    hooks_detach(vm, &tracer->client);
+  else
+    reselect_for(vm, trace);
+}
+
+void trace_renew(Vm *vm, Value value) {
+  Trace *trace = as_trace(value);
+  bool was_silent = trace->running == VALUE_TRUE && !trace_is_live(trace);
+  trace->lines = make_fixnum(0);
+  if (was_silent)
+    reselect_for(vm, trace);
+}
