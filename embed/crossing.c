@@ -3,7 +3,7 @@
 // The VM runs in the C locale, with fatal() caught. The host runs in its own, with the ticks of a
 // wall clock held back, since they would end its system calls early.
 #include "embed/guest.h"
-#include "profiler/clock.h"
+#include "profiler/sampler/ticker.h"
 #include "vm/exec/sample.h"
 #include "vm/exec/source/source.h"
 #include "vm/io/print.h"

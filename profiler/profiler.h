@@ -1,7 +1,7 @@
 // Profiling a call, as `,profile`, `sonde profile` and `(sonde profile)` all do it.
 #pragma once
 
-#include "profiler/views/summary.h"
+#include "profiler/analysis/summary.h"
 #include "vm/exec/run.h"
 #include "vm/io/options.h"
 

@@ -1,7 +1,7 @@
 // `,expand`, `,disassemble` and `,jit`: what Sonde makes of code. And `,pretty-print`.
 #include "hooks/core/filter.h"
 #include "hooks/core/hooks.h"
-#include "profiler/naming.h"
+#include "profiler/sampler/naming.h"
 #include "repl/command.h"
 #include "repl/level_scope.h"
 #include "repl/pretty.h"

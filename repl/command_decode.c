@@ -1,5 +1,5 @@
 // `sonde decode`.
-#include "profiler/decode.h"
+#include "profiler/views/unpack.h"
 #include "repl/command.h"
 #include "repl/recording.h"
 

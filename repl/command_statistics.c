@@ -1,5 +1,5 @@
 // `,statistics` and `,gc`.
-#include "profiler/profile.h"
+#include "profiler/model/profile.h"
 #include "repl/command.h"
 #include "repl/limit.h"
 #include "vm/exec/native.h"

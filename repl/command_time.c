@@ -1,5 +1,5 @@
 // `,time`.
-#include "profiler/profile.h"
+#include "profiler/model/profile.h"
 #include "repl/command.h"
 #include "repl/meter.h"
 #include "repl/text.h"

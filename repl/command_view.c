@@ -1,8 +1,8 @@
 // `,view` and `sonde view`.
 
+#include "profiler/analysis/label.h"
 #include "profiler/viewer/browser.h"
 #include "profiler/viewer/page.h"
-#include "profiler/views/label.h"
 #include "repl/path.h"
 #include "repl/recording.h"
 

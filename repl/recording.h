@@ -1,7 +1,7 @@
 // What the commands that make or take a recording share.
 #pragma once
 
-#include "profiler/profile.h"
+#include "profiler/model/profile.h"
 #include "repl/command.h"
 
 // The profile in a file, which lasts as long as the VM. If it is partial, this warns on standard

@@ -3,7 +3,7 @@
 
 #include "hooks/debug/traps.h"
 #include "hooks/trace/flight.h"
-#include "profiler/recorder.h"
+#include "profiler/sampler/recorder.h"
 #include "repl/diagnostic.h"
 #include "repl/repl.h"
 #include "repl/text.h"

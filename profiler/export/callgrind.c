@@ -4,9 +4,9 @@
 // Readers take a procedure's inclusive cost to be that of the calls to it. So every stack starts
 // with a call from a made-up <program>, and a call that re-enters a procedure costs nothing.
 
+#include "profiler/analysis/label.h"
 #include "profiler/export/names.h"
 #include "profiler/export/stacks.h"
-#include "profiler/views/label.h"
 #include "vm/base/order.h"
 
 static const char *const event_names[] = {[MEASURE_TIME] = "Nanoseconds",

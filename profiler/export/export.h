@@ -3,7 +3,7 @@
 // To add one, define a Format (see format.h) and add its line to EXPORT_FORMATS.
 #pragma once
 
-#include "profiler/profile.h"
+#include "profiler/model/profile.h"
 #include "vm/io/port.h"
 
 // X(name): it is defined as `NAME_format`.

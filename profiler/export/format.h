@@ -5,7 +5,7 @@
 #pragma once
 
 #include "profiler/export/export.h"
-#include "profiler/json_text.h"
+#include "profiler/views/json_text.h"
 #include "vm/object/heap.h"
 
 #include <inttypes.h>

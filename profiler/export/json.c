@@ -1,8 +1,8 @@
 // The whole model as JSON; docs/exports.md describes each field. It is one object, in which each
 // of the model's arrays has a line for each entry.
 
+#include "profiler/analysis/summary.h"
 #include "profiler/export/format.h"
-#include "profiler/views/summary.h"
 
 enum {
   JSON_VERSION = 1

@@ -2,7 +2,7 @@
 
 #include "profiler/export/names.h"
 
-#include "profiler/views/label.h"
+#include "profiler/analysis/label.h"
 #include "vm/io/print.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"

@@ -6,8 +6,8 @@
 // its own procedure, which so has one row, and over that an image of each inlined piece.
 #include "profiler/perf/perf.h"
 
-#include "profiler/naming.h"
 #include "profiler/perf/jitdump.h"
+#include "profiler/sampler/naming.h"
 #include "vm/base/quiet_write.h"
 #include "vm/exec/process/fork.h"
 #include "vm/exec/source/printable.h"

@@ -3,7 +3,7 @@
 
 #include "profiler/query/query.h"
 
-#include "profiler/json_text.h"
+#include "profiler/views/json_text.h"
 
 // Digits enough for nanoseconds.
 static const size_t dump_flags = JSON_REAL_PRECISION(15);

@@ -3,8 +3,8 @@
 
 #include "profiler/query/subjects.h"
 
-#include "profiler/views/calls.h"
-#include "profiler/views/code_sums.h"
+#include "profiler/analysis/calls.h"
+#include "profiler/analysis/code_sums.h"
 #include "vm/object/heap.h"
 
 static const Cell absent = {0};

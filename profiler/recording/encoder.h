@@ -1,8 +1,8 @@
 // From a profile to the bytes of a recording, a part at a time.
 #pragma once
 
-#include "profiler/recorder.h"
 #include "profiler/recording/framer.h"
+#include "profiler/sampler/recorder.h"
 
 // How many entries of each of a profile's arrays are in the recording.
 typedef struct Encoded {

@@ -1,7 +1,7 @@
 // What the writer and the reader of recordings share. See recording.proto.
 #pragma once
 
-#include "profiler/profile.h"
+#include "profiler/model/profile.h"
 #include "profiler/recording/recording.pb-c.h"
 #include "vm/io/output_file.h"
 

@@ -1,7 +1,7 @@
 // Reading a recording that may still be growing.
 #pragma once
 
-#include "profiler/profile.h"
+#include "profiler/model/profile.h"
 
 typedef struct Reader Reader;
 

@@ -1,7 +1,7 @@
 // Recordings: a whole profile in a file. recording.proto describes the format.
 #pragma once
 
-#include "profiler/profile.h"
+#include "profiler/model/profile.h"
 
 // The profile in a file, which the caller frees. It keeps every promise of the model's headers,
 // whatever the file holds. If only a first part could be read, its `damage` says why; if not even

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "hooks/trace/line.h"
-#include "profiler/ration.h"
 #include "profiler/recording/take.h"
+#include "profiler/sampler/ration.h"
 
 // It must not move.
 typedef struct TraceTake {

@@ -5,7 +5,7 @@
 // The child of a fork writes a recording of its own, beside its parent's.
 #pragma once
 
-#include "profiler/recorder.h"
+#include "profiler/sampler/recorder.h"
 
 typedef struct Writer Writer;
 

@@ -1,7 +1,7 @@
 // A profile as one HTML file that needs nothing else. Its code is in page/, and starts in main.js.
 #pragma once
 
-#include "profiler/profile.h"
+#include "profiler/model/profile.h"
 
 // Writes the file as write_output_file() does, for its owner alone to read. `base`, which may be
 // null, is a profile to compare with. It raises a file error for a trace that no browser could

@@ -4,8 +4,8 @@
 
 #include "profiler/viewer/tables.h"
 
-#include "profiler/views/code_sums.h"
-#include "profiler/views/matching.h"
+#include "profiler/analysis/code_sums.h"
+#include "profiler/analysis/matching.h"
 #include "vm/object/heap.h"
 
 #define COLUMNS(...) ((const Column[]){__VA_ARGS__, {.name = NULL}})

@@ -1,7 +1,7 @@
 // The profile model as the tables that page/profile.js and page/listings.js read.
 #pragma once
 
-#include "profiler/profile.h"
+#include "profiler/model/profile.h"
 #include "profiler/viewer/columns.h"
 
 void write_profile_tables(ColumnWriter *writer, const Profile *profile);

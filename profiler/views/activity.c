@@ -1,6 +1,6 @@
 // The activity view: each procedure's self time, split by what the VM was doing.
 
-#include "profiler/views/sums.h"
+#include "profiler/analysis/sums.h"
 #include "profiler/views/view.h"
 #include "vm/object/scratch_text.h"
 

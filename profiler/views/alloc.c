@@ -1,9 +1,9 @@
 // The alloc view: each procedure that allocated, and under it the lines at which it did. Under a
 // built-in stand the lines that called it.
 
-#include "profiler/views/preorder.h"
-#include "profiler/views/significance.h"
-#include "profiler/views/sums.h"
+#include "profiler/analysis/preorder.h"
+#include "profiler/analysis/significance.h"
+#include "profiler/analysis/sums.h"
 #include "profiler/views/view.h"
 #include "vm/object/heap.h"
 

@@ -1,8 +1,8 @@
 // A profile's listings as text, for the views of code and for `sonde decode`.
 #pragma once
 
-#include "profiler/views/code_sums.h"
-#include "profiler/views/source_lines.h"
+#include "profiler/analysis/code_sums.h"
+#include "profiler/analysis/source_lines.h"
 #include "vm/io/port.h"
 
 typedef struct CodePrinter {

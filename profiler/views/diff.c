@@ -2,9 +2,9 @@
 
 #include "profiler/views/diff.h"
 
+#include "profiler/analysis/preorder.h"
+#include "profiler/analysis/significance.h"
 #include "profiler/views/footer.h"
-#include "profiler/views/preorder.h"
-#include "profiler/views/significance.h"
 #include "vm/object/heap.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 
 #include "profiler/views/footer.h"
 
-#include "profiler/views/significance.h"
+#include "profiler/analysis/significance.h"
 #include "vm/object/make.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // The lines view: PERCENT SAMPLES FILE:LINE, hottest first. Scripts parse this layout.
 
-#include "profiler/views/sums.h"
+#include "profiler/analysis/sums.h"
 #include "profiler/views/view.h"
 
 // Time that no line of the program led to goes by the name of what ran.

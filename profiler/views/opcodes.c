@@ -1,6 +1,6 @@
 // The opcodes view: time by operation of bytecode, in whichever tier it ran.
 
-#include "profiler/views/code_sums.h"
+#include "profiler/analysis/code_sums.h"
 #include "profiler/views/view.h"
 #include "vm/object/heap.h"
 

@@ -2,7 +2,7 @@
 // its lines. A selection narrows it to the definitions that took time, and the limit to the
 // surroundings of the hottest lines.
 
-#include "profiler/views/sums.h"
+#include "profiler/analysis/sums.h"
 #include "profiler/views/view.h"
 #include "vm/exec/source/printable.h"
 #include "vm/object/heap.h"

@@ -2,7 +2,7 @@
 // it would have narrowed the tracer, so depth counts shown frames alone.
 
 #include "hooks/trace/line.h"
-#include "profiler/views/calls.h"
+#include "profiler/analysis/calls.h"
 #include "profiler/views/view.h"
 #include "vm/object/heap.h"
 

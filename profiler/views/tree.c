@@ -1,8 +1,8 @@
 // The tree view has each procedure above those that it calls, and the callers view has it above
 // those that call it. Both put the costliest first.
 
-#include "profiler/views/bottom_up.h"
-#include "profiler/views/preorder.h"
+#include "profiler/analysis/bottom_up.h"
+#include "profiler/analysis/preorder.h"
 #include "profiler/views/view.h"
 #include "vm/object/heap.h"
 

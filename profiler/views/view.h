@@ -5,9 +5,9 @@
 // scratch memory, and may raise, as any write may.
 #pragma once
 
-#include "profiler/views/label.h"
-#include "profiler/views/summary.h"
-#include "profiler/views/tally.h"
+#include "profiler/analysis/label.h"
+#include "profiler/analysis/summary.h"
+#include "profiler/analysis/tally.h"
 #include "vm/io/port.h"
 
 // X(name): it is defined as `NAME_view`.

@@ -1,6 +1,6 @@
 // The zones view: time by the innermost `with-zone`.
 
-#include "profiler/views/sums.h"
+#include "profiler/analysis/sums.h"
 #include "profiler/views/view.h"
 
 #include <inttypes.h>

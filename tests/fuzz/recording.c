@@ -2,10 +2,10 @@
 // every view, query subject and export, and must read the same once it is saved again.
 #include "profiler/recording/recording.h"
 
-#include "profiler/decode.h"
 #include "profiler/export/export.h"
-#include "profiler/thinning.h"
+#include "profiler/model/thinning.h"
 #include "profiler/viewer/page.h"
+#include "profiler/views/unpack.h"
 #include "tests/fuzz/answers.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/records.h"

@@ -2,7 +2,7 @@
 .PHONY: test-races
 
 # Only these are compiled again: they hold the ticks, and all that VMs on two threads share.
-WATCHED_SOURCES := tests/races/ticks.c profiler/clock.c profiler/ticks.c profiler/recorder.c \
+WATCHED_SOURCES := tests/races/ticks.c profiler/sampler/ticker.c profiler/sampler/ticks.c profiler/sampler/recorder.c \
   embed/loans.c
 WATCHED_OBJECTS := $(WATCHED_SOURCES:%.c=$(BUILD)/races/%.o)
 WRAPPED := ticks_record sample_clock_start sample_clock_stop __tsan_atomic_signal_fence

@@ -4,7 +4,7 @@
 // unsafe calls there, and races between threads, but none between a handler and its own thread.
 // In half the profiles the handler therefore fills the buffer as a fiber, which the sanitizer takes
 // for another thread. Only signal fences order the two, as in C, so a missing one is reported.
-#include "profiler/ticks.h"
+#include "profiler/sampler/ticks.h"
 #include "embed/guest.h"
 
 #include <sanitizer/tsan_interface.h>

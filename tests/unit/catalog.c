@@ -1,6 +1,6 @@
 // The listings that a catalog fills, with no sampler: so nothing here is left to chance.
 
-#include "profiler/catalog.h"
+#include "profiler/sampler/catalog.h"
 #include "vm/exec/source/source.h"
 #include "vm/front/front.h"
 #include "vm/object/make.h"

@@ -1,6 +1,6 @@
 // The calling-context tree: what folding keeps, and that it bounds the tree.
 
-#include "profiler/contexts.h"
+#include "profiler/model/contexts.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 // Comparing profiles: what is matched, what is marked, and what is printed.
 #include "tests/unit/model.h"
 
-#include "profiler/views/significance.h"
+#include "profiler/analysis/significance.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // The tick buffer and the VM's side of sampling. Ticks are given by hand, so every count is exact.
 
-#include "profiler/ticks.h"
+#include "profiler/sampler/ticks.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 

@@ -1,9 +1,9 @@
 // Thinning a timeline, blaming collections, and following a profile as it grows.
 
-#include "profiler/allocations.h"
-#include "profiler/recorder.h"
-#include "profiler/thinning.h"
-#include "profiler/views/sums.h"
+#include "profiler/analysis/sums.h"
+#include "profiler/model/thinning.h"
+#include "profiler/sampler/allocations.h"
+#include "profiler/sampler/recorder.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
 

@@ -1,7 +1,7 @@
 // Each view of a profile that is written out by hand.
 #include "tests/unit/model.h"
 
-#include "profiler/views/bottom_up.h"
+#include "profiler/analysis/bottom_up.h"
 
 static const char *const sample_views[] = {"flat",   "tree",     "callers", "lines",
                                            "source", "activity", "zones"};

@@ -1,5 +1,5 @@
 // This run beside a base. Sonde has matched their procedures; the test of a change is that of
-// profiler/views/significance.h, here applied to whatever frames the reader brings into view.
+// profiler/analysis/significance.h, here applied to whatever frames the reader brings into view.
 
 import { isWholeRun } from "viewer/place.js";
 import { readProfile } from "viewer/profile.js";

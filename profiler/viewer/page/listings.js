@@ -1,4 +1,4 @@
-// The code that a profile ran, as in profiler/listings.h. The lines of all clauses, or of all
+// The code that a profile ran, as in profiler/model/listings.h. The lines of all clauses, or of all
 // units, lie end to end in one table; each owner has its span of rows.
 
 /** @import { Columns, Position } from "viewer/columns.js" */

@@ -1,4 +1,4 @@
-// The profile model of profiler/profile.h, as the page holds it: objects for what there are
+// The profile model of profiler/model/profile.h, as the page holds it: objects for what there are
 // thousands of, and columns for what there may be millions of. Nothing in it ever changes.
 
 import { readListings } from "viewer/listings.js";

@@ -27,7 +27,7 @@ export class TraceTree {
     this.#openFirstLevels();
   }
 
-  // By the rule of profiler/timeline.h.
+  // By the rule of profiler/model/timeline.h.
   #nest() {
     const {
       events: { kind, depth },

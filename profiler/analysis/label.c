@@ -1,0 +1,80 @@
+// Names are written as symbols are, so one with a space or a newline stays one field of one line.
+
+#include "profiler/analysis/label.h"
+
+#include "profiler/analysis/selection.h"
+#include "vm/io/nearest.h"
+#include "vm/io/print.h"
+#include "vm/object/make.h"
+#include "vm/object/scratch_text.h"
+
+enum {
+  MAX_NAME_COLUMNS = 120,
+  MIN_NAME_WIDTH = 8,
+  MAX_NAME_WIDTH = 32,
+  INDENT_STEP = 2,
+  MAX_INDENTED_DEPTH = 24,
+};
+
+Label name_label(Vm *vm, const char *name) {
+  char *text = SCRATCH(vm, char, BOUNDED_BYTES(MAX_NAME_COLUMNS));
+  return (Label){text, print_bounded(vm, intern_c(vm, name), text, MAX_NAME_COLUMNS).columns};
+}
+
+Label procedure_label(Vm *vm, const Procedure *procedure) {
+  return name_label(vm, procedure->name);
+}
+
+const char *procedure_place(Vm *vm, const Procedure *procedure) {
+  if (procedure->file)
+    return scratch_printf(vm, "%s:%u:%u", safe_text(vm, procedure->file),
+                          position_line(procedure->position), position_column(procedure->position));
+  if (procedure->kind == PROCEDURE_FOREIGN)
+    return "<foreign>";
+  return procedure->kind == PROCEDURE_USER ? "<unknown>" : "<built-in>";
+}
+
+const char *position_file(Vm *vm, const Profile *profile, Position position) {
+  SourceId source = position_source(position);
+  return source == 0 ? "<unknown>"
+                     : safe_text(vm, profile->listings.sources.items[source - 1].name);
+}
+
+const char *line_place(Vm *vm, const Profile *profile, Position position) {
+  const char *file = position_file(vm, profile, position);
+  return position == NO_POSITION ? file
+                                 : scratch_printf(vm, "%s:%u", file, position_line(position));
+}
+
+size_t widen_for(size_t width, Label label) {
+  if (label.columns > width && label.columns <= MAX_NAME_WIDTH)
+    width = label.columns;
+  return width > MIN_NAME_WIDTH ? width : MIN_NAME_WIDTH;
+}
+
+const char *padded(Vm *vm, Label label, size_t width) {
+  int padding = label.columns < width ? (int)(width - label.columns) : 0;
+  return scratch_printf(vm, "%s%*s", label.text, padding, "");
+}
+
+const char *indentation(Vm *vm, uint32_t depth) {
+  if (depth <= MAX_INDENTED_DEPTH)
+    return scratch_printf(vm, "%*s", (int)depth * INDENT_STEP, "");
+  return scratch_printf(vm, "%*s%u> ", MAX_INDENTED_DEPTH * INDENT_STEP, "", depth);
+}
+
+const char *absent_name(Vm *vm, const Profile *profile, Value designator) {
+  Value name = is_symbol(designator) ? designator : procedure_code(designator)->name;
+  Nearest nearest = {.wanted = is_symbol(name) ? symbol_name(name) : "lambda"};
+  for (size_t i = 0; i < profile->procedures.count; i++) {
+    const Procedure *procedure = &profile->procedures.items[i];
+    if (designates(vm, designator, procedure))
+      return NULL;
+    if (is_symbol(designator) && i >= RUNTIME_ROW_COUNT)
+      nearest_consider(&nearest, procedure->name);
+  }
+  if (nearest.name)
+    nearest.name = name_label(vm, nearest.name).text;
+  return scratch_printf(vm, "%s%s", name_label(vm, nearest.wanted).text,
+                        nearest.name ? nearest_hint(vm, &nearest) : ".");
+}

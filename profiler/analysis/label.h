@@ -1,0 +1,32 @@
+// A profile's names and places as text that is safe in a terminal. Results are in scratch memory.
+#pragma once
+
+#include "profiler/model/profile.h"
+#include "vm/exec/source/printable.h"
+
+typedef struct Label {
+  const char *text;
+  size_t columns;
+} Label;
+
+// As `write` shows the symbol, but cut if it is very long.
+Label name_label(Vm *vm, const char *name);
+Label procedure_label(Vm *vm, const Procedure *procedure);
+
+// FILE:LINE:COLUMN, or `<built-in>`.
+const char *procedure_place(Vm *vm, const Procedure *procedure);
+
+// FILE and FILE:LINE; or `<unknown>`.
+const char *position_file(Vm *vm, const Profile *profile, Position position);
+const char *line_place(Vm *vm, const Profile *profile, Position position);
+
+// The width of a column of names, from 0, once it has this one too. An outsize name sticks out.
+size_t widen_for(size_t width, Label label);
+const char *padded(Vm *vm, Label label, size_t width);
+
+// What comes before a name at this depth of a tree: blanks, and far down the depth as a number.
+const char *indentation(Vm *vm, uint32_t depth);
+
+// Null if an element of a selection stands for some procedure of the profile. Otherwise its name
+// and the end of a sentence: "fibbo; did you mean fibo?" or "main."
+const char *absent_name(Vm *vm, const Profile *profile, Value designator);

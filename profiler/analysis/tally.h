@@ -1,0 +1,30 @@
+// A view boiled down to what can be compared: one amount a row. It lives in scratch memory.
+#pragma once
+
+#include "profiler/analysis/label.h"
+#include "profiler/analysis/matching.h"
+
+typedef struct Caption {
+  Label name;
+  const char *place; // Or null.
+} Caption;
+
+typedef struct TallyRow {
+  uint32_t thing;
+  uint32_t depth;  // In a tree, each row is followed by its children.
+  uint64_t amount; // Bytes for a view of allocations, and otherwise nanoseconds.
+} TallyRow;
+
+typedef struct Tally {
+  const char *title; // What the things are: "procedure".
+  bool is_tree;
+  ARRAY(Features) features; // Of each thing,
+  ARRAY(Caption) captions;  // at the same indices.
+  ARRAY(TallyRow) rows;
+} Tally;
+
+// A tally with no rows yet, whose things are the profile's procedures.
+Tally procedure_tally(Vm *vm, const Profile *profile);
+
+// Adds a thing, and a top row for it.
+void tally_add(Vm *vm, Tally *tally, Features features, Caption caption, uint64_t amount);

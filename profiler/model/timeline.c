@@ -1,0 +1,42 @@
+// A timeline's life, and the names of its kinds.
+#include "profiler/model/timeline.h"
+
+const char *const work_names[] = {
+#define X(id, name) name,
+    WORKS(X)
+#undef X
+        NULL};
+
+const char *const trace_event_names[] = {
+#define X(id, name) name,
+    TRACE_EVENT_KINDS(X)
+#undef X
+        NULL};
+
+void timeline_init(Timeline *timeline) {
+  *timeline = (Timeline){0};
+  ARRAY_PUSH(timeline->zones, must_copy_text("default"));
+}
+
+void timeline_free(Timeline *timeline) {
+  for (size_t i = 0; i < timeline->zones.count; i++)
+    free(timeline->zones.items[i]);
+  free(timeline->zones.items);
+  free(timeline->samples.items);
+  free(timeline->allocations.items);
+  free(timeline->collections.items);
+  free(timeline->events.items);
+  free(timeline->texts.items);
+}
+
+void timeline_add_event(Timeline *timeline, TraceEvent event, const char *text, size_t length) {
+  event.text = (uint32_t)timeline->texts.count;
+  ARRAY_PUSH(timeline->events, event);
+  timeline->texts.count += length + 1;
+  if (timeline->texts.count > timeline->texts.capacity) {
+    timeline->texts.capacity = 2 * timeline->texts.count;
+    timeline->texts.items = must_reallocate(timeline->texts.items, timeline->texts.capacity);
+  }
+  memcpy(timeline->texts.items + event.text, text, length);
+  timeline->texts.items[event.text + length] = '\0';
+}

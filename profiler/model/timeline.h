@@ -1,0 +1,133 @@
+// What happened during a profiled run, in order: samples, allocations, collections and the events
+// of a call trace. Times are nanoseconds of wall-clock time from the run's start.
+#pragma once
+
+#include "profiler/model/listings.h"
+
+// X(ID, name): what a sample found the VM doing.
+#define WORKS(X)                                                 \
+  X(NATIVE, "native")                                            \
+  X(INTERPRETER, "interpreter")                                  \
+  X(BUILTIN, "built-in") /* In C, as is the VM's own runtime. */ \
+  X(FOREIGN, "foreign")                                          \
+  X(GC, "gc")                                                    \
+  X(COMPILING, "compiling")                                      \
+  X(SYSTEM, "system") /* In the kernel; in wall mode, waiting. */
+
+typedef enum Work {
+#define X(id, name) WORK_##id,
+  WORKS(X)
+#undef X
+  WORK_COUNT
+} Work;
+
+extern const char *const work_names[]; // Ends with null.
+
+typedef uint32_t ZoneId; // An index into `zones`.
+
+enum {
+  NO_ZONE = 0 // Outside any `with-zone`. Its name is "default".
+};
+
+// One tick of the clock; or several alike, where a long run has been thinned out in time. A sample
+// of WORK_GC has the context, the zone and the unit of an allocation that led to the collection.
+typedef struct Sample {
+  uint64_t time;        // When it ended.
+  uint64_t nanoseconds; // The time that it stands for, in whole microseconds.
+  uint32_t count;       // Of ticks. It may be 0 for system time, during which none come.
+  ContextId context;
+  ZoneId zone; // The innermost.
+  Work work;
+  uint32_t unit;   // The number of the newest Scheme frame's unit, or 0 if that is interpreted;
+  uint32_t offset; // and the instruction in it that was running, or that made the call.
+} Sample;
+
+static inline Cost sample_cost(const Sample *sample) {
+  return (Cost){sample->count, sample->nanoseconds,
+                sample->work == WORK_GC ? sample->nanoseconds : 0};
+}
+
+// What a sampled allocation stands for; or several alike that came close together.
+typedef struct Allocation {
+  uint64_t time;
+  uint64_t bytes;
+  uint64_t objects;
+  ContextId context;
+  ZoneId zone;
+  uint64_t merged; // How many later samples have been added to it.
+} Allocation;
+
+typedef struct GcEvent {
+  uint64_t time; // When it began.
+  uint64_t nanoseconds;
+  bool major;
+  uint64_t bytes_before; // In the whole heap.
+  uint64_t bytes_after;
+  uint64_t merged; // How many later ones thinning has added to it.
+} GcEvent;
+
+// X(ID, name)
+#define TRACE_EVENT_KINDS(X)                                               \
+  X(CALL, "call")                                                          \
+  X(TAIL_CALL, "tail-call") /* It ends the call before it at its depth. */ \
+  X(RETURN, "return")                                                      \
+  X(LOOP, "loop")                                                          \
+  X(INSTRUCTION, "instruction")                                            \
+  X(RAISE, "raise")                                                        \
+  X(ESCAPE, "escape")                                                      \
+  X(REENTRY, "re-entry")                                                   \
+  X(LIMIT, "limit")
+
+typedef enum TraceEventKind {
+#define X(id, name) EVENT_##id,
+  TRACE_EVENT_KINDS(X)
+#undef X
+  TRACE_EVENT_KIND_COUNT
+} TraceEventKind;
+
+extern const char *const trace_event_names[]; // Ends with null.
+
+// A line of a call trace. A call, a tail call or a return stands at the depth of its own frame, and
+// any other line one deeper than the newest frame. So a raise, an escape or a re-entry stands where
+// it starts, and only the next line tells where it lands.
+//
+// A call is over by the next line at its depth or less, but for the limit's. If that is neither its
+// return nor a tail call in its frame, the last jump left it. A frame that a re-entry brings back
+// has a return with no call. A trace that ends in a raise or an escape has left every call.
+typedef struct TraceEvent {
+  uint64_t time;
+  TraceEventKind kind;
+  uint32_t depth;        // From 0.
+  ProcedureId procedure; // That is called or returns; otherwise NO_INDEX.
+  uint32_t text;         // Where in `texts` its line starts: "(fibo 3)", without the bars.
+} TraceEvent;
+
+static inline bool is_call_event(const TraceEvent *event) {
+  return event->kind == EVENT_CALL || event->kind == EVENT_TAIL_CALL;
+}
+
+// `event` may be null.
+static inline bool is_return_of(const TraceEvent *event, const TraceEvent *call) {
+  return event && event->kind == EVENT_RETURN && event->depth == call->depth &&
+         (event->procedure == call->procedure || event->procedure == NO_INDEX);
+}
+
+static inline bool leaves_all_if_last(const TraceEvent *event) {
+  return event->kind == EVENT_RAISE || event->kind == EVENT_ESCAPE;
+}
+
+// Each array is in order of time.
+typedef struct Timeline {
+  ARRAY(char *) zones;
+  ARRAY(Sample) samples;
+  ARRAY(Allocation) allocations;
+  ARRAY(GcEvent) collections;
+  ARRAY(TraceEvent) events;
+  ARRAY(char) texts; // Each ends with NUL.
+} Timeline;
+
+void timeline_init(Timeline *timeline);
+void timeline_free(Timeline *timeline);
+
+// Appends an event, whose own `text` is ignored, and its line. `texts` must stay under 4 GB.
+void timeline_add_event(Timeline *timeline, TraceEvent event, const char *text, size_t length);

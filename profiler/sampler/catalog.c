@@ -1,0 +1,232 @@
+// Naming frames. Everything that a profile needs of a Code is copied when it is first met.
+
+#include "profiler/sampler/catalog_native.h"
+
+#include "profiler/sampler/naming.h"
+#include "vm/exec/global.h"
+#include "vm/exec/opcodes.h"
+#include "vm/exec/source/source.h"
+#include "vm/io/disassemble.h"
+
+#include <unistr.h>
+
+// Sources.
+
+// With a question mark for each NUL, and for each byte that is not UTF-8.
+static char *copy_as_text(const char *bytes, size_t length) {
+  uint8_t *text = memcpy(must_allocate(length + 1), bytes, length);
+  const uint8_t *end = text + length;
+  for (uint8_t *at = text; (at = memchr(at, '\0', end - at));)
+    *at = '?';
+  for (uint8_t *at = text; (at = (uint8_t *)u8_check(at, end - at));)
+    *at = '?';
+  return (char *)text;
+}
+
+// Its index in the listings, where its text is then up to date.
+static uint32_t find_source(Catalog *catalog, SourceId source) {
+  Listings *listings = &catalog->profile->listings;
+  uint32_t index =
+      index_table_intern(&catalog->sources, (IndexKey){source, 0}, listings->sources.count);
+  if (index == listings->sources.count) {
+    const char *name = source_name(catalog->vm, source);
+    ARRAY_PUSH(listings->sources, (SourceText){copy_as_text(name, strlen(name)), NULL});
+    ARRAY_PUSH(catalog->source_lengths, SIZE_MAX);
+  }
+  size_t length = 0;
+  const char *text = source_text(catalog->vm, source, &length);
+  if (length != catalog->source_lengths.items[index]) {
+    free(listings->sources.items[index].text);
+    listings->sources.items[index].text = copy_as_text(text, length);
+    catalog->source_lengths.items[index] = length;
+  }
+  return index;
+}
+
+Position catalog_position(Catalog *catalog, Position position) {
+  if (!position_is_user(catalog->vm, position))
+    return NO_POSITION;
+  return make_position(find_source(catalog, position_source(position)) + 1, position_line(position),
+                       position_column(position));
+}
+
+// Procedures.
+
+static ProcedureKind kind_of(CodeOrigin origin) {
+  if (origin == ORIGIN_USER)
+    return PROCEDURE_USER;
+  if (origin == ORIGIN_FOREIGN)
+    return PROCEDURE_FOREIGN;
+  return origin == ORIGIN_BUILTIN ? PROCEDURE_BUILTIN : PROCEDURE_TOPLEVEL;
+}
+
+// What is known of a procedure even after its Code is freed; `parent` is then null.
+typedef struct Identity {
+  CodeOrigin origin;
+  Value name;
+  Position position;
+  const Code *parent;
+} Identity;
+
+static ProcedureId find_procedure(Catalog *catalog, Identity identity) {
+  Profile *profile = catalog->profile;
+  ProcedureKind kind = kind_of(identity.origin);
+  Position position =
+      kind == PROCEDURE_BUILTIN ? NO_POSITION : catalog_position(catalog, identity.position);
+  // A symbol never moves, so its address stands for the name.
+  IndexKey key = {identity.name, position << 3 | kind};
+  ProcedureId id = index_table_intern(&catalog->procedures, key, profile->procedures.count);
+  if (id < profile->procedures.count)
+    return id;
+
+  const char *name = shown_name(identity.name, identity.origin);
+  Procedure procedure = {.kind = kind,
+                         .name = must_copy_text(name),
+                         .path = procedure_path(name, identity.parent),
+                         .position = position};
+  if (position != NO_POSITION)
+    procedure.file =
+        must_copy_text(profile->listings.sources.items[position_source(position) - 1].name);
+  ARRAY_PUSH(profile->procedures, procedure);
+  return id;
+}
+
+static ProcedureId procedure_of(Catalog *catalog, const Code *code) {
+  return find_procedure(catalog,
+                        (Identity){code->origin, code->name, code->position, code->parent});
+}
+
+ProcedureId catalog_procedure(Catalog *catalog, Code *code) {
+  return procedure_of(catalog, shown_or_own_code(catalog->vm, code));
+}
+
+// Clauses.
+
+// To the compiler (+ a b) is a call like any other, so a built-in in C lends the operation its
+// name.
+static char *operation_name(const Code *clause, uint32_t pc) {
+  const Word *instruction = &clause->bytecode[pc];
+  if (is_call_to_global(instruction[0])) {
+    Value callee = global_operand(clause, instruction[CALL_TARGET])->value;
+    if (is_procedure(callee) && procedure_code(callee)->builtin) {
+      const Code *code = procedure_code(callee);
+      return must_printf("call %s", shown_name(code->name, code->origin));
+    }
+  }
+  return must_copy_text(opcode_table[instruction[0]].name);
+}
+
+static void copy_bytecode(Catalog *catalog, const Code *clause, Clause *listing) {
+  char *text = NULL;
+  size_t length = 0;
+  FILE *out = open_memstream(&text, &length);
+  if (!out)
+    fatal("the system refused memory for a listing");
+  for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc)) {
+    rewind(out);
+    disassemble_instruction(catalog->vm, out, clause, pc);
+    fflush(out);
+    ARRAY_PUSH(listing->lines,
+               (BytecodeLine){pc, catalog_position(catalog, clause->info[pc].position),
+                              operation_name(clause, pc), copy_as_text(text, length)});
+  }
+  fclose(out);
+  free(text);
+}
+
+static uint32_t add_clause(Catalog *catalog, Code *clause) {
+  if (clause->length == 0 || catalog->line_count >= MAX_LISTED_LINES)
+    return NO_INDEX;
+  Listings *listings = &catalog->profile->listings;
+  Clause listing = {.procedure = catalog_procedure(catalog, clause)};
+  copy_bytecode(catalog, clause, &listing);
+  catalog->line_count += listing.lines.count;
+  ARRAY_PUSH(listings->clauses, listing);
+  catalog_copy_history(catalog, clause);
+  return (uint32_t)listings->clauses.count - 1;
+}
+
+uint32_t catalog_clause(Catalog *catalog, Code *clause) {
+  IndexKey key = {clause->serial, 0};
+  uint32_t index = NO_INDEX;
+  if (!index_table_find(&catalog->clauses, key, &index)) {
+    index = add_clause(catalog, clause);
+    index_table_add(&catalog->clauses, key, index);
+  }
+  return index;
+}
+
+// Locations.
+
+static uint32_t add_location(Catalog *catalog, SampledFrame frame) {
+  if (frame.tier == TIER_NATIVE)
+    catalog_note_unit(catalog, frame.unit, 0);
+  Code *shown = shown_code(catalog->vm, frame.clause);
+  if (!shown)
+    return HIDDEN_LOCATION;
+  bool has_instruction = frame.pc < frame.clause->length;
+  Position position = has_instruction ? frame.clause->info[frame.pc].position : NO_POSITION;
+  Location location = {
+      .procedure = procedure_of(catalog, shown),
+      .clause = catalog_clause(catalog, frame.clause),
+      .pc = frame.pc,
+      .tier = frame.tier,
+      .unit = frame.unit,
+      .inlined = frame.inlined,
+      .position = catalog_position(catalog, position),
+  };
+  ARRAY_PUSH(catalog->profile->locations, location);
+  return (uint32_t)catalog->profile->locations.count - 1;
+}
+
+uint32_t catalog_location(Catalog *catalog, SampledFrame frame) {
+  uint64_t manner = (uint64_t)frame.unit << 3 | frame.tier << 1 | frame.inlined;
+  IndexKey key = {frame.clause->serial, manner << 32 | frame.pc};
+  uint32_t location = HIDDEN_LOCATION;
+  if (!index_table_find(&catalog->locations, key, &location)) {
+    location = add_location(catalog, frame);
+    index_table_add(&catalog->locations, key, location);
+  }
+  return location;
+}
+
+// Counts.
+
+typedef struct Counting {
+  Catalog *catalog;
+  const CallCounter *counter;
+} Counting;
+
+static void add_if_called(UNUSED Vm *vm, Code *code, void *context) {
+  const Counting *counting = context;
+  if (counter_calls(counting->counter, code->serial) > 0)
+    procedure_of(counting->catalog, code);
+}
+
+void catalog_add_counts(Catalog *catalog, const CallCounter *counter) {
+  // Living code goes first, because only it can tell its path.
+  code_for_each(catalog->vm, add_if_called, &(Counting){catalog, counter});
+  for (size_t i = 0; i < counter_size(counter); i++) {
+    const CallCount *count = counter_at(counter, i);
+    Identity identity = {count->origin, count->name, count->position, NULL};
+    ProcedureId id = find_procedure(catalog, identity);
+    catalog->profile->procedures.items[id].calls += count->calls;
+  }
+  catalog->profile->counted = true;
+}
+
+// Beginning and end.
+
+void catalog_start(Catalog *catalog, Vm *vm, Profile *profile, bool all_code) {
+  *catalog = (Catalog){.vm = vm, .profile = profile, .all_code = all_code};
+  catalog_follow_jit(catalog);
+}
+
+void catalog_finish(Catalog *catalog) {
+  catalog_leave_jit(catalog);
+  index_table_free(&catalog->procedures);
+  index_table_free(&catalog->locations);
+  index_table_free(&catalog->clauses);
+  index_table_free(&catalog->sources);
+  free(catalog->source_lengths.items);
+}

@@ -1,0 +1,543 @@
+// The sample listener. It adds each tick, sampled allocation and collection to the timeline, and
+// keeps a follower up to date.
+
+#include "profiler/sampler/recorder.h"
+
+#include "profiler/model/thinning.h"
+#include "profiler/sampler/allocations.h"
+#include "profiler/sampler/catalog.h"
+#include "profiler/sampler/ration.h"
+#include "profiler/sampler/ticks.h"
+#include "vm/base/quiet_write.h"
+#include "vm/exec/process/fork.h"
+
+#include <errno.h>
+
+enum {
+  // The timeline is thinned when it has this many entries, to a quarter as many in each array.
+  MAX_ENTRIES = 1000000,
+  MAX_SAMPLES_PER_RECORD = 1000,
+
+  UPDATE_PERIOD = 125000000,     // In nanoseconds, like the next two.
+  FOLLOWER_PATIENCE = 400000000, // How long a tick may wait to be drained, and so to be written.
+  // A sampled allocation joins one like it that is this recent, and among this many.
+  ALLOCATION_SPAN = 20000000,
+  ALLOCATION_REACH = 16,
+};
+
+struct Recorder {
+  SampleListener listener; // First, so that a pointer to it is one to the recorder.
+  ForkListener fork_listener;
+  Profile *profile;
+  Catalog catalog;
+  Locator locator;
+  SampleClock clock;
+  AllocationSampler allocations;
+  CallCounter *counter;     // Or null.
+  uint64_t odd_nanoseconds; // Left over from the last sample, for the next.
+
+  Follower follower;
+  TimelineNews news;
+  bool has_news;
+  uint64_t next_update;
+  Ration early_updates;
+  uint64_t next_stall;
+  size_t entry_limit;
+
+  bool ticking;
+  bool spans_stops;
+  bool is_for_sum;
+  uint64_t paused_at; // On the thread's CPU clock; or 0 if the pause is none of the program's time.
+  Recorder *older;    // It waits for this one to stop;
+  Recorder *newer;    // and this one waits for it.
+
+  TickBuffer ticks;
+  SampledFrame frames[MAX_SAMPLED_FRAMES]; // For samples that are taken outside the handler.
+};
+
+static uint32_t extend(SampleListener *listener, uint32_t older, SampledFrame frame) {
+  return locator_extend(&((Recorder *)listener)->locator, older, frame);
+}
+
+static void read_present_stack(Vm *vm, Recorder *recorder, TickRecord *record) {
+  record->frames = recorder->frames;
+  record->frame_count = sample_stack(vm, NULL, recorder->frames);
+}
+
+// The follower.
+
+static size_t entry_count(const Timeline *timeline) {
+  return timeline->samples.count + timeline->allocations.count + timeline->collections.count;
+}
+
+static void tell_follower(const Recorder *recorder) {
+  recorder->profile->elapsed = profile_now(recorder->profile);
+  if (recorder->follower.update)
+    recorder->follower.update(recorder->follower.client, recorder->profile, recorder->news);
+}
+
+static void update(Recorder *recorder) {
+  Profile *profile = recorder->profile;
+  if (recorder->follower.update)
+    catalog_catch_up(&recorder->catalog);
+  tell_follower(recorder);
+  if (entry_count(&profile->timeline) > recorder->entry_limit) {
+    timeline_thin(&profile->timeline, MAX_ENTRIES / 4);
+    // What is all different cannot be thinned, and must not be tried again at once.
+    recorder->entry_limit = entry_count(&profile->timeline) + MAX_ENTRIES / 2;
+    if (recorder->entry_limit < MAX_ENTRIES)
+      recorder->entry_limit = MAX_ENTRIES;
+  }
+  recorder->news = timeline_end(&profile->timeline);
+  recorder->next_update = profile->elapsed + UPDATE_PERIOD;
+  recorder->has_news = false;
+}
+
+ProcedureId recorder_procedure(Recorder *recorder, Code *code) {
+  return catalog_procedure(&recorder->catalog, code);
+}
+
+void recorder_note_news(Recorder *recorder, uint64_t time) {
+  recorder->has_news = true;
+  if (time >= recorder->next_update)
+    update(recorder);
+}
+
+// For news that comes in the middle of the VM's work.
+static void note_news_at(Vm *vm, Recorder *recorder, uint64_t time) {
+  recorder->has_news = true;
+  if (time >= recorder->next_update)
+    vm_request(vm, REQUEST_DRAIN);
+}
+
+// Time.
+
+static void add_sample(Recorder *recorder, uint64_t time, Whereabouts where, Work work, Cost cost) {
+  Profile *profile = recorder->profile;
+  size_t count = profile->timeline.samples.count;
+  if (count > 0 && time < profile->timeline.samples.items[count - 1].time)
+    time = profile->timeline.samples.items[count - 1].time;
+  cost.nanoseconds += recorder->odd_nanoseconds;
+  recorder->odd_nanoseconds = cost.nanoseconds % NANOSECONDS_PER_MICROSECOND;
+  cost.nanoseconds -= recorder->odd_nanoseconds;
+  if (cost_is_zero(cost))
+    return;
+  profile_add_sample(profile, (Sample){time, cost.nanoseconds, (uint32_t)cost.samples,
+                                       where.context, where.zone, work, where.unit, where.offset});
+  catalog_note_unit(&recorder->catalog, where.unit, cost.nanoseconds);
+  recorder->has_news = true;
+}
+
+static Work work_of(const TickRecord *record) {
+  if (record->activity == ACTIVITY_COLLECTING)
+    return WORK_GC;
+  if (record->activity == ACTIVITY_COMPILING)
+    return WORK_COMPILING;
+  if (record->activity == ACTIVITY_SWITCHING || record->frame_count == 0)
+    return WORK_BUILTIN;
+  const SampledFrame *newest = &record->frames[0];
+  if (newest->tier == TIER_INTERPRETER)
+    return WORK_INTERPRETER;
+  if (newest->clause && newest->clause->origin == ORIGIN_FOREIGN)
+    return WORK_FOREIGN;
+  return newest->running ? WORK_NATIVE : WORK_BUILTIN;
+}
+
+// Collections start at safepoints, which are in Scheme code, unless a built-in asks for one.
+static bool asked_to_collect(const TickRecord *record) {
+  return record->frame_count > 0 && record->frames[0].clause &&
+         record->frames[0].tier == TIER_BUILTIN;
+}
+
+// Takes one of `parts` equal parts from `cost`.
+static Cost take_part(Cost *cost, uint64_t parts) {
+  Cost part = {.samples = cost->samples / parts, .nanoseconds = cost->nanoseconds / parts};
+  cost->samples -= part.samples;
+  cost->nanoseconds -= part.nanoseconds;
+  return part;
+}
+
+// The ticks that share a record become a sample each, evenly spaced.
+static void add_record(Vm *vm, Recorder *recorder, TickRecord record) {
+  if (!record.frames)
+    read_present_stack(vm, recorder, &record);
+  Whereabouts where = locate(&recorder->locator, &record);
+  Work work = work_of(&record);
+  recorder->profile->system_nanoseconds += record.system.nanoseconds;
+  if (work == WORK_GC)
+    cost_add(&record.running, take_part(&record.system, 1));
+
+  uint64_t parts = record.running.samples + record.system.samples;
+  parts = parts == 0 ? 1 : parts < MAX_SAMPLES_PER_RECORD ? parts : MAX_SAMPLES_PER_RECORD;
+  uint64_t spacing = (record.last_time - record.first_time) / (parts > 1 ? parts - 1 : 1);
+  for (uint64_t left = parts; left > 0; left--) {
+    uint64_t time = record.last_time - recorder->profile->origin - (left - 1) * spacing;
+    if (work == WORK_GC && !asked_to_collect(&record))
+      allocations_blame(&recorder->allocations, &where);
+    Cost system = take_part(&record.system, left);
+    Cost running = take_part(&record.running, left);
+    if (!cost_is_zero(system))
+      add_sample(recorder, time, where, WORK_SYSTEM, system);
+    if (!cost_is_zero(running))
+      add_sample(recorder, time, where, work, running);
+  }
+}
+
+static void add_to_row(Recorder *recorder, RuntimeRow row, Cost cost) {
+  if (cost_is_zero(cost))
+    return;
+  Whereabouts where = {.context = locate_row(&recorder->locator, row)};
+  add_sample(recorder, profile_now(recorder->profile), where, WORK_BUILTIN, cost);
+}
+
+static void add_ticks(Vm *vm, Recorder *recorder) {
+  const TickBuffer *ticks = &recorder->ticks;
+  for (size_t i = 0; i < ticks->record_count; i++)
+    add_record(vm, recorder, ticks->records[i]);
+  add_to_row(recorder, ROW_PROFILER, ticks->overhead);
+  add_to_row(recorder, ROW_LOST, ticks->lost);
+  recorder->profile->lost_samples += ticks->lost.samples;
+}
+
+// Adds the ticks so far, and updates the follower if there is news and it is `deadline` or later.
+static void catch_up(Vm *vm, Recorder *recorder, uint64_t deadline) {
+  ticks_begin_drain(&recorder->ticks);
+  add_ticks(vm, recorder);
+  if (recorder->has_news && profile_now(recorder->profile) >= deadline)
+    update(recorder);
+  ticks_end_drain(&recorder->ticks);
+}
+
+static void drain(Vm *vm, SampleListener *listener) {
+  Recorder *recorder = (Recorder *)listener;
+  catch_up(vm, recorder, recorder->next_update);
+}
+
+// No tick of a CPU clock comes during a wait, so the news cannot be left for one. But a server that
+// waits after each tick must not make an update of each.
+static void before_wait(Vm *vm, Recorder *recorder) {
+  const Profile *profile = recorder->profile;
+  bool has_news = recorder->has_news || recorder->ticks.record_count > 0;
+  bool at_once =
+      profile->mode == MODE_TRACE || (profile->mode != MODE_WALL && has_news &&
+                                      ration_take(&recorder->early_updates, profile_now(profile)));
+  catch_up(vm, recorder, at_once ? 0 : recorder->next_update);
+}
+
+// Tells the follower where the program waits, or with ROOT_CONTEXT, that it has stopped waiting.
+static void announce_wait(Vm *vm, Recorder *recorder, ContextId context) {
+  recorder->profile->wait = (Wait){context, profile_now(recorder->profile)};
+  recorder->has_news = true;
+  catch_up(vm, recorder, 0);
+}
+
+static void waiting(Vm *vm, SampleListener *listener, WaitStage stage) {
+  Recorder *recorder = (Recorder *)listener;
+  bool is_announced = is_waiting(recorder->profile);
+  if (stage == WAIT_OVER) {
+    if (is_announced)
+      announce_wait(vm, recorder, ROOT_CONTEXT);
+  } else if (stage == WAIT_LONG && !is_announced && recorder->profile->mode != MODE_TRACE) {
+    TickRecord record = {.activity = vm->activity};
+    read_present_stack(vm, recorder, &record);
+    announce_wait(vm, recorder, locate(&recorder->locator, &record).context);
+  } else {
+    before_wait(vm, recorder);
+  }
+}
+
+static void hold(SampleListener *listener, bool held) {
+  sample_clock_hold(&((Recorder *)listener)->clock, held);
+}
+
+// In the signal handler.
+
+static Stall stall_of(const TickBuffer *ticks, uint64_t time) {
+  const TickRecord *last = &ticks->records[ticks->record_count - 1];
+  Stall stall = {.time = time, .cost = last->running, .work = work_of(last), .builtin = ""};
+  cost_add(&stall.cost, last->system);
+  const Code *newest = last->frame_count > 0 ? last->frames[0].clause : NULL;
+  if (newest && last->frames[0].tier == TIER_BUILTIN && is_symbol(newest->name))
+    stall.builtin = symbol_name(newest->name); // A symbol is permanent.
+  return stall;
+}
+
+static void take_tick(void *client, Tick tick) {
+  Recorder *recorder = client;
+  TickBuffer *ticks = &recorder->ticks;
+  uint64_t period = recorder->clock.period;
+  uint64_t patience = period < FOLLOWER_PATIENCE ? FOLLOWER_PATIENCE - period : 0;
+  ticks_record(ticks, tick, recorder->follower.update ? patience : UINT64_MAX);
+  if (!recorder->follower.stalled || ticks->draining || ticks->urged_at == 0 ||
+      tick.time < ticks->urged_at + UPDATE_PERIOD || tick.time < recorder->next_stall)
+    return;
+  recorder->next_stall = tick.time + UPDATE_PERIOD;
+  recorder->follower.stalled(recorder->follower.client,
+                             stall_of(ticks, tick.time - recorder->profile->origin));
+}
+
+// A trace may fall silent while the program runs on, and its last events must still be passed on.
+static void ask_for_drain(void *client, __attribute__((unused)) Tick tick) {
+  vm_request(((Recorder *)client)->ticks.vm, REQUEST_DRAIN);
+}
+
+// The heap.
+
+static void add_allocation(Recorder *recorder, Allocation added) {
+  Timeline *timeline = &recorder->profile->timeline;
+  recorder->profile->contexts.nodes.items[added.context].bytes += added.bytes;
+  size_t count = timeline->allocations.count;
+  for (size_t i = count; i > recorder->news.allocations && count - i < ALLOCATION_REACH; i--) {
+    Allocation *recent = &timeline->allocations.items[i - 1];
+    if (added.time - recent->time > ALLOCATION_SPAN)
+      break;
+    if (recent->context == added.context && recent->zone == added.zone) {
+      recent->bytes += added.bytes;
+      recent->objects += added.objects;
+      recent->merged++;
+      return;
+    }
+  }
+  ARRAY_PUSH(timeline->allocations, added);
+}
+
+static void allocated(Vm *vm, SampleListener *listener, size_t overshoot) {
+  Recorder *recorder = (Recorder *)listener;
+  TickRecord record = {.activity = vm->activity};
+  read_present_stack(vm, recorder, &record);
+  Whereabouts where = locate(&recorder->locator, &record);
+  uint64_t time = profile_now(recorder->profile);
+  uint64_t bytes = allocations_add(&recorder->allocations, where, overshoot);
+  uint64_t objects = allocations_objects(&recorder->allocations, bytes, vm->object_bytes);
+  add_allocation(recorder, (Allocation){time, bytes, objects, where.context, .zone = where.zone});
+  note_news_at(vm, recorder, time);
+  sample_allocation_after(vm, allocations_next_gap(&recorder->allocations, record.frame_count));
+}
+
+static void collected(Vm *vm, SampleListener *listener, CollectionNotice notice) {
+  Recorder *recorder = (Recorder *)listener;
+  Profile *profile = recorder->profile;
+  uint64_t now = profile_now(profile);
+  uint64_t began = notice.began - profile->origin;
+  ARRAY_PUSH(profile->timeline.collections, (GcEvent){began, now - began, notice.major,
+                                                      notice.bytes_before, notice.bytes_after, 0});
+  if (notice.major)
+    locator_forget_code(&recorder->locator);
+  allocations_note_collection(&recorder->allocations);
+  note_news_at(vm, recorder, now);
+}
+
+// Beginning and end.
+
+static void complete_catalog(Recorder *recorder) {
+  if (recorder->counter) {
+    counter_stop(recorder->ticks.vm, recorder->counter);
+    catalog_add_counts(&recorder->catalog, recorder->counter);
+    counter_free(recorder->counter);
+  }
+  catalog_finish(&recorder->catalog);
+}
+
+static void recorder_free(Recorder *recorder) {
+  fork_remove_listener(recorder->ticks.vm, &recorder->fork_listener);
+  allocations_free(&recorder->allocations);
+  locator_free(&recorder->locator);
+  free(recorder);
+}
+
+static bool start_sampling(Vm *vm, Recorder *recorder) {
+  Profile *profile = recorder->profile;
+  ClockKind kind = profile->mode == MODE_WALL ? WALL_CLOCK : TASK_CLOCK;
+  if (!sample_clock_start(&recorder->clock, kind, profile->hz, profile->unticked, take_tick,
+                          recorder))
+    return false;
+  profile->clock = recorder->clock.kind;
+  profile->clock_refusal = recorder->clock.refusal;
+  sample_allocation_after(vm, allocations_next_gap(&recorder->allocations, 0));
+  return true;
+}
+
+// Time that no tick stands for goes with the last sample of its kind, or else the last of all, so
+// that the total is the time that passed.
+static void add_remainder(Recorder *recorder, uint64_t nanoseconds, bool system) {
+  Profile *profile = recorder->profile;
+  const Sample *samples = profile->timeline.samples.items;
+  size_t count = profile->timeline.samples.count;
+  if (count == 0 || nanoseconds == 0) {
+    profile->total.nanoseconds += nanoseconds;
+    return;
+  }
+  size_t alike = count;
+  while (alike > 0 && (samples[alike - 1].work == WORK_SYSTEM) != system)
+    alike--;
+  Sample last = samples[(alike > 0 ? alike : count) - 1];
+  Whereabouts where = {last.context, last.zone, last.unit, last.offset};
+  add_sample(recorder, profile_now(profile), where, system ? WORK_SYSTEM : last.work,
+             (Cost){.nanoseconds = nanoseconds});
+}
+
+static void stop_sampling(Recorder *recorder) {
+  uint64_t unticked = sample_clock_stop(&recorder->clock);
+  TickBuffer *ticks = &recorder->ticks;
+  add_ticks(ticks->vm, recorder);
+  add_remainder(recorder, ticks->stray_nanoseconds, true);
+  recorder->profile->system_nanoseconds += ticks->stray_nanoseconds;
+  if (recorder->is_for_sum)
+    recorder->profile->unticked = unticked;
+  else
+    add_remainder(recorder, unticked, false);
+  add_to_row(recorder, ROW_PROFILER, ticks->during_drain);
+  ticks_discard(ticks);
+}
+
+// Returns false, with errno set, if it has no clock.
+static bool attach(Vm *vm, Recorder *recorder) {
+  locator_forget_code(&recorder->locator); // It has heard of no collection during a pause.
+  sample_listen(vm, &recorder->listener);
+  if (recorder->profile->mode != MODE_TRACE)
+    return recorder->ticking = start_sampling(vm, recorder);
+  recorder->ticking =
+      recorder->follower.update &&
+      sample_clock_start(&recorder->clock, TASK_CLOCK, NANOSECONDS_PER_SECOND / UPDATE_PERIOD, 0,
+                         ask_for_drain, recorder);
+  return true;
+}
+
+static void detach(Vm *vm, Recorder *recorder) {
+  if (recorder->ticking && recorder->profile->mode == MODE_TRACE)
+    sample_clock_stop(&recorder->clock);
+  else if (recorder->ticking)
+    stop_sampling(recorder);
+  recorder->ticking = false;
+  sample_listen(vm, NULL);
+  sample_allocation_after(vm, INT64_MAX);
+}
+
+static void pause_for(Vm *vm, Recorder *recorder, Recorder *newer) {
+  detach(vm, recorder);
+  update(recorder);
+  recorder->paused_at = cpu_nanoseconds();
+  recorder->newer = newer;
+  newer->older = recorder;
+}
+
+static void end_pause(Recorder *recorder) {
+  Profile *profile = recorder->profile;
+  uint64_t missed = recorder->paused_at ? cpu_nanoseconds() - recorder->paused_at : 0;
+  Cost lost = {.samples = (uint64_t)(to_seconds(missed) * profile->hz), .nanoseconds = missed};
+  if (profile->mode != MODE_TRACE)
+    add_to_row(recorder, ROW_LOST, lost);
+  profile->lost_samples += lost.samples;
+}
+
+// Takes it out of the chain of recorders, and lets the newest that is left run.
+static void withdraw(Vm *vm, Recorder *recorder) {
+  Recorder *older = recorder->older;
+  if (older)
+    older->newer = recorder->newer;
+  if (recorder->newer) {
+    recorder->newer->older = older;
+    end_pause(recorder);
+    return;
+  }
+  detach(vm, recorder);
+  if (older) {
+    end_pause(older);
+    attach(vm, older);
+  }
+}
+
+// The child of a fork keeps the procedures and stacks that are known, but none of their costs.
+static void forget_parent(Vm *vm, Recorder *recorder) {
+  if (recorder->ticking)
+    sample_clock_disown(&recorder->clock);
+  recorder->ticking = false;
+  ticks_discard(&recorder->ticks);
+  profile_forget_costs(recorder->profile);
+  recorder->news = timeline_end(&recorder->profile->timeline);
+  if (recorder->counter)
+    counter_reset(vm, recorder->counter);
+  if (recorder->paused_at)
+    recorder->paused_at = cpu_nanoseconds();
+}
+
+static void follow_fork(Vm *vm, ForkListener *listener, ForkStage stage) {
+  Recorder *recorder = (Recorder *)((char *)listener - offsetof(Recorder, fork_listener));
+  if (stage == FORK_CHILD)
+    forget_parent(vm, recorder);
+  if (stage != FORK_RESUME)
+    return;
+  if (!recorder->newer && !recorder->ticking && !attach(vm, recorder))
+    print_warning("sonde: warning: the child of a fork has no sampling clock: %s\n",
+                  strerror(errno));
+  update(recorder);
+}
+
+Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
+  profile->mode = settings.mode;
+  profile->hz = settings.mode == MODE_TRACE ? 0 : settings.hz;
+  profile->started_at = clock_nanoseconds(CLOCK_REALTIME);
+  profile->origin = clock_nanoseconds(CLOCK_MONOTONIC);
+
+  // The buffers at its end are large, and need no zeroing.
+  Recorder *recorder =
+      memset(must_reallocate(NULL, sizeof *recorder), 0, offsetof(Recorder, ticks.records));
+  recorder->listener = (SampleListener){.drain = drain,
+                                        .allocated = allocated,
+                                        .extend = extend,
+                                        .collected = collected,
+                                        .waiting = settings.follower.update ? waiting : NULL,
+                                        .hold = settings.mode == MODE_WALL ? hold : NULL};
+  recorder->profile = profile;
+  catalog_start(&recorder->catalog, vm, profile, settings.all_code);
+  recorder->counter = settings.count_calls ? counter_start(vm, NULL) : NULL;
+  recorder->locator.catalog = &recorder->catalog;
+  recorder->locator.boundary = settings.boundary;
+  recorder->follower = settings.follower;
+  recorder->spans_stops = settings.spans_stops;
+  recorder->is_for_sum = settings.is_for_sum;
+  recorder->early_updates.period = UPDATE_PERIOD;
+  recorder->entry_limit = MAX_ENTRIES;
+  recorder->ticks.vm = vm;
+  recorder->fork_listener.notify = follow_fork;
+  fork_add_listener(vm, &recorder->fork_listener);
+  allocations_init(&recorder->allocations, settings.mode);
+  if (vm->sample_listener)
+    pause_for(vm, (Recorder *)vm->sample_listener, recorder);
+
+  if (!attach(vm, recorder)) {
+    int cause = errno;
+    withdraw(vm, recorder);
+    complete_catalog(recorder);
+    recorder_free(recorder);
+    errno = cause;
+    return NULL;
+  }
+  return recorder;
+}
+
+void recorder_stop(Recorder *recorder) {
+  withdraw(recorder->ticks.vm, recorder);
+  complete_catalog(recorder);
+  tell_follower(recorder);
+  recorder_free(recorder);
+}
+
+// An aside is a recorder that samples nothing, and so only makes the one that is running wait.
+Recorder *recorder_begin_aside(Vm *vm) {
+  Recorder *running = (Recorder *)vm->sample_listener;
+  if (!running || running->spans_stops)
+    return NULL;
+  Recorder *aside =
+      recorder_start(vm, profile_create(), (RecorderSettings){MODE_TRACE, .spans_stops = true});
+  running->paused_at = 0;
+  return aside;
+}
+
+void recorder_end_aside(Recorder *aside) {
+  if (!aside)
+    return;
+  Profile *profile = aside->profile;
+  recorder_stop(aside);
+  profile_free(profile);
+}

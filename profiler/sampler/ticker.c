@@ -1,0 +1,300 @@
+// The three clocks, and the signal handler that they share.
+//
+// An unprivileged task clock is silent while the thread is in the kernel, so the ticks that it
+// misses measure system time. A CPU timer runs beside it to tell whose that is: a signal that falls
+// due in a system call arrives as the call returns.
+
+#include "profiler/sampler/ticker.h"
+
+#include "vm/base/clock.h"
+#include "vm/base/timer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <math.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+enum {
+  SYSTEM_WATCH_PERIOD = 4000000, // Of the CPU timer beside the task clock, in nanoseconds.
+};
+
+// In a shared library, the first use of any other model may allocate, which a handler must not.
+static _Thread_local SampleClock *_Atomic running_clock __attribute__((tls_model("initial-exec")));
+
+// SIGPROF's action belongs to the process, and is ours while any thread has a clock.
+static struct {
+  pthread_mutex_t lock;
+  size_t clocks;
+  struct sigaction usual;
+} borrowed = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+// Another handler's context does not say where native code had its stack.
+static bool is_in_other_handler(__attribute__((unused)) const ucontext_t *machine) {
+#ifdef __x86_64__
+  uintptr_t stack = (uintptr_t)machine->uc_mcontext.gregs[REG_RSP];
+  return stack - (uintptr_t)machine->uc_stack.ss_sp < machine->uc_stack.ss_size;
+#else
+  return false;
+#endif
+}
+
+// Whether the signal came as a system call returned, or broke into one that will be restarted.
+static bool is_at_system_call(__attribute__((unused)) const ucontext_t *machine) {
+#ifdef __x86_64__
+  // `syscall`, which is two bytes long, leaves the address after it in RCX.
+  const greg_t *registers = machine->uc_mcontext.gregs;
+  uint64_t distance = (uint64_t)registers[REG_RCX] - (uint64_t)registers[REG_RIP];
+  return distance == 0 || distance == 2;
+#elif defined(__aarch64__)
+  // No register tells, so look for `svc #0` here or just before, if that is on the same page.
+  const uint32_t system_call = 0xD4000001;
+  const uintptr_t smallest_page = 4096;
+  const uint32_t *code = (const uint32_t *)machine->uc_mcontext.pc;
+  return code[0] == system_call || ((uintptr_t)code % smallest_page && code[-1] == system_call);
+#else
+  return false;
+#endif
+}
+
+// Each of these four shares out the time since the last tick, of which `cpu` was on the CPU.
+
+static void weigh_task_tick(const SampleClock *clock, Tick *tick, uint64_t cpu) {
+  uint64_t expected = (clock->rests + 1) * clock->period;
+  uint64_t missed = cpu > expected + clock->period / 2 ? cpu - expected : 0;
+  tick->running = (Cost){.samples = 1, .nanoseconds = cpu - missed};
+  tick->system.nanoseconds = missed;
+  tick->system_is_stray = true;
+}
+
+// Returns false if the task clock has missed nothing, and so the time is left for its next tick.
+static bool weigh_watch_tick(const SampleClock *clock, Tick *tick, uint64_t cpu) {
+  if (cpu < (clock->rests + 2) * clock->period)
+    return false;
+  tick->system = (Cost){.samples = 1, .nanoseconds = cpu};
+  return true;
+}
+
+static void weigh_timer_tick(Tick *tick, uint64_t cpu) {
+  Cost *part = tick->at_system_call ? &tick->system : &tick->running;
+  *part = (Cost){.samples = 1, .nanoseconds = cpu};
+}
+
+// A thread that was held, or kept off the CPU, has stayed where it is for all the ticks it missed.
+static void weigh_wall_tick(const SampleClock *clock, Tick *tick, uint64_t cpu, uint64_t count) {
+  uint64_t passed = tick->time - clock->last_time;
+  uint64_t waited = passed > cpu ? passed - cpu : 0;
+  if (!clock->held && tick->at_system_call)
+    waited = passed;
+  else if (!clock->held && waited < clock->period / 2)
+    waited = 0;
+  uint64_t waits = waited == 0 ? 0 : (uint64_t)llround((double)count * waited / passed);
+  tick->running = (Cost){.samples = count - waits, .nanoseconds = passed - waited};
+  tick->system = (Cost){.samples = waits, .nanoseconds = waited};
+}
+
+static void deliver_tick(SampleClock *clock, Tick tick, uint64_t cpu_now) {
+  clock->last_time = tick.time;
+  clock->last_cpu = cpu_now;
+  clock->rests = 0;
+  clock->tick(clock->client, tick);
+  // Ticks that last as long as their period would leave the program no time to run.
+  clock->resting = clock_nanoseconds(CLOCK_MONOTONIC) - tick.time > clock->period / 2;
+}
+
+static void take_tick(SampleClock *clock, Tick tick, const siginfo_t *info) {
+  if (clock->is_ahead) {
+    clock->is_ahead = false;
+    ioctl(clock->event, PERF_EVENT_IOC_PERIOD, &clock->period);
+  }
+  if (clock->resting && !clock->held) {
+    clock->resting = false;
+    clock->rests++;
+    return;
+  }
+  uint64_t cpu_now = cpu_nanoseconds();
+  uint64_t cpu = cpu_now - clock->last_cpu;
+  if (clock->kind == TASK_CLOCK)
+    weigh_task_tick(clock, &tick, cpu);
+  else if (clock->kind == CPU_TIMER)
+    weigh_timer_tick(&tick, cpu);
+  else
+    weigh_wall_tick(clock, &tick, cpu, info->si_code == SI_TIMER ? 1 + info->si_overrun : 1);
+  deliver_tick(clock, tick, cpu_now);
+}
+
+// After a short system call it gives a tick of no weight, which only says who makes such calls.
+static void watch_system(SampleClock *clock, Tick tick) {
+  if (tick.time - clock->last_time >= 2 * clock->period) {
+    uint64_t cpu_now = cpu_nanoseconds();
+    if (weigh_watch_tick(clock, &tick, cpu_now - clock->last_cpu)) {
+      deliver_tick(clock, tick, cpu_now);
+      return;
+    }
+  }
+  tick.system_is_stray = true;
+  if (tick.at_system_call)
+    clock->tick(clock->client, tick);
+}
+
+static void handle_signal(__attribute__((unused)) int number, siginfo_t *info, void *machine) {
+  SampleClock *clock = running_clock;
+  if (!clock || is_in_other_handler(machine))
+    return;
+  int saved_errno = errno;
+  Tick tick = {.time = clock_nanoseconds(CLOCK_MONOTONIC),
+               .at_system_call = is_at_system_call(machine),
+               .machine = machine};
+  if (clock->kind == TASK_CLOCK && info->si_code == SI_TIMER)
+    watch_system(clock, tick);
+  else
+    take_tick(clock, tick, info);
+  errno = saved_errno;
+}
+
+static sigset_t sampling_signal(void) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPROF);
+  return signals;
+}
+
+// Returns whether it was blocked.
+static bool block_signal(bool blocked) {
+  sigset_t signals = sampling_signal();
+  sigset_t before;
+  pthread_sigmask(blocked ? SIG_BLOCK : SIG_UNBLOCK, &signals, &before);
+  return sigismember(&before, SIGPROF);
+}
+
+static void borrow_signal(SampleClock *clock) {
+  struct sigaction action = {.sa_sigaction = handle_signal,
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+  sigemptyset(&action.sa_mask);
+  pthread_mutex_lock(&borrowed.lock);
+  if (borrowed.clocks++ == 0)
+    sigaction(SIGPROF, &action, &borrowed.usual);
+  pthread_mutex_unlock(&borrowed.lock);
+  clock->was_blocked = block_signal(false);
+}
+
+// Ticks that are still on their way are taken first: the usual action may be to end the process.
+static void return_signal(const SampleClock *clock) {
+  sigset_t signals = sampling_signal();
+  block_signal(true);
+  while (sigtimedwait(&signals, NULL, &(struct timespec){0}) == SIGPROF)
+    continue;
+  pthread_mutex_lock(&borrowed.lock);
+  if (--borrowed.clocks == 0)
+    sigaction(SIGPROF, &borrowed.usual, NULL);
+  pthread_mutex_unlock(&borrowed.lock);
+  block_signal(clock->was_blocked);
+}
+
+// Returns the descriptor of a disabled event, or -1 with errno set.
+static int open_task_clock(uint64_t period) {
+  struct perf_event_attr attributes = {
+      .type = PERF_TYPE_SOFTWARE,
+      .size = sizeof attributes,
+      .config = PERF_COUNT_SW_TASK_CLOCK,
+      .sample_period = period,
+      .disabled = 1,
+      .exclude_kernel = 1,
+      .exclude_hv = 1,
+  };
+  int event = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+  if (event < 0)
+    return -1;
+
+  struct f_owner_ex owner = {F_OWNER_TID, gettid()};
+  if (fcntl(event, F_SETOWN_EX, &owner) == 0 && fcntl(event, F_SETSIG, SIGPROF) == 0 &&
+      fcntl(event, F_SETFL, O_ASYNC) == 0)
+    return event;
+  int cause = errno;
+  close(event);
+  errno = cause;
+  return -1;
+}
+
+static struct timespec as_timespec(uint64_t nanoseconds) {
+  return (struct timespec){(time_t)(nanoseconds / NANOSECONDS_PER_SECOND),
+                           (long)(nanoseconds % NANOSECONDS_PER_SECOND)};
+}
+
+static void arm_timer(timer_t timer, uint64_t first, uint64_t period) {
+  timer_settime(timer, 0, &(struct itimerspec){as_timespec(period), as_timespec(first)}, NULL);
+}
+
+bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, uint64_t head_start,
+                        TickHandler *tick, void *client) {
+  if (running_clock) {
+    errno = EBUSY;
+    return false;
+  }
+  *clock = (SampleClock){
+      .kind = kind, .tick = tick, .client = client, .period = NANOSECONDS_PER_SECOND / hz};
+  clockid_t source = kind == WALL_CLOCK ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
+  if (!create_thread_timer(&clock->timer, source, SIGPROF))
+    return false;
+  uint64_t first = head_start < clock->period ? clock->period - head_start : 1;
+  clock->event = kind == TASK_CLOCK ? open_task_clock(first) : -1;
+  if (kind == TASK_CLOCK && clock->event < 0) {
+    clock->kind = CPU_TIMER;
+    clock->refusal = errno;
+  }
+  clock->is_ahead = clock->kind == TASK_CLOCK && head_start > 0;
+
+  borrow_signal(clock);
+  clock->last_time = clock_nanoseconds(CLOCK_MONOTONIC);
+  clock->last_cpu = cpu_nanoseconds() - head_start;
+  running_clock = clock;
+  if (clock->kind == TASK_CLOCK) {
+    arm_timer(clock->timer, SYSTEM_WATCH_PERIOD, SYSTEM_WATCH_PERIOD);
+    ioctl(clock->event, PERF_EVENT_IOC_ENABLE, 0);
+  } else {
+    arm_timer(clock->timer, first, clock->period);
+  }
+  return true;
+}
+
+// The flag covers the tick that the release lets in.
+void sample_clock_hold(SampleClock *clock, bool held) {
+  block_signal(held);
+  clock->held = held;
+}
+
+uint64_t sample_clock_stop(SampleClock *clock) {
+  running_clock = NULL;
+  uint64_t rest = clock->kind == WALL_CLOCK ? clock_nanoseconds(CLOCK_MONOTONIC) - clock->last_time
+                                            : cpu_nanoseconds() - clock->last_cpu;
+  timer_delete(clock->timer);
+  if (clock->kind == TASK_CLOCK) {
+    ioctl(clock->event, PERF_EVENT_IOC_DISABLE, 0); // A child process may keep it open.
+    close(clock->event);
+  }
+  return_signal(clock);
+  return rest;
+}
+
+// The child has no timer to delete, and to disable the event would stop the parent's clock.
+void sample_clock_disown(SampleClock *clock) {
+  running_clock = NULL;
+  if (clock->kind == TASK_CLOCK)
+    close(clock->event);
+  return_signal(clock);
+}
+
+SampleClock *sample_clock_running(void) {
+  return running_clock;
+}
+
+const char *clock_kind_name(ClockKind kind) {
+  static const char *const names[] = {
+      [TASK_CLOCK] = "task clock", [CPU_TIMER] = "CPU timer", [WALL_CLOCK] = "wall clock"};
+  return names[kind];
+}

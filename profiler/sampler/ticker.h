@@ -1,0 +1,74 @@
+// The sampling clock: it interrupts one thread as that thread uses CPU time, or as time passes.
+//
+// CPU ticks come from the kernel's task clock, which keeps any rate and never cuts a sleep short.
+// Where perf events are refused they come from a CPU timer, which is no faster than the kernel's
+// own tick. With any clock a tick stands for all the time since the one before, so ticks that never
+// came lower the rate but take nothing from the total.
+#pragma once
+
+#include "profiler/model/contexts.h"
+
+#include <time.h>
+
+#define NANOSECONDS_PER_MICROSECOND UINT64_C(1000)
+#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
+
+typedef enum ClockKind {
+  TASK_CLOCK,
+  CPU_TIMER,
+  WALL_CLOCK, // Its ticks end system calls early, with EINTR; see sample_clock_hold().
+  CLOCK_KIND_COUNT
+} ClockKind;
+
+typedef struct Tick {
+  uint64_t time; // On CLOCK_MONOTONIC.
+  Cost running;
+  Cost system;          // In the kernel; for the wall clock, also waiting.
+  bool system_is_stray; // It may have been caused by any code since the last tick.
+  bool at_system_call;
+  const void *machine; // The interrupted ucontext_t.
+} Tick;
+
+// Runs in a signal handler, on the alternate stack.
+typedef void TickHandler(void *client, Tick tick);
+
+typedef struct SampleClock {
+  ClockKind kind;
+  int refusal; // For the CPU timer: the errno value with which the task clock was refused.
+
+  TickHandler *tick;
+  void *client;
+  uint64_t period;    // In nanoseconds, like the next two.
+  uint64_t last_time; // Of the last tick, on CLOCK_MONOTONIC
+  uint64_t last_cpu;  // and on the thread's CPU clock.
+  unsigned rests;     // How many ticks have been let by since then,
+  bool resting;       // and whether the next is to be.
+  bool is_ahead;      // The task clock still has the short period of a head start.
+  volatile bool held;
+  bool was_blocked; // SIGPROF, before the clock started.
+  int event;
+  timer_t timer;
+} SampleClock;
+
+// Starts ticking for the calling thread, which may have one clock at a time. `kind` is TASK_CLOCK
+// or WALL_CLOCK. Returns false, with errno set, if the system gives no clock at all. It borrows
+// SIGPROF until the process's last clock stops.
+//
+// `head_start` is CPU time that an earlier clock left without a tick. The first tick comes that
+// much sooner, and stands for that time too.
+bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, uint64_t head_start,
+                        TickHandler *tick, void *client);
+
+// Holds ticks back, for code that an EINTR would upset. On release they all come as one.
+void sample_clock_hold(SampleClock *clock, bool held);
+
+// No tick comes after this. Returns the nanoseconds since the last one.
+uint64_t sample_clock_stop(SampleClock *clock);
+
+// In the child of a fork, this takes the place of stopping the clock, which is the parent's.
+void sample_clock_disown(SampleClock *clock);
+
+// That of the calling thread, or null.
+SampleClock *sample_clock_running(void);
+
+const char *clock_kind_name(ClockKind kind);
