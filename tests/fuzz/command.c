@@ -1,8 +1,8 @@
 // Meta-commands. An input is all that is piped to one REPL. Commands are run as well as read, since
 // each takes its own operands apart.
-#include "repl/names.h"
-#include "repl/repl.h"
-#include "repl/session.h"
+#include "repl/loop/repl.h"
+#include "repl/session/names.h"
+#include "repl/session/session.h"
 #include "tests/fuzz/fuzz.h"
 #include "vm/front/environment.h"
 #include "vm/io/port.h"

@@ -1,5 +1,5 @@
 // Keeps fuzzed code from acting on the machine.
-#include "repl/command.h"
+#include "repl/session/command.h"
 #include "tests/fuzz/fuzz.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/source/source.h"

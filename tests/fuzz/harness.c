@@ -1,6 +1,6 @@
 // What all targets share: a small VM that is replaced now and then, so that memory stays flat; an
 // empty folder to run in; and a timer that ends a long evaluation as Ctrl-C would.
-#include "repl/diagnostic.h"
+#include "repl/session/diagnostic.h"
 #include "tests/fuzz/fuzz.h"
 #include "vm/exec/error.h"
 #include "vm/io/print.h"

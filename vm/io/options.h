@@ -1,5 +1,5 @@
 // Tables of `#:keyword value` options. One table serves a Scheme procedure, a meta-command, a
-// subcommand, their help and their completion; repl/option.h has the last four.
+// subcommand, their help and their completion; repl/session/option.h has the last four.
 #pragma once
 
 #include "vm/base/position.h"

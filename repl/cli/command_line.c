@@ -1,0 +1,189 @@
+// Flags come first, and the program's own arguments follow the file, -s, -c or --. A flag's value
+// is the next argument, or follows `=`. A subcommand that runs no program takes flags anywhere.
+#include "repl/cli/command_line.h"
+
+#include "repl/cli/flags.h"
+#include "repl/session/option.h"
+#include "vm/io/nearest.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+  LONGEST_FLAG = 64
+};
+
+__attribute__((format(printf, 2, 3))) static void refuse(CommandLine *line, const char *format,
+                                                         ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(line->fault, sizeof line->fault, format, arguments);
+  va_end(arguments);
+  line->action = ACTION_REFUSE;
+}
+
+typedef struct Parser {
+  CommandLine *line;
+  char **rest;                 // Ends with null.
+  char name[LONGEST_FLAG + 1]; // Of the flag at hand,
+  const char *attached;        // and what follows its `=`, or null.
+} Parser;
+
+// Null, with the command line refused, if there is none.
+static const char *take_value(Parser *parser) {
+  if (parser->attached)
+    return parser->attached;
+  if (*parser->rest)
+    return *parser->rest++;
+  refuse(parser->line, "%s needs a value", parser->name);
+  return NULL;
+}
+
+static void refuse_attached_value(Parser *parser) {
+  refuse(parser->line, "%s takes no value", parser->name);
+}
+
+static void take_own_flag(Parser *parser, const Flag *flag) {
+  if (!flag->value) {
+    if (parser->attached)
+      refuse_attached_value(parser);
+    else
+      flag->take(parser->line, NULL);
+    return;
+  }
+  const char *value = take_value(parser);
+  if (value && !flag->take(parser->line, value))
+    refuse(parser->line, "%s: expected %s, got \"%s\"", flag->name, flag->expectation, value);
+}
+
+static void take_option(Parser *parser, const Option *option, bool negated) {
+  CommandLine *line = parser->line;
+  const char **text = &line->option_texts[option - line->subcommand->options];
+  if (*text)
+    refuse(line, "%s is given twice", parser->name);
+  else if (negated && parser->attached)
+    refuse_attached_value(parser);
+  else if (negated)
+    *text = "#f";
+  else if (option->kind == OPTION_BOOLEAN && !parser->attached)
+    *text = "#t";
+  else
+    *text = take_value(parser);
+}
+
+static void refuse_unknown_flag(Parser *parser) {
+  CommandLine *line = parser->line;
+  Nearest nearest = {.wanted = parser->name + strspn(parser->name, "-")};
+  for (const Flag *flag = flags; flag->name; flag++) {
+    if (flag->name[1] == '-' && flag_applies(flag, line->subcommand))
+      nearest_consider(&nearest, flag->name + 2);
+  }
+  const Option *option = line->subcommand ? line->subcommand->options : NULL;
+  for (; option && option->name; option++)
+    nearest_consider(&nearest, option->name);
+  if (nearest.name)
+    refuse(line, "unknown option %s; did you mean --%.*s?", parser->name,
+           (int)strcspn(nearest.name, "?"), nearest.name);
+  else
+    refuse(line, "unknown option %s", parser->name);
+}
+
+static void take_output(Parser *parser) {
+  if (parser->line->output)
+    refuse(parser->line, "%s is given twice", parser->name);
+  else if ((parser->line->output = take_value(parser)) && strcmp(parser->line->output, "-") == 0)
+    parser->line->output = "/dev/stdout";
+}
+
+static void take_flag(Parser *parser, const char *argument) {
+  bool is_long = argument[1] == '-';
+  size_t length = is_long ? strcspn(argument, "=") : strlen(argument);
+  snprintf(parser->name, sizeof parser->name, "%.*s", (int)length, argument);
+  parser->attached = argument[length] ? argument + length + 1 : NULL;
+
+  const Command *subcommand = parser->line->subcommand;
+  for (const Flag *flag = flags; flag->name; flag++) {
+    if (strcmp(flag->name, parser->name) == 0 && flag_applies(flag, subcommand)) {
+      take_own_flag(parser, flag);
+      return;
+    }
+  }
+  bool negated;
+  const Option *option = subcommand && is_long
+                             ? option_for_flag(subcommand->options, parser->name + 2, &negated)
+                             : NULL;
+  if (option)
+    take_option(parser, option, negated);
+  else if (subcommand && subcommand->output && strcmp(parser->name, "-o") == 0)
+    take_output(parser);
+  else
+    refuse_unknown_flag(parser);
+}
+
+// `sonde help [COMMAND]`.
+static void take_help(CommandLine *line, const char *topic) {
+  line->action = ACTION_HELP;
+  if (topic && !(line->subcommand = find_subcommand(topic)))
+    refuse(line, "there is no command \"%s\"", topic);
+}
+
+// Goes on until the action is known. After `--` that is the REPL, or a subcommand's file.
+static void take_arguments(Parser *parser) {
+  CommandLine *line = parser->line;
+  while (*parser->rest && line->action == ACTION_REPL) {
+    const char *argument = *parser->rest++;
+    if (strcmp(argument, "--") == 0) {
+      while (runs_no_program(line->subcommand) && *parser->rest)
+        ARRAY_PUSH(line->words, *parser->rest++);
+      if (line->subcommand && *parser->rest)
+        set_file(line, *parser->rest++);
+      return;
+    }
+    if (argument[0] == '-' && argument[1])
+      take_flag(parser, argument);
+    else if (!line->subcommand && strcmp(argument, "help") == 0)
+      take_help(line, *parser->rest);
+    else if (!line->subcommand && find_subcommand(argument))
+      line->subcommand = find_subcommand(argument);
+    else if (runs_no_program(line->subcommand))
+      ARRAY_PUSH(line->words, argument);
+    else
+      set_file(line, argument);
+  }
+}
+
+static void check_words(CommandLine *line) {
+  const Command *command = line->subcommand;
+  size_t count = line->words.count;
+  line->action = ACTION_RECORDING;
+  if (count < command->minimum)
+    refuse(line, "%s; usage: sonde %s %s", count ? "too few operands" : "expected a recording",
+           command->name, command->usage);
+  else if (count > command->maximum)
+    refuse(line, "unexpected operand \"%s\"; usage: sonde %s %s",
+           line->words.items[command->maximum], command->name, command->usage);
+  ARRAY_PUSH(line->words, NULL);
+}
+
+CommandLine parse_command_line(int argc, char **argv) {
+  CommandLine line = {.action = ACTION_REPL, .vm = vm_default_options()};
+  Parser parser = {.line = &line, .rest = argv + 1};
+  take_arguments(&parser);
+  if (runs_no_program(line.subcommand) && line.action == ACTION_REPL)
+    check_words(&line);
+  else if (line.subcommand && line.action == ACTION_REPL)
+    refuse(&line, "%s needs a file to run", line.subcommand->name);
+
+  // The program's name stands before its arguments. A file's is there already.
+  line.arguments = parser.rest - 1;
+  line.argument_count = argv + argc - line.arguments;
+  if (line.action != ACTION_FILE)
+    line.arguments[0] = argv[0];
+  return line;
+}
+
+void command_line_free(CommandLine *line) {
+  free(line->directories.items);
+  free(line->preloads.items);
+  free(line->words.items);
+}

@@ -1,0 +1,126 @@
+// Bash completion and the manual page read what --help prints; see packaging/.
+#include "repl/cli/usage.h"
+
+#include "repl/cli/flags.h"
+#include "repl/session/limit.h"
+#include "repl/session/option.h"
+#include "repl/session/text.h"
+#include "vm/object/scratch_text.h"
+
+enum {
+  USE_COLUMNS = 26,
+  SUMMARY_COLUMNS = 50,
+};
+
+void describe_use(Vm *vm, Port *port, const char *use, const char *summary) {
+  int padding = USE_COLUMNS - (int)strlen(use);
+  port_printf(vm, port, "  %s", styled(vm, port, STYLE_NAME, use));
+  if (padding < 0)
+    port_printf(vm, port, "\n  %*s  %s\n", USE_COLUMNS, "", summary);
+  else
+    port_printf(vm, port, "%*s  %s\n", padding, "", summary);
+}
+
+// Goes on in the column of summaries, over as many lines as the words need.
+static void describe_further(Vm *vm, Port *port, const char *text) {
+  const char *space;
+  while (strlen(text) > SUMMARY_COLUMNS && (space = memrchr(text, ' ', SUMMARY_COLUMNS + 1))) {
+    describe_use(vm, port, "", scratch_printf(vm, "%.*s", (int)(space - text), text));
+    text = space + 1;
+  }
+  describe_use(vm, port, "", text);
+}
+
+static void describe_option(Vm *vm, Port *port, const Option *option, const char *use) {
+  describe_use(vm, port, use, option->summary);
+  if (option->kind == OPTION_CHOICE)
+    describe_further(vm, port, scratch_printf(vm, "(%s)", option_expectation(vm, option)));
+}
+
+void describe_keywords(Vm *vm, Port *port, const Option *table) {
+  for (const Option *option = table; option->name; option++)
+    describe_option(vm, port, option, scratch_printf(vm, "#:%s %s", option->name, option->example));
+}
+
+// An option's example as a shell command line has it.
+static const char *flag_example(Vm *vm, const Option *option) {
+  const char *flag = option_flag(vm, option);
+  const char *example = option->example;
+  if (strcmp(example, "#f") == 0)
+    return scratch_printf(vm, "--no-%s", flag);
+  switch (option->kind) {
+  case OPTION_BOOLEAN:
+    return scratch_printf(vm, "--%s", flag);
+  case OPTION_NAMES:
+    return scratch_printf(vm, "--%s NAME,...", flag);
+  case OPTION_CRITERION:
+    return scratch_printf(vm, "--%s '%s'", flag, example);
+  case OPTION_PORT:
+  case OPTION_PATH:
+    return scratch_printf(vm, "--%s FILE", flag);
+  default:
+    return scratch_printf(vm, "--%s %s", flag, example);
+  }
+}
+
+static void describe_flags(Vm *vm, Port *port, const Option *table) {
+  for (const Option *option = table; option->name; option++) {
+    describe_option(vm, port, option, flag_example(vm, option));
+    Option other = *option;
+    other.name = flag_synonym(option);
+    other.summary = "the same";
+    if (other.name)
+      describe_option(vm, port, &other, flag_example(vm, &other));
+  }
+}
+
+static void show_subcommand_usage(Vm *vm, Port *port, const Command *command) {
+  port_printf(vm, port, "Usage: sonde %s %s\n  %s\n", command->name, command->usage,
+              command->summary);
+  if (command->description)
+    port_printf(vm, port, "\n%s", command->description);
+  if (command->options || command->output)
+    port_printf(vm, port, "\nOptions%s:\n",
+                runs_no_program(command) ? "" : ", besides those of sonde --help");
+  if (command->output)
+    describe_use(vm, port, "-o FILE", command->output);
+  if (command->options)
+    describe_flags(vm, port, command->options);
+  if (command->describe)
+    command->describe(vm, port);
+  if (command->example)
+    port_printf(vm, port, "\nExample:\n  %s\n", command->example);
+}
+
+void show_usage(Vm *vm, Port *port, const Command *subcommand) {
+  if (subcommand) {
+    show_subcommand_usage(vm, port, subcommand);
+    return;
+  }
+  port_write_c(vm, port, "Usage: sonde [COMMAND] [OPTION...] [FILE [ARG...]]\n\nCommands:\n");
+  describe_use(vm, port, "sonde", "start the REPL; type ,help there");
+  describe_use(vm, port, "sonde FILE", "run a Scheme program");
+  for (const Command *const *command = subcommands; *command; command++)
+    describe_use(vm, port,
+                 scratch_printf(vm, "sonde %s %s", (*command)->name,
+                                runs_no_program(*command) ? "REC" : "FILE"),
+                 (*command)->summary);
+
+  port_write_c(vm, port, "\nOptions:\n");
+  for (const Flag *flag = flags; flag->summary; flag++) {
+    const char *joint = flag->name[1] == '-' ? "=" : " ";
+    describe_use(vm, port,
+                 flag->value ? scratch_printf(vm, "%s%s%s", flag->name, joint, flag->value)
+                             : flag->name,
+                 flag->summary);
+  }
+  describe_use(vm, port, "--", "start the REPL; what follows is its arguments");
+  port_write_c(vm, port, "\nEnvironment:\n");
+  describe_use(vm, port, "SONDE_RECORD=DIR", "write a recording of each run in DIR");
+  describe_use(vm, port, "SONDE_HISTORY=FILE", "keep the REPL's history there, or none if empty");
+  describe_use(vm, port, "BROWSER=PROGRAM", "open pages with PROGRAM");
+  describe_use(vm, port, "NO_COLOR=1", "use no colour");
+  VmOptions usual = vm_default_options();
+  port_printf(vm, port, "\nWithout options, the heap limit is %s and the stack limit %s.\n",
+              limit_text(vm, usual.heap_limit), limit_text(vm, usual.stack_limit));
+}

@@ -1,0 +1,52 @@
+// Finding the profile that a command is about.
+#include "repl/commands/recording.h"
+
+#include "profiler/profiler.h"
+#include "profiler/recording/recording.h"
+#include "repl/session/text.h"
+#include "vm/exec/error.h"
+#include "vm/io/output_file.h"
+#include "vm/object/heap.h"
+
+typedef ARRAY(Profile *) LoadedProfiles;
+
+static void free_loaded(UNUSED Vm *vm, void *state) {
+  LoadedProfiles *loaded = state;
+  for (size_t i = 0; i < loaded->count; i++)
+    profile_free(loaded->items[i]);
+  free(loaded->items);
+}
+
+void warn_if_partial(Vm *vm, const Profile *profile, const char *path) {
+  if (profile->damage)
+    port_printf(vm, standard_error(vm), "sonde: warning: %s is partial: %s\n", safe_text(vm, path),
+                profile->damage);
+}
+
+const Profile *load_recording(Vm *vm, const char *path) {
+  static const ExtensionClass class = {sizeof(LoadedProfiles), free_loaded};
+  LoadedProfiles *loaded = vm_extension(vm, &class);
+  Profile *profile = recording_read(vm, path);
+  ARRAY_PUSH(*loaded, profile);
+  note_input_file(vm, path);
+  warn_if_partial(vm, profile, path);
+  return profile;
+}
+
+const Profile *require_last_profile(Vm *vm, Position place) {
+  if (last_profile(vm) == VALUE_FALSE)
+    raise_error_at(vm, place, ERROR_GENERAL, VALUE_NULL,
+                   "there is no profile yet; make one with ,profile EXPRESSION");
+  return as_profile(last_profile(vm));
+}
+
+const char *join_words(Vm *vm, const char *const *words) {
+  size_t bytes = 1;
+  for (size_t i = 0; words[i]; i++)
+    bytes += strlen(words[i]) + 1;
+  char *line = SCRATCH(vm, char, bytes);
+  char *end = line;
+  for (size_t i = 0; words[i]; i++)
+    end = stpcpy(stpcpy(end, i > 0 ? " " : ""), words[i]);
+  return line;
+}

@@ -1,0 +1,94 @@
+// `,report` and `sonde report`.
+
+#include "profiler/profiler.h"
+#include "profiler/views/view.h"
+#include "repl/commands/recording.h"
+#include "vm/exec/error.h"
+#include "vm/object/make.h"
+
+// The operands of `,report`, which are checked as options are.
+static const Option view_operand = {"view", OPTION_CHOICE, .choices = view_names};
+
+static Outcome run_report(Vm *vm, const Invocation *invocation) {
+  ReportSettings settings = report_settings(&invocation->options, invocation->port);
+  Value operands = invocation->operands;
+  if (is_pair(operands)) {
+    Value view = option_accept(vm, &view_operand, car(operands));
+    if (view == VALUE_UNBOUND)
+      raise_error_at(vm, invocation->places[0], ERROR_GENERAL, LIST(vm, car(operands)),
+                     "expected a view, %s, got", option_expectation(vm, &view_operand));
+    settings.view = (size_t)fixnum_value(view);
+    operands = cdr(operands);
+  }
+  if (is_pair(operands)) {
+    if (!is_symbol(car(operands)))
+      raise_error_at(vm, invocation->places[1], ERROR_GENERAL, operands,
+                     "expected the name of a procedure, got");
+    settings.subject = car(operands);
+  }
+
+  report_profile(vm, require_last_profile(vm, invocation->place), settings);
+  return command_done();
+}
+
+const Command report_command = {
+    .name = "report",
+    .usage = "[VIEW [PROCEDURE]] [OPTION...]",
+    .summary = "show the last profile again",
+    .description = "With PROCEDURE it shows that one and all that it calls, as #:within does.\n",
+    .example = ",report tree main",
+    .operands = OPERANDS_DATA,
+    .maximum = 2,
+    .options = REPORT_OPTIONS,
+    .words = view_names,
+    .run = run_report,
+};
+
+enum {
+  SHOW_VIEW,
+  SHOW_DIFF,
+  SHOW_ONLY,
+  SHOW_WITHIN,
+  SHOW_LIMIT,
+};
+
+static const Option show_options[] = {
+    [SHOW_VIEW] = {"view", OPTION_CHOICE, "tree", "the view to print", .choices = view_names},
+    [SHOW_DIFF] = {"diff", OPTION_PATH, "", .summary = "compare with this earlier recording"},
+    [SHOW_ONLY] = {"only", OPTION_NAMES, "", .summary = "show these procedures alone"},
+    [SHOW_WITHIN] = {"within", OPTION_NAMES, "", .summary = "show these, and all that they call"},
+    [SHOW_LIMIT] = {"limit", OPTION_LIMIT, "50", "print this many rows (a screenful at a terminal)",
+                    .minimum = 1, .maximum = FIXNUM_MAX},
+    {.name = NULL},
+};
+
+static Outcome run_report_recording(Vm *vm, const Invocation *invocation) {
+  const OptionValues *options = &invocation->options;
+  const char *subject = invocation->words[1];
+  const char *base = option_path(vm, options, SHOW_DIFF);
+  Report report = {
+      .profile = load_recording(vm, invocation->words[0]),
+      .selection = {option_value(options, SHOW_ONLY, VALUE_NULL),
+                    option_value(options, SHOW_WITHIN, VALUE_NULL)},
+      .subject = subject ? intern_c(vm, subject) : VALUE_FALSE,
+      .limit = (size_t)option_integer(options, SHOW_LIMIT, 0),
+      .port = as_port(invocation->port),
+      .from_shell = true,
+  };
+  report.base = base ? load_recording(vm, base) : NULL;
+  print_report(vm, report, (size_t)option_integer(options, SHOW_VIEW, DEFAULT_VIEW));
+  return command_done();
+}
+
+const Command report_subcommand = {
+    .name = "report",
+    .usage = "REC [PROCEDURE] [OPTION...]",
+    .summary = "print a view of a recording",
+    .description = "With PROCEDURE it shows that one, as ,report VIEW PROCEDURE does.\n",
+    .example = "sonde report run.sonde --view lines",
+    .operands = OPERANDS_RECORDING,
+    .minimum = 1,
+    .maximum = 2,
+    .options = show_options,
+    .run = run_report_recording,
+};

@@ -1,0 +1,131 @@
+// `,trace` and `sonde trace`.
+#include "hooks/trace/trace.h"
+#include "hooks/core/filter.h"
+#include "profiler/profiler.h"
+#include "profiler/recording/trace_take.h"
+#include "repl/commands/recording.h"
+#include "repl/session/option.h"
+#include "vm/exec/builtin.h"
+#include "vm/front/read/syntax.h"
+#include "vm/io/print.h"
+
+enum {
+  SHOWN_COLUMNS = 60,
+  RECORDED_LINES = 1000000,
+};
+
+// Tracing one evaluation.
+
+static Outcome call_traced(Vm *vm, Value *trace, Value thunk) {
+  heap_add_root(vm, trace);
+  trace_start(vm, *trace);
+  Outcome outcome = vm_call(vm, thunk, 0, NULL);
+  trace_stop(vm, *trace);
+  heap_remove_root(vm, trace);
+  return outcome;
+}
+
+static Outcome run_trace(Vm *vm, const Invocation *invocation) {
+  Value trace = make_trace(vm, &invocation->options, invocation->port);
+  trace_check_names(vm, trace, &invocation->options);
+  return call_traced(vm, &trace, invocation->thunk);
+}
+
+// Recording it instead.
+
+static Value make_recorded_trace(Vm *vm, const OptionValues *options, TraceTake *tracing) {
+  if (option_given(options, TRACE_PORT))
+    raise_error_at(vm, options->place[TRACE_PORT], ERROR_GENERAL, VALUE_NULL,
+                   "a trace that is recorded is not printed, so it takes no port");
+  if (option_value(options, TRACE_LAST, VALUE_FALSE) != VALUE_FALSE)
+    raise_error_at(vm, options->place[TRACE_LAST], ERROR_GENERAL, VALUE_NULL,
+                   "a trace that is recorded keeps every line, so it takes no `last`");
+  return make_trace(vm, options, trace_take_destination(vm, tracing));
+}
+
+// The profile becomes the last one.
+static Outcome call_recorded(Vm *vm, Value *trace, TraceTake *tracing,
+                             const Invocation *invocation) {
+  const char *title = invocation->words
+                          ? join_words(vm, invocation->words)
+                          : bounded_text(vm, car(invocation->operands), SHOWN_COLUMNS);
+  Profile *profile = profile_create();
+  Value owner = wrap_profile(vm, profile);
+  profile->title = must_copy_text(title);
+  trace_take_start(vm, tracing, profile, invocation->output);
+  heap_add_root(vm, &owner);
+  Outcome outcome = call_traced(vm, trace, invocation->thunk);
+  take_stop(tracing->take);
+  heap_remove_root(vm, &owner);
+  set_last_profile(vm, owner);
+  heap_note_external(vm, profile_bytes(profile));
+  return outcome;
+}
+
+static Outcome run_record(Vm *vm, const Invocation *invocation) {
+  OptionValues options = invocation->options;
+  if (!option_given(&options, TRACE_LIMIT))
+    options.at[TRACE_LIMIT] = make_fixnum(RECORDED_LINES);
+  TraceTake tracing = {0};
+  Value trace = make_recorded_trace(vm, &options, &tracing);
+  trace_check_names(vm, trace, &options);
+  return call_recorded(vm, &trace, &tracing, invocation);
+}
+
+// A program defines its procedures as it runs, so a wrong name shows only at its end.
+static Outcome run_trace_program(Vm *vm, const Invocation *invocation) {
+  TraceTake tracing = {0};
+  Value trace = invocation->output ? make_recorded_trace(vm, &invocation->options, &tracing)
+                                   : make_trace(vm, &invocation->options, invocation->port);
+  Outcome outcome = invocation->output ? call_recorded(vm, &trace, &tracing, invocation)
+                                       : call_traced(vm, &trace, invocation->thunk);
+  if (outcome.kind != OUTCOME_RETURNED && outcome.kind != OUTCOME_EXITED)
+    return outcome;
+  for (size_t i = 0; i < TRACE_FILTER_COUNT; i++) {
+    Value unknown = filter_unknown_names(vm, as_trace(trace)->options[i]);
+    for (; is_pair(unknown); unknown = cdr(unknown))
+      port_printf(vm, standard_error(vm), "sonde trace: warning: --%s: %s\n",
+                  option_flag(vm, &trace_options[i]), explain_unknown_name(vm, car(unknown)));
+  }
+  return outcome;
+}
+
+const Command trace_command = {
+    .name = "trace",
+    .aliases = {"tr"},
+    .usage = "EXPRESSION [OPTION...]",
+    .summary = "evaluate, showing each call and return",
+    .description = "A name may be global, built in (car) or internal (iter, or fact/iter).\n",
+    .example = ",trace (fibo 5) #:depth 2",
+    .operands = OPERANDS_PROGRAM,
+    .options = trace_options,
+    .observes = true,
+    .run = run_trace,
+};
+
+const Command record_command = {
+    .name = "record",
+    .usage = "EXPRESSION [OPTION...]",
+    .summary = "trace without printing, for ,view and ,save",
+    .description =
+        "The trace takes the place of the last profile. Its #:limit is a million lines.\n",
+    .example = ",record (fibo 20) #:only fibo",
+    .operands = OPERANDS_PROGRAM,
+    .options = trace_options,
+    .observes = true,
+    .run = run_record,
+};
+
+const Command trace_subcommand = {
+    .name = "trace",
+    .usage = "[OPTION...] [-o REC] FILE [ARG...]",
+    .summary = "run a program, showing each call and return",
+    .description = "The trace goes to standard error.\n"
+                   "A name may be global, built in (car) or internal (iter, or fact/iter).\n",
+    .example = "sonde trace --only fibo --depth 3 fibo.scm",
+    .operands = OPERANDS_PROGRAM,
+    .options = trace_options,
+    .output = "write a recording, and print nothing",
+    .records = true,
+    .run = run_trace_program,
+};

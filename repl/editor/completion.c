@@ -1,0 +1,117 @@
+// What a word can be follows from the text before it and from the command table.
+#include "repl/editor/completion.h"
+
+#include "repl/session/brackets.h"
+#include "repl/session/command.h"
+#include "repl/session/names.h"
+
+#include <stdio.h>
+
+#include <readline/readline.h>
+
+enum {
+  LONGEST_WORD = 64
+};
+
+// Readline's generators take no context.
+static struct {
+  const char *word;
+  ARRAY(char *) found;
+} search;
+
+static void offer(const char *name) {
+  if (strncmp(name, search.word, strlen(search.word)) == 0)
+    ARRAY_PUSH(search.found, must_copy_text(name));
+}
+
+// Readline frees each match.
+static char *next_match(UNUSED const char *word, UNUSED int state) {
+  return search.found.count > 0 ? search.found.items[--search.found.count] : NULL;
+}
+
+static void offer_each(const char *const *names) {
+  for (; *names; names++)
+    offer(*names);
+}
+
+static void offer_binding(UNUSED Vm *vm, Value symbol, UNUSED void *context) {
+  offer(symbol_name(symbol));
+}
+
+static void offer_commands(void) {
+  for (const CommandGroup *group = command_groups; group->title; group++) {
+    for (const Command *const *command = group->commands; *command; command++)
+      offer((*command)->name);
+  }
+}
+
+static void offer_keywords(const Option *table) {
+  for (const Option *option = table; option && option->name; option++) {
+    char keyword[LONGEST_WORD];
+    snprintf(keyword, sizeof keyword, "#:%s", option->name);
+    offer(keyword);
+  }
+}
+
+// The option whose keyword is the last word of `text`, or null.
+static const Option *option_at_end(const Option *table, const char *text) {
+  const char *colon = strrchr(text, ':');
+  char name[LONGEST_WORD];
+  char further;
+  if (!colon || sscanf(colon, ":%63s %c", name, &further) != 1)
+    return NULL;
+  for (const Option *option = table; option && option->name; option++) {
+    if (strcmp(option->name, name) == 0)
+      return option;
+  }
+  return NULL;
+}
+
+static bool is_blank(const char *text) {
+  return text[strspn(text, " \t")] == '\0';
+}
+
+// `rest` is what stands between the command's name and the word.
+static void offer_for_command(Vm *vm, const Command *command, const char *rest) {
+  const Option *option = option_at_end(command->options, rest);
+  if (command == &help_command)
+    offer_commands();
+  else if (option && option->kind == OPTION_CHOICE)
+    offer_each(option->choices);
+  else if (option && option->kind == OPTION_BOOLEAN)
+    offer_each((const char *const[]){"#t", "#f", NULL});
+  else if (search.word[0] == '#')
+    offer_keywords(command->options);
+  else if (command->words && is_blank(rest))
+    offer_each(command->words);
+  else
+    for_each_public_name(vm, offer_binding, NULL);
+}
+
+static bool ends_in_string(const char *text) {
+  Brackets brackets = {0};
+  brackets_scan(&brackets, text, strlen(text));
+  bool in_string = brackets.context == IN_STRING;
+  brackets_free(&brackets);
+  return in_string;
+}
+
+char **complete_word(Vm *vm, const char *before, const char *word) {
+  before += strspn(before, " \t");
+  char name[LONGEST_WORD];
+  int name_end = 0;
+  const Command *command =
+      sscanf(before, ",%63[^ \t(]%n", name, &name_end) == 1 ? find_command(name) : NULL;
+  if ((command && command->takes_file) || ends_in_string(before))
+    return NULL; // Readline then completes a path.
+
+  search.word = word;
+  if (strcmp(before, ",") == 0)
+    offer_commands();
+  else if (command)
+    offer_for_command(vm, command, before + name_end);
+  else
+    for_each_public_name(vm, offer_binding, NULL);
+  rl_attempted_completion_over = true;
+  return rl_completion_matches(word, next_match);
+}

@@ -1,0 +1,240 @@
+// Readline's callback interface is used, so that Ctrl-C can end a wait without a jump out of it.
+#include "repl/editor/editor.h"
+
+#include "repl/editor/completion.h"
+#include "repl/editor/history.h"
+#include "repl/session/brackets.h"
+#include "repl/session/signals.h"
+#include "repl/session/text.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include <readline/readline.h>
+
+enum {
+  BLINK_MILLISECONDS = 500
+};
+
+typedef ARRAY(char) Text;
+
+static struct {
+  Vm *vm;
+  Text entry;  // The lines accepted so far, each with a newline.
+  Text screen; // The same as they look, with prompts; then the present prompt.
+  bool line_done;
+  char *line;
+} editor;
+
+static void append(Text *text, const char *bytes, size_t length) {
+  for (size_t i = 0; i < length; i++)
+    ARRAY_PUSH(*text, bytes[i]);
+}
+
+static void append_line(Text *text, const char *line) {
+  append(text, line, strlen(line));
+  append(text, "\n", 1);
+}
+
+static struct pollfd keyboard(void) {
+  return (struct pollfd){.fd = fileno(rl_instream), .events = POLLIN};
+}
+
+// Bracket matching. Readline's own sees one line, and takes #\( for a bracket.
+
+typedef struct ScreenPlace {
+  size_t row;
+  size_t column;
+} ScreenPlace;
+
+static ScreenPlace screen_place(const char *text, size_t offset, size_t columns) {
+  ScreenPlace place = {0};
+  for (const char *line = text, *end = text + offset;;) {
+    const char *newline = memchr(line, '\n', end - line);
+    size_t width = text_columns(line, (newline ? newline : end) - line);
+    place.row += width / columns;
+    place.column = width % columns;
+    if (!newline)
+      return place;
+    place.row++;
+    line = newline + 1;
+  }
+}
+
+// Rests the cursor on an earlier character until a key is pressed or a moment has passed.
+static void blink(const Text *screen, size_t offset) {
+  int rows, columns;
+  rl_get_screen_size(&rows, &columns);
+  ScreenPlace there = screen_place(screen->items, offset, columns);
+  size_t rows_up = screen_place(screen->items, screen->count, columns).row - there.row;
+  struct pollfd input = keyboard();
+  // rl_insert() reads ahead, so a key that is waiting may already be readline's.
+  if (rows_up >= (size_t)rows || rl_pending_input || poll(&input, 1, 0) != 0)
+    return;
+  rl_redisplay();
+  fputs("\0337", rl_outstream);
+  if (rows_up > 0)
+    fprintf(rl_outstream, "\033[%zuA", rows_up);
+  fprintf(rl_outstream, "\033[%zuG", there.column + 1);
+  fflush(rl_outstream);
+  poll(&input, 1, BLINK_MILLISECONDS);
+  fputs("\0338", rl_outstream);
+  fflush(rl_outstream);
+}
+
+static int insert_closing_bracket(int count, int key) {
+  int status = rl_insert(count, key);
+  size_t before_line = editor.screen.count;
+  append(&editor.screen, rl_line_buffer, rl_point);
+  ptrdiff_t match = matching_bracket(editor.screen.items, editor.screen.count);
+  if (match >= 0 && count == 1)
+    blink(&editor.screen, match);
+  editor.screen.count = before_line;
+  return status;
+}
+
+// Reading a line.
+
+static void take_line(char *line) {
+  editor.line = line;
+  editor.line_done = true;
+  rl_callback_handler_remove();
+}
+
+// Signals are held from the test to the wait, so that none is left waiting for the next key.
+static bool wait_for_key(void) {
+  sigset_t all, usual;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &usual);
+  struct pollfd input = keyboard();
+  bool signalled = rl_pending_signal() || editor.vm->requests & REQUEST_INTERRUPT;
+  bool ready = !signalled && ppoll(&input, 1, NULL, &usual) > 0;
+  sigprocmask(SIG_SETMASK, &usual, NULL);
+  return ready;
+}
+
+static void show_prompt(const char *prompt) {
+  const Port *port = standard_output(editor.vm);
+  const char *colour = style_escape(port, STYLE_PROMPT);
+  char coloured[128];
+  snprintf(coloured, sizeof coloured, "%c%s%c%s%c%s%c", RL_PROMPT_START_IGNORE, colour,
+           RL_PROMPT_END_IGNORE, prompt, RL_PROMPT_START_IGNORE, style_escape(port, STYLE_NONE),
+           RL_PROMPT_END_IGNORE);
+  append(&editor.screen, prompt, strlen(prompt));
+  rl_reset_screen_size(); // It may have changed while a program ran.
+  rl_callback_handler_install(*colour ? coloured : prompt, take_line);
+}
+
+Edit editor_read_line(const char *prompt, char **line) {
+  editor.line_done = false;
+  show_prompt(prompt);
+  while (!editor.line_done) {
+    if (wait_for_key()) {
+      rl_callback_read_char();
+      fflush(rl_outstream);
+      continue;
+    }
+    bool suspends = rl_pending_signal() == SIGTSTP;
+    rl_check_signals(); // Readline tidies up, and passes the signal on.
+    if (suspends)
+      rl_forced_update_display();
+    if (interrupt_take(editor.vm)) {
+      rl_callback_handler_remove();
+      return EDIT_INTERRUPTED;
+    }
+  }
+  if (!editor.line) {
+    // Readline ends the line itself, but only if it has a paste mode to leave.
+    if (strcmp(rl_variable_value("enable-bracketed-paste"), "on") != 0)
+      rl_crlf();
+    fflush(rl_outstream);
+    rl_eof_found = false;
+    return EDIT_ENDED;
+  }
+  *line = editor.line;
+  append_line(&editor.entry, *line);
+  append_line(&editor.screen, *line);
+  return EDIT_ACCEPTED;
+}
+
+void editor_end_entry(void) {
+  if (editor.entry.count > 0) {
+    editor.entry.items[editor.entry.count - 1] = '\0';
+    history_remember(editor.vm, editor.entry.items);
+  }
+  editor.entry.count = 0;
+  editor.screen.count = 0;
+}
+
+// Completion.
+
+static char **complete(const char *word, int start, UNUSED int end) {
+  size_t earlier = editor.entry.count;
+  append(&editor.entry, rl_line_buffer, start);
+  append(&editor.entry, "", 1);
+  char **matches = complete_word(editor.vm, editor.entry.items, word);
+  editor.entry.count = earlier;
+  return matches;
+}
+
+// The answer to readline's "Display all?" or "--More--". Ctrl-C, or any other signal that readline
+// has caught, says no; so does Ctrl-G, for which readline would jump out of list_matches().
+static int read_answer(FILE *stream) {
+  while (!wait_for_key())
+    if (rl_pending_signal() || editor.vm->requests & REQUEST_INTERRUPT)
+      return 'n';
+  int key = rl_getc(stream);
+  return key < 0 || key == ABORT_CHAR ? 'n' : key;
+}
+
+// Under the callback interface, readline takes each of its questions as answered with yes. So it
+// leaves that state while it lists the matches.
+static void list_matches(UNUSED char **matches, UNUSED int count, UNUSED int longest) {
+  rl_completion_display_matches_hook = NULL;
+  rl_getc_function = read_answer;
+  RL_UNSETSTATE(RL_STATE_CALLBACK);
+  rl_possible_completions(1, '?');
+  if (editor.vm->requests & REQUEST_INTERRUPT)
+    rl_clear_visible_line(); // Readline has shown the line again, after Ctrl-C dropped it.
+  RL_SETSTATE(RL_STATE_CALLBACK);
+  rl_getc_function = rl_getc;
+  rl_completion_display_matches_hook = list_matches;
+}
+
+// At the start of a line there is nothing to complete, and a tab is meant as indentation.
+static int indent_or_complete(int count, int key) {
+  int start = rl_point;
+  while (start > 0 && rl_line_buffer[start - 1] == ' ')
+    start--;
+  if (start == 0 || rl_line_buffer[start - 1] == '\n')
+    return rl_insert(2, ' ');
+  // Readline lists the matches on a second Tab, which it knows by this.
+  if (rl_last_func == indent_or_complete)
+    rl_last_func = rl_complete;
+  return rl_complete(count, key);
+}
+
+void editor_start(Vm *vm) {
+  editor.vm = vm;
+  rl_readline_name = "sonde";
+  rl_change_environment = false;
+  rl_persistent_signal_handlers = true;
+  rl_completer_word_break_characters = WORD_BREAKS;
+  rl_attempted_completion_function = complete;
+  rl_completion_display_matches_hook = list_matches;
+  // The user's .inputrc is read later, and so overrides these.
+  rl_bind_key('\t', indent_or_complete);
+  if (terminal_takes_escapes()) {
+    rl_bind_key(')', insert_closing_bracket);
+    rl_bind_key(']', insert_closing_bracket);
+  }
+  history_load(vm);
+  rl_initialize();
+}
+
+void editor_stop(void) {
+  editor_end_entry();
+  free(editor.entry.items);
+  free(editor.screen.items);
+}

@@ -1,0 +1,241 @@
+// Showing and folding frames.
+#include "repl/session/backtrace.h"
+
+#include "repl/session/names.h"
+#include "repl/session/session.h"
+#include "repl/session/text.h"
+#include "vm/exec/source/source.h"
+#include "vm/io/print.h"
+#include "vm/object/heap.h"
+#include "vm/object/scratch_text.h"
+
+enum {
+  NUMBER_COLUMNS = 3,
+  NAME_COLUMNS = 60,
+  REPEATS_SHOWN = 3, // Further frames that wait at the same place are folded.
+  FOLDED_NAMES = 4,
+};
+
+// Frames beneath a stop belong to that stop's level, not to what is evaluated there.
+static ShownWalk begin_walk(Vm *vm, Value continuation) {
+  Frame newest;
+  if (!frame_in_continuation(vm, continuation, &newest))
+    return (ShownWalk){0};
+  return begin_shown_walk(vm, &newest, session_floor(vm, &newest));
+}
+
+bool find_shown_frame(Vm *vm, Value continuation, size_t number, ShownFrame *shown) {
+  ShownWalk walk = begin_walk(vm, continuation);
+  while (walk.count <= number && next_shown_frame(vm, &walk, shown))
+    continue;
+  return walk.count > 0;
+}
+
+// Showing a frame.
+
+const char *procedure_name(Vm *vm, const Code *code) {
+  if (code->origin == ORIGIN_TOPLEVEL)
+    return "top level";
+  if (code->name == VALUE_FALSE)
+    return scratch_printf(vm, "lambda@%s", place_text(vm, code->position));
+  return bounded_text(vm, code->name, NAME_COLUMNS);
+}
+
+static const char *arguments_text(Vm *vm, Value arguments, size_t columns) {
+  if (arguments == VALUE_FALSE)
+    return " …";
+  if (arguments == VALUE_NULL)
+    return "";
+  ARRAY(Value) values = {0};
+  for (; arguments != VALUE_NULL && values.count < columns; arguments = cdr(arguments))
+    SCRATCH_PUSH(vm, values, car(arguments));
+  char *text = heap_scratch(vm, 1 + BOUNDED_BYTES(columns));
+  text[0] = ' ';
+  print_bounded_values(vm, values.count, values.items, text + 1, columns);
+  return text;
+}
+
+typedef struct Row {
+  const char *number;
+  const char *name;
+  Value arguments; // A list; #f if they are unknown; #t if it is no call.
+  const char *place;
+} Row;
+
+static void write_row(Vm *vm, Port *port, Row row, size_t columns) {
+  const char *call = styled(vm, port, STYLE_NAME, row.name);
+  if (row.arguments != VALUE_TRUE) {
+    const char *rest =
+        scratch_printf(vm, "%*s  (%s ) at %s", NUMBER_COLUMNS, row.number, row.name, row.place);
+    size_t room = columns_left(columns, text_columns(rest, strlen(rest)));
+    call = scratch_printf(vm, "(%s%s)", call, arguments_text(vm, row.arguments, room));
+  }
+  port_printf(vm, port, "%*s  %s at %s\n", NUMBER_COLUMNS, row.number, call, row.place);
+}
+
+void show_frame(Vm *vm, Port *port, const ShownFrame *shown, size_t columns) {
+  Position position = shown_position(vm, shown);
+  Row row = {
+      .number = scratch_printf(vm, "%zu", shown->number),
+      .name = procedure_name(vm, shown->procedure),
+      .arguments = shown_arguments(vm, shown),
+      .place = position_is_user(vm, position) ? place_text(vm, position) : "<built-in>",
+  };
+  if (shown->procedure->origin == ORIGIN_TOPLEVEL)
+    row.arguments = VALUE_TRUE;
+  write_row(vm, port, row, columns);
+}
+
+void show_frameless_call(Vm *vm, Port *port, Value name, Value arguments, size_t columns) {
+  Row row = {"", bounded_text(vm, name, NAME_COLUMNS), arguments, "<built-in>"};
+  write_row(vm, port, row, columns);
+}
+
+// Variables.
+
+static size_t show_variables(Vm *vm, Port *port, const ShownFrame *shown, int indent,
+                             size_t columns) {
+  Variables variables = frame_variables(vm, shown);
+  size_t count = 0;
+  for (size_t i = 0; i < variables.count; i++) {
+    if (variables.items[i].is_helper)
+      continue;
+    count++;
+    const char *name = bounded_text(vm, variables.items[i].name, NAME_COLUMNS);
+    size_t used = indent + text_columns(name, strlen(name)) + strlen(" = ");
+    port_printf(vm, port, "%*s%s = %s\n", indent, "", styled(vm, port, STYLE_NAME, name),
+                bounded_text(vm, variables.items[i].value, columns_left(columns, used)));
+  }
+  return count;
+}
+
+// Values that native code has dropped.
+
+// Only people are told: scripts get the same lines from every tier.
+static void explain_lost_values(Vm *vm, Port *port) {
+  if (port_is_terminal(port))
+    port_write_c(vm, port, "Native code dropped what is <optimized out>; --jit=off keeps it.\n");
+}
+
+static bool lacks_argument(Vm *vm, const ShownFrame *shown) {
+  Value rest = shown_arguments(vm, shown);
+  while (is_pair(rest) && car(rest) != VALUE_OPTIMIZED_OUT)
+    rest = cdr(rest);
+  return is_pair(rest);
+}
+
+static bool lacks_variable(Vm *vm, const ShownFrame *shown) {
+  Variables variables = frame_variables(vm, shown);
+  for (size_t i = 0; i < variables.count; i++)
+    if (variables.items[i].value == VALUE_OPTIMIZED_OUT)
+      return true;
+  return false;
+}
+
+void show_locals(Vm *vm, Port *port, const ShownFrame *shown, size_t columns) {
+  if (show_variables(vm, port, shown, 0, columns) == 0)
+    port_write_c(vm, port, "No local variables.\n");
+  if (lacks_variable(vm, shown))
+    explain_lost_values(vm, port);
+}
+
+// Folding. A run of folded frames becomes one line and the run's oldest frame, which is where the
+// recursion began.
+
+typedef struct CallSite {
+  const Code *clause;
+  uint32_t pc;
+  size_t shown;
+} CallSite;
+
+typedef struct Backtrace {
+  Port *port;
+  BacktraceLayout layout;
+  size_t rows;
+  bool lacks_values;
+  ARRAY(CallSite) sites;
+
+  size_t folded; // The length of the present run;
+  ShownFrame first_folded;
+  ShownFrame last_folded;
+  const Code *procedures[FOLDED_NAMES + 1]; // and the first few different procedures in it.
+  size_t procedure_count;
+} Backtrace;
+
+static void show_row(Vm *vm, Backtrace *backtrace, const ShownFrame *shown) {
+  const int indent = NUMBER_COLUMNS + 4;
+  show_frame(vm, backtrace->port, shown, backtrace->layout.columns);
+  if (backtrace->layout.with_variables)
+    show_variables(vm, backtrace->port, shown, indent, backtrace->layout.columns);
+  backtrace->lacks_values |=
+      lacks_argument(vm, shown) || (backtrace->layout.with_variables && lacks_variable(vm, shown));
+  backtrace->rows++;
+}
+
+static bool deserves_row(Vm *vm, Backtrace *backtrace, const Frame *frame) {
+  if (backtrace->rows >= backtrace->layout.rows)
+    return false;
+  if (!backtrace->layout.folds_recursion)
+    return true;
+  for (size_t i = backtrace->sites.count; i-- > 0;) {
+    CallSite *site = &backtrace->sites.items[i];
+    if (site->clause == frame->clause && site->pc == frame->pc)
+      return site->shown++ < REPEATS_SHOWN;
+  }
+  SCRATCH_PUSH(vm, backtrace->sites, (CallSite){frame->clause, frame->pc, 1});
+  return true;
+}
+
+static void note_procedure(Backtrace *backtrace, const Code *procedure) {
+  for (size_t i = 0; i < backtrace->procedure_count; i++) {
+    if (backtrace->procedures[i] == procedure)
+      return;
+  }
+  if (backtrace->procedure_count < COUNT_OF(backtrace->procedures))
+    backtrace->procedures[backtrace->procedure_count++] = procedure;
+}
+
+static void fold(Backtrace *backtrace, const ShownFrame *shown) {
+  if (backtrace->folded++ == 0)
+    backtrace->first_folded = *shown;
+  else
+    note_procedure(backtrace, backtrace->last_folded.procedure);
+  backtrace->last_folded = *shown;
+}
+
+static void show_fold(Vm *vm, const Backtrace *backtrace) {
+  port_printf(vm, backtrace->port, "%*s  … %zu more frames of", NUMBER_COLUMNS, "",
+              backtrace->folded - 1);
+  for (size_t i = 0; i < backtrace->procedure_count; i++) {
+    port_printf(vm, backtrace->port, "%s %s", i > 0 ? "," : "",
+                i < FOLDED_NAMES ? procedure_name(vm, backtrace->procedures[i]) : "…");
+  }
+  port_write_c(vm, backtrace->port, "\n");
+}
+
+static void end_run(Vm *vm, Backtrace *backtrace) {
+  if (backtrace->folded > 2)
+    show_fold(vm, backtrace);
+  else if (backtrace->folded == 2)
+    show_row(vm, backtrace, &backtrace->first_folded);
+  if (backtrace->folded > 0)
+    show_row(vm, backtrace, &backtrace->last_folded);
+  backtrace->folded = 0;
+  backtrace->procedure_count = 0;
+}
+
+void show_backtrace(Vm *vm, Port *port, Value continuation, BacktraceLayout layout) {
+  Backtrace backtrace = {.port = port, .layout = layout};
+  ShownWalk walk = begin_walk(vm, continuation);
+  for (ShownFrame shown; next_shown_frame(vm, &walk, &shown);) {
+    if (deserves_row(vm, &backtrace, &shown.newest)) {
+      end_run(vm, &backtrace);
+      show_row(vm, &backtrace, &shown);
+    } else {
+      fold(&backtrace, &shown);
+    }
+  }
+  end_run(vm, &backtrace);
+  if (backtrace.lacks_values)
+    explain_lost_values(vm, port);
+}

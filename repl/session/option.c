@@ -1,0 +1,153 @@
+// Options from a meta-command's line and from the command line.
+#include "repl/session/option.h"
+
+#include "hooks/core/criterion.h"
+#include "repl/session/level_scope.h"
+#include "repl/session/path.h"
+#include "vm/exec/error.h"
+#include "vm/front/front.h"
+#include "vm/front/read/reader.h"
+#include "vm/io/output_file.h"
+#include "vm/number/number.h"
+#include "vm/object/scratch_text.h"
+
+static const char negation[] = "no-";
+
+Value without_quote(Vm *vm, Value datum) {
+  bool quoted = list_length(datum) == 2 && car(datum) == intern_c(vm, "quote");
+  return quoted ? car(cdr(datum)) : datum;
+}
+
+// A fault in its syntax shows now, not when it is first reached.
+static Value criterion_from_form(Vm *vm, Value form) {
+  front_expand(vm, form);
+  Value criterion = make_criterion(vm, form);
+  as_criterion(criterion)->outer = level_variables(vm);
+  as_criterion(criterion)->keeps_predicate = VALUE_TRUE;
+  return criterion;
+}
+
+Value option_from_form(Vm *vm, const Option *option, Value form) {
+  if (option->kind == OPTION_FORM)
+    return form;
+  if (option->kind == OPTION_CRITERION)
+    return criterion_from_form(vm, form);
+  Position place = syntax_position(form);
+  bool as_written = option->kind == OPTION_NAMES || option->kind == OPTION_CHOICE;
+  Value value =
+      as_written ? without_quote(vm, syntax_to_datum(vm, form)) : level_evaluate(vm, form);
+  if (option->kind == OPTION_PATH && is_string(value))
+    return make_path_value(vm, expand_tilde(vm, path_argument(vm, &value, 0)));
+  return option_check(vm, option, value, place);
+}
+
+// The command line.
+
+static size_t flag_length(const char *name) {
+  return strcspn(name, "?");
+}
+
+const char *option_flag(Vm *vm, const Option *option) {
+  return scratch_printf(vm, "%.*s", (int)flag_length(option->name), option->name);
+}
+
+// A profile's view has Guile's name too.
+const char *flag_synonym(const Option *option) {
+  if (strcmp(option->name, "view") == 0)
+    return "display-style";
+  return strcmp(option->name, "display-style") == 0 ? "view" : NULL;
+}
+
+static bool is_flag_of(const Option *option, const char *flag) {
+  size_t length = flag_length(option->name);
+  const char *synonym = flag_synonym(option);
+  return strcmp(flag, option->name) == 0 || (synonym && strcmp(flag, synonym) == 0) ||
+         (strlen(flag) == length && strncmp(flag, option->name, length) == 0);
+}
+
+const Option *option_for_flag(const Option *table, const char *flag, bool *negated) {
+  *negated = strncmp(flag, negation, strlen(negation)) == 0;
+  for (const Option *option = table; option && option->name; option++) {
+    bool may_be_false = option->kind == OPTION_BOOLEAN || option->kind == OPTION_LIMIT;
+    if (*negated ? may_be_false && is_flag_of(option, flag + strlen(negation))
+                 : is_flag_of(option, flag))
+      return option;
+  }
+  return NULL;
+}
+
+static Value split_names(Vm *vm, const char *text) {
+  ListBuilder names = EMPTY_LIST_BUILDER;
+  const char *separators = ", ";
+  while (*(text += strspn(text, separators))) {
+    size_t length = strcspn(text, separators);
+    list_add(vm, &names, intern(vm, text, length));
+    text += length;
+  }
+  return names.head != VALUE_NULL ? names.head : string_from_c(vm, "");
+}
+
+static Value parse_atom(Vm *vm, const char *text) {
+  if (strcmp(text, "#t") == 0 || strcmp(text, "#f") == 0)
+    return make_boolean(text[1] == 't');
+  Value number = parse_number(vm, text, strlen(text), 10);
+  return is_number(number) ? number : intern_c(vm, text);
+}
+
+SourceId argument_source(Vm *vm, const char *text) {
+  SourceId source = source_create(vm, "<command-line>");
+  source_append(vm, source, text, strlen(text));
+  return source;
+}
+
+static _Noreturn void refuse_value(Vm *vm, const Option *option, Value value) {
+  raise_error(vm, ERROR_GENERAL, LIST(vm, value), "--%s: expected %s, got", option_flag(vm, option),
+              option_expectation(vm, option));
+}
+
+// A predicate is made before the program runs, since that may start with a top level of its own.
+// What gives no procedure then is taken to be about the program's variables.
+static Value criterion_from_text(Vm *vm, const Option *option, const char *text) {
+  Cursor cursor = source_start(argument_source(vm, text));
+  Value form = read_syntax(vm, &cursor);
+  if (form == VALUE_EOF || read_syntax(vm, &cursor) != VALUE_EOF)
+    refuse_value(vm, option, string_from_c(vm, text));
+  Value content = syntax_content(vm, form);
+  if (!is_pair(content) && !is_symbol(content))
+    refuse_value(vm, option, syntax_to_datum(vm, form));
+  heap_add_root(vm, &form);
+  Outcome outcome = front_eval(vm, form);
+  heap_remove_root(vm, &form);
+  if (outcome.kind != OUTCOME_RAISED && is_procedure(first_result(vm_propagate(vm, outcome))))
+    return first_result(outcome.value);
+  return criterion_from_form(vm, form);
+}
+
+static Value create_port(Vm *vm, const char *path) {
+  Value port = open_memory_output(vm, PORT_TEXTUAL);
+  port_adopt(vm, as_port(port), path, create_output_file(vm, path, FILE_SHARED));
+  return port;
+}
+
+static Value parse_value(Vm *vm, const Option *option, const char *text) {
+  switch (option->kind) {
+  case OPTION_NAMES:
+    return split_names(vm, text);
+  case OPTION_PORT:
+    return create_port(vm, text);
+  default:
+    return parse_atom(vm, text);
+  }
+}
+
+Value option_from_text(Vm *vm, const Option *option, const char *text) {
+  if (option->kind == OPTION_PATH)
+    return make_path_value(vm, text);
+  if (option->kind == OPTION_CRITERION)
+    return criterion_from_text(vm, option, text);
+  Value value = parse_value(vm, option, text);
+  Value accepted = option_accept(vm, option, value);
+  if (accepted == VALUE_UNBOUND)
+    refuse_value(vm, option, value);
+  return accepted;
+}

@@ -1,0 +1,80 @@
+// The session's state, which hangs off the VM.
+#include "repl/session/session.h"
+
+#include "repl/session/text.h"
+#include "vm/base/memory.h"
+#include "vm/front/front.h"
+#include "vm/io/print.h"
+#include "vm/object/make.h"
+#include "vm/object/scratch_text.h"
+
+static void drop_level(Vm *vm, Session *session) {
+  Level *level = session->level;
+  heap_remove_root(vm, &level->defined);
+  heap_remove_root(vm, &level->copies);
+  heap_remove_root(vm, &level->cause.continuation);
+  heap_remove_root(vm, &level->cause.value);
+  session->level = level->outer;
+  free(level);
+}
+
+static void destroy_session(Vm *vm, void *state) {
+  Session *session = state;
+  while (session->level)
+    drop_level(vm, session);
+}
+
+Session *session_of(Vm *vm) {
+  static const ExtensionClass class = {sizeof(Session), destroy_session};
+  return vm_extension(vm, &class);
+}
+
+void session_enter_level(Vm *vm, const Outcome *cause) {
+  Session *session = session_of(vm);
+  Level *level = must_allocate(sizeof(Level));
+  *level = (Level){*cause, .depth = session_depth(session) + 1, .copies = VALUE_NULL,
+                   .defined = VALUE_NULL, .outer = session->level};
+  session->level = level;
+  heap_add_root(vm, &level->cause.value);
+  heap_add_root(vm, &level->cause.continuation);
+  heap_add_root(vm, &level->copies);
+  heap_add_root(vm, &level->defined);
+}
+
+void session_leave_level(Vm *vm) {
+  Session *session = session_of(vm);
+  if (session->level)
+    drop_level(vm, session);
+  else
+    session->has_ended = true;
+}
+
+size_t session_floor(Vm *vm, const Frame *frame) {
+  for (const Level *level = session_of(vm)->level; level; level = level->outer) {
+    Frame stopped;
+    if (is_stop(level) && frame_in_continuation(vm, level->cause.continuation, &stopped) &&
+        stopped.words_beneath < frame->words_beneath)
+      return stopped.words_beneath + 1;
+  }
+  return 0;
+}
+
+size_t session_label_value(Vm *vm, Port *port, Value value) {
+  Session *session = session_of(vm);
+  fresh_line(vm, port);
+  if (session->forgets_values)
+    return 0;
+  const char *name = scratch_printf(vm, "$%zu", ++session->value_count);
+  front_define(vm, intern_c(vm, name), value);
+  port_printf(vm, port, "%s = ", styled(vm, port, STYLE_NAME, name));
+  return strlen(name) + strlen(" = ");
+}
+
+void session_show_values(Vm *vm, Value result) {
+  Port *port = standard_output(vm);
+  for (size_t i = 0; result != VALUE_UNSPECIFIED && i < result_count(result); i++) {
+    session_label_value(vm, port, result_at(result, i));
+    print_to_port(vm, port, result_at(result, i), PRINT_WRITE);
+    port_write_c(vm, port, "\n");
+  }
+}
