@@ -140,6 +140,7 @@ lint:
 	@$(PACKAGES) install $(BUILD_PACKAGES) test lint
 	@echo 'clang-format'
 	@clang-format --dry-run --Werror $(C_FILES)
+	python3 tools/layers.py
 	flake8 --max-line-length 100 $(PYTHON_FILES)
 	mypy --strict --explicit-package-bases --cache-dir $(BUILD)/mypy $(TYPED_PYTHON_FILES)
 	shellcheck .ci/run $(wildcard bench/*.sh packaging/*sh profiler/viewer/*.sh tools/*.sh)

@@ -4,11 +4,10 @@
 // wall clock held back, since they would end its system calls early.
 #include "embed/guest.h"
 #include "profiler/sampler/ticker.h"
-#include "vm/exec/sample.h"
-#include "vm/exec/source/source.h"
-#include "vm/io/print.h"
-#include "vm/object/make.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/code.h"
+#include "vm/api/io.h"
+#include "vm/api/observe.h"
+#include "vm/api/values.h"
 
 static const char misuse[] = "a VM can be used only by its own thread, and not while it is running";
 

@@ -1,8 +1,7 @@
 // Evaluating text and files, calling procedures, and top-level variables.
 #include "embed/guest.h"
-#include "vm/exec/builtin.h"
-#include "vm/front/front.h"
-#include "vm/front/read/reader.h"
+#include "vm/api/eval.h"
+#include "vm/api/run.h"
 
 typedef struct Text {
   const char *text;

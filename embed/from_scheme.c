@@ -1,9 +1,7 @@
 // Reading Scheme values as the host's data. It is given copies, since objects move.
 #include "embed/guest.h"
-#include "vm/builtins/foreign/pointer.h"
-#include "vm/io/print.h"
-#include "vm/number/integer.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 
 static bool is_unspecified(Value value) {
   return value == VALUE_UNSPECIFIED;

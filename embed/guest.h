@@ -5,9 +5,8 @@
 #pragma once
 
 #include "embed/sonde.h"
+#include "vm/api/run.h"
 #include "vm/base/memory.h"
-#include "vm/exec/error.h"
-#include "vm/exec/run.h"
 
 #include <locale.h>
 #include <pthread.h>

@@ -3,7 +3,7 @@
 // Handles come in blocks that never move. Each is made a root once, so making and releasing one
 // take constant time in any order.
 #include "embed/guest.h"
-#include "vm/exec/builtin.h"
+#include "vm/api/run.h"
 
 enum {
   BLOCK_HANDLES = 64

@@ -1,7 +1,7 @@
 // Making, interrupting and destroying a host's VM.
 #include "embed/guest.h"
 #include "embed/loans.h"
-#include "vm/builtins/system/process.h"
+#include "vm/api/run.h"
 
 #include <errno.h>
 

@@ -3,9 +3,8 @@
 #include "embed/guest.h"
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
-#include "vm/exec/builtin.h"
-#include "vm/front/front.h"
-#include "vm/front/read/reader.h"
+#include "vm/api/eval.h"
+#include "vm/api/run.h"
 
 typedef ARRAY(Value) Arguments;
 

@@ -1,9 +1,7 @@
 // Procedures that call the host. To hooks and the profiler they are foreign functions.
 #include "embed/guest.h"
-#include "vm/builtins/foreign/call.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/values.h"
-#include "vm/front/front.h"
+#include "vm/api/eval.h"
+#include "vm/api/run.h"
 
 // The procedure's one free variable is a bytevector that holds this.
 typedef struct Callback {

@@ -1,8 +1,6 @@
 // Making Scheme values from the host's data.
 #include "embed/guest.h"
-#include "vm/builtins/foreign/pointer.h"
-#include "vm/number/number.h"
-#include "vm/object/spaces.h"
+#include "vm/api/values.h"
 
 typedef struct Making {
   Task *make;

@@ -1,7 +1,7 @@
 # `make install`, `make uninstall`, `make dist` and `make deb`. See docs/install.md.
 .PHONY: install uninstall installables dist deb test-install
 
-VERSION := $(shell sed -n 's/^.define SONDE_VERSION "\(.*\)"/\1/p' vm/version.h)
+VERSION := $(shell sed -n 's/^.define SONDE_VERSION "\(.*\)"/\1/p' vm/base/version.h)
 
 PREFIX ?= /usr/local
 # Only some shells expand the tilde of PREFIX=~/.local, and a folder named ~ is a trap.

@@ -5,11 +5,9 @@
 #include "hooks/core/attachments.h"
 #include "profiler/recording/take.h"
 #include "profiler/views/view.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/error.h"
-#include "vm/exec/sample.h"
-#include "vm/front/front.h"
-#include "vm/front/read/syntax.h"
+#include "vm/api/eval.h"
+#include "vm/api/observe.h"
+#include "vm/api/run.h"
 
 enum {
   MAX_HZ = 10000,

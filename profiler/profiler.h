@@ -2,8 +2,8 @@
 #pragma once
 
 #include "profiler/analysis/summary.h"
-#include "vm/exec/run.h"
-#include "vm/io/options.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
 
 // The options that shape the run come first in the table. The rest shape only the report, and are a
 // table of their own for a profile that is already made.

@@ -1,12 +1,15 @@
-// Making and destroying a VM.
+// Choosing the limits, and wiring the parts together.
 #include "vm/vm.h"
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/code_registry.h"
+#include "vm/exec/mutator.h"
 #include "vm/exec/native.h"
 #include "vm/exec/process/fork.h"
 #include "vm/exec/source/source.h"
 #include "vm/front/front.h"
+#include "vm/front/system.h"
+#include "vm/io/output_file.h"
 #include "vm/io/port.h"
 #include "vm/object/spaces.h"
 #include "vm/object/symbol.h"
@@ -21,12 +24,6 @@ enum {
   // The Vm and its arguments, in whole pages.
   STATE_BYTES = MAX_ARGUMENTS * sizeof(Value) + MEGABYTE,
 };
-
-typedef struct Extension {
-  const ExtensionClass *class;
-  void *state;
-  struct Extension *next;
-} Extension;
 
 static size_t at_most(size_t bytes, size_t most) {
   size_t fitted = (bytes < most ? bytes : most) / MEGABYTE * MEGABYTE;
@@ -85,13 +82,13 @@ static void *signal_stack_of(Vm *vm) {
 static void create_parts(void *context) {
   Vm *vm = context;
   uintptr_t stack_end = (uintptr_t)signal_stack_of(vm);
-  heap_create(vm, (uintptr_t)vm + STATE_BYTES, addresses_are_short(&vm->options));
+  heap_create(vm, &scheme_mutator, (uintptr_t)vm + STATE_BYTES, addresses_are_short(&vm->options));
   symbols_create(vm);
   registry_create(vm);
   jit_create(vm);
   stack_create(vm, stack_end - stack_reservation(vm->options.stack_limit));
-  builtins_create(vm);
-  sources_create(vm);
+  builtins_create(vm, load_system_value);
+  sources_create(vm, note_input_file);
   ports_create(vm);
   front_create(vm);
   forks_watch(vm);
@@ -125,17 +122,7 @@ Vm *vm_create(const VmOptions *options) {
 
 void vm_destroy(Vm *vm) {
   forks_unwatch(vm);
-  while (vm->extensions) {
-    Extension *extension = vm->extensions;
-    if (extension->class->destroy)
-      extension->class->destroy(vm, extension->state);
-    Extension **link = &vm->extensions;
-    while (*link != extension)
-      link = &(*link)->next;
-    *link = extension->next;
-    free(extension->state);
-    free(extension);
-  }
+  extensions_destroy(vm);
   heap_finalize_all(vm);
   front_destroy(vm);
   ports_destroy(vm);
@@ -153,15 +140,4 @@ void vm_abandon(Vm *vm) {
   forks_unwatch(vm);
   jit_abandon(vm);
   release_addresses(vm);
-}
-
-void *vm_extension(Vm *vm, const ExtensionClass *class) {
-  for (Extension *extension = vm->extensions; extension; extension = extension->next) {
-    if (extension->class == class)
-      return extension->state;
-  }
-  Extension *extension = must_allocate(sizeof(Extension));
-  *extension = (Extension){class, must_allocate(class->size), vm->extensions};
-  vm->extensions = extension;
-  return extension->state;
 }

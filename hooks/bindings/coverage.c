@@ -1,8 +1,8 @@
 // (system vm coverage), with hooks/scheme/system_vm.sld. As in Guile, its lines count from 0.
 #include "hooks/coverage/report.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/source/source.h"
-#include "vm/front/read/syntax.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
+#include "vm/api/run.h"
 
 static const CoverageData *data_argument(Vm *vm, const Value *argv) {
   return coverage_data(checked_argument(vm, argv, 0, is_coverage, "coverage data"));

@@ -5,10 +5,9 @@
 #include "hooks/bindings/frames.h"
 
 #include "hooks/core/shown_frame.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/frame.h"
-#include "vm/front/front.h"
-#include "vm/front/read/syntax.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
+#include "vm/api/run.h"
 
 // What is known of one frame. It is a heap object, like the next.
 typedef struct FrameFacts {

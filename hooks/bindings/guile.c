@@ -3,10 +3,9 @@
 #include "hooks/bindings/hooks.h"
 #include "hooks/debug/stop_points.h"
 #include "hooks/debug/traps.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/source/source.h"
-#include "vm/io/disassemble.h"
-#include "vm/io/port.h"
+#include "vm/api/code.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
 
 CONTROL_BUILTIN(make_trace, "%make-trace", 1, MANY, "prefix [#:option value ...]",
                 "A trace that is not yet running, whose lines start with the symbol's name.") {

@@ -3,8 +3,8 @@
 
 #include "hooks/bindings/frames.h"
 #include "hooks/core/filter.h"
-#include "vm/exec/builtin.h"
-#include "vm/io/options.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
 
 static const char *const event_names[] = {
     [HOOK_PUSH_FRAME] = "push-frame",

@@ -1,10 +1,9 @@
 // (sonde trace), with hooks/scheme/trace.scm.
 #include "hooks/debug/traps.h"
 #include "hooks/trace/flight.h"
-#include "vm/exec/builtin.h"
-#include "vm/front/front.h"
-#include "vm/front/read/syntax.h"
-#include "vm/io/port.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
 
 // Calls `runner`, with a trace that is made from the arguments `thunk #:option value ...`.
 static Value run_with_trace(Vm *vm, const char *runner, size_t argc, const Value *argv,

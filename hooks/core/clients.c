@@ -4,13 +4,10 @@
 // each Code, and with no client there is no probe.
 #include "hooks/core/attachments.h"
 #include "hooks/core/filter.h"
-#include "vm/exec/opcodes.h"
-#include "vm/exec/sample.h"
-#include "vm/exec/source/printable.h"
-#include "vm/exec/source/source.h"
-#include "vm/io/disassemble.h"
-#include "vm/io/print.h"
-#include "vm/object/heap.h"
+#include "vm/api/code.h"
+#include "vm/api/io.h"
+#include "vm/api/observe.h"
+#include "vm/api/values.h"
 
 static void destroy_registry(Vm *vm, void *state) {
   Registry *registry = state;

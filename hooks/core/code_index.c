@@ -2,7 +2,7 @@
 // any code drops it whole, since building it again costs less than that collection did.
 #include "hooks/core/code_index.h"
 
-#include "vm/object/table.h"
+#include "vm/api/values.h"
 
 typedef ARRAY(Code *) Namesakes;
 

@@ -1,7 +1,7 @@
 // Finding procedures by name, in a time that does not depend on how many others there are.
 #pragma once
 
-#include "vm/exec/code.h"
+#include "vm/api/code.h"
 
 typedef void CodeVisitor(Vm *vm, Code *code, void *context);
 

@@ -1,7 +1,7 @@
 // Exact call counts, tail calls included. The counter is an ordinary hook client.
 #pragma once
 
-#include "vm/exec/code.h"
+#include "vm/api/code.h"
 
 typedef struct CallCounter CallCounter;
 

@@ -2,17 +2,12 @@
 #include "hooks/core/criterion.h"
 
 #include "hooks/core/scope.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 #include "vm/base/assert.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/code_registry.h"
-#include "vm/exec/error.h"
-#include "vm/exec/opcodes.h"
-#include "vm/exec/source/printable.h"
-#include "vm/front/read/syntax.h"
-#include "vm/front/within.h"
-#include "vm/io/disassemble.h"
-#include "vm/io/print.h"
-#include "vm/object/scratch_text.h"
 
 Value make_criterion(Vm *vm, Value test) {
   Criterion *criterion = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(Criterion));

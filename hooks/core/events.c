@@ -8,10 +8,10 @@
 // clients and may collect, so loops index the registry afresh and keep values in roots.
 #include "hooks/core/attachments.h"
 #include "hooks/core/filter.h"
+#include "vm/api/code.h"
+#include "vm/api/observe.h"
+#include "vm/api/values.h"
 #include "vm/base/clock.h"
-#include "vm/exec/frame.h"
-#include "vm/exec/sample.h"
-#include "vm/object/make.h"
 
 #define FOR_EACH_ATTACHMENT(attachment, registry)                        \
   for (size_t index = 0; index < (registry)->attachments.count; index++) \

@@ -3,15 +3,11 @@
 #include "hooks/core/filter.h"
 
 #include "hooks/core/attachments.h"
-#include "vm/exec/error.h"
-#include "vm/exec/opcodes.h"
-#include "vm/front/front.h"
-#include "vm/front/read/syntax.h"
-#include "vm/io/disassemble.h"
-#include "vm/io/nearest.h"
-#include "vm/io/print.h"
-#include "vm/object/scratch_text.h"
-#include "vm/object/table.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 enum {
   SHOWN_COLUMNS = 60,

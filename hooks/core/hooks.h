@@ -5,8 +5,8 @@
 // chosen procedures are probed. No event fires while a handler runs.
 #pragma once
 
-#include "vm/exec/probe.h"
-#include "vm/exec/run.h"
+#include "vm/api/observe.h"
+#include "vm/api/run.h"
 
 // The source decides what is a call, so these are the same in every tier.
 typedef enum HookKind {

@@ -1,9 +1,9 @@
 // A copy is (name original . box).
 #include "hooks/core/scope.h"
 
-#include "vm/exec/error.h"
-#include "vm/io/print.h"
-#include "vm/object/make.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 enum {
   NAME_COLUMNS = 60

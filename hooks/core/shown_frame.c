@@ -1,11 +1,9 @@
 // Choosing the frames that users see, and finding their variables.
 #include "hooks/core/shown_frame.h"
 
-#include "vm/exec/code_registry.h"
-#include "vm/exec/opcodes.h"
-#include "vm/front/front.h"
-#include "vm/io/disassemble.h"
-#include "vm/object/make.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
+#include "vm/api/values.h"
 
 // Choosing frames.
 

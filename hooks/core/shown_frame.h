@@ -4,7 +4,7 @@
 // with the procedure that it is written in. Nothing here collects.
 #pragma once
 
-#include "vm/exec/frame.h"
+#include "vm/api/code.h"
 
 typedef struct ShownFrame {
   size_t number;   // From 0 for the newest.

@@ -3,9 +3,8 @@
 #include "hooks/core/hooks.h"
 #include "hooks/coverage/findings.h"
 #include "hooks/coverage/plan.h"
-#include "vm/exec/source/source.h"
-#include "vm/object/heap.h"
-#include "vm/object/make.h"
+#include "vm/api/code.h"
+#include "vm/api/values.h"
 
 typedef struct Counter {
   uint64_t before; // The hits that do not count; during a pause, those that do.

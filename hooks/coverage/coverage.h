@@ -4,7 +4,7 @@
 // the code that it is about, and several may run at once.
 #pragma once
 
-#include "vm/exec/code.h"
+#include "vm/api/code.h"
 
 // Where an expression begins. Its count is that of the one there that ran most often.
 typedef struct CoveredLine {

@@ -1,12 +1,11 @@
 // From the counts of landmarks to those of lines, tests and procedures, for each text once.
 #include "hooks/coverage/findings.h"
 
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 #include "vm/base/order.h"
-#include "vm/exec/run.h"
-#include "vm/front/expand/features.h"
-#include "vm/front/read/reader.h"
-#include "vm/io/output_file.h"
-#include "vm/object/heap.h"
 
 // Sources.
 

@@ -1,9 +1,8 @@
 // Coverage in lcov's tracefile format.
 #include "hooks/coverage/report.h"
-#include "vm/exec/error.h"
-#include "vm/exec/source/printable.h"
-#include "vm/object/heap.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/code.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 

@@ -3,9 +3,8 @@
 // which a line most often needs anyway.
 #include "hooks/coverage/plan.h"
 
-#include "vm/exec/opcodes.h"
-#include "vm/exec/probe.h"
-#include "vm/io/disassemble.h"
+#include "vm/api/code.h"
+#include "vm/api/observe.h"
 
 // A way from one instruction to another that it names, or to the next after a conditional jump.
 typedef struct Edge {

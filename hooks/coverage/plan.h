@@ -1,7 +1,7 @@
 // Where to count: from a clause's landmarks to the few probes that give their counts.
 #pragma once
 
-#include "vm/exec/code.h"
+#include "vm/api/code.h"
 
 // One counter's part in a landmark's count.
 typedef struct Term {

@@ -1,9 +1,8 @@
 // Coverage for people: as a table, and as annotated source.
 #include "hooks/coverage/report.h"
 
-#include "vm/exec/source/printable.h"
-#include "vm/exec/source/source.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/code.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 #include <unistr.h>

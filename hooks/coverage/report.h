@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hooks/coverage/coverage.h"
-#include "vm/io/port.h"
+#include "vm/api/io.h"
 
 void write_coverage_summary(Vm *vm, Port *port, const CoverageData *data);
 void write_annotated_sources(Vm *vm, Port *port, const CoverageData *data);

@@ -11,13 +11,10 @@
 #include "hooks/debug/line_search.h"
 #include "hooks/debug/stop_points.h"
 #include "hooks/debug/traps.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/error.h"
-#include "vm/exec/frame.h"
-#include "vm/exec/opcodes.h"
-#include "vm/front/front.h"
-#include "vm/io/disassemble.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 // The subject of a TRAP_LINE.
 typedef struct Line {

@@ -1,7 +1,7 @@
 // What the table of traps asks of breakpoints. Others use traps.h.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/api/values.h"
 
 // Makes the probes fit, after a breakpoint has been added, deleted, or turned on or off.
 void breakpoint_changed(Vm *vm, Value trap);

@@ -2,9 +2,7 @@
 #include "hooks/debug/line_search.h"
 
 #include "hooks/debug/stop_points.h"
-#include "vm/front/expand/features.h"
-#include "vm/front/front.h"
-#include "vm/front/read/reader.h"
+#include "vm/api/eval.h"
 
 static uint32_t distance(uint32_t a, uint32_t b) {
   return a > b ? a - b : b - a;

@@ -1,7 +1,7 @@
 // Where a breakpoint goes when it is set on a line. Nothing here collects.
 #pragma once
 
-#include "vm/exec/code.h"
+#include "vm/api/code.h"
 
 // A search for the line that has code and is nearest to `wanted`; of two, the later.
 typedef struct LineSearch {

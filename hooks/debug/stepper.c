@@ -7,9 +7,7 @@
 
 #include "hooks/core/hooks.h"
 #include "hooks/debug/stop_points.h"
-#include "vm/exec/opcodes.h"
-#include "vm/exec/source/source.h"
-#include "vm/io/disassemble.h"
+#include "vm/api/code.h"
 
 // A call that has yet to return. Code is known by its serial, since a jump may let it be freed.
 typedef struct Awaited {

@@ -4,7 +4,7 @@
 // functions set probes (see probe_set()), and never raise.
 #pragma once
 
-#include "vm/exec/frame.h"
+#include "vm/api/code.h"
 
 typedef enum Stride {
   STRIDE_EXPRESSION,  // To the next stop point; see stop_points.h.

@@ -1,9 +1,7 @@
 // Finding stop points in bytecode, and the lines that have them.
 #include "hooks/debug/stop_points.h"
 
-#include "vm/exec/opcodes.h"
-#include "vm/exec/source/source.h"
-#include "vm/io/disassemble.h"
+#include "vm/api/code.h"
 
 // A walk through a clause. Whether an instruction is a stop point depends on those before it.
 typedef struct Scan {

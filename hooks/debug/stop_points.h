@@ -5,7 +5,7 @@
 // They depend on the bytecode alone. Nothing here raises or collects.
 #pragma once
 
-#include "vm/exec/code.h"
+#include "vm/api/code.h"
 
 bool is_stop_point(Vm *vm, const Code *clause, uint32_t pc);
 

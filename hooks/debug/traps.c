@@ -5,10 +5,10 @@
 #include "hooks/core/filter.h"
 #include "hooks/debug/breakpoints.h"
 #include "hooks/trace/flight.h"
-#include "vm/exec/source/printable.h"
-#include "vm/front/read/syntax.h"
-#include "vm/io/print.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 
 enum {
   SHOWN_COLUMNS = 60

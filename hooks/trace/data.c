@@ -1,7 +1,7 @@
 // Trace lines as Scheme data: (KIND DEPTH DETAIL ...).
 #include "hooks/trace/line.h"
-#include "vm/exec/source/source.h"
-#include "vm/object/make.h"
+#include "vm/api/code.h"
+#include "vm/api/values.h"
 
 static const char *const kind_names[] = {
 #define X(kind, name) name,

@@ -6,8 +6,8 @@
 // alive.
 #include "hooks/trace/flight.h"
 
-#include "vm/exec/process/fork.h"
-#include "vm/object/make.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 enum {
   MAX_HELD_VALUES = 6

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hooks/trace/trace.h"
-#include "vm/exec/frame.h"
+#include "vm/api/code.h"
 
 // X(KIND, the symbol that begins it as data)
 #define LINE_KINDS(X)           \

@@ -2,8 +2,8 @@
 #include "hooks/core/criterion.h"
 #include "hooks/core/filter.h"
 #include "hooks/trace/trace.h"
-#include "vm/io/terminal.h"
-#include "vm/object/heap.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 
 enum {
   MIN_WIDTH = 10,

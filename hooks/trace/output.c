@@ -1,9 +1,9 @@
 // Where a trace's lines go: to a port, a list, a sink or the flight recorder, up to its limit.
 #include "hooks/trace/flight.h"
 #include "hooks/trace/selection.h"
-#include "vm/exec/error.h"
-#include "vm/io/port.h"
-#include "vm/object/make.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 // Ports.
 

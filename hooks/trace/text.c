@@ -4,11 +4,9 @@
 // is how cut() knows to end the line with an ellipsis; once they have, no more is added. Calls
 // and returns, the bulk of a trace, need no allocation and no printf.
 #include "hooks/trace/line.h"
-#include "vm/exec/source/printable.h"
-#include "vm/exec/source/source.h"
-#include "vm/io/disassemble.h"
-#include "vm/io/print.h"
-#include "vm/object/heap.h"
+#include "vm/api/code.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 
 #include <unistr.h>
 #include <uniwidth.h>

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "hooks/core/hooks.h"
-#include "vm/io/options.h"
+#include "vm/api/io.h"
 
 // Indices of trace_options.
 typedef enum TraceOption {

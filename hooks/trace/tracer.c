@@ -7,9 +7,8 @@
 #include "hooks/core/filter.h"
 #include "hooks/trace/flight.h"
 #include "hooks/trace/selection.h"
-#include "vm/exec/source/source.h"
-#include "vm/io/disassemble.h"
-#include "vm/object/make.h"
+#include "vm/api/code.h"
+#include "vm/api/values.h"
 
 // HookFrame.state. A tail call may change any of it.
 typedef struct FrameState {

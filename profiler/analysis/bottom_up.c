@@ -5,7 +5,7 @@
 #include "profiler/analysis/bottom_up.h"
 
 #include "profiler/analysis/preorder.h"
-#include "vm/object/make.h"
+#include "vm/api/values.h"
 
 typedef struct Strand {
   ProcedureId procedure;

@@ -3,7 +3,7 @@
 
 #include "profiler/analysis/calls.h"
 
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 static bool is_jump(const TraceEvent *event) {
   return event->kind == EVENT_RAISE || event->kind == EVENT_ESCAPE || event->kind == EVENT_REENTRY;

@@ -2,7 +2,7 @@
 
 #include "profiler/analysis/code_sums.h"
 
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 // The last item of a rising array whose `field` is at most `wanted`; or the first.
 #define LAST_AT_OR_BEFORE(array, field, wanted)          \

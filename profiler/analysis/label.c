@@ -3,10 +3,8 @@
 #include "profiler/analysis/label.h"
 
 #include "profiler/analysis/selection.h"
-#include "vm/io/nearest.h"
-#include "vm/io/print.h"
-#include "vm/object/make.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 
 enum {
   MAX_NAME_COLUMNS = 120,

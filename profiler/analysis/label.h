@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profiler/model/profile.h"
-#include "vm/exec/source/printable.h"
+#include "vm/api/code.h"
 
 typedef struct Label {
   const char *text;

@@ -4,8 +4,8 @@
 
 #include "profiler/analysis/matching.h"
 
+#include "vm/api/values.h"
 #include "vm/base/order.h"
-#include "vm/object/heap.h"
 
 #include <sys/param.h>
 

@@ -2,8 +2,8 @@
 
 #include "profiler/analysis/preorder.h"
 
+#include "vm/api/values.h"
 #include "vm/base/order.h"
-#include "vm/object/heap.h"
 
 #include <stdlib.h>
 

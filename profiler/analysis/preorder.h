@@ -1,7 +1,7 @@
 // Laying out a tree as rows. Results are in scratch memory.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/api/values.h"
 
 // Node 0 of a tree is its root, which has no row. A parent's index is below its children's, and its
 // weight is no less than theirs.

@@ -3,8 +3,8 @@
 #include "profiler/analysis/selection.h"
 
 #include "profiler/sampler/naming.h"
-#include "vm/exec/source/source.h"
-#include "vm/object/heap.h"
+#include "vm/api/code.h"
+#include "vm/api/values.h"
 
 bool path_ends_with(const char *path, const char *end) {
   size_t length = strlen(path);

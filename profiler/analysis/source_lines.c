@@ -2,7 +2,7 @@
 
 #include "profiler/analysis/source_lines.h"
 
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 const SourceLines *split_sources(Vm *vm, const Profile *profile) {
   SourceLines *sources = SCRATCH(vm, SourceLines, profile->listings.sources.count);

@@ -4,7 +4,7 @@
 #include "profiler/analysis/summary.h"
 
 #include "profiler/analysis/preorder.h"
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 // A tree of procedures alone, in which a procedure is its own location.
 typedef struct Outline {

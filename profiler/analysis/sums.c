@@ -2,7 +2,7 @@
 
 #include "profiler/analysis/sums.h"
 
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 static Position line_of(const Profile *profile, const Context *node) {
   ProcedureKind kind = profile->procedures.items[node->procedure].kind;

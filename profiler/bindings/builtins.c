@@ -4,10 +4,9 @@
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
 #include "profiler/viewer/page.h"
-#include "vm/exec/builtin.h"
-#include "vm/front/front.h"
-#include "vm/io/output_file.h"
-#include "vm/io/port.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
 
 static ReportSettings settings_argument(Vm *vm, size_t count, const Value *arguments) {
   OptionValues options = options_from_arguments(vm, REPORT_OPTIONS, count, arguments);

@@ -2,9 +2,9 @@
 
 #include "profiler/profiler.h"
 #include "profiler/query/query.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/source/source.h"
-#include "vm/front/read/syntax.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
+#include "vm/api/run.h"
 
 static Value cell_value(Vm *vm, const Field *column, Cell cell, const Value *chains) {
   if (!cell.present)

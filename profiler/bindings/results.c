@@ -3,8 +3,8 @@
 #include "profiler/analysis/bottom_up.h"
 #include "profiler/analysis/code_sums.h"
 #include "profiler/profiler.h"
-#include "vm/exec/builtin.h"
-#include "vm/front/read/syntax.h"
+#include "vm/api/eval.h"
+#include "vm/api/run.h"
 
 // What the options after the first argument select.
 static Selection selection_argument(Vm *vm, size_t argc, const Value *argv) {

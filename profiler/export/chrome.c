@@ -6,7 +6,7 @@
 #include "profiler/export/calls.h"
 #include "profiler/export/names.h"
 #include "profiler/export/stacks.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/values.h"
 
 // X(ID, name)
 #define TRACKS(X)               \

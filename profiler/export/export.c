@@ -1,8 +1,8 @@
 // The table of formats, and the checks that come before any is written.
 
 #include "profiler/export/stacks.h"
-#include "vm/exec/error.h"
-#include "vm/io/output_file.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
 
 const char *const export_format_names[] = {
 #define X(name) #name,

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "profiler/model/profile.h"
-#include "vm/io/port.h"
+#include "vm/api/io.h"
 
 // X(name): it is defined as `NAME_format`.
 #define EXPORT_FORMATS(X) \

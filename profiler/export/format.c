@@ -2,7 +2,7 @@
 
 #include "profiler/export/format.h"
 
-#include "vm/object/scratch_text.h"
+#include "vm/api/values.h"
 
 Measures present_measures(const Export *export) {
   Measures measures = {0};

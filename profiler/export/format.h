@@ -6,7 +6,7 @@
 
 #include "profiler/export/export.h"
 #include "profiler/views/json_text.h"
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 #include <jansson.h>

@@ -3,9 +3,8 @@
 #include "profiler/export/names.h"
 
 #include "profiler/analysis/label.h"
-#include "vm/io/print.h"
-#include "vm/object/make.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 
 static const char FULL_WIDTH_SEMICOLON[] = "；";
 

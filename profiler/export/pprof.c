@@ -10,7 +10,7 @@
 #include "profiler/export/names.h"
 #include "profiler/export/pprof.pb-c.h"
 #include "profiler/export/stack_sums.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/values.h"
 
 #include <unistr.h>
 

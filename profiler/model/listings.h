@@ -5,7 +5,7 @@
 #pragma once
 
 #include "profiler/model/contexts.h"
-#include "vm/exec/units.h"
+#include "vm/api/code.h"
 
 // An index that stands for nothing.
 #define NO_INDEX UINT32_MAX

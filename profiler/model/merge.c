@@ -2,7 +2,7 @@
 
 #include "profiler/model/merge.h"
 
-#include "vm/object/make.h"
+#include "vm/api/values.h"
 
 #include <limits.h>
 

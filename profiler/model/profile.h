@@ -7,8 +7,8 @@
 
 #include "profiler/model/timeline.h"
 #include "profiler/sampler/ticker.h"
+#include "vm/api/observe.h"
 #include "vm/base/clock.h"
-#include "vm/exec/sample.h"
 
 // X(ID, name): time that is no procedure's. Each has a procedure and a location at its index.
 #define RUNTIME_ROWS(X)                                                        \

@@ -8,14 +8,11 @@
 
 #include "profiler/perf/jitdump.h"
 #include "profiler/sampler/naming.h"
+#include "vm/api/code.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 #include "vm/base/quiet_write.h"
-#include "vm/exec/process/fork.h"
-#include "vm/exec/source/printable.h"
-#include "vm/exec/source/source.h"
-#include "vm/exec/units.h"
-#include "vm/io/output_file.h"
-#include "vm/object/heap.h"
-#include "vm/object/scratch_text.h"
 
 #include <errno.h>
 #include <fcntl.h>

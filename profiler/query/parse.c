@@ -3,10 +3,10 @@
 
 #include "profiler/query/query.h"
 
-#include "vm/exec/error.h"
-#include "vm/front/read/reader.h"
-#include "vm/io/nearest.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 const Operator query_operators[] = {
     {"and", CONDITION_AND, 0, "CONDITION...", "all of them hold"},

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "profiler/query/subjects.h"
-#include "vm/number/number.h"
+#include "vm/api/values.h"
 
 enum {
   MAX_QUERY_DEPTH = 64,

@@ -3,9 +3,8 @@
 
 #include "profiler/query/query.h"
 
-#include "vm/exec/error.h"
-#include "vm/object/make.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 static const bool *find_procedures(Vm *vm, const Condition *condition, Answer *answer) {
   const Profile *profile = answer->dataset.profile;

@@ -5,7 +5,7 @@
 
 #include "profiler/analysis/calls.h"
 #include "profiler/analysis/code_sums.h"
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 static const Cell absent = {0};
 

@@ -3,7 +3,7 @@
 
 #include "profiler/query/query.h"
 
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>

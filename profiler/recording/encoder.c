@@ -1,7 +1,7 @@
 // The records that tell of the run and of what happened in it; and the order of all kinds, in which
 // none refers to a later one.
 #include "profiler/recording/encoding.h"
-#include "vm/version.h"
+#include "vm/base/version.h"
 
 enum {
   MAX_REMEMBERED_DETAILS = 500000 // Later ones are sent again with each sample.

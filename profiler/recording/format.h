@@ -3,7 +3,7 @@
 
 #include "profiler/model/profile.h"
 #include "profiler/recording/recording.pb-c.h"
-#include "vm/io/output_file.h"
+#include "vm/api/io.h"
 
 #include <obstack.h>
 

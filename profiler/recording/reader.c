@@ -6,8 +6,8 @@
 
 #include "profiler/recording/decoder.h"
 #include "profiler/recording/recording.h"
-#include "vm/exec/error.h"
-#include "vm/io/port.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "profiler/recording/take.h"
 
-#include "vm/io/port.h"
+#include "vm/api/io.h"
 
 #include <errno.h>
 

@@ -2,13 +2,11 @@
 
 #include "profiler/recording/encoder.h"
 #include "profiler/recording/recording.h"
+#include "vm/api/code.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 #include "vm/base/quiet_write.h"
-#include "vm/exec/error.h"
-#include "vm/exec/process/fork.h"
-#include "vm/exec/run.h"
-#include "vm/exec/source/printable.h"
-#include "vm/io/output_file.h"
-#include "vm/object/heap.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,10 +3,7 @@
 #include "profiler/sampler/catalog_native.h"
 
 #include "profiler/sampler/naming.h"
-#include "vm/exec/global.h"
-#include "vm/exec/opcodes.h"
-#include "vm/exec/source/source.h"
-#include "vm/io/disassemble.h"
+#include "vm/api/code.h"
 
 #include <unistr.h>
 

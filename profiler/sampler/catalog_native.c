@@ -6,8 +6,8 @@
 #include "profiler/sampler/catalog_native.h"
 
 #include "profiler/sampler/naming.h"
+#include "vm/api/values.h"
 #include "vm/base/order.h"
-#include "vm/object/heap.h"
 
 #include <sys/param.h>
 

@@ -1,8 +1,8 @@
 // Which code users see, and under what name.
 #include "profiler/sampler/naming.h"
 
-#include "vm/exec/source/source.h"
-#include "vm/front/front.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
 
 // Inner lambdas of a built-in are part of it, and a built-in whose name starts with % is private.
 static Code *public_builtin(Code *code) {

@@ -2,7 +2,7 @@
 // Scheme heap.
 #pragma once
 
-#include "vm/exec/frame.h"
+#include "vm/api/code.h"
 
 // The procedure whose row a frame of `clause` counts in; or null if that is its caller's.
 Code *shown_code(Vm *vm, Code *clause);

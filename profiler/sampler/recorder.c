@@ -8,8 +8,8 @@
 #include "profiler/sampler/catalog.h"
 #include "profiler/sampler/ration.h"
 #include "profiler/sampler/ticks.h"
+#include "vm/api/run.h"
 #include "vm/base/quiet_write.h"
-#include "vm/exec/process/fork.h"
 
 #include <errno.h>
 
@@ -311,7 +311,7 @@ static void allocated(Vm *vm, SampleListener *listener, size_t overshoot) {
   uint64_t objects = allocations_objects(&recorder->allocations, bytes, vm->object_bytes);
   add_allocation(recorder, (Allocation){time, bytes, objects, where.context, .zone = where.zone});
   note_news_at(vm, recorder, time);
-  sample_allocation_after(vm, allocations_next_gap(&recorder->allocations, record.frame_count));
+  heap_sample_after(vm, allocations_next_gap(&recorder->allocations, record.frame_count));
 }
 
 static void collected(Vm *vm, SampleListener *listener, CollectionNotice notice) {
@@ -353,7 +353,7 @@ static bool start_sampling(Vm *vm, Recorder *recorder) {
     return false;
   profile->clock = recorder->clock.kind;
   profile->clock_refusal = recorder->clock.refusal;
-  sample_allocation_after(vm, allocations_next_gap(&recorder->allocations, 0));
+  heap_sample_after(vm, allocations_next_gap(&recorder->allocations, 0));
   return true;
 }
 
@@ -410,7 +410,7 @@ static void detach(Vm *vm, Recorder *recorder) {
     stop_sampling(recorder);
   recorder->ticking = false;
   sample_listen(vm, NULL);
-  sample_allocation_after(vm, INT64_MAX);
+  heap_sample_after(vm, INT64_MAX);
 }
 
 static void pause_for(Vm *vm, Recorder *recorder, Recorder *newer) {

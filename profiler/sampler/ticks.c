@@ -33,7 +33,7 @@ static void record_stack(TickBuffer *ticks, Tick tick) {
   }
   TickRecord record = {NULL,         0,          ticks->vm->activity, tick.time, tick.time,
                        tick.running, tick.system};
-  if (sample_stack_is_whole(ticks->vm)) {
+  if (stack_is_whole(ticks->vm)) {
     SampledFrame *frames = &ticks->frames[ticks->frame_count];
     record.frames = frames;
     record.frame_count = sample_stack(ticks->vm, tick.machine, frames);
@@ -69,7 +69,7 @@ static void place_system_time(TickBuffer *ticks, Tick *tick) {
 // the program by several percent for long after. Ticks therefore wait, while they can, for a drain
 // that the VM makes anyway.
 static void request_drain(TickBuffer *ticks, uint64_t time, uint64_t patience) {
-  if (sample_stack_is_whole(ticks->vm) && time - ticks->records[0].first_time < patience &&
+  if (stack_is_whole(ticks->vm) && time - ticks->records[0].first_time < patience &&
       ticks->record_count < MAX_TICK_RECORDS / 2 && ticks->frame_count < MAX_TICK_FRAMES / 2) {
     atomic_fetch_or(&ticks->vm->requests, REQUEST_DRAIN);
     return;

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "profiler/sampler/ticker.h"
-#include "vm/exec/sample.h"
+#include "vm/api/observe.h"
 
 enum {
   MAX_TICK_RECORDS = 4096,

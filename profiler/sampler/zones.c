@@ -1,7 +1,7 @@
 // The built-ins that `with-zone` expands into.
 #include "profiler/sampler/zones.h"
 
-#include "vm/exec/builtin.h"
+#include "vm/api/run.h"
 
 // What zones are bound under, in place of a parameter object.
 #define ZONE_KEY VALUE_UNSPECIFIED

@@ -4,7 +4,7 @@
 // signal handler never reads it: ticks are drained before it changes, and get their zone then.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/api/values.h"
 
 // The name of the innermost zone, a symbol; or #f. It allocates nothing.
 Value current_zone(const Vm *vm);

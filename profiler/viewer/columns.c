@@ -2,9 +2,9 @@
 
 #include "profiler/viewer/columns.h"
 
+#include "vm/api/values.h"
 #include "vm/base/memory.h"
 #include "vm/base/position.h"
-#include "vm/object/heap.h"
 
 #include <endian.h>
 #include <stdio.h>

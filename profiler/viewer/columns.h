@@ -4,7 +4,7 @@
 // and texts end with NUL. So nothing that a user wrote is ever markup. All memory is scratch.
 #pragma once
 
-#include "vm/io/port.h"
+#include "vm/api/io.h"
 
 // X(ID, name): what a field is, and what the page calls that.
 #define COLUMN_TYPES(X)                                          \

@@ -3,9 +3,9 @@
 #include "profiler/viewer/page.h"
 
 #include "profiler/viewer/tables.h"
-#include "vm/exec/error.h"
-#include "vm/io/output_file.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -6,7 +6,7 @@
 
 #include "profiler/analysis/code_sums.h"
 #include "profiler/analysis/matching.h"
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 #define COLUMNS(...) ((const Column[]){__VA_ARGS__, {.name = NULL}})
 #define ALL_OF(array) RECORDS((array).items, (array).count)

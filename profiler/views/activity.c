@@ -2,7 +2,7 @@
 
 #include "profiler/analysis/sums.h"
 #include "profiler/views/view.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/values.h"
 
 #include <sys/param.h>
 

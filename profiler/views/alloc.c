@@ -5,7 +5,7 @@
 #include "profiler/analysis/significance.h"
 #include "profiler/analysis/sums.h"
 #include "profiler/views/view.h"
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 

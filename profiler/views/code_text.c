@@ -3,9 +3,8 @@
 #include "profiler/views/code_text.h"
 
 #include "profiler/views/view.h"
-#include "vm/exec/source/printable.h"
-#include "vm/object/heap.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/code.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 
 #include "profiler/analysis/code_sums.h"
 #include "profiler/analysis/source_lines.h"
-#include "vm/io/port.h"
+#include "vm/api/io.h"
 
 typedef struct CodePrinter {
   Vm *vm;

@@ -5,7 +5,7 @@
 #include "profiler/analysis/preorder.h"
 #include "profiler/analysis/significance.h"
 #include "profiler/views/footer.h"
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

@@ -2,7 +2,7 @@
 
 #include "profiler/views/view.h"
 
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 

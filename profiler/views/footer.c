@@ -4,7 +4,7 @@
 #include "profiler/views/footer.h"
 
 #include "profiler/analysis/significance.h"
-#include "vm/object/make.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 

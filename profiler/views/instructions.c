@@ -5,7 +5,7 @@
 
 #include "profiler/views/code_text.h"
 #include "profiler/views/view.h"
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 enum {
   HOT_PERCENT = 5 // With no selection, a procedure needs this much, unless it is the hottest.

@@ -1,7 +1,7 @@
 // Jansson escapes every control character but DEL, which is done here.
 #include "profiler/views/json_text.h"
 
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 static const char delete_character = '\x7F';
 static const char delete_escape[] = "\\u007F";

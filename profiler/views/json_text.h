@@ -1,8 +1,8 @@
 // JSON values as text that is safe to print at a terminal.
 #pragma once
 
+#include "vm/api/values.h"
 #include "vm/base/memory.h"
-#include "vm/vm.h"
 
 #include <jansson.h>
 

@@ -4,8 +4,8 @@
 
 #include "profiler/analysis/sums.h"
 #include "profiler/views/view.h"
-#include "vm/exec/source/printable.h"
-#include "vm/object/heap.h"
+#include "vm/api/code.h"
+#include "vm/api/values.h"
 
 typedef struct Annotation {
   Cost cost;

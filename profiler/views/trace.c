@@ -4,7 +4,7 @@
 #include "hooks/trace/line.h"
 #include "profiler/analysis/calls.h"
 #include "profiler/views/view.h"
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 #include <uniwidth.h>
 

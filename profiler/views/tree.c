@@ -4,7 +4,7 @@
 #include "profiler/analysis/bottom_up.h"
 #include "profiler/analysis/preorder.h"
 #include "profiler/views/view.h"
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 // A row that is shown for one profile's sake needs its figure from the other, where it is smaller.
 static const double least_compared_percent = LEAST_TREE_PERCENT / 20;

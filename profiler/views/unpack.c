@@ -5,9 +5,8 @@
 
 #include "profiler/views/code_text.h"
 #include "profiler/views/view.h"
-#include "vm/exec/error.h"
-#include "vm/object/heap.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,10 +4,9 @@
 
 #include "profiler/views/diff.h"
 #include "profiler/views/footer.h"
-#include "vm/exec/error.h"
-#include "vm/io/terminal.h"
-#include "vm/object/make.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

@@ -8,7 +8,7 @@
 #include "profiler/analysis/label.h"
 #include "profiler/analysis/summary.h"
 #include "profiler/analysis/tally.h"
-#include "vm/io/port.h"
+#include "vm/api/io.h"
 
 // X(name): it is defined as `NAME_view`.
 #define VIEWS(X)  \

@@ -2,9 +2,8 @@
 #include "repl/cli/ambient.h"
 
 #include "repl/commands/recording.h"
-#include "vm/io/output_file.h"
-#include "vm/io/print.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,7 +4,7 @@
 
 #include "repl/cli/flags.h"
 #include "repl/session/option.h"
-#include "vm/io/nearest.h"
+#include "vm/api/io.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "profiler/export/export.h"
 #include "repl/commands/recording.h"
 #include "repl/session/command.h"
-#include "vm/exec/error.h"
+#include "vm/api/run.h"
 
 enum {
   EXPORT_FORMAT,

@@ -11,10 +11,10 @@
 #include "repl/session/option.h"
 #include "repl/session/signals.h"
 #include "repl/session/text.h"
-#include "vm/builtins/system/process.h"
-#include "vm/front/front.h"
-#include "vm/io/output_file.h"
-#include "vm/version.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/base/version.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,7 +5,7 @@
 #include "repl/commands/recording.h"
 #include "repl/session/command.h"
 #include "repl/session/option.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/values.h"
 
 enum {
   QUERY_JSON,

@@ -6,9 +6,8 @@
 #include "profiler/views/view.h"
 #include "repl/commands/recording.h"
 #include "repl/session/text.h"
-#include "vm/exec/error.h"
-#include "vm/object/heap.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 #include <errno.h>
 #include <inttypes.h>

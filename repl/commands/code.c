@@ -1,4 +1,5 @@
 // `,expand`, `,disassemble` and `,jit`: what Sonde makes of code. And `,pretty-print`.
+#include "vm/api/code.h"
 #include "hooks/core/filter.h"
 #include "hooks/core/hooks.h"
 #include "profiler/sampler/naming.h"
@@ -7,14 +8,10 @@
 #include "repl/session/level_scope.h"
 #include "repl/session/session.h"
 #include "repl/session/text.h"
-#include "vm/exec/error.h"
-#include "vm/exec/native.h"
-#include "vm/exec/source/printable.h"
-#include "vm/front/front.h"
-#include "vm/io/disassemble.h"
-#include "vm/io/print.h"
-#include "vm/io/print_labels.h"
-#include "vm/object/make.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 // A circular value stays on one line, where its labels can be shown.
 static void show_pretty(Vm *vm, Port *port, Value value) {

@@ -2,10 +2,10 @@
 #include "hooks/coverage/report.h"
 #include "repl/session/command.h"
 #include "repl/session/text.h"
-#include "vm/exec/builtin.h"
-#include "vm/front/front.h"
-#include "vm/io/output_file.h"
-#include "vm/object/heap.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 #include <errno.h>
 #include <unistd.h>

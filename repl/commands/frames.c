@@ -4,7 +4,7 @@
 #include "repl/session/command.h"
 #include "repl/session/diagnostic.h"
 #include "repl/session/text.h"
-#include "vm/object/make.h"
+#include "vm/api/values.h"
 
 enum {
   USUAL_ROWS = 40

@@ -1,14 +1,14 @@
 // `,help`, `,apropos` and `,describe`: all that they say comes from the tables.
 #include "hooks/core/shown_frame.h"
-#include "repl/cli/usage.h"
 #include "repl/loop/meta_command.h"
+#include "repl/session/help_rows.h"
 #include "repl/session/level_scope.h"
 #include "repl/session/names.h"
 #include "repl/session/text.h"
-#include "vm/exec/builtin.h"
-#include "vm/front/front.h"
-#include "vm/io/print.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 // `,help`
 

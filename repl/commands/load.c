@@ -2,9 +2,8 @@
 #include "repl/session/command.h"
 #include "repl/session/path.h"
 #include "repl/session/text.h"
-#include "vm/front/expand/scope.h"
-#include "vm/front/front.h"
-#include "vm/io/print.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
 
 static Outcome run_load(Vm *vm, const Invocation *invocation) {
   SourceId source = source_from_file(vm, file_operand(vm, invocation), invocation->places[0]);

@@ -3,8 +3,8 @@
 #include "repl/commands/pretty.h"
 
 #include "repl/session/text.h"
-#include "vm/io/print.h"
-#include "vm/object/make.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 
 enum {
   BODY_INDENT = 2,

@@ -6,9 +6,8 @@
 #include "repl/commands/recording.h"
 #include "repl/session/level_scope.h"
 #include "repl/session/path.h"
-#include "vm/front/front.h"
-#include "vm/front/read/syntax.h"
-#include "vm/io/print.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
 
 enum {
   MAX_TITLE_COLUMNS = 200

@@ -4,9 +4,9 @@
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
 #include "repl/session/text.h"
-#include "vm/exec/error.h"
-#include "vm/io/output_file.h"
-#include "vm/object/heap.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 typedef ARRAY(Profile *) LoadedProfiles;
 

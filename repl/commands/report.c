@@ -3,8 +3,8 @@
 #include "profiler/profiler.h"
 #include "profiler/views/view.h"
 #include "repl/commands/recording.h"
-#include "vm/exec/error.h"
-#include "vm/object/make.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 // The operands of `,report`, which are checked as options are.
 static const Option view_operand = {"view", OPTION_CHOICE, .choices = view_names};

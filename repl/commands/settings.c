@@ -1,13 +1,11 @@
 // `,option`, and the table of the session's settings.
-#include "repl/cli/usage.h"
 #include "repl/session/command.h"
+#include "repl/session/help_rows.h"
 #include "repl/session/limit.h"
 #include "repl/session/session.h"
-#include "vm/exec/error.h"
-#include "vm/io/nearest.h"
-#include "vm/io/print.h"
-#include "vm/object/make.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 

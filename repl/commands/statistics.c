@@ -2,8 +2,8 @@
 #include "profiler/model/profile.h"
 #include "repl/session/command.h"
 #include "repl/session/limit.h"
-#include "vm/exec/native.h"
-#include "vm/object/heap.h"
+#include "vm/api/code.h"
+#include "vm/api/values.h"
 
 #include <inttypes.h>
 

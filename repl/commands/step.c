@@ -4,9 +4,8 @@
 #include "repl/session/backtrace.h"
 #include "repl/session/command.h"
 #include "repl/session/level_scope.h"
-#include "vm/exec/error.h"
-#include "vm/exec/global.h"
-#include "vm/exec/opcodes.h"
+#include "vm/api/code.h"
+#include "vm/api/run.h"
 
 // Where a step starts from.
 typedef struct Start {

@@ -3,7 +3,7 @@
 #include "repl/session/command.h"
 #include "repl/session/meter.h"
 #include "repl/session/text.h"
-#include "vm/exec/builtin.h"
+#include "vm/api/run.h"
 
 #include <inttypes.h>
 

@@ -5,9 +5,9 @@
 #include "profiler/recording/trace_take.h"
 #include "repl/commands/recording.h"
 #include "repl/session/option.h"
-#include "vm/exec/builtin.h"
-#include "vm/front/read/syntax.h"
-#include "vm/io/print.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
 
 enum {
   SHOWN_COLUMNS = 60,

@@ -6,11 +6,10 @@
 #include "repl/session/option.h"
 #include "repl/session/path.h"
 #include "repl/session/session.h"
-#include "vm/exec/builtin.h"
-#include "vm/front/front.h"
-#include "vm/front/read/syntax.h"
-#include "vm/io/print.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 enum {
   SHOWN_COLUMNS = 60

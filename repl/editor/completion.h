@@ -1,7 +1,7 @@
 // Tab completion: of bindings, meta-commands, their options and those options' values, and paths.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/api/values.h"
 
 #define WORD_BREAKS " \t\n()[]'`,\";"
 

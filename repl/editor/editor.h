@@ -4,7 +4,7 @@
 // brackets match across its lines.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/api/values.h"
 
 typedef enum Edit {
   EDIT_ACCEPTED,

@@ -3,11 +3,10 @@
 // such as `;2 items` for a stamp, so in the file those lines start with a guard character.
 #include "repl/editor/history.h"
 
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 #include "vm/base/memory.h"
 #include "vm/base/quiet_write.h"
-#include "vm/io/output_file.h"
-#include "vm/io/print.h"
-#include "vm/object/scratch_text.h"
 
 #include <ctype.h>
 #include <errno.h>

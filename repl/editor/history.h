@@ -2,7 +2,7 @@
 // is made, so several REPLs can share the file and a crash loses nothing.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/api/values.h"
 
 void history_load(Vm *vm);
 

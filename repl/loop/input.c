@@ -3,10 +3,9 @@
 
 #include "repl/editor/editor.h"
 #include "repl/session/text.h"
-#include "vm/exec/error.h"
-#include "vm/exec/run.h"
-#include "vm/front/read/reader.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/eval.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 #include <unistd.h>
 

@@ -4,17 +4,8 @@
 // follow it. Functions that wait or read may raise, and Ctrl-C ends them. None collects.
 #pragma once
 
-#include "repl/session/brackets.h"
-#include "vm/exec/source/source.h"
-
-typedef struct Input {
-  bool interactive;
-  bool ended;         // The pipe is empty, or the user pressed Ctrl-D in this entry.
-  int prompt_columns; // Of the entry's first line.
-  Cursor cursor;      // What lies before it has been dealt with.
-  size_t entry_start; // The offset of the lines that were taken since all was last dealt with,
-  Brackets brackets;  // and their state.
-} Input;
+#include "repl/session/session.h"
+#include "vm/api/code.h"
 
 Input input_open(Vm *vm);
 void input_close(Input *input);

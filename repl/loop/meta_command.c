@@ -3,10 +3,10 @@
 
 #include "repl/session/level_scope.h"
 #include "repl/session/option.h"
-#include "vm/exec/error.h"
-#include "vm/front/read/syntax.h"
-#include "vm/io/nearest.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 #include <ctype.h>
 

@@ -11,11 +11,10 @@
 #include "repl/session/level_scope.h"
 #include "repl/session/signals.h"
 #include "repl/session/text.h"
-#include "vm/front/front.h"
-#include "vm/io/print.h"
-#include "vm/object/heap.h"
-#include "vm/object/scratch_text.h"
-#include "vm/version.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
+#include "vm/base/version.h"
 
 #include <sys/stat.h>
 

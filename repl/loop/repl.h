@@ -1,7 +1,7 @@
 // The read-eval-print loop.
 #pragma once
 
-#include "vm/exec/run.h"
+#include "vm/api/run.h"
 
 // Runs until the user leaves, and returns the exit status. It first loads ~/.sonde, if asked.
 int repl_run(Vm *vm, bool with_init_file);

@@ -7,11 +7,10 @@
 #include "repl/loop/repl.h"
 #include "repl/session/diagnostic.h"
 #include "repl/session/text.h"
-#include "vm/exec/continuation.h"
-#include "vm/front/front.h"
-#include "vm/io/disassemble.h"
-#include "vm/io/print.h"
-#include "vm/object/make.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 
 enum {
   MAX_STOPS = 32, // Each takes a few of the VM's nested calls.

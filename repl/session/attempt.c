@@ -1,7 +1,7 @@
 // The roots are added and removed outside the protected call, so an error cannot come between.
 #include "repl/session/attempt.h"
 
-#include "vm/object/heap.h"
+#include "vm/api/values.h"
 
 #include <stdlib.h>
 

@@ -4,10 +4,9 @@
 #include "repl/session/names.h"
 #include "repl/session/session.h"
 #include "repl/session/text.h"
-#include "vm/exec/source/source.h"
-#include "vm/io/print.h"
-#include "vm/object/heap.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/code.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 
 enum {
   NUMBER_COLUMNS = 3,

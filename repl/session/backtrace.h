@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hooks/core/shown_frame.h"
-#include "vm/io/port.h"
+#include "vm/api/io.h"
 
 // Finds a frame by its number, or else the oldest. Returns false if there are none.
 bool find_shown_frame(Vm *vm, Value continuation, size_t number, ShownFrame *shown);

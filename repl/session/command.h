@@ -4,9 +4,8 @@
 // command_table.c. Parsing, help and completion follow from the definition.
 #pragma once
 
-#include "vm/exec/run.h"
-#include "vm/io/options.h"
-#include "vm/io/port.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
 
 // What follows a command's name, besides options.
 typedef enum Operands {

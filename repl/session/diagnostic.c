@@ -5,11 +5,10 @@
 #include "repl/session/names.h"
 #include "repl/session/signals.h"
 #include "repl/session/text.h"
-#include "vm/exec/source/source.h"
-#include "vm/front/read/spelling.h"
-#include "vm/io/print.h"
-#include "vm/object/heap.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 
 #include <signal.h>
 #include <unistr.h>

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "repl/session/backtrace.h"
-#include "vm/exec/error.h"
-#include "vm/exec/run.h"
+#include "vm/api/run.h"
 
 // The line of `position`, cut to the width around it, and a caret beneath. Nothing if the position
 // is not in the user's code.

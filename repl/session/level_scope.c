@@ -5,11 +5,9 @@
 #include "hooks/core/scope.h"
 #include "repl/session/backtrace.h"
 #include "repl/session/session.h"
-#include "vm/exec/source/source.h"
-#include "vm/front/front.h"
-#include "vm/front/read/syntax.h"
-#include "vm/front/within.h"
-#include "vm/object/make.h"
+#include "vm/api/code.h"
+#include "vm/api/eval.h"
+#include "vm/api/values.h"
 
 static bool find_frame_scope(Vm *vm, const Level *level, Scope *scope) {
   ShownFrame shown;

@@ -1,8 +1,8 @@
 // Evaluating what is typed at a level, in the scope of its selected frame. These may raise.
 #pragma once
 
+#include "vm/api/values.h"
 #include "vm/base/position.h"
-#include "vm/vm.h"
 
 // As front_compile(), which it is at the top. A name that was defined at this level means that
 // definition from then on, not the frame's variable.

@@ -1,7 +1,7 @@
 // Sizes as text.
 #include "repl/session/limit.h"
 
-#include "vm/object/scratch_text.h"
+#include "vm/api/values.h"
 
 #include <math.h>
 #include <stdlib.h>

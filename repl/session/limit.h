@@ -1,7 +1,7 @@
 // The memory limits, which the command line and `,option` set, and sizes as users write them.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/api/values.h"
 
 // Reads a number of bytes, with an optional K, M, G or T for a power of 1024: "512M", "1.5G".
 // Returns false unless it is from SMALLEST_LIMIT to `largest`.

@@ -2,8 +2,8 @@
 #include "repl/session/meter.h"
 
 #include "repl/session/session.h"
+#include "vm/api/values.h"
 #include "vm/base/clock.h"
-#include "vm/object/heap.h"
 
 static Reading difference(Reading more, Reading less) {
   return (Reading){

@@ -2,7 +2,7 @@
 // stopped: it runs for what is evaluated at the stop, and is then set back.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/api/values.h"
 
 typedef struct Reading {
   uint64_t real_nanoseconds;

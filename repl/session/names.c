@@ -1,7 +1,7 @@
 // Listing top-level names.
 #include "repl/session/names.h"
 
-#include "vm/front/front.h"
+#include "vm/api/eval.h"
 
 typedef struct Visitor {
   void (*visit)(Vm *vm, Value symbol, void *context);

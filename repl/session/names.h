@@ -1,8 +1,8 @@
 // The top-level names that the REPL offers to users.
 #pragma once
 
-#include "vm/front/front.h"
-#include "vm/io/nearest.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
 
 // As front_for_each_name(), without the internal ones.
 void for_each_public_name(Vm *vm, void (*visit)(Vm *vm, Value symbol, void *context),

@@ -4,12 +4,10 @@
 #include "hooks/core/criterion.h"
 #include "repl/session/level_scope.h"
 #include "repl/session/path.h"
-#include "vm/exec/error.h"
-#include "vm/front/front.h"
-#include "vm/front/read/reader.h"
-#include "vm/io/output_file.h"
-#include "vm/number/number.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 static const char negation[] = "no-";
 

@@ -3,8 +3,7 @@
 // so a command only names its table and finds the values in its Invocation.
 #pragma once
 
-#include "vm/io/options.h"
-#include "vm/io/port.h"
+#include "vm/api/io.h"
 
 // The value of an option whose form, syntax from the reader, is `form`. Names and choices are taken
 // as written, quoted or not; the rest is evaluated. It may collect, and raises if the value is

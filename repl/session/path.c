@@ -1,8 +1,8 @@
 // Readline expands tildes.
 #include "repl/session/path.h"
 
-#include "vm/exec/error.h"
-#include "vm/object/scratch_text.h"
+#include "vm/api/run.h"
+#include "vm/api/values.h"
 
 #include <stdlib.h>
 

@@ -2,11 +2,10 @@
 #include "repl/session/session.h"
 
 #include "repl/session/text.h"
+#include "vm/api/eval.h"
+#include "vm/api/io.h"
+#include "vm/api/values.h"
 #include "vm/base/memory.h"
-#include "vm/front/front.h"
-#include "vm/io/print.h"
-#include "vm/object/make.h"
-#include "vm/object/scratch_text.h"
 
 static void drop_level(Vm *vm, Session *session) {
   Level *level = session->level;

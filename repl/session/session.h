@@ -1,11 +1,21 @@
 // What the REPL remembers between evaluations: numbered values, levels and settings.
 #pragma once
 
-#include "repl/loop/input.h"
+#include "repl/session/brackets.h"
 #include "repl/session/meter.h"
-#include "vm/exec/frame.h"
-#include "vm/exec/run.h"
-#include "vm/io/port.h"
+#include "vm/api/code.h"
+#include "vm/api/io.h"
+#include "vm/api/run.h"
+
+// Where a session stands in what has been typed; see repl/loop/input.h.
+typedef struct Input {
+  bool interactive;
+  bool ended;         // The pipe is empty, or the user pressed Ctrl-D in this entry.
+  int prompt_columns; // Of the entry's first line.
+  Cursor cursor;      // What lies before it has been dealt with.
+  size_t entry_start; // The offset of the lines that were taken since all was last dealt with,
+  Brackets brackets;  // and their state.
+} Input;
 
 // An error's level is only its continuation, so it holds no C frame, and any number of them cost an
 // evaluation nothing. A stop's level runs inside the evaluation that it has stopped; see stop.h.

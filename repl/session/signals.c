@@ -8,11 +8,10 @@
 // rather than timed, so a process that is stopped or starved loses none of its allowance.
 #include "repl/session/signals.h"
 
+#include "vm/api/io.h"
+#include "vm/api/run.h"
 #include "vm/base/clock.h"
 #include "vm/base/timer.h"
-#include "vm/exec/process/fork.h"
-#include "vm/exec/process/halt.h"
-#include "vm/io/port.h"
 
 #include <errno.h>
 #include <signal.h>

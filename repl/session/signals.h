@@ -2,7 +2,7 @@
 // and those that end the process, which first halt the program so that its reports are written.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/api/values.h"
 
 // Handles the signals for `vm`, and a call of exit() by foreign code. A signal that the process
 // began by ignoring stays ignored.

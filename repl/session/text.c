@@ -1,9 +1,8 @@
 // Colour and width.
 #include "repl/session/text.h"
 
+#include "vm/api/values.h"
 #include "vm/base/quiet_write.h"
-#include "vm/object/heap.h"
-#include "vm/object/scratch_text.h"
 
 #include <stdlib.h>
 #include <unistd.h>

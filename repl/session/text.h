@@ -1,8 +1,8 @@
 // Writing for a terminal: colour and width.
 #pragma once
 
-#include "vm/exec/source/printable.h"
-#include "vm/io/terminal.h"
+#include "vm/api/code.h"
+#include "vm/api/io.h"
 
 #include <stdio.h>
 

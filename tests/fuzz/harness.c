@@ -5,6 +5,7 @@
 #include "vm/exec/error.h"
 #include "vm/io/print.h"
 #include "vm/object/heap.h"
+#include "vm/vm.h"
 
 #include <ctype.h>
 #include <fcntl.h>

@@ -3,6 +3,7 @@
 
 #include "vm/base/memory.h"
 #include "vm/object/spaces.h"
+#include "vm/vm.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

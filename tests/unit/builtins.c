@@ -10,6 +10,7 @@
 #include "vm/front/front.h"
 #include "vm/front/system.h"
 #include "vm/io/print.h"
+#include "vm/vm.h"
 
 #include <fcntl.h>
 #include <ftw.h>

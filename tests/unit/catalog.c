@@ -4,6 +4,7 @@
 #include "vm/exec/source/source.h"
 #include "vm/front/front.h"
 #include "vm/object/make.h"
+#include "vm/vm.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -6,6 +6,7 @@
 #include "vm/front/front.h"
 #include "vm/io/port.h"
 #include "vm/object/make.h"
+#include "vm/vm.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -5,6 +5,7 @@
 #include "vm/exec/run.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
+#include "vm/vm.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -3,6 +3,7 @@
 
 #include "vm/exec/error.h"
 #include "vm/object/make.h"
+#include "vm/vm.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

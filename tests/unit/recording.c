@@ -4,6 +4,7 @@
 #include "profiler/views/view.h"
 #include "vm/exec/run.h"
 #include "vm/object/heap.h"
+#include "vm/vm.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -3,6 +3,7 @@
 #include "profiler/sampler/ticks.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
+#include "vm/vm.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

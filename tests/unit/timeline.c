@@ -6,6 +6,7 @@
 #include "profiler/sampler/recorder.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
+#include "vm/vm.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -9,6 +9,7 @@
 #include "vm/front/front.h"
 #include "vm/jit/lower/target.h"
 #include "vm/object/make.h"
+#include "vm/vm.h"
 
 #include <setjmp.h>
 #include <signal.h>
@@ -99,7 +100,7 @@ static void note_switching(Vm *vm, const void *instruction) {
 
 static void check_step(UNUSED int signal, UNUSED siginfo_t *info, void *context) {
   static SampledFrame frames[MAX_SAMPLED_FRAMES];
-  if (!sample_stack_is_whole(seen.vm))
+  if (!stack_is_whole(seen.vm))
     return note_switching(seen.vm, target_interruption(context).instruction);
   size_t count = sample_stack(seen.vm, context, frames);
   uint32_t path = sample_fold_base(seen.vm);
@@ -143,7 +144,7 @@ static void step_through(const char *program, JitMode mode, unsigned stress) {
   sigaction(SIGTRAP,
             &(struct sigaction){.sa_sigaction = check_step, .sa_flags = SA_SIGINFO | SA_ONSTACK},
             NULL);
-  sample_allocation_after(vm, 400); // So that native code also passes the heap's check.
+  heap_sample_after(vm, 400); // So that native code also passes the heap's check.
   toggle_stepping();
   Outcome outcome = vm_call(vm, a, 0, NULL);
   toggle_stepping();

@@ -1,10 +1,9 @@
 // The C heap, for the VM's own tables.
 #include "vm/base/memory.h"
 
-#include "vm/object/heap.h"
-
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void *must_allocate(size_t bytes) {
   return memset(must_reallocate(NULL, bytes), 0, bytes);
@@ -34,9 +33,4 @@ char *must_printf(const char *format, ...) {
     fatal("the system refused memory for a text");
   va_end(arguments);
   return text;
-}
-
-void *scratch_grow(Vm *vm, const void *old, size_t old_bytes, size_t new_bytes) {
-  void *grown = heap_scratch(vm, new_bytes);
-  return old_bytes ? memcpy(grown, old, old_bytes) : grown;
 }

@@ -30,18 +30,3 @@ char *must_printf(const char *format, ...) __attribute__((format(printf, 1, 2), 
     (array).items[(array).count] = (__VA_ARGS__);                                               \
     (array).count++;                                                                            \
   } while (0)
-
-// The same for an array that lives in scratch memory (see heap.h), and so is never freed.
-#define SCRATCH_PUSH(vm, array, ...)                                                         \
-  do {                                                                                       \
-    if ((array).count == (array).capacity) {                                                 \
-      (array).capacity = (array).capacity * 2 + 4;                                           \
-      (array).items = scratch_grow(vm, (array).items, (array).count * sizeof *(array).items, \
-                                   (array).capacity * sizeof *(array).items);                \
-    }                                                                                        \
-    (array).items[(array).count] = (__VA_ARGS__);                                            \
-    (array).count++;                                                                         \
-  } while (0)
-
-struct Vm;
-void *scratch_grow(struct Vm *vm, const void *old, size_t old_bytes, size_t new_bytes);

@@ -9,6 +9,7 @@ extern const Builtin *const table_stop[] __asm__("__stop_sonde_builtins");
 
 typedef struct Builtins {
   Value procedures; // A vector, by index in the table and then by SharedCode; #f until made.
+  SystemLookup *look_up;
 } Builtins;
 
 size_t builtin_count(void) {
@@ -19,8 +20,13 @@ const Builtin *builtin_at(size_t index) {
   return table_start[index];
 }
 
-void builtins_create(Vm *vm) {
+Value system_value(Vm *vm, const char *name) {
+  return vm->builtins->look_up(vm, name);
+}
+
+void builtins_create(Vm *vm, SystemLookup *look_up) {
   vm->builtins = must_allocate(sizeof(Builtins));
+  vm->builtins->look_up = look_up;
   vm->builtins->procedures = make_vector(vm, builtin_count() + SHARED_CODE_COUNT, VALUE_FALSE);
   heap_add_root(vm, &vm->builtins->procedures);
 }

@@ -56,7 +56,13 @@ Value tail_call(Vm *vm, Value procedure, size_t count, const Value *arguments);
 // themselves.
 Value public_name(Vm *vm, Value symbol);
 
-void builtins_create(Vm *vm);
+// The value of one of Sonde's own variables, in C or Scheme, whatever users have redefined. It is
+// loaded if need be, which runs no Scheme code if it and all that it uses are procedures.
+typedef Value SystemLookup(Vm *vm, const char *name);
+SystemLookup system_value;
+
+// Only the front end can load Scheme, so `look_up` is its.
+void builtins_create(Vm *vm, SystemLookup *look_up);
 void builtins_destroy(Vm *vm);
 
 // The table, in no particular order.

@@ -178,3 +178,10 @@ void code_publish(Vm *vm, Code *code);
 
 // Has the code keep an owner alive.
 void code_keep(Code *code, Owner *owner);
+
+// The clause that takes this many arguments, or null.
+static inline Code *code_clause_for(Code *code, size_t count) {
+  while (code && (code->has_rest ? count < code->required : count != code->required))
+    code = code->next_clause;
+  return code;
+}

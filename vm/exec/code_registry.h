@@ -38,11 +38,4 @@ void patch_instruction(Vm *vm, Code *clause, uint32_t pc);
 // Whether patched code takes it for granted that a global holds this built-in.
 bool primitive_is_assumed(const Code *code);
 
-// The clause that takes this many arguments, or null.
-static inline Code *code_clause_for(Code *code, size_t count) {
-  while (code && (code->has_rest ? count < code->required : count != code->required))
-    code = code->next_clause;
-  return code;
-}
-
 bool code_accepts(Code *code, size_t count);

@@ -3,7 +3,6 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/driver.h"
-#include "vm/front/front.h"
 
 static Value call_continuation(Vm *vm, size_t argc, Value *argv) {
   Value result = make_values(vm, argc, argv);

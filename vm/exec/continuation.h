@@ -23,8 +23,6 @@ bool is_continuation(Value value);
 bool is_call_cc_builtin(const struct Builtin *builtin);
 bool is_continuation_builtin(const struct Builtin *builtin);
 
-Value capture_continuation(Vm *vm);
-
 // Gives `result` to a continuation, running `dynamic-wind` thunks on the way. For control
 // built-ins, which return what this returns.
 Value throw_to_continuation(Vm *vm, Value continuation, Value result, TransferCause cause);

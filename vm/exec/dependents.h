@@ -4,7 +4,7 @@
 #pragma once
 
 #include "vm/base/memory.h"
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 typedef ARRAY(uint64_t) Dependents;
 

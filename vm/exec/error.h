@@ -6,7 +6,7 @@
 #pragma once
 
 #include "vm/base/position.h"
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 typedef enum ErrorKind {
   ERROR_GENERAL,

@@ -40,6 +40,9 @@ typedef struct Frame {
   bool is_in_c; // C code stands between it and the next newer frame.
 } Frame;
 
+// The current continuation. It may raise, at the heap limit.
+Value capture_continuation(Vm *vm);
+
 // Each returns false if there is no such frame. Walks continue through nested vm_call()s.
 bool frame_newest(Vm *vm, Frame *frame);
 bool frame_in_continuation(Vm *vm, Value continuation, Frame *frame);

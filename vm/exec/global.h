@@ -10,12 +10,13 @@
 typedef struct Global {
   Value value; // VALUE_UNBOUND until it is defined.
   Value name;
-  bool assigned;         // Code that `set!`s it exists, so it is never taken for a constant.
-  uint8_t withdrawals; // How often bytecode has had to give up a primitive in place of a call to it.
-  Owner *owner; // Whatever refers to the cell keeps this alive, which traces and frees it.
+  bool assigned; // Code that `set!`s it exists, so it is never taken for a constant.
+  uint8_t
+      withdrawals; // How often bytecode has had to give up a primitive in place of a call to it.
+  Owner *owner;    // Whatever refers to the cell keeps this alive, which traces and frees it.
   Dependents patched_codes; // Bytecode that has its primitive in place of a call.
-  Dependents units; // Native code that has its value built in.
-  struct Global *leader; // See global_follow().
+  Dependents units;         // Native code that has its value built in.
+  struct Global *leader;    // See global_follow().
   struct Global *first_follower;
   struct Global *next_follower;
   struct Global **link; // In its leader's list of followers: what points to it.

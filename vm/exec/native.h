@@ -6,8 +6,7 @@
 #include "vm/exec/driver.h"
 #include "vm/exec/global.h"
 #include "vm/exec/sample.h"
-
-#include <stdio.h>
+#include "vm/exec/units.h"
 
 // What a call and an iteration add to Code.warmth. The JIT is asked once that is vm->hot_warmth.
 enum {
@@ -56,14 +55,6 @@ typedef struct NativePlace {
 NativePlace jit_unwind(const Vm *vm, const void *context, const Value **slot);
 NativePlace jit_place_of_call(const Site *site);
 
-typedef struct JitStatistics {
-  size_t units_compiled;
-  size_t bytes;         // Of the units that are not retired.
-  uint64_t nanoseconds; // Of CPU time spent compiling.
-} JitStatistics;
-
-JitStatistics jit_statistics(const Vm *vm);
-
 // Has interpreted frames let go of the structures that they will not use again, as native ones do.
 // Backtraces then lack those variables, so it is for when memory is at stake.
 void jit_drop_dead_variables(Vm *vm);
@@ -71,7 +62,3 @@ void jit_drop_dead_variables(Vm *vm);
 void jit_trace(Vm *vm, Collection *collection);
 void jit_trace_unit(Collection *collection, struct Unit *unit); // It may be null.
 void jit_sweep(Vm *vm);
-
-// For people: every unit, and all that is known of one procedure's native code.
-void jit_list_units(Vm *vm, FILE *out);
-void jit_explain(Vm *vm, FILE *out, const Code *code);

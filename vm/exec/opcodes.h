@@ -51,6 +51,9 @@ typedef struct OpcodeInfo {
 
 extern const OpcodeInfo opcode_table[];
 
+// The index of the instruction after the one at `pc`.
+uint32_t next_instruction(const Code *clause, uint32_t pc);
+
 // The operands of calls, and of `closure`.
 enum {
   CALL_RESULT = 1,

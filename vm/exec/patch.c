@@ -6,7 +6,6 @@
 #include "vm/exec/native.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/probe.h"
-#include "vm/io/disassemble.h"
 
 typedef struct Primitive {
   const char *name;

@@ -6,7 +6,6 @@
 #include "vm/exec/native.h"
 #include "vm/exec/process/fork.h"
 #include "vm/exec/sample.h"
-#include "vm/front/front.h"
 #include "vm/object/spaces.h"
 
 // Each nested run takes C stack.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vm/base/position.h"
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 typedef enum OutcomeKind {
   OUTCOME_RETURNED,    // `value` is the result, which may stand for several.

@@ -69,7 +69,7 @@ void sample_drain(Vm *vm) {
 }
 
 bool sample_listens_for_waits(const Vm *vm) {
-  return vm->sample_listener && vm->sample_listener->waiting && sample_stack_is_whole(vm);
+  return vm->sample_listener && vm->sample_listener->waiting && stack_is_whole(vm);
 }
 
 void sample_note_wait(Vm *vm, WaitStage stage) {

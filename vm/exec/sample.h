@@ -7,6 +7,7 @@
 #pragma once
 
 #include "vm/exec/code.h"
+#include "vm/object/collector.h"
 
 typedef enum Tier {
   TIER_INTERPRETER,
@@ -32,22 +33,10 @@ enum {
 
 // Writes the active part, newest frame first, and returns the count. A signal handler on an
 // alternate stack may call it with its ucontext_t; other code passes null. The stack must be
-// whole: see sample_stack_is_whole(). The context must not be that of another handler, which
+// whole. If it is not, note vm->activity and ask for REQUEST_DRAIN: the listener is called as soon
+// as it is whole again. The context must not be that of another handler, which
 // does not say where native code had its stack.
 size_t sample_stack(Vm *vm, const void *context, SampledFrame frames[MAX_SAMPLED_FRAMES]);
-
-// If it is not, note vm->activity and ask for REQUEST_DRAIN: the listener is called as soon as the
-// stack is whole again, and can sample it then.
-static inline bool sample_stack_is_whole(const Vm *vm) {
-  return vm->activity < ACTIVITY_COLLECTING;
-}
-
-typedef struct CollectionNotice {
-  uint64_t began; // On CLOCK_MONOTONIC.
-  bool major;
-  uint64_t bytes_before; // In the whole heap.
-  uint64_t bytes_after;
-} CollectionNotice;
 
 // The first two may be repeated, and the last may come without them.
 typedef enum WaitStage {
@@ -59,7 +48,7 @@ typedef enum WaitStage {
 // No callback may allocate on the Scheme heap or raise. The stack is whole in all but `collected`.
 typedef struct SampleListener {
   void (*drain)(Vm *vm, struct SampleListener *self);
-  // The newest frame or built-in allocated the byte that sample_allocation_after() chose.
+  // The newest frame or built-in allocated the byte that heap_sample_after() chose.
   // `overshoot` is how many more it took with it, and vm->object_bytes the size of that object.
   void (*allocated)(Vm *vm, struct SampleListener *self, size_t overshoot);
   // The identity of the stack made of `older` and one more frame. The empty stack is 0.
@@ -77,9 +66,6 @@ void sample_listen(Vm *vm, SampleListener *listener);
 
 // The base's identity, built with `extend` and remembered for the parts that stay unchanged.
 uint32_t sample_fold_base(Vm *vm);
-
-// Calls `allocated`, once, when the program has allocated this many more bytes.
-void sample_allocation_after(Vm *vm, size_t bytes);
 
 // Calls the listener's `drain` now.
 void sample_drain(Vm *vm);

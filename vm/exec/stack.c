@@ -335,7 +335,8 @@ void stack_trace(Vm *vm, Collection *collection) {
   trace_slot(collection, &stack->captured.segment);
 }
 
-void segment_trace(Vm *vm, Collection *collection, Segment *segment) {
+void segment_trace(Vm *vm, Collection *collection, Value value) {
+  Segment *segment = as_segment(value);
   trace_slot(collection, &segment->next);
   trace_part(vm, collection, segment->words, segment->words[0]);
 }

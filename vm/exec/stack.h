@@ -162,4 +162,4 @@ bool cursor_at_captured(const Vm *vm, Captured frames, StackCursor *cursor);
 bool cursor_advance(const Vm *vm, StackCursor *cursor);
 
 void stack_trace(Vm *vm, Collection *collection);
-void segment_trace(Vm *vm, Collection *collection, Segment *segment);
+void segment_trace(Vm *vm, Collection *collection, Value value);

@@ -5,6 +5,8 @@
 
 #include "vm/exec/frame.h"
 
+#include <stdio.h>
+
 struct Unit;
 
 // A line of a unit's contour: the tree of the calls that it has inlined.
@@ -141,3 +143,15 @@ typedef struct JitListener {
 // The caller keeps the listener alive until it is removed. Removing it twice does no harm.
 void jit_add_listener(Vm *vm, JitListener *listener);
 void jit_remove_listener(Vm *vm, JitListener *listener);
+
+typedef struct JitStatistics {
+  size_t units_compiled;
+  size_t bytes;         // Of the units that are not retired.
+  uint64_t nanoseconds; // Of CPU time spent compiling.
+} JitStatistics;
+
+JitStatistics jit_statistics(const Vm *vm);
+
+// For people: every unit, and all that is known of one procedure's native code.
+void jit_list_units(Vm *vm, FILE *out);
+void jit_explain(Vm *vm, FILE *out, const Code *code);

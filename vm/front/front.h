@@ -7,6 +7,7 @@
 // vm_protect() or a control built-in.
 #pragma once
 
+#include "vm/exec/builtin.h"
 #include "vm/exec/global.h"
 #include "vm/exec/run.h"
 #include "vm/exec/source/source.h"
@@ -25,9 +26,8 @@ static inline bool is_internal_name(Value symbol) {
   return symbol_name(symbol)[0] == '%';
 }
 
-// The value of one of Sonde's own variables, in C or Scheme, whatever users have redefined. It is
-// loaded if need be, which runs no Scheme code if it and all that it uses are procedures.
-Value system_value(Vm *vm, const char *name);
+// An identifier that no other equals, and that means the system's binding unless it is bound.
+Value system_identifier(Vm *vm, const char *name, Position position);
 
 // Each of these gives a procedure of no arguments, to be called once. Of several forms, each is
 // read and compiled when the one before it has run.

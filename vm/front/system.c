@@ -178,7 +178,7 @@ Global *system_cell(Vm *vm, Binding *binding, SystemLoad *load) {
   return binding->cell;
 }
 
-Value system_value(Vm *vm, const char *name) {
+Value load_system_value(Vm *vm, const char *name) {
   Binding *binding = table_get(&vm->front->system->bindings, intern_c(vm, name));
   if (!binding || binding->kind != BINDING_VARIABLE)
     fatal("%s is not a built-in variable", name);

@@ -2,6 +2,7 @@
 // files. Start-up only lists their names; each is loaded when it is first used.
 #pragma once
 
+#include "vm/exec/builtin.h"
 #include "vm/front/environment.h"
 
 void system_create(Vm *vm);
@@ -20,3 +21,6 @@ Value binding_macro(Vm *vm, Binding *binding);
 // The `define-library` form of a built-in library whose name is written so, or #f.
 Value system_library(Vm *vm, const char *name);
 void system_for_each_library(Vm *vm, void (*visit)(const char *name, void *context), void *context);
+
+// What system_value() calls.
+SystemLookup load_system_value;

@@ -10,18 +10,6 @@ enum {
   CONSTANT_COLUMNS = 40
 };
 
-const OpcodeInfo opcode_table[] = {
-#define X(opcode, name, operands) {name, operands},
-    OPCODES(X)
-#undef X
-};
-
-uint32_t next_instruction(const Code *clause, uint32_t pc) {
-  for (const char *kind = opcode_table[clause->bytecode[pc++]].operands; *kind; kind++)
-    pc += *kind == '*' ? 1 + clause->bytecode[pc] : 1;
-  return pc;
-}
-
 static void write_value(Vm *vm, FILE *out, Value value) {
   char text[BOUNDED_BYTES(CONSTANT_COLUMNS)];
   print_bounded(vm, value, text, CONSTANT_COLUMNS);

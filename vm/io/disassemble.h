@@ -5,9 +5,6 @@
 
 #include <stdio.h>
 
-// The index of the instruction after the one at `pc`.
-uint32_t next_instruction(const Code *clause, uint32_t pc);
-
 // Writes the instruction at `pc`, such as `call r3 fibo r3`, with no position or newline. It
 // allocates nothing on the Scheme heap.
 void disassemble_instruction(Vm *vm, FILE *out, const Code *clause, uint32_t pc);

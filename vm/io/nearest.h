@@ -5,7 +5,7 @@
 //   raise_error(vm, ..., "unknown procedure %s%s", nearest.wanted, nearest_hint(vm, &nearest));
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 typedef struct Nearest {
   const char *wanted;

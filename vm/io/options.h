@@ -3,7 +3,7 @@
 #pragma once
 
 #include "vm/base/position.h"
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 typedef enum OptionKind {
   OPTION_BOOLEAN,   // Given as #t or #f.

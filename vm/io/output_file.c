@@ -6,6 +6,7 @@
 #include "vm/base/memory.h"
 #include "vm/exec/error.h"
 #include "vm/exec/run.h"
+#include "vm/exec/source/source.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 
@@ -20,12 +21,6 @@
 enum {
   MAX_LINKS = 40
 };
-
-const char *absolute_path(Vm *vm, const char *path) {
-  char directory[PATH_MAX];
-  bool is_relative = path[0] != '/' && getcwd(directory, sizeof directory);
-  return is_relative ? scratch_printf(vm, "%s/%s", directory, path) : path;
-}
 
 const char *temporary_directory(void) {
   const char *chosen = getenv("TMPDIR");

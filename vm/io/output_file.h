@@ -14,9 +14,6 @@ typedef enum OutputKind {
   FILE_RECORDING, // Private too. It replaces only a recording, and no other kind replaces one.
 } OutputKind;
 
-// A path that means the same after `chdir`, in scratch memory.
-const char *absolute_path(Vm *vm, const char *path);
-
 // $TMPDIR, or else the system's.
 const char *temporary_directory(void);
 

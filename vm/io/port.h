@@ -8,7 +8,7 @@
 // A stream of stdio is another buffer: call ports_flush() before using it, and fflush() after.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 typedef enum PortFlag {
   PORT_INPUT = 1 << 0,

@@ -2,10 +2,8 @@
 //
 // Every loop over a value's contents stops once the printer is cut.
 #include "vm/base/unicode.h"
-#include "vm/builtins/foreign/pointer.h"
 #include "vm/exec/code.h"
 #include "vm/exec/source/source.h"
-#include "vm/front/read/syntax.h"
 #include "vm/io/printer.h"
 #include "vm/number/number.h"
 

@@ -9,7 +9,7 @@
 // None collects.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 enum {
   MAX_INTEGER_BITS = 1 << 28, // About 80 million decimal digits.

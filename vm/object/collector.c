@@ -6,10 +6,6 @@
 #include "vm/object/collector.h"
 
 #include "vm/base/clock.h"
-#include "vm/exec/code_registry.h"
-#include "vm/exec/native.h"
-#include "vm/exec/sample.h"
-#include "vm/exec/stack.h"
 #include "vm/object/spaces.h"
 #include "vm/object/symbol.h"
 
@@ -36,6 +32,7 @@ typedef struct Copier {
 
 struct Collection {
   Vm *vm;
+  const Mutator *mutator;
   CollectionKind kind;
   Copier copier;
   ARRAY(Code *) pending_codes;
@@ -114,10 +111,8 @@ void trace_slots(Collection *collection, Value *slots, size_t count) {
 }
 
 void trace_code(Collection *collection, Code *code) {
-  if (collection_is_major(collection) && code && !code->reached) {
-    code->reached = true;
+  if (collection_is_major(collection) && code && collection->mutator->mark_code(code))
     ARRAY_PUSH(collection->pending_codes, code);
-  }
 }
 
 void trace_owner(Collection *collection, Owner *owner) {
@@ -140,7 +135,7 @@ static void scan_bytevector(Collection *collection, Bytevector *bytevector) {
 // Traces what a copied object refers to other than through its slots.
 static void scan_special(Collection *collection, ObjectType type, Value *object) {
   if (type == TYPE_SEGMENT)
-    segment_trace(collection->vm, collection, (Segment *)object);
+    collection->mutator->trace_segment(collection->vm, collection, tag_object(object));
   else if (type == TYPE_BYTEVECTOR)
     scan_bytevector(collection, (Bytevector *)object);
   else if (type == TYPE_RESOURCE)
@@ -181,7 +176,8 @@ static void scan_from(Collection *collection, uintptr_t scan) {
   for (;;) {
     scan = scan_copies(collection, scan);
     if (collection->pending_codes.count > 0)
-      code_trace(collection, collection->pending_codes.items[--collection->pending_codes.count]);
+      collection->mutator->scan_code(
+          collection, collection->pending_codes.items[--collection->pending_codes.count]);
     else if (!collection_promotes(collection) || !large_scan(collection->copier.large, collection))
       return;
   }
@@ -201,9 +197,7 @@ static void trace_roots(Vm *vm, Collection *collection) {
          slot < vm->remembered_top; slot++)
       trace_slot(collection, *slot);
   }
-  stack_trace(vm, collection);
-  registry_trace(vm, collection);
-  jit_trace(vm, collection);
+  heap->mutator->trace_roots(vm, collection);
 }
 
 // Where a condemned object now is, or VALUE_UNBOUND if nothing reached it.
@@ -283,7 +277,7 @@ static Copier evacuate(Vm *vm, CollectionKind kind, Space *to, uintptr_t spared,
                        uintptr_t spared_end) {
   LargeSpace *large = &vm->heap->large;
   Copier copier = {*to, spared, spared_end - spared, large->start + large->capacity, large};
-  Collection collection = {vm, kind, .copier = copier};
+  Collection collection = {vm, vm->heap->mutator, kind, .copier = copier};
   trace_roots(vm, &collection);
   scan_from(&collection, to->top);
   to->top = collection.copier.to.top;
@@ -311,13 +305,12 @@ static void collect_major(Vm *vm) {
   Heap *heap = vm->heap;
   large_begin_marking(&heap->large);
   Copier copier = evacuate(vm, COLLECT_MAJOR, &heap->spare, heap->spare.start, heap->spare.end);
-  jit_sweep(vm);
-  size_t code_bytes = registry_sweep(vm);
+  size_t code_bytes = heap->mutator->sweep(vm);
   finalize_unreached(vm, COLLECT_MAJOR, copier);
   size_t symbol_bytes = symbols_sweep(vm);
   large_sweep(&heap->large);
   swap_old_spaces(vm);
-  plan_next_major(vm, code_bytes + symbol_bytes + stack_bytes(vm));
+  plan_next_major(vm, code_bytes + symbol_bytes);
   empty_nursery(vm);
   if (vm->options.stress & STRESS_COLLECT)
     verify_heap(vm);
@@ -339,7 +332,7 @@ void collect_and_report(Vm *vm, CollectionKind kind) {
   HeapStatistics *statistics = &vm->heap->statistics;
   ASSERT(vm->heap->pauses == 0 && (kind == COLLECT_ABOVE_SHELTER) == (vm->heap->shelter != NULL));
   ASSERT(kind == COLLECT_MAJOR || !vm->heap->forgot_stores);
-  Activity before = stack_begin_change(vm, ACTIVITY_COLLECTING);
+  Activity before = vm->heap->mutator->begin(vm);
   uint64_t start = cpu_nanoseconds();
   CollectionNotice notice = {clock_nanoseconds(CLOCK_MONOTONIC), kind == COLLECT_MAJOR,
                              heap_statistics(vm).bytes_in_use, 0};
@@ -350,15 +343,13 @@ void collect_and_report(Vm *vm, CollectionKind kind) {
   else
     compact_above_shelter(vm);
   notice.bytes_after = heap_statistics(vm).bytes_in_use;
-  if (vm->sample_listener && vm->sample_listener->collected)
-    vm->sample_listener->collected(vm, vm->sample_listener, notice);
   statistics->collection_nanoseconds += cpu_nanoseconds() - start;
   if (kind == COLLECT_MAJOR)
     statistics->major_collections++;
   else
     statistics->minor_collections++;
   atomic_fetch_and(&vm->requests, ~(unsigned)REQUEST_COLLECT);
-  stack_end_change(vm, before);
+  vm->heap->mutator->end(vm, before, notice);
 }
 
 static bool is_within_limit(const Vm *vm) {
@@ -396,7 +387,7 @@ bool collect_as_needed(Vm *vm) {
     return nursery_is_within_limit(vm);
   bool major = major_is_due(vm);
   if (major && (old_bytes(heap) > MINIMUM_GROWTH * 3 / 2 || !is_within_limit(vm)))
-    jit_drop_dead_variables(vm);
+    heap->mutator->shed(vm);
   collect_and_report(vm, major ? COLLECT_MAJOR : COLLECT_MINOR);
   return !major || is_within_limit(vm);
 }

@@ -26,6 +26,33 @@ void trace_code(Collection *collection, Code *code);
 // Keeps an owner alive. It may be null.
 void trace_owner(Collection *collection, Owner *owner);
 
+typedef struct CollectionNotice {
+  uint64_t began; // On CLOCK_MONOTONIC.
+  bool major;
+  uint64_t bytes_before; // In the whole heap.
+  uint64_t bytes_after;
+} CollectionNotice;
+
+// What the heap needs from the program that runs on it: frames and code are not its to know.
+typedef struct Mutator {
+  void (*trace_roots)(Vm *vm, Collection *collection);
+  void (*trace_segment)(Vm *vm, Collection *collection, Value segment);
+  // In a major collection. Marking says whether the code is newly reached, and so is to be scanned.
+  bool (*mark_code)(Code *code);
+  void (*scan_code)(Collection *collection, Code *code);
+  // Frees the code that was not reached. Gives the bytes of code and frames that were traced.
+  size_t (*sweep)(Vm *vm);
+  // Comes before a major collection of a large heap: lets go of what is kept only for debugging.
+  void (*shed)(Vm *vm);
+  // These bracket a collection.
+  Activity (*begin)(Vm *vm);
+  void (*end)(Vm *vm, Activity before, CollectionNotice notice);
+  // Allocation has passed the byte that heap_sample_after() chose.
+  void (*allocated)(Vm *vm, size_t overshoot);
+  // Raises the error for the heap limit.
+  void (*raise_full)(Vm *vm) __attribute__((noreturn));
+} Mutator;
+
 void collect_and_report(Vm *vm, CollectionKind kind);
 
 // The collection that REQUEST_COLLECT asks for. Returns false if it finds more live data than the

@@ -1,7 +1,6 @@
 // Free lists by size: one for each number of words up to a point, and then for each power of two.
 #include "vm/object/fixed.h"
 
-#include "vm/exec/error.h"
 #include "vm/object/make.h"
 #include "vm/object/spaces.h"
 
@@ -41,7 +40,7 @@ static void *take_new(Vm *vm, size_t bytes) {
       fatal("symbols and top-level variables fill their space, and cannot be collected here");
     heap->refusing = heap->needs_major = true;
     vm_request(vm, REQUEST_COLLECT);
-    raise_value(vm, make_limit_error(vm, ERROR_HEAP_LIMIT));
+    heap->mutator->raise_full(vm);
   }
   space->top += bytes;
   return (void *)(space->top - bytes);

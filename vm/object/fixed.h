@@ -4,7 +4,7 @@
 // native code reaches them at a 32-bit offset. Each owner frees its own, in a major collection.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 enum {
   FIXED_SIZE_CLASSES = 64

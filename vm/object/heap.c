@@ -1,9 +1,6 @@
 // Laying out the spaces, and allocation's slow paths.
 #include "vm/object/spaces.h"
 
-#include "vm/exec/error.h"
-#include "vm/exec/sample.h"
-
 #include <sys/mman.h>
 
 enum {
@@ -60,8 +57,9 @@ static Space carve(uintptr_t *next, size_t bytes) {
   return space;
 }
 
-void heap_create(Vm *vm, uintptr_t start, bool is_tight) {
+void heap_create(Vm *vm, const Mutator *mutator, uintptr_t start, bool is_tight) {
   Heap *heap = vm->heap = must_allocate(sizeof(Heap));
+  heap->mutator = mutator;
   size_t limit = round_to_huge_pages(vm->options.heap_limit);
   Plan plan = plan_spaces(limit, is_tight);
   uintptr_t next = round_to_huge_pages(start);
@@ -164,16 +162,15 @@ void heap_passed_check(Vm *vm) {
     heap_note_many_stores(vm);
   if (nursery_used(vm) > nursery_budget(vm))
     vm_request(vm, REQUEST_COLLECT);
-  if (heap->sample_at != 0 && bytes_allocated(vm) > heap->sample_at && sample_stack_is_whole(vm)) {
+  if (heap->sample_at != 0 && bytes_allocated(vm) > heap->sample_at && stack_is_whole(vm)) {
     size_t overshoot = bytes_allocated(vm) - heap->sample_at;
     heap->sample_at = 0;
-    if (vm->sample_listener)
-      vm->sample_listener->allocated(vm, vm->sample_listener, overshoot);
+    heap->mutator->allocated(vm, overshoot);
   }
   set_check(vm);
 }
 
-void sample_allocation_after(Vm *vm, size_t bytes) {
+void heap_sample_after(Vm *vm, size_t bytes) {
   vm->heap->sample_at = bytes_allocated(vm) + bytes;
   set_check(vm);
 }
@@ -214,7 +211,7 @@ static void *allocate_within_limit(Vm *vm, size_t bytes) {
   if (needed > limit + (heap->refusing ? OVERRUN_BYTES / 2 : MEGABYTE)) {
     heap->refusing = true;
     vm_request(vm, REQUEST_COLLECT);
-    raise_value(vm, make_limit_error(vm, ERROR_HEAP_LIMIT));
+    heap->mutator->raise_full(vm);
   }
   vm->heap_top += bytes;
   return (void *)(vm->heap_top - bytes);
@@ -272,6 +269,11 @@ void *heap_scratch(Vm *vm, size_t bytes) {
   if (vm->heap_top > vm->heap_check && !vm->heap->abandon)
     heap_passed_check(vm);
   return memset(memory, 0, bytes);
+}
+
+void *scratch_grow(Vm *vm, const void *old, size_t old_bytes, size_t new_bytes) {
+  void *grown = heap_scratch(vm, new_bytes);
+  return old_bytes ? memcpy(grown, old, old_bytes) : grown;
 }
 
 bool heap_with_scratch(Vm *vm, void (*work)(void *context), void *context) {

@@ -5,7 +5,8 @@
 // heap_collect(), or returns. Allocation raises an error at the heap limit.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/base/memory.h"
+#include "vm/object/state.h"
 
 void *heap_allocate_slowly(Vm *vm, size_t bytes);
 
@@ -47,6 +48,20 @@ static inline void *allocate_object(Vm *vm, ObjectType type, size_t length) {
 void *heap_scratch(Vm *vm, size_t bytes);
 #define SCRATCH(vm, Type, count) ((Type *)heap_scratch(vm, sizeof(Type) * (count)))
 
+// As ARRAY_PUSH, for an array that lives in scratch memory, and so is never freed.
+#define SCRATCH_PUSH(vm, array, ...)                                                         \
+  do {                                                                                       \
+    if ((array).count == (array).capacity) {                                                 \
+      (array).capacity = (array).capacity * 2 + 4;                                           \
+      (array).items = scratch_grow(vm, (array).items, (array).count * sizeof *(array).items, \
+                                   (array).capacity * sizeof *(array).items);                \
+    }                                                                                        \
+    (array).items[(array).count] = (__VA_ARGS__);                                            \
+    (array).count++;                                                                         \
+  } while (0)
+
+void *scratch_grow(Vm *vm, const void *old, size_t old_bytes, size_t new_bytes);
+
 // Runs `work`, which allocates nothing but scratch memory, and then takes that memory back. Returns
 // false if the work was abandoned at the heap limit.
 bool heap_with_scratch(Vm *vm, void (*work)(void *context), void *context);
@@ -70,6 +85,9 @@ static inline void heap_store(Vm *vm, Value *slot, Value value) {
 
 // The barrier alone, for slots that were just written in bulk.
 void heap_note_stores(Vm *vm, Value *slots, size_t count);
+
+// Has the sample listener told, once, when the program has allocated this many more bytes.
+void heap_sample_after(Vm *vm, size_t bytes);
 
 // Counts memory that a resource holds outside the heap towards the next collection.
 void heap_note_external(Vm *vm, size_t bytes);

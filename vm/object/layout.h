@@ -100,8 +100,8 @@ typedef struct Symbol {
   Header header;
   uint32_t hash;
   bool is_pinned; // See pin_symbol().
-  bool reached; // By the major collection in progress.
-  char name[]; // UTF-8, with a NUL after it.
+  bool reached;   // By the major collection in progress.
+  char name[];    // UTF-8, with a NUL after it.
 } Symbol;
 
 typedef struct Flonum {
@@ -265,6 +265,12 @@ DEFINE_ACCESSORS(foreign_pointer, ForeignPointer, TYPE_POINTER)
 
 static inline bool is_resource_of(Value value, const ResourceClass *class) {
   return is_resource(value) && as_resource(value)->class == class;
+}
+
+static inline void *pointer_address(Value pointer) {
+  Value address = as_foreign_pointer(pointer)->address;
+  return (void *)(is_fixnum(address) ? (uint64_t)fixnum_value(address)
+                                     : as_bignum(address)->limbs[0]);
 }
 
 static inline bool is_pair(Value value) {

@@ -53,7 +53,7 @@ Value string_from_c(Vm *vm, const char *text);
 char *string_to_utf8(Vm *vm, Value string, size_t *length);
 
 Value intern(Vm *vm, const char *utf8, size_t length);
-Value intern_c(Vm *vm, const char *name); // The symbol is pinned.
+Value intern_c(Vm *vm, const char *name);                      // The symbol is pinned.
 Value intern_keyword(Vm *vm, const char *utf8, size_t length); // The name has no `#:`.
 
 // The length of a proper list; -1 for a dotted or circular one.

@@ -1,7 +1,7 @@
 // Formatted text in scratch memory (see heap.h), for messages.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 #include <stdarg.h>
 

@@ -33,6 +33,7 @@ typedef struct Shelter {
 } Shelter;
 
 typedef struct Heap {
+  const Mutator *mutator;
   FixedSpace fixed;
   Space old;
   Space spare; // The next major collection copies into it.
@@ -76,7 +77,7 @@ static inline size_t old_bytes(const Heap *heap) {
 size_t heap_reservation(size_t limit, bool is_tight);
 size_t heap_limit_for_reservation(size_t bytes);
 
-void heap_create(Vm *vm, uintptr_t start, bool is_tight);
+void heap_create(Vm *vm, const Mutator *mutator, uintptr_t start, bool is_tight);
 void heap_finalize_all(Vm *vm);
 void heap_destroy(Vm *vm);
 

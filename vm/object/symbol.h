@@ -5,7 +5,7 @@
 // it runs needs care.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 void symbols_create(Vm *vm);
 void symbols_destroy(Vm *vm);

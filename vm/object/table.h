@@ -2,7 +2,7 @@
 // or any value while no collection can come. Nothing is ever removed.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 typedef struct TableEntry {
   Value key;

@@ -29,12 +29,6 @@ Value make_foreign_pointer(Vm *vm, const void *address, Value owner) {
   return foreign->null_pointer;
 }
 
-void *pointer_address(Value pointer) {
-  Value address = as_foreign_pointer(pointer)->address;
-  return (void *)(is_fixnum(address) ? (uint64_t)fixnum_value(address)
-                                     : as_bignum(address)->limbs[0]);
-}
-
 void pointer_keep(Vm *vm, Value pointer, Value value) {
   Value *kept = &as_foreign_pointer(pointer)->kept;
   heap_store(vm, kept, cons(vm, value, *kept));

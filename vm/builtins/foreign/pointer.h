@@ -7,8 +7,6 @@
 // the object that it stands for, or #f. Every null pointer is the same object.
 Value make_foreign_pointer(Vm *vm, const void *address, Value owner);
 
-void *pointer_address(Value pointer);
-
 // Makes the value live for as long as the pointer does.
 void pointer_keep(Vm *vm, Value pointer, Value value);
 

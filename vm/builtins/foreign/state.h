@@ -6,7 +6,7 @@
 #pragma once
 
 #include "vm/base/memory.h"
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 typedef uintptr_t Handle; // Never zero.
 

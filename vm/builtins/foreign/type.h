@@ -4,7 +4,7 @@
 // and from then on libffi's description stands for it. Nothing here collects.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 #include <ffi.h>
 

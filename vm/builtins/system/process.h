@@ -1,7 +1,7 @@
 // What a program can learn about its process.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 // Sets what `command-line` returns: the program's name, then its arguments. The strings are not
 // copied, and must outlast the VM.

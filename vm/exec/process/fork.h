@@ -4,7 +4,7 @@
 // has none of its timers. Each module that holds such a thing listens here.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 typedef enum ForkStage {
   FORK_PREPARE, // In the parent, just before the fork.

@@ -5,7 +5,7 @@
 // may call anything here.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 // Ends the running evaluation at its next safepoint, with OUTCOME_INTERRUPTED.
 void halt_request(Vm *vm);

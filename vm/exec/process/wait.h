@@ -5,7 +5,7 @@
 // early at Ctrl-C, and leave it to check_interrupt().
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 #include <sys/types.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 // Source files that declare an encoding in a comment, as in `;; -*- coding: iso-8859-1 -*-`.
 #pragma once
 
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 typedef struct Recoding {
   const char *encoding; // As declared, in scratch memory. Null if the bytes need no conversion.

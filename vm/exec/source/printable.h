@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vm/base/position.h"
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
 // A space for a tab, a vertical tab or a form feed; U+FFFD for another character that would act on
 // a terminal; and any other as it is.

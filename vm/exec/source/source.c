@@ -5,12 +5,12 @@
 #include "vm/base/unicode.h"
 #include "vm/exec/error.h"
 #include "vm/exec/source/encoding.h"
-#include "vm/io/output_file.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,10 +38,12 @@ typedef struct Source {
 
 struct Sources {
   ARRAY(Source *) all;
+  FileWatcher *before_reading;
 };
 
-void sources_create(Vm *vm) {
+void sources_create(Vm *vm, FileWatcher *before_reading) {
   vm->sources = must_allocate(sizeof *vm->sources);
+  vm->sources->before_reading = before_reading;
 }
 
 static void free_source(Source *source) {
@@ -165,6 +167,12 @@ static SourceId find_same_file(Vm *vm, const Source *wanted) {
   return 0;
 }
 
+const char *absolute_path(Vm *vm, const char *path) {
+  char directory[PATH_MAX];
+  bool is_relative = path[0] != '/' && getcwd(directory, sizeof directory);
+  return is_relative ? scratch_printf(vm, "%s/%s", directory, path) : path;
+}
+
 static _Noreturn void raise_unreadable(Vm *vm, const char *path, Position wanted_at, int error) {
   check_interrupt(vm);
   if (error == EFBIG)
@@ -179,7 +187,7 @@ SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
   if (vm->sources->all.count >= MAX_SOURCES)
     raise_error_at(vm, wanted_at, ERROR_FILE, VALUE_NULL,
                    "cannot read %s: a run may read at most %d source files", path, MAX_SOURCES);
-  note_input_file(vm, path);
+  vm->sources->before_reading(vm, path);
   Source *source = new_source(path);
   source->path = must_copy_text(absolute_path(vm, path));
   int error = append_file(source, path);

@@ -6,9 +6,11 @@
 #pragma once
 
 #include "vm/base/position.h"
-#include "vm/vm.h"
+#include "vm/object/state.h"
 
-void sources_create(Vm *vm);
+// `before_reading` is told of each file, and may raise to refuse it.
+typedef void FileWatcher(Vm *vm, const char *path);
+void sources_create(Vm *vm, FileWatcher *before_reading);
 void sources_destroy(Vm *vm);
 
 // A source that starts empty and grows, such as "<repl>". The name is copied.
@@ -24,6 +26,9 @@ SourceId source_include(Vm *vm, const char *path, Position wanted_at);
 
 // One of Sonde's own Scheme files. The text is not copied.
 SourceId source_from_builtin(Vm *vm, const char *name, const char *text, size_t length);
+
+// A path that means the same after `chdir`, in scratch memory.
+const char *absolute_path(Vm *vm, const char *path);
 
 // Ids count from 1 up to this.
 SourceId newest_source(const Vm *vm);

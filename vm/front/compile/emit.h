@@ -4,8 +4,8 @@
 // written, so at every instruction exactly the lowest `top` hold values.
 #pragma once
 
-#include "vm/exec/opcodes.h"
 #include "vm/exec/global.h"
+#include "vm/exec/opcodes.h"
 
 typedef struct Label {
   bool bound;

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "vm/front/expand/expander.h"
+#include "vm/front/front.h"
 
 // One use of a macro, and where the macro was defined.
 typedef struct Renaming {
@@ -26,7 +27,7 @@ typedef struct Alias {
   Value renaming;
   Value previous;      // The alias that the renaming made before it, or #f.
   Binding *definition; // Set if it was defined at a top level, where no other name can reach it.
-  Value keeper; // Of the definition.
+  Value keeper;        // Of the definition.
 } Alias;
 
 Value make_renaming(Vm *vm, Environment *environment, uint32_t depth);
@@ -43,9 +44,6 @@ Value name_beside(Vm *vm, Value context, Value symbol);
 
 // `identifier`, with another name and position.
 Value rename_identifier(Vm *vm, Value identifier, Value name, Position position);
-
-// An identifier that no other equals, and that means the system's binding unless it is bound.
-Value system_identifier(Vm *vm, const char *name, Position position);
 
 // `identifier`, renamed so that it means this binding.
 Value identifier_for_binding(Expander *expander, Value identifier, Binding *binding);

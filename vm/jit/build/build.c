@@ -1,6 +1,6 @@
 // Turning each bytecode instruction into nodes.
+#include "vm/exec/opcodes.h"
 #include "vm/exec/probe.h"
-#include "vm/io/disassemble.h"
 #include "vm/jit/build/flow.h"
 
 enum {

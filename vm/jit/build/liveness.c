@@ -1,6 +1,6 @@
 // Which bytecode registers are live where. Frame states and phis cover only those.
+#include "vm/exec/opcodes.h"
 #include "vm/exec/probe.h"
-#include "vm/io/disassemble.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/unit/unit.h"
 #include "vm/object/table.h"

@@ -1,6 +1,6 @@
 // Returning and receiving several values in native code; vm/exec/values.h has the design.
+#include "vm/exec/opcodes.h"
 #include "vm/exec/values.h"
-#include "vm/io/disassemble.h"
 #include "vm/jit/build/flow.h"
 
 static Receiver own_receiver(Builder *builder) {

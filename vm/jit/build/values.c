@@ -1,5 +1,5 @@
 // Making nodes, and keeping track of what a path has shown about their values.
-#include "vm/io/disassemble.h"
+#include "vm/exec/opcodes.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/unit/unit.h"
 

@@ -4,7 +4,6 @@
 #include "vm/exec/opcodes.h"
 #include "vm/exec/source/printable.h"
 #include "vm/exec/source/source.h"
-#include "vm/io/disassemble.h"
 #include "vm/io/print.h"
 #include "vm/jit/unit/unit.h"
 #include "vm/object/scratch_text.h"
