@@ -134,7 +134,7 @@ PYTHON_FILES = $(shell find $(wildcard bench tests tools) -name '*.py')
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES)) $(wildcard tests/runner/*.py)
 TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(LIBRARY_SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) \
   $(MUTATOR_SOURCES))
-.PHONY: $(TIDY_TARGETS) tidy lint-javascript
+.PHONY: $(TIDY_TARGETS) tidy lint-headers lint-javascript
 
 lint:
 	@$(PACKAGES) install $(BUILD_PACKAGES) test lint
@@ -144,8 +144,14 @@ lint:
 	flake8 --max-line-length 100 $(PYTHON_FILES)
 	mypy --strict --explicit-package-bases --cache-dir $(BUILD)/mypy $(TYPED_PYTHON_FILES)
 	shellcheck .ci/run $(wildcard bench/*.sh packaging/*sh profiler/viewer/*.sh tools/*.sh)
-	@$(MAKE) lint-javascript
+	@$(MAKE) lint-headers lint-javascript
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync tidy
+
+# No name may mean two things, so all the headers must compile together.
+lint-headers: $(PROTO_HEADERS)
+	@echo 'all headers together'
+	@printf '#include "%s"\n' $(filter-out tests/% examples/%,$(filter %.h,$(C_FILES))) | \
+	  $(COMPILE) -Werror -fsyntax-only -x c -
 
 lint-javascript: $(NODE_MODULES)
 	node_modules/.bin/eslint --max-warnings 0 .

@@ -37,18 +37,18 @@ static void give_control_to_host(sonde_vm *guest) {
 
 typedef struct Visit {
   sonde_vm *guest;
-  Task *task;
+  GuestWork *work;
   void *context;
   sonde_value *result;
 } Visit;
 
 static Value begin_task(Vm *vm, void *context) {
   const Visit *visit = context;
-  return visit->task(visit->guest, vm, visit->context);
+  return visit->work(visit->guest, vm, visit->context);
 }
 
 static void note_failure(sonde_vm *guest, Outcome outcome) {
-  Scope *scope = guest->scope;
+  HandleScope *scope = guest->scope;
   if (guest->keeps_failure)
     return;
   if (!scope->outer)
@@ -93,10 +93,10 @@ void guest_break(sonde_vm *guest) {
     ports_flush(guest->vm);
 }
 
-sonde_value *guest_run(sonde_vm *guest, Task *task, void *context) {
+sonde_value *guest_run(sonde_vm *guest, GuestWork *work, void *context) {
   if (!guest_is_usable(guest))
     return NULL;
-  Visit visit = {guest, task, context, NULL};
+  Visit visit = {guest, work, context, NULL};
   guest->depth++;
   give_control_to_vm(guest);
   if (!catch_fatal(make_visit, &visit, &guest->fatality) && !guest->is_broken)
@@ -106,8 +106,8 @@ sonde_value *guest_run(sonde_vm *guest, Task *task, void *context) {
   return guest->is_broken ? NULL : visit.result;
 }
 
-bool guest_try(sonde_vm *guest, Task *task, void *context) {
-  sonde_value *result = guest_run(guest, task, context);
+bool guest_try(sonde_vm *guest, GuestWork *work, void *context) {
+  sonde_value *result = guest_run(guest, work, context);
   sonde_release(guest, result);
   return result != NULL;
 }
@@ -176,7 +176,7 @@ static const char *explain(Vm *vm, const Outcome *failure) {
 }
 
 static Value describe_failure(sonde_vm *guest, Vm *vm, UNUSED void *context) {
-  Scope *scope = guest->scope;
+  HandleScope *scope = guest->scope;
   const char *text = explain(vm, &scope->failure);
   Position position = scope->failure.position;
   scope->message = position == NO_POSITION

@@ -20,13 +20,13 @@ struct sonde_value {
 };
 
 // The host's outermost code, or one run of a callback.
-typedef struct Scope {
-  struct Scope *outer;
+typedef struct HandleScope {
+  struct HandleScope *outer;
   Value name; // The callback's, a symbol; or #f.
   sonde_value *handles;
   Outcome failure; // Its values are roots. OUTCOME_RETURNED stands for none.
   char *message;   // That of `failure`, once it has been asked for.
-} Scope;
+} HandleScope;
 
 enum {
   RECENT_SOURCE_COUNT = 256
@@ -35,8 +35,8 @@ enum {
 struct sonde_vm {
   Vm *vm;
   pthread_t thread;
-  Scope outermost;
-  Scope *scope;
+  HandleScope outermost;
+  HandleScope *scope;
   ARRAY(sonde_value *) blocks;
   sonde_value *spare;
   size_t depth;       // Of guest_run().
@@ -52,7 +52,7 @@ struct sonde_vm {
 // Crossing between the host and the VM; see crossing.c.
 
 // As a control built-in, it may raise, collect, or end in tail_call().
-typedef Value Task(sonde_vm *guest, Vm *vm, void *context);
+typedef Value GuestWork(sonde_vm *guest, Vm *vm, void *context);
 
 // Whether the caller has control of the VM; and whether it is also not broken.
 bool guest_is_callers(const sonde_vm *guest);
@@ -61,34 +61,34 @@ bool guest_is_usable(const sonde_vm *guest);
 // After fatal(): stops the VM's clock, flushes its ports, and refuses all further use.
 void guest_break(sonde_vm *guest);
 
-// Gives a new handle to the task's value; or notes the failure and gives null.
-sonde_value *guest_run(sonde_vm *guest, Task *task, void *context);
+// Gives a new handle to the work's value; or notes the failure and gives null.
+sonde_value *guest_run(sonde_vm *guest, GuestWork *work, void *context);
 
-// The same for a task that allocates and may run no Scheme code. It first collects, if that is due.
-sonde_value *guest_make(sonde_vm *guest, Task *task, const void *context);
+// The same for a work that allocates and may run no Scheme code. It first collects, if that is due.
+sonde_value *guest_make(sonde_vm *guest, GuestWork *work, const void *context);
 
-// As guest_run(), for a task whose value is not wanted.
-bool guest_try(sonde_vm *guest, Task *task, void *context);
+// As guest_run(), for a work whose value is not wanted.
+bool guest_try(sonde_vm *guest, GuestWork *work, void *context);
 
 // From inside the VM, runs the host's code. If that breaks the VM, this does not return.
 void guest_yield(sonde_vm *guest, void (*host_code)(void *context), void *context);
 
-// For a task: raises an error in the name of the running callback, if there is one.
+// For a work: raises an error in the name of the running callback, if there is one.
 _Noreturn void guest_raise(sonde_vm *guest, ErrorKind kind, Value irritants, const char *message);
 
-// For a task: raises an error if the host gave a null pointer for `what`.
+// For a work: raises an error if the host gave a null pointer for `what`.
 void require_pointer(sonde_vm *guest, const void *pointer, const char *what);
 
 // Handles; see handles.c.
 
-void scope_begin(sonde_vm *guest, Scope *scope, Value name);
+void scope_begin(sonde_vm *guest, HandleScope *scope, Value name);
 void scope_end(sonde_vm *guest); // Releases its handles.
 
-sonde_value *make_handle(sonde_vm *guest, Scope *scope, Value value);
+sonde_value *make_handle(sonde_vm *guest, HandleScope *scope, Value value);
 void release_handle(sonde_vm *guest, sonde_value *handle);
 void free_handles(sonde_vm *guest);
 
-// For a task: these raise if a handle is null, released or another VM's. An array is scratch.
+// For a work: these raise if a handle is null, released or another VM's. An array is scratch.
 Value value_of(sonde_vm *guest, const sonde_value *handle);
 Value *values_of(sonde_vm *guest, size_t count, sonde_value *const *handles);
 
@@ -96,5 +96,5 @@ Value *values_of(sonde_vm *guest, size_t count, sonde_value *const *handles);
 Value checked_value(sonde_vm *guest, const sonde_value *handle, bool (*test)(Value),
                     const char *expected);
 
-// For a task: the symbol with a name that the host gave.
+// For a work: the symbol with a name that the host gave.
 Value symbol_of(sonde_vm *guest, const char *name);

@@ -28,7 +28,7 @@ void free_handles(sonde_vm *guest) {
   free(guest->blocks.items);
 }
 
-sonde_value *make_handle(sonde_vm *guest, Scope *scope, Value value) {
+sonde_value *make_handle(sonde_vm *guest, HandleScope *scope, Value value) {
   if (!guest->spare)
     add_block(guest);
   sonde_value *handle = guest->spare;
@@ -49,16 +49,16 @@ void release_handle(sonde_vm *guest, sonde_value *handle) {
   guest->spare = handle;
 }
 
-void scope_begin(sonde_vm *guest, Scope *scope, Value name) {
+void scope_begin(sonde_vm *guest, HandleScope *scope, Value name) {
   Outcome none = {OUTCOME_RETURNED, VALUE_FALSE, VALUE_FALSE, NO_POSITION};
-  *scope = (Scope){.outer = guest->scope, .name = name, .failure = none};
+  *scope = (HandleScope){.outer = guest->scope, .name = name, .failure = none};
   guest->scope = scope;
   heap_add_root(guest->vm, &scope->failure.value);
   heap_add_root(guest->vm, &scope->failure.continuation);
 }
 
 void scope_end(sonde_vm *guest) {
-  Scope *scope = guest->scope;
+  HandleScope *scope = guest->scope;
   for (sonde_value *handle = scope->handles, *next; handle; handle = next) {
     next = handle->next;
     release_handle(guest, handle);

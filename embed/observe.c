@@ -8,7 +8,7 @@
 
 typedef ARRAY(Value) Arguments;
 
-// What the host asked for. Each task reads the fields that its function has parameters for.
+// What the host asked for. Each work reads the fields that its function has parameters for.
 typedef struct Asked {
   sonde_value *subject;
   const char *text;

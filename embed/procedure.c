@@ -44,7 +44,7 @@ BUILTIN_BODY(call_host) {
          sizeof(Callback));
   check_count(vm, &activation.callback, argc);
   sonde_vm *guest = activation.callback.guest;
-  Scope scope;
+  HandleScope scope;
   scope_begin(guest, &scope, procedure_code(vm->procedure)->name);
   activation.arguments = must_allocate(argc * sizeof(sonde_value *));
   for (size_t i = 0; i < argc; i++)

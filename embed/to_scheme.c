@@ -3,7 +3,7 @@
 #include "vm/api/values.h"
 
 typedef struct Making {
-  Task *make;
+  GuestWork *make;
   void *context;
 } Making;
 
@@ -16,8 +16,8 @@ static Value make_within_limit(sonde_vm *guest, Vm *vm, void *context) {
   return making->make(guest, vm, making->context);
 }
 
-sonde_value *guest_make(sonde_vm *guest, Task *task, const void *context) {
-  return guest_run(guest, make_within_limit, &(Making){task, (void *)context});
+sonde_value *guest_make(sonde_vm *guest, GuestWork *work, const void *context) {
+  return guest_run(guest, make_within_limit, &(Making){work, (void *)context});
 }
 
 static Value constant(UNUSED sonde_vm *guest, UNUSED Vm *vm, void *value) {

@@ -296,7 +296,7 @@ CONTROL_BUILTIN(frame_procedure, "%frame-procedure", 1, 1, "frame",
   return facts_argument(vm, argv)->procedure;
 }
 
-static Variables variables_on_stack(Vm *vm, const Activation *activation, size_t index) {
+static ShownVariables variables_on_stack(Vm *vm, const Activation *activation, size_t index) {
   Frame frame = runner_frame(vm);
   int64_t skipped = is_fixnum(activation->callers) ? fixnum_value(activation->callers) : 0;
   bool is_found = index > 0 || (skipped > 0 && frame_older(vm, &frame));
@@ -304,7 +304,7 @@ static Variables variables_on_stack(Vm *vm, const Activation *activation, size_t
     is_found = next_caller(vm, &frame, &skipped);
   ShownFrame shown;
   ShownWalk walk = is_found ? begin_shown_walk(vm, &frame, 0) : (ShownWalk){0};
-  return next_shown_frame(vm, &walk, &shown) ? frame_variables(vm, &shown) : (Variables){0};
+  return next_shown_frame(vm, &walk, &shown) ? frame_variables(vm, &shown) : (ShownVariables){0};
 }
 
 CONTROL_BUILTIN(frame_variables, "%frame-variables", 1, 1, "frame",
@@ -312,12 +312,12 @@ CONTROL_BUILTIN(frame_variables, "%frame-variables", 1, 1, "frame",
   size_t index;
   const Activation *activation = frame_argument(vm, argv, &index);
   const FrameFacts *facts = facts_argument(vm, argv);
-  Variables variables = facts->procedure != VALUE_FALSE
-                            ? call_variables(vm, facts->procedure, facts->arguments)
-                            : variables_on_stack(vm, activation, index);
+  ShownVariables variables = facts->procedure != VALUE_FALSE
+                                 ? call_variables(vm, facts->procedure, facts->arguments)
+                                 : variables_on_stack(vm, activation, index);
   ListBuilder list = EMPTY_LIST_BUILDER;
   for (size_t i = 0; i < variables.count; i++) {
-    const Variable *variable = &variables.items[i];
+    const ShownVariable *variable = &variables.items[i];
     if (!variable->is_helper)
       list_add(vm, &list, cons(vm, variable->name, variable->value));
   }

@@ -50,7 +50,7 @@ static Testing *get_testing(Vm *vm) {
 // Scopes.
 
 // Optional and keyword parameters have no values yet, but must hide globals of the same names.
-static void add_unbound_parameters(Vm *vm, Variables *variables, const Code *clause) {
+static void add_unbound_parameters(Vm *vm, ShownVariables *variables, const Code *clause) {
   uint32_t pc = 0;
   while (!ends_prologue(&clause->bytecode[pc]))
     pc = next_instruction(clause, pc);
@@ -58,7 +58,7 @@ static void add_unbound_parameters(Vm *vm, Variables *variables, const Code *cla
     const LocalName *local = &clause->locals.items[i];
     if (local->start <= pc && pc < local->end && is_symbol(local->name) &&
         !find_variable(*variables, local->name))
-      SCRATCH_PUSH(vm, *variables, (Variable){local->name, VALUE_UNBOUND, .box = VALUE_FALSE});
+      SCRATCH_PUSH(vm, *variables, (ShownVariable){local->name, VALUE_UNBOUND, .box = VALUE_FALSE});
   }
 }
 
@@ -82,18 +82,18 @@ static Scope scope_of_frame(Vm *vm, Value *arguments) {
   return (Scope){shown.procedure, frame_variables(vm, &shown)};
 }
 
-static void add_outer_variables(Vm *vm, Variables *variables, Value outer) {
+static void add_outer_variables(Vm *vm, ShownVariables *variables, Value outer) {
   for (; is_pair(outer); outer = cdr(outer))
     if (!find_variable(*variables, car(car(outer))))
-      SCRATCH_PUSH(vm, *variables, (Variable){car(car(outer)), .box = cdr(car(outer))});
+      SCRATCH_PUSH(vm, *variables, (ShownVariable){car(car(outer)), .box = cdr(car(outer))});
 }
 
 // Whether `compiled` mentions one of `variables`. Raises an error if that has no value yet.
-static bool uses_any(Vm *vm, Value compiled, Variables variables) {
+static bool uses_any(Vm *vm, Value compiled, ShownVariables variables) {
   const Code *code = procedure_code(compiled);
   bool uses = false;
   for (size_t i = 0; i < code->free_names.count; i++) {
-    const Variable *variable = find_variable(variables, code->free_names.items[i]);
+    const ShownVariable *variable = find_variable(variables, code->free_names.items[i]);
     if (variable && variable->value == VALUE_UNBOUND)
       raise_error_at(vm, NO_POSITION, ERROR_GENERAL, LIST(vm, variable->name),
                      "a call is traced before it binds the optional parameter");
@@ -128,7 +128,7 @@ static Value evaluate_expression(Vm *vm, void *context) {
   Criterion *criterion = as_criterion(testing->criterion);
   Scope scope = testing->event == HOOK_APPLY ? scope_of_call(vm, &testing->arguments)
                                              : scope_of_frame(vm, &testing->arguments);
-  Variables of_place = scope.variables;
+  ShownVariables of_place = scope.variables;
   add_outer_variables(vm, &scope.variables, criterion->outer);
   Value compiled = compile_for(vm, criterion, &scope);
   testing->uses_place = uses_any(vm, compiled, of_place);

@@ -16,7 +16,7 @@ Value scope_names(Vm *vm, const Scope *scope) {
   return names;
 }
 
-static Value box_for(Vm *vm, const Variable *variable, Value *copies) {
+static Value box_for(Vm *vm, const ShownVariable *variable, Value *copies) {
   if (is_box(variable->box))
     return variable->box;
   Value box = make_box(vm, variable->value);
@@ -37,9 +37,9 @@ Value scope_close(Vm *vm, const Scope *scope, Value compiled, Value *copies) {
 }
 
 void scope_write_back(Vm *vm, const Scope *scope, Value copies, Position place) {
-  const Variable *refused = NULL;
+  const ShownVariable *refused = NULL;
   for (; is_pair(copies); copies = cdr(copies)) {
-    const Variable *variable = find_variable(scope->variables, car(car(copies)));
+    const ShownVariable *variable = find_variable(scope->variables, car(car(copies)));
     Value original = car(cdr(car(copies)));
     Value value = as_box(cdr(cdr(car(copies))))->value;
     if (!variable || value == original)

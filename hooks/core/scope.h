@@ -8,7 +8,7 @@
 
 typedef struct Scope {
   const Code *code; // Its library's names are in scope too.
-  Variables variables;
+  ShownVariables variables;
 } Scope;
 
 // Of the variables, as a list; see vm/front/within.h.

@@ -69,7 +69,7 @@ static const char in_native_code[] = "its frame is in native code; --jit=off wou
 static const char in_closure[] = "the program never assigns it, so a closure has its own copy";
 static const char in_code[] = "the program never assigns it, so its value is part of the code";
 
-Variable *find_variable(Variables variables, Value name) {
+ShownVariable *find_variable(ShownVariables variables, Value name) {
   for (size_t i = 0; i < variables.count; i++)
     if (variables.items[i].name == name)
       return &variables.items[i];
@@ -77,14 +77,14 @@ Variable *find_variable(Variables variables, Value name) {
 }
 
 // An inner variable replaces one that it shadows, or that it is the captured copy of.
-static void add_variable(Vm *vm, Variables *variables, Variable variable) {
+static void add_variable(Vm *vm, ShownVariables *variables, ShownVariable variable) {
   if (!is_symbol(variable.name) || is_internal_name(variable.name))
     return;
   if (is_box(variable.box))
     variable.value = as_box(variable.box)->value;
   if (variable.value == VALUE_UNBOUND) // Its definition has yet to run.
     return;
-  Variable *outer = find_variable(*variables, variable.name);
+  ShownVariable *outer = find_variable(*variables, variable.name);
   if (outer)
     *outer = variable;
   else
@@ -92,24 +92,25 @@ static void add_variable(Vm *vm, Variables *variables, Variable variable) {
 }
 
 // Those that a clause has without a register: its constants, its own name, and what it captured.
-static void add_outer_variables(Vm *vm, Variables *variables, const Code *clause, Value closure) {
+static void add_outer_variables(Vm *vm, ShownVariables *variables, const Code *clause,
+                                Value closure) {
   const Code *code = clause->first_clause;
   for (size_t i = 0; i < clause->constant_names.count; i++) {
     const ConstantName *constant = &clause->constant_names.items[i];
     Value value = clause->constants.items[constant->index];
-    add_variable(
-        vm, variables,
-        (Variable){constant->name, value, .is_helper = is_procedure(value), .refusal = in_code});
+    add_variable(vm, variables,
+                 (ShownVariable){constant->name, value, .is_helper = is_procedure(value),
+                                 .refusal = in_code});
   }
   bool is_known = is_procedure(closure);
   if (is_known && code->parent && code->parent->origin != ORIGIN_TOPLEVEL)
     add_variable(vm, variables,
-                 (Variable){code->name, closure, .is_helper = true, .refusal = in_code});
+                 (ShownVariable){code->name, closure, .is_helper = true, .refusal = in_code});
   for (size_t i = 0; i < code->free_names.count; i++) {
     Value value = is_known ? as_closure(closure)->free[i] : VALUE_OPTIMIZED_OUT;
     add_variable(vm, variables,
-                 (Variable){code->free_names.items[i], value, .box = value,
-                            .refusal = is_known ? in_closure : in_native_code});
+                 (ShownVariable){code->free_names.items[i], value, .box = value,
+                                 .refusal = is_known ? in_closure : in_native_code});
   }
 }
 
@@ -123,9 +124,9 @@ static bool may_be_captured(const Frame *frame, const LocalName *local) {
   return false;
 }
 
-static Variable local_variable(Vm *vm, const Frame *frame, const LocalName *local) {
-  Variable variable = {local->name, frame_local(vm, frame, local), .frame = frame,
-                       .index = local->index};
+static ShownVariable local_variable(Vm *vm, const Frame *frame, const LocalName *local) {
+  ShownVariable variable = {local->name, frame_local(vm, frame, local), .frame = frame,
+                            .index = local->index};
   // A box that native code never made is made anew each time that it is read.
   Value box = local->boxed ? frame_register(vm, frame, local->index) : VALUE_FALSE;
   if (is_box(box) && box == frame_register(vm, frame, local->index))
@@ -139,7 +140,7 @@ static Variable local_variable(Vm *vm, const Frame *frame, const LocalName *loca
   return variable;
 }
 
-static void add_variables_of(Vm *vm, Variables *variables, const Frame *frame) {
+static void add_variables_of(Vm *vm, ShownVariables *variables, const Frame *frame) {
   add_outer_variables(vm, variables, frame->clause, frame_register(vm, frame, 0));
   for (size_t i = 0; i < frame->clause->locals.count; i++) {
     const LocalName *local = &frame->clause->locals.items[i];
@@ -148,7 +149,7 @@ static void add_variables_of(Vm *vm, Variables *variables, const Frame *frame) {
   }
 }
 
-Variables frame_variables(Vm *vm, const ShownFrame *shown) {
+ShownVariables frame_variables(Vm *vm, const ShownFrame *shown) {
   ARRAY(Frame) frames = {0};
   for (Frame frame = shown->newest; !is_same_frame(&frame, &shown->oldest);
        frame_older(vm, &frame)) {
@@ -156,7 +157,7 @@ Variables frame_variables(Vm *vm, const ShownFrame *shown) {
       SCRATCH_PUSH(vm, frames, frame);
   }
   SCRATCH_PUSH(vm, frames, shown->oldest);
-  Variables variables = {0};
+  ShownVariables variables = {0};
   while (frames.count > 0)
     add_variables_of(vm, &variables, &frames.items[--frames.count]);
   return variables;
@@ -173,8 +174,8 @@ Value parameter_name(const Code *clause, uint32_t index) {
   return VALUE_FALSE;
 }
 
-Variables call_variables(Vm *vm, Value procedure, Value arguments) {
-  Variables variables = {0};
+ShownVariables call_variables(Vm *vm, Value procedure, Value arguments) {
+  ShownVariables variables = {0};
   Code *code = procedure_code(procedure);
   if (code->origin != ORIGIN_USER)
     return variables;
@@ -185,7 +186,7 @@ Variables call_variables(Vm *vm, Value procedure, Value arguments) {
     Value value = is_rest ? arguments : car(arguments);
     add_variable(
         vm, &variables,
-        (Variable){parameter_name(clause, index), value, .refusal = "it is not bound yet"});
+        (ShownVariable){parameter_name(clause, index), value, .refusal = "it is not bound yet"});
     if (!is_rest)
       arguments = cdr(arguments);
   }

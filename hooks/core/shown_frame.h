@@ -34,7 +34,7 @@ Position shown_position(Vm *vm, const ShownFrame *shown);
 // A new list, or #f if a tail call has lost them.
 Value shown_arguments(Vm *vm, const ShownFrame *shown);
 
-typedef struct Variable {
+typedef struct ShownVariable {
   Value name;
   Value value;
   bool is_helper; // It names an internal procedure for good, and is not worth listing.
@@ -45,19 +45,19 @@ typedef struct Variable {
   const Frame *frame;
   uint32_t index;
   const char *refusal;
-} Variable;
+} ShownVariable;
 
-typedef ARRAY(Variable) Variables;
+typedef ARRAY(ShownVariable) ShownVariables;
 
 // The variables in scope, outermost first, in scratch memory. Of those that belong to enclosing
 // procedures, a frame has only the ones that its procedure mentions.
-Variables frame_variables(Vm *vm, const ShownFrame *shown);
+ShownVariables frame_variables(Vm *vm, const ShownFrame *shown);
 
 // The same for a call that has yet to begin. A built-in has none.
-Variables call_variables(Vm *vm, Value procedure, Value arguments);
+ShownVariables call_variables(Vm *vm, Value procedure, Value arguments);
 
 // Null if there is none.
-Variable *find_variable(Variables variables, Value name);
+ShownVariable *find_variable(ShownVariables variables, Value name);
 
 // That of the parameter that arrives in register `index`; or #f.
 Value parameter_name(const Code *clause, uint32_t index);

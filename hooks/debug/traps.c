@@ -63,18 +63,18 @@ Value trap_add(Vm *vm, TrapKind kind, Value subject, Value detail) {
 // A trace that cannot write stops itself.
 bool trap_is_enabled(Value trap) {
   const Trap *fields = as_trap(trap);
-  return VALUE_TRUE ==
-         (trap_kind(trap) == TRAP_TRACE ? as_trace(fields->subject)->running : fields->enabled);
+  return VALUE_TRUE == (trap_kind(trap) == TRAP_TRACEPOINT ? as_trace(fields->subject)->running
+                                                           : fields->enabled);
 }
 
 static void set_enabled(Vm *vm, Value trap, bool enabled) {
   Value subject = as_trap(trap)->subject;
   bool changes = trap_is_enabled(trap) != enabled;
   as_trap(trap)->enabled = make_boolean(enabled);
-  if (trap_kind(trap) == TRAP_TRACE && enabled) {
+  if (trap_kind(trap) == TRAP_TRACEPOINT && enabled) {
     trace_renew(vm, subject);
     trace_start(vm, subject);
-  } else if (trap_kind(trap) == TRAP_TRACE) {
+  } else if (trap_kind(trap) == TRAP_TRACEPOINT) {
     trace_stop(vm, subject);
     vm_propagate(vm, flight_show(vm, subject));
   } else if (trap_kind(trap) != TRAP_CUSTOM) {
@@ -103,7 +103,7 @@ void trap_delete(Vm *vm, Value trap) {
 
 void traps_renew(Vm *vm) {
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
-    if (trap_kind(car(rest)) == TRAP_TRACE)
+    if (trap_kind(car(rest)) == TRAP_TRACEPOINT)
       trace_renew(vm, as_trap(car(rest))->subject);
 }
 
@@ -115,7 +115,7 @@ static bool has_targets(const Trace *trace) {
 
 bool tracepoint_exists(Vm *vm, Value target) {
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest)) {
-    if (trap_kind(car(rest)) != TRAP_TRACE)
+    if (trap_kind(car(rest)) != TRAP_TRACEPOINT)
       continue;
     const Value *options = as_trace(as_trap(car(rest))->subject)->options;
     for (TraceOption i = TRACE_ONLY; i <= TRACE_WITHIN; i++)
@@ -127,7 +127,7 @@ bool tracepoint_exists(Vm *vm, Value target) {
 
 void tracepoint_remove(Vm *vm, Value target) {
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest)) {
-    if (trap_kind(car(rest)) != TRAP_TRACE)
+    if (trap_kind(car(rest)) != TRAP_TRACEPOINT)
       continue;
     Trace *trace = as_trace(as_trap(car(rest))->subject);
     for (TraceOption i = TRACE_ONLY; i <= TRACE_WITHIN; i++) {
@@ -172,7 +172,7 @@ Value tracepoint_add(Vm *vm, Value targets, const OptionValues *options, Value d
     tracepoint_remove(vm, car(targets));
 
   Value given = other_options(vm, options);
-  Value trap = trap_add(vm, TRAP_TRACE, trace, VALUE_FALSE);
+  Value trap = trap_add(vm, TRAP_TRACEPOINT, trace, VALUE_FALSE);
   as_trap(trap)->options = given;
   if (trace_has(as_trace(trace), TRACE_WHEN))
     as_criterion(as_trace(trace)->options[TRACE_WHEN])->trap = as_trap(trap)->number;
@@ -185,7 +185,7 @@ Value tracepoint_add(Vm *vm, Value targets, const OptionValues *options, Value d
 Value trap_description(Vm *vm, Value trap) {
   if (trap_kind(trap) == TRAP_CUSTOM)
     return LIST(vm, LIST(vm, as_trap(trap)->detail));
-  if (trap_kind(trap) != TRAP_TRACE)
+  if (trap_kind(trap) != TRAP_TRACEPOINT)
     return cons(vm, breakpoint_targets(vm, trap), as_trap(trap)->options);
   const Trace *trace = as_trace(as_trap(trap)->subject);
   Value rest = as_trap(trap)->options;
@@ -210,7 +210,7 @@ const char *trap_name(Vm *vm, Value trap) {
     return plain_text(vm, as_trap(trap)->detail);
   Value description = trap_description(vm, trap);
   const char *name =
-      scratch_printf(vm, "%s%s", trap_kind(trap) == TRAP_TRACE ? "tracepoint" : "breakpoint",
+      scratch_printf(vm, "%s%s", trap_kind(trap) == TRAP_TRACEPOINT ? "tracepoint" : "breakpoint",
                      is_pair(car(description)) ? " at" : "");
   for (Value rest = car(description); is_pair(rest); rest = cdr(rest))
     name = scratch_printf(vm, "%s %s", name, plain_text(vm, car(rest)));

@@ -7,10 +7,10 @@
 #include "hooks/trace/trace.h"
 
 typedef enum TrapKind {
-  TRAP_TRACE,  // A tracepoint. Its subject is a Trace.
-  TRAP_CALL,   // A breakpoint at calls. Its subject is a filter.
-  TRAP_LINE,   // A breakpoint at a source line. Its subject is private.
-  TRAP_CUSTOM, // Its subject is a procedure, which gets #t to turn it on and #f to turn it off.
+  TRAP_TRACEPOINT, // A tracepoint. Its subject is a Trace.
+  TRAP_CALL,       // A breakpoint at calls. Its subject is a filter.
+  TRAP_LINE,       // A breakpoint at a source line. Its subject is private.
+  TRAP_CUSTOM,     // Its subject is a procedure, which gets #t to turn it on and #f to turn it off.
 } TrapKind;
 
 // A heap object.

@@ -14,12 +14,12 @@ enum {
   MAX_INDENTED_DEPTH = 24,
 };
 
-Label name_label(Vm *vm, const char *name) {
+ShownName name_label(Vm *vm, const char *name) {
   char *text = SCRATCH(vm, char, BOUNDED_BYTES(MAX_NAME_COLUMNS));
-  return (Label){text, print_bounded(vm, intern_c(vm, name), text, MAX_NAME_COLUMNS).columns};
+  return (ShownName){text, print_bounded(vm, intern_c(vm, name), text, MAX_NAME_COLUMNS).columns};
 }
 
-Label procedure_label(Vm *vm, const Procedure *procedure) {
+ShownName procedure_label(Vm *vm, const Procedure *procedure) {
   return name_label(vm, procedure->name);
 }
 
@@ -44,13 +44,13 @@ const char *line_place(Vm *vm, const Profile *profile, Position position) {
                                  : scratch_printf(vm, "%s:%u", file, position_line(position));
 }
 
-size_t widen_for(size_t width, Label label) {
+size_t widen_for(size_t width, ShownName label) {
   if (label.columns > width && label.columns <= MAX_NAME_WIDTH)
     width = label.columns;
   return width > MIN_NAME_WIDTH ? width : MIN_NAME_WIDTH;
 }
 
-const char *padded(Vm *vm, Label label, size_t width) {
+const char *padded(Vm *vm, ShownName label, size_t width) {
   int padding = label.columns < width ? (int)(width - label.columns) : 0;
   return scratch_printf(vm, "%s%*s", label.text, padding, "");
 }

@@ -4,14 +4,14 @@
 #include "profiler/model/profile.h"
 #include "vm/api/code.h"
 
-typedef struct Label {
+typedef struct ShownName {
   const char *text;
   size_t columns;
-} Label;
+} ShownName;
 
 // As `write` shows the symbol, but cut if it is very long.
-Label name_label(Vm *vm, const char *name);
-Label procedure_label(Vm *vm, const Procedure *procedure);
+ShownName name_label(Vm *vm, const char *name);
+ShownName procedure_label(Vm *vm, const Procedure *procedure);
 
 // FILE:LINE:COLUMN, or `<built-in>`.
 const char *procedure_place(Vm *vm, const Procedure *procedure);
@@ -21,8 +21,8 @@ const char *position_file(Vm *vm, const Profile *profile, Position position);
 const char *line_place(Vm *vm, const Profile *profile, Position position);
 
 // The width of a column of names, from 0, once it has this one too. An outsize name sticks out.
-size_t widen_for(size_t width, Label label);
-const char *padded(Vm *vm, Label label, size_t width);
+size_t widen_for(size_t width, ShownName label);
+const char *padded(Vm *vm, ShownName label, size_t width);
 
 // What comes before a name at this depth of a tree: blanks, and far down the depth as a number.
 const char *indentation(Vm *vm, uint32_t depth);

@@ -37,7 +37,7 @@ static double g_statistic(const double counts[SIDE_COUNT], const double weights[
          g_term(counts[AFTER], scale * weights[AFTER]);
 }
 
-Verdict judge_change(const Comparison *comparison, uint64_t before, uint64_t after) {
+Significance judge_change(const Comparison *comparison, uint64_t before, uint64_t after) {
   const uint64_t amounts[] = {[BEFORE] = before, [AFTER] = after};
   double sizes[SIDE_COUNT];
   double rates[SIDE_COUNT];

@@ -23,11 +23,11 @@ typedef struct Comparison {
   size_t rows; // How many will be judged.
 } Comparison;
 
-typedef enum Verdict {
+typedef enum Significance {
   VERDICT_NOISE,   // The amount is the same, within sampling error.
   VERDICT_IN_STEP, // It changed, but its share did not follow: as on a slower or faster machine.
   VERDICT_CHANGED, // It changed, and its share moved the same way.
-} Verdict;
+} Significance;
 
 // The amounts are parts of their runs' amounts.
-Verdict judge_change(const Comparison *comparison, uint64_t before, uint64_t after);
+Significance judge_change(const Comparison *comparison, uint64_t before, uint64_t after);

@@ -2,6 +2,8 @@
 
 #include "profiler/analysis/tally.h"
 
+#include "vm/api/values.h"
+
 Tally procedure_tally(Vm *vm, const Profile *profile) {
   const SourceLines *sources = split_sources(vm, profile);
   Tally tally = {.title = "procedure"};

@@ -5,7 +5,7 @@
 #include "profiler/analysis/matching.h"
 
 typedef struct Caption {
-  Label name;
+  ShownName name;
   const char *place; // Or null.
 } Caption;
 

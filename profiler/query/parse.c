@@ -83,14 +83,14 @@ static size_t find_field(Parser *parser, Value identifier, Vocabulary vocabulary
               &vocabulary);
 }
 
-static Operand parse_number_operand(Parser *parser, Value form, const char *expected) {
+static QueryOperand parse_number_operand(Parser *parser, Value form, const char *expected) {
   Value content = syntax_content(parser->vm, form);
   if (!is_real(content))
     refuse(parser->vm, form, expected);
-  return (Operand){NO_FIELD, .number = number_to_double(parser->vm, content)};
+  return (QueryOperand){NO_FIELD, .number = number_to_double(parser->vm, content)};
 }
 
-static Operand parse_comparand(Parser *parser, Value form) {
+static QueryOperand parse_comparand(Parser *parser, Value form) {
   if (!is_identifier(form))
     return parse_number_operand(parser, form, "a number or a numeric field");
   size_t index = find_field(parser, form, vocabulary_for(form));
@@ -98,22 +98,22 @@ static Operand parse_comparand(Parser *parser, Value form) {
   if (!is_numeric(field))
     raise_error_at(parser->vm, syntax_position(form), ERROR_SYNTAX, VALUE_NULL,
                    "%s is not a number; test it with (%s VALUE...)", field->name, field->name);
-  return (Operand){.field = index};
+  return (QueryOperand){.field = index};
 }
 
-static Operand parse_text(Parser *parser, Value form) {
+static QueryOperand parse_text(Parser *parser, Value form) {
   Vm *vm = parser->vm;
   Value content = syntax_content(vm, form);
   if (!is_symbol(content) && !is_string(content))
     refuse(vm, form, "a string or a symbol, with no quote before it");
-  return (Operand){NO_FIELD, .text = is_symbol(content) ? symbol_name(content)
-                                                        : string_to_utf8(vm, content, NULL)};
+  return (QueryOperand){NO_FIELD, .text = is_symbol(content) ? symbol_name(content)
+                                                             : string_to_utf8(vm, content, NULL)};
 }
 
-static Operand parse_value(Parser *parser, Value form, const Field *field) {
+static QueryOperand parse_value(Parser *parser, Value form, const Field *field) {
   if (is_numeric(field))
     return parse_number_operand(parser, form, "a number");
-  Operand operand = parse_text(parser, form);
+  QueryOperand operand = parse_text(parser, form);
   if (field->kind != FIELD_CHOICE)
     return operand;
   Vocabulary vocabulary = {.nearest.wanted = operand.text};
@@ -123,11 +123,11 @@ static Operand parse_value(Parser *parser, Value form, const Field *field) {
   refuse_name(parser->vm, form, scratch_printf(parser->vm, "unknown %s", field->name), &vocabulary);
 }
 
-static void parse_operands(Parser *parser, Condition *condition, Value forms) {
+static void parse_operands(Parser *parser, QueryTest *condition, Value forms) {
   for (; is_pair(forms); forms = cdr(forms)) {
     Value form = car(forms);
     count_term(parser, form);
-    Operand operand;
+    QueryOperand operand;
     if (condition->kind == CONDITION_COMPARE)
       operand = parse_comparand(parser, form);
     else if (condition->kind == CONDITION_CONTAINS)
@@ -154,14 +154,14 @@ static bool takes_operand_count(ConditionKind kind, int64_t count) {
 }
 
 // Finds what a condition's first word means, and checks how many words follow it.
-static Condition parse_head(Parser *parser, Value form, Value items) {
+static QueryTest parse_head(Parser *parser, Value form, Value items) {
   Vocabulary vocabulary = vocabulary_for(car(items));
   const Operator *found = query_operators;
   while (found->name && !offer(parser->vm, &vocabulary, found->name))
     found++;
-  Condition condition = {found->kind, .orderings = found->orderings};
+  QueryTest condition = {found->kind, .orderings = found->orderings};
   if (!found->name)
-    condition = (Condition){CONDITION_IS, .field = find_field(parser, car(items), vocabulary)};
+    condition = (QueryTest){CONDITION_IS, .field = find_field(parser, car(items), vocabulary)};
   if (!takes_operand_count(condition.kind, list_length(cdr(items))))
     refuse(parser->vm, form,
            scratch_printf(parser->vm, "(%s %s)", vocabulary.nearest.wanted,
@@ -169,16 +169,16 @@ static Condition parse_head(Parser *parser, Value form, Value items) {
   return condition;
 }
 
-static void parse_parts(Parser *parser, Condition *condition, Value forms, size_t depth);
+static void parse_parts(Parser *parser, QueryTest *condition, Value forms, size_t depth);
 
-static Condition *parse_condition(Parser *parser, Value form, size_t depth) {
+static QueryTest *parse_condition(Parser *parser, Value form, size_t depth) {
   Vm *vm = parser->vm;
   if (depth > MAX_QUERY_DEPTH)
     raise_error_at(vm, syntax_position(form), ERROR_SYNTAX, VALUE_NULL,
                    "conditions may nest at most %d deep", MAX_QUERY_DEPTH);
   count_term(parser, form);
   Value items = open_form(vm, form, "a condition, such as (procedure \"main\")");
-  Condition *condition = SCRATCH(vm, Condition, 1);
+  QueryTest *condition = SCRATCH(vm, QueryTest, 1);
   *condition = parse_head(parser, form, items);
   Value rest = cdr(items);
   if (condition->kind == CONDITION_CONTAINS) {
@@ -192,7 +192,7 @@ static Condition *parse_condition(Parser *parser, Value form, size_t depth) {
   return condition;
 }
 
-static void parse_parts(Parser *parser, Condition *condition, Value forms, size_t depth) {
+static void parse_parts(Parser *parser, QueryTest *condition, Value forms, size_t depth) {
   for (; is_pair(forms); forms = cdr(forms))
     SCRATCH_PUSH(parser->vm, condition->parts, parse_condition(parser, car(forms), depth));
 }
@@ -214,7 +214,7 @@ Query parse_query(Vm *vm, SourceId source) {
                    "expected %s, got nothing", expected);
   Value items = open_form(vm, form, expected);
   Parser parser = {vm, .subject = find_subject(vm, car(items))};
-  Query query = {parser.subject, SCRATCH(vm, Condition, 1)};
+  Query query = {parser.subject, SCRATCH(vm, QueryTest, 1)};
   query.condition->kind = CONDITION_AND;
   parse_parts(&parser, query.condition, cdr(items), 1);
 

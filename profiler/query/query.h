@@ -21,24 +21,24 @@ typedef enum ConditionKind {
   CONDITION_CONTAINS, // It holds one of them.
 } ConditionKind;
 
-typedef struct Operand {
+typedef struct QueryOperand {
   size_t field; // Or NO_FIELD, for a number or a text.
   double number;
   const char *text;
-} Operand;
+} QueryOperand;
 
-typedef struct Condition {
+typedef struct QueryTest {
   ConditionKind kind;
   unsigned orderings;
   size_t field;
-  ARRAY(struct Condition *) parts;
-  ARRAY(Operand) operands;
+  ARRAY(struct QueryTest *) parts;
+  ARRAY(QueryOperand) operands;
   const bool *named; // While it runs: whether it holds for each procedure, or for each link.
-} Condition;
+} QueryTest;
 
 typedef struct Query {
   const Subject *subject;
-  Condition *condition;
+  QueryTest *condition;
 } Query;
 
 typedef struct Operator {

@@ -6,7 +6,7 @@
 #include "vm/api/run.h"
 #include "vm/api/values.h"
 
-static const bool *find_procedures(Vm *vm, const Condition *condition, Answer *answer) {
+static const bool *find_procedures(Vm *vm, const QueryTest *condition, Answer *answer) {
   const Profile *profile = answer->dataset.profile;
   bool *named = SCRATCH(vm, bool, profile->procedures.count);
   for (size_t i = 0; i < condition->operands.count; i++) {
@@ -31,7 +31,7 @@ static const bool *find_links(Vm *vm, const Dataset *dataset, const bool *proced
   return named;
 }
 
-static void resolve_names(Vm *vm, Condition *condition, Answer *answer) {
+static void resolve_names(Vm *vm, QueryTest *condition, Answer *answer) {
   for (size_t i = 0; i < condition->parts.count; i++)
     resolve_names(vm, condition->parts.items[i], answer);
   if (condition->kind != CONDITION_IS)
@@ -43,11 +43,11 @@ static void resolve_names(Vm *vm, Condition *condition, Answer *answer) {
     condition->named = find_links(vm, &answer->dataset, condition->named);
 }
 
-static Cell comparand(Operand operand, const Cell *cells) {
+static Cell comparand(QueryOperand operand, const Cell *cells) {
   return operand.field == NO_FIELD ? (Cell){true, .number = operand.number} : cells[operand.field];
 }
 
-static bool is_ordered(const Condition *condition, const Cell *cells) {
+static bool is_ordered(const QueryTest *condition, const Cell *cells) {
   for (size_t i = 1; i < condition->operands.count; i++) {
     Cell a = comparand(condition->operands.items[i - 1], cells);
     Cell b = comparand(condition->operands.items[i], cells);
@@ -60,20 +60,20 @@ static bool is_ordered(const Condition *condition, const Cell *cells) {
   return true;
 }
 
-static bool is_operand(const Field *field, Cell cell, Operand operand) {
+static bool is_operand(const Field *field, Cell cell, QueryOperand operand) {
   if (is_numeric(field))
     return cell.number == operand.number;
   return field->kind == FIELD_PATH ? path_ends_with(cell.text, operand.text)
                                    : strcmp(cell.text, operand.text) == 0;
 }
 
-static bool field_matches(const Condition *condition, const Field *field, Cell cell) {
+static bool field_matches(const QueryTest *condition, const Field *field, Cell cell) {
   if (!cell.present)
     return false;
   if (condition->named)
     return cell.index != NO_INDEX && condition->named[cell.index];
   for (size_t i = 0; i < condition->operands.count; i++) {
-    Operand operand = condition->operands.items[i];
+    QueryOperand operand = condition->operands.items[i];
     if (condition->kind == CONDITION_CONTAINS ? strstr(cell.text, operand.text) != NULL
                                               : is_operand(field, cell, operand))
       return true;
@@ -81,7 +81,7 @@ static bool field_matches(const Condition *condition, const Field *field, Cell c
   return false;
 }
 
-static bool holds(const Condition *condition, const Field *fields, const Cell *cells) {
+static bool holds(const QueryTest *condition, const Field *fields, const Cell *cells) {
   if (condition->kind == CONDITION_COMPARE)
     return is_ordered(condition, cells);
   if (condition->kind == CONDITION_IS || condition->kind == CONDITION_CONTAINS)

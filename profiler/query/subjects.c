@@ -305,7 +305,7 @@ enum {
   LINE_PROCEDURE,
   LINE_UNDER,
   LINE_TEXT,
-  CALL_RESULT,
+  CALL_RETURNED,
   CALL_SECONDS,
 };
 
@@ -323,7 +323,7 @@ static const Field event_fields[] = {EVENT_FIELDS(trace_event_names), {0}};
 
 static const Field call_fields[] = {
     EVENT_FIELDS(call_kinds),
-    [CALL_RESULT] = {"result", FIELD_TEXT, .summary = "what its frame returned, as text"},
+    [CALL_RETURNED] = {"result", FIELD_TEXT, .summary = "what its frame returned, as text"},
     [CALL_SECONDS] = {"seconds", FIELD_SECONDS, .summary = "until it returned or was left"},
     {0},
 };
@@ -366,13 +366,13 @@ static void read_event(const Dataset *dataset, size_t row, Cell cells[MAX_FIELDS
   cells[LINE_UNDER] = chain_cell(facts.links.parent);
   cells[LINE_TEXT] = text_cell(&timeline->texts.items[event->text]);
 
-  cells[CALL_RESULT] = cells[CALL_SECONDS] = absent;
+  cells[CALL_RETURNED] = cells[CALL_SECONDS] = absent;
   if (facts.links.end == NO_INDEX)
     return;
   const TraceEvent *end = &timeline->events.items[facts.links.end];
   cells[CALL_SECONDS] = seconds_cell(end->time - event->time);
   if (facts.links.returned)
-    cells[CALL_RESULT] = text_cell(&timeline->texts.items[end->text]);
+    cells[CALL_RETURNED] = text_cell(&timeline->texts.items[end->text]);
 }
 
 const Subject subjects[] = {

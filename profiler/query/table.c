@@ -18,35 +18,35 @@ enum {
 // Digits after the point.
 static const int precisions[] = {[FIELD_INTEGER] = 0, [FIELD_SECONDS] = 6, [FIELD_PERCENT] = 2};
 
-typedef struct Table {
+typedef struct TextTable {
   const Answer *answer;
   size_t count; // Of columns.
   size_t fields[MAX_FIELDS];
   size_t widths[MAX_FIELDS];
-  Label *names; // Of the procedures, each made when it is first needed.
+  ShownName *names; // Of the procedures, each made when it is first needed.
 
-  Label row[MAX_FIELDS];
+  ShownName row[MAX_FIELDS];
   char numbers[MAX_FIELDS][NUMBER_BYTES];
-} Table;
+} TextTable;
 
-static const Field *column_field(const Table *table, size_t column) {
+static const Field *column_field(const TextTable *table, size_t column) {
   return &table->answer->subject->fields[table->fields[column]];
 }
 
-static Label measured(const char *text) {
-  return (Label){text, (size_t)u8_strwidth((const uint8_t *)text, "UTF-8")};
+static ShownName measured(const char *text) {
+  return (ShownName){text, (size_t)u8_strwidth((const uint8_t *)text, "UTF-8")};
 }
 
 // An integer prints several times as fast as a double.
-static Label number_label(char digits[NUMBER_BYTES], double number, int precision) {
+static ShownName number_label(char digits[NUMBER_BYTES], double number, int precision) {
   if (precision == 0 && number < (double)INT64_MAX)
     snprintf(digits, NUMBER_BYTES, "%" PRId64, (int64_t)number);
   else
     snprintf(digits, NUMBER_BYTES, "%.*f", precision, number);
-  return (Label){digits, strlen(digits)};
+  return (ShownName){digits, strlen(digits)};
 }
 
-static Label cell_label(Vm *vm, Table *table, size_t column, Cell cell) {
+static ShownName cell_label(Vm *vm, TextTable *table, size_t column, Cell cell) {
   const Field *field = column_field(table, column);
   if (!cell.present)
     return measured("-");
@@ -59,7 +59,7 @@ static Label cell_label(Vm *vm, Table *table, size_t column, Cell cell) {
   return table->names[cell.index];
 }
 
-static void load_row(Vm *vm, Table *table, size_t index) {
+static void load_row(Vm *vm, TextTable *table, size_t index) {
   const Answer *answer = table->answer;
   Cell cells[MAX_FIELDS];
   answer->subject->read(&answer->dataset, answer->rows.items[index], cells);
@@ -67,12 +67,12 @@ static void load_row(Vm *vm, Table *table, size_t index) {
     table->row[column] = cell_label(vm, table, column, cells[table->fields[column]]);
 }
 
-static void load_heading(Table *table) {
+static void load_heading(TextTable *table) {
   for (size_t column = 0; column < table->count; column++)
     table->row[column] = measured(column_field(table, column)->name);
 }
 
-static void widen(Table *table) {
+static void widen(TextTable *table) {
   for (size_t column = 0; column < table->count; column++) {
     size_t width = table->row[column].columns;
     if (width > table->widths[column] && width <= MAX_COLUMN_WIDTH)
@@ -81,11 +81,11 @@ static void widen(Table *table) {
 }
 
 // Numbers stand to the right, and text to the left.
-static void print_row(Vm *vm, Port *port, const Table *table) {
+static void print_row(Vm *vm, Port *port, const TextTable *table) {
   const int gap = 2;
   int blanks = 0;
   for (size_t column = 0; column < table->count; column++) {
-    Label label = table->row[column];
+    ShownName label = table->row[column];
     size_t width = table->widths[column];
     int slack = label.columns < width ? (int)(width - label.columns) : 0;
     bool to_right = is_numeric(column_field(table, column));
@@ -116,7 +116,8 @@ static void print_total(Vm *vm, const Answer *answer, Port *port) {
 }
 
 void print_answer(Vm *vm, const Answer *answer, Port *port, size_t limit) {
-  Table table = {answer, .names = SCRATCH(vm, Label, answer->dataset.profile->procedures.count)};
+  TextTable table = {answer,
+                     .names = SCRATCH(vm, ShownName, answer->dataset.profile->procedures.count)};
   for (size_t i = 0; answer->subject->fields[i].name; i++)
     if (answer->subject->fields[i].kind != FIELD_CHAIN)
       table.fields[table.count++] = i;

@@ -68,8 +68,8 @@ static Tally tally_activity(Vm *vm, const Report *report) {
       features.kind = features.kind * WORK_COUNT + work;
       Caption caption = procedures.captions.items[i];
       caption.name =
-          (Label){scratch_printf(vm, "%-*s  %s", width, work_names[work], caption.name.text),
-                  (size_t)width + 2 + caption.name.columns};
+          (ShownName){scratch_printf(vm, "%-*s  %s", width, work_names[work], caption.name.text),
+                      (size_t)width + 2 + caption.name.columns};
       tally_add(vm, &tally, features, caption, all[i].work[work]);
     }
   }

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-static void print_row(Vm *vm, const Report *report, const Row *row, Label name, size_t width) {
+static void print_row(Vm *vm, const Report *report, const Row *row, ShownName name, size_t width) {
   const Profile *profile = report->profile;
   port_printf(vm, report->port, "%6.2f %9.2f %8.2f %8.2f",
               percent_of_total(profile, row->self.nanoseconds), to_seconds(row->cumulative),
@@ -22,7 +22,7 @@ static void print_row(Vm *vm, const Report *report, const Row *row, Label name, 
 static void print_flat(Vm *vm, const Report *report) {
   Rows rows = flat_rows(vm, report->profile, report->selection);
   size_t shown = rows_to_show(report, rows.count);
-  Label *names = SCRATCH(vm, Label, shown);
+  ShownName *names = SCRATCH(vm, ShownName, shown);
   size_t width = 0;
   for (size_t i = 0; i < shown; i++) {
     names[i] = procedure_label(vm, rows.items[i].procedure);

@@ -4,6 +4,7 @@
 #include "repl/cli/usage.h"
 #include "repl/commands/recording.h"
 #include "repl/session/command.h"
+#include "repl/session/help_rows.h"
 #include "repl/session/option.h"
 #include "vm/api/values.h"
 

@@ -72,7 +72,7 @@ static Outcome run_untrace(Vm *vm, const Invocation *invocation) {
     tracepoint_remove(vm, car(rest));
   if (invocation->operands == VALUE_NULL)
     for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
-      if (trap_kind(car(rest)) == TRAP_TRACE)
+      if (trap_kind(car(rest)) == TRAP_TRACEPOINT)
         trap_delete(vm, car(rest));
   return command_done();
 }

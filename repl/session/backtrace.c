@@ -94,7 +94,7 @@ void show_frameless_call(Vm *vm, Port *port, Value name, Value arguments, size_t
 
 static size_t show_variables(Vm *vm, Port *port, const ShownFrame *shown, int indent,
                              size_t columns) {
-  Variables variables = frame_variables(vm, shown);
+  ShownVariables variables = frame_variables(vm, shown);
   size_t count = 0;
   for (size_t i = 0; i < variables.count; i++) {
     if (variables.items[i].is_helper)
@@ -124,7 +124,7 @@ static bool lacks_argument(Vm *vm, const ShownFrame *shown) {
 }
 
 static bool lacks_variable(Vm *vm, const ShownFrame *shown) {
-  Variables variables = frame_variables(vm, shown);
+  ShownVariables variables = frame_variables(vm, shown);
   for (size_t i = 0; i < variables.count; i++)
     if (variables.items[i].value == VALUE_OPTIMIZED_OUT)
       return true;

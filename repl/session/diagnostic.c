@@ -150,7 +150,7 @@ static const char *spelling_hint(Vm *vm, const Outcome *outcome) {
     return typography;
   ShownFrame shown;
   if (find_shown_frame(vm, outcome->continuation, 0, &shown)) {
-    Variables variables = frame_variables(vm, &shown);
+    ShownVariables variables = frame_variables(vm, &shown);
     for (size_t i = 0; i < variables.count; i++)
       nearest_consider(&nearest, symbol_name(variables.items[i].name));
   }

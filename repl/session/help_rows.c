@@ -3,6 +3,7 @@
 
 #include "repl/session/option.h"
 #include "repl/session/text.h"
+#include "vm/api/values.h"
 
 enum {
   USE_COLUMNS = 26,

@@ -21,11 +21,11 @@ static bool find_frame_scope(Vm *vm, const Level *level, Scope *scope) {
 // An expression that was typed at a level still stands there when it has failed or stopped, so a
 // slip does not lose that level's variables. Those that it has bound itself hide them.
 static void borrow_scope(Vm *vm, const Level *lender, Scope *scope) {
-  Variables own = scope->variables;
+  ShownVariables own = scope->variables;
   if (!find_frame_scope(vm, lender, scope))
     return;
   for (size_t i = 0; i < own.count; i++) {
-    Variable *lent = find_variable(scope->variables, own.items[i].name);
+    ShownVariable *lent = find_variable(scope->variables, own.items[i].name);
     if (!lent)
       SCRATCH_PUSH(vm, scope->variables, own.items[i]);
     else if (own.items[i].frame)
@@ -35,7 +35,7 @@ static void borrow_scope(Vm *vm, const Level *lender, Scope *scope) {
 
 static void hide_defined(const Level *level, Scope *scope) {
   for (Value rest = level->defined; is_pair(rest); rest = cdr(rest)) {
-    Variable *hidden = find_variable(scope->variables, car(rest));
+    ShownVariable *hidden = find_variable(scope->variables, car(rest));
     if (hidden)
       *hidden = scope->variables.items[--scope->variables.count];
   }
@@ -96,7 +96,7 @@ Value level_variables(Vm *vm) {
   if (!find_scope(vm, session_of(vm)->level, &scope))
     return list;
   for (size_t i = 0; i < scope.variables.count; i++) {
-    const Variable *variable = &scope.variables.items[i];
+    const ShownVariable *variable = &scope.variables.items[i];
     Value box = is_box(variable->box) ? variable->box : make_box(vm, variable->value);
     list = cons(vm, cons(vm, variable->name, box), list);
   }

@@ -43,7 +43,7 @@ static const char *const harmless[] = {
     "@(raise|error|error-object*|throw|scm-error|exception-@(kind|args)|%condition-text)",
     "%@(note-raise|uncaught|raise-as|wrong-type|in-range|too-many|fail|renamed|shown|user-place)",
     // The expander's own.
-    "@(*syntax*|*identifier*|generate-temporaries|make-variable-transformer|%take-steps|eval)",
+    "@(*syntax*|*identifier*|generate-temporaries|make-variable-transformer|%take-tasks|eval)",
     "@(%count-pairs|%positional-next[?]|%*-arguments|%arguments-fit[?]|%find-keyword|%accepts[?])",
     "@(current-module|resolve-module|module-*|interaction-environment|environment|features)",
 };

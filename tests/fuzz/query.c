@@ -49,7 +49,7 @@ size_t check_answer(Vm *vm, Query query, const Profile *profile) {
 
 static void check_with_negation(Vm *vm, Query query, const Profile *profile) {
   size_t count = check_answer(vm, query, profile);
-  Condition negation = {CONDITION_NOT, .parts = {&query.condition, 1, 1}};
+  QueryTest negation = {CONDITION_NOT, .parts = {&query.condition, 1, 1}};
   Answer others = run_query(vm, (Query){query.subject, &negation}, profile);
   if (count + others.rows.count != others.dataset.count)
     fuzz_fail("%zu of %zu rows match, and %zu do not", count, others.dataset.count,

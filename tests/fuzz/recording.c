@@ -102,7 +102,7 @@ static Value export(Vm *vm, void *context) {
 static Value use_otherwise(Vm *vm, void *context) {
   const Trial *trial = context;
   for (const Subject *subject = subjects; subject->name; subject++)
-    check_answer(vm, (Query){subject, &(Condition){.kind = CONDITION_AND}}, trial->profile);
+    check_answer(vm, (Query){subject, &(QueryTest){.kind = CONDITION_AND}}, trial->profile);
   decode_profile(vm, trial->profile, ".");
   page_save(vm, trial->profile, trial->copy, "page.html");
   return VALUE_UNSPECIFIED;

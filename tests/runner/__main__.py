@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -34,7 +35,16 @@ def report(case: Case, result: Result, verbose: bool) -> None:
         print("    " + line)
 
 
+def heed_signals() -> None:
+    """Sonde ignores what it inherits as ignored, and a background job or nohup ignores these."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def main() -> int:
+    heed_signals()
     arguments = parse_arguments()
     settings = Settings(
         build=arguments.build.resolve(),

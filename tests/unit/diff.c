@@ -52,7 +52,7 @@ static Population run_of(double seconds, uint64_t samples) {
   return (Population){(uint64_t)(seconds * 1e9), samples, (double)samples};
 }
 
-static Verdict judge(Population base, Population run, double before, double after) {
+static Significance judge(Population base, Population run, double before, double after) {
   return judge_change(&(Comparison){{base, run}, .rows = 10}, (uint64_t)(before * 1e9),
                       (uint64_t)(after * 1e9));
 }

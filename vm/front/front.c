@@ -8,7 +8,7 @@
 #include "vm/front/expand/unexpand.h"
 #include "vm/front/module/library.h"
 #include "vm/front/module/module.h"
-#include "vm/front/module/steps.h"
+#include "vm/front/module/tasks.h"
 #include "vm/front/read/reader.h"
 #include "vm/front/system.h"
 #include "vm/object/scratch_text.h"
@@ -50,13 +50,13 @@ void front_destroy(Vm *vm) {
 
 // Compiling.
 
-static Value make_form_step(Vm *vm, Environment *environment, Value form) {
-  return make_step(vm, STEP_FORMS, environment, LIST(vm, form), VALUE_FALSE);
+static Value make_form_task(Vm *vm, Environment *environment, Value form) {
+  return make_task(vm, TASK_FORMS, environment, LIST(vm, form), VALUE_FALSE);
 }
 
 static Value compile_source(Vm *vm, Environment *environment, SourceId source) {
-  Value read = make_read_step(vm, environment, source_start(source));
-  return compile_steps(vm, LIST(vm, read, make_resume_step(vm)));
+  Value read = make_read_task(vm, environment, source_start(source));
+  return compile_tasks(vm, LIST(vm, read, make_resume_task(vm)));
 }
 
 // An error may have ended earlier work in the middle of a module's file.
@@ -78,8 +78,8 @@ void front_resume(Vm *vm, Environment *module) {
 
 Value front_compile(Vm *vm, Value form) {
   start_afresh(vm);
-  Value last = make_step(vm, STEP_RETURN, vm->front->toplevel, VALUE_FALSE, VALUE_FALSE);
-  return compile_steps(vm, LIST(vm, make_form_step(vm, vm->front->toplevel, form), last));
+  Value last = make_task(vm, TASK_RETURN, vm->front->toplevel, VALUE_FALSE, VALUE_FALSE);
+  return compile_tasks(vm, LIST(vm, make_form_task(vm, vm->front->toplevel, form), last));
 }
 
 Value front_compile_source(Vm *vm, SourceId source) {
@@ -105,15 +105,15 @@ Value front_compile_reload(Vm *vm, Value name) {
   Expander expander = expander_start(vm, vm->front->toplevel);
   start_afresh(vm);
   library_forget(&expander, name);
-  return compile_steps(vm, library_load(&expander, name, VALUE_NULL));
+  return compile_tasks(vm, library_load(&expander, name, VALUE_NULL));
 }
 
 Value front_compile_enter(Vm *vm, Value name) {
   Expander expander = expander_start(vm, vm->front->toplevel);
   start_afresh(vm);
-  Value steps = LIST(vm, make_step(vm, STEP_ENTER, vm->front->toplevel, name, VALUE_FALSE));
+  Value tasks = LIST(vm, make_task(vm, TASK_ENTER, vm->front->toplevel, name, VALUE_FALSE));
   bool is_loaded = library_find(&expander, name);
-  return compile_steps(vm, is_loaded ? steps : library_load(&expander, name, steps));
+  return compile_tasks(vm, is_loaded ? tasks : library_load(&expander, name, tasks));
 }
 
 Value front_toplevel_name(Vm *vm) {
@@ -196,7 +196,7 @@ static Environment *optional_environment(Vm *vm, size_t argc, const Value *argv)
 CONTROL_BUILTIN(eval, "eval", 1, 2, "form [environment]", "Evaluates a datum as a form.") {
   Environment *environment = optional_environment(vm, argc, argv);
   Value form = syntax_from_datum(vm, argv[0], caller_position(vm));
-  return tail_call(vm, compile_steps(vm, LIST(vm, make_form_step(vm, environment, form))), 0, NULL);
+  return tail_call(vm, compile_tasks(vm, LIST(vm, make_form_task(vm, environment, form))), 0, NULL);
 }
 
 static Value load_file(Vm *vm, const char *path, Environment *environment) {
@@ -242,12 +242,12 @@ CONTROL_BUILTIN(environment, "environment", 0, MANY, "import-set ...",
                 "A new environment with only these imports.") {
   Environment *environment = environment_create(vm, SEES_NOTHING);
   Position position = caller_position(vm);
-  ListBuilder steps = EMPTY_LIST_BUILDER;
+  ListBuilder tasks = EMPTY_LIST_BUILDER;
   for (size_t i = 0; i < argc; i++) {
     Value set = syntax_from_datum(vm, argv[i], position);
-    list_add(vm, &steps, make_step(vm, STEP_IMPORT, environment, set, VALUE_FALSE));
+    list_add(vm, &tasks, make_task(vm, TASK_IMPORT, environment, set, VALUE_FALSE));
   }
   Value result = make_syntax(vm, environment_to_value(environment), NO_POSITION);
-  list_add(vm, &steps, make_step(vm, STEP_EXPRESSION, environment, result, VALUE_FALSE));
-  return tail_call(vm, compile_steps(vm, steps.head), 0, NULL);
+  list_add(vm, &tasks, make_task(vm, TASK_EXPRESSION, environment, result, VALUE_FALSE));
+  return tail_call(vm, compile_tasks(vm, tasks.head), 0, NULL);
 }

@@ -3,6 +3,7 @@
 #include "vm/io/print_labels.h"
 
 #include "vm/base/memory.h"
+#include "vm/object/heap.h"
 
 enum {
   TREE_WALK_STEPS = 1 << 16,

@@ -170,6 +170,17 @@ typedef struct ErrorObject {
   Value thrown;    // A pair of the key and arguments for `catch`; or #f, to derive them.
 } ErrorObject;
 
+// See vm/front/read/syntax.h.
+typedef struct Syntax {
+  Header header;
+  Value content;  // See syntax_content(). VALUE_UNBOUND while `plain` is yet to be opened.
+  Value position; // A Position, as a fixnum.
+  union {
+    Value plain; // Of a list or vector: the datum that it stands for, or VALUE_UNBOUND.
+    Value name;  // Of an identifier: what a binding binds. Its symbol, or an alias; see scope.h.
+  };
+} Syntax;
+
 struct Collection;
 
 // A C structure that Scheme can hold, such as a port.
@@ -260,11 +271,21 @@ DEFINE_ACCESSORS(values, Vector, TYPE_VALUES)
 DEFINE_ACCESSORS(record, Record, TYPE_RECORD)
 DEFINE_ACCESSORS(record_type, RecordType, TYPE_RECORD_TYPE)
 DEFINE_ACCESSORS(error, ErrorObject, TYPE_ERROR)
+DEFINE_ACCESSORS(syntax, Syntax, TYPE_SYNTAX)
 DEFINE_ACCESSORS(resource, Resource, TYPE_RESOURCE)
 DEFINE_ACCESSORS(foreign_pointer, ForeignPointer, TYPE_POINTER)
 
 static inline bool is_resource_of(Value value, const ResourceClass *class) {
   return is_resource(value) && as_resource(value)->class == class;
+}
+
+static inline bool is_identifier(Value syntax) {
+  return is_symbol(as_syntax(syntax)->content);
+}
+
+// As it was spelled.
+static inline Value identifier_symbol(Value identifier) {
+  return as_syntax(identifier)->content;
 }
 
 static inline void *pointer_address(Value pointer) {

@@ -8,7 +8,7 @@
 typedef struct OpenForm {
   Ast *tree;
   struct OpenForm *previous; // The link before it in its chain, or the next spare form.
-  Context context;
+  ExpressionContext context;
   Label alternative; // Of an `if`.
   Label end;         // Of an `if` or an `or`.
   // The compiler's state before the form.
@@ -21,16 +21,16 @@ typedef struct OpenForm {
 // Delivering values.
 
 // The register to compute a value in, before deliver().
-static Word destination(const Compiler *compiler, Context context) {
+static Word destination(const Compiler *compiler, ExpressionContext context) {
   return context.kind == FOR_VALUE ? context.target : compiler->out.top;
 }
 
-static void jump_unless_next(Compiler *compiler, Label *label, Context context) {
+static void jump_unless_next(Compiler *compiler, Label *label, ExpressionContext context) {
   if (label != context.next)
     emit_jump(&compiler->out, label);
 }
 
-void deliver(Compiler *compiler, Word source, Context context) {
+void deliver(Compiler *compiler, Word source, ExpressionContext context) {
   Emitter *out = &compiler->out;
   uint32_t top = out->top;
   if (source == top)
@@ -49,7 +49,7 @@ void deliver(Compiler *compiler, Word source, Context context) {
   release_registers(out, top);
 }
 
-void compile_constant(Compiler *compiler, Value value, Context context) {
+void compile_constant(Compiler *compiler, Value value, ExpressionContext context) {
   if (context.kind == FOR_TEST) {
     jump_unless_next(compiler, value == VALUE_FALSE ? context.if_false : context.if_true, context);
   } else if (context.kind != FOR_EFFECT) {
@@ -65,7 +65,7 @@ Word push_constant(Compiler *compiler, Value value) {
 }
 
 Word push_value(Compiler *compiler, Ast *tree) {
-  compile(compiler, tree, (Context){.kind = FOR_VALUE, .target = compiler->out.top});
+  compile(compiler, tree, (ExpressionContext){.kind = FOR_VALUE, .target = compiler->out.top});
   return take_register(&compiler->out);
 }
 
@@ -90,7 +90,7 @@ Word push_location(Compiler *compiler, const Variable *variable) {
   return index == compiler->out.top ? take_register(&compiler->out) : index;
 }
 
-static void compile_local(Compiler *compiler, const Variable *variable, Context context) {
+static void compile_local(Compiler *compiler, const Variable *variable, ExpressionContext context) {
   Emitter *out = &compiler->out;
   uint32_t top = out->top;
   if (variable->facts->is_constant) {
@@ -117,7 +117,7 @@ Word push_operand(Compiler *compiler, Ast *tree) {
   return push_value(compiler, tree);
 }
 
-static void compile_assignment(Compiler *compiler, Ast *tree, Context context) {
+static void compile_assignment(Compiler *compiler, Ast *tree, ExpressionContext context) {
   Emitter *out = &compiler->out;
   uint32_t top = out->top;
   if (tree->kind == AST_SET_LOCAL) {
@@ -136,7 +136,7 @@ static void compile_assignment(Compiler *compiler, Ast *tree, Context context) {
 
 // Calls.
 
-static void compile_call(Compiler *compiler, Ast *tree, Context context) {
+static void compile_call(Compiler *compiler, Ast *tree, ExpressionContext context) {
   Emitter *out = &compiler->out;
   Ast *procedure = tree->call.procedure;
   if (procedure->kind == AST_LOCAL && procedure->local.variable->facts->loop) {
@@ -168,13 +168,13 @@ static void compile_call(Compiler *compiler, Ast *tree, Context context) {
 // Conditionals.
 
 // The context for an expression after which comes other code than what follows the whole.
-static Context not_last(Context context) {
+static ExpressionContext not_last(ExpressionContext context) {
   context.next = NULL;
   return context;
 }
 
 // Jumps to the end of a conditional, keeping the value that one of its arms has just left.
-static void jump_out(Compiler *compiler, Label *end, Context context) {
+static void jump_out(Compiler *compiler, Label *end, ExpressionContext context) {
   uint32_t top = compiler->out.top;
   if (context.kind == FOR_VALUE && context.target == top)
     take_register(&compiler->out);
@@ -188,12 +188,12 @@ static void start_alternative(Compiler *compiler, OpenForm *form) {
 }
 
 // Compiles what comes before the next link, and returns the context of that.
-static Context begin_if(Compiler *compiler, OpenForm *form) {
+static ExpressionContext begin_if(Compiler *compiler, OpenForm *form) {
   const Ast *tree = form->tree;
   Label consequent = {0};
   uint32_t start = here(&compiler->out);
   compile(compiler, tree->branch.test,
-          (Context){FOR_TEST, 0, &consequent, &form->alternative, .next = &consequent});
+          (ExpressionContext){FOR_TEST, 0, &consequent, &form->alternative, .next = &consequent});
   mark_test(&compiler->out, &compiler->around, tree, tree->branch.test, LANDMARK_TEST, start);
   emit_label(&compiler->out, &consequent);
   if (next_link(tree) == tree->branch.consequent)
@@ -212,7 +212,7 @@ static void finish_if(Compiler *compiler, OpenForm *form) {
 }
 
 // Compiles each item but the last, which is the next link.
-static void begin_or(Compiler *compiler, const Ast *tree, Context context, Label *end) {
+static void begin_or(Compiler *compiler, const Ast *tree, ExpressionContext context, Label *end) {
   Emitter *out = &compiler->out;
   uint32_t top = out->top;
   for (size_t i = 0; i + 1 < tree->list.count; i++) {
@@ -221,7 +221,7 @@ static void begin_or(Compiler *compiler, const Ast *tree, Context context, Label
     uint32_t start = here(out);
     if (context.kind == FOR_TEST || context.kind == FOR_EFFECT) {
       Label *if_true = context.kind == FOR_TEST ? context.if_true : end;
-      compile(compiler, item, (Context){FOR_TEST, 0, if_true, &next, .next = &next});
+      compile(compiler, item, (ExpressionContext){FOR_TEST, 0, if_true, &next, .next = &next});
       mark_test(out, &compiler->around, tree, item, LANDMARK_NEGATED_TEST, start);
     } else {
       Word value = push_operand(compiler, item);
@@ -239,9 +239,9 @@ static void begin_or(Compiler *compiler, const Ast *tree, Context context, Label
 
 // Compiles the form as far as its next link, or all of it if it has none. `link_context` starts
 // as the form's own.
-static void begin_form(Compiler *compiler, OpenForm *form, Context *link_context) {
+static void begin_form(Compiler *compiler, OpenForm *form, ExpressionContext *link_context) {
   Ast *tree = form->tree;
-  Context context = form->context;
+  ExpressionContext context = form->context;
   switch (tree->kind) {
   case AST_CONSTANT:
     return compile_constant(compiler, tree->constant, context);
@@ -262,7 +262,7 @@ static void begin_form(Compiler *compiler, OpenForm *form, Context *link_context
     return begin_or(compiler, tree, context, &form->end);
   case AST_SEQUENCE:
     for (size_t i = 0; i + 1 < tree->list.count; i++)
-      compile(compiler, tree->list.items[i], (Context){.kind = FOR_EFFECT});
+      compile(compiler, tree->list.items[i], (ExpressionContext){.kind = FOR_EFFECT});
     return compile(compiler, tree->list.items[tree->list.count - 1], context);
   case AST_LAMBDA:
     return compile_lambda(compiler, tree, context);
@@ -307,7 +307,7 @@ static OpenForm *open_form(Compiler *compiler, Ast *tree, OpenForm *previous) {
   return form;
 }
 
-void compile(Compiler *compiler, Ast *tree, Context context) {
+void compile(Compiler *compiler, Ast *tree, ExpressionContext context) {
   OpenForm *form = NULL;
   for (; tree; tree = next_link(tree)) {
     form = open_form(compiler, tree, form);

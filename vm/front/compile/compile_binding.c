@@ -36,7 +36,7 @@ static void bind_value(Compiler *compiler, Variable *variable, Ast *value) {
   Emitter *out = &compiler->out;
   uint32_t top = out->top;
   if (!variable) {
-    compile(compiler, value, (Context){.kind = FOR_EFFECT});
+    compile(compiler, value, (ExpressionContext){.kind = FOR_EFFECT});
   } else if (variable->facts->reinitialised) {
     variable->facts->initial = push_value(compiler, value);
     EMIT(out, OP_SET_BOX, variable->facts->index, variable->facts->initial);
@@ -131,7 +131,7 @@ void compile_bindings(Compiler *compiler, const Ast *let) {
   }
 }
 
-void compile_loop(Compiler *compiler, Ast *let, Context context) {
+void compile_loop(Compiler *compiler, Ast *let, ExpressionContext context) {
   Emitter *out = &compiler->out;
   Loop loop = {.first = out->top};
   let->let.name->facts->loop = &loop;

@@ -36,7 +36,7 @@ static void compile_clause(Vm *vm, const Ast *lambda, const AstClause *source, C
   for (size_t i = 0; i <= count; i++)
     take_register(&compiler.out);
   bind_all(&compiler, source->parameters, count, 1);
-  compile(&compiler, source->body, (Context){.kind = FOR_RETURN});
+  compile(&compiler, source->body, (ExpressionContext){.kind = FOR_RETURN});
   for (size_t i = 0; i < compiler.procedure->free.count; i++)
     name_constant(&compiler, compiler.procedure->free.items[i]);
   emit_finish(&compiler.out);
@@ -86,7 +86,7 @@ static void make_child_closure(Compiler *compiler, Ast *lambda) {
   emit_variadic(&compiler->out, closure);
 }
 
-void compile_lambda(Compiler *compiler, Ast *lambda, Context context) {
+void compile_lambda(Compiler *compiler, Ast *lambda, ExpressionContext context) {
   if (captures_anything(lambda)) {
     make_child_closure(compiler, lambda);
     deliver(compiler, compiler->out.top, context);

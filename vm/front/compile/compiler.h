@@ -15,7 +15,7 @@ typedef struct Compiler {
 } Compiler;
 
 // What becomes of an expression's value.
-typedef struct Context {
+typedef struct ExpressionContext {
   enum {
     FOR_EFFECT,
     FOR_VALUE,
@@ -27,15 +27,15 @@ typedef struct Context {
   Label *if_false;
   Label *next;       // and which label follows the expression, if any does.
   bool keeps_values; // FOR_VALUE: see Ast.
-} Context;
+} ExpressionContext;
 
 // compile.c
 
-void compile(Compiler *compiler, Ast *tree, Context context);
-void compile_constant(Compiler *compiler, Value value, Context context);
+void compile(Compiler *compiler, Ast *tree, ExpressionContext context);
+void compile_constant(Compiler *compiler, Value value, ExpressionContext context);
 
 // Does with the value in a register what the context asks.
-void deliver(Compiler *compiler, Word source, Context context);
+void deliver(Compiler *compiler, Word source, ExpressionContext context);
 
 // These two take the register at the top for a value.
 Word push_constant(Compiler *compiler, Value value);
@@ -50,7 +50,7 @@ Word push_location(Compiler *compiler, const Variable *variable);
 // Binds the variables of a `let` or `letrec`, until the caller gives their registers back.
 void compile_bindings(Compiler *compiler, const Ast *let);
 
-void compile_loop(Compiler *compiler, Ast *let, Context context);
+void compile_loop(Compiler *compiler, Ast *let, ExpressionContext context);
 void compile_iteration(Compiler *compiler, struct Loop *loop, const Ast *call);
 
 // Binds variables to consecutive registers. One that is assigned gets a box in a new register.
@@ -62,7 +62,7 @@ void name_constant(Compiler *compiler, const Variable *variable);
 
 // compile_procedure.c
 
-void compile_lambda(Compiler *compiler, Ast *lambda, Context context);
+void compile_lambda(Compiler *compiler, Ast *lambda, ExpressionContext context);
 
 // Binds the variables of a `let` from `start` to `end`, all procedures, which may call each other.
 void bind_procedures(Compiler *compiler, const Ast *let, size_t start, size_t end);

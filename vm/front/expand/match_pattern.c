@@ -18,17 +18,18 @@ const Capture *find_capture(Captures captures, Value identifier) {
   return NULL;
 }
 
-void capture_variable(Matcher *matcher, Value identifier, const Place *place) {
+void capture_variable(Matcher *matcher, Value identifier, const MatchPlace *place) {
   const Capture *earlier = find_capture(matcher->captures, identifier);
   if (earlier) {
-    require(matcher, CALL(matcher, "equal?", at(matcher, earlier->place), at(matcher, place)));
+    require_match(matcher,
+                  CALL(matcher, "equal?", at(matcher, earlier->place), at(matcher, place)));
     return;
   }
   SCRATCH_PUSH(matcher->expander->vm, matcher->captures, (Capture){identifier, place});
   bind_local(matcher->expander, identifier)->variable = place->variable;
 }
 
-Branch match_apart(const Matcher *matcher, Value pattern, const Place *place) {
+Branch match_apart(const Matcher *matcher, Value pattern, const MatchPlace *place) {
   Expander *expander = matcher->expander;
   Matcher inner = *matcher;
   Ast **tree = inner.hole = new_trees(expander, 1);
@@ -49,18 +50,18 @@ static Ast *end_branch(Branch branch, Ast *result) {
 Ast *pack_branch(const Matcher *matcher, Branch branch, Captures wanted) {
   Expander *expander = matcher->expander;
   if (wanted.count == 0)
-    return end_branch(branch, constant(matcher, VALUE_TRUE));
+    return end_branch(branch, match_constant(matcher, VALUE_TRUE));
   Ast **values = new_trees(expander, wanted.count);
   for (size_t i = 0; i < wanted.count; i++) {
     const Capture *own = find_capture(branch.captures, wanted.items[i].identifier);
-    values[i] = own ? at(matcher, own->place) : constant(matcher, VALUE_FALSE);
+    values[i] = own ? at(matcher, own->place) : match_constant(matcher, VALUE_FALSE);
   }
   return end_branch(branch,
                     system_call_tree(expander, "vector", matcher->position, wanted.count, values));
 }
 
-void unpack_captures(Matcher *matcher, const Place *vector, Captures captures) {
-  require(matcher, at(matcher, vector));
+void unpack_captures(Matcher *matcher, const MatchPlace *vector, Captures captures) {
+  require_match(matcher, at(matcher, vector));
   for (size_t i = 0; i < captures.count; i++)
     capture_variable(matcher, captures.items[i].identifier,
                      hold_part(matcher, vector, &item_part, make_fixnum((int64_t)i)));
@@ -88,9 +89,10 @@ static Ast *repeat_loop(const Matcher *matcher, const Ast *loop, Ast **arguments
 
 // Matches the first `count` items of a list, and returns the place of the rest. The loop holds the
 // rest, the count, and a reversed list for each variable.
-static const Place *match_each(Matcher *matcher, Value pattern, const Place *list, Ast *count) {
+static const MatchPlace *match_each(Matcher *matcher, Value pattern, const MatchPlace *list,
+                                    Ast *count) {
   Expander *expander = matcher->expander;
-  Place *item = new_place(expander);
+  MatchPlace *item = new_place(expander);
   Branch branch = match_apart(matcher, pattern, item);
   Ast *loop = new_loop(matcher, 2 + branch.captures.count);
   Variable **variables = loop->let.variables;
@@ -100,7 +102,7 @@ static const Place *match_each(Matcher *matcher, Value pattern, const Place *lis
   loop->let.values[1] = count;
   next[1] = CALL(matcher, "-", local(matcher, variables[1]), number(matcher, 1));
   for (size_t i = 0; i < branch.captures.count; i++) {
-    loop->let.values[2 + i] = constant(matcher, VALUE_NULL);
+    loop->let.values[2 + i] = match_constant(matcher, VALUE_NULL);
     next[2 + i] = CALL(matcher, "cons", at(matcher, branch.captures.items[i].place),
                        local(matcher, variables[2 + i]));
   }
@@ -116,15 +118,15 @@ static const Place *match_each(Matcher *matcher, Value pattern, const Place *lis
   return hold(matcher, local(matcher, variables[0]));
 }
 
-static void match_list(Matcher *matcher, Value patterns, const Place *place);
+static void match_list(Matcher *matcher, Value patterns, const MatchPlace *place);
 
 // `patterns` is a pattern, an ellipsis, and any that are for the last items.
-static void match_repeated(Matcher *matcher, Value patterns, const Place *list) {
+static void match_repeated(Matcher *matcher, Value patterns, const MatchPlace *list) {
   Value pattern = car(patterns);
   bool needs_one = is_word(car(cdr(patterns)), "..1");
   Value after = cdr(cdr(patterns));
   if (after == VALUE_NULL && is_identifier(pattern) && !needs_one) {
-    require(matcher, CALL(matcher, "list?", at(matcher, list)));
+    require_match(matcher, CALL(matcher, "list?", at(matcher, list)));
     match_pattern(matcher, pattern, list);
     return;
   }
@@ -134,39 +136,39 @@ static void match_repeated(Matcher *matcher, Value patterns, const Place *list) 
       raise_syntax_error(matcher->expander, car(rest),
                          "a list in a pattern may have only one ellipsis");
   Ast *pairs = CALL(matcher, "%count-pairs", at(matcher, list));
-  const Place *count = hold(matcher, CALL(matcher, "-", pairs, number(matcher, reserved)));
-  require(matcher, CALL(matcher, ">=", at(matcher, count), number(matcher, needs_one)));
+  const MatchPlace *count = hold(matcher, CALL(matcher, "-", pairs, number(matcher, reserved)));
+  require_match(matcher, CALL(matcher, ">=", at(matcher, count), number(matcher, needs_one)));
   match_list(matcher, after, match_each(matcher, pattern, list, at(matcher, count)));
 }
 
 // (path *** goal) looks for the goal through nested lists, whose heads must match `path`. The loop
 // holds a stack of subtrees, each paired with the heads that lead to it.
-static void match_search(Matcher *matcher, Value path, Value goal, const Place *tree) {
+static void match_search(Matcher *matcher, Value path, Value goal, const MatchPlace *tree) {
   Expander *expander = matcher->expander;
   Ast *loop = new_loop(matcher, 1);
   Variable *stack = loop->let.variables[0];
   loop->let.values[0] = CALL(matcher, "list", CALL(matcher, "list", at(matcher, tree)));
   Matcher inner = *matcher;
   inner.hole = &loop->let.body;
-  require(&inner, CALL(matcher, "pair?", local(matcher, stack)));
-  const Place *subtree = hold(&inner, CALL(matcher, "caar", local(matcher, stack)));
-  const Place *head = hold(&inner, CALL(matcher, "%search-head", at(matcher, subtree)));
+  require_match(&inner, CALL(matcher, "pair?", local(matcher, stack)));
+  const MatchPlace *subtree = hold(&inner, CALL(matcher, "caar", local(matcher, stack)));
+  const MatchPlace *head = hold(&inner, CALL(matcher, "%search-head", at(matcher, subtree)));
   Branch branch = match_apart(matcher, goal, subtree);
-  const Place *found = hold(&inner, pack_branch(matcher, branch, branch.captures));
+  const MatchPlace *found = hold(&inner, pack_branch(matcher, branch, branch.captures));
   Ast *may_enter = pack_branch(matcher, match_apart(matcher, path, head), (Captures){0});
   Ast **next = new_trees(expander, 1);
   next[0] = CALL(matcher, "%search-next", local(matcher, stack), may_enter);
   *inner.hole = if_tree(expander, at(matcher, found), NULL, repeat_loop(matcher, loop, next),
                         matcher->position);
   extend(matcher, loop, &(*inner.hole)->branch.consequent);
-  const Place *heads =
+  const MatchPlace *heads =
       hold(matcher, CALL(matcher, "reverse", CALL(matcher, "cdar", local(matcher, stack))));
   match_each(matcher, path, heads, CALL(matcher, "length", at(matcher, heads)));
   unpack_captures(matcher, found, branch.captures);
 }
 
-static void match_vector(Matcher *matcher, Value patterns, const Place *place) {
-  require(matcher, CALL(matcher, "vector?", at(matcher, place)));
+static void match_vector(Matcher *matcher, Value patterns, const MatchPlace *place) {
+  require_match(matcher, CALL(matcher, "vector?", at(matcher, place)));
   size_t count = object_length(patterns);
   for (size_t i = 0; i < count; i++) {
     if (is_ellipsis(matcher, as_vector(patterns)->items[i])) {
@@ -175,8 +177,8 @@ static void match_vector(Matcher *matcher, Value patterns, const Place *place) {
       return;
     }
   }
-  require(matcher, CALL(matcher, "eq?", CALL(matcher, "vector-length", at(matcher, place)),
-                        number(matcher, count)));
+  require_match(matcher, CALL(matcher, "eq?", CALL(matcher, "vector-length", at(matcher, place)),
+                              number(matcher, count)));
   for (size_t i = 0; i < count; i++)
     match_pattern(matcher, as_vector(patterns)->items[i],
                   hold_part(matcher, place, &item_part, make_fixnum((int64_t)i)));
@@ -188,7 +190,7 @@ static bool is_splice(const Matcher *matcher, Value pattern) {
 }
 
 // ,@pattern is the rest of the list if it comes last, and otherwise is repeated.
-static void match_splice(Matcher *matcher, Value patterns, const Place *place) {
+static void match_splice(Matcher *matcher, Value patterns, const MatchPlace *place) {
   Vm *vm = matcher->expander->vm;
   Position position = syntax_position(car(patterns));
   Value unquote = make_syntax(vm, intern_c(vm, "unquote"), position);
@@ -202,7 +204,7 @@ static void match_splice(Matcher *matcher, Value patterns, const Place *place) {
 
 // Matches the rest of a list as a whole, if the pairs of `patterns` start with what asks for that.
 // An operator may start at any pair, since (a . (? f)) is (a ? f).
-static bool match_whole_rest(Matcher *matcher, Value patterns, const Place *place) {
+static bool match_whole_rest(Matcher *matcher, Value patterns, const MatchPlace *place) {
   Value rest = cdr(patterns);
   if (match_operator(matcher, patterns, place))
     return true;
@@ -219,21 +221,21 @@ static bool match_whole_rest(Matcher *matcher, Value patterns, const Place *plac
 }
 
 // `patterns` is what is left of a list: pairs, VALUE_NULL, or the pattern after a dot.
-static void match_list(Matcher *matcher, Value patterns, const Place *place) {
+static void match_list(Matcher *matcher, Value patterns, const MatchPlace *place) {
   for (; is_pair(patterns); patterns = cdr(patterns)) {
     if (match_whole_rest(matcher, patterns, place))
       return;
-    require(matcher, CALL(matcher, "pair?", at(matcher, place)));
+    require_match(matcher, CALL(matcher, "pair?", at(matcher, place)));
     match_pattern(matcher, car(patterns), hold_part(matcher, place, &car_part, VALUE_FALSE));
     place = hold_part(matcher, place, &cdr_part, VALUE_FALSE);
   }
   if (patterns == VALUE_NULL)
-    require(matcher, CALL(matcher, "null?", at(matcher, place)));
+    require_match(matcher, CALL(matcher, "null?", at(matcher, place)));
   else
     match_pattern(matcher, patterns, place);
 }
 
-void match_pattern(Matcher *matcher, Value pattern, const Place *place) {
+void match_pattern(Matcher *matcher, Value pattern, const MatchPlace *place) {
   Value content = syntax_content(matcher->expander->vm, pattern);
   nest(matcher->expander, pattern, 1);
   if (is_pair(content) || content == VALUE_NULL)
@@ -251,7 +253,7 @@ void match_pattern(Matcher *matcher, Value pattern, const Place *place) {
 
 // Whole patterns.
 
-static Ast *follow_path(const Matcher *matcher, const Place *place) {
+static Ast *follow_path(const Matcher *matcher, const MatchPlace *place) {
   if (!place->whole)
     return at(matcher, place);
   return take(matcher, follow_path(matcher, place->whole), place->part, place->index);
@@ -260,7 +262,7 @@ static Ast *follow_path(const Matcher *matcher, const Place *place) {
 CompiledPattern compile_match_pattern(Expander *expander, Value pattern, Variable *subject) {
   Matcher matcher = {.expander = expander, .position = syntax_position(pattern)};
   uint32_t nesting = expander->nesting;
-  Place whole = {.variable = subject, .is_fixed = true};
+  MatchPlace whole = {.variable = subject, .is_fixed = true};
   Branch branch = match_apart(&matcher, pattern, &whole);
   expander->nesting = nesting;
   Captures captures = branch.captures;

@@ -13,14 +13,14 @@ enum {
 };
 
 // A part of the value, which the test holds in a temporary.
-typedef struct Place {
+typedef struct MatchPlace {
   Variable *variable;
-  uint32_t steps;            // How many parts were taken on the way to it.
-  bool is_fixed;             // It is the value itself, or else
-  const struct Place *whole; // it is taken from this
-  const struct Part *part;   // in this way,
-  Value index;               // with this further argument unless it is #f.
-} Place;
+  uint32_t steps;                 // How many parts were taken on the way to it.
+  bool is_fixed;                  // It is the value itself, or else
+  const struct MatchPlace *whole; // it is taken from this
+  const struct Part *part;        // in this way,
+  Value index;                    // with this further argument unless it is #f.
+} MatchPlace;
 
 typedef struct Part {
   const char *getter;
@@ -29,7 +29,7 @@ typedef struct Part {
 
 typedef struct Capture {
   Value identifier;
-  const Place *place;
+  const MatchPlace *place;
 } Capture;
 
 typedef struct Captures {
@@ -48,19 +48,19 @@ typedef struct Matcher {
 
 // Building the test.
 
-static inline Ast *constant(const Matcher *matcher, Value value) {
+static inline Ast *match_constant(const Matcher *matcher, Value value) {
   return constant_tree(matcher->expander, value, matcher->position);
 }
 
 static inline Ast *number(const Matcher *matcher, size_t value) {
-  return constant(matcher, make_fixnum((int64_t)value));
+  return match_constant(matcher, make_fixnum((int64_t)value));
 }
 
 static inline Ast *local(const Matcher *matcher, Variable *variable) {
   return local_tree(matcher->expander, variable, matcher->position);
 }
 
-static inline Ast *at(const Matcher *matcher, const Place *place) {
+static inline Ast *at(const Matcher *matcher, const MatchPlace *place) {
   return local(matcher, place->variable);
 }
 
@@ -76,20 +76,20 @@ static inline void extend(Matcher *matcher, Ast *tree, Ast **hole) {
   matcher->hole = hole;
 }
 
-static inline void require(Matcher *matcher, Ast *test) {
-  Ast *tree =
-      if_tree(matcher->expander, test, NULL, constant(matcher, VALUE_FALSE), matcher->position);
+static inline void require_match(Matcher *matcher, Ast *test) {
+  Ast *tree = if_tree(matcher->expander, test, NULL, match_constant(matcher, VALUE_FALSE),
+                      matcher->position);
   extend(matcher, tree, &tree->branch.consequent);
 }
 
-static inline Place *new_place(Expander *expander) {
-  Place *place = SCRATCH(expander->vm, Place, 1);
+static inline MatchPlace *new_place(Expander *expander) {
+  MatchPlace *place = SCRATCH(expander->vm, MatchPlace, 1);
   place->variable = new_temporary(expander);
   return place;
 }
 
-static inline Place *hold(Matcher *matcher, Ast *value) {
-  Place *place = new_place(matcher->expander);
+static inline MatchPlace *hold(Matcher *matcher, Ast *value) {
+  MatchPlace *place = new_place(matcher->expander);
   Ast *tree = let_one_tree(matcher->expander, place->variable, value, NULL, matcher->position);
   extend(matcher, tree, &tree->let.body);
   return place;
@@ -97,14 +97,14 @@ static inline Place *hold(Matcher *matcher, Ast *value) {
 
 static inline Ast *take(const Matcher *matcher, Ast *whole, const Part *part, Value index) {
   return index == VALUE_FALSE ? CALL(matcher, part->getter, whole)
-                              : CALL(matcher, part->getter, whole, constant(matcher, index));
+                              : CALL(matcher, part->getter, whole, match_constant(matcher, index));
 }
 
-static inline Place *hold_part(Matcher *matcher, const Place *whole, const Part *part,
-                               Value index) {
-  Place *place = hold(matcher, take(matcher, at(matcher, whole), part, index));
+static inline MatchPlace *hold_part(Matcher *matcher, const MatchPlace *whole, const Part *part,
+                                    Value index) {
+  MatchPlace *place = hold(matcher, take(matcher, at(matcher, whole), part, index));
   bool is_fixed = whole->is_fixed && whole->steps < LONGEST_PATH;
-  *place = (Place){place->variable, whole->steps + 1, is_fixed, whole, part, index};
+  *place = (MatchPlace){place->variable, whole->steps + 1, is_fixed, whole, part, index};
   return place;
 }
 
@@ -114,7 +114,7 @@ static inline Place *hold_part(Matcher *matcher, const Place *whole, const Part 
 const Capture *find_capture(Captures captures, Value identifier);
 
 // Expressions later in the pattern see the variable. If it is repeated, its values must be equal.
-void capture_variable(Matcher *matcher, Value identifier, const Place *place);
+void capture_variable(Matcher *matcher, Value identifier, const MatchPlace *place);
 
 // A pattern's own chain, whose end is still to be filled in.
 typedef struct Branch {
@@ -123,19 +123,19 @@ typedef struct Branch {
   Captures captures; // Those that it added.
 } Branch;
 
-Branch match_apart(const Matcher *matcher, Value pattern, const Place *place);
+Branch match_apart(const Matcher *matcher, Value pattern, const MatchPlace *place);
 
 // A test that gives a vector of the `wanted` variables, with #f for those that it lacks; or just
 // #t, if none is wanted.
 Ast *pack_branch(const Matcher *matcher, Branch branch, Captures wanted);
 
 // Requires that such a test has passed, and captures the variables from its vector.
-void unpack_captures(Matcher *matcher, const Place *vector, Captures captures);
+void unpack_captures(Matcher *matcher, const MatchPlace *vector, Captures captures);
 
 // Patterns. Each extends the chain with the tests for one.
 
-void match_pattern(Matcher *matcher, Value pattern, const Place *place);
-void match_datum(Matcher *matcher, Value syntax, const Place *place);
+void match_pattern(Matcher *matcher, Value pattern, const MatchPlace *place);
+void match_datum(Matcher *matcher, Value syntax, const MatchPlace *place);
 
 // Returns false if the pairs do not start with an operator.
-bool match_operator(Matcher *matcher, Value list, const Place *place);
+bool match_operator(Matcher *matcher, Value list, const MatchPlace *place);

@@ -33,7 +33,7 @@ Value fill_case_template(Vm *vm, Value rule, Value home, Value inputs);
 
 // The rest is for those functions.
 
-typedef enum NodeKind {
+typedef enum RuleNodeKind {
   NODE_ANY,        // In a pattern: `_`.
   NODE_VARIABLE,   // `slot`.
   NODE_IDENTIFIER, // `syntax`: in a pattern, a literal; in a template, renamed through `slot`.
@@ -47,9 +47,9 @@ typedef enum NodeKind {
   // `items` lists the slots of its inputs.
   NODE_RULE,
   NODE_MACRO, // The rules in `items`, and a renaming for the place of its definition in `tail`.
-} NodeKind;
+} RuleNodeKind;
 
-typedef struct Node {
+typedef struct RuleNode {
   Header header;
   Value kind; // Like `slot` and `end`, a fixnum.
   Value syntax;
@@ -57,12 +57,12 @@ typedef struct Node {
   Value end;
   Value items; // A list, but in a rule.
   Value tail;
-} Node;
+} RuleNode;
 
-static inline Node *as_node(Value node) {
+static inline RuleNode *as_node(Value node) {
   return as_object(node);
 }
 
-static inline NodeKind node_kind(Value node) {
-  return (NodeKind)fixnum_value(as_node(node)->kind);
+static inline RuleNodeKind node_kind(Value node) {
+  return (RuleNodeKind)fixnum_value(as_node(node)->kind);
 }

@@ -72,7 +72,7 @@ static size_t count_items(Application *application, Remainder list) {
 static bool match(Application *application, Value pattern, Value syntax);
 
 // Matches `count` items of the list, and moves past them.
-static bool match_repeat(Application *application, const Node *repeat, Remainder *list,
+static bool match_repeat(Application *application, const RuleNode *repeat, Remainder *list,
                          size_t count) {
   size_t width = (size_t)(fixnum_value(repeat->end) - fixnum_value(repeat->slot));
   Value *slots = slot_at(application, repeat->slot);
@@ -101,14 +101,14 @@ static bool match_tail(Application *application, Value tail, Remainder list) {
   return match(application, tail, rest);
 }
 
-static bool match_items(Application *application, const Node *pattern, Remainder list) {
+static bool match_items(Application *application, const RuleNode *pattern, Remainder list) {
   for (Value items = pattern->items; is_pair(items); items = cdr(items)) {
     if (node_kind(car(items)) != NODE_REPEAT) {
       if (!is_pair(list.items) || !match(application, car(items), take_item(application, &list)))
         return false;
       continue;
     }
-    const Node *repeat = as_node(car(items));
+    const RuleNode *repeat = as_node(car(items));
     size_t available = count_items(application, list);
     size_t reserved = count_pairs(cdr(items));
     count_work(application->expander, available);
@@ -134,7 +134,7 @@ static bool match_literal(Application *application, Value literal, Value syntax)
 
 static bool match(Application *application, Value pattern, Value syntax) {
   Vm *vm = application->expander->vm;
-  const Node *node = as_node(pattern);
+  const RuleNode *node = as_node(pattern);
   count_work(application->expander, 1);
   switch (node_kind(pattern)) {
   case NODE_VARIABLE:
@@ -163,11 +163,11 @@ static bool match(Application *application, Value pattern, Value syntax) {
 
 static Value fill(Application *application, Value template);
 
-static Position output_position(const Application *application, const Node *node) {
+static Position output_position(const Application *application, const RuleNode *node) {
   return syntax_position(application->is_builtin ? application->use : node->syntax);
 }
 
-static Value fill_identifier(Application *application, const Node *node) {
+static Value fill_identifier(Application *application, const RuleNode *node) {
   Vm *vm = application->expander->vm;
   Value *alias = slot_at(application, node->slot);
   Value name = identifier_name(node->syntax);
@@ -179,7 +179,7 @@ static Value fill_identifier(Application *application, const Node *node) {
 }
 
 // Sets the slots for the next round of an ellipsis. Returns false if the lists are used up.
-static bool step(Application *application, const Node *repeat, Value *lists) {
+static bool step(Application *application, const RuleNode *repeat, Value *lists) {
   bool more = is_pair(*lists);
   for (Value steps = repeat->items; is_pair(steps); steps = cdr(steps), lists++) {
     if (is_pair(*lists) != more)
@@ -199,7 +199,7 @@ static void fill_item(Application *application, Value template, ListBuilder *out
     add(application, output, fill(application, template));
     return;
   }
-  const Node *repeat = as_node(template);
+  const RuleNode *repeat = as_node(template);
   size_t width = count_pairs(repeat->items);
   Value *lists = SCRATCH(application->expander->vm, Value, width);
   count_work(application->expander, width * sizeof *lists);
@@ -228,7 +228,7 @@ static Value unwrap_list(Application *application, Value value) {
 }
 
 // Pairs or VALUE_NULL; or a syntax object, if nothing comes before a tail that is no list.
-static Value fill_items(Application *application, const Node *node) {
+static Value fill_items(Application *application, const RuleNode *node) {
   ListBuilder output = EMPTY_LIST_BUILDER;
   for (Value items = node->items; is_pair(items); items = cdr(items)) {
     if (!application->transformation && cdr(items) == VALUE_NULL && node->tail == VALUE_FALSE &&
@@ -248,7 +248,7 @@ static Value fill_items(Application *application, const Node *node) {
 }
 
 static Value fill(Application *application, Value template) {
-  const Node *node = as_node(template);
+  const RuleNode *node = as_node(template);
   switch (node_kind(template)) {
   case NODE_VARIABLE:
     return *slot_at(application, node->slot);
@@ -305,7 +305,7 @@ Value apply_rules(Expander *expander, Value macro, Value syntax) {
   count_work(expander, sizeof(Renaming));
   Value operands = cdr(syntax_content(vm, syntax));
   for (Value rules = as_node(macro)->items; is_pair(rules); rules = cdr(rules)) {
-    const Node *rule = as_node(car(rules));
+    const RuleNode *rule = as_node(car(rules));
     size_t slot_count = (size_t)fixnum_value(rule->end);
     application.slots = SCRATCH(vm, Value, slot_count);
     count_work(expander, slot_count * sizeof(Value));
@@ -317,7 +317,7 @@ Value apply_rules(Expander *expander, Value macro, Value syntax) {
 
 // `syntax-case`.
 
-static Application start_case(Vm *vm, const Node *rule, Value home) {
+static Application start_case(Vm *vm, const RuleNode *rule, Value home) {
   Transformation *transformation = current_transformation(vm);
   return (Application){
       .expander = transformation->expander,

@@ -12,7 +12,7 @@ typedef struct Name {
 
 // An ellipsis of the template that is being compiled.
 typedef struct Repeat {
-  Node *node;
+  RuleNode *node;
   struct Repeat *outer;
 } Repeat;
 
@@ -33,9 +33,10 @@ typedef struct Compiler {
   size_t quasi_level; // How many `quasisyntax` forms are open.
 } Compiler;
 
-static Node *new_node(Compiler *compiler, NodeKind kind, Value syntax) {
-  Node *node = allocate_object(compiler->expander->vm, TYPE_SYNTAX, FIELD_COUNT(Node));
-  *node = (Node){node->header, make_fixnum(kind), syntax, .items = VALUE_NULL, .tail = VALUE_FALSE};
+static RuleNode *new_node(Compiler *compiler, RuleNodeKind kind, Value syntax) {
+  RuleNode *node = allocate_object(compiler->expander->vm, TYPE_SYNTAX, FIELD_COUNT(RuleNode));
+  *node =
+      (RuleNode){node->header, make_fixnum(kind), syntax, .items = VALUE_NULL, .tail = VALUE_FALSE};
   count_work(compiler->expander, sizeof *node);
   return node;
 }
@@ -68,7 +69,7 @@ static bool starts_with_ellipsis(Compiler *compiler, Value list) {
 }
 
 // A node for a list or a vector, whose items go to `list`; or null for anything else.
-static Node *new_compound(Compiler *compiler, Value syntax, Value *list) {
+static RuleNode *new_compound(Compiler *compiler, Value syntax, Value *list) {
   Vm *vm = compiler->expander->vm;
   *list = syntax_content(vm, syntax);
   if (is_pair(*list) || *list == VALUE_NULL)
@@ -104,20 +105,21 @@ static Value compile_pattern_identifier(Compiler *compiler, Value identifier, si
     local->slot = name->slot;
     local->ellipses = ellipses;
   }
-  Node *node = new_node(compiler, NODE_VARIABLE, identifier);
+  RuleNode *node = new_node(compiler, NODE_VARIABLE, identifier);
   node->slot = name->slot;
   return tag_object(node);
 }
 
 static Value compile_repeated_pattern(Compiler *compiler, Value syntax, size_t ellipses) {
-  Node *node = new_node(compiler, NODE_REPEAT, syntax);
+  RuleNode *node = new_node(compiler, NODE_REPEAT, syntax);
   node->slot = make_fixnum(compiler->slot_count);
   node->tail = compile_pattern(compiler, syntax, ellipses + 1);
   node->end = make_fixnum(compiler->slot_count);
   return tag_object(node);
 }
 
-static Value compile_pattern_items(Compiler *compiler, Node *node, Value list, size_t ellipses) {
+static Value compile_pattern_items(Compiler *compiler, RuleNode *node, Value list,
+                                   size_t ellipses) {
   Expander *expander = compiler->expander;
   ListBuilder items = EMPTY_LIST_BUILDER;
   bool has_repeat = false;
@@ -145,7 +147,7 @@ static Value compile_pattern(Compiler *compiler, Value syntax, size_t ellipses) 
   if (is_identifier(syntax))
     return compile_pattern_identifier(compiler, syntax, ellipses);
   Value list;
-  Node *node = new_compound(compiler, syntax, &list);
+  RuleNode *node = new_compound(compiler, syntax, &list);
   return node ? compile_pattern_items(compiler, node, list, ellipses)
               : tag_object(new_node(compiler, NODE_DATUM, syntax));
 }
@@ -199,7 +201,7 @@ static bool is_quasi_marked(Compiler *compiler, Value list, FormId keyword) {
 }
 
 static Value compile_unsyntax(Compiler *compiler, Value operand) {
-  Node *node = new_node(compiler, NODE_VARIABLE, operand);
+  RuleNode *node = new_node(compiler, NODE_VARIABLE, operand);
   node->slot = new_slot(compiler);
   add_input(compiler, node->slot, expand(compiler->expander, operand));
   return tag_object(node);
@@ -208,8 +210,8 @@ static Value compile_unsyntax(Compiler *compiler, Value operand) {
 // It is a variable with an ellipsis after it.
 static Value compile_unsyntax_splicing(Compiler *compiler, Value operand) {
   Expander *expander = compiler->expander;
-  Node *item = new_node(compiler, NODE_VARIABLE, operand);
-  Node *repeat = new_node(compiler, NODE_REPEAT, operand);
+  RuleNode *item = new_node(compiler, NODE_VARIABLE, operand);
+  RuleNode *repeat = new_node(compiler, NODE_REPEAT, operand);
   Value source = new_slot(compiler);
   item->slot = new_slot(compiler);
   repeat->items = LIST(expander->vm, cons(expander->vm, source, item->slot));
@@ -225,7 +227,8 @@ static Value compile_template_identifier(Compiler *compiler, Value identifier, R
     raise_syntax_error(compiler->expander, identifier, "an ellipsis must follow a template");
   const Name *name = table_get(&compiler->names, identifier_name(identifier));
   name = name ? name : add_template_name(compiler, identifier);
-  Node *node = new_node(compiler, name->is_variable ? NODE_VARIABLE : NODE_IDENTIFIER, identifier);
+  RuleNode *node =
+      new_node(compiler, name->is_variable ? NODE_VARIABLE : NODE_IDENTIFIER, identifier);
   node->slot = stepped_slot(compiler, identifier, name->slot, name->ellipses, repeat);
   return tag_object(node);
 }
@@ -244,7 +247,7 @@ static Value compile_repeated_template(Compiler *compiler, Value syntax, size_t 
   return tag_object(repeat.node);
 }
 
-static Value compile_template_items(Compiler *compiler, Node *node, Value list, Repeat *repeat);
+static Value compile_template_items(Compiler *compiler, RuleNode *node, Value list, Repeat *repeat);
 
 // If an item of a list or vector is an `unsyntax` or an `unsyntax-splicing`, which there may have
 // any number of operands, this adds its nodes and returns true.
@@ -269,7 +272,8 @@ static bool add_unquoted(Compiler *compiler, ListBuilder *items, Value syntax, R
   return true;
 }
 
-static Value compile_template_items(Compiler *compiler, Node *node, Value list, Repeat *repeat) {
+static Value compile_template_items(Compiler *compiler, RuleNode *node, Value list,
+                                    Repeat *repeat) {
   ListBuilder items = EMPTY_LIST_BUILDER;
   nest(compiler->expander, node->syntax, 1);
   for (bool is_first = true; is_pair(list); is_first = false) {
@@ -293,7 +297,7 @@ static Value compile_template_items(Compiler *compiler, Node *node, Value list, 
   return tag_object(node);
 }
 
-static Value compile_quasi_list(Compiler *compiler, Node *node, Value list, Repeat *repeat) {
+static Value compile_quasi_list(Compiler *compiler, RuleNode *node, Value list, Repeat *repeat) {
   size_t level = compiler->quasi_level;
   bool splices = is_quasi_marked(compiler, list, FORM_UNSYNTAX_SPLICING);
   if (splices || is_quasi_marked(compiler, list, FORM_UNSYNTAX)) {
@@ -312,7 +316,7 @@ static Value compile_template(Compiler *compiler, Value syntax, Repeat *repeat) 
   if (is_identifier(syntax))
     return compile_template_identifier(compiler, syntax, repeat);
   Value list;
-  Node *node = new_compound(compiler, syntax, &list);
+  RuleNode *node = new_compound(compiler, syntax, &list);
   if (!node)
     return tag_object(new_node(compiler, NODE_DATUM, syntax));
   if (node->kind == make_fixnum(NODE_VECTOR))
@@ -336,7 +340,7 @@ static Value compile_rule(Compiler *compiler, Value syntax) {
     raise_expected(expander, syntax, expected);
   compiler->names = (Table){.scratch = expander->vm};
   compiler->slot_count = 0;
-  Node *rule = new_node(compiler, NODE_RULE, parts.at[0]);
+  RuleNode *rule = new_node(compiler, NODE_RULE, parts.at[0]);
   rule->items = compile_pattern_items(compiler, new_node(compiler, NODE_LIST, parts.at[0]),
                                       cdr(syntax_content(expander->vm, parts.at[0])), 0);
   rule->tail = compile_template(compiler, parts.at[1], NULL);
@@ -373,7 +377,7 @@ Value compile_rules(Expander *expander, Value syntax, uint32_t depth) {
   ListBuilder rules = EMPTY_LIST_BUILDER;
   for (size_t i = 1 + has_docstring; i < parts.count; i++)
     list_add(vm, &rules, compile_rule(&compiler, parts.at[i]));
-  Node *macro = new_node(&compiler, NODE_MACRO, VALUE_FALSE);
+  RuleNode *macro = new_node(&compiler, NODE_MACRO, VALUE_FALSE);
   macro->items = rules.head;
   macro->tail = make_renaming(vm, expander->environment, depth);
   return tag_object(macro);
@@ -383,7 +387,7 @@ Value compile_case_pattern(Expander *expander, Value literals, Value pattern, Va
   Compiler compiler = start_compiler(expander);
   compiler.match = slots;
   add_literals(&compiler, literals);
-  Node *rule = new_node(&compiler, NODE_RULE, pattern);
+  RuleNode *rule = new_node(&compiler, NODE_RULE, pattern);
   rule->items = compile_pattern(&compiler, pattern, 0);
   rule->end = make_fixnum(compiler.slot_count);
   return tag_object(rule);
@@ -393,7 +397,7 @@ Value compile_case_template(Expander *expander, Value template, bool is_quasi, T
   Compiler compiler = start_compiler(expander);
   compiler.inputs = inputs;
   compiler.quasi_level = is_quasi;
-  Node *rule = new_node(&compiler, NODE_RULE, template);
+  RuleNode *rule = new_node(&compiler, NODE_RULE, template);
   rule->tail = compile_template(&compiler, template, NULL);
   rule->items = compiler.input_slots.head;
   rule->end = make_fixnum(compiler.slot_count);

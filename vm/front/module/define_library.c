@@ -1,21 +1,21 @@
-// From the declarations of `define-library` to steps, and from its export specs to names.
+// From the declarations of `define-library` to tasks, and from its export specs to names.
 #include "vm/front/module/define_library.h"
 
 #include "vm/exec/builtin.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/module/library.h"
-#include "vm/front/module/steps.h"
+#include "vm/front/module/tasks.h"
 
 typedef struct Definition {
   Environment *environment;
-  ListBuilder imports; // Steps, all of which come before those of the body.
+  ListBuilder imports; // Tasks, all of which come before those of the body.
   ListBuilder body;
   ListBuilder export_specs;
 } Definition;
 
-static void add_step(Vm *vm, Definition *definition, StepKind kind, Value operand) {
-  list_add(vm, kind == STEP_IMPORT ? &definition->imports : &definition->body,
-           make_step(vm, kind, definition->environment, operand, VALUE_FALSE));
+static void add_task(Vm *vm, Definition *definition, TaskKind kind, Value operand) {
+  list_add(vm, kind == TASK_IMPORT ? &definition->imports : &definition->body,
+           make_task(vm, kind, definition->environment, operand, VALUE_FALSE));
 }
 
 static void declare_all(Expander *expander, Definition *definition, Value declarations);
@@ -34,11 +34,11 @@ static void declare(Expander *expander, Definition *definition, Value syntax) {
       list_add(vm, &definition->export_specs, operands.at[i]);
   } else if (is_word(word, "import")) {
     for (size_t i = 0; i < operands.count; i++)
-      add_step(vm, definition, STEP_IMPORT, operands.at[i]);
+      add_task(vm, definition, TASK_IMPORT, operands.at[i]);
   } else if (is_word(word, "begin")) {
-    add_step(vm, definition, STEP_FORMS, make_list(vm, operands.count, operands.at));
+    add_task(vm, definition, TASK_FORMS, make_list(vm, operands.count, operands.at));
   } else if (is_word(word, "include") || is_word(word, "include-ci")) {
-    add_step(vm, definition, STEP_FORMS,
+    add_task(vm, definition, TASK_FORMS,
              read_included(expander, operands, is_word(word, "include-ci")));
   } else if (is_word(word, "include-library-declarations")) {
     declare_all(expander, definition, read_included(expander, operands, false));
@@ -69,7 +69,7 @@ Value library_define(Expander *expander, Value syntax, Value rest) {
   definition.environment->library_root = expander->environment->library_root;
   declare_all(expander, &definition, make_list(vm, parts.count - 2, parts.at + 2));
   Value end =
-      make_step(vm, STEP_EXPORT, definition.environment, name, definition.export_specs.head);
+      make_task(vm, TASK_EXPORT, definition.environment, name, definition.export_specs.head);
   return list_finish(&definition.imports, list_finish(&definition.body, cons(vm, end, rest)));
 }
 

@@ -3,7 +3,7 @@
 
 #include "vm/front/expand/expander.h"
 
-// Puts the steps of a whole form before `rest`.
+// Puts the tasks of a whole form before `rest`.
 Value library_define(Expander *expander, Value syntax, Value rest);
 
 // Makes the library importable, now that its body has run.

@@ -3,7 +3,7 @@
 
 #include "vm/front/expand/features.h"
 #include "vm/front/module/library.h"
-#include "vm/front/module/steps.h"
+#include "vm/front/module/tasks.h"
 #include "vm/io/nearest.h"
 #include "vm/object/scratch_text.h"
 
@@ -105,11 +105,11 @@ static Exports *resolve_set(Expander *expander, Value set, Value *missing) {
   return names;
 }
 
-Value library_import(Expander *expander, Value step, Value rest) {
+Value library_import(Expander *expander, Value task, Value rest) {
   Value missing;
-  Exports *names = resolve_set(expander, as_step(step)->operand, &missing);
+  Exports *names = resolve_set(expander, as_task(task)->operand, &missing);
   if (!names)
-    return library_load(expander, missing, cons(expander->vm, step, rest));
+    return library_load(expander, missing, cons(expander->vm, task, rest));
   environment_import(expander->vm, expander->environment, names);
   return rest;
 }

@@ -6,6 +6,6 @@
 // The binding that `identifier` has among the names of an import, or else an error.
 Binding *find_imported(Expander *expander, const Table *names, Value identifier);
 
-// Takes a STEP_IMPORT, and returns the steps that are then left. If the library is yet to be
-// loaded, those for that come first, and then `step` again.
-Value library_import(Expander *expander, Value step, Value rest);
+// Takes a TASK_IMPORT, and returns the tasks that are then left. If the library is yet to be
+// loaded, those for that come first, and then `task` again.
+Value library_import(Expander *expander, Value task, Value rest);

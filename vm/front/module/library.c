@@ -3,7 +3,7 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/front/front.h"
-#include "vm/front/module/steps.h"
+#include "vm/front/module/tasks.h"
 #include "vm/front/system.h"
 #include "vm/io/nearest.h"
 #include "vm/io/output_file.h"
@@ -284,16 +284,16 @@ static void note_begun(Expander *expander, Value name) {
   table_set(&expander->vm->front->libraries->begun, key, as_symbol(key));
 }
 
-// A library is being loaded for as long as a step that ends it is still to come. Those steps are as
+// A library is being loaded for as long as a task that ends it is still to come. Those tasks are as
 // many as imports are deep, so they are not searched for a library that is new.
-static bool is_being_loaded(Expander *expander, Value name, Value steps) {
+static bool is_being_loaded(Expander *expander, Value name, Value tasks) {
   Value key = library_key(expander, name);
   if (!table_get(&expander->vm->front->libraries->begun, key))
     return false;
-  for (; is_pair(steps); steps = cdr(steps)) {
-    StepKind kind = step_kind(car(steps));
-    if ((kind == STEP_EXPORT || kind == STEP_REQUIRE) &&
-        library_key(expander, as_step(car(steps))->operand) == key)
+  for (; is_pair(tasks); tasks = cdr(tasks)) {
+    TaskKind kind = task_kind(car(tasks));
+    if ((kind == TASK_EXPORT || kind == TASK_REQUIRE) &&
+        library_key(expander, as_task(car(tasks))->operand) == key)
       return true;
   }
   return false;
@@ -303,7 +303,7 @@ Value library_load(Expander *expander, Value name, Value rest) {
   Vm *vm = expander->vm;
   Value builtin = system_library(vm, symbol_name(library_key(expander, name)));
   if (builtin != VALUE_FALSE)
-    return cons(vm, make_step(vm, STEP_LIBRARY, vm->front->system, builtin, VALUE_FALSE), rest);
+    return cons(vm, make_task(vm, TASK_LIBRARY, vm->front->system, builtin, VALUE_FALSE), rest);
   if (is_being_loaded(expander, name, rest))
     raise_syntax_error(expander, name, "the library %s is imported while it is being defined",
                        symbol_name(library_key(expander, name)));
@@ -315,9 +315,9 @@ Value library_load(Expander *expander, Value name, Value rest) {
   environment->library_root = root_source(expander, name);
   note_begun(expander, name);
   Value path = string_from_c(vm, search.path);
-  rest = cons(vm, make_resume_step(vm), rest);
-  rest = cons(vm, make_step(vm, STEP_REQUIRE, environment, name, path), rest);
-  return cons(vm, make_read_step(vm, environment, source_start(source)), rest);
+  rest = cons(vm, make_resume_task(vm), rest);
+  rest = cons(vm, make_task(vm, TASK_REQUIRE, environment, name, path), rest);
+  return cons(vm, make_read_task(vm, environment, source_start(source)), rest);
 }
 
 void library_require(Expander *expander, Value name, Value path) {

@@ -27,7 +27,7 @@ Environment *library_find(Expander *expander, Value name);
 // starts with.
 Environment *library_inside(Expander *expander, Value name);
 
-// Puts the steps that load a library before `rest`.
+// Puts the tasks that load a library before `rest`.
 Value library_load(Expander *expander, Value name, Value rest);
 
 // The environment of a module, new or not, which can be imported from now on.

@@ -6,7 +6,7 @@
 #include "vm/front/expand/stage.h"
 #include "vm/front/module/import.h"
 #include "vm/front/module/library.h"
-#include "vm/front/module/steps.h"
+#include "vm/front/module/tasks.h"
 #include "vm/object/scratch_text.h"
 
 Environment *current_module(Vm *vm) {
@@ -161,12 +161,12 @@ static Exports *adapt_exports(Expander *expander, const Interface *interface, co
   return adapted;
 }
 
-Value module_use(Expander *expander, Value step, Value rest) {
-  Value syntax = as_step(step)->operand;
+Value module_use(Expander *expander, Value task, Value rest) {
+  Value syntax = as_task(task)->operand;
   Interface interface = open_interface(expander, syntax);
   const Environment *module = library_find(expander, interface.name);
   if (!module)
-    return library_load(expander, interface.name, cons(expander->vm, step, rest));
+    return library_load(expander, interface.name, cons(expander->vm, task, rest));
   environment_import(expander->vm, expander->environment,
                      interface.name == syntax
                          ? module->exports
@@ -176,31 +176,31 @@ Value module_use(Expander *expander, Value step, Value rest) {
 
 // Defining.
 
-// Gives the module the steps that are left of the file, or of the form typed at the REPL.
-static Value enter_module(Expander *expander, Environment *module, Value steps) {
+// Gives the module the tasks that are left of the file, or of the form typed at the REPL.
+static Value enter_module(Expander *expander, Environment *module, Value tasks) {
   Vm *vm = expander->vm;
   ListBuilder moved = EMPTY_LIST_BUILDER;
-  for (bool is_last = false; is_pair(steps) && !is_last; steps = cdr(steps)) {
-    const Step *step = as_step(car(steps));
-    StepKind kind = step_kind(car(steps));
-    is_last = kind == STEP_READ;
-    if (kind == STEP_RETURN || (is_last && step_source(car(steps)) == vm->front->program))
+  for (bool is_last = false; is_pair(tasks) && !is_last; tasks = cdr(tasks)) {
+    const Task *task = as_task(car(tasks));
+    TaskKind kind = task_kind(car(tasks));
+    is_last = kind == TASK_READ;
+    if (kind == TASK_RETURN || (is_last && task_source(car(tasks)) == vm->front->program))
       vm->front->toplevel = module;
-    list_add(vm, &moved, make_step(vm, kind, module, step->operand, step->detail));
+    list_add(vm, &moved, make_task(vm, kind, module, task->operand, task->detail));
   }
-  return list_finish(&moved, steps);
+  return list_finish(&moved, tasks);
 }
 
 typedef struct ModuleHeader {
   Expander *expander; // In the module.
-  ListBuilder uses;   // Steps.
+  ListBuilder uses;   // Tasks.
   ListBuilder re_exports;
 } ModuleHeader;
 
 static void add_use(ModuleHeader *header, Value interface) {
   Vm *vm = header->expander->vm;
   list_add(vm, &header->uses,
-           make_step(vm, STEP_USE, header->expander->environment, interface, VALUE_FALSE));
+           make_task(vm, TASK_USE, header->expander->environment, interface, VALUE_FALSE));
 }
 
 // Nothing is put off: (#:autoload name names) is (#:use-module (name #:select names)).
@@ -254,7 +254,7 @@ Value module_define(Expander *expander, Value syntax, Value rest) {
     take_option(&header, operands, &i);
   Position position = syntax_position(syntax);
   Value re_export = cons(vm, system_identifier(vm, "re-export", position), header.re_exports.head);
-  Value last = make_step(vm, STEP_FORMS, module, LIST(vm, make_syntax(vm, re_export, position)),
+  Value last = make_task(vm, TASK_FORMS, module, LIST(vm, make_syntax(vm, re_export, position)),
                          VALUE_FALSE);
   return list_finish(&header.uses, cons(vm, last, enter_module(expander, module, rest)));
 }
@@ -264,7 +264,7 @@ Value module_define(Expander *expander, Value syntax, Value rest) {
 Environment *module_require(Expander *expander, Value name) {
   Vm *vm = expander->vm;
   if (!library_find(expander, name)) {
-    Value load = compile_steps(vm, library_load(expander, name, VALUE_NULL));
+    Value load = compile_tasks(vm, library_load(expander, name, VALUE_NULL));
     call_now(expander, name, load, 0, NULL);
   }
   return library_inside(expander, name);

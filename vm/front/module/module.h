@@ -4,11 +4,11 @@
 
 #include "vm/front/expand/forms.h"
 
-// Takes a whole `define-module` form, and returns the steps that are then left.
+// Takes a whole `define-module` form, and returns the tasks that are then left.
 Value module_define(Expander *expander, Value syntax, Value rest);
 
-// Takes a STEP_USE. If the module is yet to be loaded, the steps for that come first, and then it.
-Value module_use(Expander *expander, Value step, Value rest);
+// Takes a TASK_USE. If the module is yet to be loaded, the tasks for that come first, and then it.
+Value module_use(Expander *expander, Value task, Value rest);
 
 // Takes a whole `export` or `re-export` form.
 void module_export(Expander *expander, const SpecialForm *form, Value syntax);

@@ -32,9 +32,9 @@ static void lex_hex_escape(Lexer *lexer, const Token *place, size_t fixed, bool 
     number = add_digit(number, 16, digits.items[i]);
   if (!is_scalar_value(number))
     raise_read_error(lexer, place, "this escape is not a Unicode character");
-  keep(lexer, (int32_t)number);
+  keep_char(lexer, (int32_t)number);
   for (size_t i = count; i < digits.count; i++)
-    keep(lexer, digits.items[i]);
+    keep_char(lexer, digits.items[i]);
 }
 
 static void skip_spaces(Lexer *lexer) {
@@ -54,7 +54,7 @@ static void lex_escape(Lexer *lexer) {
   static const char meanings[ASCII_LIMIT] = {
       ['a'] = '\a', ['b'] = '\b', ['t'] = '\t', ['n'] = '\n', ['r'] = '\r', ['f'] = '\f',
       ['v'] = '\v', ['"'] = '"',  ['|'] = '|',  ['('] = '(',  ['\\'] = '\\'};
-  Token place = here(lexer);
+  Token place = token_here(lexer);
   place.column--;
   int32_t c = peek(lexer);
   if (c == PORT_EOF || c == ' ' || c == '\t' || c == '\r' || c == '\n') {
@@ -67,9 +67,9 @@ static void lex_escape(Lexer *lexer) {
   else if (c == 'u' || c == 'U')
     lex_hex_escape(lexer, &place, c == 'u' ? 4 : 6, false);
   else if (c == '0')
-    keep(lexer, 0);
+    keep_char(lexer, 0);
   else if (c < ASCII_LIMIT && meanings[c])
-    keep(lexer, meanings[c]);
+    keep_char(lexer, meanings[c]);
   else
     raise_read_error(lexer, &place, "unknown escape: \\ before %s",
                      bounded_text(lexer->vm, make_char((uint32_t)c), SHOWN_COLUMNS));
@@ -84,7 +84,7 @@ void lex_quoted(Lexer *lexer, const char *quote, Value (*make)(Vm *, const char 
     if (c == '\\')
       lex_escape(lexer);
     else
-      keep(lexer, c);
+      keep_char(lexer, c);
   }
   set_atom(lexer, make(lexer->vm, lexer->text.items, lexer->text.count));
 }
@@ -98,7 +98,7 @@ void lex_braced_symbol(Lexer *lexer) {
     if (c == '\\' && peek(lexer) == 'x')
       lex_escape(lexer);
     else
-      keep(lexer, c == '\\' && peek(lexer) != PORT_EOF ? next(lexer) : c);
+      keep_char(lexer, c == '\\' && peek(lexer) != PORT_EOF ? next(lexer) : c);
   }
   set_atom(lexer, intern(lexer->vm, lexer->text.items, lexer->text.count));
 }
@@ -144,7 +144,7 @@ void lex_character(Lexer *lexer) {
   if (c == PORT_EOF)
     raise_read_error(lexer, &lexer->token, "expected a character after #\\");
   if (!is_delimiter(c) && !is_delimiter(peek(lexer))) {
-    keep(lexer, c);
+    keep_char(lexer, c);
     keep_to_delimiter(lexer);
     c = char_from_name(lexer->text.items, lexer->text.count);
     c = c >= 0 ? c : guile_character(lexer);

@@ -32,7 +32,7 @@ int32_t lexer_peek_slowly(Lexer *lexer) {
   ucs4_t code_point;
   if (lexer->source && lexer->comments == 0 && port->start < port->end &&
       u8_mbtoucr(&code_point, port->buffer + port->start, port->end - port->start) < 0) {
-    Token place = here(lexer);
+    Token place = token_here(lexer);
     raise_read_error(lexer, &place,
                      "the byte 0x%02X is not UTF-8; save the text as UTF-8, or name its encoding "
                      "at the top, as in ;; coding: iso-8859-1",
@@ -44,11 +44,11 @@ int32_t lexer_peek_slowly(Lexer *lexer) {
 void keep_to_delimiter(Lexer *lexer) {
   for (int32_t c = peek(lexer); !is_delimiter(c); c = peek(lexer)) {
     if (UNLIKELY(c < ' ')) {
-      Token place = here(lexer);
+      Token place = token_here(lexer);
       next(lexer);
       raise_read_error(lexer, &place, "unexpected control character U+%04X", (unsigned)c);
     }
-    keep(lexer, next(lexer));
+    keep_char(lexer, next(lexer));
   }
 }
 
@@ -115,7 +115,7 @@ static void keep_next_word(Lexer *lexer) {
   while (peek(lexer) == ' ' || peek(lexer) == '\t')
     next(lexer);
   if (!is_delimiter(peek(lexer)))
-    keep(lexer, ' ');
+    keep_char(lexer, ' ');
   keep_to_delimiter(lexer);
 }
 
@@ -133,7 +133,7 @@ static void lex_language(Lexer *lexer) {
 
 // A boolean, a number with a prefix, the start of a bytevector, or a #lang line.
 static void lex_hash_word(Lexer *lexer) {
-  keep(lexer, '#');
+  keep_char(lexer, '#');
   keep_to_delimiter(lexer);
   if (token_text_is(lexer, "#t") || token_text_is(lexer, "#true")) {
     set_atom(lexer, VALUE_TRUE);
@@ -235,8 +235,8 @@ static void lex_directive(Lexer *lexer) {
     skip_comment(lexer, skip_script_header);
     return;
   }
-  keep(lexer, '#');
-  keep(lexer, '!');
+  keep_char(lexer, '#');
+  keep_char(lexer, '!');
   keep_to_delimiter(lexer);
   if (token_text_is(lexer, "#!fold-case"))
     lexer->port->fold_case = true;

@@ -13,7 +13,7 @@ enum {
 
 // Characters.
 
-static inline Token here(const Lexer *lexer) {
+static inline Token token_here(const Lexer *lexer) {
   return (Token){.line = lexer->port->line, .column = lexer->port->column};
 }
 
@@ -62,7 +62,7 @@ static inline bool is_digit(int32_t c) {
 
 // The token.
 
-static inline void keep(Lexer *lexer, int32_t c) {
+static inline void keep_char(Lexer *lexer, int32_t c) {
   uint8_t bytes[UTF8_MAX_BYTES];
   for (size_t i = 0, count = encode_utf8(bytes, (uint32_t)c); i < count; i++)
     SCRATCH_PUSH(lexer->vm, lexer->text, (char)bytes[i]);

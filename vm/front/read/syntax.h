@@ -10,18 +10,6 @@
 #include "vm/base/position.h"
 #include "vm/object/make.h"
 
-typedef struct Syntax {
-  Header header;
-  Value content;  // See syntax_content(). VALUE_UNBOUND while `plain` is yet to be opened.
-  Value position; // A Position, as a fixnum.
-  union {
-    Value plain; // Of a list or vector: the datum that it stands for, or VALUE_UNBOUND.
-    Value name;  // Of an identifier: what a binding binds. Its symbol, or an alias; see scope.h.
-  };
-} Syntax;
-
-DEFINE_ACCESSORS(syntax, Syntax, TYPE_SYNTAX)
-
 // `content` is an atom, or a list or vector of syntax objects.
 static inline Value make_syntax(Vm *vm, Value content, Position position) {
   Syntax *syntax = allocate_object(vm, TYPE_SYNTAX, FIELD_COUNT(Syntax));
@@ -46,15 +34,6 @@ Value syntax_open(Vm *vm, Value syntax);
 static inline Value syntax_content(Vm *vm, Value syntax) {
   Value content = as_syntax(syntax)->content;
   return LIKELY(content != VALUE_UNBOUND) ? content : syntax_open(vm, syntax);
-}
-
-static inline bool is_identifier(Value syntax) {
-  return is_symbol(as_syntax(syntax)->content);
-}
-
-// As it was spelled.
-static inline Value identifier_symbol(Value identifier) {
-  return as_syntax(identifier)->content;
 }
 
 static inline Value identifier_name(Value identifier) {

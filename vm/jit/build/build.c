@@ -175,7 +175,7 @@ bool branches_on_result(const Builder *builder) {
   return is_conditional_jump(next[0]) && next[1] == result;
 }
 
-static void return_into_branch(Path *path, const Place *returns, Node *result) {
+static void return_into_branch(Path *path, const JoinPoint *returns, Node *result) {
   Builder tester = *returns->tester;
   const Word *bytecode = tester.clause->bytecode;
   size_t bytes = tester.clause->register_count * sizeof(Node *);
@@ -274,7 +274,7 @@ static Node *build_instruction(Builder *builder, const Word *word) {
 void build_body(Builder *builder) {
   Code *clause = builder->clause;
   builder->live = builder->guesses->live;
-  builder->places = SCRATCH(builder->vm, Place, clause->length + 1);
+  builder->places = SCRATCH(builder->vm, JoinPoint, clause->length + 1);
   builder->free_identities = SCRATCH(builder->vm, Node *, clause->first_clause->free_names.count);
   builder->closure = builder->path->registers[0];
   if (builder->outer || !builder->graph->enters_loop)
@@ -324,7 +324,7 @@ Graph *build_graph(Vm *vm, Code *clause, uint32_t pc, bool enters_loop) {
   Graph *graph = SCRATCH(vm, Graph, 1);
   for (int attempts = 1;; attempts++) {
     *graph = (Graph){.vm = vm, .clause = clause, .enters_loop = enters_loop};
-    Attempt attempt = {.give_up = attempts >= MAX_ATTEMPTS};
+    BuildAttempt attempt = {.give_up = attempts >= MAX_ATTEMPTS};
     Builder builder = {vm, graph, &attempt, clause, guesses, .pc = pc};
     graph->entry = current_origin(&builder);
     build_parameters(&builder);

@@ -31,19 +31,19 @@ typedef struct Path {
 } Path;
 
 // One attempt at a graph; see flow.h.
-typedef struct Attempt {
+typedef struct BuildAttempt {
   bool give_up; // Make no more guesses.
   bool corrected;
   size_t inlined_words;
   uint32_t last_epoch;
   uint32_t pauses; // How many real calls and loop heads have been built.
-} Attempt;
+} BuildAttempt;
 
 // There is one for the unit's own clause, and one for each call that is inlined.
 typedef struct Builder {
   Vm *vm;
   Graph *graph;
-  Attempt *attempt;
+  BuildAttempt *attempt;
   Code *clause;
   struct Guesses *guesses;
   Node *closure;
@@ -51,10 +51,11 @@ typedef struct Builder {
   struct Builder *outer;    // That this one is inlined in, or null.
   bool by_tail_call;        // It has taken that one's frame.
   const FrameState *caller; // The frames beneath it in this unit; null if its returns are real.
-  // The same with their dead variables, which serves until Attempt.pauses passes `entry_pauses`.
+  // The same with their dead variables, which serves until BuildAttempt.pauses passes
+  // `entry_pauses`.
   const FrameState *whole_caller;
   uint32_t entry_pauses;
-  struct Place *returns; // Where the others go, with the result in register 0.
+  struct JoinPoint *returns; // Where the others go, with the result in register 0.
 
   uint32_t pc;
   Path *path;              // Null where nothing reaches.
@@ -63,7 +64,7 @@ typedef struct Builder {
   bool counted;            // Its probe has added to its hits.
   const Bits *live;        // The registers that are live before the instruction at each pc.
   Node **free_identities;
-  struct Place *places; // By pc.
+  struct JoinPoint *places; // By pc.
 } Builder;
 
 // build.c

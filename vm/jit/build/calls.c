@@ -280,12 +280,12 @@ static Node *build_inline(Builder *builder, Code *clause, const CallSite *call) 
                    .caller = tail ? builder->caller : state_during_call(builder),
                    .whole_caller = whole_caller,
                    .entry_pauses = builder->attempt->pauses,
-                   .returns = tail ? builder->returns : SCRATCH(vm, Place, 1),
+                   .returns = tail ? builder->returns : SCRATCH(vm, JoinPoint, 1),
                    .path = builder->path};
   Node **own_registers = builder->path->registers;
   if (!tail && branches_on_result(builder))
     *inner.returns =
-        (Place){.tester = builder, .registers = own_registers, .pauses = inner.entry_pauses};
+        (JoinPoint){.tester = builder, .registers = own_registers, .pauses = inner.entry_pauses};
   inner.path->registers = bind_parameters(&inner, clause, call);
   build_body(&inner);
   builder->path = NULL;

@@ -42,12 +42,12 @@ static Path *copy_path(Builder *builder) {
   return copy;
 }
 
-void arrive(Builder *builder, Place *place) {
+void arrive(Builder *builder, JoinPoint *place) {
   SCRATCH_PUSH(builder->vm, place->arrivals, builder->path);
   builder->path = NULL;
 }
 
-void branch_if(Builder *builder, Node *node, Place *target) {
+void branch_if(Builder *builder, Node *node, JoinPoint *target) {
   if (is_constant(node)) {
     if (node->value != VALUE_FALSE)
       arrive(builder, target);
@@ -83,7 +83,7 @@ static void add_input(Builder *builder, Node *phi, Node *value) {
   phi->inputs[phi->input_count++] = value;
 }
 
-static Node *join_register(Builder *builder, const Place *place, Block *block, size_t index) {
+static Node *join_register(Builder *builder, const JoinPoint *place, Block *block, size_t index) {
   Node *first = place->arrivals.items[0]->registers[index];
   bool same = true;
   bool any_unboxed = false;
@@ -105,7 +105,7 @@ static Node *join_register(Builder *builder, const Place *place, Block *block, s
   return phi;
 }
 
-void join_arrivals(Builder *builder, Place *place, Bits live) {
+void join_arrivals(Builder *builder, JoinPoint *place, Bits live) {
   if (place->arrivals.count == 0)
     return;
   if (builder->path)
@@ -133,7 +133,7 @@ void join_arrivals(Builder *builder, Place *place, Bits live) {
 }
 
 void join_at_instruction(Builder *builder) {
-  Place *place = &builder->places[builder->pc];
+  JoinPoint *place = &builder->places[builder->pc];
   Bits live = builder->live[builder->pc];
   join_arrivals(builder, place, live);
   for (size_t i = 1; i < place->arrivals.count; i++) {

@@ -36,15 +36,15 @@ typedef struct LoopHead {
   Type *repeated; // and on the jumps back.
 } LoopHead;
 
-typedef struct Place {
+typedef struct JoinPoint {
   ARRAY(Path *) arrivals; // Forward jumps.
   LoopHead *loop;
   // For the returns of an inlined call whose result is branched on at once: the caller, and its
   // registers. Each return then takes that branch itself, and often knows which way.
   Builder *tester;
   Node **registers;
-  uint32_t pauses; // Attempt.pauses at the call.
-} Place;
+  uint32_t pauses; // BuildAttempt.pauses at the call.
+} JoinPoint;
 
 void start_block(Builder *builder);
 
@@ -52,11 +52,11 @@ void start_block(Builder *builder);
 void end_path(Builder *builder, Node *end);
 
 // Joins the paths that have jumped to a place with the current one, if there is any.
-void join_arrivals(Builder *builder, Place *place, Bits live);
+void join_arrivals(Builder *builder, JoinPoint *place, Bits live);
 void join_at_instruction(Builder *builder); // The same for the builder's pc.
 
-void arrive(Builder *builder, Place *place);
-void branch_if(Builder *builder, Node *node, Place *target);
+void arrive(Builder *builder, JoinPoint *place);
+void branch_if(Builder *builder, Node *node, JoinPoint *target);
 
 // `place` is the loop's pc, or the clause's length for the procedure's own loop.
 void begin_loop(Builder *builder, uint32_t place, uint32_t first, uint32_t count);

@@ -60,7 +60,7 @@ void allocator_finish_node(Allocator *allocator, const Node *node) {
 }
 
 // A value keeps one slot for life, and shares it with values whose spans do not meet its own.
-Location slot_of(Allocator *allocator, Node *value) {
+ValueLocation slot_of(Allocator *allocator, Node *value) {
   if (value->slot == 0) {
     size_t index = 0;
     while (index < allocator->slots.count && allocator->slots.items[index] >= value->first_position)
@@ -70,17 +70,18 @@ Location slot_of(Allocator *allocator, Node *value) {
     allocator->slots.items[index] = value->last_position;
     value->slot = (uint32_t)index + 1;
   }
-  return (Location){IN_SLOT, {(int)value->slot - 1}};
+  return (ValueLocation){IN_SLOT, {(int)value->slot - 1}};
 }
 
-Location locate_value(Allocator *allocator, const Node *value) {
+ValueLocation locate_value(Allocator *allocator, const Node *value) {
   if (is_constant(value))
-    return (Location){IN_CONSTANT, .constant = value};
+    return (ValueLocation){IN_CONSTANT, .constant = value};
   Register index = register_in(&allocator->now, value);
-  return index != NO_REGISTER ? in_register(index) : (Location){IN_SLOT, {(int)value->slot - 1}};
+  return index != NO_REGISTER ? in_register(index)
+                              : (ValueLocation){IN_SLOT, {(int)value->slot - 1}};
 }
 
-static void move(Allocator *allocator, Location to, Location from) {
+static void move(Allocator *allocator, ValueLocation to, ValueLocation from) {
   allocator->machine.move(allocator->machine.context, to, from);
 }
 
@@ -115,7 +116,7 @@ static Register take_register(Allocator *allocator, const Node *value) {
 
 // A constant has its register for this node alone.
 Register use_register(Allocator *allocator, Node *value) {
-  Location location = locate_value(allocator, value);
+  ValueLocation location = locate_value(allocator, value);
   if (location.kind == IN_REGISTER)
     return pin(allocator, location.index);
   Register index = take_register(allocator, value);
@@ -183,7 +184,7 @@ void restore_registers(Allocator *allocator, const Node *result) {
 
 // Parallel moves.
 
-static bool is_read(const MoveList *moves, Location location) {
+static bool is_read(const MoveList *moves, ValueLocation location) {
   for (size_t i = 0; i < moves->count; i++) {
     if (same_place(moves->items[i].from, location))
       return true;
@@ -193,8 +194,8 @@ static bool is_read(const MoveList *moves, Location location) {
 
 // Only cycles are left, so one of their places is emptied into the spare register.
 static void break_cycle(Allocator *allocator, MoveList *moves) {
-  Location blocked = moves->items[0].to;
-  Location spare = in_register(allocator->machine.spare);
+  ValueLocation blocked = moves->items[0].to;
+  ValueLocation spare = in_register(allocator->machine.spare);
   move(allocator, spare, blocked);
   for (size_t i = 0; i < moves->count; i++) {
     if (same_place(moves->items[i].from, blocked))
@@ -217,7 +218,7 @@ void emit_moves(Allocator *allocator, MoveList *moves) {
   }
 }
 
-void add_move(Allocator *allocator, MoveList *moves, Location to, Location from) {
+void add_move(Allocator *allocator, MoveList *moves, ValueLocation to, ValueLocation from) {
   if (!same_place(to, from))
     SCRATCH_PUSH(allocator->graph->vm, *moves, (Move){to, from});
 }

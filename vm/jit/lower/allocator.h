@@ -15,7 +15,7 @@ enum {
   NO_REGISTER = -1
 };
 
-typedef struct Location {
+typedef struct ValueLocation {
   enum {
     IN_REGISTER,
     IN_SLOT,
@@ -25,11 +25,11 @@ typedef struct Location {
     int index;
     const Node *constant;
   };
-} Location;
+} ValueLocation;
 
 typedef struct Move {
-  Location to;
-  Location from;
+  ValueLocation to;
+  ValueLocation from;
 } Move;
 
 typedef ARRAY(Move) MoveList;
@@ -39,7 +39,7 @@ typedef struct Machine {
   RegisterSet value_registers;
   RegisterSet float_registers;
   Register spare; // Not allocated, and not disturbed by `move`.
-  void (*move)(void *context, Location to, Location from);
+  void (*move)(void *context, ValueLocation to, ValueLocation from);
   void *context;
 } Machine;
 
@@ -61,11 +61,11 @@ typedef struct Allocator {
   ARRAY(uint32_t) slots; // The position until which each is taken.
 } Allocator;
 
-static inline Location in_register(Register index) {
-  return (Location){IN_REGISTER, {index}};
+static inline ValueLocation in_register(Register index) {
+  return (ValueLocation){IN_REGISTER, {index}};
 }
 
-static inline bool same_place(Location a, Location b) {
+static inline bool same_place(ValueLocation a, ValueLocation b) {
   return a.kind == b.kind && a.kind != IN_CONSTANT && a.index == b.index;
 }
 
@@ -83,8 +83,8 @@ void allocator_enter_block(Allocator *allocator, const Block *block);
 void allocator_finish_node(Allocator *allocator, const Node *node);
 
 // Where a value is, by preference a register.
-Location locate_value(Allocator *allocator, const Node *value);
-Location slot_of(Allocator *allocator, Node *value);
+ValueLocation locate_value(Allocator *allocator, const Node *value);
+ValueLocation slot_of(Allocator *allocator, Node *value);
 
 // A register that holds `value`, and one for `node`'s result that is none of those. Either may
 // emit moves, so both come before a node's own code.
@@ -103,7 +103,7 @@ Bits save_registers(Allocator *allocator, const Node *result);
 void restore_registers(Allocator *allocator, const Node *result);
 
 // Gathers moves, and emits them as if all at once.
-void add_move(Allocator *allocator, MoveList *moves, Location to, Location from);
+void add_move(Allocator *allocator, MoveList *moves, ValueLocation to, ValueLocation from);
 void emit_moves(Allocator *allocator, MoveList *moves);
 
 // The moves that the edge between two blocks needs. The present layout stays as it is.

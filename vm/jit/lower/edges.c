@@ -103,7 +103,7 @@ typedef struct Edge {
 
 static void carry(Edge *edge, Node *value, const Node *source) {
   Allocator *allocator = edge->allocator;
-  Location from = locate_value(allocator, source);
+  ValueLocation from = locate_value(allocator, source);
   Register index = register_in(edge->layout, value);
   if (index != NO_REGISTER)
     add_move(allocator, &edge->moves, in_register(index), from);

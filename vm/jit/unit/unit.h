@@ -132,7 +132,7 @@ typedef struct Jit {
   Arena arena;
   Stubs stubs;
   Unit *stub_unit;
-  struct Encoding *encodings;              // The assembler's.
+  struct KnownEncoding *encodings;         // The assembler's.
   ARRAY(struct AsciiTable *) ascii_tables; // Native code reads them.
   ARRAY(Unit *) units;                     // By rising number.
   size_t old_count;                        // Those before this have no young constants.

@@ -65,15 +65,16 @@ static size_t encode(uint8_t *buffer, ZydisMnemonic mnemonic, const Operand oper
 }
 
 // Zydis takes some 300 ns for an instruction, and most have been seen before.
-typedef struct Encoding {
+typedef struct KnownEncoding {
   uint64_t shape; // The mnemonic, and each operand but for its number.
   int64_t numbers[2];
   uint8_t length;
   uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
-} Encoding;
+} KnownEncoding;
 
-static const Encoding *find_encoding(Jit *jit, ZydisMnemonic mnemonic, const Operand operands[3]) {
-  Encoding key = {.shape = mnemonic};
+static const KnownEncoding *find_encoding(Jit *jit, ZydisMnemonic mnemonic,
+                                          const Operand operands[3]) {
+  KnownEncoding key = {.shape = mnemonic};
   for (size_t i = 0; i < 3; i++) {
     const Operand *operand = &operands[i];
     // Six bits hold a register, or NO_REGISTER.
@@ -87,9 +88,9 @@ static const Encoding *find_encoding(Jit *jit, ZydisMnemonic mnemonic, const Ope
   const uint64_t golden = 0x9E3779B97F4A7C15;
   uint64_t hash = (((key.shape * golden) + key.numbers[0]) * golden + key.numbers[1]) * golden;
   if (!jit->encodings)
-    jit->encodings = must_allocate(sizeof(Encoding) << ENCODING_BITS);
-  Encoding *known = &jit->encodings[hash >> (64 - ENCODING_BITS)];
-  if (memcmp(known, &key, offsetof(Encoding, length)) != 0) {
+    jit->encodings = must_allocate(sizeof(KnownEncoding) << ENCODING_BITS);
+  KnownEncoding *known = &jit->encodings[hash >> (64 - ENCODING_BITS)];
+  if (memcmp(known, &key, offsetof(KnownEncoding, length)) != 0) {
     *known = key;
     known->length = (uint8_t)encode(known->bytes, mnemonic, operands);
   }
@@ -125,7 +126,7 @@ void assemble(Assembler *as, ZydisMnemonic mnemonic, const Operand operands[3]) 
     SCRATCH_PUSH(as->vm, section->ranges, (Range){here(as), as->shape, as->origin});
   }
 
-  const Encoding *encoding = find_encoding(as->vm->jit, mnemonic, operands);
+  const KnownEncoding *encoding = find_encoding(as->vm->jit, mnemonic, operands);
   for (size_t i = 0; i < encoding->length; i++)
     SCRATCH_PUSH(as->vm, section->bytes, encoding->bytes[i]);
   for (size_t i = 0; i < 3; i++) {
@@ -134,17 +135,17 @@ void assemble(Assembler *as, ZydisMnemonic mnemonic, const Operand operands[3]) 
   }
 }
 
-Label *new_label(Assembler *as) {
-  return SCRATCH(as->vm, Label, 1);
+CodeLabel *new_label(Assembler *as) {
+  return SCRATCH(as->vm, CodeLabel, 1);
 }
 
-void bind_label(Assembler *as, Label *label) {
-  *label = (Label){as->cold, here(as)};
+void bind_label(Assembler *as, CodeLabel *label) {
+  *label = (CodeLabel){as->cold, here(as)};
 }
 
-Label *begin_cold(Assembler *as) {
+CodeLabel *begin_cold(Assembler *as) {
   as->cold = true;
-  Label *label = new_label(as);
+  CodeLabel *label = new_label(as);
   bind_label(as, label);
   return label;
 }
@@ -205,7 +206,7 @@ void call_with_site(Assembler *as, Operand target, NativeSite site) {
 
 // Placing.
 
-const uint8_t *label_address(const Assembler *as, const Unit *unit, const Label *label) {
+const uint8_t *label_address(const Assembler *as, const Unit *unit, const CodeLabel *label) {
   return unit->start + (label->cold ? as->cold_start : as->main_start) + label->offset;
 }
 

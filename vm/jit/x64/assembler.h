@@ -27,10 +27,10 @@ enum {
 };
 extern const Register argument_registers[REGISTER_ARGUMENTS];
 
-typedef struct Label {
+typedef struct CodeLabel {
   bool cold;
   uint32_t offset; // In its section.
-} Label;
+} CodeLabel;
 
 typedef struct Operand {
   enum {
@@ -47,7 +47,7 @@ typedef struct Operand {
   Register index;
   union {
     int64_t value;
-    const Label *label;
+    const CodeLabel *label;
     const void *address;
   };
 } Operand;
@@ -68,7 +68,7 @@ static inline Operand immediate(int64_t value) {
   return (Operand){.kind = OPERAND_IMMEDIATE, .value = value};
 }
 
-static inline Operand to_label(const Label *label) {
+static inline Operand to_label(const CodeLabel *label) {
   return (Operand){.kind = OPERAND_LABEL, .label = label};
 }
 
@@ -131,11 +131,11 @@ typedef struct Assembler {
 void assemble(Assembler *as, ZydisMnemonic mnemonic, const Operand operands[3]);
 #define ASM(as, mnemonic, ...) assemble(as, ZYDIS_MNEMONIC_##mnemonic, (Operand[3]){__VA_ARGS__})
 
-Label *new_label(Assembler *as);
-void bind_label(Assembler *as, Label *label);
+CodeLabel *new_label(Assembler *as);
+void bind_label(Assembler *as, CodeLabel *label);
 
 // Switches to the cold section, at a new label. Cold code cannot start more cold code.
-Label *begin_cold(Assembler *as);
+CodeLabel *begin_cold(Assembler *as);
 void end_cold(Assembler *as);
 
 // The index of a value among the unit's constants, which the collector updates.
@@ -152,4 +152,4 @@ void pad_to_cache_line(Assembler *as); // In the main section.
 
 // Places the code in the arena. Returns null if that is full.
 Unit *assembler_finish(Assembler *as, Code *clause, uint32_t frame_words);
-const uint8_t *label_address(const Assembler *as, const Unit *unit, const Label *label);
+const uint8_t *label_address(const Assembler *as, const Unit *unit, const CodeLabel *label);

@@ -12,7 +12,7 @@ static int64_t constant_bits(const Node *node) {
   return bits;
 }
 
-static Operand operand_for(Lowering *lowering, Location location) {
+static Operand operand_for(Lowering *lowering, ValueLocation location) {
   switch (location.kind) {
   case IN_REGISTER:
     return reg(location.index);
@@ -49,13 +49,13 @@ static void move_operand(Assembler *as, Operand to, Operand from) {
     ASM(as, MOV, to, from);
 }
 
-static void move_location(void *context, Location to, Location from) {
+static void move_location(void *context, ValueLocation to, ValueLocation from) {
   Lowering *lowering = context;
   move_operand(&lowering->as, operand_for(lowering, to), operand_for(lowering, from));
 }
 
 void store_value(Lowering *lowering, Operand target, const Node *value) {
-  Location location = locate_value(&lowering->allocator, value);
+  ValueLocation location = locate_value(&lowering->allocator, value);
   move_operand(&lowering->as, target, operand_for(lowering, location));
 }
 
@@ -84,8 +84,8 @@ static SavedValue describe_value(Lowering *lowering, Node *value, bool registers
     return (SavedValue){SAVED_NOWHERE, false, 0};
   if (is_constant(value))
     return (SavedValue){SAVED_AS_CONSTANT, false, pool_index(&lowering->as, value->value)};
-  Location location = registers_survive ? locate_value(&lowering->allocator, value)
-                                        : slot_of(&lowering->allocator, value);
+  ValueLocation location = registers_survive ? locate_value(&lowering->allocator, value)
+                                             : slot_of(&lowering->allocator, value);
   return (SavedValue){location.kind == IN_SLOT ? SAVED_IN_FRAME : SAVED_IN_REGISTER, value->unboxed,
                       location.index};
 }
@@ -142,8 +142,8 @@ static void leave(Lowering *lowering, const Node *node, SitePurpose purpose) {
   call_with_site(&lowering->as, to_address(lowering->stubs->leave_to_deoptimize), site);
 }
 
-Label *exit_label(Lowering *lowering, const Node *node) {
-  Label *label = begin_cold(&lowering->as);
+CodeLabel *exit_label(Lowering *lowering, const Node *node) {
+  CodeLabel *label = begin_cold(&lowering->as);
   leave(lowering, node, FOR_GUARD);
   end_cold(&lowering->as);
   return label;
@@ -181,7 +181,7 @@ void call_helper(Lowering *lowering, const void *stub) {
 
 // Edges.
 
-static Label *label_of(const Lowering *lowering, const Block *block) {
+static CodeLabel *label_of(const Lowering *lowering, const Block *block) {
   return &lowering->block_labels[block->index];
 }
 
@@ -202,11 +202,11 @@ static void lower_jump(Lowering *lowering, UNUSED Node *node) {
 }
 
 // Where to jump for an edge: its target, or rarely run code that first does what the edge needs.
-static const Label *label_for_edge(Lowering *lowering, const Block *target, Node *count) {
+static const CodeLabel *label_for_edge(Lowering *lowering, const Block *target, Node *count) {
   MoveList moves = moves_for_edge(&lowering->allocator, lowering->block, target);
   if (moves.count == 0 && !count)
     return label_of(lowering, target);
-  const Label *label = begin_cold(&lowering->as);
+  const CodeLabel *label = begin_cold(&lowering->as);
   if (count)
     lower_count(lowering, count);
   emit_moves(&lowering->allocator, &moves);
@@ -218,7 +218,7 @@ static const Label *label_for_edge(Lowering *lowering, const Block *target, Node
 static void lower_branch(Lowering *lowering, Node *node) {
   Block *const *successors = lowering->block->successors;
   Node *count = lowering->block->taken_count;
-  Comparison comparison = prepare_condition(lowering, node);
+  PreparedTest comparison = prepare_condition(lowering, node);
   bool jumps_if = successors[0] != lowering->next_block;
   jump_if(lowering, &comparison, jumps_if,
           label_for_edge(lowering, successors[!jumps_if], jumps_if ? count : NULL));
@@ -340,8 +340,8 @@ Unit *target_compile(Graph *graph) {
   Lowering lowering = {.as = {.vm = vm, .origin = graph->entry},
                        .graph = graph,
                        .stubs = &vm->jit->stubs,
-                       .block_labels = SCRATCH(vm, Label, graph->blocks.count),
-                       .poll_labels = SCRATCH(vm, const Label *, graph->blocks.count)};
+                       .block_labels = SCRATCH(vm, CodeLabel, graph->blocks.count),
+                       .poll_labels = SCRATCH(vm, const CodeLabel *, graph->blocks.count)};
   const RegisterSet general = (1U << XMM0) - 1;
   const RegisterSet reserved = 1 << RAX | 1 << RSP | 1 << R11 | 1 << VM_REGISTER | 1 << HEAP_TOP;
   allocator_start(

@@ -21,9 +21,9 @@ typedef struct Lowering {
   const Stubs *stubs;
   const Block *block;
   const Block *next_block; // That it falls into, or null.
-  Label *block_labels;
-  const Label **poll_labels; // By loop head: where a jump back goes if a safepoint is due.
-  Label direct_entry;
+  CodeLabel *block_labels;
+  const CodeLabel **poll_labels; // By loop head: where a jump back goes if a safepoint is due.
+  CodeLabel direct_entry;
   uint32_t most_inlined; // The most inlined calls that are in progress at a call.
   ARRAY(Unit *) callees;
   ARRAY(AllocationRun) unchecked; // Since the heap was last checked.
@@ -40,7 +40,7 @@ Register result_register(Lowering *lowering, Node *node);
 void store_value(Lowering *lowering, Operand target, const Node *value);
 
 // A label that leaves for the interpreter with the node's frame state.
-Label *exit_label(Lowering *lowering, const Node *node);
+CodeLabel *exit_label(Lowering *lowering, const Node *node);
 
 // A call with a frame state, all of whose values are among `spilled`.
 void call_with_state(Lowering *lowering, Operand target, const Node *node, Bits spilled);
@@ -49,22 +49,23 @@ void call_helper(Lowering *lowering, const void *stub);
 
 // lower_test.c
 
-typedef struct Comparison {
+typedef struct PreparedTest {
   const Node *node;
   Operand left;
   Operand right;
-} Comparison;
+} PreparedTest;
 
 // Takes the registers for a node's condition; then jumps if that is `sense`.
-Comparison prepare_condition(Lowering *lowering, const Node *node);
-void jump_if(Lowering *lowering, const Comparison *comparison, bool sense, const Label *target);
+PreparedTest prepare_condition(Lowering *lowering, const Node *node);
+void jump_if(Lowering *lowering, const PreparedTest *comparison, bool sense,
+             const CodeLabel *target);
 
 // Sets the zero flag if the value has the tag. It uses RAX.
 void test_tag(Assembler *as, Register value, unsigned tag);
-void jump_if_object(Assembler *as, Register value, ObjectType type, const Label *target);
-void jump_unless_object(Assembler *as, Register value, ObjectType type, const Label *target);
+void jump_if_object(Assembler *as, Register value, ObjectType type, const CodeLabel *target);
+void jump_unless_object(Assembler *as, Register value, ObjectType type, const CodeLabel *target);
 // As is_unique() in lists.c: it goes on if only the value itself can be equivalent to it.
-void jump_unless_unique(Assembler *as, Register value, const Label *target);
+void jump_unless_unique(Assembler *as, Register value, const CodeLabel *target);
 
 // lower_memory.c
 
@@ -74,9 +75,9 @@ void check_heap(Lowering *lowering);
 // lower_call.c
 
 typedef struct Entries {
-  Label checked;
-  Label inner;
-  Label forwarder;
+  CodeLabel checked;
+  CodeLabel inner;
+  CodeLabel forwarder;
 } Entries;
 
 void lower_entries(Lowering *lowering, Entries *entries);

@@ -14,10 +14,10 @@ static Operand entry_of_closure(Assembler *as) {
 // Entry.
 
 // Another count is for the next clause, or for the runtime to report.
-static Label *mismatch_label(Lowering *lowering) {
+static CodeLabel *mismatch_label(Lowering *lowering) {
   Assembler *as = &lowering->as;
   const Code *next = lowering->graph->clause->next_clause;
-  Label *label = begin_cold(as);
+  CodeLabel *label = begin_cold(as);
   if (next) {
     ASM(as, MOV, reg(R11), immediate((intptr_t)next));
     ASM(as, JMP, memory(R11, offsetof(Code, native_entry)));
@@ -32,7 +32,7 @@ void lower_entries(Lowering *lowering, Entries *entries) {
   Assembler *as = &lowering->as;
   const Code *clause = lowering->graph->clause;
   // The runtime handles the safepoint at the entry, and then makes the call again.
-  Label *poll = begin_cold(as);
+  CodeLabel *poll = begin_cold(as);
   if (!clause->has_rest)
     pass_count(as, clause->required);
   ASM(as, JMP, to_address(lowering->stubs->leave_to_call_unprobed));
@@ -139,7 +139,7 @@ void lower_count(Lowering *lowering, Node *node) {
 // It starts a loop's head. The jumps back make the test, so that they need no second jump.
 void lower_poll(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
-  Label *back = new_label(as);
+  CodeLabel *back = new_label(as);
   lowering->poll_labels[lowering->block->index] = begin_cold(as);
   Bits spilled = save_registers(&lowering->allocator, node);
   call_with_state(lowering, to_address(lowering->stubs->leave_to_poll), node, spilled);

@@ -8,8 +8,8 @@ typedef struct Generic {
   Operand left;
   Operand right;
   Operand result;
-  Label *slow;
-  Label *done;
+  CodeLabel *slow;
+  CodeLabel *done;
 } Generic;
 
 static void try_identity(Assembler *as, const Generic *generic) {
@@ -94,7 +94,8 @@ static void try_table(Assembler *as, const Generic *generic, const Builtin *buil
 
 #define PORT_FIELD(field) memory(R11, offsetof(Port, field))
 
-static void load_open_port(Assembler *as, Register value, unsigned flags, const Label *otherwise) {
+static void load_open_port(Assembler *as, Register value, unsigned flags,
+                           const CodeLabel *otherwise) {
   jump_unless_object(as, value, TYPE_RESOURCE, otherwise);
   ASM(as, MOV, reg(RAX), immediate((intptr_t)&port_class));
   ASM(as, CMP, reg(RAX), memory(value, (int)offsetof(Resource, class) - TAG_OBJECT));
@@ -129,7 +130,7 @@ static void try_input(Assembler *as, const Generic *generic, bool advances) {
 // As port_write_char() does for ASCII.
 static void try_output(Assembler *as, const Generic *generic) {
   Operand result = generic->result;
-  Label *has_turn = new_label(as);
+  CodeLabel *has_turn = new_label(as);
   require_ascii(as, generic);
   load_open_port(as, generic->right.base, PORT_OUTPUT, generic->slow);
   ASM(as, CMP, low_half(PORT_FIELD(buffering)), immediate(BUFFER_BLOCKS));

@@ -21,7 +21,7 @@ void lower_load(Lowering *lowering, Node *node) {
   ASM(&lowering->as, MOV, reg(result_register(lowering, node)), field);
 }
 
-static void notice_heap_and_return(Lowering *lowering, const Label *back) {
+static void notice_heap_and_return(Lowering *lowering, const CodeLabel *back) {
   call_helper(lowering, lowering->stubs->notice_heap);
   ASM(&lowering->as, JMP, to_label(back));
 }
@@ -29,8 +29,8 @@ static void notice_heap_and_return(Lowering *lowering, const Label *back) {
 // As heap_store() does.
 static void emit_barrier(Lowering *lowering, Operand field, Register value) {
   Assembler *as = &lowering->as;
-  Label *done = new_label(as);
-  Label *remember = begin_cold(as);
+  CodeLabel *done = new_label(as);
+  CodeLabel *remember = begin_cold(as);
   ASM(as, LEA, reg(RAX), field);
   ASM(as, MOV, reg(R11), VM_FIELD(remembered_top));
   ASM(as, MOV, memory(R11, 0), reg(RAX));
@@ -172,14 +172,14 @@ void lower_allocate(Lowering *lowering, Node *node) {
 }
 
 // Finds the allocation that passed the check, so that the sampler sees its origin and its size.
-static void notice_allocations(Lowering *lowering, const Label *back) {
+static void notice_allocations(Lowering *lowering, const CodeLabel *back) {
   Assembler *as = &lowering->as;
   int32_t later_bytes = 0;
   for (size_t i = 0; i < lowering->unchecked.count; i++)
     later_bytes += lowering->unchecked.items[i].bytes;
   for (size_t i = 0; i < lowering->unchecked.count; i++) {
     const AllocationRun *run = &lowering->unchecked.items[i];
-    Label *next = new_label(as);
+    CodeLabel *next = new_label(as);
     as->origin = run->origin;
     later_bytes -= run->bytes;
     if (later_bytes > 0) {
@@ -198,8 +198,8 @@ void check_heap(Lowering *lowering) {
   Assembler *as = &lowering->as;
   if (lowering->unchecked.count == 0) // A stub has made a rest list.
     leave_unchecked(lowering, as->origin, sizeof(Pair));
-  Label *back = new_label(as);
-  Label *passed = begin_cold(as);
+  CodeLabel *back = new_label(as);
+  CodeLabel *passed = begin_cold(as);
   notice_allocations(lowering, back);
   end_cold(as);
   ASM(as, CMP, reg(HEAP_TOP), VM_FIELD(heap_check));

@@ -94,7 +94,7 @@ void lower_division(Lowering *lowering, Node *node) {
   }
   ASM(as, MOV, result, reg(RAX));
   if (node->operation == IR_MODULO) {
-    Label *done = new_label(as);
+    CodeLabel *done = new_label(as);
     ASM(as, TEST, result, result);
     ASM(as, JZ, to_label(done));
     ASM(as, XOR, reg(RAX), reg(divisor));
@@ -145,13 +145,13 @@ static void convert_fixnum(Assembler *as, Operand result, Register value) {
 }
 
 // The rare forms of number, which `to_float` jumps to.
-static Label *convert_other_forms(Lowering *lowering, const Node *node, Operand result,
-                                  Register value, const Label *done) {
+static CodeLabel *convert_other_forms(Lowering *lowering, const Node *node, Operand result,
+                                      Register value, const CodeLabel *done) {
   Assembler *as = &lowering->as;
-  Label *exit = node->state ? exit_label(lowering, node) : NULL;
-  Label *start = begin_cold(as);
+  CodeLabel *exit = node->state ? exit_label(lowering, node) : NULL;
+  CodeLabel *start = begin_cold(as);
   if (node->number & IS_FIXNUM) {
-    Label *not_fixnum = new_label(as);
+    CodeLabel *not_fixnum = new_label(as);
     test_tag(as, value, TAG_FIXNUM);
     ASM(as, JNZ, to_label(not_fixnum));
     convert_fixnum(as, result, value);
@@ -178,7 +178,7 @@ void lower_to_float(Lowering *lowering, Node *node) {
     convert_fixnum(as, result, value);
     return;
   }
-  Label *done = new_label(as);
+  CodeLabel *done = new_label(as);
   test_tag(as, value, TAG_FLONUM);
   ASM(as, JNZ, to_label(convert_other_forms(lowering, node, result, value, done)));
   ASM(as, MOV, reg(RAX), reg(value));
@@ -193,8 +193,8 @@ void lower_box_float(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
   Operand number = reg(input_register(lowering, node, 0));
   Operand result = reg(result_register(lowering, node));
-  Label *done = new_label(as);
-  Label *allocate = begin_cold(as);
+  CodeLabel *done = new_label(as);
+  CodeLabel *allocate = begin_cold(as);
   ASM(as, MOV, memory(HEAP_TOP, 0), immediate(make_header(TYPE_FLONUM, FIELD_COUNT(Flonum))));
   ASM(as, MOVQ, memory(HEAP_TOP, offsetof(Flonum, number)), number);
   ASM(as, LEA, result, memory(HEAP_TOP, TAG_OBJECT));
@@ -263,7 +263,7 @@ void lower_float_to_fixnum(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
   Operand number = reg(input_register(lowering, node, 0));
   Operand result = reg(result_register(lowering, node));
-  const Label *exit = exit_label(lowering, node);
+  const CodeLabel *exit = exit_label(lowering, node);
   ASM(as, CVTTSD2SI, reg(RAX), number); // A NaN or too large a number gives the least integer.
   ASM(as, XORPS, reg(XMM15), reg(XMM15));
   ASM(as, CVTSI2SD, reg(XMM15), reg(RAX));

@@ -21,9 +21,9 @@ static bool is_swapped(const Node *node) {
   return (test == TEST_LESS || test == TEST_BELOW) && is_constant(node->inputs[0]);
 }
 
-Comparison prepare_condition(Lowering *lowering, const Node *node) {
+PreparedTest prepare_condition(Lowering *lowering, const Node *node) {
   uint32_t first = is_swapped(node);
-  Comparison comparison = {node, reg(input_register(lowering, node, first)), {0}};
+  PreparedTest comparison = {node, reg(input_register(lowering, node, first)), {0}};
   if (node->condition.test == TEST_SAME)
     comparison.right = reg(input_register(lowering, node, 1));
   else if (node->input_count > 1)
@@ -40,26 +40,26 @@ void test_tag(Assembler *as, Register value, unsigned tag) {
 }
 
 // Jumps to `no` if the value is no object, and otherwise sets the zero flag if it has the type.
-static void test_object(Assembler *as, Register value, ObjectType type, const Label *no) {
+static void test_object(Assembler *as, Register value, ObjectType type, const CodeLabel *no) {
   test_tag(as, value, TAG_OBJECT);
   ASM(as, JNZ, to_label(no));
   ASM(as, CMP, low_byte(memory(value, -TAG_OBJECT)), immediate((int8_t)make_header(type, 0)));
 }
 
-void jump_unless_object(Assembler *as, Register value, ObjectType type, const Label *target) {
+void jump_unless_object(Assembler *as, Register value, ObjectType type, const CodeLabel *target) {
   test_object(as, value, type, target);
   ASM(as, JNZ, to_label(target));
 }
 
-void jump_if_object(Assembler *as, Register value, ObjectType type, const Label *target) {
-  Label *other = new_label(as);
+void jump_if_object(Assembler *as, Register value, ObjectType type, const CodeLabel *target) {
+  CodeLabel *other = new_label(as);
   test_object(as, value, type, other);
   ASM(as, JZ, to_label(target));
   bind_label(as, other);
 }
 
-void jump_unless_unique(Assembler *as, Register value, const Label *target) {
-  Label *unique = new_label(as);
+void jump_unless_unique(Assembler *as, Register value, const CodeLabel *target) {
+  CodeLabel *unique = new_label(as);
   test_tag(as, value, TAG_FLONUM); // NaNs are equivalent whatever their bits.
   ASM(as, JZ, to_label(target));
   ASM(as, TEST, low_byte(reg(value)), immediate(1));
@@ -68,7 +68,7 @@ void jump_unless_unique(Assembler *as, Register value, const Label *target) {
   bind_label(as, unique);
 }
 
-static void test_type(Assembler *as, Register value, Type type, const Label *no) {
+static void test_type(Assembler *as, Register value, Type type, const CodeLabel *no) {
   switch (type) {
   case IS_FIXNUM:
     return test_tag(as, value, TAG_FIXNUM);
@@ -105,7 +105,7 @@ static void test_type(Assembler *as, Register value, Type type, const Label *no)
   }
 }
 
-static Jumps test_number(Assembler *as, Register value, const Label *yes, const Label *no) {
+static Jumps test_number(Assembler *as, Register value, const CodeLabel *yes, const CodeLabel *no) {
   _Static_assert(TYPE_COMPLEX - TYPE_FLONUM == 3, "the types of number are neighbours");
   ASM(as, TEST, low_byte(reg(value)), immediate(TAG_MASK & ~(TAG_FIXNUM | TAG_FLONUM)));
   ASM(as, JZ, to_label(yes));
@@ -118,10 +118,10 @@ static Jumps test_number(Assembler *as, Register value, const Label *yes, const 
 }
 
 // As is_eq(). Both operands are registers.
-static void test_same(Assembler *as, Register left, Register right, const Label *yes,
-                      const Label *no) {
+static void test_same(Assembler *as, Register left, Register right, const CodeLabel *yes,
+                      const CodeLabel *no) {
   const int number = (int)offsetof(Flonum, number) - TAG_OBJECT;
-  Label *boxed = begin_cold(as);
+  CodeLabel *boxed = begin_cold(as);
   jump_unless_object(as, right, TYPE_FLONUM, no);
   ASM(as, MOV, reg(RAX), memory(left, number));
   ASM(as, CMP, reg(RAX), memory(right, number));
@@ -133,8 +133,8 @@ static void test_same(Assembler *as, Register left, Register right, const Label 
 }
 
 // Sets the flags, unless it can tell the outcome sooner and jumps to `yes` or `no`.
-static Jumps compare(Assembler *as, const Comparison *comparison, const Label *yes,
-                     const Label *no) {
+static Jumps compare(Assembler *as, const PreparedTest *comparison, const CodeLabel *yes,
+                     const CodeLabel *no) {
   const Node *node = comparison->node;
   Operand left = comparison->left;
   Operand right = comparison->right;
@@ -188,25 +188,26 @@ static Jumps compare(Assembler *as, const Comparison *comparison, const Label *y
   return unequal;
 }
 
-void jump_if(Lowering *lowering, const Comparison *comparison, bool sense, const Label *target) {
+void jump_if(Lowering *lowering, const PreparedTest *comparison, bool sense,
+             const CodeLabel *target) {
   Assembler *as = &lowering->as;
   bool if_holds = sense != comparison->node->condition.negated;
-  Label *after = new_label(as);
+  CodeLabel *after = new_label(as);
   Jumps jumps = compare(as, comparison, if_holds ? target : after, if_holds ? after : target);
   assemble(as, if_holds ? jumps.if_true : jumps.if_false, (Operand[3]){to_label(target)});
   bind_label(as, after);
 }
 
 void lower_guard(Lowering *lowering, Node *node) {
-  Comparison comparison = prepare_condition(lowering, node);
+  PreparedTest comparison = prepare_condition(lowering, node);
   jump_if(lowering, &comparison, false, exit_label(lowering, node));
 }
 
 void lower_test(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
-  Comparison comparison = prepare_condition(lowering, node);
+  PreparedTest comparison = prepare_condition(lowering, node);
   Operand result = low_half(reg(result_register(lowering, node)));
-  Label *done = new_label(as);
+  CodeLabel *done = new_label(as);
   ASM(as, MOV, result, immediate(VALUE_FALSE));
   jump_if(lowering, &comparison, false, done);
   ASM(as, MOV, result, immediate(VALUE_TRUE));

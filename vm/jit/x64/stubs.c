@@ -11,8 +11,8 @@
 
 static const Register kept_by_c[] = {RBX, RBP, R12, R13, R14, R15};
 
-Label *begin_stub(Writer *writer, const void **field) {
-  Label *label = new_label(&writer->as);
+CodeLabel *begin_stub(Writer *writer, const void **field) {
+  CodeLabel *label = new_label(&writer->as);
   bind_label(&writer->as, label);
   SCRATCH_PUSH(writer->as.vm, writer->fields, field);
   SCRATCH_PUSH(writer->as.vm, writer->labels, label);
@@ -84,7 +84,7 @@ static void depart(Writer *writer, Departure departure) {
 // Returning to anything but live native code puts the return address back, and leaves it to C.
 static void write_returns(Writer *writer, Stubs *stubs) {
   Assembler *as = &writer->as;
-  Label *returned = new_label(as);
+  CodeLabel *returned = new_label(as);
   as->shape = FRAME_RETURNED;
   for (size_t kind = 0; kind < SITE_NATIVE; kind++) {
     ASM(as, JMP, to_label(kind == SITE_UNDERFLOW ? writer->underflow : returned));
@@ -111,8 +111,8 @@ void load_site(Assembler *as, Register site, Operand return_address) {
 // As give_result() for RAX, where the newest frame is native and can tell by itself.
 static void write_return_values(Writer *writer, Stubs *stubs) {
   Assembler *as = &writer->as;
-  Label *fits = new_label(as);
-  Label *in_c = new_label(as);
+  CodeLabel *fits = new_label(as);
+  CodeLabel *in_c = new_label(as);
   begin_stub(writer, &stubs->return_values);
   ASM(as, MOV, reg(RSI), reg(RAX));
   load_site(as, R11, memory(RSP, 0));
@@ -204,10 +204,10 @@ static void write_builtin_calls(Writer *writer, Stubs *stubs) {
   ASM(as, CALL, memory(R11, offsetof(Builtin, function)));
   switch_to_scheme(as);
   ASM(as, MOV, VM_FIELD(callee), immediate(0));
-  Label *tail_call = new_label(as);
+  CodeLabel *tail_call = new_label(as);
   ASM(as, CMP, reg(RAX), immediate(VALUE_TAIL_CALL));
   ASM(as, JZ, to_label(tail_call));
-  Label *poll = new_label(as);
+  CodeLabel *poll = new_label(as);
   ASM(as, CMP, reg(RSP), VM_FIELD(stack_check));
   ASM(as, JB, to_label(poll));
   ASM(as, RET, {0});
@@ -228,8 +228,8 @@ static void write_builtin_calls(Writer *writer, Stubs *stubs) {
 // Replaces the arguments from number R11 on with one list of them.
 static void write_collect_rest(Writer *writer, Stubs *stubs) {
   Assembler *as = &writer->as;
-  Label *next = new_label(as);
-  Label *done = new_label(as);
+  CodeLabel *next = new_label(as);
+  CodeLabel *done = new_label(as);
   const int64_t arguments = offsetof(Vm, arguments);
   begin_stub(writer, &stubs->collect_rest);
   store_arguments(as);

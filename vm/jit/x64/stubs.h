@@ -5,16 +5,16 @@
 
 typedef struct Writer {
   Assembler as;
-  Label *leave; // With the Departure in RAX.
-  Label *leave_with_arguments_stored;
-  Label *leave_with_result; // In RAX, for the return address at the stack pointer.
-  Label *builtin_entry;
-  Label *underflow;            // Where the return address of SITE_UNDERFLOW leads.
+  CodeLabel *leave; // With the Departure in RAX.
+  CodeLabel *leave_with_arguments_stored;
+  CodeLabel *leave_with_result; // In RAX, for the return address at the stack pointer.
+  CodeLabel *builtin_entry;
+  CodeLabel *underflow;        // Where the return address of SITE_UNDERFLOW leads.
   ARRAY(const void **) fields; // Of Stubs,
-  ARRAY(Label *) labels;       // and where each will point.
+  ARRAY(CodeLabel *) labels;   // and where each will point.
 } Writer;
 
-Label *begin_stub(Writer *writer, const void **field);
+CodeLabel *begin_stub(Writer *writer, const void **field);
 
 // Loads R11 with the Code of the closure being called.
 void load_code(Assembler *as);

@@ -20,7 +20,7 @@ enum {
 #define CALLED_FIELD(field) \
   memory(CLOSURE_REGISTER, (int)offsetof(Continuation, field) - TAG_CLOSURE)
 
-static void require_no_seals(Assembler *as, const Label *otherwise) {
+static void require_no_seals(Assembler *as, const CodeLabel *otherwise) {
   ASM(as, MOV, reg(STACK), VM_FIELD(stack));
   ASM(as, CMP, STACK_FIELD(seals.count), immediate(0));
   ASM(as, JNZ, to_label(otherwise));
@@ -31,8 +31,8 @@ static void restore_activity(Assembler *as) {
 }
 
 // As stack_begin_change(), but any request is left to C.
-static void begin_change(Assembler *as, const Label *otherwise) {
-  Label *refuse = begin_cold(as);
+static void begin_change(Assembler *as, const CodeLabel *otherwise) {
+  CodeLabel *refuse = begin_cold(as);
   restore_activity(as);
   ASM(as, JMP, to_label(otherwise));
   end_cold(as);
@@ -44,8 +44,8 @@ static void begin_change(Assembler *as, const Label *otherwise) {
 
 // As stack_end_change(). Left for the next safepoint, a tick would go to whatever is called next.
 static void end_change(Assembler *as) {
-  Label *drained = new_label(as);
-  Label *drain = begin_cold(as);
+  CodeLabel *drained = new_label(as);
+  CodeLabel *drain = begin_cold(as);
   call_keeping_registers(as, sample_drain);
   ASM(as, JMP, to_label(drained));
   end_cold(as);
@@ -77,7 +77,7 @@ static void copy_fields(Assembler *as, Operand to, Operand from, size_t bytes) {
 
 // Copies the words at the offsets from RCX down to 0, which index both operands.
 static void copy_words_down(Assembler *as, Operand to, Operand from) {
-  Label *next = new_label(as);
+  CodeLabel *next = new_label(as);
   bind_label(as, next);
   copy_fields(as, to, from, WORD);
   ASM(as, SUB, reg(RCX), immediate(WORD));
@@ -88,7 +88,7 @@ static void copy_words_down(Assembler *as, Operand to, Operand from) {
 
 // Gives captured_words() in RDX.
 static void count_captured_words(Assembler *as) {
-  Label *done = new_label(as);
+  CodeLabel *done = new_label(as);
   ASM(as, XOR, low_half(reg(RDX)), low_half(reg(RDX)));
   ASM(as, CMP, reg(SEGMENT), immediate(VALUE_FALSE));
   ASM(as, JZ, to_label(done));
@@ -102,7 +102,7 @@ static void count_captured_words(Assembler *as) {
 
 // Writes the RCX bytes of the active part as a segment at the heap's top, on top of the Captured,
 // which then becomes that. R10 is left at its end.
-static void write_segment(Assembler *as, const Label *otherwise) {
+static void write_segment(Assembler *as, const CodeLabel *otherwise) {
   ASM(as, SHR, reg(OFFSET), immediate(TAG_BITS));
   count_captured_words(as);
   ASM(as, MOV, memory(HEAP_TOP, offsetof(Segment, next)), reg(SEGMENT));
@@ -125,7 +125,7 @@ static void write_segment(Assembler *as, const Label *otherwise) {
 }
 
 // At R10.
-static void write_continuation(Assembler *as, const Label *otherwise) {
+static void write_continuation(Assembler *as, const CodeLabel *otherwise) {
   ASM(as, MOV, reg(RDX), STACK_FIELD(continuation_code));
   ASM(as, TEST, reg(RDX), reg(RDX));
   ASM(as, JZ, to_label(otherwise));
@@ -142,8 +142,8 @@ static void write_continuation(Assembler *as, const Label *otherwise) {
 static void write_capture(Writer *writer, Stubs *stubs) {
   Assembler *as = &writer->as;
   const Register receiver = argument_registers[0];
-  const Label *in_c = writer->builtin_entry;
-  Label *captured = new_label(as);
+  const CodeLabel *in_c = writer->builtin_entry;
+  CodeLabel *captured = new_label(as);
   begin_stub(writer, &stubs->call_cc);
   ASM(as, CMP, low_half(reg(RAX)), immediate(1));
   ASM(as, JNZ, to_label(in_c));
@@ -201,7 +201,7 @@ static void resume_newest_frame(Writer *writer) {
   ASM(as, MOV, low_half(reg(RCX)), low_half(memory(RCX, offsetof(Site, words))));
   ASM(as, SHL, reg(RCX), immediate(TAG_BITS));
 
-  Label *advanced = new_label(as);
+  CodeLabel *advanced = new_label(as);
   ASM(as, LEA, reg(OFFSET), indexed(OFFSET, RCX, WORD));
   ASM(as, MOV, reg(R11), memory(RSP, 0));
   ASM(as, CMP, reg(R11), indexed(RSI, RCX, WORD)); // A segment ends as the stack does.
@@ -222,7 +222,7 @@ static void resume_newest_frame(Writer *writer) {
 
 static void write_throw(Writer *writer, Stubs *stubs) {
   Assembler *as = &writer->as;
-  const Label *in_c = writer->builtin_entry;
+  const CodeLabel *in_c = writer->builtin_entry;
   begin_stub(writer, &stubs->call_continuation);
   ASM(as, CMP, low_half(reg(RAX)), immediate(1));
   ASM(as, JNZ, to_label(in_c));
@@ -258,7 +258,7 @@ static void lower_to_seal_count(Assembler *as, Operand count) {
 // mispredicted once each time round as a deep recursion unwinds. The oldest seal is left to C.
 static void unseal(Writer *writer) {
   Assembler *as = &writer->as;
-  Label *checked = new_label(as);
+  CodeLabel *checked = new_label(as);
   ASM(as, MOV, reg(RCX), STACK_FIELD(seals.count));
   ASM(as, DEC, reg(RCX));
   ASM(as, JZ, to_label(writer->leave_with_result));
@@ -294,7 +294,7 @@ static void write_underflow(Writer *writer, Stubs *stubs) {
   as->shape = FRAME_RETURNED;
   ASM(as, SUB, reg(RSP), immediate(WORD));
   as->shape = FRAME_NONE;
-  Label *sealed = new_label(as);
+  CodeLabel *sealed = new_label(as);
   require_no_seals(as, sealed);
   load_captured(as, STACK_FIELD(captured));
   resume_newest_frame(writer);

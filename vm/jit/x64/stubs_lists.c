@@ -19,9 +19,9 @@ enum {
 
 typedef struct Walk {
   Assembler *as;
-  Label *give_up;
-  Label *next;
-  Label *ended;
+  CodeLabel *give_up;
+  CodeLabel *next;
+  CodeLabel *ended;
 } Walk;
 
 static Operand car_of(Register pair) {
@@ -90,7 +90,7 @@ typedef enum Search {
 static void write_search(Writer *writer, const void **field, unsigned search) {
   Walk walk = begin_builtin(writer, field, 2);
   Assembler *as = walk.as;
-  Label *found = new_label(as);
+  CodeLabel *found = new_label(as);
   Register candidate = search & IN_ENTRIES ? RESULT : REST;
   if (search & WITH_EQV)
     jump_unless_unique(as, FIRST, walk.give_up);
@@ -141,7 +141,7 @@ static void write_reverse(Writer *writer, Stubs *stubs) {
 static void write_append(Writer *writer, Stubs *stubs) {
   Walk walk = begin_builtin(writer, &stubs->append, 2);
   Assembler *as = walk.as;
-  Label *empty = new_label(as);
+  CodeLabel *empty = new_label(as);
   ASM(as, CMP, reg(FIRST), immediate(VALUE_NULL));
   ASM(as, JZ, to_label(empty));
   ASM(as, MOV, reg(TOP), reg(HEAP_TOP));

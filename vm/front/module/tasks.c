@@ -1,5 +1,5 @@
-// Taking top-level steps. Each function here returns the list of steps that are left.
-#include "vm/front/module/steps.h"
+// Taking top-level tasks. Each function here returns the list of tasks that are left.
+#include "vm/front/module/tasks.h"
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/values.h"
@@ -12,32 +12,32 @@
 #include "vm/front/module/module.h"
 #include "vm/front/read/reader.h"
 
-Value make_step(Vm *vm, StepKind kind, Environment *environment, Value operand, Value detail) {
-  Step *step = allocate_object(vm, TYPE_SYNTAX, FIELD_COUNT(Step));
-  *step = (Step){step->header, make_fixnum(kind),
+Value make_task(Vm *vm, TaskKind kind, Environment *environment, Value operand, Value detail) {
+  Task *task = allocate_object(vm, TYPE_SYNTAX, FIELD_COUNT(Task));
+  *task = (Task){task->header, make_fixnum(kind),
                  environment,  environment_to_value(environment),
                  operand,      detail};
-  return tag_object(step);
+  return tag_object(task);
 }
 
-Value make_read_step(Vm *vm, Environment *environment, Cursor cursor) {
+Value make_read_task(Vm *vm, Environment *environment, Cursor cursor) {
   Bytevector *saved = allocate_object(vm, TYPE_BYTEVECTOR, sizeof cursor);
   memcpy(saved->bytes, &cursor, sizeof cursor);
-  return make_step(vm, STEP_READ, environment, tag_object(saved), VALUE_FALSE);
+  return make_task(vm, TASK_READ, environment, tag_object(saved), VALUE_FALSE);
 }
 
-static Cursor step_cursor(Value read_step) {
+static Cursor task_cursor(Value read_task) {
   Cursor cursor;
-  memcpy(&cursor, as_bytevector(as_step(read_step)->operand)->bytes, sizeof cursor);
+  memcpy(&cursor, as_bytevector(as_task(read_task)->operand)->bytes, sizeof cursor);
   return cursor;
 }
 
-SourceId step_source(Value read_step) {
-  return step_cursor(read_step).source;
+SourceId task_source(Value read_task) {
+  return task_cursor(read_task).source;
 }
 
-Value make_resume_step(Vm *vm) {
-  return make_step(vm, STEP_RESUME, current_module(vm), VALUE_FALSE, VALUE_FALSE);
+Value make_resume_task(Vm *vm) {
+  return make_task(vm, TASK_RESUME, current_module(vm), VALUE_FALSE, VALUE_FALSE);
 }
 
 static void note_running(Expander *expander) {
@@ -45,8 +45,8 @@ static void note_running(Expander *expander) {
   expander->vm->front->running_module = environment->is_module ? environment : NULL;
 }
 
-static Value step_here(Expander *expander, StepKind kind, Value operand) {
-  return make_step(expander->vm, kind, expander->environment, operand, VALUE_FALSE);
+static Value task_here(Expander *expander, TaskKind kind, Value operand) {
+  return make_task(expander->vm, kind, expander->environment, operand, VALUE_FALSE);
 }
 
 static Value read_form(Expander *expander, Cursor cursor, Value rest) {
@@ -56,18 +56,18 @@ static Value read_form(Expander *expander, Cursor cursor, Value rest) {
   source_note_loaded(vm, cursor);
   if (form == VALUE_EOF)
     return rest;
-  rest = cons(vm, make_read_step(vm, expander->environment, cursor), rest);
-  return cons(vm, step_here(expander, STEP_FORMS, LIST(vm, form)), rest);
+  rest = cons(vm, make_read_task(vm, expander->environment, cursor), rest);
+  return cons(vm, task_here(expander, TASK_FORMS, LIST(vm, form)), rest);
 }
 
-static void add_step(Expander *expander, ListBuilder *steps, StepKind kind, Value operand) {
-  list_add(expander->vm, steps, step_here(expander, kind, operand));
+static void add_task(Expander *expander, ListBuilder *tasks, TaskKind kind, Value operand) {
+  list_add(expander->vm, tasks, task_here(expander, kind, operand));
 }
 
-static void add_code_step(Expander *expander, ListBuilder *steps, StepKind kind, const Scan *scan) {
+static void add_code_task(Expander *expander, ListBuilder *tasks, TaskKind kind, const Scan *scan) {
   Value written = make_fixnum((int64_t)scan->written);
-  list_add(expander->vm, steps,
-           make_step(expander->vm, kind, expander->environment, scan->syntax, written));
+  list_add(expander->vm, tasks,
+           make_task(expander->vm, kind, expander->environment, scan->syntax, written));
 }
 
 static bool changes_names(const Scan *scan) {
@@ -75,28 +75,28 @@ static bool changes_names(const Scan *scan) {
          scan_found(scan, FORM_DEFINE_LIBRARY) || scan_found(scan, FORM_DEFINE_MODULE);
 }
 
-// Adds the steps for such a form, and for all that the scan has not reached: that may use what the
+// Adds the tasks for such a form, and for all that the scan has not reached: that may use what the
 // form brings.
-static void stop_scan(Expander *expander, const Scan *scan, ListBuilder *steps) {
+static void stop_scan(Expander *expander, const Scan *scan, ListBuilder *tasks) {
   if (scan_found(scan, FORM_IMPORT) || scan_found(scan, FORM_USE_MODULES)) {
     Items sets = items_from(open_list(expander, scan->syntax, "a list of libraries"), 1);
     for (size_t i = 0; i < sets.count; i++)
-      add_step(expander, steps, scan_found(scan, FORM_IMPORT) ? STEP_IMPORT : STEP_USE, sets.at[i]);
+      add_task(expander, tasks, scan_found(scan, FORM_IMPORT) ? TASK_IMPORT : TASK_USE, sets.at[i]);
   } else {
-    add_step(expander, steps, scan_found(scan, FORM_DEFINE_LIBRARY) ? STEP_LIBRARY : STEP_MODULE,
+    add_task(expander, tasks, scan_found(scan, FORM_DEFINE_LIBRARY) ? TASK_LIBRARY : TASK_MODULE,
              scan->syntax);
   }
   for (Value left = cons(expander->vm, scan->forms, scan->outer); is_pair(left); left = cdr(left))
     if (car(left) != VALUE_NULL)
-      add_step(expander, steps, STEP_FORMS, car(left));
+      add_task(expander, tasks, TASK_FORMS, car(left));
 }
 
 static Value scan_forms(Expander *expander, Value forms, Value rest) {
-  ListBuilder steps = EMPTY_LIST_BUILDER;
+  ListBuilder tasks = EMPTY_LIST_BUILDER;
   Scan scan = {.forms = forms, .outer = VALUE_NULL};
   while (scan_next(expander, &scan)) {
     if (changes_names(&scan)) {
-      stop_scan(expander, &scan, &steps);
+      stop_scan(expander, &scan, &tasks);
       break;
     }
     if (scan_found(&scan, FORM_DEFINE_SYNTAX)) {
@@ -106,40 +106,40 @@ static Value scan_forms(Expander *expander, Value forms, Value rest) {
     } else if (scan_found(&scan, FORM_DEFINE)) {
       Value identifier = defined_identifier(expander, scan.syntax);
       binding_declare(expander->vm, toplevel_binding(expander, identifier));
-      add_code_step(expander, &steps, STEP_DEFINITION, &scan);
+      add_code_task(expander, &tasks, TASK_DEFINITION, &scan);
     } else {
-      add_code_step(expander, &steps, STEP_EXPRESSION, &scan);
+      add_code_task(expander, &tasks, TASK_EXPRESSION, &scan);
     }
   }
-  return list_finish(&steps, rest);
+  return list_finish(&tasks, rest);
 }
 
-// Takes a step that has no code to run.
-static Value take_step(Expander *expander, Value step, Value rest) {
-  Value operand = as_step(step)->operand;
-  switch (step_kind(step)) {
-  case STEP_READ:
-    return read_form(expander, step_cursor(step), rest);
-  case STEP_FORMS:
+// Takes a task that has no code to run.
+static Value take_task(Expander *expander, Value task, Value rest) {
+  Value operand = as_task(task)->operand;
+  switch (task_kind(task)) {
+  case TASK_READ:
+    return read_form(expander, task_cursor(task), rest);
+  case TASK_FORMS:
     return scan_forms(expander, operand, rest);
-  case STEP_IMPORT:
-    return library_import(expander, step, rest);
-  case STEP_LIBRARY:
+  case TASK_IMPORT:
+    return library_import(expander, task, rest);
+  case TASK_LIBRARY:
     return library_define(expander, operand, rest);
-  case STEP_EXPORT:
-    library_export(expander, operand, as_step(step)->detail);
+  case TASK_EXPORT:
+    library_export(expander, operand, as_task(task)->detail);
     return rest;
-  case STEP_REQUIRE:
-    library_require(expander, operand, as_step(step)->detail);
+  case TASK_REQUIRE:
+    library_require(expander, operand, as_task(task)->detail);
     return rest;
-  case STEP_USE:
-    return module_use(expander, step, rest);
-  case STEP_MODULE:
+  case TASK_USE:
+    return module_use(expander, task, rest);
+  case TASK_MODULE:
     return module_define(expander, operand, rest);
-  case STEP_ENTER:
+  case TASK_ENTER:
     library_enter(expander, operand);
     return rest;
-  case STEP_RESUME:
+  case TASK_RESUME:
     note_running(expander);
     return rest;
   default:
@@ -155,20 +155,20 @@ static Ast *expand_definition(Expander *expander, Value syntax) {
   return tree;
 }
 
-// `tree` is that of the first step.
-static Value compile_with_rest(Expander *expander, Ast *tree, Value steps) {
-  Value written = as_step(car(steps))->detail;
-  Value rest = cdr(steps);
+// `tree` is that of the first task.
+static Value compile_with_rest(Expander *expander, Ast *tree, Value tasks) {
+  Value written = as_task(car(tasks))->detail;
+  Value rest = cdr(tasks);
   if (is_fixnum(written))
     written_in(tree, (Position)fixnum_value(written));
-  if (rest != VALUE_NULL && step_kind(car(rest)) == STEP_RETURN) {
+  if (rest != VALUE_NULL && task_kind(car(rest)) == TASK_RETURN) {
     tree = result_for_c(expander, tree);
   } else if (rest != VALUE_NULL) {
     // With NO_POSITION this would inherit the form's, and pass for the user's code in a trace.
     Position in_no_source = make_position(0, 1, 1);
-    Ast *steps = constant_tree(expander, rest, in_no_source);
+    Ast *tasks = constant_tree(expander, rest, in_no_source);
     Variable *result = new_temporary(expander);
-    Ast *next = SYSTEM_CALL(expander, "%take-steps", in_no_source, steps,
+    Ast *next = SYSTEM_CALL(expander, "%take-tasks", in_no_source, tasks,
                             local_tree(expander, result, in_no_source));
     tree = let_one_tree(expander, result, keeping_values(tree), next, tree->position);
   }
@@ -177,42 +177,42 @@ static Value compile_with_rest(Expander *expander, Ast *tree, Value steps) {
   return procedure;
 }
 
-// Gives #f if the steps have no code. `only_ends_file` is cleared if they do more than find the end
+// Gives #f if the tasks have no code. `only_ends_file` is cleared if they do more than find the end
 // of a file and leave it.
-static Value compile_next_code(Vm *vm, Value steps, bool *only_ends_file) {
-  while (steps != VALUE_NULL) {
-    Value step = car(steps);
-    Value operand = as_step(step)->operand;
-    Expander expander = expander_start(vm, as_step(step)->environment);
-    if (step_kind(step) == STEP_DEFINITION)
-      return compile_with_rest(&expander, expand_definition(&expander, operand), steps);
-    if (step_kind(step) == STEP_EXPRESSION)
-      return compile_with_rest(&expander, expand(&expander, operand), steps);
-    *only_ends_file &= step_kind(step) == STEP_READ || step_kind(step) == STEP_RESUME;
-    steps = take_step(&expander, step, cdr(steps));
+static Value compile_next_code(Vm *vm, Value tasks, bool *only_ends_file) {
+  while (tasks != VALUE_NULL) {
+    Value task = car(tasks);
+    Value operand = as_task(task)->operand;
+    Expander expander = expander_start(vm, as_task(task)->environment);
+    if (task_kind(task) == TASK_DEFINITION)
+      return compile_with_rest(&expander, expand_definition(&expander, operand), tasks);
+    if (task_kind(task) == TASK_EXPRESSION)
+      return compile_with_rest(&expander, expand(&expander, operand), tasks);
+    *only_ends_file &= task_kind(task) == TASK_READ || task_kind(task) == TASK_RESUME;
+    tasks = take_task(&expander, task, cdr(tasks));
   }
   return VALUE_FALSE;
 }
 
-static Value take_until_code(Vm *vm, Value steps, bool *only_ends_file) {
+static Value take_until_code(Vm *vm, Value tasks, bool *only_ends_file) {
   Activity before = vm->activity; // An error restores it too.
   vm->activity = ACTIVITY_COMPILING;
   ban_collection(vm);
-  Value procedure = compile_next_code(vm, steps, only_ends_file);
+  Value procedure = compile_next_code(vm, tasks, only_ends_file);
   allow_collection(vm);
   vm->activity = before;
   return procedure;
 }
 
-Value compile_steps(Vm *vm, Value steps) {
-  Value procedure = take_until_code(vm, steps, &(bool){true});
+Value compile_tasks(Vm *vm, Value tasks) {
+  Value procedure = take_until_code(vm, tasks, &(bool){true});
   if (procedure != VALUE_FALSE)
     return procedure;
   return compile_toplevel(vm, &(Ast){.kind = AST_CONSTANT, .constant = VALUE_UNSPECIFIED});
 }
 
 CONTROL_BUILTIN(
-    take_steps, "%take-steps", 2, 2, "steps result",
+    take_tasks, "%take-tasks", 2, 2, "tasks result",
     "Goes on with top-level work. If the file has ended, returns the last form's result.") {
   bool only_ends_file = true;
   Value result = argv[1];
