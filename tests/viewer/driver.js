@@ -1,5 +1,5 @@
 // Makes recordings and their pages, and opens them. Any console message, error or request that a
-// page makes fails the test that is running.
+// page makes fails the test that is running. The script's argument names the browser.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -8,12 +8,14 @@ import { join } from "node:path";
 import { after, afterEach } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { launchChromium } from "../runner/chromium.js";
+import { launchFirefox } from "../runner/firefox.js";
 
 export const hasJit = process.env.SONDE_JIT === "yes";
+export const isFirefox = process.argv[2] === "firefox";
 
 const programs = fileURLToPath(new URL("programs", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "viewer-"));
-const browser = await launchChromium({ webgl: false });
+const browser = await (isFirefox ? launchFirefox() : launchChromium({ webgl: false }));
 const faults = [];
 
 export const page = await browser.newPage({ viewport: { width: 1280, height: 1000 } });
@@ -61,6 +63,7 @@ export async function open(file, fragment = "") {
   await page.goto("about:blank");
   await page.goto(`${pathToFileURL(file)}#${fragment}`);
   await page.waitForSelector("main[data-view], .empty h1");
+  await settled();
 }
 
 /** Waits until the page has done what it was last asked to. */
@@ -72,6 +75,10 @@ export function settled() {
 export async function visit(fragment) {
   await page.evaluate((text) => (location.hash = text), fragment);
   await settled();
+}
+
+export function address() {
+  return page.evaluate(() => location.hash.slice(1));
 }
 
 export function shown(selector) {
@@ -104,6 +111,16 @@ export function rowsOf(selector, ...parts) {
       rows.map((row) => inner.map((part) => row.querySelector(part)?.textContent ?? "")),
     parts,
   );
+}
+
+/** Whether the start of an element is in the window, and is neither covered nor clipped. */
+export function isInSight(selector) {
+  return shown(selector)
+    .first()
+    .evaluate((element) => {
+      const { left, top, height } = element.getBoundingClientRect();
+      return element.contains(document.elementFromPoint(left + 2, top + height / 2));
+    });
 }
 
 export function currentView() {

@@ -2,10 +2,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  address,
   back,
   currentView,
   follow,
   hasJit,
+  isFirefox,
+  isInSight,
   open,
   page,
   press,
@@ -101,14 +104,50 @@ test("a frame leads to its source and its unit, and back", async () => {
 test("the pointer selects and zooms, and the address keeps the place", async () => {
   await visit("view=flame");
   await page.mouse.dblclick(...(await flamePoint(0.05, 4)));
+  if (isFirefox) await press("Enter"); // Playwright's double click reaches it as two single ones.
   await settled();
   assert.match(await textOf(".cursor"), /^descend.*recursion folded/);
-  await open(file, new URL(page.url()).hash.slice(1));
+  await open(file, await address());
   await page.mouse.move(...(await flamePoint(0.98, 4)));
   assert.match(await textOf(".tip"), /^descend/);
   await follow(/^Zoomed/);
   await page.mouse.move(...(await flamePoint(0.8, 4)));
   assert.doesNotMatch(await textOf(".tip"), /^descend/);
+});
+
+test("a search leaves a zoom that hides its match", async () => {
+  await visit("view=flame");
+  await search("descend");
+  await shown(".flames").press("Enter");
+  assert.equal(await textOf(".tools .chip"), "Zoomed");
+  await shown("input").fill("build");
+  await settled();
+  assert.match(await textOf(".cursor"), /^build/);
+  assert.equal(await shown(".tools .chip").count(), 0);
+});
+
+test("Escape leaves a search box, in every view", async () => {
+  for (const view of ["flame", "procedures", "source"]) {
+    await visit(`view=${view}`);
+    await press("/", "s", "Escape");
+    assert.equal(await shown("input").inputValue(), "");
+    assert.ok(await page.evaluate(() => document.activeElement.matches(".flames, .list")), view);
+  }
+});
+
+test("the selection carries over from tab to tab", async () => {
+  await visit("view=source&source=1&line=11");
+  await shown("[aria-label=Source] .row").filter({ hasText: "(cons (build" }).click();
+  await follow("Flame graph", "nav");
+  assert.match(await textOf(".cursor"), /^build/);
+  await follow("Procedures", "nav");
+  assert.equal(await textOf("[aria-selected=true] .name"), "build");
+  if (hasJit) {
+    await follow("Units", "nav");
+    assert.match(await textOf(".status .name"), /^build$/);
+  }
+  await follow("Source", "nav");
+  assert.match(await textOf(SELECTED_LINE), /^[^(]*29 /);
 });
 
 test("keys alone walk the flame graph, the table and the code", async () => {
@@ -164,7 +203,7 @@ test("a range of the timeline filters every view", async () => {
   await page.mouse.move(x + width + 5, y + 20);
   await page.mouse.up();
   await settled();
-  const [later, from] = [await samples(), /from=(\d+)/.exec(page.url())[1]];
+  const [later, from] = [await samples(), /from=(\d+)/.exec(await address())[1]];
   await visit(`view=summary&to=${from}`);
   assert.equal(later + (await samples()), all);
 
@@ -195,6 +234,17 @@ test("a range of the timeline filters every view", async () => {
   assert.equal(await textOf(".chip"), "500 ns to 1.50 µs");
 });
 
+test("every view says when the filters leave no samples", async () => {
+  for (const view of ["summary", "flame", "procedures", "source"]) {
+    await visit(`view=${view}&from=1&to=2`);
+    assert.equal(await textOf(".notice"), "This range of time has no samples.");
+  }
+  await visit("view=flame&from=1&to=2&zone=1");
+  assert.equal(await textOf(".notice"), "No samples pass these filters.");
+  await visit("view=flame");
+  assert.equal(await shown(".notice").count(), 0);
+});
+
 test("a zone or an activity is a filter too", async () => {
   await visit("view=summary");
   await follow(/ trees$/);
@@ -219,17 +269,80 @@ test("an address that makes no sense shows something", async () => {
   }
 });
 
-test("each view fits a narrow window, in either theme", async () => {
-  const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+function paper() {
+  return page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+}
+
+function switchTheme() {
+  return page.getByRole("button", { name: /light and dark/ }).click();
+}
+
+test("the choice of theme outlasts a reload", async () => {
+  const light = await paper();
+  await switchTheme();
+  await open(file);
+  assert.notEqual(await paper(), light);
+  await switchTheme();
+  await open(file);
+  assert.equal(await paper(), light);
+});
+
+// Playwright cannot change the system's theme for Firefox.
+test("the theme is otherwise the system's", { skip: isFirefox }, async () => {
   const light = await paper();
   await page.emulateMedia({ colorScheme: "dark" });
   assert.notEqual(await paper(), light);
-  await page.getByRole("button", { name: /light and dark/ }).click();
+  await switchTheme();
   assert.equal(await paper(), light);
+});
 
+test("each view fits a narrow window", async () => {
   await page.setViewportSize({ width: 360, height: 700 });
   for (const view of ["summary", "flame", "procedures", "source", "units"]) {
     await visit(`view=${view}`);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, view);
+    const overflow = await shown("html").evaluate((html) => html.scrollWidth - html.clientWidth);
+    assert.equal(overflow, 0, view);
   }
+});
+
+test("in a narrow window, what a link leads to is in sight", async () => {
+  await page.setViewportSize({ width: 420, height: 600 });
+  await visit("view=summary");
+  await follow(/% mixed.scm:29/, ".rankings");
+  assert.ok(await isInSight(`${SELECTED_LINE} .address`));
+  await follow("Table", ".status");
+  assert.ok(await isInSight(".table [aria-selected=true] .name"));
+  if (hasJit) {
+    await follow(/^Unit \d+$/, ".inspector");
+    assert.ok(await isInSight("svg .current rect"));
+    await follow("Machine code");
+    assert.ok(await isInSight(`${SELECTED_INSTRUCTION} .code`));
+  }
+  await follow("Summary", "nav");
+  await follow(/ trees$/);
+  assert.ok(await isInSight(".chip"));
+});
+
+// Only Chromium's protocol makes touches that go through the browser's own handling of gestures.
+test("a swipe over the timeline scrolls, unless it is sideways", { skip: isFirefox }, async () => {
+  const session = await page.context().newCDPSession(page);
+  async function swipe(right, down) {
+    const box = await shown(".track").boundingBox();
+    const [x, y] = [box.x + 100, box.y + box.height - 5];
+    for (let step = 0; step <= 5; step++) {
+      const touchPoints = [{ x: x + (right * step) / 5, y: y + (down * step) / 5 }];
+      const type = step === 0 ? "touchStart" : "touchMove";
+      await session.send("Input.dispatchTouchEvent", { type, touchPoints });
+    }
+    await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await settled();
+  }
+  await open(file);
+  await swipe(150, 0);
+  const range = await textOf(".chip");
+  const place = await shown(".selection").getAttribute("style");
+  await swipe(4, -100);
+  await page.waitForFunction(() => scrollY > 0);
+  assert.equal(await textOf(".chip"), range);
+  assert.equal(await shown(".selection").getAttribute("style"), place);
 });

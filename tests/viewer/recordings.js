@@ -6,6 +6,7 @@ import {
   back,
   currentView,
   follow,
+  isInSight,
   newFile,
   open,
   page,
@@ -48,7 +49,7 @@ test("a trace is a tree of calls with their values", async () => {
     "(fibo 1) = 1",
     "(fibo 0) = 0",
     "(fibo 1) = 1",
-    "(spin 2)",
+    "(spin 2) = spun",
     "(spin 1)",
     "(spin 0) = spun",
     "(fail needle)",
@@ -58,14 +59,14 @@ test("a trace is a tree of calls with their values", async () => {
   const levels = await shown("[role=treeitem]").evaluateAll((rows) =>
     rows.map((row) => row.ariaLevel),
   );
-  assert.equal(levels.slice(0, 11).join(""), "12332111121");
+  assert.equal(levels.slice(0, 11).join(""), "12332122121");
   assert.equal(await shown(".row .place").first().textContent(), "no return");
 });
 
 test("it folds, by pointer and by keys", async () => {
   await visit("view=trace");
   await page.getByRole("button", { name: "Fold all", exact: true }).click();
-  assert.equal((await traceRows()).length, 6);
+  assert.equal((await traceRows()).length, 4);
   await shown("button.fold").first().click();
   assert.deepEqual((await traceRows()).slice(0, 3), [
     "(fibo 3) = 2",
@@ -94,6 +95,16 @@ test("a search finds arguments and values inside folded calls", async () => {
   assert.equal(await selectedRow(), "(fibo 12) = 144");
 });
 
+test("a selected call and a selected procedure follow each other", async () => {
+  await visit("view=trace");
+  await shown(".row").filter({ hasText: "(spin 2)" }).click();
+  await follow("Source", "nav");
+  assert.match(await textOf("[aria-selected=true]"), /\(define \(spin n\)/);
+  await shown("[aria-label=Source] .row").filter({ hasText: "(raise why)" }).click();
+  await follow("Trace", "nav");
+  assert.equal(await selectedRow(), "(fail needle) = ");
+});
+
 test("a range keeps the calls that were under way", async () => {
   const { events } = JSON.parse(sonde("export", trace, "--format", "json"));
   const from = events.find(({ text }) => text === "(fibo 15)").time;
@@ -115,6 +126,40 @@ test("a line after a jump is not inside the calls that the jump left", async () 
     rows.map((row) => row.ariaLevel),
   );
   assert.equal(levels.join(""), "121");
+});
+
+test("tail calls fold into the call that they replace, which has their value", async () => {
+  const program = newFile("scm");
+  writeFileSync(
+    program,
+    `(define (less n) (- n 1))
+     (define (spin n) (if (> n 0) (spin (less n)) 'spun))
+     (define (fall n) (if (> n 0) (fall (- n 1)) (raise 'out)))
+     (spin 500) (guard (e (#t e)) (fall 3)) (less 0)`,
+  );
+  await open(writePage(record("trace", program)), "view=trace");
+  assert.deepEqual(await traceRows(), ["(spin 500) = spun", "(fall 3)", "(less 0) = -1"]);
+  assert.match(await textOf(".row:nth-child(2)"), /no return/);
+  await press("Home", "ArrowRight");
+  const within = (await traceRows()).slice(1, 4);
+  assert.deepEqual(within, ["(less 500) = 499", "(spin 499)", "(spin 498)"]);
+  await press("End", "ArrowUp", "ArrowUp");
+  assert.equal(await selectedRow(), "(spin 0) = spun");
+  await press("ArrowLeft", "ArrowLeft");
+  assert.equal((await traceRows()).length, 3);
+});
+
+test("a search of a deep trace brings its match into a narrow window", async () => {
+  const program = newFile("scm");
+  writeFileSync(program, "(define (down n) (if (= n 0) 0 (+ 1 (down (- n 1))))) (down 300)");
+  await page.setViewportSize({ width: 420, height: 700 });
+  await open(writePage(record("trace", program)), "view=trace");
+  for (const text of ["down 17)", "down 299)"]) {
+    await shown("input").fill(text);
+    await press("Enter");
+    assert.ok(await isInSight("[aria-selected=true] mark"), text);
+  }
+  await page.setViewportSize({ width: 1280, height: 1000 });
 });
 
 test("a trace deeper than any window can be scrolled to its end", async () => {

@@ -7,9 +7,9 @@ import * as format from "viewer/format.js";
 import { jumps } from "viewer/inspector.js";
 import { JumpLanes } from "viewer/jump_lanes.js";
 import { adjust, go } from "viewer/place.js";
-import { textAt } from "viewer/source_text.js";
+import { procedureAround, textAt } from "viewer/source_text.js";
 import { VirtualList } from "viewer/virtual_list.js";
-import { choice } from "viewer/widgets.js";
+import { choice, selecting } from "viewer/widgets.js";
 
 /** @import { CodeRow } from "viewer/code_rows.js" */
 /** @import { Positions } from "viewer/columns.js" */
@@ -49,16 +49,17 @@ function touches(positions, { first, end }, line) {
 }
 
 /**
- * The clauses and the units that have code of a line, those where it costs most first.
+ * The clauses and the units that have code of a line, those where it costs most first; and what it
+ * costs in each.
  * @param {Scene} scene
  * @param {Line} line
  */
-function codeOfLine({ profile, sums, procedure }, line) {
-  const { contexts, locations, bytecode, machine } = profile;
+function codeOfLine({ profile, sums }, line) {
+  const { locations, bytecode, machine } = profile;
   /** @type {Record<number, number>[]} */
   const [inClause, inUnit] = [{}, {}];
   sums.eachContext((context, value) => {
-    const location = contexts.location[contexts.charged[context]];
+    const location = sums.payerOf(context);
     if (!locations.position.isOnLine(location, line)) return;
     const [clause, unit] = [locations.clause[location], locations.unit[location]];
     inClause[clause] = (inClause[clause] ?? 0) + value;
@@ -68,23 +69,54 @@ function codeOfLine({ profile, sums, procedure }, line) {
     .filter(({ lines }) => touches(bytecode.position, lines, line))
     .sort((a, b) => (inClause[b.id] ?? 0) - (inClause[a.id] ?? 0));
   const units = [...profile.units.values()]
-    .filter((unit) => touches(machine.position, unit.machine, line))
+    .filter((unit) => unit.machine.end > unit.machine.first)
+    .filter((unit) => inUnit[unit.number] > 0 || touches(machine.position, unit.machine, line))
     .sort((a, b) => (inUnit[b.number] ?? 0) - (inUnit[a.number] ?? 0) || b.number - a.number);
-  return { clause: clauses.find((each) => each.procedure === procedure) ?? clauses.at(0), units };
+  return { clauses, units, inClause, inUnit };
 }
 
 /**
- * What to list for a line: what the place asks for, if the line has it.
+ * Selects a line, and for the other views a procedure that has code on it. The selected procedure
+ * stays if it has, and so do the listed unit and clause.
+ * @param {Scene} scene
+ * @param {Line} line
+ */
+export function selectingLine(scene, line) {
+  const { place, procedure } = scene;
+  const owners = codeOfLine(scene, line).clauses.map((clause) => clause.procedure);
+  const owner =
+    owners.find((each) => each === procedure) ??
+    owners.at(0) ??
+    procedureAround(scene.profile, line);
+  const event = owner?.id === place.procedure ? place.event : -1;
+  const move = { ...selecting(owner?.id ?? -1), unit: place.unit, event };
+  return { ...move, source: line.source, line: line.line };
+}
+
+/**
+ * What to list for a line: what the place asks for, if the line has it. A place that names a unit
+ * and no line gets that unit whatever it has, as a built-in's unit may have code of no line at all.
  * @param {Scene} scene
  * @param {Line} line
  */
 function choose(scene, line) {
-  const { place, sums } = scene;
-  const { clause, units } = codeOfLine(scene, line);
-  const unit = units.find(({ number }) => number === place.unit) ?? units.at(0);
+  const { profile, place, sums, procedure } = scene;
+  const code = codeOfLine(scene, line);
+  const { clauses, units, inUnit } = code;
+  const named = profile.units.get(place.unit);
+  if (named && named.bytes > 0 && place.source === 0 && !units.includes(named)) units.push(named);
+  const unit = units.find((each) => each === named) ?? units.at(0);
+  const clause =
+    clauses.find(({ id }) => id === place.clause) ??
+    clauses.find((each) => each.procedure === procedure) ??
+    clauses.at(0);
   const levels = [...(clause ? ["bytecode"] : []), ...(unit ? ["ir", "machine"] : [])];
-  const usual = unit && (sums.isTime || !clause) ? "machine" : "bytecode";
-  return { clause, units, unit, levels, level: levels.includes(place.level) ? place.level : usual };
+  // Machine code lacks what the line cost in the interpreter, and in units that are not listed.
+  const isMostlyThere =
+    unit === named || Math.max(0, ...Object.values(inUnit)) === (inUnit[unit?.number ?? -1] ?? 0);
+  const usual = unit && ((sums.isTime && isMostlyThere) || !clause) ? "machine" : "bytecode";
+  const level = levels.includes(place.level) ? place.level : usual;
+  return { ...code, clause, unit, levels, level };
 }
 
 /** @typedef {ReturnType<typeof choose>} Choice */
@@ -113,36 +145,57 @@ function isOn({ position }, { source, line }) {
 }
 
 /**
- * The line's costliest instruction, or its first; -1 if it has none.
+ * The line's costliest instruction, or its first. If it has none, the costliest of all.
  * @param {CodeRow[]} rows
  * @param {Line} line
  */
 function mainRow(rows, line) {
+  const hasLine = rows.some((row) => isOn(row, line));
   let best = -1;
   rows.forEach((row, index) => {
     const isBetter = best < 0 || row.cost.value > rows[best].cost.value;
-    if (isBetter && !row.isSource && isOn(row, line)) best = index;
+    if (isBetter && !row.isSource && (!hasLine || isOn(row, line))) best = index;
   });
   return best;
+}
+
+/**
+ * A menu of the clauses or the units that have code of the line, with what it costs in each.
+ * @param {Scene} scene
+ * @param {Choice} chosen
+ */
+function picker({ sums }, { clauses, clause, inClause, units, unit, inUnit, level }) {
+  const isBytecode = level === "bytecode";
+  const [costs, current] = isBytecode ? [inClause, clause?.id] : [inUnit, unit?.number];
+  const options = isBytecode
+    ? clauses.map(({ id, procedure }) => ({ value: id, title: procedure.name }))
+    : units.map(({ number, procedure }) => ({
+        value: number,
+        title: `Unit ${number}: ${procedure.name}`,
+      }));
+  const menu = html(
+    "select",
+    { "aria-label": isBytecode ? "Procedure" : "Unit", "data-key": "listing" },
+    ...options.map(({ value, title }) =>
+      html(
+        "option",
+        { value, selected: value === current && "selected" },
+        costs[value] > 0 ? `${title}  (${sums.percent(costs[value])})` : title,
+      ),
+    ),
+  );
+  menu.addEventListener("change", () =>
+    go({ [isBytecode ? "clause" : "unit"]: Number(menu.value), level }),
+  );
+  return options.length > (isBytecode ? 1 : 0) && menu;
 }
 
 /**
  * @param {Scene} scene
  * @param {Choice} chosen
  */
-function controls({ sums }, { units, unit, levels, level }) {
-  const picker = html(
-    "select",
-    { "aria-label": "Unit", "data-key": "unit" },
-    ...units.map(({ number, procedure }) =>
-      html(
-        "option",
-        { value: number, selected: number === unit?.number && "selected" },
-        `Unit ${number}: ${procedure.name}  (${sums.percent(sums.unitCost(number).value)})`,
-      ),
-    ),
-  );
-  picker.addEventListener("change", () => go({ unit: Number(picker.value) }));
+function controls(scene, chosen) {
+  const { levels, level } = chosen;
   const offered = Object.entries(LEVELS).filter(([key]) => levels.includes(key));
   return [
     offered.length > 0 &&
@@ -151,7 +204,7 @@ function controls({ sums }, { units, unit, levels, level }) {
         offered.map(([key, title]) => ({ title, move: { level: key }, isOn: key === level })),
       ),
     level === "ir" && html("span", "note hint", "Samples are by expression"),
-    level !== "bytecode" && picker,
+    picker(scene, chosen),
   ];
 }
 
@@ -184,6 +237,8 @@ export function codePane() {
   let listing;
   /** @type {Choice} */
   let chosen;
+  /** @type {Scene} */
+  let shown;
   let line = { source: 0, line: 0 };
   let cursor = -1;
 
@@ -191,8 +246,9 @@ export function codePane() {
   function select(index) {
     cursor = index;
     const { position } = listing.rows[index];
-    const { source, line: number } = position.source > 0 ? position : line;
-    adjust({ source, line: number, level: chosen.level, unit: chosen.unit?.number ?? 0 });
+    const { level, unit, clause } = chosen;
+    const listed = { level, unit: unit?.number ?? 0, clause: clause?.id ?? -1 };
+    adjust({ ...(position.source > 0 && selectingLine(shown, position)), ...listed });
   }
 
   const list = new VirtualList({
@@ -207,12 +263,13 @@ export function codePane() {
   return {
     element: html("div", "pane code-pane", bar, list.element, none, foot),
     focus: () => list.element.focus(),
+    reveal: () => list.element.hidden || list.reveal(),
     /**
      * @param {Scene} scene
      * @param {Line} selected
      */
     show(scene, selected) {
-      line = selected;
+      [shown, line] = [scene, selected];
       chosen = choose(scene, line);
       const { clause, unit, level } = chosen;
       const isNew =
@@ -222,7 +279,8 @@ export function codePane() {
       if (isNew || !at || (at.position.source > 0 && !isOn(at, line)))
         cursor = mainRow(listing.rows, line);
 
-      const procedure = (clause ?? unit)?.procedure;
+      const isAboutUnit = listing.owner === unit && unit?.procedure === scene.procedure;
+      const procedure = (isAboutUnit ? unit : (clause ?? unit))?.procedure;
       list.element.hidden = !procedure;
       none.hidden = !list.element.hidden;
       fill(none, `The recording has no code for line ${line.line}.`);

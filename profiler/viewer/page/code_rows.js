@@ -24,7 +24,31 @@ import { firstAtLeast } from "viewer/profile.js";
 const free = () => ({ value: 0, samples: 0 });
 
 /**
- * The samples of native code count too, at the instructions that it was made from.
+ * @param {Cost} cost
+ * @param {number} value
+ * @param {number} samples
+ */
+function add(cost, value, samples) {
+  cost.value += value;
+  cost.samples += samples;
+}
+
+/**
+ * The first of some instructions that was made from the expression at a position; or else from
+ * its line.
+ * @param {Instruction[]} instructions
+ * @param {Position} position
+ */
+function firstFrom(instructions, { source, line, column }) {
+  const ofLine = instructions.filter(
+    ({ position }) => position.source === source && position.line === line,
+  );
+  return ofLine.find(({ position }) => position.column === column) ?? ofLine.at(0);
+}
+
+/**
+ * The samples of native code count too, at the instructions that it was made from. A call of a
+ * built-in has that built-in's cost, as its line does.
  * @param {Sums} sums
  * @param {Clause} clause
  * @returns {Instruction[]}
@@ -33,9 +57,9 @@ export function bytecodeOf(sums, clause) {
   const { bytecode, contexts } = sums.profile;
   const costs = rowsOf(clause.lines).map(free);
   sums.eachContext((context, value) => {
-    if (contexts.clause[context] !== clause.id) return;
-    costs[contexts.instruction[context]].value += value;
-    costs[contexts.instruction[context]].samples += sums.ticks[context];
+    const payer = contexts.charged[context];
+    if (contexts.clause[payer] !== clause.id) return;
+    add(costs[contexts.instruction[payer]], value, sums.ticks[context]);
   });
   return rowsOf(clause.lines).map((row, index) => ({
     address: `${bytecode.pc[row]}`,
@@ -52,28 +76,46 @@ function hexadecimal(offset) {
 }
 
 /**
- * A call has the samples of the built-in or the collection that it led to.
+ * A call has the samples of the built-in or the collection that it led to. The code of a built-in
+ * that is inlined has no position, so its samples tell which line it belongs to.
  * @param {Sums} sums
  * @param {Unit} unit
  * @returns {Instruction[]}
  */
 export function machineCodeOf(sums, unit) {
-  const { machine, states } = sums.profile;
+  const { machine, states, locations } = sums.profile;
   const offsets = machine.offset.subarray(unit.machine.first, unit.machine.end);
-  const costs = Array.from(offsets, free);
-  sums.eachState((state, value, samples) => {
-    if (states.unit[state] !== unit.number) return;
-    const cost = costs[Math.max(0, firstAtLeast(offsets, states.offset[state] + 1) - 1)] ?? free();
-    cost.value += value;
-    cost.samples += samples;
-  });
-  return rowsOf(unit.machine).map((row, index) => ({
+  const instructions = rowsOf(unit.machine).map((row) => ({
     address: hexadecimal(machine.offset[row]),
     text: machine.text.at(row),
     position: machine.position.at(row),
     jumps: machine.target[row] === NO_INDEX ? [] : [hexadecimal(machine.target[row])],
-    cost: costs[index],
+    cost: free(),
   }));
+  /** @type {Map<number, Cost>} What ran in other code, by the location here that called it. */
+  const elsewhere = new Map();
+  sums.eachState((state, value, samples) => {
+    const payer = sums.payerOf(states.context[state]);
+    const paysHere = locations.unit[payer] === unit.number;
+    if (states.unit[state] === unit.number) {
+      const next = firstAtLeast(offsets, states.offset[state] + 1);
+      const running = instructions[Math.max(0, next - 1)];
+      if (!running) return;
+      add(running.cost, value, samples);
+      if (paysHere && running.position.source === 0)
+        running.position = locations.position.at(payer);
+    } else if (paysHere) {
+      const cost = elsewhere.get(payer) ?? free();
+      add(cost, value, samples);
+      elsewhere.set(payer, cost);
+    }
+  });
+  const callsFirst = [...instructions.filter(({ text }) => /^call\b/.test(text)), ...instructions];
+  for (const [payer, { value, samples }] of elsewhere) {
+    const call = firstFrom(callsFirst, locations.position.at(payer));
+    if (call) add(call.cost, value, samples);
+  }
+  return instructions;
 }
 
 /**
@@ -84,23 +126,21 @@ export function machineCodeOf(sums, unit) {
  */
 export function irOf(sums, unit) {
   const { ir } = sums.profile;
-  const key = (/** @type {Position} */ { source, line, column }) => `${source} ${line} ${column}`;
-  /** @type {Map<string, Cost>} */
-  const costs = new Map();
-  for (const { position, cost } of machineCodeOf(sums, unit)) {
-    const { value, samples } = costs.get(key(position)) ?? free();
-    costs.set(key(position), { value: value + cost.value, samples: samples + cost.samples });
-  }
-  return rowsOf(unit.ir).map((row) => {
+  const instructions = rowsOf(unit.ir).map((row) => {
     const [text, position] = [ir.text.at(row), ir.position.at(row)];
     const label = /^(b\d+):(.*)/s.exec(text);
     if (label)
       return { address: label[1], text: label[2].trim(), position, jumps: [], cost: free() };
-    const cost = costs.get(key(position)) ?? free();
-    costs.delete(key(position));
     const jumps = /-> (b\d+)(?: else (b\d+))?$/.exec(text)?.slice(1).filter(Boolean) ?? [];
-    return { address: "", text: text.trim(), position, jumps, cost };
+    return { address: "", text: text.trim(), position, jumps, cost: free() };
   });
+  const operations = instructions.filter(({ address }) => address === "");
+  const unplaced = operations.find(({ position }) => position.source === 0);
+  for (const { position, cost } of machineCodeOf(sums, unit)) {
+    const operation = cost.value > 0 && (firstFrom(operations, position) ?? unplaced);
+    if (operation) add(operation.cost, cost.value, cost.samples);
+  }
+  return instructions;
 }
 
 /**

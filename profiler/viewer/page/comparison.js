@@ -1,6 +1,7 @@
 // This run beside a base. Sonde has matched their procedures; the test of a change is that of
 // profiler/analysis/significance.h, here applied to whatever frames the reader brings into view.
 
+import * as format from "viewer/format.js";
 import { isWholeRun } from "viewer/place.js";
 import { readProfile } from "viewer/profile.js";
 import { Sums, regroup } from "viewer/sums.js";
@@ -14,16 +15,39 @@ import { Sums, regroup } from "viewer/sums.js";
  * @typedef {{profile: Profile, match: Numbers}} Base
  */
 
-/** @typedef {"noise" | "in-step" | "more" | "less"} Verdict */
+/** @typedef {"noise" | "in-step" | "more" | "less"} Ink */
 
-/** @type {Record<Verdict, string>} */
-export const VERDICT_MEANINGS = {
-  more: "costs more",
-  less: "costs less",
-  "in-step": "changed in step with the whole run",
-  noise: "within sampling error",
+/**
+ * What the tests make of a change. Its mark is that of `sonde report --diff`, and its ink names its
+ * colour.
+ * @typedef {{ink: Ink, mark: string, meaning: string, caveat?: string}} Verdict
+ */
+
+/** @type {Record<Ink, Verdict>} */
+export const VERDICTS = {
+  more: { ink: "more", mark: "*", meaning: "costs more" },
+  less: { ink: "less", mark: "*", meaning: "costs less" },
+  "in-step": { ink: "in-step", mark: "~", meaning: "changed in step with the whole run" },
+  noise: { ink: "noise", mark: "", meaning: "within sampling error" },
 };
 
+/**
+ * The verdict on a row that is nearly the whole run. Only the rest of the run could tell a change
+ * in that row from one in the machine's speed.
+ * @param {"more" | "less"} ink
+ * @returns {Verdict}
+ */
+function withoutYardstick(ink) {
+  return {
+    ink,
+    mark: "~",
+    meaning: `costs ${ink}, unless the machine's speed or the input changed`,
+    caveat:
+      "A row that is nearly the whole run cannot gain or lose share: its ~ may be a real change.",
+  };
+}
+
+const NEARLY_ALL = 0.9;
 const FALSE_ALARM_RATE = 0.05;
 
 /**
@@ -54,10 +78,13 @@ export function adoptBase(columns, run) {
  * @param {Filter} filter
  */
 export function whyIncomparable(base, run, filter) {
-  if (!isWholeRun(filter)) return "the base has no such range of time";
   const isTime = filter.measure === "time";
-  if ((isTime ? base.samples : base.allocations).time.length === 0)
-    return `the base has no samples of ${isTime ? "time" : "allocation"}`;
+  for (const [name, profile] of Object.entries({ "this recording": run, "the base": base })) {
+    if (profile.run.mode === "trace") return `${name} is a call trace, with no samples`;
+    if ((isTime ? profile.samples : profile.allocations).time.length === 0)
+      return `${name} has no samples of ${isTime ? "time" : "allocation"}`;
+  }
+  if (!isWholeRun(filter)) return "the base has no such range of time";
   if (isTime && (base.run.mode === "wall") !== (run.run.mode === "wall"))
     return "one run measured wall-clock time, and the other CPU time";
   const zone = run.zones[filter.zone];
@@ -84,6 +111,26 @@ export function countRows(before, after) {
   return after.reduce((rows, value, row) => rows + Number(before[row] + value > 0), 0);
 }
 
+/**
+ * The whole run that some sums are a part of.
+ * @param {Sums} sums
+ */
+function wholeOf(sums) {
+  const { profile, filter } = sums;
+  const isWhole = filter.zone < 0 && filter.work < 0;
+  return isWhole ? sums : new Sums(profile, { ...filter, zone: -1, work: -1 });
+}
+
+/**
+ * A change as every view writes it: its amount, and then its mark if it has one.
+ * @param {Sums} sums
+ * @param {number} change
+ * @param {Verdict} verdict
+ */
+export function markedChange(sums, change, { mark }) {
+  return `${format.signed(change, sums.format)} ${mark}`.trimEnd();
+}
+
 export class Comparison {
   /**
    * @param {Base} base
@@ -93,7 +140,9 @@ export class Comparison {
     const { zones, procedures } = sums.profile;
     const zone = profile.zones.indexOf(zones[sums.filter.zone]);
     this.base = new Sums(profile, { ...sums.filter, zone });
-    this.runs = [this.base, sums];
+    this.sums = sums;
+    /** A change is judged against the whole runs, since a filter may pass nothing of one. */
+    this.runs = [this.base, sums].map(wholeOf);
     /** The base's, by this run's ids. */
     this.self = regroup(this.base.self, match, procedures.length);
     this.cumulative = regroup(this.base.cumulative, match, procedures.length);
@@ -107,8 +156,16 @@ export class Comparison {
    * @param {number} id
    * @param {"self" | "cumulative"} cost
    */
+  verdictOn(id, cost) {
+    return this.judge(this[cost][id], this.sums[cost][id], this.rows[cost]);
+  }
+
+  /**
+   * @param {number} id
+   * @param {"self" | "cumulative"} cost
+   */
   judgeProcedure(id, cost) {
-    return this.judge(this[cost][id], this.runs[1][cost][id], this.rows[cost]);
+    return this.verdictOn(id, cost).ink;
   }
 
   /**
@@ -118,16 +175,20 @@ export class Comparison {
    * @returns {Verdict}
    */
   judge(before, after, rows) {
-    if (this.runs.some((run) => run.samples === 0 || run.total === 0)) return "noise";
+    if (this.runs.some((run) => run.samples === 0 || run.total === 0)) return VERDICTS.noise;
     const sizes = this.runs.map((run) => run.effectiveSamples);
     const rates = this.runs.map((run) => run.effectiveSamples / run.total);
     const inside = [before * rates[0], after * rates[1]];
     const outside = sizes.map((size, side) => Math.max(0, size - inside[side]));
     const threshold = 2 * Math.log((2 * Math.max(1, rows)) / FALSE_ALARM_RATE);
-    if (gStatistic(inside, rates) <= threshold) return "noise";
+    if (gStatistic(inside, rates) <= threshold) return VERDICTS.noise;
     const shareChanged = gStatistic(inside, sizes) + gStatistic(outside, sizes) > threshold;
     const shareRose = inside[1] / sizes[1] > inside[0] / sizes[0];
-    if (!shareChanged || shareRose !== after > before) return "in-step";
-    return shareRose ? "more" : "less";
+    const direction = after > before ? "more" : "less";
+    if (shareChanged && shareRose === after > before) return VERDICTS[direction];
+    const isNearlyAll = [before, after].every(
+      (value, side) => value / this.runs[side].total >= NEARLY_ALL,
+    );
+    return isNearlyAll ? withoutYardstick(direction) : VERDICTS["in-step"];
   }
 }

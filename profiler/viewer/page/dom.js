@@ -61,6 +61,17 @@ export function button(label, action, attributes = {}) {
   return element;
 }
 
+const CONTEXT_PIXELS = 90;
+
+/**
+ * Scrolls the window no further than it must to show a band of it, with some of what is around.
+ * @param {{top: number, bottom: number}} band
+ */
+export function scrollWindowTo({ top, bottom }) {
+  const [least, most] = [bottom + CONTEXT_PIXELS - innerHeight, top - CONTEXT_PIXELS];
+  scrollBy(0, Math.min(most, Math.max(0, least)));
+}
+
 /**
  * Binds keys, named as by `KeyboardEvent.key`, that are pressed in the element itself.
  * @param {HTMLElement} element

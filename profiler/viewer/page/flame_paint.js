@@ -2,7 +2,7 @@
 // hatching marks one that was inlined.
 
 import { writeCut } from "viewer/canvas.js";
-import * as format from "viewer/format.js";
+import { markedChange } from "viewer/comparison.js";
 import { codeFont, colour } from "viewer/theme.js";
 
 /** @import { Sheet } from "viewer/canvas.js" */
@@ -30,7 +30,8 @@ const FADED = 0.3; // The opacity of what a search does not find, or a zoom has 
  * @param {Frame} frame
  */
 export function verdictOn({ scene: { comparison, tree } }, frame) {
-  return comparison?.judge(frame.base, frame.value, tree.rows);
+  // A frame that the text views leave out is one among many more, so it must differ by more.
+  return comparison?.judge(frame.base, frame.value, frame.isListed ? frame.listedRows : tree.rows);
 }
 
 /**
@@ -40,11 +41,11 @@ export function verdictOn({ scene: { comparison, tree } }, frame) {
  */
 function tintOf(graph, frame) {
   const verdict = verdictOn(graph, frame);
-  if (verdict === "more" || verdict === "less") {
+  if (verdict?.mark === "*") {
     const size = Math.abs(frame.value - frame.base) / Math.max(frame.value, frame.base);
-    return { ink: verdict, strength: 0.3 + 0.35 * size };
+    return { ink: verdict.ink, strength: 0.3 + 0.35 * size };
   }
-  if (verdict) return { ink: verdict, strength: 0.5 };
+  if (verdict) return { ink: verdict.ink, strength: verdict.caveat ? 0.25 : 0.5 };
   if (!frame.parent) return { ink: "system", strength: 0.3 };
   // Each procedure has its own shade, so that the eye can follow it.
   return { ink: frame.manner.work, strength: 0.3 + 0.2 * ((frame.procedure * 0.618) % 1) };
@@ -58,11 +59,10 @@ function labelOf(graph, frame) {
   const { profile, sums } = graph.scene;
   if (!frame.parent) return `All: ${sums.format(frame.width)}`;
   const verdict = verdictOn(graph, frame);
-  const changed = verdict === "more" || verdict === "less";
   return (
     profile.procedures[frame.procedure].name +
     (frame.manner.recursive ? " ↻" : "") +
-    (changed ? `  ${format.signed(frame.value - frame.base, sums.format)}` : "")
+    (verdict?.mark ? `  ${markedChange(sums, frame.value - frame.base, verdict)}` : "")
   );
 }
 

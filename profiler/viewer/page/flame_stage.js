@@ -2,8 +2,8 @@
 // sight, beneath an empty element that scrolls.
 
 import { makeCanvas } from "viewer/canvas.js";
-import { VERDICT_MEANINGS } from "viewer/comparison.js";
-import { fill, html, onKeys } from "viewer/dom.js";
+import { markedChange } from "viewer/comparison.js";
+import { fill, html, onKeys, scrollWindowTo } from "viewer/dom.js";
 import { FRAME_HEIGHT, paintFlames, verdictOn } from "viewer/flame_paint.js";
 import * as format from "viewer/format.js";
 import { go } from "viewer/place.js";
@@ -26,8 +26,7 @@ export function describe(graph, frame) {
   const facts = [
     `${sums.percent(frame.value)}, ${sums.format(frame.value)}`,
     !frame.reading.inverted && frame.parent && `self ${sums.format(self)}`,
-    verdict &&
-      `${format.signed(frame.value - frame.base, sums.format)}, ${VERDICT_MEANINGS[verdict]}`,
+    verdict && `${markedChange(sums, frame.value - frame.base, verdict)}, ${verdict.meaning}`,
     inlined > 0 && `${format.percent(inlined, 1, 0)} inlined`,
     recursive && "recursion folded",
   ];
@@ -40,11 +39,12 @@ export function describe(graph, frame) {
 }
 
 /**
- * @param {Frame | null | undefined} frame
- * @param {"key" | "click"} how
+ * Zooms to a frame. The cursor stays where it is, though it be too narrow to see from there.
+ * @param {Graph} graph
+ * @param {Frame} frame
  */
-function select(frame, how = "key") {
-  if (frame?.parent) moveBy({ ...selecting(frame.procedure), frame: frame.path }, how);
+export function zoomingTo({ cursor }, frame) {
+  return { zoom: frame.path, frame: cursor.path };
 }
 
 /**
@@ -98,6 +98,15 @@ export function flameStage() {
     return row?.find((each) => x >= each.left && x < each.left + each.width)?.frame;
   }
 
+  /**
+   * @param {Frame | null | undefined} frame
+   * @param {"key" | "click"} how
+   */
+  function select(frame, how = "key") {
+    if (!frame?.parent) return;
+    moveBy({ ...selecting(frame.procedure), frame: frame.path, zoom: graph.zoomed.path }, how);
+  }
+
   scroller.addEventListener("scroll", canvas.draw);
   scroller.addEventListener("mousemove", (event) => {
     const frame = frameAt(event);
@@ -109,15 +118,15 @@ export function flameStage() {
   scroller.addEventListener("mouseleave", () => (tip.hidden = true));
   scroller.addEventListener("click", (event) => select(frameAt(event), "click"));
   scroller.addEventListener("dblclick", (event) =>
-    go({ zoom: (frameAt(event) ?? graph.zoomed).path }),
+    go(zoomingTo(graph, frameAt(event) ?? graph.zoomed)),
   );
   onKeys(scroller, {
     ArrowUp: () => select(graph.cursor.parent),
     ArrowDown: () => select(belowCursor(graph)),
     ArrowLeft: () => select(besideCursor(graph, -1)),
     ArrowRight: () => select(besideCursor(graph, 1)),
-    Enter: () => go({ zoom: graph.cursor.path }),
-    Escape: () => go({ zoom: "" }),
+    Enter: () => go(zoomingTo(graph, graph.cursor)),
+    Escape: () => go(zoomingTo(graph, graph.zoomed.lineage[0])),
   });
 
   return {
@@ -129,6 +138,11 @@ export function flameStage() {
       tip.hidden = true;
       reveal(scroller, graph.cursor);
       canvas.draw();
+    },
+    reveal() {
+      const offset = graph.cursor.depth * FRAME_HEIGHT - scroller.scrollTop;
+      const top = scroller.getBoundingClientRect().top + offset;
+      scrollWindowTo({ top, bottom: top + FRAME_HEIGHT });
     },
   };
 }

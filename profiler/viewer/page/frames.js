@@ -2,6 +2,7 @@
 // children are worked out when they are first asked for, so only what is in sight costs anything.
 
 import { ROOT } from "viewer/call_tree.js";
+import { share } from "viewer/format.js";
 
 /** @import { WeighedTree } from "viewer/call_tree.js" */
 
@@ -13,7 +14,13 @@ import { ROOT } from "viewer/call_tree.js";
 
 /** @typedef {{tree: WeighedTree, inverted: boolean, byBase: boolean}} Reading */
 
+const LEAST_LISTED_SHARE = 0.005; // As LEAST_TREE_PERCENT in profiler/views/view.h.
+
 export class Frame {
+  /** @type {Frame[] | undefined} */
+  #branches;
+  /** @type {number | undefined} */
+  #listedRows;
   /** @type {Frame[] | undefined} */
   #children;
   /** @type {ReturnType<WeighedTree["manner"]> | undefined} */
@@ -61,9 +68,9 @@ export class Frame {
     return members;
   }
 
-  /** Widest first. */
-  get children() {
-    if (this.#children) return this.#children;
+  /** The frames below this one, in either run. */
+  get branches() {
+    if (this.#branches) return this.#branches;
     const { procedure } = this.reading.tree.shape;
     /** @type {Map<number, Member[]>} */
     const groups = new Map();
@@ -72,9 +79,36 @@ export class Frame {
       if (group) group.push(member);
       else groups.set(procedure[member.node], [member]);
     }
-    const frames = [...groups.values()].map((group) => new Frame(this.reading, this, group));
-    this.#children = frames.filter(({ width }) => width > 0).sort((a, b) => b.width - a.width);
+    this.#branches = [...groups.values()].map((group) => new Frame(this.reading, this, group));
+    return this.#branches;
+  }
+
+  /** Those of the branches that have a width, widest first. */
+  get children() {
+    this.#children ??= this.branches
+      .filter(({ width }) => width > 0)
+      .sort((a, b) => b.width - a.width);
     return this.#children;
+  }
+
+  /** Whether a comparison in the `tree` or the `callers` view has a row for this frame. */
+  get isListed() {
+    const { total, baseTotal } = this.reading.tree;
+    const shares = [share(this.value, total[ROOT]), share(this.base, baseTotal[ROOT])];
+    return Math.max(...shares) >= LEAST_LISTED_SHARE;
+  }
+
+  /**
+   * How many rows that comparison has in all.
+   * @returns {number}
+   */
+  get listedRows() {
+    if (this.parent) return (this.#listedRows ??= this.parent.listedRows);
+    if (this.#listedRows !== undefined) return this.#listedRows;
+    /** @type {Frame[]} */
+    const listed = [this];
+    for (const frame of listed) listed.push(...frame.branches.filter((each) => each.isListed));
+    return (this.#listedRows = listed.length - 1);
   }
 
   get manner() {
@@ -109,6 +143,29 @@ export class Frame {
       frame = child;
     }
     return frame;
+  }
+
+  /**
+   * From the root, the frame of a procedure that has the costliest node of the call tree; if any.
+   * @param {number} procedure
+   */
+  find(procedure) {
+    const { tree, inverted, byBase } = this.reading;
+    const { parent, procedure: procedureOf } = tree.shape;
+    const [self, total] = byBase ? [tree.baseSelf, tree.baseTotal] : [tree.self, tree.total];
+    const costs = inverted ? self : total;
+    // For each node, the nearest of the procedure's at it or above it.
+    const holders = new Uint32Array(parent.length);
+    let best = ROOT;
+    for (let node = ROOT + 1; node < parent.length; node++) {
+      holders[node] = procedureOf[node] === procedure ? node : holders[parent[node]];
+      if (holders[node] && costs[node] > (best === ROOT ? 0 : costs[best])) best = node;
+    }
+    if (best === ROOT) return undefined;
+    const path = [];
+    const stop = inverted ? parent[holders[best]] : ROOT;
+    for (let node = best; node !== stop; node = parent[node]) path.push(procedureOf[node]);
+    return this.follow((inverted ? path : path.reverse()).join("."));
   }
 }
 

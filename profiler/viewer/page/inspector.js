@@ -2,7 +2,7 @@
 // the ways on to its source and its units.
 
 import { fill, html } from "viewer/dom.js";
-import { VERDICT_MEANINGS } from "viewer/comparison.js";
+import { markedChange } from "viewer/comparison.js";
 import * as format from "viewer/format.js";
 import { hasCosts } from "viewer/scene.js";
 import { ranked } from "viewer/sums.js";
@@ -10,6 +10,7 @@ import {
   activityBar,
   link,
   nameAndPlace,
+  placeAndText,
   rankingRow,
   section,
   selecting,
@@ -42,12 +43,30 @@ export function unitsRunning({ profile, sums }, procedure) {
 }
 
 /**
+ * Whether a procedure's cost goes to the lines that call it, as it has none of its own.
+ * @param {Procedure} procedure
+ */
+function isChargedToCallers({ kind, position }) {
+  return position.source === 0 || (kind !== "user" && kind !== "top-level");
+}
+
+/**
+ * A procedure's lines, or those that call it if it has none; costliest first.
+ * @param {Scene} scene
+ * @param {Procedure} procedure
+ */
+function linesFor({ sums }, procedure) {
+  if (isChargedToCallers(procedure)) return sums.linesCalling(procedure.id);
+  return sums.lines.filter((line) => line.procedure === procedure.id && line.value > 0);
+}
+
+/**
  * Its costliest line, or else its first.
  * @param {Scene} scene
  * @param {Procedure} procedure
  */
-export function mainLine({ sums }, procedure) {
-  return sums.lines.find((line) => line.procedure === procedure.id) ?? procedure.position;
+export function mainLine(scene, procedure) {
+  return linesFor(scene, procedure).at(0) ?? procedure.position;
 }
 
 /**
@@ -68,7 +87,9 @@ export function jumps(scene, procedure, unit = unitsRunning(scene, procedure)[0]
     [unit > 0, `Unit ${unit}`, { ...selecting(id), view: "units", unit }],
   ];
   const open = ways.filter(([exists, , { view }]) => exists && view !== scene.place.view);
-  return html("span", "jumps", ...open.map(([, title, move]) => link(move, "button", title)));
+  const event = id === scene.place.procedure ? scene.place.event : -1;
+  const links = open.map(([, title, move]) => link({ ...move, event }, "button", title));
+  return html("span", "jumps", ...links);
 }
 
 /**
@@ -82,7 +103,7 @@ function figures({ sums, comparison }, { id, calls }) {
    */
   function figure(title, cost) {
     const [before, value] = [comparison?.[cost][id] ?? 0, sums[cost][id]];
-    const verdict = comparison?.judgeProcedure(id, cost);
+    const verdict = comparison?.verdictOn(id, cost);
     return html(
       "div",
       "figure",
@@ -91,8 +112,8 @@ function figures({ sums, comparison }, { id, calls }) {
       verdict &&
         html(
           "dd",
-          { class: `change ${verdict}`, title: VERDICT_MEANINGS[verdict] },
-          `${format.signed(value - before, sums.format)} from ${sums.format(before)}`,
+          { class: `change ${verdict.ink}`, title: verdict.meaning },
+          `${markedChange(sums, value - before, verdict)} from ${sums.format(before)}`,
         ),
     );
   }
@@ -136,7 +157,7 @@ function inspect(scene, procedure) {
   const { id } = procedure;
   const { nodes, callers, callees } = tree.neighbours(id);
   const { inlined = 0, recursive = false } = nodes.length > 0 ? tree.manner(nodes) : {};
-  const lines = sums.lines.filter((line) => line.procedure === id).slice(0, MOST_LINES);
+  const lines = linesFor(scene, procedure).slice(0, MOST_LINES);
   const folded = sums.cumulative[id] - nodes.reduce((sum, node) => sum + tree.total[node], 0);
   const greatest = sums.cumulative[id];
   const outer = procedure.path.slice(0, Math.max(0, procedure.path.lastIndexOf("/")));
@@ -175,19 +196,19 @@ function inspect(scene, procedure) {
         html("p", "note", `${sums.percent(folded)} is in recursive calls to its callers`),
     ),
     section(
-      "Lines",
+      isChargedToCallers(procedure) ? "Called from" : "Lines",
       ...lines.map((line) =>
         rankingRow(
           toLine(line, id),
           { value: line.value, whole: sums.total, greatest },
-          html("span", "name", format.linePlace(profile, line)),
+          ...placeAndText(profile, line),
         ),
       ),
     ),
   ];
 }
 
-/** @returns {View} */
+/** @returns {Omit<View, "reveal">} */
 export function inspectorView() {
   const element = html("aside", { class: "inspector", "aria-label": "The selected procedure" });
   return {

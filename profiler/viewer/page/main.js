@@ -7,7 +7,7 @@ import { flameView } from "viewer/flame_view.js";
 import { followPlace, go, here, href } from "viewer/place.js";
 import { proceduresView } from "viewer/procedures_view.js";
 import { readProfile } from "viewer/profile.js";
-import { hasCosts, sceneMaker } from "viewer/scene.js";
+import { hasCosts, sceneMaker, whyNothingPasses } from "viewer/scene.js";
 import { sourceView } from "viewer/source_view.js";
 import { isEmpty, summaryView } from "viewer/summary_view.js";
 import { themeButton } from "viewer/theme.js";
@@ -123,29 +123,37 @@ function start(profile, base) {
   const views = tabs.map(({ make }) => make(profile));
   stage.append(...views.map(({ element }) => element));
 
-  function show() {
+  /** @param {boolean} isLeap */
+  function show(isLeap) {
     const scene = sceneAt(here());
     const tab = tabs.find(({ key }) => key === scene.place.view) ?? tabs[0];
     const view = views[tabs.indexOf(tab)];
     for (const each of views) each.element.hidden = each !== view;
+    const isByTab = nav.contains(document.activeElement);
     fill(nav, ...tabLinks(tabs, tab.key));
-    warning.hidden = !scene.obstacle;
-    fill(warning, scene.obstacle && `The comparison is off: ${scene.obstacle}.`);
+    const obstacle = scene.obstacle && `The comparison is off: ${scene.obstacle}.`;
+    fill(warning, [whyNothingPasses(scene), obstacle].filter(Boolean).join(" "));
+    warning.hidden = !warning.hasChildNodes();
     timeline?.show(scene);
     view.show(scene);
     stage.dataset.view = tab.key;
+    if (!isLeap) return;
+    // In a narrow window the whole page scrolls. A reader who is at the tabs stays there.
+    scrollTo(0, 0);
+    view.reveal();
+    if (isByTab) scrollTo(0, 0);
   }
 
   document.title = [profile.run.title, "Sonde"].filter(Boolean).join(" · ");
   const brand = html("b", "brand", "Sonde");
   const header = html("header", "top", brand, nav, caption(profile, base), themeButton());
-  fill(document.body, header, ...notices(profile, base), timeline?.element, base && warning, stage);
-  followPlace(() => keepingFocus(stage, show));
+  fill(document.body, header, ...notices(profile, base), timeline?.element, warning, stage);
+  followPlace((isLeap) => keepingFocus(stage, () => show(isLeap)));
   bindShortcuts(
     tabs.map(({ key }) => key),
     stage,
   );
-  keepingFocus(stage, show);
+  keepingFocus(stage, () => show(true));
 }
 
 try {

@@ -23,6 +23,7 @@ const HOME = {
   zoom: "", // Paths from the flame graph's root: procedures' numbers, joined by dots.
   frame: "",
   level: "", // Of the code beside the source: "bytecode", "ir" or "machine".
+  clause: -1, // Whose bytecode that is, where a line has several.
   exits: "", // "all" lists those never taken, too.
 };
 
@@ -30,8 +31,11 @@ const HOME = {
 
 /** @typedef {Partial<Place>} Move What is to differ from the present place. */
 
-const { search, sort, zoom, frame, level, exits } = HOME;
-const LEFT_WITH_VIEW = { search, sort, zoom, frame, level, exits };
+const { search, sort, zoom, frame, level, clause, exits } = HOME;
+const LEFT_WITH_VIEW = { search, sort, zoom, frame, level, clause, exits };
+
+/** @type {(keyof Place)[]} */
+const DESTINATION = ["view", "zone", "procedure", "source", "line", "unit", "event"];
 
 // Browsers refuse more than a few changes of address a second, which a held key would make.
 const SETTLING_MILLISECONDS = 300;
@@ -54,6 +58,7 @@ function parse(fragment) {
 
 let present = parse(location.hash);
 let settling = 0;
+/** @type {(isLeap: boolean) => void} */
 let onMove = () => {};
 
 export function here() {
@@ -84,8 +89,9 @@ export function go(move) {
   settle();
   const fragment = href(move);
   if (fragment !== href({})) history.pushState(null, "", fragment);
+  const { view } = present;
   present = parse(fragment);
-  onMove();
+  onMove(present.view !== view);
 }
 
 /**
@@ -96,18 +102,23 @@ export function adjust(move) {
   present = parse(href(move));
   clearTimeout(settling);
   settling = setTimeout(settle, SETTLING_MILLISECONDS);
-  onMove();
+  onMove(false);
 }
 
-/** @param {() => void} listener Is called after each move, whatever made it. */
+/**
+ * @param {(isLeap: boolean) => void} listener Is called after each move, whatever made it. A leap
+ *   is a move to another view, or one by a link or by Back to another selection or zone. What a
+ *   leap leads to may be anywhere on the page.
+ */
 export function followPlace(listener) {
   onMove = listener;
   addEventListener("click", settle, { capture: true }); // It may be on a link.
   addEventListener("hashchange", () => {
     clearTimeout(settling);
     settling = 0;
+    const left = present;
     present = parse(location.hash);
-    listener();
+    listener(DESTINATION.some((key) => present[key] !== left[key]));
   });
 }
 

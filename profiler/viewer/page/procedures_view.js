@@ -1,12 +1,19 @@
 // The table of procedures, with the selected one's callers and callees beside it.
 
-import { VERDICT_MEANINGS } from "viewer/comparison.js";
 import { fill, html } from "viewer/dom.js";
 import * as format from "viewer/format.js";
 import { inspectorView, mainLine } from "viewer/inspector.js";
 import { go } from "viewer/place.js";
 import { Table, activityColumn } from "viewer/table.js";
-import { marked, moveBy, searchBox, searchPattern, selecting, toLine } from "viewer/widgets.js";
+import {
+  changeLabel,
+  marked,
+  moveBy,
+  searchBox,
+  searchPattern,
+  selecting,
+  toLine,
+} from "viewer/widgets.js";
 
 /** @import { Comparison } from "viewer/comparison.js" */
 /** @import { Procedure } from "viewer/profile.js" */
@@ -42,19 +49,12 @@ function changeColumns(scene, comparison) {
     {
       key: "change",
       title: "Change",
-      hint: "Of self cost. Grey changes are within sampling error, or in step with the whole run.",
-      style: "number wide",
+      hint: "Of self cost. Beyond sampling error: * cost and share; ~ cost alone.",
+      style: "number wider",
       value: (procedure) => Math.abs(change(procedure)),
-      cell(procedure) {
-        const verdict = comparison.judgeProcedure(procedure.id, "self");
-        return [
-          html(
-            "span",
-            { class: `change ${verdict}`, title: VERDICT_MEANINGS[verdict] },
-            change(procedure) !== 0 && format.signed(change(procedure), sums.format),
-          ),
-        ];
-      },
+      cell: (procedure) => [
+        changeLabel(sums, change(procedure), comparison.verdictOn(procedure.id, "self")),
+      ],
     },
     amounts(scene, { key: "base", title: "Base", style: "number wide optional" }, comparison.self),
   ];
@@ -131,8 +131,10 @@ export function proceduresView() {
   const table = new Table(
     "Procedures",
     ({ id }, how) => moveBy(selecting(id), how),
-    (procedure) =>
-      procedure.position.source > 0 && go(toLine(mainLine(shown, procedure), procedure.id)),
+    (procedure) => {
+      const line = mainLine(shown, procedure);
+      if (line.source > 0) go(toLine(line, procedure.id));
+    },
   );
   const box = searchBox("Filter by name", () => table.list.element.focus());
   const total = html("span", "note");
@@ -158,5 +160,6 @@ export function proceduresView() {
       table.show(columnsFor(scene), rows, place.sort, scene.procedure);
       inspector.show(scene);
     },
+    reveal: () => table.list.reveal(),
   };
 }

@@ -3,6 +3,8 @@
 
 import { CallTree } from "viewer/call_tree.js";
 import { Comparison, whyIncomparable } from "viewer/comparison.js";
+import { isWholeRun } from "viewer/place.js";
+import { rowsDuring } from "viewer/profile.js";
 import { Sums, ranked } from "viewer/sums.js";
 
 /** @import { Base } from "viewer/comparison.js" */
@@ -23,8 +25,9 @@ import { Sums, ranked } from "viewer/sums.js";
  */
 
 /**
- * A view is made once, and then shows one scene after another.
- * @typedef {{element: HTMLElement, show(scene: Scene): void}} View
+ * A view is made once, and then shows one scene after another. When a link has led to it, `reveal`
+ * scrolls whatever must be scrolled for the selection to be in sight.
+ * @typedef {{element: HTMLElement, show(scene: Scene): void, reveal(): void}} View
  */
 
 /** @param {Profile} profile */
@@ -40,6 +43,19 @@ export function hasAllocations(profile) {
 /** @param {Profile} profile */
 export function hasCosts(profile) {
   return hasSamples(profile) || hasAllocations(profile);
+}
+
+/**
+ * Says so if the filters leave nothing of a recording that has something; or else is empty.
+ * @param {Scene} scene
+ */
+export function whyNothingPasses({ profile, sums: { filter, total, samples } }) {
+  const { first, end } = rowsDuring(profile.events, filter);
+  if (total + samples > 0 || end > first) return "";
+  const isByTimeAlone = filter.zone < 0 && filter.work < 0;
+  if (isByTimeAlone && isWholeRun(filter)) return "";
+  const noun = hasCosts(profile) ? "samples" : "events";
+  return isByTimeAlone ? `This range of time has no ${noun}.` : `No ${noun} pass these filters.`;
 }
 
 /**

@@ -83,6 +83,26 @@ export function textAt(profile, { source, line }) {
 }
 
 /**
+ * The innermost procedure that a line is indented within, or starts. It serves for lines of which
+ * the recording has no code, as in a trace.
+ * @param {Profile} profile
+ * @param {{source: number, line: number}} position
+ */
+export function procedureAround(profile, { source, line }) {
+  const lines = linesOf(profile, source);
+  const inFile = profile.procedures.filter(({ position }) => position.source === source);
+  const starts = new Map(inFile.map((procedure) => [procedure.position.line, procedure]));
+  let least = Infinity; // The least indentation of the lines that have been passed, going up.
+  for (let row = line; row > 0 && least > 0; row--) {
+    const procedure = starts.get(row);
+    if (procedure && procedure.position.column <= least) return procedure;
+    const indentation = lines[row - 1]?.text.search(/\S/);
+    if (indentation >= 0) least = Math.min(least, indentation);
+  }
+  return undefined;
+}
+
+/**
  * The whole line in pieces; those between the tokens have no kind.
  * @param {SourceLine} line
  */

@@ -1,58 +1,64 @@
 // Source text with the cost of each line. The selected line opens into its code, beside it.
 
-import { codePane, heatCell } from "viewer/code_pane.js";
+import { codePane, heatCell, selectingLine } from "viewer/code_pane.js";
 import { fill, html } from "viewer/dom.js";
 import * as format from "viewer/format.js";
 import { mainLine } from "viewer/inspector.js";
 import { adjust, go, href } from "viewer/place.js";
 import { linesOf, piecesOf } from "viewer/source_text.js";
+import { ranked } from "viewer/sums.js";
 import { VirtualList } from "viewer/virtual_list.js";
 import { marked, moveBy, nextAmong, searchBox, searchPattern, toLine } from "viewer/widgets.js";
 
 /** @import { Scene, View } from "viewer/scene.js" */
-/** @import { Cost } from "viewer/sums.js" */
 
 const HOT_LINES = 8;
 
 /**
- * The line that the place names; or else the selected procedure's main one.
+ * The line that pays most for a unit's samples, if any does.
+ * @param {Scene} scene
+ * @param {number} unit
+ */
+function lineCalling({ profile: { states, locations }, sums }, unit) {
+  const costs = new Float64Array(locations.unit.length);
+  sums.eachState((state, value) => {
+    if (states.unit[state] === unit) costs[sums.payerOf(states.context[state])] += value;
+  });
+  return ranked(costs)
+    .map((location) => locations.position.at(location))
+    .find(({ source }) => source > 0);
+}
+
+/**
+ * The line that the place names; or else the one that calls the selected unit of a built-in, or the
+ * selected procedure's main one.
  * @param {Scene} scene
  */
 function selectedLine(scene) {
   const { profile, place, procedure, sums } = scene;
   const own = procedure && mainLine(scene, procedure);
-  const { source, line } = [place, own, sums.lines[0]].find(
+  const isBuiltInUnit = place.unit > 0 && procedure?.position.source === 0;
+  const caller = isBuiltInUnit ? lineCalling(scene, place.unit) : undefined;
+  const hottest = sums.wholeLines.find((each) => each.source > 0);
+  const { source, line } = [place, caller, own, hottest].find(
     (each) => each && each.source > 0 && each.source <= profile.sources.name.length,
   ) ?? { source: 1, line: 1 };
   return { source, line: Math.max(1, Math.min(line, linesOf(profile, source).length)) };
-}
-
-/**
- * @param {Scene} scene
- * @param {number} source
- */
-function costsByLine({ sums }, source) {
-  /** @type {Map<number, Cost>} */
-  const costs = new Map();
-  for (const { line, value, samples } of sums.lines.filter((each) => each.source === source)) {
-    const known = costs.get(line) ?? { value: 0, samples: 0 };
-    costs.set(line, { value: known.value + value, samples: known.samples + samples });
-  }
-  return costs;
 }
 
 /** @param {Scene} scene */
 function readFile(scene) {
   const selected = selectedLine(scene);
   const lines = linesOf(scene.profile, selected.source);
-  const costs = costsByLine(scene, selected.source);
+  const here = scene.sums.wholeLines.filter(({ source }) => source === selected.source);
+  const costs = new Map(here.map((cost) => [cost.line, cost]));
   const pattern = searchPattern(scene.place.search);
   return {
     scene,
     ...selected,
     lines,
     costs,
-    hottest: [...costs.values()].reduce((most, { value }) => Math.max(most, value), 0),
+    hottest: here.at(0)?.value ?? 0,
     pattern,
     found: pattern ? lines.flatMap(({ text }, row) => (pattern.test(text) ? row + 1 : [])) : [],
   };
@@ -99,7 +105,8 @@ function fileOptions({ scene: { profile, sums }, source }) {
  * @param {File} file
  */
 function hotLines({ scene: { profile, sums }, source, line: selected }) {
-  const links = sums.lines.slice(0, HOT_LINES).map((line, rank) =>
+  const lines = sums.wholeLines.filter((line) => line.source > 0);
+  const links = lines.slice(0, HOT_LINES).map((line, rank) =>
     html(
       "a",
       {
@@ -121,7 +128,7 @@ export function sourceView() {
   let file;
   const code = codePane();
   /** @param {number} line */
-  const at = (line) => ({ source: file.source, line });
+  const at = (line) => selectingLine(file.scene, { source: file.source, line });
   const list = new VirtualList({
     label: "Source",
     role: "listbox",
@@ -132,12 +139,14 @@ export function sourceView() {
   const files = html("select", { "aria-label": "File" });
   files.addEventListener("change", () => {
     const source = Number(files.value);
-    const hottest = file.scene.sums.lines.find((line) => line.source === source);
-    go({ source, line: hottest?.line ?? 1, unit: 0 });
+    const hottest = file.scene.sums.wholeLines.find((line) => line.source === source);
+    go({ ...selectingLine(file.scene, { source, line: hottest?.line ?? 1 }), unit: 0 });
   });
   const box = searchBox("Find in this file", (step) => {
     const line = nextAmong(file.found, file.line, step);
-    if (line !== undefined) adjust(at(line));
+    if (line === undefined) return;
+    adjust(at(line));
+    list.reveal();
   });
   const hot = html("div", "bar hot");
 
@@ -154,7 +163,11 @@ export function sourceView() {
       fill(hot, ...hotLines(file));
       box.show(scene.place.search, format.counted(file.found.length, "line"));
       list.show(file.lines.length, file.line - 1, isNew);
-      code.show(scene, at(file.line));
+      code.show(scene, { source: file.source, line: file.line });
+    },
+    reveal() {
+      list.reveal();
+      if (file.scene.place.level) code.reveal();
     },
   };
 }

@@ -1,5 +1,6 @@
 // The first view: the totals, what stands out, and the short lists that lead to the other views.
 
+import { markedChange } from "viewer/comparison.js";
 import { fill, html } from "viewer/dom.js";
 import { findings } from "viewer/findings.js";
 import * as format from "viewer/format.js";
@@ -7,11 +8,13 @@ import { deoptimisations } from "viewer/listings.js";
 import { isWholeRun } from "viewer/place.js";
 import { rowsDuring } from "viewer/profile.js";
 import { hasCosts } from "viewer/scene.js";
-import { textAt } from "viewer/source_text.js";
-import { ranked } from "viewer/sums.js";
+import { Sums, ranked } from "viewer/sums.js";
 import {
   activityBar,
+  changeLabel,
+  link,
   nameAndPlace,
+  placeAndText,
   rankingRow,
   section,
   selecting,
@@ -45,18 +48,20 @@ function tile(title, value, note) {
 /** @param {Scene} scene */
 function costTiles({ profile: { run }, sums, comparison }) {
   const base = comparison?.base.total ?? 0;
+  const verdict = comparison?.judge(base, sums.total, comparison.rows.self);
   const rate = `${format.count(run.deliveredHz)} of ${format.count(run.hz)} Hz, ${run.clock}`;
   const title = sums.isTime ? `${run.mode === "wall" ? "Wall-clock" : "CPU"} time` : "Allocated";
   return [
     tile(
       title,
       sums.format(sums.total),
-      comparison
-        ? `${format.signed(sums.total - base, sums.format)} from the base's ${sums.format(base)}`
+      verdict
+        ? `${markedChange(sums, sums.total - base, verdict)} from the base's ${sums.format(base)}`
         : `in a run of ${format.duration(run.elapsed)}`,
     ),
     tile("Samples", format.count(sums.samples), sums.isTime ? rate : "of allocations"),
-    tile("Sampling error", `±${sums.margin.toFixed(1)}`, "points, at 95% confidence"),
+    sums.samples > 0 &&
+      tile("Sampling error", `±${sums.margin.toFixed(1)}`, "points, at 95% confidence"),
   ];
 }
 
@@ -76,6 +81,18 @@ function tallyCalls({ profile: { events, eventKinds, procedures }, sums }) {
     total++;
   }
   return { calls, firsts, total, deepest, events: end - first };
+}
+
+/**
+ * A recording has the time of each collection but not its zone, so only samples can tell of those
+ * that pass a filter by zone or by activity.
+ * @param {Scene} scene
+ */
+function sampledCollectionTile({ profile, sums }) {
+  const timed = sums.isTime ? sums : new Sums(profile, { ...sums.filter, measure: "time" });
+  const time = timed.byWork[profile.works.indexOf("gc")];
+  const value = time > 0 ? format.duration(time) : "None";
+  return timed.samples > 0 && tile("Collections", value, "in the samples that pass the filters");
 }
 
 /** @param {Scene} scene */
@@ -120,6 +137,38 @@ function activitySection({ profile, sums }) {
 }
 
 /**
+ * The largest changes that `sonde report --diff` marks, and what the marks mean.
+ * @param {Scene} scene
+ */
+function changeSection({ profile, sums, comparison }) {
+  if (!comparison) return false;
+  const changes = sums.self.map((after, id) => after - comparison.self[id]);
+  const marked = ranked(changes.map(Math.abs))
+    .map((id) => ({ id, verdict: comparison.verdictOn(id, "self") }))
+    .filter(({ verdict }) => verdict.mark !== "");
+  const rows = marked
+    .slice(0, LIST_LENGTH)
+    .map(({ id, verdict }) =>
+      link(
+        { ...selecting(id), view: "flame" },
+        "ranking changed",
+        changeLabel(sums, changes[id], verdict),
+        html("span", "label", ...nameAndPlace(profile.procedures[id])),
+      ),
+    );
+  const rest = marked.length - rows.length;
+  const [amount, cause] = sums.isTime
+    ? ["time", "at another machine speed"]
+    : ["bytes", "with another size of input"];
+  const notes = [
+    rest > 0 && link({ view: "procedures" }, "", `${format.count(rest)} more`),
+    `Beyond sampling error: * ${amount} and share; ~ ${amount} alone, as ${cause}.`,
+    marked.find(({ verdict }) => verdict.caveat)?.verdict.caveat,
+  ].map((note) => note && html("p", "note", note));
+  return rows.length > 0 && section("Changes", ...rows, ...notes);
+}
+
+/**
  * The greatest of `values`, each as a link with a label.
  * @param {string} title
  * @param {{values: ArrayLike<number>, whole: number}} costs
@@ -139,17 +188,22 @@ function ranking(title, { values, whole }, describe) {
 }
 
 /** @param {Scene} scene */
-function rankings({ profile, sums: { self, lines, byZone, total: whole } }) {
+function rankings({ profile, sums: { self, wholeLines: lines, byZone, total: whole } }) {
+  /**
+   * @param {number} id
+   * @returns {[Move, ...Child[]]}
+   */
+  const toFrame = (id) => [
+    { ...selecting(id), view: "flame" },
+    ...nameAndPlace(profile.procedures[id]),
+  ];
   return [
-    ranking("Costliest procedures", { values: self, whole }, (id) => [
-      { ...selecting(id), view: "flame" },
-      ...nameAndPlace(profile.procedures[id]),
-    ]),
-    ranking("Costliest lines", { values: lines.map(({ value }) => value), whole }, (index) => [
-      toLine(lines[index], lines[index].procedure),
-      html("span", "place", format.linePlace(profile, lines[index])),
-      html("span", "name", textAt(profile, lines[index])),
-    ]),
+    ranking("Costliest procedures", { values: self, whole }, toFrame),
+    ranking("Costliest lines", { values: lines.map(({ value }) => value), whole }, (index) => {
+      const line = lines[index];
+      if (line.source === 0) return toFrame(line.procedure);
+      return [toLine(line, line.procedure), ...placeAndText(profile, line)];
+    }),
     profile.zones.length > 1 &&
       ranking("Zones", { values: byZone, whole }, (zone) => [
         { zone },
@@ -164,7 +218,7 @@ function rankings({ profile, sums: { self, lines, byZone, total: whole } }) {
  */
 function mostCalled({ procedures }, { calls, firsts, total }) {
   return ranking("Most called", { values: calls, whole: total }, (id) => [
-    { view: "trace", event: firsts[id] },
+    { ...selecting(id), view: "trace", event: firsts[id] },
     html("span", "name", procedures[id].name),
     html("span", "place", format.counted(calls[id], "call")),
   ]);
@@ -191,10 +245,12 @@ function summarise(scene) {
         ),
       tally &&
         tile("Calls", format.count(tally.total), `to a depth of ${format.count(tally.deepest)}`),
-      collectionTile(scene),
-      unitTile(scene),
+      ...(sums.filter.zone < 0 && sums.filter.work < 0
+        ? [collectionTile(scene), unitTile(scene)]
+        : [sampledCollectionTile(scene)]),
     ),
     activitySection(scene),
+    changeSection(scene),
     items.length > 0 && section("Findings", html("ul", "findings", ...items)),
     html("div", "rankings", ...rankings(scene), tally && mostCalled(profile, tally)),
   ];
@@ -232,9 +288,13 @@ export function isEmpty(profile) {
  */
 export function summaryView(profile) {
   const element = html("div", "summary");
-  if (!isEmpty(profile))
-    return { element, show: (scene) => fill(element, html("div", "sheet", ...summarise(scene))) };
-  const [reason, advice] = explainEmptiness(profile);
-  fill(element, html("div", "empty", html("h1", "", reason), html("p", "", advice)));
-  return { element, show() {} };
+  const reveal = () => element.scrollTo(0, 0);
+  if (isEmpty(profile)) {
+    const [reason, advice] = explainEmptiness(profile);
+    fill(element, html("div", "empty", html("h1", "", reason), html("p", "", advice)));
+    return { element, show() {}, reveal };
+  }
+  const show = (/** @type {Scene} */ scene) =>
+    fill(element, html("div", "sheet", ...summarise(scene)));
+  return { element, show, reveal };
 }

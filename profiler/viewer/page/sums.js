@@ -56,6 +56,27 @@ export function ranked(values) {
 }
 
 /**
+ * Adds up the costs that have one key, and ranks the sums as the `lines` view does. Each sum has
+ * the procedure of its first part.
+ * @param {LineCost[]} parts
+ * @param {(part: LineCost) => string} keyOf
+ */
+function rankLines(parts, keyOf) {
+  /** @type {Map<string, LineCost>} */
+  const lines = new Map();
+  for (const part of parts) {
+    const cost = lines.get(keyOf(part)) ?? { ...part, value: 0, samples: 0 };
+    cost.value += part.value;
+    cost.samples += part.samples;
+    lines.set(keyOf(part), cost);
+  }
+  return [...lines.values()].sort(
+    (a, b) =>
+      b.value - a.value || a.source - b.source || a.line - b.line || a.procedure - b.procedure,
+  );
+}
+
+/**
  * The one loop over all samples that a click may lead to.
  * @param {Profile} profile
  * @param {Filter} range
@@ -75,6 +96,8 @@ function sumByState({ samples, states }, range) {
 export class Sums {
   /** @type {LineCost[] | undefined} */
   #lines;
+  /** @type {LineCost[] | undefined} */
+  #wholeLines;
   #byState = { values: new Float64Array(), ticks: new Float64Array() };
 
   /**
@@ -198,28 +221,84 @@ export class Sums {
       if (values[context] > 0) visit(context, values[context]);
   }
 
-  /** The lines that have a cost, costliest first; one that procedures share has a row for each. */
+  /**
+   * The location in the program that a context's cost is charged to.
+   * @param {number} context
+   */
+  payerOf(context) {
+    const { contexts } = this.profile;
+    return contexts.location[contexts.charged[context]];
+  }
+
+  /**
+   * @param {number} location
+   * @param {Cost} cost
+   * @returns {LineCost}
+   */
+  #atLineOf(location, cost) {
+    const { locations } = this.profile;
+    const { source, line } = locations.position.at(location);
+    return { source, line, procedure: locations.procedure[location], ...cost };
+  }
+
+  /** Each procedure's part of each line, costliest first. */
   get lines() {
     if (this.#lines) return this.#lines;
     const { contexts, locations } = this.profile;
-    /** @type {Map<string, LineCost>} */
-    const lines = new Map();
     const count = locations.unit.length;
-    const payers = contexts.location.map(
-      (_, context) => contexts.location[contexts.charged[context]],
-    );
+    const payers = contexts.location.map((_, context) => this.payerOf(context));
     const [values, ticks] = [this.values, this.ticks].map((each) => regroup(each, payers, count));
-    for (const location of ranked(values)) {
-      const { source, line } = locations.position.at(location);
-      if (source === 0) continue;
-      const procedure = locations.procedure[location];
-      const key = `${source} ${line} ${procedure}`;
-      const cost = lines.get(key) ?? { source, line, procedure, value: 0, samples: 0 };
-      cost.value += values[location];
-      cost.samples += ticks[location];
-      lines.set(key, cost);
+    const parts = [...values.keys()]
+      .filter((location) => values[location] + ticks[location] > 0)
+      .map((at) => this.#atLineOf(at, { value: values[at], samples: ticks[at] }))
+      .filter(({ source }) => source > 0);
+    const lines = rankLines(parts, (part) => `${part.source} ${part.line} ${part.procedure}`);
+    return (this.#lines = lines);
+  }
+
+  /**
+   * The rows of the `lines` view. A line that procedures share has the costliest of them. Cost that
+   * no line led to has source 0, and the procedure that ran.
+   */
+  get wholeLines() {
+    if (this.#wholeLines) return this.#wholeLines;
+    const { charged, procedure } = this.profile.contexts;
+    const parts = [...this.lines];
+    this.values.forEach((value, context) => {
+      const samples = this.ticks[context];
+      if (charged[context] === 0 && value + samples > 0)
+        parts.push({ source: 0, line: 0, procedure: procedure[context], value, samples });
+    });
+    const lines = rankLines(parts, (part) =>
+      part.source > 0 ? `${part.source} ${part.line}` : `${part.procedure}`,
+    );
+    return (this.#wholeLines = lines.filter(({ value }) => value > 0));
+  }
+
+  /**
+   * The lines of the program that call a built-in, each with the cost of those calls and all that
+   * they call. A call within another from the same line counts once.
+   * @param {number} procedure
+   */
+  linesCalling(procedure) {
+    const { contexts } = this.profile;
+    /** @typedef {{part: LineCost, outer: Call | undefined}} Call */
+    /** @type {(Call | undefined)[]} For each context, the innermost counted call around it. */
+    const within = new Array(contexts.parent.length);
+    const parts = [];
+    for (let context = 1; context < within.length; context++) {
+      const outer = (within[context] = within[contexts.parent[context]]);
+      const value = this.inclusive[context];
+      if (contexts.procedure[context] !== procedure || value === 0) continue;
+      const part = this.#atLineOf(this.payerOf(context), { value, samples: 0 });
+      let same = outer;
+      while (same && (same.part.line !== part.line || same.part.source !== part.source))
+        same = same.outer;
+      if (same || part.source === 0) continue;
+      parts.push(part);
+      within[context] = { part, outer };
     }
-    return (this.#lines = [...lines.values()].sort((a, b) => b.value - a.value));
+    return rankLines(parts, (part) => `${part.source} ${part.line}`);
   }
 
   /** @param {number} value */

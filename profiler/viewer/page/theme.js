@@ -2,6 +2,8 @@
 
 import { button, html } from "viewer/dom.js";
 
+const THEME_KEY = "sonde-theme";
+
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
 /** @type {(() => void)[]} */
@@ -43,11 +45,27 @@ export function codeFont(pixels) {
   return `${pixels}px ${getComputedStyle(document.documentElement).getPropertyValue("--code")}`;
 }
 
+/**
+ * Does something with the browser's store for this page, unless the browser refuses it one.
+ * @param {(store: Storage) => void} action
+ */
+function withStore(action) {
+  try {
+    action(localStorage);
+  } catch (problem) {
+    if (!(problem instanceof DOMException)) throw problem;
+  }
+}
+
+/** The reader's choice is kept for as long as it differs from the system's. */
 export function themeButton() {
+  const { style } = document.documentElement;
+  withStore((store) => (style.colorScheme = store.getItem(THEME_KEY) ?? ""));
   function toggle() {
-    const { style } = document.documentElement;
-    const isDark = style.colorScheme ? style.colorScheme === "dark" : systemIsDark.matches;
-    style.colorScheme = isDark ? "light" : "dark";
+    const wasDark = style.colorScheme ? style.colorScheme === "dark" : systemIsDark.matches;
+    const other = wasDark ? "light" : "dark";
+    style.colorScheme = wasDark === systemIsDark.matches ? other : "";
+    withStore((store) => store.setItem(THEME_KEY, style.colorScheme));
     announce();
   }
   const label = "Switch between light and dark";

@@ -72,8 +72,9 @@ function filters({ profile, sums: { filter, isTime } }, length) {
  * @param {HTMLElement} track
  * @param {(from: number, to: number) => void} preview Is given shares of the track's width,
  * @param {(from: number, to: number) => void} choose as is this.
+ * @param {() => void} abandon For a drag that the browser takes over, to scroll by touch.
  */
-function followDrags(track, preview, choose) {
+function followDrags(track, preview, choose, abandon) {
   /** @type {number | null} */
   let anchor = null;
   /** @param {PointerEvent} event */
@@ -90,7 +91,11 @@ function followDrags(track, preview, choose) {
     track.setPointerCapture(event.pointerId);
   });
   track.addEventListener("pointermove", (event) => anchor !== null && preview(...ends(event)));
-  track.addEventListener("lostpointercapture", (event) => {
+  track.addEventListener("pointercancel", () => {
+    anchor = null;
+    abandon();
+  });
+  track.addEventListener("pointerup", (event) => {
     if (anchor === null) return;
     if (Math.abs(event.clientX - anchor) < SHORTEST_DRAG) choose(0, 1);
     else choose(...ends(event));
@@ -137,7 +142,7 @@ function bindKeys(track, length) {
 
 /**
  * @param {Profile} profile
- * @returns {View}
+ * @returns {Omit<View, "reveal">}
  */
 export function timelineView(profile) {
   const length = runLength(profile);
@@ -172,7 +177,8 @@ export function timelineView(profile) {
     selection.style.width = `${100 * (Math.min(1, to) - from)}%`;
   }
 
-  followDrags(track, preview, (from, to) => go(range(from, to, length)));
+  const showRange = () => preview(here().from / length, Math.max(here().from, here().to) / length);
+  followDrags(track, preview, (from, to) => go(range(from, to, length)), showRange);
   bindKeys(track, length);
 
   return {
@@ -183,7 +189,7 @@ export function timelineView(profile) {
       html("div", "bar", keys, chips),
     ),
     show(scene) {
-      preview(scene.sums.filter.from / length, scene.sums.filter.to / length);
+      showRange();
       fill(keys, ...legend(scene));
       fill(chips, ...filters(scene, length));
     },

@@ -1,6 +1,9 @@
 // A call trace as a tree that folds. An event is a row, but for a return, which joins the row of
-// its call. Everything is a column with a place for each event, and nothing recurses.
+// its call. The tail calls that take a call's place stand side by side within it, so that a loop
+// folds into its first call. Everything is a column with a place for each event, and nothing
+// recurses.
 
+import { NO_INDEX } from "viewer/listings.js";
 import { searchPattern } from "viewer/widgets.js";
 
 /** @import { Profile } from "viewer/profile.js" */
@@ -15,7 +18,7 @@ export class TraceTree {
     const count = events.time.length;
     this.events = events;
     this.kinds = eventKinds;
-    /** The call that each event is within; for a return, that which it ends. */
+    /** The call that each event is within; for a return, the first in the frame that it ends. */
     this.parent = new Int32Array(count);
     /** The first event after all that each one holds. */
     this.end = new Uint32Array(count);
@@ -40,6 +43,7 @@ export class TraceTree {
     const calls = kinds.map((name) => name === "call" || name === "tail-call");
     const closes = kinds.map((name) => name !== "limit");
     const returning = kinds.indexOf("return");
+    const tailCalling = kinds.indexOf("tail-call");
     let open = NONE;
     for (let event = 0; event < end.length; event++) {
       for (
@@ -47,7 +51,10 @@ export class TraceTree {
         closes[kind[event]] && open !== NONE && depth[open] >= depth[event];
         open = parent[open]
       ) {
-        joined[event] = Number(kind[event] === returning && depth[open] === depth[event]);
+        const isSameFrame = depth[open] === depth[event];
+        const isFirstInFrame = parent[open] === NONE || depth[parent[open]] < depth[open];
+        if (kind[event] === tailCalling && isSameFrame && isFirstInFrame) break;
+        joined[event] = Number(kind[event] === returning && isSameFrame);
         end[open] = event + joined[event];
         parent[event] = open;
       }
@@ -75,10 +82,14 @@ export class TraceTree {
     return this.kinds[this.events.kind[event]];
   }
 
-  /** @param {number} call */
+  /**
+   * The return that ends a frame belongs to the first call in that frame, and to the last.
+   * @param {number} call
+   */
   returnOf(call) {
     const last = this.end[call] - 1;
-    return this.joined[last] && this.parent[last] === call ? last : NONE;
+    const { depth } = this.events;
+    return this.joined[last] && depth[last] === depth[call] ? last : NONE;
   }
 
   /**
@@ -100,6 +111,26 @@ export class TraceTree {
   /** @param {number} event */
   rowOf(event) {
     return this.joined[event] ? this.parent[event] : event;
+  }
+
+  /**
+   * The procedure that an event calls, or else that of the call which it is within; or NONE.
+   * @param {number} event
+   */
+  procedureOf(event) {
+    const { procedure } = this.events;
+    if (procedure[event] !== NO_INDEX) return procedure[event];
+    return this.parent[event] === NONE ? NONE : procedure[this.parent[event]];
+  }
+
+  /**
+   * The first call of a procedure among some events; or NONE.
+   * @param {number} procedure
+   * @param {{first: number, end: number}} span
+   */
+  firstCall(procedure, { first, end }) {
+    const event = this.events.procedure.subarray(0, end).indexOf(procedure, first);
+    return event < 0 ? NONE : this.rowOf(event);
   }
 
   /**

@@ -14,6 +14,7 @@ import {
   nextAmong,
   searchBox,
   searchPattern,
+  selecting,
 } from "viewer/widgets.js";
 
 /** @import { Profile } from "viewer/profile.js" */
@@ -92,19 +93,28 @@ function status(scene, event) {
   ];
 }
 
+/**
+ * Selects an event, and for the other views its procedure.
+ * @param {TraceTree} tree
+ * @param {number} event
+ */
+function toEvent(tree, event) {
+  return { ...selecting(tree.procedureOf(event)), event };
+}
+
 /** @typedef {(tree: TraceTree, event: number, toggle: (event: number) => void) => void} Step */
 
 /** @type {Step} */
 function goInward(tree, event, toggle) {
   if (!tree.hasChildren(event)) return;
-  if (tree.isOpen[event]) adjust({ event: event + 1 });
+  if (tree.isOpen[event]) adjust(toEvent(tree, event + 1));
   else toggle(event);
 }
 
 /** @type {Step} */
 function goOutward(tree, event, toggle) {
   if (tree.hasChildren(event) && tree.isOpen[event]) toggle(event);
-  else if (tree.parent[event] !== NONE) adjust({ event: tree.parent[event] });
+  else if (tree.parent[event] !== NONE) adjust(toEvent(tree, tree.parent[event]));
 }
 
 /**
@@ -144,7 +154,7 @@ export function traceView(profile) {
     rows = tree.visible(scene.sums.filter);
     // The selection stays in sight, on the call that now hides it.
     const index = firstAtLeast(rows, selected + 1) - 1;
-    if (selected !== NONE && index >= 0) adjust({ event: rows[index] });
+    if (selected !== NONE && index >= 0) adjust(toEvent(tree, rows[index]));
     else showRows();
     list.element.focus();
   }
@@ -156,7 +166,7 @@ export function traceView(profile) {
     role: "tree",
     row: (index) =>
       eventRow(tree, rows[index], searchPattern(scene.place.search), () => toggle(rows[index])),
-    select: (index, how) => moveBy({ event: rows[index] }, how),
+    select: (index, how) => moveBy(toEvent(tree, rows[index]), how),
     open: (index) => toggle(rows[index]),
   });
   onKeys(list.element, {
@@ -166,7 +176,9 @@ export function traceView(profile) {
   });
   const box = searchBox("Find a name or a value", (step) => {
     const event = nextAmong(found, selected, step);
-    if (event !== undefined) adjust({ event });
+    if (event === undefined) return;
+    adjust(toEvent(tree, event));
+    list.reveal();
   });
   const [total, foot] = [html("span", "note"), html("div", "bar status")];
   const tools = html(
@@ -185,7 +197,8 @@ export function traceView(profile) {
       const isFiltered = scene?.sums !== sums;
       if (isFiltered || scene.place.search !== place.search) found = tree.find(place.search, span);
       scene = next;
-      selected = place.event >= 0 && place.event < tree.end.length ? tree.rowOf(place.event) : NONE;
+      const isNamed = place.event >= 0 && place.event < tree.end.length;
+      selected = isNamed ? tree.rowOf(place.event) : tree.firstCall(place.procedure, span);
       if ((selected !== NONE && tree.reveal(selected)) || isFiltered)
         rows = tree.visible(sums.filter);
 
@@ -194,5 +207,6 @@ export function traceView(profile) {
       fill(foot, ...status(scene, selected));
       showRows();
     },
+    reveal: () => list.reveal(),
   };
 }

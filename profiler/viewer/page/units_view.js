@@ -1,6 +1,6 @@
 // The table of compiled units, with the selected one's tree beside it.
 
-import { fill, html } from "viewer/dom.js";
+import { fill, html, scrollWindowTo } from "viewer/dom.js";
 import * as format from "viewer/format.js";
 import { jumps, unitsRunning } from "viewer/inspector.js";
 import { deoptimisations, retirement } from "viewer/listings.js";
@@ -56,7 +56,7 @@ function columnsFor({ profile, sums, place }) {
     {
       key: "exits",
       title: "Exits",
-      hint: "How often it deoptimised",
+      hint: "How often it deoptimised, in the whole run",
       style: "number narrow",
       ...counts((unit) => deoptimisations(unit.log)),
     },
@@ -150,6 +150,10 @@ export function unitsView() {
       if (current < top || current > top + height / 2)
         drawing.scrollTop += current - top - height / 4;
       fill(foot, html("span", "label name", procedure.name), jumps(scene, procedure, unit.number));
+    },
+    reveal() {
+      table.list.reveal();
+      scrollWindowTo((drawing.querySelector(".current") ?? drawing).getBoundingClientRect());
     },
   };
 }

@@ -1,7 +1,7 @@
 // A list of any length, of which only the rows in sight are in the document. Rows are equally
 // high. The list takes the focus as a whole, and keys move its cursor.
 
-import { fill, html, onKeys } from "viewer/dom.js";
+import { fill, html, onKeys, scrollWindowTo } from "viewer/dom.js";
 
 const ROW_HEIGHT = 22; // As --row in the style sheet.
 const TALLEST = 8_000_000; // Browsers limit an element's height; past this, scrolling is scaled.
@@ -80,6 +80,14 @@ export class VirtualList {
     this.cursor = cursor;
   }
 
+  /** Brings the cursor into view, in the list and in the window, wherever the reader has been. */
+  reveal() {
+    this.#revealing = this.cursor;
+    this.#draw();
+    const row = this.#rows.querySelector('[aria-selected="true"]') ?? this.element;
+    scrollWindowTo(row.getBoundingClientRect());
+  }
+
   /** @param {MouseEvent} event */
   #click(event) {
     const target = /** @type {Element} */ (event.target);
@@ -107,17 +115,31 @@ export class VirtualList {
    * @param {number} index
    * @param {number} view
    */
-  #reveal(index, view) {
+  #revealRow(index, view) {
     const top = index * ROW_HEIGHT;
     const nearest = Math.min(top, Math.max(this.#top, top + ROW_HEIGHT - view));
     this.#top = Math.abs(nearest - this.#top) <= 2 * ROW_HEIGHT ? nearest : top - view / 3;
+  }
+
+  /** Scrolls sideways to what a search found in the cursor's row, or to the start of its text. */
+  #revealText() {
+    const row = this.#rows.querySelector('[aria-selected="true"]');
+    const found = row?.querySelector("mark");
+    const text = (found ?? row?.querySelector(".code"))?.getBoundingClientRect();
+    if (!text) return;
+    const { element } = this;
+    const start = text.left - element.getBoundingClientRect().left;
+    const end = start + Math.min(text.width, element.clientWidth / 3);
+    if (start < 0 || end > element.clientWidth)
+      element.scrollLeft += start - element.clientWidth / 2;
   }
 
   #draw(setsScroll = true) {
     const { element, count } = this;
     const view = (this.#view = element.clientHeight);
     if (view === 0) return;
-    if (this.#revealing >= 0) this.#reveal(this.#revealing, view);
+    const isRevealing = this.#revealing >= 0;
+    if (isRevealing) this.#revealRow(this.#revealing, view);
     this.#revealing = -1;
     this.#top = Math.max(0, Math.min(this.#top, count * ROW_HEIGHT - view));
     if (setsScroll) element.scrollTop = this.#top / this.#scale();
@@ -128,6 +150,7 @@ export class VirtualList {
     this.#rows.style.top = `${this.#scrolled + first * ROW_HEIGHT - this.#top}px`;
     element.removeAttribute("aria-activedescendant");
     fill(this.#rows, ...Array.from({ length: end - first }, (_, i) => this.#row(first + i)));
+    if (isRevealing) this.#revealText();
   }
 
   /** @param {number} index */

@@ -4,10 +4,13 @@ import { fill, html, onKeys } from "viewer/dom.js";
 import * as format from "viewer/format.js";
 import { adjust, go, href } from "viewer/place.js";
 import { firstAtLeast } from "viewer/profile.js";
+import { textAt } from "viewer/source_text.js";
 
+/** @import { Verdict } from "viewer/comparison.js" */
 /** @import { Child } from "viewer/dom.js" */
 /** @import { Move } from "viewer/place.js" */
 /** @import { Procedure, Profile } from "viewer/profile.js" */
+/** @import { Sums } from "viewer/sums.js" */
 
 /** @type {Record<string, string>} */
 const WORK_TITLES = {
@@ -44,12 +47,12 @@ export function moveBy(move, how) {
 }
 
 /**
- * Selects a procedure, in place of any line or unit.
+ * Selects a procedure, in place of any line, unit or call.
  * @param {number} procedure
  * @returns {Move}
  */
 export function selecting(procedure) {
-  return { procedure, source: 0, line: 0, unit: 0 };
+  return { procedure, source: 0, line: 0, unit: 0, event: -1 };
 }
 
 /**
@@ -82,6 +85,18 @@ export function nameAndPlace(procedure) {
   return [
     html("span", "name", procedure.name),
     html("span", "place", format.procedurePlace(procedure)),
+  ];
+}
+
+/**
+ * Where a line is, and what it says.
+ * @param {Profile} profile
+ * @param {{source: number, line: number}} line
+ */
+export function placeAndText(profile, line) {
+  return [
+    html("span", "place", format.linePlace(profile, line)),
+    html("span", "name", textAt(profile, line)),
   ];
 }
 
@@ -148,6 +163,21 @@ export function rankingRow(move, { value, whole, greatest }, ...label) {
 }
 
 /**
+ * A change, in the colour of its verdict. Its mark has a column of its own.
+ * @param {Sums} sums
+ * @param {number} change
+ * @param {Verdict} verdict
+ */
+export function changeLabel(sums, change, { ink, mark, meaning }) {
+  return html(
+    "span",
+    { class: `change ${ink}`, title: meaning },
+    change !== 0 && format.signed(change, sums.format),
+    html("span", "mark", mark),
+  );
+}
+
+/**
  * Nothing, if it has no content.
  * @param {string} title
  * @param {Child[]} children
@@ -190,8 +220,9 @@ export function nextAmong(items, present, step) {
 /**
  * @param {string} label
  * @param {(step: number) => void} next For Enter, with 1; and Shift+Enter, with -1.
+ * @param {(text: string) => Move} [toMatch] What else is to change as the text does.
  */
-export function searchBox(label, next) {
+export function searchBox(label, next, toMatch) {
   const input = html("input", {
     type: "search",
     placeholder: label,
@@ -200,8 +231,14 @@ export function searchBox(label, next) {
     maxlength: 200,
   });
   const outcome = html("output", "note");
-  input.addEventListener("input", () => adjust({ search: input.value }));
-  onKeys(input, { Enter: (event) => next(event.shiftKey ? -1 : 1) });
+  input.addEventListener("input", () => adjust({ ...toMatch?.(input.value), search: input.value }));
+  onKeys(input, {
+    Enter: (event) => next(event.shiftKey ? -1 : 1),
+    Escape() {
+      input.blur(); // The view's list or graph takes the focus as the page is drawn again.
+      adjust({ search: "" });
+    },
+  });
   return {
     element: html("span", "search", outcome, input),
     /**
