@@ -86,9 +86,9 @@ static void make_visit(void *context) {
 // Neither the clock nor the ports depend on the heap, which may be half collected.
 void guest_break(sonde_vm *guest) {
   guest->is_broken = true;
-  SampleClock *clock = sample_clock_running();
-  if (clock && clock->client == guest->vm->sample_listener)
-    sample_clock_stop(clock);
+  Ticker *ticker = ticker_running();
+  if (ticker && ticker->client == guest->vm->sample_listener)
+    ticker_stop(ticker);
   if (guest->vm->ports)
     ports_flush(guest->vm);
 }

@@ -1,6 +1,6 @@
 // Making, interrupting and destroying a host's VM.
 #include "embed/guest.h"
-#include "embed/loans.h"
+#include "embed/host_resources.h"
 #include "vm/api/run.h"
 
 #include <errno.h>
@@ -36,7 +36,7 @@ static void free_guest(sonde_vm *guest) {
   if (guest->own_locale)
     freelocale(guest->own_locale);
   free(guest);
-  loans_return();
+  host_resources_release();
 }
 
 static bool start_guest(sonde_vm *guest, const VmOptions *options) {
@@ -61,7 +61,7 @@ sonde_vm *sonde_create(const int64_t *settings) {
     }
   }
   sonde_vm *guest = calloc(1, sizeof *guest);
-  if (!guest || !loans_take()) {
+  if (!guest || !host_resources_acquire()) {
     free(guest);
     return NULL;
   }

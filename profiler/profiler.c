@@ -3,7 +3,7 @@
 #include "profiler/profiler.h"
 
 #include "hooks/core/attachments.h"
-#include "profiler/recording/take.h"
+#include "profiler/recording/capture.h"
 #include "profiler/views/view.h"
 #include "vm/api/eval.h"
 #include "vm/api/observe.h"
@@ -124,14 +124,14 @@ typedef struct ProfileRun {
 typedef struct Profiler {
   bool rooted; // The two values are set, and are roots.
   Value last;
-  Value run;           // #f unless one is going.
-  Take take;           // That run's,
-  uint32_t call_depth; // and that of the call from C in which it began.
+  Value run;              // #f unless one is going.
+  ProfileCapture capture; // That run's,
+  uint32_t call_depth;    // and that of the call from C in which it began.
 } Profiler;
 
 static const ProfileRun *stop_run(Vm *vm, Profiler *profiler) {
   const ProfileRun *run = as_object(profiler->run);
-  take_stop(profiler->take);
+  capture_stop(profiler->capture);
   profiler->last = run->profile;
   profiler->run = VALUE_FALSE;
   heap_note_external(vm, profile_bytes(as_profile(run->profile)));
@@ -197,7 +197,7 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
                                .all_code = option_boolean(options, RUN_ALL_CODE, false),
                                .is_for_sum = request.sum != NULL,
                                .boundary = boundary};
-  profiler->take = take_start(vm, profile, settings, request.recording);
+  profiler->capture = capture_start(vm, profile, settings, request.recording);
   profiler->run = tag_object(run);
   profiler->call_depth = sample_call_depth(vm);
   return profiler->run;

@@ -45,7 +45,7 @@ hooks/debug/stepper.h hooks/debug/traps.h hooks/trace/flight.h hooks/trace/line.
 hooks/trace/trace.h
 profiler/analysis/label.h profiler/export/export.h profiler/model/profile.h profiler/perf/perf.h
 profiler/profiler.h profiler/query/query.h profiler/recording/reader.h
-profiler/recording/recording.h profiler/recording/take.h profiler/recording/trace_take.h
+profiler/recording/recording.h profiler/recording/capture.h profiler/recording/trace_capture.h
 profiler/sampler/naming.h profiler/sampler/recorder.h profiler/sampler/ticker.h
 profiler/viewer/browser.h profiler/viewer/page.h profiler/views/unpack.h profiler/views/view.h
 """.split()

@@ -2,6 +2,7 @@
 #include "hooks/trace/line.h"
 #include "vm/api/code.h"
 #include "vm/api/values.h"
+#include "vm/base/clock.h"
 
 static const char *const kind_names[] = {
 #define X(kind, name) name,
@@ -9,8 +10,6 @@ static const char *const kind_names[] = {
 #undef X
         [LINE_SKIPPED] = "skipped",
 };
-
-static const double NANOSECONDS_PER_SECOND = 1e9;
 
 static Value loop_details(Vm *vm, const TraceLine *line) {
   Value variables = VALUE_NULL;

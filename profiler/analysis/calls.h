@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profiler/model/profile.h"
+#include "vm/api/values.h"
 
 // An index is an event's, or NO_INDEX.
 typedef struct EventLinks {

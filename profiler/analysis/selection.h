@@ -3,6 +3,7 @@
 #pragma once
 
 #include "profiler/model/profile.h"
+#include "vm/api/values.h"
 
 // Which procedures to show. Each is a list of symbols and procedures; with both empty, all show.
 // A symbol is a procedure's name, or the end of its path, as in `fact/iter`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profiler/model/profile.h"
+#include "vm/api/values.h"
 
 // As recorded, so it is not yet safe to print. It has no line feed, and there may be no NUL.
 typedef struct SourceLine {

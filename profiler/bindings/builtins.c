@@ -1,6 +1,6 @@
 // The procedures of (sonde profile) that make, print and store profiles. See also results.c.
 
-#include "profiler/model/merge.h"
+#include "profiler/analysis/merge.h"
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
 #include "profiler/viewer/page.h"

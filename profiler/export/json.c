@@ -75,7 +75,7 @@ static json_t *run_json(const Profile *profile) {
                 {"started_at", number(profile->started_at)}, {"elapsed", number(profile->elapsed)},
                 {"partial", text_or_null(profile->damage)},
                 {"hz", sampled ? number(profile->hz) : json_null()},
-                {"clock", text_or_null(sampled ? clock_kind_name(profile->clock) : NULL)},
+                {"clock", text_or_null(sampled ? clock_kind_names[profile->clock] : NULL)},
                 {"total", cost_json(profile->total)},
                 {"system_nanoseconds", number(profile->system_nanoseconds)},
                 {"lost_samples", number(profile->lost_samples)},

@@ -5,7 +5,8 @@
 #pragma once
 
 #include "profiler/model/contexts.h"
-#include "vm/api/code.h"
+#include "vm/base/position.h"
+#include "vm/base/tier.h"
 
 // An index that stands for nothing.
 #define NO_INDEX UINT32_MAX

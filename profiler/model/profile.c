@@ -21,6 +21,9 @@ const char *const profile_mode_names[] = {
 #undef X
 };
 
+const char *const clock_kind_names[] = {
+    [TASK_CLOCK] = "task clock", [CPU_TIMER] = "CPU timer", [WALL_CLOCK] = "wall clock"};
+
 Profile *profile_create(void) {
   Profile *profile = must_allocate(sizeof *profile);
   contexts_init(&profile->contexts);

@@ -6,8 +6,6 @@
 #pragma once
 
 #include "profiler/model/timeline.h"
-#include "profiler/sampler/ticker.h"
-#include "vm/api/observe.h"
 #include "vm/base/clock.h"
 
 // X(ID, name): time that is no procedure's. Each has a procedure and a location at its index.
@@ -72,6 +70,16 @@ typedef enum ProfileMode {
 
 extern const char *const profile_mode_names[];
 
+// What timed a run's samples.
+typedef enum ClockKind {
+  TASK_CLOCK,
+  CPU_TIMER,
+  WALL_CLOCK,
+  CLOCK_KIND_COUNT
+} ClockKind;
+
+extern const char *const clock_kind_names[];
+
 // A wait that is still going on: a sleep, or one for a port or a child process.
 typedef struct Wait {
   ContextId context; // ROOT_CONTEXT if there is none.
@@ -106,7 +114,7 @@ typedef struct Profile {
 
   unsigned hz; // As asked for.
   ClockKind clock;
-  int clock_refusal; // See SampleClock.
+  int clock_refusal; // For CPU_TIMER: the errno value with which the task clock was refused.
 } Profile;
 
 // An empty profile, with the runtime's rows alone.

@@ -1,6 +1,8 @@
 // A timeline's life, and the names of its kinds.
 #include "profiler/model/timeline.h"
 
+#include <string.h>
+
 const char *const work_names[] = {
 #define X(id, name) name,
     WORKS(X)

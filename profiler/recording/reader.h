@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profiler/model/profile.h"
+#include "vm/api/values.h"
 
 typedef struct Reader Reader;
 

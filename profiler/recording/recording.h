@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profiler/model/profile.h"
+#include "vm/api/values.h"
 
 // The profile in a file, which the caller frees. It keeps every promise of the model's headers,
 // whatever the file holds. If only a first part could be read, its `damage` says why; if not even

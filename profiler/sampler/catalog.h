@@ -10,6 +10,7 @@
 
 #include "hooks/core/counter.h"
 #include "profiler/model/profile.h"
+#include "vm/api/observe.h"
 
 typedef struct Catalog {
   JitListener listener; // First, so that a pointer to it is one to the catalog.

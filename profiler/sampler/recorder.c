@@ -6,7 +6,7 @@
 #include "profiler/model/thinning.h"
 #include "profiler/sampler/allocations.h"
 #include "profiler/sampler/catalog.h"
-#include "profiler/sampler/ration.h"
+#include "profiler/sampler/rate_limit.h"
 #include "profiler/sampler/ticks.h"
 #include "vm/api/run.h"
 #include "vm/base/quiet_write.h"
@@ -31,7 +31,7 @@ struct Recorder {
   Profile *profile;
   Catalog catalog;
   Locator locator;
-  SampleClock clock;
+  Ticker ticker;
   AllocationSampler allocations;
   CallCounter *counter;     // Or null.
   uint64_t odd_nanoseconds; // Left over from the last sample, for the next.
@@ -40,7 +40,7 @@ struct Recorder {
   TimelineNews news;
   bool has_news;
   uint64_t next_update;
-  Ration early_updates;
+  RateLimit early_updates;
   uint64_t next_stall;
   size_t entry_limit;
 
@@ -218,9 +218,9 @@ static void drain(Vm *vm, SampleListener *listener) {
 static void before_wait(Vm *vm, Recorder *recorder) {
   const Profile *profile = recorder->profile;
   bool has_news = recorder->has_news || recorder->ticks.record_count > 0;
-  bool at_once =
-      profile->mode == MODE_TRACE || (profile->mode != MODE_WALL && has_news &&
-                                      ration_take(&recorder->early_updates, profile_now(profile)));
+  bool at_once = profile->mode == MODE_TRACE ||
+                 (profile->mode != MODE_WALL && has_news &&
+                  rate_limit_allows(&recorder->early_updates, profile_now(profile)));
   catch_up(vm, recorder, at_once ? 0 : recorder->next_update);
 }
 
@@ -247,7 +247,7 @@ static void waiting(Vm *vm, SampleListener *listener, WaitStage stage) {
 }
 
 static void hold(SampleListener *listener, bool held) {
-  sample_clock_hold(&((Recorder *)listener)->clock, held);
+  ticker_hold(&((Recorder *)listener)->ticker, held);
 }
 
 // In the signal handler.
@@ -265,7 +265,7 @@ static Stall stall_of(const TickBuffer *ticks, uint64_t time) {
 static void take_tick(void *client, Tick tick) {
   Recorder *recorder = client;
   TickBuffer *ticks = &recorder->ticks;
-  uint64_t period = recorder->clock.period;
+  uint64_t period = recorder->ticker.period;
   uint64_t patience = period < FOLLOWER_PATIENCE ? FOLLOWER_PATIENCE - period : 0;
   ticks_record(ticks, tick, recorder->follower.update ? patience : UINT64_MAX);
   if (!recorder->follower.stalled || ticks->draining || ticks->urged_at == 0 ||
@@ -348,11 +348,10 @@ static void recorder_free(Recorder *recorder) {
 static bool start_sampling(Vm *vm, Recorder *recorder) {
   Profile *profile = recorder->profile;
   ClockKind kind = profile->mode == MODE_WALL ? WALL_CLOCK : TASK_CLOCK;
-  if (!sample_clock_start(&recorder->clock, kind, profile->hz, profile->unticked, take_tick,
-                          recorder))
+  if (!ticker_start(&recorder->ticker, kind, profile->hz, profile->unticked, take_tick, recorder))
     return false;
-  profile->clock = recorder->clock.kind;
-  profile->clock_refusal = recorder->clock.refusal;
+  profile->clock = recorder->ticker.kind;
+  profile->clock_refusal = recorder->ticker.refusal;
   heap_sample_after(vm, allocations_next_gap(&recorder->allocations, 0));
   return true;
 }
@@ -377,7 +376,7 @@ static void add_remainder(Recorder *recorder, uint64_t nanoseconds, bool system)
 }
 
 static void stop_sampling(Recorder *recorder) {
-  uint64_t unticked = sample_clock_stop(&recorder->clock);
+  uint64_t unticked = ticker_stop(&recorder->ticker);
   TickBuffer *ticks = &recorder->ticks;
   add_ticks(ticks->vm, recorder);
   add_remainder(recorder, ticks->stray_nanoseconds, true);
@@ -398,14 +397,14 @@ static bool attach(Vm *vm, Recorder *recorder) {
     return recorder->ticking = start_sampling(vm, recorder);
   recorder->ticking =
       recorder->follower.update &&
-      sample_clock_start(&recorder->clock, TASK_CLOCK, NANOSECONDS_PER_SECOND / UPDATE_PERIOD, 0,
-                         ask_for_drain, recorder);
+      ticker_start(&recorder->ticker, TASK_CLOCK, NANOSECONDS_PER_SECOND / UPDATE_PERIOD, 0,
+                   ask_for_drain, recorder);
   return true;
 }
 
 static void detach(Vm *vm, Recorder *recorder) {
   if (recorder->ticking && recorder->profile->mode == MODE_TRACE)
-    sample_clock_stop(&recorder->clock);
+    ticker_stop(&recorder->ticker);
   else if (recorder->ticking)
     stop_sampling(recorder);
   recorder->ticking = false;
@@ -450,7 +449,7 @@ static void withdraw(Vm *vm, Recorder *recorder) {
 // The child of a fork keeps the procedures and stacks that are known, but none of their costs.
 static void forget_parent(Vm *vm, Recorder *recorder) {
   if (recorder->ticking)
-    sample_clock_disown(&recorder->clock);
+    ticker_disown(&recorder->ticker);
   recorder->ticking = false;
   ticks_discard(&recorder->ticks);
   profile_forget_costs(recorder->profile);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profiler/model/profile.h"
+#include "vm/api/observe.h"
 
 typedef struct Recorder Recorder;
 

@@ -6,7 +6,6 @@
 
 #include "profiler/sampler/ticker.h"
 
-#include "vm/base/clock.h"
 #include "vm/base/timer.h"
 
 #include <errno.h>
@@ -25,12 +24,12 @@ enum {
 };
 
 // In a shared library, the first use of any other model may allocate, which a handler must not.
-static _Thread_local SampleClock *_Atomic running_clock __attribute__((tls_model("initial-exec")));
+static _Thread_local Ticker *_Atomic running_ticker __attribute__((tls_model("initial-exec")));
 
 // SIGPROF's action belongs to the process, and is ours while any thread has a clock.
 static struct {
   pthread_mutex_t lock;
-  size_t clocks;
+  size_t tickers;
   struct sigaction usual;
 } borrowed = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -64,17 +63,17 @@ static bool is_at_system_call(__attribute__((unused)) const ucontext_t *machine)
 
 // Each of these four shares out the time since the last tick, of which `cpu` was on the CPU.
 
-static void weigh_task_tick(const SampleClock *clock, Tick *tick, uint64_t cpu) {
-  uint64_t expected = (clock->rests + 1) * clock->period;
-  uint64_t missed = cpu > expected + clock->period / 2 ? cpu - expected : 0;
+static void weigh_task_tick(const Ticker *ticker, Tick *tick, uint64_t cpu) {
+  uint64_t expected = (ticker->rests + 1) * ticker->period;
+  uint64_t missed = cpu > expected + ticker->period / 2 ? cpu - expected : 0;
   tick->running = (Cost){.samples = 1, .nanoseconds = cpu - missed};
   tick->system.nanoseconds = missed;
   tick->system_is_stray = true;
 }
 
 // Returns false if the task clock has missed nothing, and so the time is left for its next tick.
-static bool weigh_watch_tick(const SampleClock *clock, Tick *tick, uint64_t cpu) {
-  if (cpu < (clock->rests + 2) * clock->period)
+static bool weigh_watch_tick(const Ticker *ticker, Tick *tick, uint64_t cpu) {
+  if (cpu < (ticker->rests + 2) * ticker->period)
     return false;
   tick->system = (Cost){.samples = 1, .nanoseconds = cpu};
   return true;
@@ -86,74 +85,74 @@ static void weigh_timer_tick(Tick *tick, uint64_t cpu) {
 }
 
 // A thread that was held, or kept off the CPU, has stayed where it is for all the ticks it missed.
-static void weigh_wall_tick(const SampleClock *clock, Tick *tick, uint64_t cpu, uint64_t count) {
-  uint64_t passed = tick->time - clock->last_time;
+static void weigh_wall_tick(const Ticker *ticker, Tick *tick, uint64_t cpu, uint64_t count) {
+  uint64_t passed = tick->time - ticker->last_time;
   uint64_t waited = passed > cpu ? passed - cpu : 0;
-  if (!clock->held && tick->at_system_call)
+  if (!ticker->held && tick->at_system_call)
     waited = passed;
-  else if (!clock->held && waited < clock->period / 2)
+  else if (!ticker->held && waited < ticker->period / 2)
     waited = 0;
   uint64_t waits = waited == 0 ? 0 : (uint64_t)llround((double)count * waited / passed);
   tick->running = (Cost){.samples = count - waits, .nanoseconds = passed - waited};
   tick->system = (Cost){.samples = waits, .nanoseconds = waited};
 }
 
-static void deliver_tick(SampleClock *clock, Tick tick, uint64_t cpu_now) {
-  clock->last_time = tick.time;
-  clock->last_cpu = cpu_now;
-  clock->rests = 0;
-  clock->tick(clock->client, tick);
+static void deliver_tick(Ticker *ticker, Tick tick, uint64_t cpu_now) {
+  ticker->last_time = tick.time;
+  ticker->last_cpu = cpu_now;
+  ticker->rests = 0;
+  ticker->tick(ticker->client, tick);
   // Ticks that last as long as their period would leave the program no time to run.
-  clock->resting = clock_nanoseconds(CLOCK_MONOTONIC) - tick.time > clock->period / 2;
+  ticker->resting = clock_nanoseconds(CLOCK_MONOTONIC) - tick.time > ticker->period / 2;
 }
 
-static void take_tick(SampleClock *clock, Tick tick, const siginfo_t *info) {
-  if (clock->is_ahead) {
-    clock->is_ahead = false;
-    ioctl(clock->event, PERF_EVENT_IOC_PERIOD, &clock->period);
+static void take_tick(Ticker *ticker, Tick tick, const siginfo_t *info) {
+  if (ticker->is_ahead) {
+    ticker->is_ahead = false;
+    ioctl(ticker->event, PERF_EVENT_IOC_PERIOD, &ticker->period);
   }
-  if (clock->resting && !clock->held) {
-    clock->resting = false;
-    clock->rests++;
+  if (ticker->resting && !ticker->held) {
+    ticker->resting = false;
+    ticker->rests++;
     return;
   }
   uint64_t cpu_now = cpu_nanoseconds();
-  uint64_t cpu = cpu_now - clock->last_cpu;
-  if (clock->kind == TASK_CLOCK)
-    weigh_task_tick(clock, &tick, cpu);
-  else if (clock->kind == CPU_TIMER)
+  uint64_t cpu = cpu_now - ticker->last_cpu;
+  if (ticker->kind == TASK_CLOCK)
+    weigh_task_tick(ticker, &tick, cpu);
+  else if (ticker->kind == CPU_TIMER)
     weigh_timer_tick(&tick, cpu);
   else
-    weigh_wall_tick(clock, &tick, cpu, info->si_code == SI_TIMER ? 1 + info->si_overrun : 1);
-  deliver_tick(clock, tick, cpu_now);
+    weigh_wall_tick(ticker, &tick, cpu, info->si_code == SI_TIMER ? 1 + info->si_overrun : 1);
+  deliver_tick(ticker, tick, cpu_now);
 }
 
 // After a short system call it gives a tick of no weight, which only says who makes such calls.
-static void watch_system(SampleClock *clock, Tick tick) {
-  if (tick.time - clock->last_time >= 2 * clock->period) {
+static void watch_system(Ticker *ticker, Tick tick) {
+  if (tick.time - ticker->last_time >= 2 * ticker->period) {
     uint64_t cpu_now = cpu_nanoseconds();
-    if (weigh_watch_tick(clock, &tick, cpu_now - clock->last_cpu)) {
-      deliver_tick(clock, tick, cpu_now);
+    if (weigh_watch_tick(ticker, &tick, cpu_now - ticker->last_cpu)) {
+      deliver_tick(ticker, tick, cpu_now);
       return;
     }
   }
   tick.system_is_stray = true;
   if (tick.at_system_call)
-    clock->tick(clock->client, tick);
+    ticker->tick(ticker->client, tick);
 }
 
 static void handle_signal(__attribute__((unused)) int number, siginfo_t *info, void *machine) {
-  SampleClock *clock = running_clock;
-  if (!clock || is_in_other_handler(machine))
+  Ticker *ticker = running_ticker;
+  if (!ticker || is_in_other_handler(machine))
     return;
   int saved_errno = errno;
   Tick tick = {.time = clock_nanoseconds(CLOCK_MONOTONIC),
                .at_system_call = is_at_system_call(machine),
                .machine = machine};
-  if (clock->kind == TASK_CLOCK && info->si_code == SI_TIMER)
-    watch_system(clock, tick);
+  if (ticker->kind == TASK_CLOCK && info->si_code == SI_TIMER)
+    watch_system(ticker, tick);
   else
-    take_tick(clock, tick, info);
+    take_tick(ticker, tick, info);
   errno = saved_errno;
 }
 
@@ -172,28 +171,28 @@ static bool block_signal(bool blocked) {
   return sigismember(&before, SIGPROF);
 }
 
-static void borrow_signal(SampleClock *clock) {
+static void borrow_signal(Ticker *ticker) {
   struct sigaction action = {.sa_sigaction = handle_signal,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
   sigemptyset(&action.sa_mask);
   pthread_mutex_lock(&borrowed.lock);
-  if (borrowed.clocks++ == 0)
+  if (borrowed.tickers++ == 0)
     sigaction(SIGPROF, &action, &borrowed.usual);
   pthread_mutex_unlock(&borrowed.lock);
-  clock->was_blocked = block_signal(false);
+  ticker->was_blocked = block_signal(false);
 }
 
 // Ticks that are still on their way are taken first: the usual action may be to end the process.
-static void return_signal(const SampleClock *clock) {
+static void return_signal(const Ticker *ticker) {
   sigset_t signals = sampling_signal();
   block_signal(true);
   while (sigtimedwait(&signals, NULL, &(struct timespec){0}) == SIGPROF)
     continue;
   pthread_mutex_lock(&borrowed.lock);
-  if (--borrowed.clocks == 0)
+  if (--borrowed.tickers == 0)
     sigaction(SIGPROF, &borrowed.usual, NULL);
   pthread_mutex_unlock(&borrowed.lock);
-  block_signal(clock->was_blocked);
+  block_signal(ticker->was_blocked);
 }
 
 // Returns the descriptor of a disabled event, or -1 with errno set.
@@ -230,71 +229,66 @@ static void arm_timer(timer_t timer, uint64_t first, uint64_t period) {
   timer_settime(timer, 0, &(struct itimerspec){as_timespec(period), as_timespec(first)}, NULL);
 }
 
-bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, uint64_t head_start,
-                        TickHandler *tick, void *client) {
-  if (running_clock) {
+bool ticker_start(Ticker *ticker, ClockKind kind, unsigned hz, uint64_t head_start,
+                  TickHandler *tick, void *client) {
+  if (running_ticker) {
     errno = EBUSY;
     return false;
   }
-  *clock = (SampleClock){
-      .kind = kind, .tick = tick, .client = client, .period = NANOSECONDS_PER_SECOND / hz};
+  *ticker =
+      (Ticker){.kind = kind, .tick = tick, .client = client, .period = NANOSECONDS_PER_SECOND / hz};
   clockid_t source = kind == WALL_CLOCK ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
-  if (!create_thread_timer(&clock->timer, source, SIGPROF))
+  if (!create_thread_timer(&ticker->timer, source, SIGPROF))
     return false;
-  uint64_t first = head_start < clock->period ? clock->period - head_start : 1;
-  clock->event = kind == TASK_CLOCK ? open_task_clock(first) : -1;
-  if (kind == TASK_CLOCK && clock->event < 0) {
-    clock->kind = CPU_TIMER;
-    clock->refusal = errno;
+  uint64_t first = head_start < ticker->period ? ticker->period - head_start : 1;
+  ticker->event = kind == TASK_CLOCK ? open_task_clock(first) : -1;
+  if (kind == TASK_CLOCK && ticker->event < 0) {
+    ticker->kind = CPU_TIMER;
+    ticker->refusal = errno;
   }
-  clock->is_ahead = clock->kind == TASK_CLOCK && head_start > 0;
+  ticker->is_ahead = ticker->kind == TASK_CLOCK && head_start > 0;
 
-  borrow_signal(clock);
-  clock->last_time = clock_nanoseconds(CLOCK_MONOTONIC);
-  clock->last_cpu = cpu_nanoseconds() - head_start;
-  running_clock = clock;
-  if (clock->kind == TASK_CLOCK) {
-    arm_timer(clock->timer, SYSTEM_WATCH_PERIOD, SYSTEM_WATCH_PERIOD);
-    ioctl(clock->event, PERF_EVENT_IOC_ENABLE, 0);
+  borrow_signal(ticker);
+  ticker->last_time = clock_nanoseconds(CLOCK_MONOTONIC);
+  ticker->last_cpu = cpu_nanoseconds() - head_start;
+  running_ticker = ticker;
+  if (ticker->kind == TASK_CLOCK) {
+    arm_timer(ticker->timer, SYSTEM_WATCH_PERIOD, SYSTEM_WATCH_PERIOD);
+    ioctl(ticker->event, PERF_EVENT_IOC_ENABLE, 0);
   } else {
-    arm_timer(clock->timer, first, clock->period);
+    arm_timer(ticker->timer, first, ticker->period);
   }
   return true;
 }
 
 // The flag covers the tick that the release lets in.
-void sample_clock_hold(SampleClock *clock, bool held) {
+void ticker_hold(Ticker *ticker, bool held) {
   block_signal(held);
-  clock->held = held;
+  ticker->held = held;
 }
 
-uint64_t sample_clock_stop(SampleClock *clock) {
-  running_clock = NULL;
-  uint64_t rest = clock->kind == WALL_CLOCK ? clock_nanoseconds(CLOCK_MONOTONIC) - clock->last_time
-                                            : cpu_nanoseconds() - clock->last_cpu;
-  timer_delete(clock->timer);
-  if (clock->kind == TASK_CLOCK) {
-    ioctl(clock->event, PERF_EVENT_IOC_DISABLE, 0); // A child process may keep it open.
-    close(clock->event);
+uint64_t ticker_stop(Ticker *ticker) {
+  running_ticker = NULL;
+  uint64_t rest = ticker->kind == WALL_CLOCK
+                      ? clock_nanoseconds(CLOCK_MONOTONIC) - ticker->last_time
+                      : cpu_nanoseconds() - ticker->last_cpu;
+  timer_delete(ticker->timer);
+  if (ticker->kind == TASK_CLOCK) {
+    ioctl(ticker->event, PERF_EVENT_IOC_DISABLE, 0); // A child process may keep it open.
+    close(ticker->event);
   }
-  return_signal(clock);
+  return_signal(ticker);
   return rest;
 }
 
 // The child has no timer to delete, and to disable the event would stop the parent's clock.
-void sample_clock_disown(SampleClock *clock) {
-  running_clock = NULL;
-  if (clock->kind == TASK_CLOCK)
-    close(clock->event);
-  return_signal(clock);
+void ticker_disown(Ticker *ticker) {
+  running_ticker = NULL;
+  if (ticker->kind == TASK_CLOCK)
+    close(ticker->event);
+  return_signal(ticker);
 }
 
-SampleClock *sample_clock_running(void) {
-  return running_clock;
-}
-
-const char *clock_kind_name(ClockKind kind) {
-  static const char *const names[] = {
-      [TASK_CLOCK] = "task clock", [CPU_TIMER] = "CPU timer", [WALL_CLOCK] = "wall clock"};
-  return names[kind];
+Ticker *ticker_running(void) {
+  return running_ticker;
 }

@@ -6,19 +6,7 @@
 // came lower the rate but take nothing from the total.
 #pragma once
 
-#include "profiler/model/contexts.h"
-
-#include <time.h>
-
-#define NANOSECONDS_PER_MICROSECOND UINT64_C(1000)
-#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
-
-typedef enum ClockKind {
-  TASK_CLOCK,
-  CPU_TIMER,
-  WALL_CLOCK, // Its ticks end system calls early, with EINTR; see sample_clock_hold().
-  CLOCK_KIND_COUNT
-} ClockKind;
+#include "profiler/model/profile.h"
 
 typedef struct Tick {
   uint64_t time; // On CLOCK_MONOTONIC.
@@ -32,7 +20,7 @@ typedef struct Tick {
 // Runs in a signal handler, on the alternate stack.
 typedef void TickHandler(void *client, Tick tick);
 
-typedef struct SampleClock {
+typedef struct Ticker {
   ClockKind kind;
   int refusal; // For the CPU timer: the errno value with which the task clock was refused.
 
@@ -48,7 +36,7 @@ typedef struct SampleClock {
   bool was_blocked; // SIGPROF, before the clock started.
   int event;
   timer_t timer;
-} SampleClock;
+} Ticker;
 
 // Starts ticking for the calling thread, which may have one clock at a time. `kind` is TASK_CLOCK
 // or WALL_CLOCK. Returns false, with errno set, if the system gives no clock at all. It borrows
@@ -56,19 +44,17 @@ typedef struct SampleClock {
 //
 // `head_start` is CPU time that an earlier clock left without a tick. The first tick comes that
 // much sooner, and stands for that time too.
-bool sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, uint64_t head_start,
-                        TickHandler *tick, void *client);
+bool ticker_start(Ticker *ticker, ClockKind kind, unsigned hz, uint64_t head_start,
+                  TickHandler *tick, void *client);
 
 // Holds ticks back, for code that an EINTR would upset. On release they all come as one.
-void sample_clock_hold(SampleClock *clock, bool held);
+void ticker_hold(Ticker *ticker, bool held);
 
 // No tick comes after this. Returns the nanoseconds since the last one.
-uint64_t sample_clock_stop(SampleClock *clock);
+uint64_t ticker_stop(Ticker *ticker);
 
 // In the child of a fork, this takes the place of stopping the clock, which is the parent's.
-void sample_clock_disown(SampleClock *clock);
+void ticker_disown(Ticker *ticker);
 
 // That of the calling thread, or null.
-SampleClock *sample_clock_running(void);
-
-const char *clock_kind_name(ClockKind kind);
+Ticker *ticker_running(void);

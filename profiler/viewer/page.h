@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profiler/model/profile.h"
+#include "vm/api/values.h"
 
 // Writes the file as write_output_file() does, for its owner alone to read. `base`, which may be
 // null, is a profile to compare with. It raises a file error for a trace that no browser could

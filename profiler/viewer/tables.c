@@ -37,7 +37,7 @@ static void write_run(ColumnWriter *writer, const Profile *profile) {
     const char *mode;
     const char *clock;
     double rate;
-  } derived = {profile_mode_names[profile->mode], clock_kind_name(profile->clock),
+  } derived = {profile_mode_names[profile->mode], clock_kind_names[profile->clock],
                profile_delivered_rate(profile)};
   write_columns(writer, "run", RECORDS(&derived, 1),
                 COLUMNS({"mode", FIELD(struct Derived, mode)},

@@ -24,7 +24,7 @@ static void print_time_totals(Vm *vm, const Profile *profile, Port *port) {
   port_printf(vm, port,
               "Sampling: %.0f Hz delivered of %u asked (%s), %" PRIu64
               " lost, shares within ±%.1f points\n",
-              profile_delivered_rate(profile), profile->hz, clock_kind_name(profile->clock),
+              profile_delivered_rate(profile), profile->hz, clock_kind_names[profile->clock],
               profile->lost_samples, profile_margin(profile));
   if (profile->mode == MODE_WALL)
     port_printf(vm, port, "Times are wall-clock: %.2f seconds were waiting or in the kernel.\n",

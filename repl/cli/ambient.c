@@ -60,10 +60,10 @@ static Value begin(Vm *vm, void *context) {
   ambient->path = claim_file(vm, beginning->directory, stem_of(vm, line));
   if (line->subcommand == &profile_subcommand)
     return VALUE_UNSPECIFIED;
-  Profile *profile = ambient->take.profile = profile_create();
+  Profile *profile = ambient->capture.profile = profile_create();
   profile->title = must_copy_text(title_of(vm, line));
-  ambient->take = take_start(vm, profile, (RecorderSettings){.hz = DEFAULT_HZ, .spans_stops = true},
-                             ambient->path);
+  ambient->capture = capture_start(
+      vm, profile, (RecorderSettings){.hz = DEFAULT_HZ, .spans_stops = true}, ambient->path);
   return VALUE_UNSPECIFIED;
 }
 
@@ -88,10 +88,10 @@ Ambient ambient_start(Vm *vm, const CommandLine *line) {
 }
 
 void ambient_stop(Ambient *ambient) {
-  if (ambient->take.recorder)
-    take_stop(ambient->take);
-  if (ambient->take.profile)
-    profile_free(ambient->take.profile);
+  if (ambient->capture.recorder)
+    capture_stop(ambient->capture);
+  if (ambient->capture.profile)
+    profile_free(ambient->capture.profile);
   // The run may have been refused before it began.
   struct stat status;
   if (ambient->path && stat(ambient->path, &status) == 0 && status.st_size == 0)

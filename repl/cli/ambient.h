@@ -2,12 +2,13 @@
 // it is a warning, and the run goes on.
 #pragma once
 
-#include "profiler/recording/take.h"
+#include "profiler/recording/capture.h"
 #include "repl/cli/command_line.h"
 
 typedef struct Ambient {
   char *path; // Null if there is no such recording.
-  Take take;  // It has no recorder if the subcommand is to write to `path`, as it would for -o.
+  ProfileCapture
+      capture; // It has no recorder if the subcommand is to write to `path`, as it would for -o.
 } Ambient;
 
 Ambient ambient_start(Vm *vm, const CommandLine *line);

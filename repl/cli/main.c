@@ -140,7 +140,7 @@ static Value finish_profile(Vm *vm, UNUSED void *context) {
 
 static int run_code_as_environment_asks(Vm *vm, CommandLine line) {
   Ambient ambient = ambient_start(vm, &line);
-  if (ambient.path && !ambient.take.recorder)
+  if (ambient.path && !ambient.capture.recorder)
     line.output = ambient.path;
   int status = run_code(vm, &line);
   if (vm->is_halting) {

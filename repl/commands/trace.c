@@ -2,7 +2,7 @@
 #include "hooks/trace/trace.h"
 #include "hooks/core/filter.h"
 #include "profiler/profiler.h"
-#include "profiler/recording/trace_take.h"
+#include "profiler/recording/trace_capture.h"
 #include "repl/commands/recording.h"
 #include "repl/session/option.h"
 #include "vm/api/eval.h"
@@ -33,18 +33,18 @@ static Outcome run_trace(Vm *vm, const Invocation *invocation) {
 
 // Recording it instead.
 
-static Value make_recorded_trace(Vm *vm, const OptionValues *options, TraceTake *tracing) {
+static Value make_recorded_trace(Vm *vm, const OptionValues *options, TraceCapture *tracing) {
   if (option_given(options, TRACE_PORT))
     raise_error_at(vm, options->place[TRACE_PORT], ERROR_GENERAL, VALUE_NULL,
                    "a trace that is recorded is not printed, so it takes no port");
   if (option_value(options, TRACE_LAST, VALUE_FALSE) != VALUE_FALSE)
     raise_error_at(vm, options->place[TRACE_LAST], ERROR_GENERAL, VALUE_NULL,
                    "a trace that is recorded keeps every line, so it takes no `last`");
-  return make_trace(vm, options, trace_take_destination(vm, tracing));
+  return make_trace(vm, options, trace_capture_destination(vm, tracing));
 }
 
 // The profile becomes the last one.
-static Outcome call_recorded(Vm *vm, Value *trace, TraceTake *tracing,
+static Outcome call_recorded(Vm *vm, Value *trace, TraceCapture *tracing,
                              const Invocation *invocation) {
   const char *title = invocation->words
                           ? join_words(vm, invocation->words)
@@ -52,10 +52,10 @@ static Outcome call_recorded(Vm *vm, Value *trace, TraceTake *tracing,
   Profile *profile = profile_create();
   Value owner = wrap_profile(vm, profile);
   profile->title = must_copy_text(title);
-  trace_take_start(vm, tracing, profile, invocation->output);
+  trace_capture_start(vm, tracing, profile, invocation->output);
   heap_add_root(vm, &owner);
   Outcome outcome = call_traced(vm, trace, invocation->thunk);
-  take_stop(tracing->take);
+  capture_stop(tracing->capture);
   heap_remove_root(vm, &owner);
   set_last_profile(vm, owner);
   heap_note_external(vm, profile_bytes(profile));
@@ -66,7 +66,7 @@ static Outcome run_record(Vm *vm, const Invocation *invocation) {
   OptionValues options = invocation->options;
   if (!option_given(&options, TRACE_LIMIT))
     options.at[TRACE_LIMIT] = make_fixnum(RECORDED_LINES);
-  TraceTake tracing = {0};
+  TraceCapture tracing = {0};
   Value trace = make_recorded_trace(vm, &options, &tracing);
   trace_check_names(vm, trace, &options);
   return call_recorded(vm, &trace, &tracing, invocation);
@@ -74,7 +74,7 @@ static Outcome run_record(Vm *vm, const Invocation *invocation) {
 
 // A program defines its procedures as it runs, so a wrong name shows only at its end.
 static Outcome run_trace_program(Vm *vm, const Invocation *invocation) {
-  TraceTake tracing = {0};
+  TraceCapture tracing = {0};
   Value trace = invocation->output ? make_recorded_trace(vm, &invocation->options, &tracing)
                                    : make_trace(vm, &invocation->options, invocation->port);
   Outcome outcome = invocation->output ? call_recorded(vm, &trace, &tracing, invocation)

@@ -3,9 +3,9 @@
 
 # Only these are compiled again: they hold the ticks, and all that VMs on two threads share.
 WATCHED_SOURCES := tests/races/ticks.c profiler/sampler/ticker.c profiler/sampler/ticks.c profiler/sampler/recorder.c \
-  embed/loans.c
+  embed/host_resources.c
 WATCHED_OBJECTS := $(WATCHED_SOURCES:%.c=$(BUILD)/races/%.o)
-WRAPPED := ticks_record sample_clock_start sample_clock_stop __tsan_atomic_signal_fence
+WRAPPED := ticks_record ticker_start ticker_stop __tsan_atomic_signal_fence
 
 $(WATCHED_OBJECTS): $(BUILD)/races/%.o: %.c $(BUILD)/flags | $(PROTO_HEADERS)
 	@echo 'compile $< for ThreadSanitizer'

@@ -1,4 +1,4 @@
-// The real clock, tick buffer and drain under ThreadSanitizer; `make test-races` runs this.
+// The real ticker, tick buffer and drain under ThreadSanitizer; `make test-races` runs this.
 //
 // The sanitizer takes a signal handler for part of the thread that it interrupts. So it finds
 // unsafe calls there, and races between threads, but none between a handler and its own thread.
@@ -38,8 +38,8 @@ void AnnotateBenignRaceSized(const char *file, int line, const volatile void *ad
 // The linker's --wrap sends calls to these four.
 
 __typeof__(ticks_record) __real_ticks_record;
-__typeof__(sample_clock_start) __real_sample_clock_start;
-__typeof__(sample_clock_stop) __real_sample_clock_stop;
+__typeof__(ticker_start) __real_ticker_start;
+__typeof__(ticker_stop) __real_ticker_stop;
 
 // The compiler calls this for atomic_signal_fence(). The sanitizer's own does nothing.
 void __wrap___tsan_atomic_signal_fence(memory_order order) {
@@ -65,14 +65,14 @@ void __wrap_ticks_record(TickBuffer *ticks, Tick tick, uint64_t patience) {
 }
 
 // No tick comes before a clock starts, or after it stops.
-bool __wrap_sample_clock_start(SampleClock *clock, ClockKind kind, unsigned hz, uint64_t head_start,
-                               TickHandler *tick, void *client) {
+bool __wrap_ticker_start(Ticker *ticker, ClockKind kind, unsigned hz, uint64_t head_start,
+                         TickHandler *tick, void *client) {
   __tsan_release(&model.by_thread);
-  return __real_sample_clock_start(clock, kind, hz, head_start, tick, client);
+  return __real_ticker_start(ticker, kind, hz, head_start, tick, client);
 }
 
-uint64_t __wrap_sample_clock_stop(SampleClock *clock) {
-  uint64_t rest = __real_sample_clock_stop(clock);
+uint64_t __wrap_ticker_stop(Ticker *ticker) {
+  uint64_t rest = __real_ticker_stop(ticker);
   __tsan_acquire(&model.by_handler);
   return rest;
 }

@@ -4,10 +4,13 @@
 #include <stdint.h>
 #include <time.h>
 
+#define NANOSECONDS_PER_MICROSECOND INT64_C(1000)
+#define NANOSECONDS_PER_SECOND INT64_C(1000000000)
+
 static inline uint64_t clock_nanoseconds(clockid_t id) {
   struct timespec now;
   clock_gettime(id, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+  return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
 static inline uint64_t cpu_nanoseconds(void) {

@@ -6,14 +6,9 @@
 // record to sample_fold_base(). Neither step costs more on a deeper stack.
 #pragma once
 
+#include "vm/base/tier.h"
 #include "vm/exec/code.h"
 #include "vm/object/collector.h"
-
-typedef enum Tier {
-  TIER_INTERPRETER,
-  TIER_NATIVE,
-  TIER_BUILTIN,
-} Tier;
 
 // Directly recursive frames that wait at the same place are given once.
 typedef struct SampledFrame {

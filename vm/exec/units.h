@@ -3,6 +3,7 @@
 // Where there is no JIT, or it is off, there is no unit and no listener is ever called.
 #pragma once
 
+#include "vm/base/tier.h"
 #include "vm/exec/frame.h"
 
 #include <stdio.h>
@@ -86,26 +87,6 @@ UnitOutline unit_outline(const struct Unit *unit);
 CodeSpans unit_spans(Vm *vm, const struct Unit *unit);
 const char *unit_exit_condition(Vm *vm, const struct Unit *unit, uint32_t exit);
 UnitDescription unit_describe(Vm *vm, const struct Unit *unit);
-
-// X(ID, name)
-#define JIT_EVENT_KINDS(X)      \
-  X(COMPILED, "compiled")       \
-  X(REFUSED, "refused")         \
-  X(DEOPTIMIZED, "deoptimised") \
-  X(RETIRED, "retired")
-
-typedef enum JitEventKind {
-#define X(id, name) JIT_##id,
-  JIT_EVENT_KINDS(X)
-#undef X
-  JIT_EVENT_KIND_COUNT
-} JitEventKind;
-
-static inline const char *jit_event_name(JitEventKind kind) {
-#define X(id, name) name,
-  return (const char *const[]){JIT_EVENT_KINDS(X)}[kind];
-#undef X
-}
 
 enum {
   REASON_BYTES = 240

@@ -9,9 +9,7 @@
 #include <limits.h>
 
 enum {
-  NANOSECONDS_PER_SECOND = 1000000000,
-  MICROSECONDS_PER_SECOND = 1000000,
-  NANOSECONDS_PER_MICROSECOND = 1000,
+  MICROSECONDS_PER_SECOND = 1000000
 };
 
 static struct timespec read_clock(clockid_t clock) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profiler/model/profile.h"
+#include "vm/api/values.h"
 
 // Adds the time, the samples and the calls of `run` to `sum`, which is empty or was made this way.
 // It keeps stacks of procedures, and nothing finer: no lines, code or timeline. It uses scratch

@@ -1,5 +1,5 @@
 // The counts here are the thread's and the process's, as are the things that they count.
-#include "embed/loans.h"
+#include "embed/host_resources.h"
 
 #include "vm/base/memory.h"
 
@@ -20,7 +20,7 @@ static _Thread_local struct {
   void *memory; // Null if the thread had one already.
 } signal_stack __attribute__((tls_model("initial-exec")));
 
-static bool take_signal_stack(void) {
+static bool acquire_signal_stack(void) {
   stack_t present;
   if (signal_stack.users == 0 && sigaltstack(NULL, &present) == 0 &&
       present.ss_flags & SS_DISABLE) {
@@ -82,7 +82,7 @@ static bool is_in_gmp(const void *address) {
          place.dli_fbase == library.dli_fbase;
 }
 
-static void take_allocator(void) {
+static void acquire_allocator(void) {
   Allocator present = present_allocator();
   if (is_in_gmp(present.allocate) && is_in_gmp(present.reallocate) && is_in_gmp(present.release)) {
     gmp.usual = present;
@@ -95,17 +95,17 @@ static void return_allocator(void) {
     mp_set_memory_functions(gmp.usual.allocate, gmp.usual.reallocate, gmp.usual.release);
 }
 
-bool loans_take(void) {
-  if (!take_signal_stack())
+bool host_resources_acquire(void) {
+  if (!acquire_signal_stack())
     return false;
   pthread_mutex_lock(&gmp.lock);
   if (gmp.users++ == 0)
-    take_allocator();
+    acquire_allocator();
   pthread_mutex_unlock(&gmp.lock);
   return true;
 }
 
-void loans_return(void) {
+void host_resources_release(void) {
   pthread_mutex_lock(&gmp.lock);
   if (--gmp.users == 0)
     return_allocator();

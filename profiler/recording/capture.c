@@ -1,10 +1,11 @@
-#include "profiler/recording/take.h"
+#include "profiler/recording/capture.h"
 
 #include "vm/api/io.h"
 
 #include <errno.h>
 
-Take take_start(Vm *vm, Profile *profile, RecorderSettings settings, const char *path) {
+ProfileCapture capture_start(Vm *vm, Profile *profile, RecorderSettings settings,
+                             const char *path) {
   Writer *writer = path ? writer_open(vm, path) : NULL;
   if (writer)
     settings.follower = writer_follower(writer);
@@ -17,11 +18,11 @@ Take take_start(Vm *vm, Profile *profile, RecorderSettings settings, const char 
   }
   if (writer)
     writer_catch_up(writer, profile);
-  return (Take){profile, recorder, writer};
+  return (ProfileCapture){profile, recorder, writer};
 }
 
-void take_stop(Take take) {
-  recorder_stop(take.recorder);
-  if (take.writer)
-    writer_close(take.writer, take.profile);
+void capture_stop(ProfileCapture capture) {
+  recorder_stop(capture.recorder);
+  if (capture.writer)
+    writer_close(capture.writer, capture.profile);
 }

@@ -6,7 +6,7 @@
 
 // For each VM, on its thread. Returns false, with errno set and nothing taken, if the system
 // refuses.
-bool loans_take(void);
+bool host_resources_acquire(void);
 
 // The last VM to need a thing gives it back, unless the host has replaced it meanwhile.
-void loans_return(void);
+void host_resources_release(void);

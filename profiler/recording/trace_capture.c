@@ -1,4 +1,4 @@
-#include "profiler/recording/trace_take.h"
+#include "profiler/recording/trace_capture.h"
 
 enum {
   // A file is written to when this much is waiting.
@@ -20,33 +20,33 @@ static const TraceEventKind event_kinds[] = {
 };
 
 static void add_event(Vm *vm, TraceSink *sink, const Trace *trace, const TraceLine *line) {
-  TraceTake *tracing = (TraceTake *)sink;
-  Take take = tracing->take;
-  Timeline *timeline = &take.profile->timeline;
+  TraceCapture *tracing = (TraceCapture *)sink;
+  ProfileCapture capture = tracing->capture;
+  Timeline *timeline = &capture.profile->timeline;
   if (timeline->texts.count > MAX_TEXT_BYTES)
     return;
   TraceEvent event = {
-      .time = profile_now(take.profile),
+      .time = profile_now(capture.profile),
       .kind = line->tail ? EVENT_TAIL_CALL : event_kinds[line->kind],
       .depth = (uint32_t)line->depth,
-      .procedure = line->code ? recorder_procedure(take.recorder, line->code) : NO_INDEX,
+      .procedure = line->code ? recorder_procedure(capture.recorder, line->code) : NO_INDEX,
   };
   size_t length;
   const char *text = trace_line_body(vm, trace, line, &length);
   timeline_add_event(timeline, event, text, length);
 
-  if (take.writer &&
-      (ration_take(&tracing->prompt_writes, event.time) ||
+  if (capture.writer &&
+      (rate_limit_allows(&tracing->prompt_writes, event.time) ||
        timeline->events.count >= WAITING_EVENTS || timeline->texts.count >= WAITING_TEXT_BYTES))
-    writer_catch_up(take.writer, take.profile);
-  recorder_note_news(take.recorder, event.time);
+    writer_catch_up(capture.writer, capture.profile);
+  recorder_note_news(capture.recorder, event.time);
 }
 
-Value trace_take_destination(Vm *vm, TraceTake *tracing) {
-  *tracing = (TraceTake){.sink.put = add_event, .prompt_writes.period = PROMPT_WRITE_PERIOD};
+Value trace_capture_destination(Vm *vm, TraceCapture *tracing) {
+  *tracing = (TraceCapture){.sink.put = add_event, .prompt_writes.period = PROMPT_WRITE_PERIOD};
   return make_trace_sink(vm, &tracing->sink);
 }
 
-void trace_take_start(Vm *vm, TraceTake *tracing, Profile *profile, const char *path) {
-  tracing->take = take_start(vm, profile, (RecorderSettings){.mode = MODE_TRACE}, path);
+void trace_capture_start(Vm *vm, TraceCapture *tracing, Profile *profile, const char *path) {
+  tracing->capture = capture_start(vm, profile, (RecorderSettings){.mode = MODE_TRACE}, path);
 }

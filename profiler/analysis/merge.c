@@ -1,8 +1,6 @@
 // In a sum, each procedure has one location, at its own index.
 
-#include "profiler/model/merge.h"
-
-#include "vm/api/values.h"
+#include "profiler/analysis/merge.h"
 
 #include <limits.h>
 
