@@ -108,20 +108,29 @@ EXTENTS = [
                      (lambda () (log! (list '$out (p) (q))) (values)))""",
     "(parameterize (({parameter} {number})) {result})",
     "(parameterize ((p {leaf}) (q {leaf})) (log! {number}) (log! (p)) {result})",
+    "(with-fluids ((fluid {number})) (log! {number}) (log! (fluid-ref fluid)) {result})",
     "(let/ec $k (log! (if {test} (call-with-values (lambda () {result}) $k) 0)) {result})",
     """(call/cc (lambda ($k)
                   (resuming {tag} (lambda () (call-with-values (lambda () {result}) $k)))))""",
 ]
 
+# Guile cannot resume a continuation that is captured in a thunk which a jump has called. Sonde can,
+# but not from a `before` thunk to a prompt that the jump is entering.
+BUSY_WINDS = [
+    """(dynamic-wind (lambda () (log! '$in) (parameterize ((yields? #f)) {number}))
+                     (lambda () {result}) (lambda () (log! '$out)))""",
+    "(dynamic-wind (lambda () (log! '$in)) (lambda () {result}) (lambda () (log! '$out) {values}))",
+]
+
 HANDLERS = [
     """(with-exception-handler
-         (lambda ($e) (let (($x (payload $e))) (log! (list '$handler $x (p))) {handler $x}))
+         (lambda ($e) (let (($x (handled $e))) (log! (list '$handler $x (p))) {handler $x}))
          (lambda () {result}))""",
     """(with-exception-handler
-         (lambda ($e) (log! '$handler) (yield {tag} (payload $e)))
+         (lambda ($e) (log! '$handler) (yield {tag} (handled $e)))
          (lambda () {result}))""",
     """(with-exception-handler
-         (lambda ($e) (log! '$handler) (raise-continuable (yield {tag} (payload $e))))
+         (lambda ($e) (log! '$handler) (raise-continuable (yield {tag} (handled $e))))
          (lambda () {result}))""",
     """(with-exception-handler (lambda ($e) (let (($x (payload $e))) {result $x}))
                                (lambda () {result}) #:unwind? #t)""",
@@ -130,6 +139,7 @@ HANDLERS = [
     "(guard ($e ((and (number? $e) (< $e 2) $e) => (lambda ($x) {result $x}))) {declined})",
     "(catch {key} (lambda () {result}) (lambda (_ $x) (log! '$catch) {result $x}))",
     "(catch #t (lambda () {result}) (lambda _ (log! '$catch) {result}))",
+    "(or (false-if-exception {number}) {result})",
 ]
 
 PROMPTS = [
@@ -150,6 +160,7 @@ PROMPTS = [
     """(call-with-prompt {tag} (lambda () {result})
          (lambda ($k $x) (guard ($e (#t (log! '$guard) (payload $e))) ($k $x))))""",
     "(call-with-prompt {tag} (lambda () {number}) (lambda ($k $x) ($k (log! ($k $x)))))",
+    "(reset (log! (shift $k ($k {leaf}) ($k {number}))) {result})",
 ]
 
 # ---- Multiple values
@@ -178,6 +189,10 @@ TAILS = [
     "(let $loop (($i 0)) (if (< $i 2) ($loop (values (+ $i 1) $i)) {result $i}))",
     "(case {number} ((0 1) {result}) (else {result}))",
     "(cond ({number} => (lambda ($x) {result $x})) (else 0))",
+    "(when {leaf} {result})", "(and=> {number} (lambda ($x) {result $x}))",
+    "((compose values (lambda ($x) {result $x})) {leaf})",
+    "(call-with-port (open-input-string text) (lambda (_) {result}))",
+    "(with-input-from-string text (lambda () {result}))",
     "(begin (toggle! {period} {observed}) {result})",
 ]
 

@@ -2,6 +2,7 @@
 (use-modules ((scheme base) #:select (bytevector bytevector-u8-ref bytevector-u8-set!
                                       define-record-type guard inexact let-values let*-values
                                       raise-continuable square vector-map))
+             ((scheme lazy) #:select (delay force))  ; The default `force` cannot be resumed.
              ((srfi srfi-1) #:select (any fold))
              (ice-9 control)
              (ice-9 receive))
@@ -10,12 +11,18 @@
 (define (toggle! period . procedures) #f)
 (define (detach-all!) #f)
 
-;; When Guile calls a continuation, it may leave and enter again the innermost extent that both
-;; ends are in, where R7RS 6.10 calls neither thunk. A binding inside each extent takes that part.
-(define dynamic-wind
-  (let ((wind dynamic-wind) (padding (make-fluid)))
-    (lambda (before thunk after)
-      (wind before (lambda () (with-fluid* padding #f thunk)) after))))
+;; Guile finds the extents that a jump stays in by comparing the words of two stacks, and errs in
+;; both directions. A binding of a fluid, which is a new object each time, prevents each error.
+(define padding (make-fluid))
+(define (padded thunk) (lambda () (with-fluid* padding #f thunk)))
+
+;; It may leave and enter again the innermost extent, where R7RS 6.10 calls neither thunk.
+(define (dynamic-wind before thunk after)
+  ((@ (guile) dynamic-wind) before (padded thunk) after))
+
+;; It takes a resumed extent for the original, if a new prompt happens to be as deep as the old.
+(define (call-with-prompt tag thunk handler)
+  ((@ (guile) call-with-prompt) tag (padded thunk) handler))
 
 ;; R7RS leaves the order of operands open. Guile's interpreter goes from left to right, as Sonde
 ;; does, except where it knows the operator to be one of these.
@@ -23,11 +30,18 @@
 (define >= (@ (guile) >=))
 (define <= (@ (guile) <=))
 
-;; R7RS 6.2.6 defines this for integers, and Sonde refuses other numbers.
-(define (floor-quotient a b)
-  (if (and (integer? a) (integer? b))
-      ((@ (guile) floor-quotient) a b)
-      (error "not integers:" a b)))
+;; R7RS 6.2.6 defines these for integers alone. Guile rounds an exact operand before it divides, so
+;; its (modulo 9007199254740993 2.0) is 0.0, where Sonde gives the true remainder.
+(define (exactly divide)
+  (lambda (a b)
+    (unless (and (integer? a) (integer? b))
+      (error "not integers:" a b))
+    (let ((result (divide a b)) (true-result (divide (inexact->exact a) (inexact->exact b))))
+      (if (= result true-result) result (inexact true-result)))))
+(define quotient (exactly (@ (guile) quotient)))
+(define floor-quotient (exactly (@ (guile) floor-quotient)))
+(define remainder (exactly (@ (guile) remainder)))
+(define modulo (exactly (@ (guile) modulo)))
 
 ;; The sign of a zero is as IEEE 754 has it in Sonde. Guile's (round -0.5) is 0.0, and it takes
 ;; (- 0 0.0) for a negation.

@@ -1,5 +1,8 @@
 ;;; What random programs call. Both Sonde and Guile run this file.
 
+;; Whether the program is one that Guile runs too. If so, it prints no events or texts of errors.
+(define portable? #f)
+
 ;;; Data and arithmetic.
 
 (define-record-type cell (make-cell a b) cell? (a cell-a set-cell-a!) (b cell-b))
@@ -39,13 +42,15 @@
 ;;; Control.
 
 (define p (make-parameter 1))
+(define fluid (make-fluid 3))
 (define q (make-parameter 2 (lambda (x) (values (tame x) 'ignored))))
 
 ;; Resuming twice doubles the work that is left, so each run has only so many aborts.
 (define aborts-left 0)
+(define yields? (make-parameter #t))
 (define (yield tag x)
   (set! aborts-left (- aborts-left 1))
-  (if (< aborts-left 0) x (abort-to-prompt tag x)))
+  (if (and (yields?) (>= aborts-left 0)) (abort-to-prompt tag x) x))
 
 (define (resuming tag thunk)
   (call-with-prompt tag thunk (lambda (k x) (resuming tag (lambda () (k (log! x)))))))
@@ -60,9 +65,13 @@
          -1)
         (else -1)))
 
-;;; Running.
+;; The payload, for a handler that may abort and be resumed. Guile raises its own errors from C, and
+;; cannot resume a frame of C, so a portable program hands those on.
+(define (handled condition)
+  (let ((x (payload condition)))
+    (if (and portable? (eqv? x -1)) (raise condition) x)))
 
-(define portable? #f)  ; Whether to leave out what only Sonde prints: events and error texts.
+;;; Running.
 
 (define (start! seed portable)
   (set! portable? portable)

@@ -16,7 +16,7 @@ NON_NUMBERS = ["#f", "'(1)", "car", '"text"']
 PRODUCERS = ["none", "one", "two", "one-or-two", "values", "floor/", "exact-integer-sqrt"]
 
 # Guile 3.0.8 skips a handler that is installed while another runs, against R7RS 6.11.
-BANNED_IN_HANDLERS = frozenset(["with-exception-handler", "guard", "catch"])
+BANNED_IN_HANDLERS = frozenset(["with-exception-handler", "guard", "catch", "false-if-exception"])
 # Its `guard` declines without leaving the extents of its body, against R7RS 4.2.7.
 BANNED_WHEN_DECLINED = frozenset(["dynamic-wind"])
 
@@ -32,6 +32,11 @@ class Context:
     depth: int
     result: str = "number"  # The kind that a {result} stands for.
     banned: frozenset = frozenset()  # Names that must not be used, even by a callee.
+
+    def allowed(self, choices):
+        if not self.banned:
+            return choices
+        return [form for form in choices if not self.banned & words(form)]
 
     def binding(self, *variables):
         return replace(self, variables=self.variables + variables)
@@ -74,7 +79,7 @@ class Generator:
 
     def fill(self, choices, context):
         """One of the forms, with its holes filled."""
-        form = self.pick([form for form in choices if not context.banned & words(form)])
+        form = self.pick(context.allowed(choices))
         self.names += 1
         form = re.sub(r"\$(\w+)", rf"\g<1>{self.names}", " ".join(form.split()))
 
@@ -95,9 +100,12 @@ class Generator:
     def assigned(self, context):
         return self.pick(context.variables[:2])
 
-    def observed(self, context):
+    def observable(self):
         others = PRODUCERS if "values" in self.subjects else ["car", "tame", "ordered?", "not"]
-        return self.pick([procedure.name for procedure in self.procedures] + others)
+        return [procedure.name for procedure in self.procedures] + others
+
+    def observed(self, context):
+        return self.pick(self.observable())
 
     def index(self, context):
         return self.fill(forms.INDEXES, context.at_most(0))
@@ -116,7 +124,7 @@ class Generator:
                          + [self.loop, self.let, self.closure, self.data])(context)
 
     def arithmetic(self, context):
-        division = [] if FLOATS[0] in self.constants else forms.DIVISION
+        division = [] if "0.5" in self.constants else forms.DIVISION
         return self.fill(forms.ARITHMETIC + division, context)
 
     def closure(self, context):
@@ -154,8 +162,9 @@ class Generator:
     # ---- Control
 
     def about_control(self, context):
-        return self.fill(self.pick([forms.JUMPS, forms.EXTENTS * 4 + forms.FAILURES,
-                                    forms.HANDLERS + forms.EXTENTS[:1], forms.PROMPTS]), context)
+        extents = forms.EXTENTS + ([] if self.portable else forms.BUSY_WINDS)
+        tables = [forms.JUMPS, extents * 3 + forms.FAILURES, forms.HANDLERS, forms.PROMPTS]
+        return self.fill(self.pick([each for each in tables if context.allowed(each)]), context)
 
     def result(self, context):
         """The innermost body jumps, as a rule, so that the forms around it have work to do."""
@@ -194,7 +203,7 @@ class Generator:
             return self.about_control(context)
         if self.random.random() < 0.2:
             return self.call(context)
-        return self.fill(forms.TAILS + forms.EXTENTS + forms.PROMPTS[:1], context)
+        return self.fill(forms.TAILS + forms.EXTENTS, context)
 
     # ---- The identity of floats
 
@@ -231,7 +240,7 @@ class Generator:
         times = self.pick([3] * 9 + [300])  # Enough, at times, to make it hot.
         lines.append(self.report(times, self.constants))
         if self.subjects and self.random.random() < 0.5:
-            lines.append(f"(toggle! 1 {' '.join(self.observed(None) for _ in range(4))})")
+            lines.append(f"(toggle! 1 {' '.join(self.random.sample(self.observable(), 4))})")
         lines += [self.report(3, FIXNUMS), self.report(3, FLOATS + FIXNUMS)]
         return "\n".join(lines) + "\n"
 
