@@ -114,7 +114,7 @@ const Profile *profile_argument(Vm *vm, const Value *argv, size_t index) {
 
 // A run is a vector of these.
 typedef struct ProfileRun {
-  Header header;
+  InternalHeader header;
   Value profile;
   Value port;
   Value from_shell;
@@ -185,7 +185,7 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
   profile->title = request.title ? must_copy_text(request.title) : NULL;
   profile->unticked = request.sum ? request.sum->unticked : 0;
   Value resource = wrap_profile(vm, profile);
-  ProfileRun *run = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(ProfileRun));
+  ProfileRun *run = NEW_INTERNAL(vm, ProfileRun);
   run->profile = resource;
   run->port = request.port;
   run->from_shell = make_boolean(request.from_shell);

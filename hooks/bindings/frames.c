@@ -11,7 +11,7 @@
 
 // What is known of one frame. It is a heap object, like the next.
 typedef struct FrameFacts {
-  Header header;
+  InternalHeader header;
   Value procedure; // #f if it was read from the stack.
   Value name;
   Value arguments;
@@ -20,7 +20,7 @@ typedef struct FrameFacts {
 
 // One run of a handler.
 typedef struct Activation {
-  Header header;
+  InternalHeader header;
   Value serial;
   Value hook;    // Or #f.
   Value results; // A list for `return`; else #f.
@@ -68,7 +68,7 @@ static SchemeHooks *scheme_hooks(Vm *vm) {
 // Gathering facts.
 
 static Value make_facts(Vm *vm, Value procedure, Value name, Value arguments, Position position) {
-  FrameFacts *facts = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(FrameFacts));
+  FrameFacts *facts = NEW_INTERNAL(vm, FrameFacts);
   facts->procedure = procedure;
   facts->name = name;
   facts->arguments = arguments;
@@ -178,7 +178,6 @@ static Value callers_of_event(const HookEvent *event) {
 static Value activate(Vm *vm, Value hook, const HookEvent *event) {
   SchemeHooks *hooks = scheme_hooks(vm);
   Activation activation = {
-      .header = make_header(TYPE_VECTOR, FIELD_COUNT(Activation)),
       .serial = make_fixnum(++hooks->last_serial),
       .hook = hook,
       .results = results_of_event(vm, event),
@@ -186,8 +185,7 @@ static Value activate(Vm *vm, Value hook, const HookEvent *event) {
       .complete = VALUE_FALSE,
       .callers = callers_of_event(event),
   };
-  hooks->activation =
-      tag_object(memcpy(heap_allocate(vm, sizeof activation), &activation, sizeof activation));
+  hooks->activation = COPY_TO_INTERNAL(vm, Activation, activation);
   return make_ticket(vm, activation.serial, 0);
 }
 

@@ -10,7 +10,7 @@
 #include "vm/base/assert.h"
 
 Value make_criterion(Vm *vm, Value test) {
-  Criterion *criterion = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(Criterion));
+  Criterion *criterion = NEW_INTERNAL(vm, Criterion);
   *criterion = (Criterion){criterion->header,
                            test,
                            .outer = VALUE_NULL,

@@ -10,7 +10,7 @@
 
 // A heap object.
 typedef struct Criterion {
-  Header header;
+  InternalHeader header;
   Value test;  // A procedure, or an expression as syntax.
   Value outer; // Further variables that the expression sees, as a list of (name . box).
   Value trap;  // The number of the trap that has it, for the warning; or #f.

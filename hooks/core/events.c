@@ -18,6 +18,8 @@
     for (Attachment *attachment = (registry)->attachments.items[index];  \
          (attachment) && (attachment)->client; (attachment) = NULL)
 
+static const InternalKind frame_kind = {"HookFrame"};
+
 static void deliver(Vm *vm, Attachment *attachment, HookEvent *event, Value frame) {
   HookClient *client = attachment->client;
   if (!client || !client->on[event->kind])
@@ -68,9 +70,9 @@ static Value make_frame(Vm *vm, Registry *registry, const Attachment *attachment
   const HookFrame *top = as_hook_frame(attachment->top);
   Value arguments =
       client->keeps_arguments ? make_list(vm, vm->argument_count, vm->arguments) : VALUE_FALSE;
-  HookFrame *frame = allocate_object(vm, TYPE_VECTOR, length);
+  HookFrame *frame = allocate_internal(vm, &frame_kind, length);
   if (attachment->tail) {
-    memcpy(frame, top, object_bytes(TYPE_VECTOR, length));
+    memcpy(frame, top, object_bytes(TYPE_INTERNAL, length));
   } else {
     frame->client = client->identity;
     frame->serial = make_fixnum(++registry->last_serial);
@@ -340,8 +342,8 @@ static void on_transfer(Vm *vm, TransferCause cause) {
 static Value move_frame(Vm *vm, const HookClient *client, Value original, const Mark *mark) {
   Value parent = frame_in_marks(mark->parent, client);
   size_t length = object_length(original);
-  HookFrame *copy = allocate_object(vm, TYPE_VECTOR, length);
-  memcpy(copy, as_hook_frame(original), object_bytes(TYPE_VECTOR, length));
+  HookFrame *copy = allocate_internal(vm, &frame_kind, length);
+  memcpy(copy, as_hook_frame(original), object_bytes(TYPE_INTERNAL, length));
   copy->serial = make_fixnum(++hook_registry(vm)->last_serial);
   copy->parent = parent;
   copy->depth = make_fixnum(depth_of(parent) + 1);

@@ -28,7 +28,7 @@ typedef enum HookKind {
 // A frame as one client sees it. It is a heap object: a continuation keeps its frames, and a tail
 // call makes a changed copy, so a client's state is right after any jump.
 typedef struct HookFrame {
-  Header header;
+  InternalHeader header;
   Value client;     // HookClient.identity.
   Value serial;     // A fixnum, which the copies share.
   Value parent;     // The client's next older frame, or #f.

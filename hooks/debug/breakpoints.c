@@ -18,7 +18,7 @@
 
 // The subject of a TRAP_LINE.
 typedef struct Line {
-  Header header;
+  InternalHeader header;
   Value file;     // A string, as it was given.
   Value number;   // A fixnum.
   Value sources;  // The ids of the versions of that file, newest first,
@@ -230,7 +230,7 @@ Value breakpoint_at_call(Vm *vm, Value targets, Value condition) {
 
 Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value condition, Position place) {
   Value name = string_from_c(vm, file);
-  Line *subject = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(Line));
+  Line *subject = NEW_INTERNAL(vm, Line);
   *subject = (Line){subject->header, name, make_fixnum(line), VALUE_NULL, make_fixnum(0)};
   examine_sources(vm, subject);
   LineSearch search = {.wanted = line};

@@ -49,7 +49,7 @@ static Value append(Vm *vm, Value front, Value back) {
 
 Value trap_add(Vm *vm, TrapKind kind, Value subject, Value detail) {
   Traps *traps = get_traps(vm);
-  Trap *trap = allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(Trap));
+  Trap *trap = NEW_INTERNAL(vm, Trap);
   trap->number = make_fixnum(traps->next_number++);
   trap->kind = make_fixnum(kind);
   trap->subject = subject;

@@ -15,7 +15,7 @@ typedef enum TrapKind {
 
 // A heap object.
 typedef struct Trap {
-  Header header;
+  InternalHeader header;
   Value number; // A fixnum, from 0, never used again.
   Value kind;   // A fixnum.
   Value subject;

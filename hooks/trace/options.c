@@ -75,8 +75,7 @@ static Value default_value(TraceOption option, Value destination, bool at_termin
 Value make_trace(Vm *vm, const OptionValues *options, Value destination) {
   destination = option_value(options, TRACE_PORT, destination);
   bool at_terminal = is_port(destination) && port_is_terminal(as_port(destination));
-  Trace trace = {make_header(TYPE_VECTOR, FIELD_COUNT(Trace)),
-                 .to_terminal = make_boolean(at_terminal),
+  Trace trace = {                 .to_terminal = make_boolean(at_terminal),
                  .hidden = VALUE_FALSE,
                  .is_trap = VALUE_FALSE,
                  .running = VALUE_FALSE,
@@ -97,7 +96,7 @@ Value make_trace(Vm *vm, const OptionValues *options, Value destination) {
   }
   if (trace_holds_lines(&trace) && !option_given(options, TRACE_LIMIT))
     trace.options[TRACE_LIMIT] = make_fixnum(FIXNUM_MAX);
-  return tag_object(memcpy(heap_allocate(vm, sizeof trace), &trace, sizeof trace));
+  return COPY_TO_INTERNAL(vm, Trace, trace);
 }
 
 void trace_check_names(Vm *vm, Value trace, const OptionValues *options) {

@@ -44,7 +44,7 @@ extern const Option trace_options[];
 
 // A heap object.
 typedef struct Trace {
-  Header header;
+  InternalHeader header;
   // Every option has a value, which is #f for a filter or Criterion that was not given. Names are
   // filters, and numbers are fixnums. The port may also be a box, which gathers the lines as a list
   // of data, newest first; or a TraceSink.

@@ -53,7 +53,7 @@ static Value refuse(Vm *vm, UNUSED size_t argc, UNUSED Value *argv) {
 }
 
 Value wrapped_builtin_procedure(Vm *vm, size_t index) {
-  static const Builtin withheld = {"withheld", refuse, 0, MANY, "", "", false};
+  static const Builtin withheld = {"withheld", refuse, 0, MANY, "", .documentation = ""};
   const char *name = builtin_at(index)->name;
   for (size_t i = 0; i < COUNT_OF(harmless); i++)
     if (fnmatch(harmless[i], name, FNM_EXTMATCH) == 0)

@@ -42,10 +42,10 @@ BUILTIN_BODY(parameter) {
 }
 
 // Only a parameter that has a converter needs to be a control built-in.
-#define PARAMETER_BUILTIN(control)                                    \
+#define PARAMETER_BUILTIN(converts)                                    \
   {                                                                   \
     "parameter", builtin_parameter, 0, 1, "[value]",                  \
-        "Its value; or sets a new one, and returns the old.", control \
+        "Its value; or sets a new one, and returns the old.", .control = converts \
   }
 static const Builtin plain_parameter = PARAMETER_BUILTIN(false);
 static const Builtin converting_parameter = PARAMETER_BUILTIN(true);
@@ -85,7 +85,7 @@ BUILTIN(parameter_converter, "%parameter-converter", 1, 1, "parameter", "A proce
   return as_closure(argv[0])->free[PARAMETER_CONVERTER];
 }
 
-BUILTIN(parameters, "%parameters", 0, 0, "", "The parameter bindings, innermost first.") {
+BUILTIN(parameters, "%parameters", 0, 0, "", "The parameter bindings, innermost first.", INTRINSIC_PARAMETERS) {
   return vm->dynamic.parameters;
 }
 

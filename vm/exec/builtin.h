@@ -4,7 +4,8 @@
 //     return make_fixnum(header_length(string_argument(vm, argv, 0)->header));
 //   }
 //
-// The linker gathers the definitions from every layer into one table. The argument count is
+// An Intrinsic may follow the documentation. The linker gathers the definitions from every layer
+// into one table. The argument count is
 // checked before the body runs. Names that start with % are for Sonde's own Scheme code, but for
 // those that only a library exports: see public_name().
 #pragma once
@@ -12,6 +13,7 @@
 #include "vm/exec/code.h"
 #include "vm/exec/error.h"
 #include "vm/object/make.h"
+#include "vm/exec/intrinsics.h"
 
 typedef Value BuiltinFunction(Vm *vm, size_t argc, Value *argv);
 
@@ -26,6 +28,7 @@ typedef struct Builtin {
   uint32_t maximum;
   const char *parameters;
   const char *documentation;
+  Intrinsic intrinsic;
   bool control;
 } Builtin;
 
@@ -40,13 +43,13 @@ typedef struct Builtin {
   BUILTIN_BODY(id)
 
 // A plain built-in computes a value or raises. Nothing moves while it runs.
-#define BUILTIN(id, name, minimum, maximum, parameters, documentation) \
-  REGISTER_BUILTIN(id, name, minimum, maximum, parameters, documentation, false)
+#define BUILTIN(id, name, minimum, maximum, parameters, ...) \
+  REGISTER_BUILTIN(id, name, minimum, maximum, parameters, .documentation = __VA_ARGS__)
 
 // A control built-in may also collect, use vm_call(), compile, define, set probes, or end in
 // tail_call(). When it is called in tail position, its caller's frame is already gone.
-#define CONTROL_BUILTIN(id, name, minimum, maximum, parameters, documentation) \
-  REGISTER_BUILTIN(id, name, minimum, maximum, parameters, documentation, true)
+#define CONTROL_BUILTIN(id, name, minimum, maximum, parameters, ...) \
+  REGISTER_BUILTIN(id, name, minimum, maximum, parameters, .documentation = __VA_ARGS__, .control = true)
 
 // `return tail_call(...)` calls a procedure in the built-in's place. `arguments` may be in argv.
 Value tail_call(Vm *vm, Value procedure, size_t count, const Value *arguments);

@@ -10,16 +10,11 @@ static Value call_continuation(Vm *vm, size_t argc, Value *argv) {
 }
 
 static const Builtin continuation_builtin = {
-    "continuation", call_continuation, 0, MANY, "value ...", "Returns the values to a call/cc.",
-    true,
+    "continuation", call_continuation, 0, MANY, "value ...", "Returns the values to a call/cc.", INTRINSIC_CONTINUATION, true,
 };
 
 bool is_continuation(Value value) {
-  return is_procedure(value) && is_continuation_builtin(procedure_code(value)->builtin);
-}
-
-bool is_continuation_builtin(const Builtin *builtin) {
-  return builtin == &continuation_builtin;
+  return is_procedure(value) && procedure_code(value)->builtin == &continuation_builtin;
 }
 
 Value capture_continuation(Vm *vm) {
@@ -79,16 +74,12 @@ Value throw_to_continuation(Vm *vm, Value continuation, Value result, TransferCa
 }
 
 CONTROL_BUILTIN(call_cc, "call-with-current-continuation", 1, 1, "procedure",
-                "Calls the procedure with the current continuation.") {
+                "Calls the procedure with the current continuation.", INTRINSIC_CALL_WITH_CURRENT_CONTINUATION) {
   procedure_argument(vm, argv, 0);
   if (stack_exceeds_limit(vm))
     run_safepoint(vm); // Recursion that captures at every level never fills the active part.
   Value continuation = capture_continuation(vm);
   return tail_call(vm, argv[0], 1, &continuation);
-}
-
-bool is_call_cc_builtin(const Builtin *builtin) {
-  return builtin == &definition_call_cc;
 }
 
 CONTROL_BUILTIN(throw, "%throw", 2, 3, "continuation result [cause]",

@@ -19,10 +19,6 @@ static inline Continuation *as_continuation(Value value) {
 
 bool is_continuation(Value value);
 
-// Native code does the common cases of these two by itself.
-bool is_call_cc_builtin(const struct Builtin *builtin);
-bool is_continuation_builtin(const struct Builtin *builtin);
-
 // Gives `result` to a continuation, running `dynamic-wind` thunks on the way. For control
 // built-ins, which return what this returns.
 Value throw_to_continuation(Vm *vm, Value continuation, Value result, TransferCause cause);

@@ -32,9 +32,9 @@ typedef struct Run {
   bool capturing; // The frames of an outcome; see run_abort().
 } Run;
 
-// The state of the outer call, as a vector.
+// The state of the outer call.
 typedef struct SavedState {
-  Header header;
+  InternalHeader header;
   Captured frames;
   DynamicState dynamic;
   Value procedure;

@@ -86,6 +86,7 @@ void global_follow(Vm *vm, Global *follower, Global *leader) {
   stop_following(vm, follower);
   if (leader->assigned)
     changed(vm, leader); // Native code that assigns to it writes to each follower too.
+  ASSERT(!leader->leader && !follower->first_follower);
   follower->leader = leader;
   follower->next_follower = leader->first_follower;
   if (follower->next_follower)

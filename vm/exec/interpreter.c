@@ -462,7 +462,7 @@ any_call : {
 }
 
 // clang-format off
-#define X(opcode, name, count, is_common, value) \
+#define X(opcode, what, count, is_common, value) \
   op_##opcode:                                   \
   if (LIKELY(is_common))                         \
     GIVE(count, value);                          \
@@ -470,7 +470,7 @@ any_call : {
   VALUE_PRIMITIVES(X)
 #undef X
 
-#define X(opcode, name, count, is_common, truth) \
+#define X(opcode, what, count, is_common, truth) \
   op_##opcode:                                   \
   if (LIKELY(is_common))                         \
     DECIDE(count, truth);                        \
@@ -478,7 +478,7 @@ any_call : {
   TEST_PRIMITIVES(X)
 #undef X
 
-#define X(opcode, name, count, operator, overflows)                              \
+#define X(opcode, what, count, operator, overflows)                              \
   op_##opcode:                                                                   \
   if (LIKELY(is_fixnum(A | B))) {                                                \
     int64_t tagged;                                                              \
@@ -491,7 +491,7 @@ any_call : {
   ARITHMETIC_PRIMITIVES(X)
 #undef X
 
-#define X(opcode, name, count, operator)                       \
+#define X(opcode, what, count, operator)                       \
   op_##opcode:                                                 \
   if (LIKELY(is_fixnum(A | B)))                                \
     DECIDE(count, (int64_t)A operator (int64_t)B);             \

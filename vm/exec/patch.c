@@ -8,13 +8,13 @@
 #include "vm/exec/probe.h"
 
 typedef struct Primitive {
-  const char *name;
+  Intrinsic intrinsic;
   Opcode opcode;
   Word argument_count;
 } Primitive;
 
 static const Primitive primitives[] = {
-#define X(opcode, name, count, ...) {name, OP_##opcode, count},
+#define X(opcode, intrinsic, count, ...) {INTRINSIC_##intrinsic, OP_##opcode, count},
     PRIMITIVES(X)
 #undef X
 };
@@ -22,7 +22,7 @@ static const Primitive primitives[] = {
 // Or 0.
 static Word primitive_for(const Builtin *builtin) {
   for (size_t i = 0; i < COUNT_OF(primitives); i++) {
-    if (builtin->name[0] == primitives[i].name[0] && strcmp(builtin->name, primitives[i].name) == 0)
+    if (builtin->intrinsic == primitives[i].intrinsic)
       return primitives[i].opcode;
   }
   return 0;

@@ -5,11 +5,14 @@
 #include "vm/exec/native.h"
 #include "vm/exec/stack.h"
 #include "vm/object/heap.h"
+#include "vm/exec/opcodes.h"
 
 void probe_set(Vm *vm, Code *code, unsigned points) {
   code = code->first_clause;
   if (code->probes == points)
     return;
+  ASSERT(vm->probes || !(points & ~PROBE_COUNT));
+  ASSERT(!(points & PROBE_REACH) && !(code->builtin && points & PROBE_COUNT));
   code->probes = points;
   code_patch(vm, code);
   if (primitive_is_assumed(code))
@@ -29,10 +32,12 @@ static void set_inside(Vm *vm, Code *clause, uint32_t pc, uint32_t index, unsign
 }
 
 void probe_set_at(Vm *vm, Code *clause, uint32_t pc, unsigned points) {
+  ASSERT(pc < clause->length && (clause->bytecode[pc] != OP_LOOP || points == 0));
   set_inside(vm, clause, pc, pc, points);
 }
 
 void probe_set_edge(Vm *vm, Code *clause, uint32_t pc, bool taken, unsigned points) {
+  ASSERT(is_conditional_jump(clause->bytecode[pc]) && !(points & ~(PROBE_COUNT | PROBE_REACH)));
   set_inside(vm, clause, pc, edge_index(pc, taken), points);
 }
 
@@ -62,6 +67,7 @@ Value make_mark(Vm *vm, Value parent, Value data) {
 }
 
 void probe_mark_frame(Vm *vm) {
+  ASSERT(vm->probes && !probe_frame_is_marked(vm));
   vm->dynamic.marks = make_mark(vm, vm->dynamic.marks, VALUE_FALSE);
   stack_push_mark(vm);
 }

@@ -134,6 +134,7 @@ static Step step_return(Vm *vm) {
     poll_before_return(vm);
     return STEP_RETURN;
   case SITE_MARK:
+    ASSERT(is_mark(vm->dynamic.marks));
     vm->probes->returned(vm);
     while (site_of(vm, *vm->sp)->kind == SITE_UNDERFLOW)
       stack_refill(vm);
@@ -172,8 +173,8 @@ static void begin_run(Vm *vm, Run *run) {
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "calls from C into Scheme are nested over %d deep",
                 MAX_RUN_DEPTH);
   Captured frames = stack_capture(vm);
-  SavedState *saved =
-      allocate_object(vm, TYPE_VECTOR, FIELD_COUNT(SavedState) + vm->argument_count);
+  static const InternalKind kind = {"SavedState"};
+  SavedState *saved = allocate_internal(vm, &kind, FIELD_COUNT(SavedState) + vm->argument_count);
   *saved = (SavedState){saved->header, frames, vm->dynamic, vm->procedure, vm->result};
   memcpy(saved->arguments, vm->arguments, vm->argument_count * sizeof(Value));
 
@@ -212,7 +213,7 @@ static Outcome end_run(Vm *vm, Run *run) {
   heap_remove_root(vm, &run->saved);
   vm->procedure = saved->procedure;
   vm->result = saved->result;
-  vm->argument_count = header_length(saved->header) - FIELD_COUNT(SavedState);
+  vm->argument_count = object_length(run->saved) - FIELD_COUNT(SavedState);
   memcpy(vm->arguments, saved->arguments, vm->argument_count * sizeof(Value));
   vm->callee = run->callee;
   return run->outcome;

@@ -10,9 +10,10 @@
 enum {
   ACTIVE_WORDS = 4096,
   STRESS_ACTIVE_WORDS = 32,
-  // Sealing leaves this fraction active, so that calls at the boundary do not seal and unseal.
+  // Sealing leaves this fraction of the frames active. Otherwise a loop of calls right at the
+  // boundary would seal and unseal in every iteration.
   UNSEALED_FRACTION = 8,
-  REFILL_WORDS = 12,
+  REFILL_WORDS = 12, // A refill from a segment takes whole frames until it has this many words.
   // Room past the limit for an active part that ends in the largest frame.
   OVERRUN_BYTES = 4 << 20,
 };
@@ -43,7 +44,8 @@ void stack_create(Vm *vm, uintptr_t start) {
   stack->floor = (Value *)start;
   stack->bottom = (Value *)(start + stack_reservation(vm->options.stack_limit)) - 1;
   stack->active_words = vm->options.stress & STRESS_STACK ? STRESS_ACTIVE_WORDS : ACTIVE_WORDS;
-  // Advice only, and only for the depths that most programs never reach.
+  // Huge pages speed up deep recursion. The top of the stack is left out, so that a small program
+  // does not pay for one.
   madvise(stack->floor, stack_reservation(vm->options.stack_limit) - OVERRUN_BYTES, MADV_HUGEPAGE);
   *stack->bottom = fixed_return_address(vm, SITE_UNDERFLOW);
   stack_reinstate(vm, (Captured){VALUE_FALSE, make_fixnum(0)});
@@ -74,6 +76,9 @@ size_t captured_words(Captured frames) {
   return segment->words_beneath + segment_words(segment) - fixnum_value(frames.offset);
 }
 
+// Changes to the base. The sampler's ticks refer to the base as it was when they came, so they are
+// drained before it changes. A tick that comes during the change is drained right after it.
+
 static bool drain_is_requested(const Vm *vm) {
   return atomic_load_explicit(&vm->requests, memory_order_relaxed) & REQUEST_DRAIN;
 }
@@ -91,6 +96,9 @@ Activity stack_begin_change(Vm *vm, Activity activity) {
 }
 
 void stack_end_change(Vm *vm, Activity before) {
+  ASSERT(!stack_is_whole(vm));
+  ASSERT(vm->sp > vm->stack->floor && vm->sp <= active_end(vm->stack));
+  ASSERT(*active_end(vm->stack) == fixed_return_address(vm, SITE_UNDERFLOW));
   atomic_signal_fence(memory_order_seq_cst);
   vm->activity = before;
   if (UNLIKELY(drain_is_requested(vm)) && before < ACTIVITY_COLLECTING)
@@ -140,6 +148,7 @@ bool stack_exceeds_limit(const Vm *vm) {
   return stack_bytes(vm) + captured > vm->options.stack_limit;
 }
 
+// Drops all but the oldest `count` seals, and what the collector and the sampler knew of the others.
 static void keep_seals(Stack *stack, size_t count) {
   stack->seals.count = count;
   if (stack->old_seals > count)
@@ -155,6 +164,7 @@ static void copy_words(Value *target, const Value *source, size_t count) {
 static void refill_from_segment(Vm *vm) {
   Stack *stack = vm->stack;
   Segment *segment = as_segment(stack->captured.segment);
+  ASSERT((size_t)fixnum_value(stack->captured.offset) < segment_words(segment));
   Value *first = segment->words + fixnum_value(stack->captured.offset);
   Value *end = skip_frames(vm, first, REFILL_WORDS);
   vm->sp = stack->bottom - (end - first);
@@ -167,6 +177,7 @@ static void refill_from_segment(Vm *vm) {
 
 void stack_refill(Vm *vm) {
   Stack *stack = vm->stack;
+  ASSERT(vm->sp == active_end(stack));
   Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
   if (stack->seals.count > 0) {
     *vm->sp = stack->seals.items[stack->seals.count - 1].return_address;
@@ -210,7 +221,7 @@ Captured stack_capture(Vm *vm) {
   Stack *stack = vm->stack;
   if (vm->sp == stack->bottom)
     return stack->captured;
-  // Allocating may raise, so it comes before any change.
+  // Allocating may raise, so the memory for every segment is taken before the stack changes.
   size_t bytes = segment_bytes(stack->bottom - vm->sp) + stack->seals.count * segment_bytes(0);
   char *memory = heap_allocate(vm, bytes);
 
@@ -264,6 +275,7 @@ void stack_abandon(Vm *vm, Captured outer, uint32_t depth, bool keep_active) {
 
 // Cursors.
 
+// Moves a cursor that is at the end of a part on to the newest frame of the next older part.
 static bool settle(const Vm *vm, StackCursor *cursor) {
   for (;;) {
     cursor->site = site_of(vm, *cursor->slot);
@@ -303,17 +315,21 @@ bool cursor_advance(const Vm *vm, StackCursor *cursor) {
 
 // Collection.
 
+// `return_address` describes the part's newest frame. It is given apart from `slot`, which holds
+// SITE_UNDERFLOW in a sealed part.
 static void trace_part(Vm *vm, Collection *collection, Value *slot, Value return_address) {
   bool major = collection_is_major(collection);
   for (const Site *site = site_of(vm, return_address); site->kind != SITE_UNDERFLOW;) {
     if (site->kind == SITE_INTERPRETED) {
       InterpretedFrame *frame = (InterpretedFrame *)slot;
+      ASSERT(interpreted_pc(frame) < frame->clause->length);
       trace_code(collection, frame->clause);
       trace_slots(collection, frame->registers,
                   frame->clause->info[interpreted_pc(frame)].registers);
     } else if (site->kind == SITE_ENTRY) {
       trace_code(collection, ((EntryFrame *)slot)->builtin);
     } else if (site->kind == SITE_NATIVE) {
+      ASSERT(site->value_count <= site->words);
       if (major)
         jit_trace_unit(collection, site->unit);
       for (uint32_t i = 0; i < site->value_count; i++)

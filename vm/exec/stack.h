@@ -50,14 +50,14 @@ typedef struct InterpretedFrame {
 typedef struct EntryFrame {
   Value return_address; // Of SITE_ENTRY.
   size_t depth;
-  Code *builtin; // That made the call, or null.
+  Code *builtin; // The built-in that called into Scheme, or null.
 } EntryFrame;
 
 typedef struct Segment {
   Header header;
-  Value next;         // A segment, or #f,
-  size_t next_offset; // and the word at which its frames resume.
-  size_t words_beneath;
+  Value next; // The segment that has the next older frames, or #f.
+  size_t next_offset; // The word of `next` at which those frames start.
+  size_t words_beneath; // The size of all the older frames.
   uint32_t identity_epoch; // For sample_fold_base().
   uint32_t identity;
   Value words[];
@@ -66,8 +66,8 @@ typedef struct Segment {
 DEFINE_ACCESSORS(segment, Segment, TYPE_SEGMENT)
 
 typedef struct Seal {
-  Value *slot;          // The newest of the sealed part,
-  Value return_address; // and what SITE_UNDERFLOW replaced there.
+  Value *slot; // The newest word of the sealed part, which holds SITE_UNDERFLOW.
+  Value return_address; // What that word held before the part was sealed.
   uint32_t identity;
 } Seal;
 
@@ -82,11 +82,11 @@ typedef struct Stack {
   Value *bottom;
   size_t active_words;     // The bound on the active part.
   ARRAY(Seal) seals;       // Oldest first.
-  size_t old_seals;        // How many hold no young values,
-  size_t identified_seals; // and how many have their identity.
+  size_t old_seals; // How many of the oldest seals hold no young values.
+  size_t identified_seals; // How many of the oldest seals have an identity; see sample_fold_base().
   uint32_t identity_epoch;
   Captured captured;
-  Code *continuation_code; // Null until the first is captured.
+  Code *continuation_code; // What every continuation runs; null until one has been captured.
 } Stack;
 
 extern const Site fixed_sites[SITE_NATIVE];
@@ -96,6 +96,7 @@ static inline Value fixed_return_address(const Vm *vm, SiteKind kind) {
 }
 
 static inline const Site *site_of(const Vm *vm, Value return_address) {
+  ASSERT(vm->sites[(return_address - vm->code_base) / SITE_SPACING]);
   return vm->sites[(return_address - vm->code_base) / SITE_SPACING];
 }
 

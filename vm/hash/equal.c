@@ -145,23 +145,23 @@ bool is_equal(Vm *vm, Value a, Value b) {
   return a == b || !is_pointer(a) || !is_pointer(b) ? is_eqv(a, b) : walk(vm, a, b);
 }
 
-BUILTIN(is_eq, "eq?", 2, 2, "a b", "Whether the two are the same object.") {
+BUILTIN(is_eq, "eq?", 2, 2, "a b", "Whether the two are the same object.", INTRINSIC_IS_EQ) {
   return make_boolean(is_eq(argv[0], argv[1]));
 }
 
-BUILTIN(is_eqv, "eqv?", 2, 2, "a b", "Whether the two are the same object or the same number.") {
+BUILTIN(is_eqv, "eqv?", 2, 2, "a b", "Whether the two are the same object or the same number.", INTRINSIC_IS_EQV) {
   return make_boolean(is_eqv(argv[0], argv[1]));
 }
 
-BUILTIN(is_equal, "equal?", 2, 2, "a b", "Whether the two have the same structure and contents.") {
+BUILTIN(is_equal, "equal?", 2, 2, "a b", "Whether the two have the same structure and contents.", INTRINSIC_IS_EQUAL) {
   return make_boolean(is_equal(vm, argv[0], argv[1]));
 }
 
-BUILTIN(negation, "not", 1, 1, "object", "Whether the object is #f.") {
+BUILTIN(negation, "not", 1, 1, "object", "Whether the object is #f.", INTRINSIC_NOT) {
   return make_boolean(argv[0] == VALUE_FALSE);
 }
 
-BUILTIN(is_boolean, "boolean?", 1, 1, "object", "Whether the object is #t or #f.") {
+BUILTIN(is_boolean, "boolean?", 1, 1, "object", "Whether the object is #t or #f.", INTRINSIC_IS_BOOLEAN) {
   return make_boolean(is_boolean(argv[0]));
 }
 

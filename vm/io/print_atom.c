@@ -277,6 +277,9 @@ static void print_object(Printer *printer, Value value) {
     print_opaque(printer, object_layouts[type].name,
                  is_identifier(value) ? identifier_symbol(value) : VALUE_FALSE);
     break;
+  case TYPE_INTERNAL:
+    print_opaque(printer, ((InternalHeader *)as_object(value))->kind->name, VALUE_FALSE);
+    break;
   case TYPE_POINTER:
     put_c(printer, "#<pointer 0");
     put_hexadecimal(printer, (uintptr_t)pointer_address(value));

@@ -59,16 +59,15 @@ void jit_abandon(Vm *vm) {
 }
 
 static const void *stub_for(const Stubs *stubs, const Builtin *builtin) {
-  if (is_call_cc_builtin(builtin))
-    return stubs->call_cc;
-  if (is_continuation_builtin(builtin))
-    return stubs->call_continuation;
-#define X(stub)                          \
-  if (strcmp(builtin->name, #stub) == 0) \
+  switch (builtin->intrinsic) {
+#define X(stub, intrinsic) \
+  case INTRINSIC_##intrinsic: \
     return stubs->stub;
-  LIST_STUBS(X)
+    BUILTIN_STUBS(X)
 #undef X
-  return stubs->builtin_entry;
+  default:
+    return stubs->builtin_entry;
+  }
 }
 
 void jit_update_entry(Vm *vm, Code *clause) {
@@ -250,6 +249,7 @@ static Step run_native(Vm *vm, const void *target) {
 }
 
 Step jit_call(Vm *vm, Code *clause) {
+  ASSERT(clause->unit && !clause->unit->retired);
   // Native callers reach a clause of a `case-lambda` only through those before it.
   for (Code *earlier = clause->first_clause; earlier != clause; earlier = earlier->next_clause) {
     if (!earlier->unit && earlier->warmth >= 0)

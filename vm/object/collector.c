@@ -73,7 +73,7 @@ static inline __attribute__((always_inline)) Value copy(Copier *copier, Value va
       if (large_space_contains(copier->large, value))
         large_mark(copier->large, value);
       else
-        as_symbol(value)->reached = true;
+        mark_symbol(value);
       return value;
     }
     bytes = size_of_object(source);

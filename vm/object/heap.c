@@ -132,6 +132,7 @@ void heap_cut_nursery(Vm *vm, uintptr_t top) {
   Heap *heap = vm->heap;
   if (vm->options.stress & STRESS_COLLECT)
     memset((void *)top, POISON, vm->heap_top - top);
+  ASSERT(top >= vm->fresh && top <= vm->heap_top);
   heap->statistics.bytes_allocated = bytes_allocated(vm) - (top - vm->nursery);
   release_pages(vm->nursery, top - vm->nursery + (size_t)4 * NURSERY_BYTES, nursery_used(vm));
   vm->heap_top = top;
@@ -278,12 +279,14 @@ void *scratch_grow(Vm *vm, const void *old, size_t old_bytes, size_t new_bytes) 
 
 bool heap_with_scratch(Vm *vm, void (*work)(void *context), void *context) {
   const uintptr_t top = vm->heap_top;
+  ASSERT(!vm->heap->abandon);
   const size_t scratch_bytes = vm->heap->scratch_bytes;
   volatile bool finished = false;
   jmp_buf abandon;
   vm->heap->abandon = &abandon;
   if (_setjmp(abandon) == 0) {
     work(context);
+    ASSERT(vm->heap_top - top == vm->heap->scratch_bytes - scratch_bytes);
     finished = true;
   }
   vm->heap->abandon = NULL;
@@ -319,6 +322,7 @@ void heap_remove_root(Vm *vm, Value *root) {
       return;
     }
   }
+  ASSERT(!"the root was added");
 }
 
 void heap_pause(Vm *vm) {
@@ -326,6 +330,7 @@ void heap_pause(Vm *vm) {
 }
 
 void heap_resume(Vm *vm) {
+  ASSERT(vm->heap->pauses > 0);
   if (--vm->heap->pauses == 0)
     heap_passed_check(vm);
 }

@@ -12,6 +12,7 @@ void *heap_allocate_slowly(Vm *vm, size_t bytes);
 
 // Uninitialised young memory. `bytes` is a whole number of words, below 2^62.
 static inline void *heap_allocate(Vm *vm, size_t bytes) {
+  ASSERT(bytes % sizeof(Value) == 0 && bytes < (size_t)1 << 62);
   uintptr_t start = vm->heap_top;
   if (UNLIKELY(start + bytes > vm->heap_check))
     return heap_allocate_slowly(vm, bytes);
@@ -42,6 +43,29 @@ static inline void *allocate_object(Vm *vm, ObjectType type, size_t length) {
   }
   return object;
 }
+
+// An internal object with its header set. `length` is as FIELD_COUNT() gives it.
+static inline void *allocate_internal(Vm *vm, const InternalKind *kind, size_t length) {
+  InternalHeader *object = allocate_object(vm, TYPE_INTERNAL, length);
+  object->kind = kind;
+  return object;
+}
+
+// The same for a fixed layout that needs no test of its kind.
+#define NEW_INTERNAL(vm, Layout) \
+  ({ \
+    static const InternalKind kind_ = {#Layout}; \
+    (Layout *)allocate_internal(vm, &kind_, FIELD_COUNT(Layout)); \
+  })
+
+// The same, filled in from a structure whose fields may have been allocated. Gives the value.
+#define COPY_TO_INTERNAL(vm, Layout, structure) \
+  ({ \
+    Layout *copy_ = NEW_INTERNAL(vm, Layout); \
+    (structure).header = copy_->header; \
+    *copy_ = (structure); \
+    tag_object(copy_); \
+  })
 
 // Zeroed working memory that lasts until the next collection. It is never freed by hand, so an
 // error cannot leak it, and it does not count as the program's allocation.
@@ -75,6 +99,8 @@ void heap_note_many_stores(Vm *vm);
 
 // Assigns to a slot of a heap object or of a top-level variable.
 static inline void heap_store(Vm *vm, Value *slot, Value value) {
+  ASSERT((uintptr_t)slot > (uintptr_t)vm && (uintptr_t)slot - (uintptr_t)vm < vm->reserved_bytes);
+  ASSERT(tag_of(value) != TAG_HEADER && (!is_young(vm, value) || value < vm->heap_top));
   *slot = value;
   if (is_young(vm, value) && (uintptr_t)slot < vm->fresh) {
     *vm->remembered_top++ = slot;

@@ -46,6 +46,7 @@ void large_begin_marking(LargeSpace *space) {
 
 void large_mark(LargeSpace *space, uintptr_t address) {
   LargeObject *object = large_object_at(space, address);
+  ASSERT(object);
   if (!object->reached)
     object->reached = object->unscanned = space->has_unscanned = true;
 }

@@ -29,6 +29,7 @@
   X(RESOURCE, "resource", 8, false)      \
   X(POINTER, "pointer", 8, true)         \
   X(SYNTAX, "syntax", 8, true)           \
+  X(INTERNAL, "internal", 8, true) \
   X(MARK, "frame-mark", 8, true)         \
   X(SEGMENT, "stack-segment", 8, false)
 
@@ -170,6 +171,17 @@ typedef struct ErrorObject {
   Value thrown;    // A pair of the key and arguments for `catch`; or #f, to derive them.
 } ErrorObject;
 
+// A structure of values that one of Sonde's modules keeps in the heap, such as a trap or an alias.
+// It starts with an InternalHeader, whose kind names it for debuggers and tells it from the others.
+typedef struct InternalKind {
+  const char *name;
+} InternalKind;
+
+typedef struct InternalHeader {
+  Header header;
+  const InternalKind *kind;
+} InternalHeader;
+
 // See vm/front/read/syntax.h.
 typedef struct Syntax {
   Header header;
@@ -274,6 +286,10 @@ DEFINE_ACCESSORS(error, ErrorObject, TYPE_ERROR)
 DEFINE_ACCESSORS(syntax, Syntax, TYPE_SYNTAX)
 DEFINE_ACCESSORS(resource, Resource, TYPE_RESOURCE)
 DEFINE_ACCESSORS(foreign_pointer, ForeignPointer, TYPE_POINTER)
+
+static inline bool is_internal(Value value, const InternalKind *kind) {
+  return has_type(value, TYPE_INTERNAL) && ((InternalHeader *)as_object(value))->kind == kind;
+}
 
 static inline bool is_resource_of(Value value, const ResourceClass *class) {
   return is_resource(value) && as_resource(value)->class == class;

@@ -10,6 +10,11 @@
 void symbols_create(Vm *vm);
 void symbols_destroy(Vm *vm);
 
+static inline void mark_symbol(Value symbol) {
+  ASSERT(is_symbol(symbol) || is_keyword(symbol));
+  as_symbol(symbol)->reached = true;
+}
+
 // Whether the major collection in progress will keep it.
 static inline bool symbol_survives(Value symbol) {
   return as_symbol(symbol)->reached || as_symbol(symbol)->is_pinned;

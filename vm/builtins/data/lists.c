@@ -52,28 +52,28 @@ static inline Value build_from(Vm *vm, Builder *builder, const Value *argv, size
 
 // Pairs.
 
-BUILTIN(is_pair, "pair?", 1, 1, "object", "Whether the object is a pair.") {
+BUILTIN(is_pair, "pair?", 1, 1, "object", "Whether the object is a pair.", INTRINSIC_IS_PAIR) {
   return make_boolean(is_pair(argv[0]));
 }
 
-BUILTIN(cons, "cons", 2, 2, "first rest", "A new pair.") {
+BUILTIN(cons, "cons", 2, 2, "first rest", "A new pair.", INTRINSIC_CONS) {
   return cons(vm, argv[0], argv[1]);
 }
 
-BUILTIN(car, "car", 1, 1, "pair", "The first field of a pair.") {
+BUILTIN(car, "car", 1, 1, "pair", "The first field of a pair.", INTRINSIC_CAR) {
   return pair_argument(vm, argv, 0)->car;
 }
 
-BUILTIN(cdr, "cdr", 1, 1, "pair", "The second field of a pair.") {
+BUILTIN(cdr, "cdr", 1, 1, "pair", "The second field of a pair.", INTRINSIC_CDR) {
   return pair_argument(vm, argv, 0)->cdr;
 }
 
-BUILTIN(set_car, "set-car!", 2, 2, "pair object", "Replaces the first field of a pair.") {
+BUILTIN(set_car, "set-car!", 2, 2, "pair object", "Replaces the first field of a pair.", INTRINSIC_SET_CAR) {
   heap_store(vm, &pair_argument(vm, argv, 0)->car, argv[1]);
   return VALUE_UNSPECIFIED;
 }
 
-BUILTIN(set_cdr, "set-cdr!", 2, 2, "pair object", "Replaces the second field of a pair.") {
+BUILTIN(set_cdr, "set-cdr!", 2, 2, "pair object", "Replaces the second field of a pair.", INTRINSIC_SET_CDR) {
   heap_store(vm, &pair_argument(vm, argv, 0)->cdr, argv[1]);
   return VALUE_UNSPECIFIED;
 }
@@ -90,22 +90,23 @@ static inline Value follow_path(Vm *vm, const Value *argv, const char *path, siz
   return value;
 }
 
-#define ACCESSOR(path)                                                              \
-  BUILTIN(c##path##r, "c" #path "r", 1, 1, "pair",                                  \
-          "Takes the car for each a and the cdr for each d, from right to left.") { \
-    return follow_path(vm, argv, #path, sizeof #path - 1);                          \
+// `steps` is the path as intrinsics.h numbers it.
+#define ACCESSOR(path, steps) \
+  BUILTIN(c##path##r, "c" #path "r", 1, 1, "pair", \
+          "Takes the car for each a and the cdr for each d, from right to left.", INTRINSIC_PAIR_PATH + (steps)) { \
+    return follow_path(vm, argv, #path, sizeof #path - 1); \
   }
-#define TWO_ACCESSORS(path) ACCESSOR(a##path) ACCESSOR(d##path)
-#define SIX_ACCESSORS(path) TWO_ACCESSORS(path) TWO_ACCESSORS(a##path) TWO_ACCESSORS(d##path)
-#define ALL_ACCESSORS(path) TWO_ACCESSORS(path) SIX_ACCESSORS(a##path) SIX_ACCESSORS(d##path)
+#define TWO_ACCESSORS(path, steps) ACCESSOR(a##path, 2 * (steps)) ACCESSOR(d##path, 2 * (steps) + 1)
+#define SIX_ACCESSORS(path, steps) TWO_ACCESSORS(path, steps) TWO_ACCESSORS(a##path, 2 * (steps)) TWO_ACCESSORS(d##path, 2 * (steps) + 1)
+#define ALL_ACCESSORS(path, steps) TWO_ACCESSORS(path, steps) SIX_ACCESSORS(a##path, 2 * (steps)) SIX_ACCESSORS(d##path, 2 * (steps) + 1)
 
 // From caar to cddddr.
-ALL_ACCESSORS(a)
-ALL_ACCESSORS(d)
+ALL_ACCESSORS(a, 2)
+ALL_ACCESSORS(d, 3)
 
 // Making and measuring lists.
 
-BUILTIN(is_null, "null?", 1, 1, "object", "Whether the object is the empty list.") {
+BUILTIN(is_null, "null?", 1, 1, "object", "Whether the object is the empty list.", INTRINSIC_IS_NULL) {
   return make_boolean(argv[0] == VALUE_NULL);
 }
 
@@ -113,7 +114,7 @@ BUILTIN(is_list, "list?", 1, 1, "object", "Whether the object is a list that end
   return make_boolean(list_length(argv[0]) >= 0);
 }
 
-BUILTIN(list, "list", 0, MANY, "object ...", "A new list of the arguments.") {
+BUILTIN(list, "list", 0, MANY, "object ...", "A new list of the arguments.", INTRINSIC_LIST) {
   return make_list(vm, argc, argv);
 }
 
@@ -132,7 +133,7 @@ BUILTIN(make_list, "make-list", 1, 2, "length [fill]", "A new list of that lengt
   return list;
 }
 
-BUILTIN(length, "length", 1, 1, "list", "The number of elements.") {
+BUILTIN(length, "length", 1, 1, "list", "The number of elements.", INTRINSIC_LENGTH) {
   return make_fixnum((int64_t)list_argument(vm, argv, 0));
 }
 
@@ -144,7 +145,7 @@ BUILTIN(list_copy, "list-copy", 1, 1, "list", "New pairs with the same elements 
 }
 
 BUILTIN(append, "append", 0, MANY, "list ...",
-        "The elements of each list in turn. The last is shared, and may be any object.") {
+        "The elements of each list in turn. The last is shared, and may be any object.", INTRINSIC_APPEND) {
   if (argc == 0)
     return VALUE_NULL;
   Builder builder = {VALUE_NULL, &builder.list};
@@ -187,7 +188,7 @@ BUILTIN(append_in_place, "append!", 0, MANY, "list ...", "As append, but reuses 
   return result;
 }
 
-BUILTIN(reverse, "reverse", 1, 1, "list", "A new list of the elements, last first.") {
+BUILTIN(reverse, "reverse", 1, 1, "list", "A new list of the elements, last first.", INTRINSIC_REVERSE) {
   Walk walk = new_walk;
   Value reversed = VALUE_NULL;
   Value rest = argv[0];
@@ -287,18 +288,18 @@ static inline Value find_entry(Vm *vm, const Value *argv, bool (*same)(Value, Va
   return VALUE_FALSE;
 }
 
-BUILTIN(memq, "memq", 2, 2, "object list", "The first tail that starts with the object, or #f.") {
+BUILTIN(memq, "memq", 2, 2, "object list", "The first tail that starts with the object, or #f.", INTRINSIC_MEMQ) {
   return find_member(vm, argv, is_boxed_flonum(argv[0]) ? is_eq : is_same_word);
 }
 
-BUILTIN(memv, "memv", 2, 2, "object list", "As memq, but compares with eqv?.") {
+BUILTIN(memv, "memv", 2, 2, "object list", "As memq, but compares with eqv?.", INTRINSIC_MEMV) {
   return is_unique(argv[0]) ? find_member(vm, argv, is_same_word) : find_member(vm, argv, is_eqv);
 }
 
-BUILTIN(assq, "assq", 2, 2, "key alist", "The first pair whose car is the key, or #f.") {
+BUILTIN(assq, "assq", 2, 2, "key alist", "The first pair whose car is the key, or #f.", INTRINSIC_ASSQ) {
   return find_entry(vm, argv, is_boxed_flonum(argv[0]) ? is_eq : is_same_word);
 }
 
-BUILTIN(assv, "assv", 2, 2, "key alist", "As assq, but compares with eqv?.") {
+BUILTIN(assv, "assv", 2, 2, "key alist", "As assq, but compares with eqv?.", INTRINSIC_ASSV) {
   return is_unique(argv[0]) ? find_entry(vm, argv, is_same_word) : find_entry(vm, argv, is_eqv);
 }

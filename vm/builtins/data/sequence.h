@@ -43,8 +43,8 @@ static inline Order order_of(int64_t a, int64_t b) {
 
 // X(identifier, ending of the name, the Order that makes it true, in words)
 #define ORDERINGS(X)                                               \
-  X(same, "=?", ORDER_EQUAL, "the same as")                        \
-  X(less, "<?", ORDER_LESS, "before")                              \
-  X(greater, ">?", ORDER_GREATER, "after")                         \
-  X(not_greater, "<=?", ORDER_LESS | ORDER_EQUAL, "no later than") \
-  X(not_less, ">=?", ORDER_GREATER | ORDER_EQUAL, "no earlier than")
+  X(EQUAL, "=?", ORDER_EQUAL, "the same as")                        \
+  X(LESS, "<?", ORDER_LESS, "before")                              \
+  X(GREATER, ">?", ORDER_GREATER, "after")                         \
+  X(LESS_OR_EQUAL, "<=?", ORDER_LESS | ORDER_EQUAL, "no later than") \
+  X(GREATER_OR_EQUAL, ">=?", ORDER_GREATER | ORDER_EQUAL, "no earlier than")

@@ -53,40 +53,40 @@ static inline Value fold(Vm *vm, size_t argc, const Value *argv, Operation *oper
   return result;
 }
 
-BUILTIN(add, "+", 0, MANY, "z ...", "The sum.") {
+BUILTIN(add, "+", 0, MANY, "z ...", "The sum.", INTRINSIC_ADD) {
   return argc == 0 ? make_fixnum(0) : fold(vm, argc, argv, add);
 }
 
-BUILTIN(subtract, "-", 1, MANY, "z1 z2 ...", "The first less the rest; the negation of one.") {
+BUILTIN(subtract, "-", 1, MANY, "z1 z2 ...", "The first less the rest; the negation of one.", INTRINSIC_SUBTRACT) {
   if (argc == 1)
     return number_negate(vm, number_argument(vm, argv, 0));
   return fold(vm, argc, argv, subtract);
 }
 
-BUILTIN(multiply, "*", 0, MANY, "z ...", "The product.") {
+BUILTIN(multiply, "*", 0, MANY, "z ...", "The product.", INTRINSIC_MULTIPLY) {
   return argc == 0 ? make_fixnum(1) : fold(vm, argc, argv, multiply);
 }
 
-BUILTIN(divide, "/", 1, MANY, "z1 z2 ...", "The first over the rest; the reciprocal of one.") {
+BUILTIN(divide, "/", 1, MANY, "z1 z2 ...", "The first over the rest; the reciprocal of one.", INTRINSIC_DIVIDE) {
   if (argc == 1)
     return divide(vm, make_fixnum(1), number_argument(vm, argv, 0));
   return fold(vm, argc, argv, divide);
 }
 
-BUILTIN(increment, "1+", 1, 1, "z", "One more.") {
+BUILTIN(increment, "1+", 1, 1, "z", "One more.", INTRINSIC_INCREMENT) {
   return add(vm, number_argument(vm, argv, 0), make_fixnum(1));
 }
 
-BUILTIN(decrement, "1-", 1, 1, "z", "One less.") {
+BUILTIN(decrement, "1-", 1, 1, "z", "One less.", INTRINSIC_DECREMENT) {
   return subtract(vm, number_argument(vm, argv, 0), make_fixnum(1));
 }
 
-BUILTIN(square, "square", 1, 1, "z", "The product of a number and itself.") {
+BUILTIN(square, "square", 1, 1, "z", "The product of a number and itself.", INTRINSIC_SQUARE) {
   Value number = number_argument(vm, argv, 0);
   return multiply(vm, number, number);
 }
 
-BUILTIN(abs, "abs", 1, 1, "x", "The absolute value.") {
+BUILTIN(abs, "abs", 1, 1, "x", "The absolute value.", INTRINSIC_ABS) {
   if (is_fixnum(argv[0]))
     return make_integer(vm, llabs(fixnum_value(argv[0])));
   return real_absolute(vm, real_argument(vm, argv, 0));
@@ -121,7 +121,7 @@ static inline bool equal(Vm *vm, Value left, Value right) {
   return numbers_equal(vm, left, right);
 }
 
-BUILTIN(equal, "=", 1, MANY, "z1 z2 ...", "Whether the numbers are all equal.") {
+BUILTIN(equal, "=", 1, MANY, "z1 z2 ...", "Whether the numbers are all equal.", INTRINSIC_EQUAL) {
   bool holds = true;
   number_argument(vm, argv, 0);
   for (size_t index = 1; index < argc; index++) {
@@ -131,19 +131,19 @@ BUILTIN(equal, "=", 1, MANY, "z1 z2 ...", "Whether the numbers are all equal.") 
   return make_boolean(holds);
 }
 
-BUILTIN(less, "<", 1, MANY, "x1 x2 ...", "Whether the numbers increase.") {
+BUILTIN(less, "<", 1, MANY, "x1 x2 ...", "Whether the numbers increase.", INTRINSIC_LESS) {
   return compare_all(vm, argc, argv, ORDER_LESS);
 }
 
-BUILTIN(greater, ">", 1, MANY, "x1 x2 ...", "Whether the numbers decrease.") {
+BUILTIN(greater, ">", 1, MANY, "x1 x2 ...", "Whether the numbers decrease.", INTRINSIC_GREATER) {
   return compare_all(vm, argc, argv, ORDER_GREATER);
 }
 
-BUILTIN(less_or_equal, "<=", 1, MANY, "x1 x2 ...", "Whether the numbers never decrease.") {
+BUILTIN(less_or_equal, "<=", 1, MANY, "x1 x2 ...", "Whether the numbers never decrease.", INTRINSIC_LESS_OR_EQUAL) {
   return compare_all(vm, argc, argv, ORDER_LESS | ORDER_EQUAL);
 }
 
-BUILTIN(greater_or_equal, ">=", 1, MANY, "x1 x2 ...", "Whether the numbers never increase.") {
+BUILTIN(greater_or_equal, ">=", 1, MANY, "x1 x2 ...", "Whether the numbers never increase.", INTRINSIC_GREATER_OR_EQUAL) {
   return compare_all(vm, argc, argv, ORDER_GREATER | ORDER_EQUAL);
 }
 
@@ -161,28 +161,28 @@ static inline Value extreme(Vm *vm, size_t argc, const Value *argv, Order wanted
   return with_exactness_of(vm, best, argc, argv);
 }
 
-BUILTIN(min, "min", 1, MANY, "x1 x2 ...", "The least; inexact if any argument is.") {
+BUILTIN(min, "min", 1, MANY, "x1 x2 ...", "The least; inexact if any argument is.", INTRINSIC_MIN) {
   return extreme(vm, argc, argv, ORDER_LESS);
 }
 
-BUILTIN(max, "max", 1, MANY, "x1 x2 ...", "The greatest; inexact if any argument is.") {
+BUILTIN(max, "max", 1, MANY, "x1 x2 ...", "The greatest; inexact if any argument is.", INTRINSIC_MAX) {
   return extreme(vm, argc, argv, ORDER_GREATER);
 }
 
 // Exactness.
 
-BUILTIN(exact, "exact", 1, 1, "z", "The exact number with the same value.") {
+BUILTIN(exact, "exact", 1, 1, "z", "The exact number with the same value.", INTRINSIC_EXACT) {
   return number_to_exact(vm, number_argument(vm, argv, 0));
 }
 
-BUILTIN(inexact, "inexact", 1, 1, "z", "The nearest inexact number.") {
+BUILTIN(inexact, "inexact", 1, 1, "z", "The nearest inexact number.", INTRINSIC_INEXACT) {
   return number_to_inexact(vm, number_argument(vm, argv, 0));
 }
 
-BUILTIN(inexact_to_exact, "inexact->exact", 1, 1, "z", "The same as `exact`.") {
+BUILTIN(inexact_to_exact, "inexact->exact", 1, 1, "z", "The same as `exact`.", INTRINSIC_EXACT) {
   return builtin_exact(vm, argc, argv);
 }
 
-BUILTIN(exact_to_inexact, "exact->inexact", 1, 1, "z", "The same as `inexact`.") {
+BUILTIN(exact_to_inexact, "exact->inexact", 1, 1, "z", "The same as `inexact`.", INTRINSIC_INEXACT) {
   return builtin_inexact(vm, argc, argv);
 }

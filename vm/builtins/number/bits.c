@@ -26,7 +26,7 @@ static Value both_bits(Vm *vm, Value left, Value right) {
   return low << TAG_BITS & (is_fixnum(left) ? left : right);
 }
 
-BUILTIN(logand, "logand", 0, MANY, "n ...", "The bits that are set in all.") {
+BUILTIN(logand, "logand", 0, MANY, "n ...", "The bits that are set in all.", INTRINSIC_LOGAND) {
   Value bits = make_fixnum(-1);
   for (size_t index = 0; index < argc; index++) {
     Value next = exact_integer_argument(vm, argv, index);
@@ -35,7 +35,7 @@ BUILTIN(logand, "logand", 0, MANY, "n ...", "The bits that are set in all.") {
   return bits;
 }
 
-BUILTIN(logior, "logior", 0, MANY, "n ...", "The bits that are set in any.") {
+BUILTIN(logior, "logior", 0, MANY, "n ...", "The bits that are set in any.", INTRINSIC_LOGIOR) {
   Value bits = make_fixnum(0);
   for (size_t index = 0; index < argc; index++) {
     Value next = exact_integer_argument(vm, argv, index);
@@ -44,7 +44,7 @@ BUILTIN(logior, "logior", 0, MANY, "n ...", "The bits that are set in any.") {
   return bits;
 }
 
-BUILTIN(logxor, "logxor", 0, MANY, "n ...", "The bits that are set in an odd number of them.") {
+BUILTIN(logxor, "logxor", 0, MANY, "n ...", "The bits that are set in an odd number of them.", INTRINSIC_LOGXOR) {
   Value bits = make_fixnum(0);
   for (size_t index = 0; index < argc; index++) {
     Value next = exact_integer_argument(vm, argv, index);
@@ -53,11 +53,11 @@ BUILTIN(logxor, "logxor", 0, MANY, "n ...", "The bits that are set in an odd num
   return bits;
 }
 
-BUILTIN(lognot, "lognot", 1, 1, "n", "The integer with every bit flipped.") {
+BUILTIN(lognot, "lognot", 1, 1, "n", "The integer with every bit flipped.", INTRINSIC_LOGNOT) {
   return integer_subtract(vm, make_fixnum(-1), exact_integer_argument(vm, argv, 0));
 }
 
-BUILTIN(ash, "ash", 2, 2, "n count", "Shifts left by count bits; right if count is negative.") {
+BUILTIN(ash, "ash", 2, 2, "n count", "Shifts left by count bits; right if count is negative.", INTRINSIC_ASH) {
   Value integer = exact_integer_argument(vm, argv, 0);
   Value count = exact_integer_argument(vm, argv, 1);
   // No integer is long enough to tell a bignum count from the largest fixnum.
@@ -82,7 +82,7 @@ BUILTIN(integer_length, "integer-length", 1, 1, "n", "The bits that n needs, bes
   return make_fixnum(integer_bits(without_sign(vm, exact_integer_argument(vm, argv, 0))));
 }
 
-BUILTIN(logtest, "logtest", 2, 2, "a b", "Whether any bit is set in both.") {
+BUILTIN(logtest, "logtest", 2, 2, "a b", "Whether any bit is set in both.", INTRINSIC_LOGTEST) {
   Value left = exact_integer_argument(vm, argv, 0);
   Value right = exact_integer_argument(vm, argv, 1);
   return make_boolean(both_bits(vm, left, right) != make_fixnum(0));

@@ -34,41 +34,41 @@ static Value both_results(Vm *vm, Division division) {
   return give_values(vm, 2, (Value[]){division.quotient, division.remainder});
 }
 
-BUILTIN(floor_divide, "floor/", 2, 2, "n1 n2", "The quotient, rounded down, and the remainder.") {
+BUILTIN(floor_divide, "floor/", 2, 2, "n1 n2", "The quotient, rounded down, and the remainder.", INTRINSIC_FLOOR_DIVIDE) {
   return both_results(vm, divide_arguments(vm, argv, integer_floor));
 }
 
-BUILTIN(floor_quotient, "floor-quotient", 2, 2, "n1 n2", "The quotient, rounded down.") {
+BUILTIN(floor_quotient, "floor-quotient", 2, 2, "n1 n2", "The quotient, rounded down.", INTRINSIC_FLOOR_QUOTIENT) {
   return divide_arguments(vm, argv, integer_floor).quotient;
 }
 
-BUILTIN(floor_remainder, "floor-remainder", 2, 2, "n1 n2", "The remainder, with n2's sign.") {
+BUILTIN(floor_remainder, "floor-remainder", 2, 2, "n1 n2", "The remainder, with n2's sign.", INTRINSIC_MODULO) {
   return divide_arguments(vm, argv, integer_floor).remainder;
 }
 
 BUILTIN(truncate_divide, "truncate/", 2, 2, "n1 n2",
-        "The quotient, rounded towards zero, and the remainder.") {
+        "The quotient, rounded towards zero, and the remainder.", INTRINSIC_TRUNCATE_DIVIDE) {
   return both_results(vm, divide_arguments(vm, argv, integer_truncate));
 }
 
 BUILTIN(truncate_quotient, "truncate-quotient", 2, 2, "n1 n2",
-        "The quotient, rounded towards zero.") {
+        "The quotient, rounded towards zero.", INTRINSIC_QUOTIENT) {
   return divide_arguments(vm, argv, integer_truncate).quotient;
 }
 
-BUILTIN(truncate_remainder, "truncate-remainder", 2, 2, "n1 n2", "The remainder, with n1's sign.") {
+BUILTIN(truncate_remainder, "truncate-remainder", 2, 2, "n1 n2", "The remainder, with n1's sign.", INTRINSIC_REMAINDER) {
   return divide_arguments(vm, argv, integer_truncate).remainder;
 }
 
-BUILTIN(quotient, "quotient", 2, 2, "n1 n2", "The quotient, rounded towards zero.") {
+BUILTIN(quotient, "quotient", 2, 2, "n1 n2", "The quotient, rounded towards zero.", INTRINSIC_QUOTIENT) {
   return builtin_truncate_quotient(vm, argc, argv);
 }
 
-BUILTIN(remainder, "remainder", 2, 2, "n1 n2", "The remainder, with n1's sign.") {
+BUILTIN(remainder, "remainder", 2, 2, "n1 n2", "The remainder, with n1's sign.", INTRINSIC_REMAINDER) {
   return builtin_truncate_remainder(vm, argc, argv);
 }
 
-BUILTIN(modulo, "modulo", 2, 2, "n1 n2", "The remainder, with n2's sign.") {
+BUILTIN(modulo, "modulo", 2, 2, "n1 n2", "The remainder, with n2's sign.", INTRINSIC_MODULO) {
   return builtin_floor_remainder(vm, argc, argv);
 }
 
@@ -144,19 +144,19 @@ static inline Value round_argument(Vm *vm, const Value *argv, double (*round_dou
   return is_ratio(real) ? round_ratio(vm, real) : real;
 }
 
-BUILTIN(floor, "floor", 1, 1, "x", "The largest integer not above x.") {
+BUILTIN(floor, "floor", 1, 1, "x", "The largest integer not above x.", INTRINSIC_FLOOR) {
   return round_argument(vm, argv, floor, ratio_floor);
 }
 
-BUILTIN(ceiling, "ceiling", 1, 1, "x", "The smallest integer not below x.") {
+BUILTIN(ceiling, "ceiling", 1, 1, "x", "The smallest integer not below x.", INTRINSIC_CEILING) {
   return round_argument(vm, argv, ceil, ratio_ceiling);
 }
 
-BUILTIN(truncate, "truncate", 1, 1, "x", "The nearest integer towards zero.") {
+BUILTIN(truncate, "truncate", 1, 1, "x", "The nearest integer towards zero.", INTRINSIC_TRUNCATE) {
   return round_argument(vm, argv, trunc, ratio_truncate);
 }
 
-BUILTIN(round, "round", 1, 1, "x", "The nearest integer; the even one at a tie.") {
+BUILTIN(round, "round", 1, 1, "x", "The nearest integer; the even one at a tie.", INTRINSIC_ROUND) {
   return round_argument(vm, argv, rint, ratio_round);
 }
 

@@ -56,7 +56,7 @@ static Value complex_root(Vm *vm, Value number) {
   return make_inexact_complex(vm, complex_square_root(vm, number));
 }
 
-BUILTIN(sqrt, "sqrt", 1, 1, "z", "The principal square root.") {
+BUILTIN(sqrt, "sqrt", 1, 1, "z", "The principal square root.", INTRINSIC_SQRT) {
   Value number = number_argument(vm, argv, 0);
   if (is_complex(number))
     return complex_root(vm, number);
@@ -156,7 +156,7 @@ BUILTIN(expt, "expt", 2, 2, "z1 z2", "z1 to the power z2.") {
 
 // Parts.
 
-BUILTIN(make_rectangular, "make-rectangular", 2, 2, "x1 x2", "The number x1 + x2 i.") {
+BUILTIN(make_rectangular, "make-rectangular", 2, 2, "x1 x2", "The number x1 + x2 i.", INTRINSIC_MAKE_RECTANGULAR) {
   Value real = real_argument(vm, argv, 0);
   return make_rectangular(vm, real, real_argument(vm, argv, 1));
 }
@@ -166,11 +166,11 @@ BUILTIN(make_polar, "make-polar", 2, 2, "magnitude angle", "The number with thes
   return make_polar(vm, magnitude, real_argument(vm, argv, 1));
 }
 
-BUILTIN(real_part, "real-part", 1, 1, "z", "The real part.") {
+BUILTIN(real_part, "real-part", 1, 1, "z", "The real part.", INTRINSIC_REAL_PART) {
   return real_part(number_argument(vm, argv, 0));
 }
 
-BUILTIN(imag_part, "imag-part", 1, 1, "z", "The imaginary part.") {
+BUILTIN(imag_part, "imag-part", 1, 1, "z", "The imaginary part.", INTRINSIC_IMAG_PART) {
   return imaginary_part(number_argument(vm, argv, 0));
 }
 

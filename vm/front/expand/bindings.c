@@ -224,7 +224,7 @@ Ast *expand_keep_values(Expander *expander, const Use *use) {
 }
 
 BUILTIN(spread_values, "%spread-values", 4, 4, "results required rest? position",
-        "A vector with an item for each name of a parameter list that receives the results.") {
+        "A vector with an item for each name of a parameter list that receives the results.", INTRINSIC_SPREAD_VALUES) {
   size_t count = result_count(argv[0]);
   size_t required = (size_t)fixnum_value(argv[1]);
   bool has_rest = argv[2] != VALUE_FALSE;

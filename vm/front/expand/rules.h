@@ -50,7 +50,7 @@ typedef enum RuleNodeKind {
 } RuleNodeKind;
 
 typedef struct RuleNode {
-  Header header;
+  InternalHeader header;
   Value kind; // Like `slot` and `end`, a fixnum.
   Value syntax;
   Value slot;

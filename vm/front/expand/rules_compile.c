@@ -34,7 +34,7 @@ typedef struct Compiler {
 } Compiler;
 
 static RuleNode *new_node(Compiler *compiler, RuleNodeKind kind, Value syntax) {
-  RuleNode *node = allocate_object(compiler->expander->vm, TYPE_SYNTAX, FIELD_COUNT(RuleNode));
+  RuleNode *node = NEW_INTERNAL(compiler->expander->vm, RuleNode);
   *node =
       (RuleNode){node->header, make_fixnum(kind), syntax, .items = VALUE_NULL, .tail = VALUE_FALSE};
   count_work(compiler->expander, sizeof *node);

@@ -3,8 +3,7 @@
 
 #include "vm/front/front.h"
 
-// To the collector, aliases and renamings are syntax objects of another length.
-#define ALLOCATE(vm, Layout) ((Layout *)allocate_object(vm, TYPE_SYNTAX, FIELD_COUNT(Layout)))
+static const InternalKind alias_kind = {"Alias"};
 
 static Alias *as_alias(Value name) {
   return as_object(name);
@@ -15,7 +14,7 @@ static Renaming *as_renaming(Value renaming) {
 }
 
 Value make_renaming(Vm *vm, Environment *environment, uint32_t depth) {
-  Renaming *renaming = ALLOCATE(vm, Renaming);
+  Renaming *renaming = NEW_INTERNAL(vm, Renaming);
   renaming->environment = environment;
   renaming->keeper = environment_to_value(environment);
   renaming->depth = make_fixnum(depth);
@@ -24,7 +23,7 @@ Value make_renaming(Vm *vm, Environment *environment, uint32_t depth) {
 }
 
 Value make_alias(Vm *vm, Value name, Value renaming) {
-  Alias *alias = ALLOCATE(vm, Alias);
+  Alias *alias = allocate_internal(vm, &alias_kind, FIELD_COUNT(Alias));
   alias->inner = name;
   alias->renaming = renaming;
   alias->previous = as_renaming(renaming)->newest;
@@ -48,7 +47,7 @@ Value shared_alias(Vm *vm, Value name, Value renaming) {
 
 Value name_beside(Vm *vm, Value context, Value symbol) {
   ARRAY(Value) renamings = {0};
-  for (; is_syntax(context); context = as_alias(context)->inner)
+  for (; is_internal(context, &alias_kind); context = as_alias(context)->inner)
     SCRATCH_PUSH(vm, renamings, as_alias(context)->renaming);
   Value name = symbol;
   while (renamings.count > 0) {

@@ -14,7 +14,7 @@
 
 // One use of a macro, and where the macro was defined.
 typedef struct Renaming {
-  Header header;
+  InternalHeader header;
   Environment *environment;
   Value keeper; // Of the environment.
   Value depth;  // A fixnum; 0 is the top level.
@@ -22,7 +22,7 @@ typedef struct Renaming {
 } Renaming;
 
 typedef struct Alias {
-  Header header;
+  InternalHeader header;
   Value inner; // A symbol or an alias.
   Value renaming;
   Value previous;      // The alias that the renaming made before it, or #f.

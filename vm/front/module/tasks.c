@@ -13,7 +13,7 @@
 #include "vm/front/read/reader.h"
 
 Value make_task(Vm *vm, TaskKind kind, Environment *environment, Value operand, Value detail) {
-  Task *task = allocate_object(vm, TYPE_SYNTAX, FIELD_COUNT(Task));
+  Task *task = NEW_INTERNAL(vm, Task);
   *task = (Task){task->header, make_fixnum(kind),
                  environment,  environment_to_value(environment),
                  operand,      detail};

@@ -27,7 +27,7 @@ typedef enum TaskKind {
 } TaskKind;
 
 typedef struct Task {
-  Header header;
+  InternalHeader header;
   Value kind; // A fixnum.
   Environment *environment;
   Value keeper; // Of the environment.

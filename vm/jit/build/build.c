@@ -80,7 +80,7 @@ static void write_free(Builder *builder, Node *closure, Word index, Node *value)
 Node *code_constant(Builder *builder, Code *code) {
   SCRATCH_PUSH(builder->vm, builder->graph->mentioned, code);
   Node *node = constant(builder, (uintptr_t)code);
-  node->type = 0; // It only looks like a fixnum.
+  node->type = 0; // A pointer to code has the tag of a fixnum, but is no number.
   return node;
 }
 
@@ -131,7 +131,8 @@ static void build_jump(Builder *builder, uint32_t target) {
     leave_for(builder, target); // A loop around the one entered gets a unit of its own.
 }
 
-// Each way is given the benefit of one crossing more than it has had.
+// How often the branch has been taken. Each way counts one crossing more than it has had, so that
+// neither is taken for impossible.
 static double taken_share(const Builder *builder) {
   double taken = builder->clause->info[edge_index(builder->pc, true)].crossings + 1;
   return taken / (taken + builder->clause->info[edge_index(builder->pc, false)].crossings + 1);
@@ -151,7 +152,8 @@ static void build_conditional_jump(Builder *builder, Node *taken, uint32_t targe
   count_hit(builder, edge_index(builder->pc, false));
 }
 
-// On each way out, the outcome of a test is a constant, so that it need not be made a value.
+// Past a branch, the outcome of its test is known. The register gets that constant on each way out,
+// so that the test never has to be turned into a boolean value.
 static void build_branch(Builder *builder, const Word *instruction) {
   Word index = instruction[1];
   Node *tested = builder->path->registers[index];
@@ -164,7 +166,8 @@ static void build_branch(Builder *builder, const Word *instruction) {
     builder->path->registers[index] = constant(builder, make_boolean(!jumps_if));
 }
 
-// Patched opcodes show that there is no probe, and that `not` is the built-in.
+// This reads the patched opcodes, which show both that nothing there has a probe and that `not` is
+// still the built-in.
 bool branches_on_result(const Builder *builder) {
   const Code *clause = builder->clause;
   Word result = clause->bytecode[builder->pc + CALL_RESULT];
@@ -175,6 +178,8 @@ bool branches_on_result(const Builder *builder) {
   return is_conditional_jump(next[0]) && next[1] == result;
 }
 
+// Takes the caller's branch on an inlined call's result right at one of the callee's returns, where
+// the result is often a constant. The caller's builder is copied, since every return does this.
 static void return_into_branch(Path *path, const JoinPoint *returns, Node *result) {
   Builder tester = *returns->tester;
   const Word *bytecode = tester.clause->bytecode;

@@ -8,24 +8,26 @@
 
 #include "vm/exec/opcodes.h"
 #include "vm/jit/ir.h"
+#include "vm/exec/intrinsics.h"
 
+// What the checks on a path have shown about one value.
 typedef struct Fact {
-  Node *node; // An identity.
+  Node *node; // The value, by its Node.identity.
   Type type;
-  Value record_type; // Or 0.
+  Value record_type; // The type of record that it is known to be, or 0.
   Node *twin;        // The same number in the other form, boxed or unboxed; or null.
-  Node *index;       // One that is known to be within its length; or null.
+  Node *index;       // An index that is known to be within the value's length; or null.
 } Fact;
 
 enum {
-  MAX_FACTS = 32
-}; // The oldest is forgotten.
+  MAX_FACTS = 32 // A path that learns more forgets its oldest fact.
+};
 
 // The state of one path.
 typedef struct Path {
   Block *block;
   Node **registers;
-  uint32_t epoch; // Changes whenever any object may have.
+  uint32_t epoch; // Changes at each store or call, after which no object's contents are known.
   uint32_t fact_count;
   Fact facts[MAX_FACTS];
 } Path;
@@ -39,7 +41,8 @@ typedef struct BuildAttempt {
   uint32_t pauses; // How many real calls and loop heads have been built.
 } BuildAttempt;
 
-// There is one for the unit's own clause, and one for each call that is inlined.
+// The state of the walk through one clause. There is one for the unit's own clause, and one for
+// each call that is inlined.
 typedef struct Builder {
   Vm *vm;
   Graph *graph;
@@ -48,29 +51,34 @@ typedef struct Builder {
   struct Guesses *guesses;
   Node *closure;
 
-  struct Builder *outer;    // That this one is inlined in, or null.
-  bool by_tail_call;        // It has taken that one's frame.
-  const FrameState *caller; // The frames beneath it in this unit; null if its returns are real.
-  // The same with their dead variables, which serves until BuildAttempt.pauses passes
-  // `entry_pauses`.
+  // These are for an inlined clause.
+  struct Builder *outer; // The builder of the clause that calls it.
+  bool by_tail_call;     // The call was a tail call, so this clause has replaced the outer's frame.
+  // The waiting frames that this unit holds beneath the clause's own. Null if there are none, in
+  // which case its returns leave the unit.
+  const FrameState *caller;
+  // The same frames with their dead variables too, for better backtraces. That is good only until
+  // the next real call or loop, which is when `attempt->pauses` passes `entry_pauses`.
   const FrameState *whole_caller;
   uint32_t entry_pauses;
-  struct JoinPoint *returns; // Where the others go, with the result in register 0.
+  struct JoinPoint *returns; // Where its returns go on in the caller, with the result in register 0.
 
   uint32_t pc;
-  Path *path;              // Null where nothing reaches.
-  const Origin *origin;    // Of this instruction,
-  const FrameState *state; // and the state before it, once something has asked for them.
-  bool counted;            // Its probe has added to its hits.
-  const Bits *live;        // The registers that are live before the instruction at each pc.
-  Node **free_identities;
-  struct JoinPoint *places; // By pc.
+  Path *path; // Null while the walk is in code that nothing reaches.
+  // The instruction's origin, and the frame state before it. Each is made when first asked for.
+  const Origin *origin;
+  const FrameState *state;
+  bool counted;     // The instruction's probe has already added to its hits.
+  const Bits *live; // By pc: the registers that are live before that instruction.
+  Node **free_identities;   // By free variable: the first node that loaded it.
+  struct JoinPoint *places; // By pc: the jumps that lead there.
 } Builder;
 
 // build.c
 
 // Builds the builder's clause, from its pc on, with its registers set in its path.
 void build_body(Builder *builder);
+// Ends the path with an exit to the interpreter, which goes on at `pc`.
 void leave_for(Builder *builder, uint32_t pc);
 Node *read_global(Builder *builder, Global *cell);
 Node *code_constant(Builder *builder, Code *code);
@@ -83,7 +91,7 @@ Node **gather_operands(Builder *builder, Node *first, const Word *instruction);
 
 // calls.c
 
-// Gives the result, or null if the path ends.
+// Gives the call's result, or null if the path ends with it.
 Node *build_call(Builder *builder, const Word *instruction);
 
 // liveness.c
@@ -148,7 +156,7 @@ Node *length_of(Builder *builder, Node *object);
 // Goes on only if `node` has the type, and returns it as a value.
 Node *checked(Builder *builder, Node *node, Type type);
 
-// Whether guessing wrong here is still allowed for.
+// Whether this instruction may guess. One that has guessed wrong too often may not.
 bool may_speculate(const Builder *builder);
 
 // open_code.c, arithmetic.c, complex.c and several_values.c
@@ -162,7 +170,7 @@ typedef struct CallSite {
 } CallSite;
 
 typedef struct OpenCoder {
-  const char *name;
+  Intrinsic intrinsic;
   uint32_t count; // Of arguments, or ANY_COUNT.
   // Gives the result, or null if the built-in should be called after all or the path has ended.
   Node *(*build)(Builder *builder, const CallSite *call, int variant);
@@ -174,7 +182,7 @@ enum {
   MAX_OPEN_FIELDS = 16, // Larger objects are left to C.
 };
 
-// Each ends with a null name.
+// Each ends with NO_INTRINSIC.
 extern const OpenCoder arithmetic_coders[];
 extern const OpenCoder complex_coders[];
 extern const OpenCoder several_values_coders[];

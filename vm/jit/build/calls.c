@@ -13,9 +13,9 @@ enum {
   SMALL_WORDS = 160, // Inlined wherever it has been called.
   // Inlined where it is a closure made in this unit, or is given a procedure that is known.
   PROFITABLE_WORDS = 480,
-  UNIT_WORDS = 1200, // In all.
-  // Recursion is unrolled once, and further while the total is within this. That pays most in a
-  // deep one, whose returns the CPU cannot predict.
+  UNIT_WORDS = 1200, // The most that one unit inlines in all.
+  // A recursive procedure is inlined in itself once, and further while the unit is within this
+  // size. That pays most in deep recursion, whose returns the CPU cannot predict.
   UNROLLED_WORDS = 400,
   MAX_INLINE_DEPTH = 4,
   MAX_SPREAD_ARGUMENTS = 16,
@@ -47,7 +47,8 @@ static Code *known_code(const Builder *builder, const Node *procedure) {
   return NULL;
 }
 
-// The code that a call will run, if that is known or worth a guess, which this then checks.
+// The code that a call will run, or null if that is unknown. A call that has only ever met one
+// procedure is guessed to meet it again, and this emits the guard for that.
 static Code *identify_callee(Builder *builder, Node *procedure) {
   const InstructionInfo *info = info_of(builder);
   Code *known = known_code(builder, procedure);
@@ -63,7 +64,7 @@ static Code *identify_callee(Builder *builder, Node *procedure) {
   return info->callee;
 }
 
-// As for the procedures of a record type.
+// Whether knowing the code tells the closure too, as it does for the procedures of a record type.
 static bool has_one_closure(const Code *code) {
   return code->builtin && code->constants.count > 0;
 }
@@ -95,7 +96,7 @@ static bool add_values(Builder *builder, NodeList *arguments, Node *result) {
       SCRATCH_PUSH(builder->vm, *arguments, result->contents[i]);
     return true;
   }
-  // Otherwise the consumer is taken to get as many as it wants.
+  // The number of values is unknown, so guess that it is the number that the consumer takes.
   const Code *consumer = known_code(builder, arguments->items[0]);
   bool may_be_several = known_type(builder, result) & IS_VALUES;
   if (may_be_several && (consumer->builtin || consumer->has_rest || consumer->next_clause ||
@@ -109,8 +110,8 @@ static bool add_values(Builder *builder, NodeList *arguments, Node *result) {
 }
 
 static bool spread_arguments(Builder *builder, Code *callee, CallSite *call) {
-  bool is_apply = strcmp(callee->builtin->name, "apply") == 0;
-  if ((!is_apply && strcmp(callee->builtin->name, "%apply-values") != 0) ||
+  bool is_apply = callee->builtin->intrinsic == INTRINSIC_APPLY;
+  if ((!is_apply && callee->builtin->intrinsic != INTRINSIC_APPLY_VALUES) ||
       !known_code(builder, call->arguments[0]))
     return false;
   NodeList operands = {0};
@@ -168,7 +169,8 @@ static Node *call_builtin(Builder *builder, Code *callee, const CallSite *call) 
   return result;
 }
 
-// In a procedure that is inlined at an ordinary call, it is that call made anew.
+// A tail call inside an inlined body has no frame to reuse, so it is compiled as the call that was
+// inlined. Any other leaves the unit.
 static void build_tail_call(Builder *builder, Code *callee, const CallSite *call) {
   // A wrong count is reported from this frame, so it has to be found before the frame goes.
   if (callee && !code_accepts(callee, call->count)) {
@@ -188,7 +190,8 @@ static void build_tail_call(Builder *builder, Code *callee, const CallSite *call
 
 // Tail calls that are jumps.
 
-// The builder of the same closure, if this frame is still that one's by way of tail calls alone.
+// A tail call is a jump back if it calls the very closure that its frame was made for, directly or
+// through inlined tail calls. Gives the builder of that closure's clause, or null.
 static Builder *find_repeated(Builder *builder, const Code *clause, const CallSite *call) {
   if (!in_tail_position(builder) || clause->has_rest)
     return NULL;
@@ -201,6 +204,8 @@ static Builder *find_repeated(Builder *builder, const Code *clause, const CallSi
   return NULL;
 }
 
+// Jumps back to the start of `repeated`. If that has no loop head yet, this asks for another attempt
+// at the graph, which will have one, and returns false.
 static bool repeat(Builder *builder, Builder *repeated, const CallSite *call) {
   LoopHead *loop = repeated->places[repeated->clause->length].loop;
   if (loop) {
@@ -300,18 +305,20 @@ static Node *build_inline(Builder *builder, Code *clause, const CallSite *call) 
   return value;
 }
 
-// It follows the interpreter in which calls give up the frame.
+// Chooses how to make a call. Frames must come and go just as in the interpreter, where a tail call
+// gives up its frame unless it is to a plain built-in in a top-level variable.
 static Node *build_call_to(Builder *builder, Code *callee, CallSite *call) {
   bool tail = in_tail_position(builder);
   if (callee && callee->probes)
-    depend_on_code(builder, callee); // So that the call is made quick again when they go.
+    depend_on_code(builder, callee); // Removing the probes should speed the call up again.
   if (callee && callee->builtin && code_accepts(callee, call->count)) {
     Entry entry = entry_for(callee, call);
     if (entry == ENTRY_CONTROL && spread_arguments(builder, callee, call))
       return build_call_to(builder, known_code(builder, call->procedure), call);
     if (entry != ENTRY_PROBED && (!tail || (entry == ENTRY_BUILTIN && call->to_global)))
       return call_builtin(builder, callee, call);
-    // The frame may stay for one that either is done in place or leaves for the interpreter.
+    // A record procedure that is open-coded either succeeds in place or leaves for the interpreter,
+    // so nothing can see that the frame has stayed.
     Node *result =
         entry == ENTRY_BUILTIN && has_one_closure(callee) ? open_code(builder, callee, call) : NULL;
     if (result) {

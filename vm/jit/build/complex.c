@@ -118,13 +118,13 @@ static Node *build_rectangular(Builder *builder, const CallSite *call, UNUSED in
 }
 
 const OpenCoder complex_coders[] = {
-    {"+", ANY_COUNT, build_arithmetic, IR_FLOAT_ADD},
-    {"-", ANY_COUNT, build_arithmetic, IR_FLOAT_SUBTRACT},
-    {"*", ANY_COUNT, build_arithmetic, IR_FLOAT_MULTIPLY},
-    {"/", 2, build_division, 0},
-    {"square", 1, build_square, 0},
-    {"real-part", 1, build_part, REAL_OFFSET},
-    {"imag-part", 1, build_part, IMAGINARY_OFFSET},
-    {"make-rectangular", 2, build_rectangular, 0},
+    {INTRINSIC_ADD, ANY_COUNT, build_arithmetic, IR_FLOAT_ADD},
+    {INTRINSIC_SUBTRACT, ANY_COUNT, build_arithmetic, IR_FLOAT_SUBTRACT},
+    {INTRINSIC_MULTIPLY, ANY_COUNT, build_arithmetic, IR_FLOAT_MULTIPLY},
+    {INTRINSIC_DIVIDE, 2, build_division, 0},
+    {INTRINSIC_SQUARE, 1, build_square, 0},
+    {INTRINSIC_REAL_PART, 1, build_part, REAL_OFFSET},
+    {INTRINSIC_IMAG_PART, 1, build_part, IMAGINARY_OFFSET},
+    {INTRINSIC_MAKE_RECTANGULAR, 2, build_rectangular, 0},
     {0},
 };

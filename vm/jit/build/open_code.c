@@ -92,15 +92,12 @@ static Node *build_set_pair(Builder *builder, const CallSite *call, int is_car) 
   return store(builder, pair, pair_offset(is_car), call->arguments[1]);
 }
 
-// `car`, `cdr` and their compositions, whose names say what to do.
-static Node *build_pair_path(Builder *builder, const CallSite *call, const char *name) {
-  size_t steps = strspn(name + 1, "ad");
-  if (name[0] != 'c' || steps == 0 || strcmp(name + 1 + steps, "r") != 0)
-    return NULL;
-  Node *value = call->arguments[0];
-  for (; steps > 0; steps--)
-    value = load(builder, checked(builder, value, IS_PAIR), pair_offset(name[steps] == 'a'));
-  return value;
+// `car`, `cdr` and their compositions; intrinsics.h says how `steps` is numbered.
+static Node *build_pair_path(Builder *builder, Node *value, unsigned steps) {
+  if (steps == 1)
+    return value;
+  Node *pair = checked(builder, build_pair_path(builder, value, steps / 2), IS_PAIR);
+  return load(builder, pair, pair_offset(steps % 2 == 0));
 }
 
 // Vectors, strings and bytevectors.
@@ -244,97 +241,84 @@ static Node *build_failure(Builder *builder, UNUSED const CallSite *call, UNUSED
 
 // These never guess, so they serve even where guesses have failed.
 static const OpenCoder unconditional_coders[] = {
-    {"not", 1, build_has_type, IS_FALSE},
-    {"null?", 1, build_has_type, IS_NULL},
-    {"pair?", 1, build_has_type, IS_PAIR},
-    {"symbol?", 1, build_has_type, IS_SYMBOL},
-    {"string?", 1, build_has_type, IS_STRING},
-    {"vector?", 1, build_has_type, IS_VECTOR},
-    {"bytevector?", 1, build_has_type, IS_BYTEVECTOR},
-    {"char?", 1, build_has_type, IS_CHAR},
-    {"procedure?", 1, build_has_type, IS_PROCEDURE},
-    {"boolean?", 1, build_has_type, IS_BOOLEAN},
-    {"number?", 1, build_is_number, TEST_NUMBER},
-    {"complex?", 1, build_is_number, TEST_NUMBER},
-    {"exact-integer?", 1, build_is_number, TEST_EXACT_INTEGER},
-    {"eof-object?", 1, build_is_eof, 0},
-    {"eq?", 2, build_is_eq, 0},
-    {"eqv?", 2, build_equivalence, IS_ANYTHING & ~(IS_FLONUM | IS_COMPLEX | IS_OTHER)},
-    {"equal?", 2, build_equivalence, IS_FIXED},
-    {"cons", 2, build_cons, 0},
-    {"list", ANY_COUNT, build_list, 0},
-    {"vector", ANY_COUNT, build_vector, 0},
-    {"make-vector", ANY_COUNT, build_filled_vector, 0},
-    {"%winders", 0, build_state, offsetof(Vm, dynamic.winders)},
-    {"%set-winders!", 1, build_state, offsetof(Vm, dynamic.winders)},
-    {"%handlers", 0, build_state, offsetof(Vm, dynamic.handlers)},
-    {"%set-handlers!", 1, build_state, offsetof(Vm, dynamic.handlers)},
-    {"%parameters", 0, build_state, offsetof(Vm, dynamic.parameters)},
-    {"peek-char", 1, build_generic, SHORTCUT_PEEK_CHAR},
-    {"read-char", 1, build_generic, SHORTCUT_READ_CHAR},
-    {"write-char", 2, build_generic, SHORTCUT_WRITE_CHAR},
-    {"char-alphabetic?", 1, build_table, 0},
-    {"char-numeric?", 1, build_table, 0},
-    {"char-whitespace?", 1, build_table, 0},
-    {"char-upper-case?", 1, build_table, 0},
-    {"char-lower-case?", 1, build_table, 0},
-    {"char-upcase", 1, build_table, 0},
-    {"char-downcase", 1, build_table, 0},
-    {"digit-value", 1, build_table, 0},
-    {"record constructor", ANY_COUNT, build_record, 0},
-    {"record predicate", 1, build_is_record, 0},
+    {INTRINSIC_NOT, 1, build_has_type, IS_FALSE},
+    {INTRINSIC_IS_NULL, 1, build_has_type, IS_NULL},
+    {INTRINSIC_IS_PAIR, 1, build_has_type, IS_PAIR},
+    {INTRINSIC_IS_SYMBOL, 1, build_has_type, IS_SYMBOL},
+    {INTRINSIC_IS_STRING, 1, build_has_type, IS_STRING},
+    {INTRINSIC_IS_VECTOR, 1, build_has_type, IS_VECTOR},
+    {INTRINSIC_IS_BYTEVECTOR, 1, build_has_type, IS_BYTEVECTOR},
+    {INTRINSIC_IS_CHAR, 1, build_has_type, IS_CHAR},
+    {INTRINSIC_IS_PROCEDURE, 1, build_has_type, IS_PROCEDURE},
+    {INTRINSIC_IS_BOOLEAN, 1, build_has_type, IS_BOOLEAN},
+    {INTRINSIC_IS_NUMBER, 1, build_is_number, TEST_NUMBER},
+    {INTRINSIC_IS_EXACT_INTEGER, 1, build_is_number, TEST_EXACT_INTEGER},
+    {INTRINSIC_IS_EOF_OBJECT, 1, build_is_eof, 0},
+    {INTRINSIC_IS_EQ, 2, build_is_eq, 0},
+    {INTRINSIC_IS_EQV, 2, build_equivalence, IS_ANYTHING & ~(IS_FLONUM | IS_COMPLEX | IS_OTHER)},
+    {INTRINSIC_IS_EQUAL, 2, build_equivalence, IS_FIXED},
+    {INTRINSIC_CONS, 2, build_cons, 0},
+    {INTRINSIC_LIST, ANY_COUNT, build_list, 0},
+    {INTRINSIC_VECTOR, ANY_COUNT, build_vector, 0},
+    {INTRINSIC_MAKE_VECTOR, ANY_COUNT, build_filled_vector, 0},
+    {INTRINSIC_WINDERS, 0, build_state, offsetof(Vm, dynamic.winders)},
+    {INTRINSIC_SET_WINDERS, 1, build_state, offsetof(Vm, dynamic.winders)},
+    {INTRINSIC_HANDLERS, 0, build_state, offsetof(Vm, dynamic.handlers)},
+    {INTRINSIC_SET_HANDLERS, 1, build_state, offsetof(Vm, dynamic.handlers)},
+    {INTRINSIC_PARAMETERS, 0, build_state, offsetof(Vm, dynamic.parameters)},
+    {INTRINSIC_PEEK_CHAR, 1, build_generic, SHORTCUT_PEEK_CHAR},
+    {INTRINSIC_READ_CHAR, 1, build_generic, SHORTCUT_READ_CHAR},
+    {INTRINSIC_WRITE_CHAR, 2, build_generic, SHORTCUT_WRITE_CHAR},
+    {INTRINSIC_CHAR_TABLE, 1, build_table, 0},
+    {INTRINSIC_RECORD_CONSTRUCTOR, ANY_COUNT, build_record, 0},
+    {INTRINSIC_RECORD_PREDICATE, 1, build_is_record, 0},
     {0},
 };
 
 static const OpenCoder checking_coders[] = {
-    {"error", ANY_COUNT, build_failure, 0},
-    {"raise", 1, build_failure, 0},
-    {"%wrong-type", ANY_COUNT, build_failure, 0},
-    {"set-car!", 2, build_set_pair, true},
-    {"set-cdr!", 2, build_set_pair, false},
-    {"vector-length", 1, build_length, IS_VECTOR},
-    {"vector-ref", 2, build_element, IS_VECTOR},
-    {"vector-set!", 3, build_set_element, IS_VECTOR},
-    {"string-length", 1, build_length, IS_STRING},
-    {"string-ref", 2, build_element, IS_STRING},
-    {"string-set!", 3, build_set_element, IS_STRING},
-    {"bytevector-length", 1, build_length, IS_BYTEVECTOR},
-    {"bytevector-u8-ref", 2, build_element, IS_BYTEVECTOR},
-    {"bytevector-u8-set!", 3, build_set_element, IS_BYTEVECTOR},
-    {"char->integer", 1, build_char_to_integer, 0},
-    {"integer->char", 1, build_integer_to_char, 0},
-    {"char=?", 2, build_char_order, SHORTCUT_EQUAL},
-    {"char<?", 2, build_char_order, SHORTCUT_LESS},
-    {"char>?", 2, build_char_order, SHORTCUT_GREATER},
-    {"char<=?", 2, build_char_order, SHORTCUT_LESS_OR_EQUAL},
-    {"char>=?", 2, build_char_order, SHORTCUT_GREATER_OR_EQUAL},
-    {"record accessor", 1, build_field, false},
-    {"record modifier", 2, build_field, true},
+    {INTRINSIC_FAILURE, ANY_COUNT, build_failure, 0},
+    {INTRINSIC_SET_CAR, 2, build_set_pair, true},
+    {INTRINSIC_SET_CDR, 2, build_set_pair, false},
+    {INTRINSIC_VECTOR_LENGTH, 1, build_length, IS_VECTOR},
+    {INTRINSIC_VECTOR_REF, 2, build_element, IS_VECTOR},
+    {INTRINSIC_VECTOR_SET, 3, build_set_element, IS_VECTOR},
+    {INTRINSIC_STRING_LENGTH, 1, build_length, IS_STRING},
+    {INTRINSIC_STRING_REF, 2, build_element, IS_STRING},
+    {INTRINSIC_STRING_SET, 3, build_set_element, IS_STRING},
+    {INTRINSIC_BYTEVECTOR_LENGTH, 1, build_length, IS_BYTEVECTOR},
+    {INTRINSIC_BYTEVECTOR_U8_REF, 2, build_element, IS_BYTEVECTOR},
+    {INTRINSIC_BYTEVECTOR_U8_SET, 3, build_set_element, IS_BYTEVECTOR},
+    {INTRINSIC_CHAR_TO_INTEGER, 1, build_char_to_integer, 0},
+    {INTRINSIC_INTEGER_TO_CHAR, 1, build_integer_to_char, 0},
+    {INTRINSIC_CHAR_EQUAL, 2, build_char_order, SHORTCUT_EQUAL},
+    {INTRINSIC_CHAR_LESS, 2, build_char_order, SHORTCUT_LESS},
+    {INTRINSIC_CHAR_GREATER, 2, build_char_order, SHORTCUT_GREATER},
+    {INTRINSIC_CHAR_LESS_OR_EQUAL, 2, build_char_order, SHORTCUT_LESS_OR_EQUAL},
+    {INTRINSIC_CHAR_GREATER_OR_EQUAL, 2, build_char_order, SHORTCUT_GREATER_OR_EQUAL},
+    {INTRINSIC_RECORD_ACCESSOR, 1, build_field, false},
+    {INTRINSIC_RECORD_MODIFIER, 2, build_field, true},
     {0},
 };
 
-static Node *try_coders(Builder *builder, const OpenCoder *coder, const char *name,
+static Node *try_coders(Builder *builder, const OpenCoder *coder, Intrinsic intrinsic,
                         const CallSite *call) {
-  for (; coder->name; coder++) {
-    if ((coder->count == call->count || coder->count == ANY_COUNT) && coder->name[0] == name[0] &&
-        strcmp(coder->name, name) == 0)
+  for (; coder->intrinsic != NO_INTRINSIC; coder++) {
+    if (coder->intrinsic == intrinsic && (coder->count == call->count || coder->count == ANY_COUNT))
       return coder->build(builder, call, coder->variant);
   }
   return NULL;
 }
 
 Node *open_code(Builder *builder, const Code *builtin, const CallSite *call) {
-  const char *name = builtin->builtin->name;
-  Node *result = may_speculate(builder) ? build_pair_path(builder, call, name) : NULL;
-  if (!result)
-    result = try_coders(builder, unconditional_coders, name, call);
-  if (!result && may_speculate(builder))
-    result = try_coders(builder, complex_coders, name, call);
-  if (!result)
-    result = try_coders(builder, arithmetic_coders, name, call);
-  if (!result)
-    result = try_coders(builder, several_values_coders, name, call);
-  if (!result && may_speculate(builder))
-    result = try_coders(builder, checking_coders, name, call);
+  Intrinsic intrinsic = builtin->builtin->intrinsic;
+  bool speculates = may_speculate(builder);
+  if (intrinsic > INTRINSIC_PAIR_PATH && speculates)
+    return build_pair_path(builder, call->arguments[0], intrinsic - INTRINSIC_PAIR_PATH);
+  const OpenCoder *const tables[] = {unconditional_coders, speculates ? complex_coders : NULL,
+                                     arithmetic_coders, several_values_coders,
+                                     speculates ? checking_coders : NULL};
+  Node *result = NULL;
+  for (size_t i = 0; i < COUNT_OF(tables) && !result && builder->path; i++)
+    result = tables[i] ? try_coders(builder, tables[i], intrinsic, call) : NULL;
   return result;
 }

@@ -70,8 +70,8 @@ static Node *build_spread(Builder *builder, const CallSite *call, UNUSED int var
 }
 
 const OpenCoder several_values_coders[] = {
-    {"values", ANY_COUNT, build_values_call, 0},
-    {"%give-values", 1, build_give, 0},
-    {"%spread-values", 4, build_spread, 0},
+    {INTRINSIC_VALUES, ANY_COUNT, build_values_call, 0},
+    {INTRINSIC_GIVE_VALUES, 1, build_give, 0},
+    {INTRINSIC_SPREAD_VALUES, 4, build_spread, 0},
     {0},
 };

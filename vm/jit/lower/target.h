@@ -4,10 +4,10 @@
 #include "vm/jit/ir.h"
 #include "vm/jit/unit/unit.h"
 
-// Fills in jit->stubs. The first return addresses of the unit are the fixed ones; see stack.h.
 // Whether this CPU has IR_FLOAT_ROUND.
 bool target_can_round(void);
 
+// Fills in jit->stubs. The first return addresses of the unit are the fixed ones; see stack.h.
 Unit *target_make_stubs(Vm *vm, Jit *jit);
 
 // Returns null if the arena is full.

@@ -78,6 +78,7 @@ Value *deoptimize_frame(Vm *vm, const NativeSite *site) {
   uint32_t count = 0;
   for (const Origin *origin = site->site.origin; origin; origin = origin->caller)
     count += register_count(origin);
+  ASSERT(site_of(vm, *vm->sp) == &site->site && count <= site->saved_count);
   Reader reader = start_reading(vm, site, vm->sp);
   Value *values = SCRATCH(vm, Value, count);
   for (uint32_t i = 0; i < count; i++)

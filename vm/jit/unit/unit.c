@@ -17,6 +17,7 @@ void unit_install(Vm *vm, Unit *unit) {
     arena->owners[(start + offset) / ARENA_GRANULE] = unit;
   for (size_t i = 0; i < unit->sites.count; i++) {
     const NativeSite *site = &unit->sites.items[i];
+    ASSERT(i == 0 || (start + site->offset) / SITE_SPACING != (start + site[-1].offset) / SITE_SPACING);
     arena->sites[(start + site->offset) / SITE_SPACING] = &site->site;
   }
   for (size_t i = 0; i < unit->globals.count; i++)

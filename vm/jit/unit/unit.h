@@ -100,8 +100,18 @@ typedef enum Departure {
   DEPART_DEOPTIMIZE,      // With the registers in vm->saved_registers.
 } Departure;
 
-// The built-ins that have a stub of their own name; see stubs_lists.c.
-#define LIST_STUBS(X) X(length) X(memq) X(memv) X(assq) X(assv) X(reverse) X(append) X(apply)
+// X(stub, INTRINSIC) for the built-ins that have a stub of their own.
+#define BUILTIN_STUBS(X) \
+  X(length, LENGTH) \
+  X(memq, MEMQ) \
+  X(memv, MEMV) \
+  X(assq, ASSQ) \
+  X(assv, ASSV) \
+  X(reverse, REVERSE) \
+  X(append, APPEND) \
+  X(apply, APPLY) \
+  X(call_cc, CALL_WITH_CURRENT_CONTINUATION) \
+  X(call_continuation, CONTINUATION)
 
 // Hand-written code that all units share; see stubs.c.
 #define STUBS(X)            \
@@ -116,14 +126,12 @@ typedef enum Departure {
   X(call_builtin)           \
   X(collect_rest)           \
   X(notice_heap)            \
-  LIST_STUBS(X)             \
-  X(call_cc)                \
-  X(call_continuation)      \
+  BUILTIN_STUBS(X) \
   X(underflow)
 
 typedef struct Stubs {
   Departure (*enter)(Vm *vm, const void *target);
-#define X(name) const void *name;
+#define X(name, ...) const void *name;
   STUBS(X)
 #undef X
 } Stubs;

@@ -12,7 +12,6 @@ enum {
   FRAME_ADJUSTMENT_BYTES = 3 + FIELD_BYTES,
   SHORTEST_CALL_BYTES = 2,
   ENCODING_BITS = 11,
-  POOL_WINDOW = 64, // How far back a constant is looked for before it is added again.
 };
 
 const Register argument_registers[REGISTER_ARGUMENTS] = {RSI, RDX, RCX, R8, R9, R10};
@@ -152,16 +151,6 @@ CodeLabel *begin_cold(Assembler *as) {
 
 void end_cold(Assembler *as) {
   as->cold = false;
-}
-
-uint32_t pool_index(Assembler *as, Value value) {
-  size_t count = as->pool.count;
-  for (size_t back = 1; back <= count && back <= POOL_WINDOW; back++) {
-    if (as->pool.items[count - back] == value)
-      return (uint32_t)(count - back);
-  }
-  SCRATCH_PUSH(as->vm, as->pool, value);
-  return (uint32_t)count;
 }
 
 static void adjust_frame(Assembler *as, ZydisMnemonic mnemonic, FrameShape shape) {

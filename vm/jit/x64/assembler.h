@@ -6,6 +6,7 @@
 
 #include "vm/jit/lower/allocator.h"
 #include "vm/jit/unit/unit.h"
+#include "vm/jit/lower/sites.h"
 
 #include <Zydis/Mnemonic.h>
 
@@ -123,7 +124,7 @@ typedef struct Assembler {
   const Origin *origin;
   ARRAY(const Origin *) origins; // Those that the unit keeps.
   FrameShape shape;
-  ARRAY(Value) pool;
+  ConstantPool pool;
   size_t main_start; // Set by assembler_finish(),
   size_t cold_start;
 } Assembler;
@@ -138,8 +139,6 @@ void bind_label(Assembler *as, CodeLabel *label);
 CodeLabel *begin_cold(Assembler *as);
 void end_cold(Assembler *as);
 
-// The index of a value among the unit's constants, which the collector updates.
-uint32_t pool_index(Assembler *as, Value value);
 
 void push_frame(Assembler *as);
 void pop_frame(Assembler *as);

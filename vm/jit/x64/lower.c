@@ -24,7 +24,7 @@ static Operand operand_for(Lowering *lowering, ValueLocation location) {
   const Node *node = location.constant;
   if (node->unboxed || !can_be_collected(node->value))
     return immediate(constant_bits(node));
-  return (Operand){.kind = OPERAND_POOL, .value = pool_index(&lowering->as, node->value)};
+  return (Operand){.kind = OPERAND_POOL, .value = pool_index(lowering->as.vm, &lowering->as.pool, node->value)};
 }
 
 static bool is_float_register(Operand operand) {
@@ -79,67 +79,9 @@ Register result_register(Lowering *lowering, Node *node) {
 
 // Sites.
 
-static SavedValue describe_value(Lowering *lowering, Node *value, bool registers_survive) {
-  if (!value)
-    return (SavedValue){SAVED_NOWHERE, false, 0};
-  if (is_constant(value))
-    return (SavedValue){SAVED_AS_CONSTANT, false, pool_index(&lowering->as, value->value)};
-  ValueLocation location = registers_survive ? locate_value(&lowering->allocator, value)
-                                             : slot_of(&lowering->allocator, value);
-  return (SavedValue){location.kind == IN_SLOT ? SAVED_IN_FRAME : SAVED_IN_REGISTER, value->unboxed,
-                      location.index};
-}
-
-typedef ARRAY(SavedValue) SavedValues;
-
-// Describes a value at `index`. A sunk allocation's contents are added, once, after the rest.
-static void describe_at(Lowering *lowering, SavedValues *saved, size_t index, Node *value,
-                        bool registers_survive) {
-  if (!value || !value->sunk) {
-    saved->items[index] = describe_value(lowering, value, registers_survive);
-    return;
-  }
-  if (value->visit != lowering->graph->visit) {
-    value->visit = lowering->graph->visit;
-    value->id = (uint32_t)saved->count;
-    for (uint32_t i = 0; i <= value->input_count; i++)
-      SCRATCH_PUSH(lowering->as.vm, *saved, (SavedValue){SAVED_HEADER, false, value->value});
-    for (uint32_t i = 0; i < value->input_count; i++)
-      describe_at(lowering, saved, value->id + 1 + i, value->contents[i], registers_survive);
-  }
-  saved->items[index] = (SavedValue){SAVED_AS_OBJECT, false, value->id};
-}
-
-static NativeSite describe_state(Lowering *lowering, const FrameState *state, SitePurpose purpose) {
-  size_t count = state->register_count;
-  SavedValues saved = {SCRATCH(lowering->as.vm, SavedValue, count), count, count};
-  lowering->graph->visit++;
-  for (uint32_t i = 0; i < count; i++)
-    describe_at(lowering, &saved, i, state->values[i], purpose == FOR_GUARD || purpose == FOR_EXIT);
-  return (NativeSite){.site = {.origin = state->origin, .receiver = receiver_of(state->origin)},
-                      .purpose = purpose,
-                      .saved_count = (uint32_t)saved.count,
-                      .saved = saved.items};
-}
-
-static int32_t find_culprit(const Node *node) {
-  for (uint32_t i = 0; !node->reason && node->input_count > 0 && i < node->state->register_count;
-       i++) {
-    if (node->state->values[i] == node->inputs[0])
-      return (int32_t)i;
-  }
-  return -1;
-}
-
 static void leave(Lowering *lowering, const Node *node, SitePurpose purpose) {
-  NativeSite site = describe_state(lowering, node->state, purpose);
-  const Origin *origin = node->state->origin;
-  site.reason = node->reason;
-  site.counted = node->state->counted;
-  site.expected = (Type)node->number;
-  site.culprit = find_culprit(node);
-  site.failures_known = origin->clause->info[origin->pc].failures;
-  call_with_site(&lowering->as, to_address(lowering->stubs->leave_to_deoptimize), site);
+  call_with_site(&lowering->as, to_address(lowering->stubs->leave_to_deoptimize),
+                 describe_exit(&lowering->sites, node, purpose));
 }
 
 CodeLabel *exit_label(Lowering *lowering, const Node *node) {
@@ -153,25 +95,8 @@ static void lower_exit(Lowering *lowering, Node *node) {
   leave(lowering, node, node->reason ? FOR_GUARD : FOR_EXIT);
 }
 
-static uint32_t count_callers(const Origin *origin) {
-  return origin->caller ? count_callers(origin->caller) + 1 : 0;
-}
-
 void call_with_state(Lowering *lowering, Operand target, const Node *node, Bits spilled) {
-  NativeSite site =
-      describe_state(lowering, node->state, node->operation == IR_POLL ? FOR_POLL : FOR_CALL);
-  ARRAY(uint32_t) words = {0};
-  FOR_EACH_BIT(id, spilled) {
-    const Node *value = lowering->graph->nodes.items[id];
-    if (!value->unboxed && !is_subtype(value->type, IS_FIXED & ~IS_SYMBOL))
-      SCRATCH_PUSH(lowering->as.vm, words, value->slot - 1);
-  }
-  site.site.value_words = words.items;
-  site.site.value_count = (uint32_t)words.count;
-  uint32_t inlined = count_callers(node->state->origin);
-  if (inlined > lowering->most_inlined)
-    lowering->most_inlined = inlined;
-  call_with_site(&lowering->as, target, site);
+  call_with_site(&lowering->as, target, describe_call(&lowering->sites, node, spilled));
 }
 
 void call_helper(Lowering *lowering, const void *stub) {
@@ -329,12 +254,6 @@ static void lower_blocks(Lowering *lowering) {
   }
 }
 
-// An inlined call takes a word, as a real one would, so a sample has no more frames than words.
-static uint32_t words_in_frame(const Lowering *lowering) {
-  uint32_t slots = (uint32_t)lowering->allocator.slots.count;
-  return slots > lowering->most_inlined ? slots : lowering->most_inlined;
-}
-
 Unit *target_compile(Graph *graph) {
   Vm *vm = graph->vm;
   Lowering lowering = {.as = {.vm = vm, .origin = graph->entry},
@@ -347,12 +266,13 @@ Unit *target_compile(Graph *graph) {
   allocator_start(
       &lowering.allocator, graph,
       (Machine){general & ~reserved, ~general & ~(1U << XMM15), R11, move_location, &lowering});
+  lowering.sites = (SiteWriter){graph, &lowering.allocator, .pool = &lowering.as.pool};
   Entries entries;
   lower_entries(&lowering, &entries);
   lower_blocks(&lowering);
 
   Assembler *as = &lowering.as;
-  Unit *unit = assembler_finish(as, graph->clause, words_in_frame(&lowering));
+  Unit *unit = assembler_finish(as, graph->clause, words_in_frame(&lowering.sites));
   if (!unit)
     return NULL;
   unit->entry = label_address(as, unit, &entries.checked);

@@ -24,7 +24,7 @@ typedef struct Lowering {
   CodeLabel *block_labels;
   const CodeLabel **poll_labels; // By loop head: where a jump back goes if a safepoint is due.
   CodeLabel direct_entry;
-  uint32_t most_inlined; // The most inlined calls that are in progress at a call.
+  SiteWriter sites;
   ARRAY(Unit *) callees;
   ARRAY(AllocationRun) unchecked; // Since the heap was last checked.
 } Lowering;
