@@ -9,29 +9,28 @@ typedef ARRAY(Code *) Namesakes;
 typedef struct CodeIndex {
   CodeListener listener;
   bool is_built;
-  Table by_name; // From symbols to Namesakes.
+  Map by_name; // From symbols to Namesakes.
 } CodeIndex;
 
 static void add_code(UNUSED Vm *vm, Code *code, void *context) {
   CodeIndex *index = context;
   if (!is_symbol(code->name))
     return;
-  Namesakes *namesakes = table_get(&index->by_name, code->name);
+  Namesakes *namesakes = map_get(&index->by_name, code->name);
   if (!namesakes) {
     namesakes = must_allocate(sizeof *namesakes);
-    table_set(&index->by_name, code->name, namesakes);
+    map_set(&index->by_name, code->name, namesakes);
   }
   ARRAY_PUSH(*namesakes, code);
 }
 
 static void drop_index(CodeIndex *index) {
-  TABLE_FOR_EACH (entry, &index->by_name) {
+  MAP_FOR_EACH (entry, &index->by_name) {
     Namesakes *namesakes = entry->value;
     free(namesakes->items);
     free(namesakes);
   }
-  free(index->by_name.entries);
-  index->by_name = (Table){0};
+  map_free(&index->by_name);
   index->is_built = false;
 }
 
@@ -61,7 +60,7 @@ void for_each_code_named(Vm *vm, Value symbol, CodeVisitor *visit, void *context
   if (!index->is_built)
     code_for_each(vm, add_code, index);
   index->is_built = true;
-  const Namesakes *namesakes = table_get(&index->by_name, symbol);
+  const Namesakes *namesakes = map_get(&index->by_name, symbol);
   for (size_t i = 0; namesakes && i < namesakes->count; i++)
     visit(vm, namesakes->items[i], context);
 }

@@ -25,7 +25,7 @@ typedef struct Name {
 typedef struct Names {
   CodeListener listener;
   Name *first;
-  Table by_symbol;
+  Map by_symbol;
 } Names;
 
 static Name *as_name(Value target) {
@@ -163,7 +163,7 @@ static void destroy_names(Vm *vm, void *state) {
     next = name->next;
     free(name);
   }
-  free(names->by_symbol.entries);
+  map_free(&names->by_symbol);
 }
 
 static Name *find_name(Vm *vm, Value symbol) {
@@ -173,14 +173,14 @@ static Name *find_name(Vm *vm, Value symbol) {
     names->listener.made = code_made;
     code_add_listener(vm, &names->listener);
   }
-  Name *name = table_get(&names->by_symbol, symbol);
+  Name *name = map_get(&names->by_symbol, symbol);
   if (name)
     return name;
   name = must_allocate(sizeof *name);
   *name = (Name){pin_symbol(symbol), VALUE_FALSE, strchr(symbol_name(symbol), '/') != NULL,
                  .next = names->first};
   names->first = name;
-  table_set(&names->by_symbol, symbol, name);
+  map_set(&names->by_symbol, symbol, name);
   heap_add_root(vm, &name->procedure);
   return name;
 }

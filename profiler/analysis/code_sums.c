@@ -54,12 +54,12 @@ Cost *const *bytecode_costs(Vm *vm, const Profile *profile, const bool *selected
 
 typedef struct RowFinder {
   Vm *vm;
-  UnitRows *rows;   // For each zone; or one list, for zone 0.
-  IndexTable known; // By number and zone.
+  UnitRows *rows; // For each zone; or one list, for zone 0.
+  Map known;      // By number and zone.
 } RowFinder;
 
 static void free_finder(UNUSED Vm *vm, void *finder) {
-  index_table_free(&((RowFinder *)finder)->known);
+  map_free(&((RowFinder *)finder)->known);
 }
 
 // The one finder, emptied. It belongs to the VM, so that its table outlives no error.
@@ -73,7 +73,7 @@ static RowFinder *start_finding(Vm *vm, UnitRows *rows) {
 
 static UnitRow *row_for(RowFinder *finder, uint32_t number, ZoneId zone) {
   UnitRows *rows = &finder->rows[zone];
-  uint32_t index = index_table_intern(&finder->known, (IndexKey){number, zone}, rows->count);
+  uint32_t index = map_intern(&finder->known, (IndexKey){number, zone}, rows->count);
   if (index == rows->count)
     SCRATCH_PUSH(finder->vm, *rows, (UnitRow){number, .procedure = NO_INDEX});
   return &rows->items[index];
@@ -107,7 +107,7 @@ static void add_log(RowFinder *finder, const Listings *listings) {
     const JitEvent *event = &listings->log.items[i];
     uint32_t index;
     if (event->unit == 0 ||
-        (event->time == 0 && !index_table_find(&finder->known, (IndexKey){event->unit, 0}, &index)))
+        (event->time == 0 && !map_find_index(&finder->known, (IndexKey){event->unit, 0}, &index)))
       continue;
     UnitRow *row = row_for(finder, event->unit, 0);
     row->procedure = event->procedure;

@@ -36,16 +36,16 @@ static const ProcedureId *merge_procedures(Vm *vm, Profile *sum, const Profile *
   ProcedureId *places = SCRATCH(vm, ProcedureId, run->procedures.count);
   const IndexKey *sum_keys = procedure_keys(vm, sum);
   const IndexKey *run_keys = procedure_keys(vm, run);
-  IndexTable known = {0};
+  Map known = {0};
   for (ProcedureId id = 0; id < sum->procedures.count; id++)
-    index_table_add(&known, sum_keys[id], id);
+    map_intern(&known, sum_keys[id], id);
   for (size_t i = 0; i < run->procedures.count; i++) {
-    places[i] = index_table_intern(&known, run_keys[i], sum->procedures.count);
+    places[i] = map_intern(&known, run_keys[i], sum->procedures.count);
     if (places[i] == sum->procedures.count)
       add_procedure(sum, &run->procedures.items[i]);
     sum->procedures.items[places[i]].calls += run->procedures.items[i].calls;
   }
-  index_table_free(&known);
+  map_free(&known);
   return places;
 }
 

@@ -39,20 +39,20 @@ static uint32_t *assign_lines(Vm *vm, const Profile *profile, LineGrouping group
   const ContextId *charged = charged_contexts(vm, profile);
   uint32_t *indices = SCRATCH(vm, uint32_t, count);
   *rows = (LineRows){SCRATCH(vm, LineRow, count), 0};
-  IndexTable known = {0};
+  Map known = {0};
   for (size_t i = 0; i < count; i++) {
     Position line = line_of(profile, &nodes[charged[i]]);
     bool merged = grouping == BY_LINE && line != NO_POSITION;
     ProcedureId procedure = nodes[merged ? charged[i] : i].procedure;
     IndexKey key = {line, merged ? NO_INDEX : procedure};
-    indices[i] = index_table_intern(&known, key, rows->count);
+    indices[i] = map_intern(&known, key, rows->count);
     rows->count += indices[i] == rows->count;
     LineRow *row = &rows->items[indices[i]];
     const Procedure *owner = &profile->procedures.items[procedure];
     if (!row->procedure || owner->position < row->procedure->position)
       *row = (LineRow){line, .procedure = owner};
   }
-  index_table_free(&known);
+  map_free(&known);
   return indices;
 }
 

@@ -224,14 +224,14 @@ static uint64_t function_id(Writer *writer, ProcedureId index) {
 // gives the first that has the same location.
 static const StackId *find_alike_locations(Vm *vm, const Stacks *stacks) {
   StackId *first = SCRATCH(vm, StackId, stacks->nodes.count);
-  IndexTable known = {0};
+  Map known = {0};
   for (StackId i = EMPTY_STACK + 1; i < stacks->nodes.count; i++) {
     const StackNode *node = &stacks->nodes.items[i];
     IndexKey key = {node->inlined ? first[node->below] : 0,
                     (uint64_t)node->procedure << 32 | node->line};
-    first[i] = index_table_intern(&known, key, i);
+    first[i] = map_intern(&known, key, i);
   }
-  index_table_free(&known);
+  map_free(&known);
   return first;
 }
 

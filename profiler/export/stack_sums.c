@@ -25,18 +25,18 @@ StackSums sum_stacks(const Export *export, const Stacks *stacks, Measure measure
                     stacks,
                     measure,
                     .total = export->total.of[measure]};
-  IndexTable known = {0};
+  Map known = {0};
   for (size_t i = start; i < end; i++) {
     Observation seen = observation_at(profile, i);
     StackId stack = stacks->of_context[seen.context];
     IndexKey key = {stack, (uint64_t)seen.zone << 32 | seen.work};
-    uint32_t index = index_table_intern(&known, key, sums.list.count);
+    uint32_t index = map_intern(&known, key, sums.list.count);
     if (index < sums.list.count)
       weight_add(&sums.list.items[index].weight, seen.weight);
     else
       sums.list.items[sums.list.count++] = (StackSum){stack, seen.zone, seen.work, seen.weight};
   }
-  index_table_free(&known);
+  map_free(&known);
   return sums;
 }
 

@@ -35,9 +35,9 @@ static bool is_inlined(const Profile *profile, const Context *context) {
          profile->locations.items[parent->location].unit == location->unit;
 }
 
-static StackId find_stack(Stacks *stacks, IndexTable *known, StackNode node) {
+static StackId find_stack(Stacks *stacks, Map *known, StackNode node) {
   IndexKey key = {(uint64_t)node.below << 32 | node.procedure, node.line << 1 | node.inlined};
-  StackId stack = index_table_intern(known, key, stacks->nodes.count);
+  StackId stack = map_intern(known, key, stacks->nodes.count);
   if (stack == stacks->nodes.count)
     stacks->nodes.items[stacks->nodes.count++] = node;
   return stack;
@@ -52,7 +52,7 @@ Stacks merge_stacks(const Export *export, StackDetail detail) {
   Stacks stacks = {{SCRATCH(vm, StackNode, count + 1), .count = EMPTY_STACK + 1},
                    of_context,
                    SCRATCH(vm, StackId, count)};
-  IndexTable known = {0};
+  Map known = {0};
   of_context[ROOT_CONTEXT] = find_stack(&stacks, &known, (StackNode){.procedure = ROW_RUNTIME});
   for (ContextId i = ROOT_CONTEXT + 1; i < count; i++) {
     const Context *context = &profile->contexts.nodes.items[i];
@@ -68,7 +68,7 @@ Stacks merge_stacks(const Export *export, StackDetail detail) {
     of_context[i] = merges ? node.below : find_stack(&stacks, &known, node);
     as_caller[i] = toplevel ? node.below : of_context[i];
   }
-  index_table_free(&known);
+  map_free(&known);
 
   for (size_t i = 0; i < observation_count(profile); i++) {
     Observation observation = observation_at(profile, i);

@@ -10,11 +10,11 @@ void contexts_init(ContextTree *tree) {
 void contexts_free(ContextTree *tree) {
   free(tree->nodes.items);
   free(tree->least_depth.items);
-  index_table_free(&tree->steps);
+  map_free(&tree->steps);
 }
 
 bool contexts_find(const ContextTree *tree, ContextId older, uint32_t location, ContextId *found) {
-  return index_table_find(&tree->steps, (IndexKey){older, location}, found);
+  return map_find_index(&tree->steps, (IndexKey){older, location}, found);
 }
 
 // The first frame of `procedure` on the path to `context`, or ROOT_CONTEXT if it is not there.
@@ -35,7 +35,7 @@ static ContextId add_node(ContextTree *tree, Context node) {
   if (node.depth < tree->least_depth.items[node.procedure])
     tree->least_depth.items[node.procedure] = node.depth;
   ARRAY_PUSH(tree->nodes, node);
-  index_table_add(&tree->steps, (IndexKey){node.parent, node.location}, added);
+  map_intern(&tree->steps, (IndexKey){node.parent, node.location}, added);
   return added;
 }
 
@@ -65,6 +65,6 @@ ContextId contexts_extend(ContextTree *tree, ContextId older, ContextFrame frame
 
   if (!contexts_find(tree, node.parent, frame.location, &context))
     context = add_node(tree, node);
-  index_table_add(&tree->steps, (IndexKey){older, frame.location}, context);
+  map_intern(&tree->steps, (IndexKey){older, frame.location}, context);
   return context;
 }

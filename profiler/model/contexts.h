@@ -12,7 +12,7 @@
 // A parent's index is below its children's, so one pass over the array does the work of a walk.
 #pragma once
 
-#include "profiler/model/index_table.h"
+#include "vm/base/map.h"
 #include "vm/base/memory.h"
 
 typedef uint32_t ContextId;
@@ -57,7 +57,7 @@ typedef struct Context {
 
 typedef struct ContextTree {
   ARRAY(Context) nodes;
-  IndexTable steps;            // From a context and a location to the context that they make.
+  Map steps;                   // From a context and a location to the context that they make.
   ARRAY(uint32_t) least_depth; // For each procedure, that of its shallowest node.
 } ContextTree;
 

@@ -54,18 +54,18 @@ static size_t merge_within(const EntryKind *kind, char *entries, size_t count, u
   size_t first_kept = count;
   for (size_t left = count; left > 0;) {
     uint64_t start = time_of(entries + (left - 1) * kind->size) / span * span;
-    IndexTable kept = {0};
+    Map kept = {0};
     for (; left > 0 && time_of(entries + (left - 1) * kind->size) >= start; left--) {
       const char *entry = entries + (left - 1) * kind->size;
       uint32_t alike = 0;
-      if (index_table_find(&kept, kind->key(entry), &alike)) {
+      if (map_find_index(&kept, kind->key(entry), &alike)) {
         kind->add(entries + alike * kind->size, entry);
       } else {
-        index_table_add(&kept, kind->key(entry), (uint32_t)--first_kept);
+        map_intern(&kept, kind->key(entry), (uint32_t)--first_kept);
         memmove(entries + first_kept * kind->size, entry, kind->size);
       }
     }
-    index_table_free(&kept);
+    map_free(&kept);
   }
   memmove(entries, entries + first_kept * kind->size, (count - first_kept) * kind->size);
   return count - first_kept;

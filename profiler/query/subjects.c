@@ -239,18 +239,17 @@ typedef struct UnitFacts {
 } UnitFacts;
 
 static void add_reasons(const Listings *listings, UnitFacts *units, size_t count) {
-  IndexTable numbers = {0};
+  Map numbers = {0};
   for (uint32_t i = 0; i < count; i++)
-    index_table_add(&numbers, (IndexKey){.first = units[i].row.number}, i);
+    map_intern(&numbers, (IndexKey){.first = units[i].row.number}, i);
   for (size_t i = 0; i < listings->log.count; i++) {
     const JitEvent *event = &listings->log.items[i];
     uint32_t index;
     if ((event->kind == JIT_DEOPTIMIZED || event->kind == JIT_RETIRED) &&
-        index_table_find(&numbers, (IndexKey){.first = event->unit}, &index) &&
-        !units[index].reason)
+        map_find_index(&numbers, (IndexKey){.first = event->unit}, &index) && !units[index].reason)
       units[index].reason = event->reason;
   }
-  index_table_free(&numbers);
+  map_free(&numbers);
 }
 
 static void gather_units(Vm *vm, Dataset *dataset) {

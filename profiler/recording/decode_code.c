@@ -134,11 +134,9 @@ static void add_machine_code(Decoder *decoder, UnitListing *unit,
 
 // What is known of the unit with this number, from its listing or from the log.
 static KnownUnit *known_unit(Decoder *decoder, uint32_t number) {
-  uint32_t index = decoder->units.count;
-  if (!index_table_find(&decoder->unit_indices, (IndexKey){number, 0}, &index)) {
-    index_table_add(&decoder->unit_indices, (IndexKey){number, 0}, index);
+  uint32_t index = map_intern(&decoder->unit_indices, (IndexKey){number, 0}, decoder->units.count);
+  if (index == decoder->units.count)
     ADD(decoder, decoder->units, ((KnownUnit){0}));
-  }
   return &decoder->units.items[index];
 }
 

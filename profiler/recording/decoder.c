@@ -361,5 +361,5 @@ void decoder_free(Decoder *decoder) {
   for (size_t i = 0; i < decoder->details.count; i++)
     free(decoder->details.items[i].items);
   free(decoder->details.items);
-  index_table_free(&decoder->unit_indices);
+  map_free(&decoder->unit_indices);
 }

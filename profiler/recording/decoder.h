@@ -32,8 +32,8 @@ typedef struct Decoder {
   ARRAY(size_t) source_lengths;
   ARRAY(DetailTable) details; // By location.
   ARRAY(KnownUnit) units;
-  IndexTable unit_indices; // By number.
-  uint64_t steps;          // A bound on the work of building the contexts.
+  Map unit_indices; // By number.
+  uint64_t steps;   // A bound on the work of building the contexts.
   bool has_samples;
   uint64_t allocated; // The sum of the allocations' bytes and objects.
   Sonde__Progress progress;

@@ -83,13 +83,13 @@ static uint32_t detail_of(Encoder *encoder, uint32_t location, const Sample *sam
   IndexKey key = {(uint64_t)location << 32 | sample->zone,
                   (uint64_t)sample->unit << 32 | (sample->offset * WORK_COUNT + sample->work)};
   uint32_t index;
-  if (index_table_find(&encoder->details, key, &index))
+  if (map_find_index(&encoder->details, key, &index))
     return or_none(index);
   while (encoder->detail_counts.count <= location)
     ARRAY_PUSH(encoder->detail_counts, 0);
   index = encoder->detail_counts.items[location]++;
   if (encoder->details.count < MAX_REMEMBERED_DETAILS)
-    index_table_add(&encoder->details, key, index);
+    map_intern(&encoder->details, key, index);
   APPEND(added, work, work_numbering.numbers[sample->work]);
   APPEND(added, zone, sample->zone);
   APPEND(added, unit, sample->unit);
@@ -240,6 +240,6 @@ void encoder_free(Encoder *encoder) {
   framer_free(&encoder->framer);
   pool_free(&encoder->pool);
   free(encoder->source_lengths.items);
-  index_table_free(&encoder->details);
+  map_free(&encoder->details);
   free(encoder->detail_counts.items);
 }

@@ -22,7 +22,7 @@ typedef struct Encoder {
   bool started;
   Encoded done; // If the owner takes the events out of the profile, it must zero their count.
   ARRAY(size_t) source_lengths;
-  IndexTable details;            // Their indices in their locations' tables,
+  Map details;                   // Their indices in their locations' tables,
   ARRAY(uint32_t) detail_counts; // and the size of each table.
 } Encoder;
 

@@ -23,8 +23,7 @@ static char *copy_as_text(const char *bytes, size_t length) {
 // Its index in the listings, where its text is then up to date.
 static uint32_t find_source(Catalog *catalog, SourceId source) {
   Listings *listings = &catalog->profile->listings;
-  uint32_t index =
-      index_table_intern(&catalog->sources, (IndexKey){source, 0}, listings->sources.count);
+  uint32_t index = map_intern(&catalog->sources, (IndexKey){source, 0}, listings->sources.count);
   if (index == listings->sources.count) {
     const char *name = source_name(catalog->vm, source);
     ARRAY_PUSH(listings->sources, (SourceText){copy_as_text(name, strlen(name)), NULL});
@@ -72,7 +71,7 @@ static ProcedureId find_procedure(Catalog *catalog, Identity identity) {
       kind == PROCEDURE_BUILTIN ? NO_POSITION : catalog_position(catalog, identity.position);
   // A symbol never moves, so its address stands for the name.
   IndexKey key = {identity.name, position << 3 | kind};
-  ProcedureId id = index_table_intern(&catalog->procedures, key, profile->procedures.count);
+  ProcedureId id = map_intern(&catalog->procedures, key, profile->procedures.count);
   if (id < profile->procedures.count)
     return id;
 
@@ -146,9 +145,9 @@ static uint32_t add_clause(Catalog *catalog, Code *clause) {
 uint32_t catalog_clause(Catalog *catalog, Code *clause) {
   IndexKey key = {clause->serial, 0};
   uint32_t index = NO_INDEX;
-  if (!index_table_find(&catalog->clauses, key, &index)) {
+  if (!map_find_index(&catalog->clauses, key, &index)) {
     index = add_clause(catalog, clause);
-    index_table_add(&catalog->clauses, key, index);
+    map_intern(&catalog->clauses, key, index);
   }
   return index;
 }
@@ -180,9 +179,9 @@ uint32_t catalog_location(Catalog *catalog, SampledFrame frame) {
   uint64_t manner = (uint64_t)frame.unit << 3 | frame.tier << 1 | frame.inlined;
   IndexKey key = {frame.clause->serial, manner << 32 | frame.pc};
   uint32_t location = HIDDEN_LOCATION;
-  if (!index_table_find(&catalog->locations, key, &location)) {
+  if (!map_find_index(&catalog->locations, key, &location)) {
     location = add_location(catalog, frame);
-    index_table_add(&catalog->locations, key, location);
+    map_intern(&catalog->locations, key, location);
   }
   return location;
 }
@@ -221,9 +220,9 @@ void catalog_start(Catalog *catalog, Vm *vm, Profile *profile, bool all_code) {
 
 void catalog_finish(Catalog *catalog) {
   catalog_leave_jit(catalog);
-  index_table_free(&catalog->procedures);
-  index_table_free(&catalog->locations);
-  index_table_free(&catalog->clauses);
-  index_table_free(&catalog->sources);
+  map_free(&catalog->procedures);
+  map_free(&catalog->locations);
+  map_free(&catalog->clauses);
+  map_free(&catalog->sources);
   free(catalog->source_lengths.items);
 }

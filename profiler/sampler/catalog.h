@@ -17,20 +17,20 @@ typedef struct Catalog {
   Vm *vm;
   Profile *profile;
   bool all_code;
-  IndexTable procedures; // By name and position.
-  IndexTable locations;  // By Code.serial, which is never reused, with pc and tier.
-  IndexTable clauses;    // By Code.serial.
-  IndexTable sources;    // By SourceId.
+  Map procedures; // By name and position.
+  Map locations;  // By Code.serial, which is never reused, with pc and tier.
+  Map clauses;    // By Code.serial.
+  Map sources;    // By SourceId.
   ARRAY(size_t) source_lengths;
   size_t line_count; // In the listings, with those of the units that wait.
 
   // See catalog_native.c.
   uint64_t first_event; // The number in the JIT's log of the run's first.
-  IndexTable histories; // The serials of the procedures whose earlier events are copied.
-  IndexTable unit_indices;
+  Map histories;        // The serials of the procedures whose earlier events are copied.
+  Map unit_indices;
   ARRAY(struct NotedUnit) units;
   size_t waiting_lines;
-  IndexTable repeat_indices;
+  Map repeat_indices;
   ARRAY(JitEvent) repeats;
 } Catalog;
 

@@ -179,7 +179,7 @@ static bool has_room(const Catalog *catalog, bool sampled) {
 
 void catalog_note_unit(Catalog *catalog, uint32_t number, uint64_t nanoseconds) {
   uint32_t index = (uint32_t)catalog->units.count;
-  if (index_table_find(&catalog->unit_indices, (IndexKey){number, 0}, &index)) {
+  if (map_find_index(&catalog->unit_indices, (IndexKey){number, 0}, &index)) {
     catalog->units.items[index].nanoseconds += nanoseconds;
     return;
   }
@@ -188,7 +188,7 @@ void catalog_note_unit(Catalog *catalog, uint32_t number, uint64_t nanoseconds) 
     return;
   UnitOutline outline = unit_outline(unit);
   NotedUnit noted = {number, (uint32_t)(1 + outline.bytes / BYTES_FOR_A_LINE), nanoseconds};
-  index_table_add(&catalog->unit_indices, (IndexKey){number, 0}, index);
+  map_intern(&catalog->unit_indices, (IndexKey){number, 0}, index);
   ARRAY_PUSH(catalog->units, noted);
   catalog->line_count += noted.lines;
   catalog->waiting_lines += noted.lines;
@@ -200,7 +200,7 @@ void catalog_note_unit(Catalog *catalog, uint32_t number, uint64_t nanoseconds) 
 static void unit_freed(UNUSED Vm *vm, JitListener *listener, const struct Unit *unit) {
   Catalog *catalog = (Catalog *)listener;
   uint32_t index;
-  if (!index_table_find(&catalog->unit_indices, (IndexKey){unit_outline(unit).number, 0}, &index))
+  if (!map_find_index(&catalog->unit_indices, (IndexKey){unit_outline(unit).number, 0}, &index))
     return;
   NotedUnit *noted = &catalog->units.items[index];
   if (noted->lines > 0 && deserves_listing(catalog, noted))
@@ -232,9 +232,9 @@ void catalog_copy_history(Catalog *catalog, Code *clause) {
   IndexKey key = {code_owner(clause)->serial, 0};
   uint64_t first = jit_log_extent(catalog->vm).first;
   uint32_t unused;
-  if (first >= catalog->first_event || index_table_find(&catalog->histories, key, &unused))
+  if (first >= catalog->first_event || map_find_index(&catalog->histories, key, &unused))
     return;
-  index_table_add(&catalog->histories, key, 0);
+  map_intern(&catalog->histories, key, 0);
   for (uint64_t number = first; number < catalog->first_event; number++) {
     const LogEntry *entry = jit_log_entry(catalog->vm, number);
     if (entry->serial == key.first)
@@ -262,7 +262,7 @@ static void exited_again(Vm *vm, JitListener *listener, const struct Unit *unit,
   UnitOutline outline = unit_outline(unit);
   IndexKey key = {outline.number, exit};
   uint32_t index = (uint32_t)catalog->repeats.count;
-  if (index_table_find(&catalog->repeat_indices, key, &index)) {
+  if (map_find_index(&catalog->repeat_indices, key, &index)) {
     catalog->repeats.items[index].count++;
     return;
   }
@@ -270,7 +270,7 @@ static void exited_again(Vm *vm, JitListener *listener, const struct Unit *unit,
   if (log_is_full(catalog) || !heap_with_scratch(vm, copy_condition, &job))
     return;
   catalog_note_unit(catalog, outline.number, 0);
-  index_table_add(&catalog->repeat_indices, key, index);
+  map_intern(&catalog->repeat_indices, key, index);
   ARRAY_PUSH(catalog->repeats,
              (JitEvent){0, JIT_DEOPTIMIZED, catalog_procedure(catalog, outline.clause),
                         outline.number, exit, 1, job.condition});
@@ -282,7 +282,7 @@ static void log_repeats(Catalog *catalog) {
     ARRAY_PUSH(catalog->profile->listings.log, catalog->repeats.items[i]);
   }
   catalog->repeats.count = 0;
-  index_table_free(&catalog->repeat_indices);
+  map_free(&catalog->repeat_indices);
 }
 
 // Beginning and end.
@@ -303,8 +303,8 @@ void catalog_leave_jit(Catalog *catalog) {
   jit_remove_listener(catalog->vm, &catalog->listener);
   log_repeats(catalog);
   list_last_units(catalog);
-  index_table_free(&catalog->histories);
-  index_table_free(&catalog->unit_indices);
+  map_free(&catalog->histories);
+  map_free(&catalog->unit_indices);
   free(catalog->units.items);
   free(catalog->repeats.items);
 }

@@ -86,7 +86,7 @@ static ZoneId zone_now(Locator *locator) {
   if (name == VALUE_FALSE || strcmp(symbol_name(name), "default") == 0)
     return NO_ZONE;
   Timeline *timeline = &locator->catalog->profile->timeline;
-  ZoneId zone = index_table_intern(&locator->zones, (IndexKey){name, 0}, timeline->zones.count);
+  ZoneId zone = map_intern(&locator->zones, (IndexKey){name, 0}, timeline->zones.count);
   if (zone == timeline->zones.count)
     ARRAY_PUSH(timeline->zones, must_copy_text(symbol_name(name)));
   return zone;
@@ -105,5 +105,5 @@ Whereabouts locate(Locator *locator, const TickRecord *record) {
 }
 
 void locator_free(Locator *locator) {
-  index_table_free(&locator->zones);
+  map_free(&locator->zones);
 }

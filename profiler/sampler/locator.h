@@ -30,7 +30,7 @@ typedef struct RecentStep {
 typedef struct Locator {
   Catalog *catalog;
   const Code *boundary; // See RecorderSettings.
-  IndexTable zones;     // By name. A symbol never moves.
+  Map zones;            // By name. A symbol never moves.
   RecentStep recent[1 << RECENT_STEP_BITS];
 } Locator;
 

@@ -86,19 +86,19 @@ static void write_samples(ColumnWriter *writer, const Timeline *timeline) {
   size_t count = timeline->samples.count;
   uint32_t *state_of = SCRATCH(writer->vm, uint32_t, count);
   ARRAY(Sample) states = {0};
-  IndexTable places = {0};
-  IndexTable known = {0};
+  Map places = {0};
+  Map known = {0};
   for (size_t i = 0; i < count; i++) {
     Sample sample = timeline->samples.items[i];
     IndexKey where = {sample.context, (uint64_t)sample.unit << 32 | sample.offset};
-    uint64_t place = index_table_intern(&places, where, places.count);
+    uint64_t place = map_intern(&places, where, places.count);
     IndexKey state = {place << 32 | sample.zone, sample.work};
-    state_of[i] = index_table_intern(&known, state, states.count);
+    state_of[i] = map_intern(&known, state, states.count);
     if (state_of[i] == states.count)
       SCRATCH_PUSH(writer->vm, states, sample);
   }
-  index_table_free(&places);
-  index_table_free(&known);
+  map_free(&places);
+  map_free(&known);
 
   write_columns(writer, "states", ALL_OF(states),
                 COLUMNS({"context", FIELD(Sample, context)}, {"zone", FIELD(Sample, zone)},

@@ -42,12 +42,12 @@ static void merge_tallies(Vm *vm, Diff *diff) {
   diff->changes = SCRATCH(vm, Change, most);
   diff->count = 1;
   uint32_t *path = SCRATCH(vm, uint32_t, most); // To the last row, from the root.
-  IndexTable children = {0};
+  Map children = {0};
   for (Side side = 0; side < SIDE_COUNT; side++) {
     for (size_t i = 0; i < tallies[side].rows.count; i++) {
       TallyRow row = tallies[side].rows.items[i];
       IndexKey key = {path[row.depth], matching.match_of[side][row.thing]};
-      uint32_t index = path[row.depth + 1] = index_table_intern(&children, key, diff->count);
+      uint32_t index = path[row.depth + 1] = map_intern(&children, key, diff->count);
       diff->count += index == diff->count;
       Change *change = &diff->changes[index];
       change->parent = path[row.depth];
@@ -55,7 +55,7 @@ static void merge_tallies(Vm *vm, Diff *diff) {
       change->amount[side] += row.amount;
     }
   }
-  index_table_free(&children);
+  map_free(&children);
 }
 
 // A table leads with its largest changes. A tree must keep each row under its parent, so it goes by

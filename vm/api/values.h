@@ -8,4 +8,3 @@
 #include "vm/object/heap.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
-#include "vm/object/table.h"

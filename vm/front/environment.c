@@ -29,25 +29,25 @@ static bool is_visible(const Binding *binding, Visibility visibility) {
 static Binding *search_imports(const Environment *environment, size_t count, Value symbol) {
   Binding *original = NULL;
   while (count > 0 && !original)
-    original = table_get(&environment->imports.items[--count]->bindings, symbol);
+    original = map_get(&environment->imports.items[--count]->bindings, symbol);
   return original;
 }
 
 static Binding *find_import(Vm *vm, const Environment *environment, Value symbol) {
   size_t count = environment->imports.count;
-  Binding *original = table_get(&environment->later_imports, symbol);
+  Binding *original = map_get(&environment->later_imports, symbol);
   if (!original)
     original = search_imports(environment, count < FEW_IMPORTS ? count : FEW_IMPORTS, symbol);
   if (original)
     return original;
-  Binding *system = table_get(&vm->front->system->bindings, symbol);
+  Binding *system = map_get(&vm->front->system->bindings, symbol);
   bool seen =
       system && system->kind != BINDING_UNDECLARED && is_visible(system, environment->visibility);
   return seen ? system : NULL;
 }
 
 Binding *environment_binding(Vm *vm, Environment *environment, Value symbol) {
-  Binding *binding = table_get(&environment->bindings, symbol);
+  Binding *binding = map_get(&environment->bindings, symbol);
   if (binding)
     return binding;
   binding = environment_add(vm, environment, symbol);
@@ -58,7 +58,7 @@ Binding *environment_binding(Vm *vm, Environment *environment, Value symbol) {
 }
 
 Binding *environment_find(Vm *vm, const Environment *environment, Value symbol) {
-  Binding *binding = table_get(&environment->bindings, symbol);
+  Binding *binding = map_get(&environment->bindings, symbol);
   if (!binding)
     return find_import(vm, environment, symbol);
   return binding->kind == BINDING_UNDECLARED ? NULL : binding_original(binding);
@@ -81,29 +81,29 @@ static void rebind(Vm *vm, Binding *binding, Binding *original) {
 void environment_import(Vm *vm, Environment *environment, Exports *exports) {
   ARRAY_PUSH(environment->imports, exports);
   if (environment->imports.count > FEW_IMPORTS)
-    table_copy(&environment->later_imports, &exports->bindings);
+    map_copy(&environment->later_imports, &exports->bindings);
   exports->is_imported |= environment->interface != environment || environment->exports != exports;
   // Only the names that both have are affected, so the smaller table is the one to go through.
-  const Table *own = &environment->bindings;
-  TABLE_FOR_EACH (entry, own->count < exports->bindings.count ? own : &exports->bindings) {
-    Binding *binding = table_get(own, entry->key);
+  const Map *own = &environment->bindings;
+  MAP_FOR_EACH (entry, own->count < exports->bindings.count ? own : &exports->bindings) {
+    Binding *binding = map_get(own, entry->key);
     if (binding)
-      rebind(vm, binding, table_get(&exports->bindings, entry->key));
+      rebind(vm, binding, map_get(&exports->bindings, entry->key));
   }
 }
 
 static void rebind_if_imported(Vm *vm, Environment *importer, Value symbol, Binding *original) {
   if (importer->imports.count > FEW_IMPORTS)
-    table_set(&importer->later_imports, symbol,
-              search_imports(importer, importer->imports.count, symbol));
-  Binding *binding = table_get(&importer->bindings, symbol);
+    map_set(&importer->later_imports, symbol,
+            search_imports(importer, importer->imports.count, symbol));
+  Binding *binding = map_get(&importer->bindings, symbol);
   if (binding && find_import(vm, importer, symbol) == original)
     rebind(vm, binding, original);
 }
 
 // A module usually exports before anything imports it, and then no importer has to be looked for.
 void exports_add(Vm *vm, Environment *module, Value symbol, Binding *original) {
-  table_set(&module->exports->bindings, symbol, original);
+  map_set(&module->exports->bindings, symbol, original);
   if (module->interface)
     rebind_if_imported(vm, module->interface, symbol, original);
   if (!module->exports->is_imported)
@@ -113,10 +113,10 @@ void exports_add(Vm *vm, Environment *module, Value symbol, Binding *original) {
 }
 
 void exports_add_public(Vm *vm, Exports *exports) {
-  TABLE_FOR_EACH (entry, &vm->front->system->bindings) {
+  MAP_FOR_EACH (entry, &vm->front->system->bindings) {
     Binding *binding = entry->value;
     if (binding->kind != BINDING_UNDECLARED && is_visible(binding, SEES_PUBLIC))
-      table_set(&exports->bindings, entry->key, binding);
+      map_set(&exports->bindings, entry->key, binding);
   }
 }
 
@@ -126,21 +126,18 @@ void environment_set_name(Vm *vm, Environment *environment, Value name) {
 
 void environment_for_each_name(Vm *vm, const Environment *environment,
                                void (*visit)(Vm *vm, Value symbol, void *context), void *context) {
-  Table names = {0};
-  TABLE_FOR_EACH (entry, &environment->bindings)
-    table_set(&names, entry->key, entry->value);
-  TABLE_FOR_EACH (entry, &vm->front->system->bindings)
-    table_set(&names, entry->key, entry->value);
+  Map names = {0};
+  map_copy(&names, &environment->bindings);
+  map_copy(&names, &vm->front->system->bindings);
   for (size_t i = 0; i < environment->imports.count; i++)
-    TABLE_FOR_EACH (entry, &environment->imports.items[i]->bindings)
-      table_set(&names, entry->key, entry->value);
-  TABLE_FOR_EACH (entry, &names) {
+    map_copy(&names, &environment->imports.items[i]->bindings);
+  MAP_FOR_EACH (entry, &names) {
     const Binding *binding = environment_find(vm, environment, entry->key);
     if (binding && (binding->kind != BINDING_VARIABLE || binding->system_only ||
                     binding->cell->value != VALUE_UNBOUND))
       visit(vm, entry->key, context);
   }
-  free(names.entries);
+  map_free(&names);
 }
 
 Global *binding_cell(Vm *vm, Binding *binding) {

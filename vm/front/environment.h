@@ -8,11 +8,11 @@
 // frees each once no value, code, macro or importer refers to it.
 #pragma once
 
+#include "vm/base/map.h"
 #include "vm/base/memory.h"
 #include "vm/exec/code.h"
 #include "vm/exec/global.h"
 #include "vm/exec/source/source.h"
-#include "vm/object/table.h"
 
 typedef enum BindingKind {
   BINDING_UNDECLARED, // Mentioned, but not yet defined or imported.
@@ -39,7 +39,7 @@ typedef struct Binding {
 // The names that a library exports, or that an import set makes of them: symbols to originals.
 typedef struct Exports {
   Owner owner;
-  Table bindings;
+  Map bindings;
   bool is_imported; // By an environment other than their own module's interface.
 } Exports;
 
@@ -53,9 +53,9 @@ typedef enum Visibility {
 
 typedef struct Environment {
   Owner owner; // Its resource is what stands for it in Scheme.
-  Table bindings;
+  Map bindings;
   ARRAY(Exports *) imports; // Later ones hide earlier ones.
-  Table later_imports;      // The names of all but the first few imports, merged.
+  Map later_imports;        // The names of all but the first few imports, merged.
   Visibility visibility;
   SourceId library_root; // In a library's file: the program that led to it. Otherwise zero.
   bool is_module;        // It was made by `define-module`.
@@ -76,7 +76,7 @@ struct Front {
   struct Transformation
       *transformation; // The call of a macro's procedure that is running, or null.
   Value renamings;     // A root: the list of those that it has made, or that were made outside any.
-  Table provided_features; // By `cond-expand-provide`.
+  Map provided_features; // By `cond-expand-provide`.
   struct System *loader;
   struct Libraries *libraries;
   SourceId eval_source; // The place of code that is given to `eval` from no user's code.

@@ -39,18 +39,18 @@ Binding *binding_create(Vm *vm, Value name) {
 }
 
 Binding *environment_add(Vm *vm, Environment *environment, Value symbol) {
-  ASSERT(!table_get(&environment->bindings, symbol));
+  ASSERT(!map_get(&environment->bindings, symbol));
   Binding *binding = fixed_allocate(vm, sizeof *binding);
   *binding = (Binding){.name = symbol, .owner = &environment->owner};
-  table_set(&environment->bindings, symbol, binding);
+  map_set(&environment->bindings, symbol, binding);
   return binding;
 }
 
 // Exports.
 
 // For a table from symbols to the bindings of other owners.
-static void trace_originals(Collection *collection, const Table *originals) {
-  TABLE_FOR_EACH (entry, originals) {
+static void trace_originals(Collection *collection, const Map *originals) {
+  MAP_FOR_EACH (entry, originals) {
     trace_slot(collection, &entry->key);
     trace_owner(collection, ((Binding *)entry->value)->owner);
   }
@@ -68,7 +68,7 @@ static void trace_inside_exports(Collection *collection, void *data) {
 
 static void free_exports(Vm *vm, void *data) {
   Exports *exports = data;
-  free(exports->bindings.entries);
+  map_free(&exports->bindings);
   fixed_free(vm, exports, sizeof *exports);
 }
 
@@ -93,14 +93,14 @@ static void trace_inside_environment(Collection *collection, void *data) {
   exports_trace(collection, environment->exports);
   for (size_t i = 0; i < environment->imports.count; i++)
     exports_trace(collection, environment->imports.items[i]);
-  TABLE_FOR_EACH (entry, &environment->bindings)
+  MAP_FOR_EACH (entry, &environment->bindings)
     trace_binding(collection, entry->value);
   trace_originals(collection, &environment->later_imports);
 }
 
 static void free_environment(Vm *vm, void *data) {
   Environment *environment = data;
-  TABLE_FOR_EACH (entry, &environment->bindings) {
+  MAP_FOR_EACH (entry, &environment->bindings) {
     Binding *binding = entry->value;
     if (binding->cell)
       global_free(vm, binding->cell);
@@ -109,9 +109,9 @@ static void free_environment(Vm *vm, void *data) {
   *environment->link = environment->next;
   if (environment->next)
     environment->next->link = environment->link;
-  free(environment->bindings.entries);
+  map_free(&environment->bindings);
   free(environment->imports.items);
-  free(environment->later_imports.entries);
+  map_free(&environment->later_imports);
   fixed_free(vm, environment, sizeof *environment);
 }
 

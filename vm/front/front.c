@@ -44,7 +44,7 @@ void front_destroy(Vm *vm) {
   ASSERT(!vm->front->all_environments);
   heap_remove_root(vm, &vm->front->resource);
   heap_remove_root(vm, &vm->front->renamings);
-  free(vm->front->provided_features.entries);
+  map_free(&vm->front->provided_features);
   free(vm->front);
 }
 

@@ -101,7 +101,7 @@ static void index_file(Vm *vm, const char *path, const char *text, size_t length
 void system_create(Vm *vm) {
   vm->front->loader = must_allocate(sizeof(struct System));
   vm->front->system = environment_create(vm, SEES_EVERYTHING);
-  table_reserve(&vm->front->system->bindings, EXPECTED_NAMES);
+  map_reserve(&vm->front->system->bindings, EXPECTED_NAMES);
   for (size_t i = 0; i < FORM_COUNT; i++)
     add_binding(vm, intern_c(vm, special_forms[i].name), BINDING_FORM)->form = &special_forms[i];
   for (size_t i = 0; i < builtin_count(); i++)
@@ -179,7 +179,7 @@ Global *system_cell(Vm *vm, Binding *binding, SystemLoad *load) {
 }
 
 Value load_system_value(Vm *vm, const char *name) {
-  Binding *binding = table_get(&vm->front->system->bindings, intern_c(vm, name));
+  Binding *binding = map_get(&vm->front->system->bindings, intern_c(vm, name));
   if (!binding || binding->kind != BINDING_VARIABLE)
     fatal("%s is not a built-in variable", name);
   return system_cell(vm, binding, NULL)->value;

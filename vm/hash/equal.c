@@ -7,8 +7,8 @@
 // objects, so the walk ends, and small trees never leave the first quick phase.
 #include "vm/hash/equal.h"
 
+#include "vm/base/map.h"
 #include "vm/exec/builtin.h"
-#include "vm/object/address_table.h"
 
 enum {
   FIRST_QUICK_FIELDS = 20000,
@@ -29,16 +29,16 @@ typedef struct Comparison {
   ARRAY(Remainder) pending;
   int64_t quick_fields; // Left in this phase.
   int merges;           // In a row, in this careful phase.
-  AddressTable parents;
+  Map parents;
 } Comparison;
 
 // Halves the path as it goes.
-static Value class_of(const AddressTable *parents, Value object) {
+static Value class_of(const Map *parents, Value object) {
   for (;;) {
-    Value *parent = address_table_find(parents, object);
+    Value *parent = map_find(parents, object);
     if (!parent)
       return object;
-    const Value *grandparent = address_table_find(parents, *parent);
+    const Value *grandparent = map_find(parents, *parent);
     if (!grandparent)
       return *parent;
     *parent = *grandparent;
@@ -54,7 +54,7 @@ static bool merge(Comparison *comparison, Value a, Value b) {
     comparison->merges = 0;
     return false;
   }
-  *address_table_at(comparison->vm, &comparison->parents, a) = b;
+  *map_at(&comparison->parents, a) = b;
   if (++comparison->merges == CAREFUL_MERGES) {
     comparison->merges = 0;
     comparison->quick_fields = QUICK_FIELDS;
@@ -125,8 +125,10 @@ static inline bool descend(Comparison *comparison, Value a, Value b) {
 
 static __attribute__((noinline)) bool walk(Vm *vm, Value a, Value b) {
   Remainder first_pending[INLINE_DEPTH];
-  Comparison comparison = {
-      .vm = vm, .pending = {first_pending, 0, INLINE_DEPTH}, .quick_fields = FIRST_QUICK_FIELDS};
+  Comparison comparison = {.vm = vm,
+                           .parents = scratch_map(vm),
+                           .pending = {first_pending, 0, INLINE_DEPTH},
+                           .quick_fields = FIRST_QUICK_FIELDS};
   while (descend(&comparison, a, b)) {
     if (comparison.pending.count == 0)
       return true;

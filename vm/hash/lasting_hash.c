@@ -5,8 +5,8 @@
 #include "vm/hash/lasting_hash.h"
 
 #include "vm/base/assert.h"
+#include "vm/base/map.h"
 #include "vm/hash/hash_table.h"
-#include "vm/object/address_table.h"
 
 enum {
   MOST_CIRCULAR_PARTS = 2048
@@ -92,7 +92,7 @@ enum {
 
 typedef struct HashWalk {
   ARRAY(OpenStructure) open;
-  AddressTable seen;
+  Map seen;
   bool circular;
 } HashWalk;
 
@@ -120,7 +120,7 @@ static void absorb_into_newest(HashWalk *walk, uint64_t word) {
 }
 
 static void enter_structure(Vm *vm, HashWalk *walk, Value structure) {
-  uint64_t *seen = address_table_at(vm, &walk->seen, structure);
+  uint64_t *seen = map_at(&walk->seen, structure);
   if (*seen & SEEN_CLOSED) {
     absorb_into_newest(walk, *seen);
   } else if (*seen == SEEN_OPEN) {
@@ -134,7 +134,7 @@ static void enter_structure(Vm *vm, HashWalk *walk, Value structure) {
 
 uint32_t hash_whole(Vm *vm, Value structure) {
   ASSERT(is_structure(structure));
-  HashWalk walk = {0};
+  HashWalk walk = {.seen = scratch_map(vm)};
   enter_structure(vm, &walk, structure);
   while (!walk.circular) {
     OpenStructure *newest = &walk.open.items[walk.open.count - 1];
@@ -147,7 +147,7 @@ uint32_t hash_whole(Vm *vm, Value structure) {
       uint64_t result = newest->state | SEEN_CLOSED;
       if (--walk.open.count == 0)
         return hash_word(result);
-      *address_table_at(vm, &walk.seen, newest->structure) = result;
+      *map_at(&walk.seen, newest->structure) = result;
       absorb_into_newest(&walk, result);
     }
   }

@@ -70,14 +70,14 @@ typedef struct Opened {
 typedef struct Walk {
   Printer *printer;
   ARRAY(Opened) stack;
-  AddressTable labels;
+  Map labels;
   uint64_t label_count;
 } Walk;
 
 static uint64_t *label_of(const Walk *walk, Value value) {
   if (LIKELY(walk->labels.count == 0) || !is_pointer(value))
     return NULL;
-  uint64_t *state = address_table_find(&walk->labels, value);
+  uint64_t *state = map_find(&walk->labels, value);
   return state && *state >= LABEL_NEEDED ? state : NULL;
 }
 

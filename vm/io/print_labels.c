@@ -49,7 +49,7 @@ typedef struct Visit {
 typedef struct Search {
   Vm *vm;
   bool shared;
-  AddressTable table;
+  Map table;
   ARRAY(Visit) path;
 } Search;
 
@@ -58,7 +58,7 @@ static void enter(Search *search, Value value) {
   bool has_text = (is_string(value) || is_bytevector(value)) && object_length(value) > 0;
   if (fields.count == 0 && !(search->shared && has_text))
     return;
-  uint64_t *state = address_table_at(search->vm, &search->table, value);
+  uint64_t *state = map_at(&search->table, value);
   if (*state == LABEL_UNSEEN) {
     *state = LABEL_INSIDE;
     SCRATCH_PUSH(search->vm, search->path, (Visit){value, fields});
@@ -67,8 +67,8 @@ static void enter(Search *search, Value value) {
   }
 }
 
-AddressTable find_labels(Vm *vm, Value value, bool shared) {
-  Search search = {.vm = vm, .shared = shared};
+Map find_labels(Vm *vm, Value value, bool shared) {
+  Search search = {.vm = vm, .shared = shared, .table = scratch_map(vm)};
   if (shared || !is_small_tree(vm, value))
     enter(&search, value);
   while (search.path.count > 0) {
@@ -78,7 +78,7 @@ AddressTable find_labels(Vm *vm, Value value, bool shared) {
       enter(&search, *visit->fields.next++);
       continue;
     }
-    uint64_t *state = address_table_find(&search.table, visit->object);
+    uint64_t *state = map_find(&search.table, visit->object);
     if (*state == LABEL_INSIDE)
       *state = LABEL_NEEDLESS;
     search.path.count--;
@@ -87,9 +87,9 @@ AddressTable find_labels(Vm *vm, Value value, bool shared) {
 }
 
 bool has_cycle(Vm *vm, Value value) {
-  AddressTable labels = find_labels(vm, value, false);
-  for (size_t i = 0; i < labels.capacity; i++)
-    if (labels.entries[i].data == LABEL_NEEDED)
+  Map labels = find_labels(vm, value, false);
+  MAP_FOR_EACH (entry, &labels)
+    if (entry->number == LABEL_NEEDED)
       return true;
   return false;
 }

@@ -1,7 +1,7 @@
 // Finding the objects that the printer must label, as in #0=(a . #0#).
 #pragma once
 
-#include "vm/object/address_table.h"
+#include "vm/base/map.h"
 #include "vm/object/layout.h"
 
 // What the table holds for an object. The printer adds a label's number to LABEL_NUMBERED.
@@ -22,7 +22,7 @@ typedef struct Fields {
 Fields printed_fields(Value value);
 
 // Marks LABEL_NEEDED an object on each cycle in `value`; with `shared`, all that are met twice.
-AddressTable find_labels(Vm *vm, Value value, bool shared);
+Map find_labels(Vm *vm, Value value, bool shared);
 
 // Whether `write` would label a cycle in it.
 bool has_cycle(Vm *vm, Value value);

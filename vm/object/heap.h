@@ -5,6 +5,7 @@
 // heap_collect(), or returns. Allocation raises an error at the heap limit.
 #pragma once
 
+#include "vm/base/map.h"
 #include "vm/base/memory.h"
 #include "vm/object/state.h"
 
@@ -85,6 +86,15 @@ void *heap_scratch(Vm *vm, size_t bytes);
   } while (0)
 
 void *scratch_grow(Vm *vm, const void *old, size_t old_bytes, size_t new_bytes);
+
+static inline void *allocate_for_scratch_map(void *vm, size_t bytes) {
+  return heap_scratch(vm, bytes);
+}
+
+// An empty map that grows in scratch memory, and so is never freed.
+static inline Map scratch_map(Vm *vm) {
+  return (Map){.allocate = allocate_for_scratch_map, .arena = vm};
+}
 
 // Runs `work`, which allocates nothing but scratch memory, and then takes that memory back. Returns
 // false if the work was abandoned at the heap limit.

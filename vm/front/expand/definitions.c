@@ -64,9 +64,9 @@ Value splice_define_once(Expander *expander, const Use *use) {
 
 typedef struct RecordWriter {
   Writer writer;
-  Value type;      // The identifier that is bound to it: its name, unless the constructor has that.
-  Table labels;    // From the name of each field to the label that the run time knows it by.
-  Table spellings; // Those labels' symbols.
+  Value type;    // The identifier that is bound to it: its name, unless the constructor has that.
+  Map labels;    // From the name of each field to the label that the run time knows it by.
+  Map spellings; // Those labels' symbols.
   Value all_labels; // A list.
 } RecordWriter;
 
@@ -85,21 +85,21 @@ static Items open_field(Expander *expander, Value *syntax) {
 static Value add_label(RecordWriter *record, Value field) {
   Expander *expander = record->writer.expander;
   Vm *vm = expander->vm;
-  if (table_get(&record->labels, identifier_name(field)))
+  if (map_get(&record->labels, identifier_name(field)))
     raise_syntax_error(expander, field, "the field %s is declared twice",
                        syntax_text(expander, field));
   Value symbol = identifier_symbol(field);
-  while (table_get(&record->spellings, symbol))
+  while (map_get(&record->spellings, symbol))
     symbol = intern_c(vm, scratch_printf(vm, "%s.%zu", symbol_name(symbol), record->labels.count));
   Value label = wrap(&record->writer, symbol);
-  table_set(&record->spellings, symbol, as_syntax(label));
-  table_set(&record->labels, identifier_name(field), as_syntax(label));
+  map_set(&record->spellings, symbol, as_syntax(label));
+  map_set(&record->labels, identifier_name(field), as_syntax(label));
   return label;
 }
 
 static Value find_label(RecordWriter *record, Value field) {
   Expander *expander = record->writer.expander;
-  Syntax *label = table_get(&record->labels, identifier_name(check_identifier(expander, field)));
+  Syntax *label = map_get(&record->labels, identifier_name(check_identifier(expander, field)));
   if (!label)
     raise_syntax_error(expander, field, "%s is not a field of this record type",
                        syntax_text(expander, field));
@@ -171,8 +171,8 @@ Value splice_define_record_type(Expander *expander, const Use *use) {
       .type = names_constructor(expander, name, constructor)
                   ? system_identifier(vm, "type", use->position)
                   : name,
-      .labels = {.scratch = vm},
-      .spellings = {.scratch = vm},
+      .labels = scratch_map(vm),
+      .spellings = scratch_map(vm),
   };
   define_type(&record, name, fields);
   if (!is_omitted(constructor))

@@ -14,7 +14,7 @@ typedef struct Expander {
   Environment *fallback;   // For the names that mean nothing in `environment`; usually null.
   struct SystemLoad *load; // Set while it expands a system definition.
 
-  Table locals;         // Each name's innermost binding; see scope.h.
+  Map locals;           // Each name's innermost binding; see scope.h.
   struct Local *newest; // The last that was bound.
   uint32_t depth;       // How many scopes are open.
 
@@ -34,7 +34,7 @@ typedef struct Expander {
 } Expander;
 
 static inline Expander expander_start(Vm *vm, Environment *environment) {
-  return (Expander){.vm = vm, .environment = environment, .locals = {.scratch = vm}};
+  return (Expander){.vm = vm, .environment = environment, .locals = scratch_map(vm)};
 }
 
 // Syntax objects in a row.

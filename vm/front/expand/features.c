@@ -76,7 +76,7 @@ BUILTIN(provide_features, "cond-expand-provide", 2, 2, "module features",
   for (Value rest = argv[1]; is_pair(rest); rest = cdr(rest)) {
     if (!is_symbol(car(rest)))
       raise_wrong_type(vm, 1, argv[1], "a list of symbols");
-    table_set(&vm->front->provided_features, pin_symbol(car(rest)), as_symbol(car(rest)));
+    map_set(&vm->front->provided_features, pin_symbol(car(rest)), as_symbol(car(rest)));
   }
   return VALUE_UNSPECIFIED;
 }
@@ -106,7 +106,7 @@ static bool holds(Expander *expander, Value requirement) {
   static const char expected[] = "a feature, (library name), (and ...), (or ...) or (not ...)";
   if (is_identifier(requirement))
     return has_feature(expander, requirement) ||
-           table_get(&expander->vm->front->provided_features, identifier_symbol(requirement));
+           map_get(&expander->vm->front->provided_features, identifier_symbol(requirement));
   Items parts = open_list(expander, requirement, expected);
   if (parts.count == 0)
     raise_expected(expander, requirement, expected);

@@ -19,11 +19,11 @@ typedef struct Repeat {
 typedef struct Compiler {
   Expander *expander;
   Value ellipsis; // The identifier that was chosen for it, or #f.
-  Table literals;
+  Map literals;
   bool escaped; // Inside (... template), where an ellipsis is an identifier like any other.
 
   // Of the rule.
-  Table names;
+  Map names;
   int64_t slot_count;
 
   // Of a pattern or a template of `syntax-case`; otherwise null.
@@ -48,12 +48,12 @@ static Value new_slot(Compiler *compiler) {
 static Name *add_name(Compiler *compiler, Value identifier) {
   Name *name = SCRATCH(compiler->expander->vm, Name, 1);
   name->slot = new_slot(compiler);
-  table_set(&compiler->names, identifier_name(identifier), name);
+  map_set(&compiler->names, identifier_name(identifier), name);
   return name;
 }
 
 static bool is_literal(const Compiler *compiler, Value identifier) {
-  return table_get(&compiler->literals, identifier_name(identifier));
+  return map_get(&compiler->literals, identifier_name(identifier));
 }
 
 static bool is_ellipsis(Compiler *compiler, Value syntax) {
@@ -92,7 +92,7 @@ static Value compile_pattern_identifier(Compiler *compiler, Value identifier, si
     raise_syntax_error(expander, identifier, "an ellipsis must follow a pattern");
   if (is_form_keyword(expander, identifier, FORM_UNDERSCORE))
     return tag_object(new_node(compiler, NODE_ANY, identifier));
-  if (table_get(&compiler->names, identifier_name(identifier)))
+  if (map_get(&compiler->names, identifier_name(identifier)))
     raise_syntax_error(expander, identifier, "%s appears twice in this pattern",
                        syntax_text(expander, identifier));
   Name *name = add_name(compiler, identifier);
@@ -225,7 +225,7 @@ static Value compile_unsyntax_splicing(Compiler *compiler, Value operand) {
 static Value compile_template_identifier(Compiler *compiler, Value identifier, Repeat *repeat) {
   if (is_ellipsis(compiler, identifier))
     raise_syntax_error(compiler->expander, identifier, "an ellipsis must follow a template");
-  const Name *name = table_get(&compiler->names, identifier_name(identifier));
+  const Name *name = map_get(&compiler->names, identifier_name(identifier));
   name = name ? name : add_template_name(compiler, identifier);
   RuleNode *node =
       new_node(compiler, name->is_variable ? NODE_VARIABLE : NODE_IDENTIFIER, identifier);
@@ -338,7 +338,7 @@ static Value compile_rule(Compiler *compiler, Value syntax) {
   Items parts = open_list(expander, syntax, expected);
   if (parts.count != 2 || !is_pair(syntax_content(expander->vm, parts.at[0])))
     raise_expected(expander, syntax, expected);
-  compiler->names = (Table){.scratch = expander->vm};
+  compiler->names = scratch_map(expander->vm);
   compiler->slot_count = 0;
   RuleNode *rule = new_node(compiler, NODE_RULE, parts.at[0]);
   rule->items = compile_pattern_items(compiler, new_node(compiler, NODE_LIST, parts.at[0]),
@@ -349,16 +349,16 @@ static Value compile_rule(Compiler *compiler, Value syntax) {
 }
 
 static Compiler start_compiler(Expander *expander) {
-  return (Compiler){expander, VALUE_FALSE, .literals = {.scratch = expander->vm},
-                    .names = {.scratch = expander->vm}, .input_slots = EMPTY_LIST_BUILDER};
+  return (Compiler){expander, VALUE_FALSE, .literals = scratch_map(expander->vm),
+                    .names = scratch_map(expander->vm), .input_slots = EMPTY_LIST_BUILDER};
 }
 
 static void add_literals(Compiler *compiler, Value syntax) {
   Expander *expander = compiler->expander;
   Items literals = open_list(expander, syntax, "a list of literals");
   for (size_t i = 0; i < literals.count; i++)
-    table_set(&compiler->literals, identifier_name(check_identifier(expander, literals.at[i])),
-              &literals.at[i]);
+    map_set(&compiler->literals, identifier_name(check_identifier(expander, literals.at[i])),
+            &literals.at[i]);
 }
 
 Value compile_rules(Expander *expander, Value syntax, uint32_t depth) {

@@ -91,7 +91,7 @@ void open_scope(Expander *expander) {
 
 void close_scope(Expander *expander) {
   for (Local *local; (local = expander->newest) && local->depth == expander->depth;) {
-    table_set(&expander->locals, local->name, local->hidden);
+    map_set(&expander->locals, local->name, local->hidden);
     expander->newest = local->previous;
   }
   expander->depth--;
@@ -99,13 +99,13 @@ void close_scope(Expander *expander) {
 
 Local *bind_local(Expander *expander, Value identifier) {
   Value name = identifier_name(check_identifier(expander, identifier));
-  Local *hidden = table_get(&expander->locals, name);
+  Local *hidden = map_get(&expander->locals, name);
   if (hidden && hidden->depth == expander->depth)
     raise_syntax_error(expander, identifier, "%s is bound twice in the same scope",
                        syntax_text(expander, identifier));
   Local *local = SCRATCH(expander->vm, Local, 1);
   *local = (Local){name, expander->depth, .hidden = hidden, .previous = expander->newest};
-  table_set(&expander->locals, name, local);
+  map_set(&expander->locals, name, local);
   count_work(expander, sizeof *local);
   return expander->newest = local;
 }
@@ -115,7 +115,7 @@ Variable *bind_variable(Expander *expander, Value identifier) {
   bind_local(expander, identifier)->variable = variable;
   variable->name = is_system_identifier(identifier) ? VALUE_FALSE : identifier_symbol(identifier);
   variable->is_unlisted =
-      !is_symbol(identifier_name(identifier)) && table_get(&expander->locals, variable->name);
+      !is_symbol(identifier_name(identifier)) && map_get(&expander->locals, variable->name);
   return variable;
 }
 
@@ -139,7 +139,7 @@ static Meaning resolve_symbol(Expander *expander, Value symbol, Environment *env
 static Meaning resolve_name(Expander *expander, Value name, Environment *environment,
                             uint32_t depth) {
   for (;;) {
-    for (Local *local = table_get(&expander->locals, name); local; local = local->hidden)
+    for (Local *local = map_get(&expander->locals, name); local; local = local->hidden)
       if (local->depth <= depth)
         return (Meaning){.local = local};
     if (is_symbol(name))

@@ -163,7 +163,7 @@ BUILTIN(syntax_to_datum, "syntax->datum", 1, 1, "syntax", "The plain datum that 
 // if a macro put it together.
 static Value context_name(Vm *vm, Value syntax) {
   Value first = VALUE_FALSE;
-  Table seen = {.scratch = vm};
+  Map seen = scratch_map(vm);
   ARRAY(Value) queue = {0};
   SCRATCH_PUSH(vm, queue, syntax);
   for (size_t i = 0; i < queue.count; i++) {
@@ -172,9 +172,9 @@ static Value context_name(Vm *vm, Value syntax) {
       return VALUE_FALSE;
     if (is_identifier(next) && first == VALUE_FALSE)
       first = identifier_name(next);
-    if (table_get(&seen, next))
+    if (map_get(&seen, next))
       continue;
-    table_set(&seen, next, as_syntax(next));
+    map_set(&seen, next, as_syntax(next));
     for (Value items = as_syntax(next)->content; is_pair(items); items = cdr(items))
       SCRATCH_PUSH(vm, queue, car(items));
   }

@@ -16,8 +16,8 @@ typedef struct Shown {
 
 typedef struct Unexpander {
   Vm *vm;
-  Table variables; // From each Variable to its Shown.
-  Table in_scope;  // From each symbol to the innermost Shown.
+  Map variables; // From each Variable to its Shown.
+  Map in_scope;  // From each symbol to the innermost Shown.
   size_t numbers;
 } Unexpander;
 
@@ -25,7 +25,7 @@ static Value show(Unexpander *unexpander, const Ast *tree);
 
 // Notes a reference by this name to `wanted`, or to a global if that is null.
 static void refer(Unexpander *unexpander, Value symbol, const Shown *wanted) {
-  Shown *shown = table_get(&unexpander->in_scope, symbol);
+  Shown *shown = map_get(&unexpander->in_scope, symbol);
   for (; shown && shown != wanted; shown = shown->hidden)
     shown->needs_number = true;
 }
@@ -36,7 +36,7 @@ static Value global_name(Unexpander *unexpander, Value symbol) {
 }
 
 static Value local_name(Unexpander *unexpander, const Variable *variable) {
-  const Shown *shown = table_get(&unexpander->variables, (uintptr_t)variable);
+  const Shown *shown = map_get(&unexpander->variables, (uintptr_t)variable);
   refer(unexpander, shown->symbol, shown);
   return shown->symbol;
 }
@@ -51,18 +51,18 @@ static Value form(Unexpander *unexpander, const char *keyword, Value operands) {
 
 static void bind(Unexpander *unexpander, const Variable *variable) {
   Vm *vm = unexpander->vm;
-  Shown *shown = table_get(&unexpander->variables, (uintptr_t)variable);
+  Shown *shown = map_get(&unexpander->variables, (uintptr_t)variable);
   if (!shown) {
     shown = SCRATCH(vm, Shown, 1);
     shown->needs_number = variable->name == VALUE_FALSE;
     shown->symbol = shown->needs_number ? intern_c(vm, "t") : variable->name;
-    table_set(&unexpander->variables, (uintptr_t)variable, shown);
+    map_set(&unexpander->variables, (uintptr_t)variable, shown);
   } else if (shown->needs_number) {
     const char *name = symbol_name(shown->symbol);
     shown->symbol = intern_c(vm, scratch_printf(vm, "%s.%zu", name, ++unexpander->numbers));
   }
-  shown->hidden = table_get(&unexpander->in_scope, shown->symbol);
-  table_set(&unexpander->in_scope, shown->symbol, shown);
+  shown->hidden = map_get(&unexpander->in_scope, shown->symbol);
+  map_set(&unexpander->in_scope, shown->symbol, shown);
 }
 
 static void bind_all(Unexpander *unexpander, Variable *const *variables, size_t count) {
@@ -73,9 +73,9 @@ static void bind_all(Unexpander *unexpander, Variable *const *variables, size_t 
 
 static void unbind_all(Unexpander *unexpander, Variable *const *variables, size_t count) {
   for (size_t i = count; i > 0; i--) {
-    const Shown *shown = table_get(&unexpander->variables, (uintptr_t)variables[i - 1]);
+    const Shown *shown = map_get(&unexpander->variables, (uintptr_t)variables[i - 1]);
     if (shown)
-      table_set(&unexpander->in_scope, shown->symbol, shown->hidden);
+      map_set(&unexpander->in_scope, shown->symbol, shown->hidden);
   }
 }
 
@@ -266,7 +266,7 @@ static Value show(Unexpander *unexpander, const Ast *tree) {
 }
 
 Value unexpand(Vm *vm, const Ast *tree) {
-  Unexpander unexpander = {vm, .variables = {.scratch = vm}, .in_scope = {.scratch = vm}};
+  Unexpander unexpander = {vm, .variables = scratch_map(vm), .in_scope = scratch_map(vm)};
   show_definitions(&unexpander, tree);
   Value forms = show_definitions(&unexpander, tree);
   return list_length(forms) == 1 ? car(forms) : form(&unexpander, "begin", forms);

@@ -90,11 +90,11 @@ static Items open_export(Expander *expander, Value spec) {
 
 void library_export(Expander *expander, Value name, Value specs) {
   Vm *vm = expander->vm;
-  Table exported = {.scratch = vm};
+  Map exported = scratch_map(vm);
   const Environment *library = expander->environment;
   if (environment_is_builtin(library) && specs == VALUE_NULL) // It only gathers other libraries.
     for (size_t i = 0; i < library->imports.count; i++)
-      table_copy(&exported, &library->imports.items[i]->bindings);
+      map_copy(&exported, &library->imports.items[i]->bindings);
   for (; is_pair(specs); specs = cdr(specs)) {
     Items names = open_export(expander, car(specs));
     Binding *binding = environment_find(vm, expander->environment, identifier_symbol(names.at[0]));
@@ -104,13 +104,13 @@ void library_export(Expander *expander, Value name, Value specs) {
     Value outer = identifier_symbol(names.at[1]);
     if (environment_is_builtin(expander->environment))
       outer = public_name(vm, outer);
-    const Binding *earlier = table_get(&exported, outer);
+    const Binding *earlier = map_get(&exported, outer);
     if (earlier && earlier != binding)
       raise_syntax_error(expander, names.at[1], "%s exports two things as %s",
                          syntax_text(expander, name), syntax_text(expander, names.at[1]));
-    table_set(&exported, outer, binding);
+    map_set(&exported, outer, binding);
   }
   library_register(expander, name, expander->environment);
-  TABLE_FOR_EACH (entry, &exported)
+  MAP_FOR_EACH (entry, &exported)
     exports_add(vm, expander->environment, entry->key, entry->value);
 }

@@ -8,41 +8,41 @@
 #include "vm/object/scratch_text.h"
 
 // Each makes the names of a set from `inner`, the names of the set inside it.
-typedef void Modifier(Expander *expander, const Table *inner, Items operands, Table *names);
+typedef void Modifier(Expander *expander, const Map *inner, Items operands, Map *names);
 
-Binding *find_imported(Expander *expander, const Table *names, Value identifier) {
+Binding *find_imported(Expander *expander, const Map *names, Value identifier) {
   Value symbol = identifier_symbol(check_identifier(expander, identifier));
-  Binding *binding = table_get(names, symbol);
+  Binding *binding = map_get(names, symbol);
   if (binding)
     return binding;
   Nearest nearest = {.wanted = symbol_name(symbol)};
-  TABLE_FOR_EACH (entry, names)
+  MAP_FOR_EACH (entry, names)
     nearest_consider(&nearest, symbol_name(entry->key));
   raise_syntax_error(expander, identifier, "%s is not among the imported names%s",
                      syntax_text(expander, identifier), nearest_hint(expander->vm, &nearest));
 }
 
-static void import_only(Expander *expander, const Table *inner, Items operands, Table *names) {
+static void import_only(Expander *expander, const Map *inner, Items operands, Map *names) {
   for (size_t i = 0; i < operands.count; i++) {
     Binding *binding = find_imported(expander, inner, operands.at[i]);
-    table_set(names, identifier_symbol(operands.at[i]), binding);
+    map_set(names, identifier_symbol(operands.at[i]), binding);
   }
 }
 
-static void import_except(Expander *expander, const Table *inner, Items operands, Table *names) {
-  table_copy(names, inner);
+static void import_except(Expander *expander, const Map *inner, Items operands, Map *names) {
+  map_copy(names, inner);
   for (size_t i = 0; i < operands.count; i++) {
     find_imported(expander, inner, operands.at[i]);
-    table_set(names, identifier_symbol(operands.at[i]), NULL);
+    map_set(names, identifier_symbol(operands.at[i]), NULL);
   }
 }
 
-static void import_prefix(Expander *expander, const Table *inner, Items operands, Table *names) {
+static void import_prefix(Expander *expander, const Map *inner, Items operands, Map *names) {
   Vm *vm = expander->vm;
   const char *prefix = symbol_name(identifier_symbol(check_identifier(expander, operands.at[0])));
-  TABLE_FOR_EACH (entry, inner) {
+  MAP_FOR_EACH (entry, inner) {
     const char *name = scratch_printf(vm, "%s%s", prefix, symbol_name(entry->key));
-    table_set(names, intern_c(vm, name), entry->value);
+    map_set(names, intern_c(vm, name), entry->value);
   }
 }
 
@@ -55,13 +55,13 @@ static Items open_renaming(Expander *expander, Value syntax) {
 }
 
 // All the old names go before the new ones come, so that two names can be swapped.
-static void import_rename(Expander *expander, const Table *inner, Items operands, Table *names) {
-  table_copy(names, inner);
+static void import_rename(Expander *expander, const Map *inner, Items operands, Map *names) {
+  map_copy(names, inner);
   for (size_t i = 0; i < operands.count; i++)
-    table_set(names, identifier_symbol(open_renaming(expander, operands.at[i]).at[0]), NULL);
+    map_set(names, identifier_symbol(open_renaming(expander, operands.at[i]).at[0]), NULL);
   for (size_t i = 0; i < operands.count; i++) {
     Items pair = open_renaming(expander, operands.at[i]);
-    table_set(names, identifier_symbol(pair.at[1]), find_imported(expander, inner, pair.at[0]));
+    map_set(names, identifier_symbol(pair.at[1]), find_imported(expander, inner, pair.at[0]));
   }
 }
 

@@ -27,17 +27,17 @@ typedef struct Library {
 } Library;
 
 struct Libraries {
-  Table defined;     // From keys to libraries.
-  Table begun;       // The key of each library whose loading or definition has ever begun.
+  Map defined;       // From keys to libraries.
+  Map begun;         // The key of each library whose loading or definition has ever begun.
   Global *load_path; // The variable %load-path.
   Value given;       // A root: the strings there that came from the command line or the host.
 };
 
 static void add_library(Vm *vm, Value key, Value name, Environment *environment) {
-  Library *library = table_get(&vm->front->libraries->defined, key);
+  Library *library = map_get(&vm->front->libraries->defined, key);
   if (!library) {
     library = must_allocate(sizeof *library);
-    table_set(&vm->front->libraries->defined, key, library);
+    map_set(&vm->front->libraries->defined, key, library);
   }
   *library = (Library){environment, LIBRARY_READY, NULL};
   environment_set_name(vm, environment, name);
@@ -57,7 +57,7 @@ void libraries_create(Vm *vm) {
 }
 
 void libraries_trace(Collection *collection, struct Libraries *libraries) {
-  TABLE_FOR_EACH (entry, &libraries->defined) {
+  MAP_FOR_EACH (entry, &libraries->defined) {
     Library *library = entry->value;
     environment_trace(collection, library->environment);
     environment_trace(collection, library->stand_in);
@@ -66,10 +66,10 @@ void libraries_trace(Collection *collection, struct Libraries *libraries) {
 
 void libraries_destroy(Vm *vm) {
   struct Libraries *libraries = vm->front->libraries;
-  TABLE_FOR_EACH (entry, &libraries->defined)
+  MAP_FOR_EACH (entry, &libraries->defined)
     free(entry->value);
-  free(libraries->defined.entries);
-  free(libraries->begun.entries);
+  map_free(&libraries->defined);
+  map_free(&libraries->begun);
   heap_remove_root(vm, &libraries->given);
   free(libraries);
 }
@@ -148,13 +148,13 @@ void library_register(Expander *expander, Value name, Environment *environment) 
 static Library *find_defined(Expander *expander, Value name) {
   Vm *vm = expander->vm;
   Value key = library_key(expander, name);
-  const Table *defined = &vm->front->libraries->defined;
-  if (!table_get(defined, key) && strcmp(symbol_name(key), "(guile)") == 0) {
+  const Map *defined = &vm->front->libraries->defined;
+  if (!map_get(defined, key) && strcmp(symbol_name(key), "(guile)") == 0) {
     Environment *guile = environment_create(vm, SEES_PUBLIC);
     library_register(expander, name, guile);
     exports_add_public(vm, guile->exports);
   }
-  return table_get(defined, key);
+  return map_get(defined, key);
 }
 
 Environment *library_find(Expander *expander, Value name) {
@@ -177,7 +177,7 @@ Environment *library_inside(Expander *expander, Value name) {
 }
 
 void libraries_forget_unfinished(Vm *vm) {
-  TABLE_FOR_EACH (entry, &vm->front->libraries->defined) {
+  MAP_FOR_EACH (entry, &vm->front->libraries->defined) {
     Library *library = entry->value;
     if (library->state == LIBRARY_LOADING)
       library->state = LIBRARY_STALE;
@@ -281,14 +281,14 @@ static _Noreturn void raise_unknown_library(Expander *expander, Value name, cons
 
 static void note_begun(Expander *expander, Value name) {
   Value key = library_key(expander, name);
-  table_set(&expander->vm->front->libraries->begun, key, as_symbol(key));
+  map_set(&expander->vm->front->libraries->begun, key, as_symbol(key));
 }
 
 // A library is being loaded for as long as a task that ends it is still to come. Those tasks are as
 // many as imports are deep, so they are not searched for a library that is new.
 static bool is_being_loaded(Expander *expander, Value name, Value tasks) {
   Value key = library_key(expander, name);
-  if (!table_get(&expander->vm->front->libraries->begun, key))
+  if (!map_get(&expander->vm->front->libraries->begun, key))
     return false;
   for (; is_pair(tasks); tasks = cdr(tasks)) {
     TaskKind kind = task_kind(car(tasks));

@@ -115,22 +115,22 @@ static Interface open_interface(Expander *expander, Value syntax) {
   return interface;
 }
 
-static Table select_names(Expander *expander, const Interface *interface, const Table *all) {
-  Table names = {.scratch = expander->vm};
+static Map select_names(Expander *expander, const Interface *interface, const Map *all) {
+  Map names = scratch_map(expander->vm);
   if (interface->select == VALUE_FALSE) {
-    table_copy(&names, all);
+    map_copy(&names, all);
   } else {
     Items selected = open_list(expander, interface->select, "a list of names");
     for (size_t i = 0; i < selected.count; i++) {
       NamePair name = open_name_pair(expander, selected.at[i]);
-      table_set(&names, identifier_symbol(name.outer), find_imported(expander, all, name.inner));
+      map_set(&names, identifier_symbol(name.outer), find_imported(expander, all, name.inner));
     }
   }
   if (interface->hide != VALUE_FALSE) {
     Items hidden = open_list(expander, interface->hide, "a list of names");
     for (size_t i = 0; i < hidden.count; i++) {
       find_imported(expander, all, hidden.at[i]);
-      table_set(&names, identifier_symbol(hidden.at[i]), NULL);
+      map_set(&names, identifier_symbol(hidden.at[i]), NULL);
     }
   }
   return names;
@@ -151,13 +151,13 @@ static Value rename_symbol(Expander *expander, const Interface *interface, Value
 }
 
 static Exports *adapt_exports(Expander *expander, const Interface *interface, const Exports *all) {
-  Table names = select_names(expander, interface, &all->bindings);
+  Map names = select_names(expander, interface, &all->bindings);
   Value renamer =
       interface->renamer == VALUE_FALSE ? VALUE_FALSE : evaluate_now(expander, interface->renamer);
   Exports *adapted = exports_create(expander->vm);
-  TABLE_FOR_EACH (entry, &names)
-    table_set(&adapted->bindings, rename_symbol(expander, interface, renamer, entry->key),
-              entry->value);
+  MAP_FOR_EACH (entry, &names)
+    map_set(&adapted->bindings, rename_symbol(expander, interface, renamer, entry->key),
+            entry->value);
   return adapted;
 }
 
@@ -277,7 +277,7 @@ Value module_reference(Expander *expander, const SpecialForm *form, Value syntax
   Value symbol = identifier_symbol(identifier);
   Environment *module = module_require(expander, use.operands.at[0]);
   Binding *binding = form->id == FORM_PRIVATE_NAME ? environment_binding(vm, module, symbol)
-                                                   : table_get(&module->exports->bindings, symbol);
+                                                   : map_get(&module->exports->bindings, symbol);
   if (!binding)
     raise_syntax_error(expander, identifier, "%s does not export %s",
                        syntax_text(expander, use.operands.at[0]), symbol_name(symbol));

@@ -47,8 +47,8 @@ CONTROL_BUILTIN(module_use, "module-use!", 2, 2, "module interface",
     environment_import(vm, module, names);
     return VALUE_UNSPECIFIED;
   }
-  TABLE_FOR_EACH (entry, &names->bindings)
-    if (!table_get(&module->exports->bindings, entry->key))
+  MAP_FOR_EACH (entry, &names->bindings)
+    if (!map_get(&module->exports->bindings, entry->key))
       exports_add(vm, module, entry->key, entry->value);
   return VALUE_UNSPECIFIED;
 }

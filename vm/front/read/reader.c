@@ -5,9 +5,9 @@
 // does; the slots that hold such boxes are filled in at the end.
 #include "vm/front/read/reader.h"
 
+#include "vm/base/map.h"
 #include "vm/exec/builtin.h"
 #include "vm/front/read/lexer.h"
-#include "vm/object/table.h"
 
 #include <inttypes.h>
 
@@ -31,7 +31,7 @@ typedef struct Reader {
   bool may_grow;      // Input that ends too soon is no error.
   size_t open_labels; // How many of the openings are labels.
   ARRAY(Opening) openings;
-  Table labels;
+  Map labels;
   ARRAY(Value *) boxed_slots;
 } Reader;
 
@@ -73,7 +73,7 @@ static Value *open_label(Reader *reader) {
   Vm *vm = reader->lexer.vm;
   Value *label = SCRATCH(vm, Value, 1);
   *label = make_box(vm, NOTHING);
-  table_set(&reader->labels, reader->lexer.token.value, label);
+  map_set(&reader->labels, reader->lexer.token.value, label);
   reader->open_labels++;
   return label;
 }
@@ -95,7 +95,7 @@ static Value unbox_finished(Value datum) {
 
 static Value refer_to_label(Reader *reader) {
   const Token *token = &reader->lexer.token;
-  const Value *label = table_get(&reader->labels, token->value);
+  const Value *label = map_get(&reader->labels, token->value);
   int64_t number = fixnum_value(token->value);
   if (!label)
     raise_read_error(&reader->lexer, token, "no #%" PRId64 "= comes before #%" PRId64 "#", number,
@@ -276,7 +276,7 @@ static Value read_port(Vm *vm, Port *port, SourceId source, bool may_grow) {
       .lexer = {vm, port, source, .text = {text, 0, COUNT_OF(text)}},
       .may_grow = may_grow,
       .openings = {openings, 0, COUNT_OF(openings)},
-      .labels = {.scratch = vm},
+      .labels = scratch_map(vm),
   };
   Value datum = NOTHING;
   while (datum == NOTHING)

@@ -1,9 +1,9 @@
 // Which bytecode registers are live where. Frame states and phis cover only those.
+#include "vm/base/map.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/probe.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/unit/unit.h"
-#include "vm/object/table.h"
 
 static bool falls_through(Word opcode) {
   return opcode != OP_JUMP && opcode != OP_RETURN;
@@ -75,7 +75,7 @@ static void clear_dead_registers(InterpretedFrame *frame, const Bits *live) {
 // do those whose procedures are being stepped through.
 static void clear_dead_in_frames(void *context) {
   Vm *vm = context;
-  Table liveness = {.scratch = vm};
+  Map liveness = scratch_map(vm);
   StackCursor cursor;
   for (bool found = cursor_at_newest(vm, &cursor); found && cursor.site->kind != SITE_ENTRY;
        found = cursor_advance(vm, &cursor)) {
@@ -83,9 +83,9 @@ static void clear_dead_in_frames(void *context) {
     if (cursor.site->kind != SITE_INTERPRETED || is_too_large_to_compile(frame->clause) ||
         frame->clause->first_clause->probes & (PROBE_INSTRUCTION | PROBE_LOOP))
       continue;
-    if (!table_get(&liveness, (uintptr_t)frame->clause))
-      table_set(&liveness, (uintptr_t)frame->clause, find_live_registers(vm, frame->clause));
-    clear_dead_registers(frame, table_get(&liveness, (uintptr_t)frame->clause));
+    if (!map_get(&liveness, (uintptr_t)frame->clause))
+      map_set(&liveness, (uintptr_t)frame->clause, find_live_registers(vm, frame->clause));
+    clear_dead_registers(frame, map_get(&liveness, (uintptr_t)frame->clause));
   }
 }
 
