@@ -157,7 +157,7 @@ lint-javascript: $(NODE_MODULES)
 	node_modules/.bin/eslint --max-warnings 0 .
 	node_modules/.bin/tsc
 
-# `make tidy/repl/main.c` checks one file.
+# `make tidy/repl/cli/main.c` checks one file.
 tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%: $(PROTO_HEADERS)
 	@echo 'clang-tidy $*'

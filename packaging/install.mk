@@ -22,7 +22,7 @@ DOCDIR ?= $(DATADIR)/doc/sonde
 INSTALLED += 755:$(BUILD)/sonde:BINDIR:sonde
 INSTALLED += 644:$(BUILD)/sonde.1:MANDIR:man1/sonde.1
 INSTALLED += 644:packaging/sonde.bash:DATADIR:bash-completion/completions/sonde
-DOCUMENTS := README.md COPYING $(wildcard docs/*.* examples/*.*)
+DOCUMENTS := README.md COPYING $(wildcard docs/*.* docs/internals/*.* examples/*.*)
 INSTALLED += $(foreach file,$(DOCUMENTS),644:$(file):DOCDIR:$(file))
 
 # The manual is made by running Sonde, so a cross build names one that runs here.
@@ -51,7 +51,7 @@ install: installables
 uninstall:
 	@echo uninstall from $(call quoted,$(DESTDIR)$(PREFIX))
 	@rm -f $(foreach entry,$(INSTALLED),$(call destination,$(entry)))
-	@for folder in docs examples ''; do \
+	@for folder in docs/internals docs examples ''; do \
 	  rmdir $(call quoted,$(DESTDIR)$(DOCDIR))/$$folder 2>/dev/null || true; \
 	done
 

@@ -1,4 +1,4 @@
-// Gathering the counts of landmarks by source: what coverage.c and coverage_findings.c share.
+// Gathering the counts of landmarks by source: what coverage.c and findings.c share.
 #pragma once
 
 #include "hooks/coverage/coverage.h"

@@ -1,7 +1,7 @@
 // Meta-commands, such as `,trace`, and subcommands, such as `sonde trace`.
 //
 // To add one, define a Command beside its code, declare it below, and add it to a table in
-// command_table.c. Parsing, help and completion follow from the definition.
+// repl/commands/table.c. Parsing, help and completion follow from the definition.
 #pragma once
 
 #include "vm/api/io.h"

@@ -1,6 +1,5 @@
 ;;; The current ports, and the port procedures that call procedures; the rest are in
-;;; io.c and files.c of vm/builtins/. A port is closed when the procedure returns, and stays open if
-;;; it escapes.
+;;; vm/builtins/io/. A port is closed when the procedure returns, and stays open if it escapes.
 
 (define current-input-port (%port-parameter 0))
 (define current-output-port (%port-parameter 1))
