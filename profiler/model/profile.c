@@ -2,7 +2,10 @@
 
 #include "profiler/model/profile.h"
 
+#include "vm/base/assert.h"
+
 #include <math.h>
+#include <string.h>
 
 static const char *const runtime_row_names[] = {
 #define X(id, name) name,
@@ -78,10 +81,23 @@ void profile_forget_costs(Profile *profile) {
 }
 
 void profile_add_sample(Profile *profile, Sample sample) {
+  ASSERT(sample.context < profile->contexts.nodes.count);
   Cost cost = sample_cost(&sample);
   cost_add(&profile->contexts.nodes.items[sample.context].self, cost);
   cost_add(&profile->total, cost);
   ARRAY_PUSH(profile->timeline.samples, sample);
+}
+
+bool profile_adds_up(const Profile *profile) {
+  Cost sampled = {0};
+  Cost charged = {0};
+  for (size_t i = 0; i < profile->timeline.samples.count; i++)
+    cost_add(&sampled, sample_cost(&profile->timeline.samples.items[i]));
+  for (size_t i = 0; i < profile->contexts.nodes.count; i++)
+    cost_add(&charged, profile->contexts.nodes.items[i].self);
+  return memcmp(&sampled, &charged, sizeof sampled) == 0 &&
+         sampled.samples == profile->total.samples &&
+         sampled.nanoseconds <= profile->total.nanoseconds;
 }
 
 double profile_delivered_rate(const Profile *profile) {

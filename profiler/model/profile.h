@@ -1,8 +1,8 @@
 // The profile model: all that was measured in one run, and all that any view reads.
 //
 // It points into neither the heap nor any Code, so it stays whole after the code is freed. Its
-// samples add up to the self costs of its contexts, and those to `total`, but for a run so short
-// that it has no sample. Every index in it is in range, whether it is live or was read from a file.
+// samples add up to the self costs of its contexts, and those to `total`, but for a run that stops
+// or pauses before any tick. Every index in it is in range, even if it was read from a file.
 #pragma once
 
 #include "profiler/model/timeline.h"
@@ -150,6 +150,9 @@ void profile_forget_costs(Profile *profile);
 
 // Appends it to the timeline, and adds its cost to its context's and to the total.
 void profile_add_sample(Profile *profile, Sample sample);
+
+// For assertions: whether the samples, the contexts and the total agree, as stated above.
+bool profile_adds_up(const Profile *profile);
 
 static inline double to_seconds(uint64_t nanoseconds) {
   return (double)nanoseconds / (double)NANOSECONDS_PER_SECOND;

@@ -1,5 +1,5 @@
-// Entries are merged in place, within spans that grow until few enough are left.
-#include "profiler/model/thinning.h"
+// Thinning bounds a timeline. Entries merge in place, in spans that grow until few enough are left.
+#include "profiler/model/timeline.h"
 
 #include <string.h>
 

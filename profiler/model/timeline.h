@@ -131,3 +131,8 @@ void timeline_free(Timeline *timeline);
 
 // Appends an event, whose own `text` is ignored, and its line. `texts` must stay under 4 GB.
 void timeline_add_event(Timeline *timeline, TraceEvent event, const char *text, size_t length);
+
+// Merges samples that are alike but for their time, within the shortest spans of time that leave at
+// most `goal` of them; or else all that are alike. It does the same for allocations, and merges
+// neighbouring collections. Every sum stays as it was, and so does the order.
+void timeline_thin(Timeline *timeline, size_t goal);

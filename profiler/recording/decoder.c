@@ -1,8 +1,6 @@
 // The records that tell of the run and of what happened in it.
 #include "profiler/recording/decoding.h"
 
-#include "profiler/model/thinning.h"
-
 // No run comes near these two. They bound the time that a file can ask for, here and in views.
 #define MAX_CONTEXT_STEPS (UINT64_C(1) << 32)
 

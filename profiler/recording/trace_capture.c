@@ -46,7 +46,3 @@ Value trace_capture_destination(Vm *vm, TraceCapture *tracing) {
   *tracing = (TraceCapture){.sink.put = add_event, .prompt_writes.period = PROMPT_WRITE_PERIOD};
   return make_trace_sink(vm, &tracing->sink);
 }
-
-void trace_capture_start(Vm *vm, TraceCapture *tracing, Profile *profile, const char *path) {
-  tracing->capture = capture_start(vm, profile, (RecorderSettings){.mode = MODE_TRACE}, path);
-}

@@ -1,5 +1,4 @@
-// Recording a call trace: a destination for the tracer that turns its lines into a profile's
-// events.
+// A destination for the tracer that records its lines as a profile's events.
 #pragma once
 
 #include "hooks/trace/line.h"
@@ -13,9 +12,6 @@ typedef struct TraceCapture {
   RateLimit prompt_writes;
 } TraceCapture;
 
-// The destination to make a trace with. The trace may run only between the start and the stop.
+// The destination to make a trace with. The trace may run only while `tracing->capture` does, in
+// MODE_TRACE. If that has a file, events leave the profile as they are written.
 Value trace_capture_destination(Vm *vm, TraceCapture *tracing);
-
-// As capture_start(); capture_stop() ends it. With a file, events leave the profile as they are
-// written.
-void trace_capture_start(Vm *vm, TraceCapture *tracing, Profile *profile, const char *path);

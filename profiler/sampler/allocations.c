@@ -56,6 +56,7 @@ uint64_t allocations_objects(AllocationSampler *sampler, uint64_t bytes, size_t 
 
 void allocations_note_collection(AllocationSampler *sampler) {
   size_t count = sampler->causes.count;
+  ASSERT(sampler->fresh_causes <= count);
   size_t kept =
       sampler->fresh_causes > MIN_BLAMED_CAUSES ? sampler->fresh_causes : MIN_BLAMED_CAUSES;
   if (kept < count) {

@@ -93,6 +93,7 @@ static ZoneId zone_now(Locator *locator) {
 }
 
 Whereabouts locate(Locator *locator, const TickRecord *record) {
+  ASSERT(record->frames);
   Whereabouts where = {context_of(locator, record), zone_now(locator), 0, 0};
   for (size_t i = 0; i < record->frame_count; i++) {
     if (record->frames[i].tier != TIER_BUILTIN) {

@@ -1,9 +1,9 @@
-// The sample listener. It adds each tick, sampled allocation and collection to the timeline, and
-// keeps a follower up to date.
+// The recorder is the VM's sample listener. The signal handler leaves ticks in a buffer, and a
+// drain turns them into samples; sampled allocations and collections go straight to the timeline.
+// Entries that the follower has yet to see are called news.
 
 #include "profiler/sampler/recorder.h"
 
-#include "profiler/model/thinning.h"
 #include "profiler/sampler/allocations.h"
 #include "profiler/sampler/catalog.h"
 #include "profiler/sampler/rate_limit.h"
@@ -14,29 +14,28 @@
 #include <errno.h>
 
 enum {
-  // The timeline is thinned when it has this many entries, to a quarter as many in each array.
+  // A timeline with this many entries is thinned, to a quarter as many in each of its arrays.
   MAX_ENTRIES = 1000000,
   MAX_SAMPLES_PER_RECORD = 1000,
 
-  UPDATE_PERIOD = 125000000,     // In nanoseconds, like the next two.
-  FOLLOWER_PATIENCE = 400000000, // How long a tick may wait to be drained, and so to be written.
-  // A sampled allocation joins one like it that is this recent, and among this many.
-  ALLOCATION_SPAN = 20000000,
-  ALLOCATION_REACH = 16,
+  UPDATE_PERIOD = 125000000,     // The usual nanoseconds between updates of the follower.
+  FOLLOWER_PATIENCE = 400000000, // The nanoseconds that a follower may be kept waiting for a tick.
+  ALLOCATION_SPAN = 20000000,    // Like allocations merge if within this many nanoseconds,
+  ALLOCATION_REACH = 16,         // and if the earlier is among this many of the newest entries.
 };
 
 struct Recorder {
-  SampleListener listener; // First, so that a pointer to it is one to the recorder.
+  SampleListener listener; // This is first, so that the VM's listener can be cast to a Recorder.
   ForkListener fork_listener;
+  RecorderSettings settings;
   Profile *profile;
   Catalog catalog;
   Locator locator;
   Ticker ticker;
   AllocationSampler allocations;
-  CallCounter *counter;     // Or null.
-  uint64_t odd_nanoseconds; // Left over from the last sample, for the next.
+  CallCounter *counter;     // The counter is null unless calls are counted.
+  uint64_t odd_nanoseconds; // Samples hold whole microseconds; this rest goes to the next one.
 
-  Follower follower;
   TimelineNews news;
   bool has_news;
   uint64_t next_update;
@@ -45,23 +44,26 @@ struct Recorder {
   size_t entry_limit;
 
   bool ticking;
-  bool spans_stops;
-  bool is_for_sum;
-  uint64_t paused_at; // On the thread's CPU clock; or 0 if the pause is none of the program's time.
-  Recorder *older;    // It waits for this one to stop;
-  Recorder *newer;    // and this one waits for it.
+  uint64_t paused_at; // The thread's CPU time at the last pause, or 0 if that was for an aside.
+  Recorder *older;    // The recorder that this one paused. It resumes when this one stops.
+  Recorder *newer;    // The recorder that paused this one, or null if this one is running.
 
   TickBuffer ticks;
-  SampledFrame frames[MAX_SAMPLED_FRAMES]; // For samples that are taken outside the handler.
+  SampledFrame frames[MAX_SAMPLED_FRAMES]; // Stacks read outside the signal handler go here.
 };
 
 static uint32_t extend(SampleListener *listener, uint32_t older, SampledFrame frame) {
   return locator_extend(&((Recorder *)listener)->locator, older, frame);
 }
 
-static void read_present_stack(Vm *vm, Recorder *recorder, TickRecord *record) {
-  record->frames = recorder->frames;
-  record->frame_count = sample_stack(vm, NULL, recorder->frames);
+// A record that has no frames is given those of the present stack.
+static Whereabouts locate_record(Vm *vm, Recorder *recorder, TickRecord *record) {
+  if (!record->frames) {
+    ASSERT(stack_is_whole(vm));
+    record->frames = recorder->frames;
+    record->frame_count = sample_stack(vm, NULL, recorder->frames);
+  }
+  return locate(&recorder->locator, record);
 }
 
 // The follower.
@@ -71,22 +73,25 @@ static size_t entry_count(const Timeline *timeline) {
 }
 
 static void tell_follower(const Recorder *recorder) {
+  ASSERT(recorder->news.samples <= recorder->profile->timeline.samples.count);
+  ASSERT(recorder->news.allocations <= recorder->profile->timeline.allocations.count);
+  ASSERT(recorder->news.collections <= recorder->profile->timeline.collections.count);
   recorder->profile->elapsed = profile_now(recorder->profile);
-  if (recorder->follower.update)
-    recorder->follower.update(recorder->follower.client, recorder->profile, recorder->news);
+  Follower follower = recorder->settings.follower;
+  if (follower.update)
+    follower.update(follower.client, recorder->profile, recorder->news);
 }
 
 static void update(Recorder *recorder) {
   Profile *profile = recorder->profile;
-  if (recorder->follower.update)
+  if (recorder->settings.follower.update)
     catalog_catch_up(&recorder->catalog);
   tell_follower(recorder);
   if (entry_count(&profile->timeline) > recorder->entry_limit) {
     timeline_thin(&profile->timeline, MAX_ENTRIES / 4);
-    // What is all different cannot be thinned, and must not be tried again at once.
-    recorder->entry_limit = entry_count(&profile->timeline) + MAX_ENTRIES / 2;
-    if (recorder->entry_limit < MAX_ENTRIES)
-      recorder->entry_limit = MAX_ENTRIES;
+    // Entries that all differ survive thinning, so the limit rises lest every update try again.
+    size_t limit = entry_count(&profile->timeline) + MAX_ENTRIES / 2;
+    recorder->entry_limit = limit > MAX_ENTRIES ? limit : MAX_ENTRIES;
   }
   recorder->news = timeline_end(&profile->timeline);
   recorder->next_update = profile->elapsed + UPDATE_PERIOD;
@@ -103,14 +108,14 @@ void recorder_note_news(Recorder *recorder, uint64_t time) {
     update(recorder);
 }
 
-// For news that comes in the middle of the VM's work.
+// The follower cannot be updated inside an allocation or a collection, so this asks for a drain.
 static void note_news_at(Vm *vm, Recorder *recorder, uint64_t time) {
   recorder->has_news = true;
   if (time >= recorder->next_update)
     vm_request(vm, REQUEST_DRAIN);
 }
 
-// Time.
+// From ticks to samples.
 
 static void add_sample(Recorder *recorder, uint64_t time, Whereabouts where, Work work, Cost cost) {
   Profile *profile = recorder->profile;
@@ -143,13 +148,13 @@ static Work work_of(const TickRecord *record) {
   return newest->running ? WORK_NATIVE : WORK_BUILTIN;
 }
 
-// Collections start at safepoints, which are in Scheme code, unless a built-in asks for one.
+// Safepoints are in Scheme code, so a collection that finds a built-in on top was called by it.
 static bool asked_to_collect(const TickRecord *record) {
   return record->frame_count > 0 && record->frames[0].clause &&
          record->frames[0].tier == TIER_BUILTIN;
 }
 
-// Takes one of `parts` equal parts from `cost`.
+// Removes one of `parts` equal parts from `cost`, and returns that part.
 static Cost take_part(Cost *cost, uint64_t parts) {
   Cost part = {.samples = cost->samples / parts, .nanoseconds = cost->nanoseconds / parts};
   cost->samples -= part.samples;
@@ -157,11 +162,10 @@ static Cost take_part(Cost *cost, uint64_t parts) {
   return part;
 }
 
-// The ticks that share a record become a sample each, evenly spaced.
+// A record sums consecutive ticks on one stack. This spreads them out again as evenly spaced
+// samples, so that each tick of a collection can be charged to a different allocation.
 static void add_record(Vm *vm, Recorder *recorder, TickRecord record) {
-  if (!record.frames)
-    read_present_stack(vm, recorder, &record);
-  Whereabouts where = locate(&recorder->locator, &record);
+  Whereabouts where = locate_record(vm, recorder, &record);
   Work work = work_of(&record);
   recorder->profile->system_nanoseconds += record.system.nanoseconds;
   if (work == WORK_GC)
@@ -181,6 +185,7 @@ static void add_record(Vm *vm, Recorder *recorder, TickRecord record) {
     if (!cost_is_zero(running))
       add_sample(recorder, time, where, work, running);
   }
+  ASSERT(cost_is_zero(record.running) && cost_is_zero(record.system));
 }
 
 static void add_to_row(Recorder *recorder, RuntimeRow row, Cost cost) {
@@ -192,6 +197,7 @@ static void add_to_row(Recorder *recorder, RuntimeRow row, Cost cost) {
 
 static void add_ticks(Vm *vm, Recorder *recorder) {
   const TickBuffer *ticks = &recorder->ticks;
+  ASSERT(ticks->draining || ticker_running() != &recorder->ticker);
   for (size_t i = 0; i < ticks->record_count; i++)
     add_record(vm, recorder, ticks->records[i]);
   add_to_row(recorder, ROW_PROFILER, ticks->overhead);
@@ -213,8 +219,8 @@ static void drain(Vm *vm, SampleListener *listener) {
   catch_up(vm, recorder, recorder->next_update);
 }
 
-// No tick of a CPU clock comes during a wait, so the news cannot be left for one. But a server that
-// waits after each tick must not make an update of each.
+// A CPU clock is silent while the program waits, so news would be stuck until the wait ends. It is
+// sent beforehand, but at a limited rate, since a server may wait after every tick.
 static void before_wait(Vm *vm, Recorder *recorder) {
   const Profile *profile = recorder->profile;
   bool has_news = recorder->has_news || recorder->ticks.record_count > 0;
@@ -239,8 +245,7 @@ static void waiting(Vm *vm, SampleListener *listener, WaitStage stage) {
       announce_wait(vm, recorder, ROOT_CONTEXT);
   } else if (stage == WAIT_LONG && !is_announced && recorder->profile->mode != MODE_TRACE) {
     TickRecord record = {.activity = vm->activity};
-    read_present_stack(vm, recorder, &record);
-    announce_wait(vm, recorder, locate(&recorder->locator, &record).context);
+    announce_wait(vm, recorder, locate_record(vm, recorder, &record).context);
   } else {
     before_wait(vm, recorder);
   }
@@ -253,35 +258,37 @@ static void hold(SampleListener *listener, bool held) {
 // In the signal handler.
 
 static Stall stall_of(const TickBuffer *ticks, uint64_t time) {
+  ASSERT(ticks->record_count > 0);
   const TickRecord *last = &ticks->records[ticks->record_count - 1];
   Stall stall = {.time = time, .cost = last->running, .work = work_of(last), .builtin = ""};
   cost_add(&stall.cost, last->system);
   const Code *newest = last->frame_count > 0 ? last->frames[0].clause : NULL;
   if (newest && last->frames[0].tier == TIER_BUILTIN && is_symbol(newest->name))
-    stall.builtin = symbol_name(newest->name); // A symbol is permanent.
+    stall.builtin = symbol_name(newest->name); // Symbols never move, so a handler may read one.
   return stall;
 }
 
+// Buffers the tick. If a drain that was asked for is overdue, the follower is told of the stall.
 static void take_tick(void *client, Tick tick) {
   Recorder *recorder = client;
+  Follower follower = recorder->settings.follower;
   TickBuffer *ticks = &recorder->ticks;
   uint64_t period = recorder->ticker.period;
   uint64_t patience = period < FOLLOWER_PATIENCE ? FOLLOWER_PATIENCE - period : 0;
-  ticks_record(ticks, tick, recorder->follower.update ? patience : UINT64_MAX);
-  if (!recorder->follower.stalled || ticks->draining || ticks->urged_at == 0 ||
+  ticks_record(ticks, tick, follower.update ? patience : UINT64_MAX);
+  if (!follower.stalled || ticks->draining || ticks->urged_at == 0 ||
       tick.time < ticks->urged_at + UPDATE_PERIOD || tick.time < recorder->next_stall)
     return;
   recorder->next_stall = tick.time + UPDATE_PERIOD;
-  recorder->follower.stalled(recorder->follower.client,
-                             stall_of(ticks, tick.time - recorder->profile->origin));
+  follower.stalled(follower.client, stall_of(ticks, tick.time - recorder->profile->origin));
 }
 
-// A trace may fall silent while the program runs on, and its last events must still be passed on.
+// A trace's ticks take no samples. They get its last events to the follower if no more events come.
 static void ask_for_drain(void *client, __attribute__((unused)) Tick tick) {
   vm_request(((Recorder *)client)->ticks.vm, REQUEST_DRAIN);
 }
 
-// The heap.
+// Allocations and collections.
 
 static void add_allocation(Recorder *recorder, Allocation added) {
   Timeline *timeline = &recorder->profile->timeline;
@@ -304,8 +311,7 @@ static void add_allocation(Recorder *recorder, Allocation added) {
 static void allocated(Vm *vm, SampleListener *listener, size_t overshoot) {
   Recorder *recorder = (Recorder *)listener;
   TickRecord record = {.activity = vm->activity};
-  read_present_stack(vm, recorder, &record);
-  Whereabouts where = locate(&recorder->locator, &record);
+  Whereabouts where = locate_record(vm, recorder, &record);
   uint64_t time = profile_now(recorder->profile);
   uint64_t bytes = allocations_add(&recorder->allocations, where, overshoot);
   uint64_t objects = allocations_objects(&recorder->allocations, bytes, vm->object_bytes);
@@ -327,7 +333,7 @@ static void collected(Vm *vm, SampleListener *listener, CollectionNotice notice)
   note_news_at(vm, recorder, now);
 }
 
-// Beginning and end.
+// Starting, pausing and stopping.
 
 static void complete_catalog(Recorder *recorder) {
   if (recorder->counter) {
@@ -339,6 +345,7 @@ static void complete_catalog(Recorder *recorder) {
 }
 
 static void recorder_free(Recorder *recorder) {
+  ASSERT(ticker_running() != &recorder->ticker);
   fork_remove_listener(recorder->ticks.vm, &recorder->fork_listener);
   allocations_free(&recorder->allocations);
   locator_free(&recorder->locator);
@@ -356,8 +363,8 @@ static bool start_sampling(Vm *vm, Recorder *recorder) {
   return true;
 }
 
-// Time that no tick stands for goes with the last sample of its kind, or else the last of all, so
-// that the total is the time that passed.
+// Adds time that no tick accounted for, so that the total is the time that passed. It is charged
+// where the last sample of its kind (system or not) was, or failing that the last sample of all.
 static void add_remainder(Recorder *recorder, uint64_t nanoseconds, bool system) {
   Profile *profile = recorder->profile;
   const Sample *samples = profile->timeline.samples.items;
@@ -381,7 +388,7 @@ static void stop_sampling(Recorder *recorder) {
   add_ticks(ticks->vm, recorder);
   add_remainder(recorder, ticks->stray_nanoseconds, true);
   recorder->profile->system_nanoseconds += ticks->stray_nanoseconds;
-  if (recorder->is_for_sum)
+  if (recorder->settings.is_for_sum)
     recorder->profile->unticked = unticked;
   else
     add_remainder(recorder, unticked, false);
@@ -389,20 +396,22 @@ static void stop_sampling(Recorder *recorder) {
   ticks_discard(ticks);
 }
 
-// Returns false, with errno set, if it has no clock.
+// Makes the recorder the VM's listener. Returns false, with errno set, if it cannot get a ticker.
 static bool attach(Vm *vm, Recorder *recorder) {
-  locator_forget_code(&recorder->locator); // It has heard of no collection during a pause.
+  ASSERT(!recorder->ticking && !recorder->newer);
+  locator_forget_code(&recorder->locator); // Code may have been freed unnoticed during a pause.
   sample_listen(vm, &recorder->listener);
   if (recorder->profile->mode != MODE_TRACE)
     return recorder->ticking = start_sampling(vm, recorder);
   recorder->ticking =
-      recorder->follower.update &&
+      recorder->settings.follower.update &&
       ticker_start(&recorder->ticker, TASK_CLOCK, NANOSECONDS_PER_SECOND / UPDATE_PERIOD, 0,
                    ask_for_drain, recorder);
   return true;
 }
 
 static void detach(Vm *vm, Recorder *recorder) {
+  ASSERT(vm->sample_listener == &recorder->listener && !recorder->newer);
   if (recorder->ticking && recorder->profile->mode == MODE_TRACE)
     ticker_stop(&recorder->ticker);
   else if (recorder->ticking)
@@ -420,6 +429,7 @@ static void pause_for(Vm *vm, Recorder *recorder, Recorder *newer) {
   newer->older = recorder;
 }
 
+// Counts the CPU time that the program used during the recorder's pause as lost samples.
 static void end_pause(Recorder *recorder) {
   Profile *profile = recorder->profile;
   uint64_t missed = recorder->paused_at ? cpu_nanoseconds() - recorder->paused_at : 0;
@@ -429,9 +439,10 @@ static void end_pause(Recorder *recorder) {
   profile->lost_samples += lost.samples;
 }
 
-// Takes it out of the chain of recorders, and lets the newest that is left run.
+// Unlinks the recorder from the chain. If it was the one running, the one that it paused resumes.
 static void withdraw(Vm *vm, Recorder *recorder) {
   Recorder *older = recorder->older;
+  ASSERT(!older || older->newer == recorder);
   if (older)
     older->newer = recorder->newer;
   if (recorder->newer) {
@@ -473,12 +484,14 @@ static void follow_fork(Vm *vm, ForkListener *listener, ForkStage stage) {
 }
 
 Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
+  ASSERT(entry_count(&profile->timeline) == 0 && cost_is_zero(profile->total));
+  ASSERT(settings.follower.update || !settings.follower.stalled);
   profile->mode = settings.mode;
   profile->hz = settings.mode == MODE_TRACE ? 0 : settings.hz;
   profile->started_at = clock_nanoseconds(CLOCK_REALTIME);
   profile->origin = clock_nanoseconds(CLOCK_MONOTONIC);
 
-  // The buffers at its end are large, and need no zeroing.
+  // The buffers at the end of a Recorder are large, and are written before they are read.
   Recorder *recorder =
       memset(must_reallocate(NULL, sizeof *recorder), 0, offsetof(Recorder, ticks.records));
   recorder->listener = (SampleListener){.drain = drain,
@@ -492,9 +505,7 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   recorder->counter = settings.count_calls ? counter_start(vm, NULL) : NULL;
   recorder->locator.catalog = &recorder->catalog;
   recorder->locator.boundary = settings.boundary;
-  recorder->follower = settings.follower;
-  recorder->spans_stops = settings.spans_stops;
-  recorder->is_for_sum = settings.is_for_sum;
+  recorder->settings = settings;
   recorder->early_updates.period = UPDATE_PERIOD;
   recorder->entry_limit = MAX_ENTRIES;
   recorder->ticks.vm = vm;
@@ -518,14 +529,15 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
 void recorder_stop(Recorder *recorder) {
   withdraw(recorder->ticks.vm, recorder);
   complete_catalog(recorder);
+  ASSERT(profile_adds_up(recorder->profile));
   tell_follower(recorder);
   recorder_free(recorder);
 }
 
-// An aside is a recorder that samples nothing, and so only makes the one that is running wait.
+// An aside is a recorder that takes no samples. Its only effect is to pause the running recorder.
 Recorder *recorder_begin_aside(Vm *vm) {
   Recorder *running = (Recorder *)vm->sample_listener;
-  if (!running || running->spans_stops)
+  if (!running || running->settings.spans_stops)
     return NULL;
   Recorder *aside =
       recorder_start(vm, profile_create(), (RecorderSettings){MODE_TRACE, .spans_stops = true});

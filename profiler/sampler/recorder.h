@@ -1,4 +1,4 @@
-// Recording: filling a profile from the clock, the VM's stack and its allocations.
+// A recorder fills a profile from the ticker, the VM's stack, its allocations and its collections.
 #pragma once
 
 #include "profiler/model/profile.h"
@@ -7,10 +7,10 @@
 typedef struct Recorder Recorder;
 
 enum {
-  DEFAULT_HZ = 997 // A prime, so as not to keep step with anything periodic.
+  DEFAULT_HZ = 997 // The rate is prime, so that ticks do not keep step with periodic work.
 };
 
-// Where the entries that a follower has not yet been told of begin, in the timeline's arrays.
+// For each of the timeline's arrays, the index of the first entry that the follower has not seen.
 typedef struct TimelineNews {
   size_t samples;
   size_t allocations;
@@ -27,18 +27,17 @@ typedef struct Stall {
   uint64_t time;
   Cost cost;
   Work work;
-  const char *builtin; // Its name, or "".
+  const char *builtin; // The name of the built-in that is running, or "".
 } Stall;
 
-// Follows a profile as it grows. When `update` is called the model is whole, and all that is in it
-// is final. That is two to eight times a second while there is news, before the program waits (but
-// in the long run no more often), and last of all in recorder_stop(). Between updates the three
-// arrays may be thinned, but never their news; the model's other arrays only grow.
+// A follower, such as a recording's writer, watches a profile grow. The recorder calls `update` two
+// to eight times a second while there are new entries, before the program waits (at a limited
+// rate), and finally in recorder_stop(). The profile is then consistent, and its entries are final.
+// Samples, allocations and collections may be thinned once seen; the other arrays only grow.
+// `update` never runs in a signal handler, and must not raise or use the Scheme heap or ports.
 //
-// It is never called in a signal handler. It must not use the Scheme heap or ports, or raise.
-//
-// When no update can be made for a while, `stalled` is called instead, as often: in a signal
-// handler, but never during an update. The next update has those ticks as samples.
+// While the VM reaches no safepoint, the signal handler calls `stalled` at the same rate instead,
+// but never during an update. The next update has the stalled ticks as samples.
 typedef struct Follower {
   void (*update)(void *client, const Profile *profile, TimelineNews news); // Or null.
   void (*stalled)(void *client, Stall stall);                              // Null if `update` is.
@@ -50,8 +49,8 @@ typedef struct RecorderSettings {
   unsigned hz;
   bool count_calls; // This sets probes: see probe_set().
   bool all_code;    // List every unit of native code, not just those that the run can afford.
-  bool spans_stops; // It is for the whole session; see recorder_begin_aside().
-  bool is_for_sum;  // It takes over Profile.unticked, and leaves its own there.
+  bool spans_stops; // The recorder covers the whole session, so no aside pauses it.
+  bool is_for_sum;  // The run starts from Profile.unticked, and leaves its own remainder there.
   // Only frames above this procedure's appear. If it is null, the whole stack does.
   const Code *boundary;
   Follower follower;
@@ -62,15 +61,15 @@ typedef struct RecorderSettings {
 // time between as lost samples.
 Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings);
 
-// For code that adds to the profile itself, as a tracer does: the procedure that `code` is; and an
-// update of the follower, if one is due at `time`.
+// These two serve code that adds to the profile itself, as a tracer does. The first gives the
+// profile's procedure for `code`. The second updates the follower, if an update is due at `time`.
 ProcedureId recorder_procedure(Recorder *recorder, Code *code);
 void recorder_note_news(Recorder *recorder, uint64_t time);
 
 // Completes the profile and frees the recorder. It never raises.
 void recorder_stop(Recorder *recorder);
 
-// These bracket what is evaluated while the program is stopped, which its profile then leaves out.
-// The first gives what the second takes, perhaps null. Neither raises.
+// An aside is code that runs while the program is stopped, as at a breakpoint. The profile leaves
+// it out. Pass the first function's result, which may be null, to the second. Neither raises.
 Recorder *recorder_begin_aside(Vm *vm);
 void recorder_end_aside(Recorder *aside);

@@ -1,4 +1,4 @@
-// The three clocks, and the signal handler that they share.
+// The ticker's three clocks, and the signal handler that they share.
 //
 // An unprivileged task clock is silent while the thread is in the kernel, so the ticks that it
 // misses measure system time. A CPU timer runs beside it to tell whose that is: a signal that falls
@@ -6,6 +6,7 @@
 
 #include "profiler/sampler/ticker.h"
 
+#include "vm/base/assert.h"
 #include "vm/base/timer.h"
 
 #include <errno.h>
@@ -26,7 +27,7 @@ enum {
 // In a shared library, the first use of any other model may allocate, which a handler must not.
 static _Thread_local Ticker *_Atomic running_ticker __attribute__((tls_model("initial-exec")));
 
-// SIGPROF's action belongs to the process, and is ours while any thread has a clock.
+// SIGPROF's action belongs to the process, and is ours while any thread has a ticker.
 static struct {
   pthread_mutex_t lock;
   size_t tickers;
@@ -61,7 +62,7 @@ static bool is_at_system_call(__attribute__((unused)) const ucontext_t *machine)
 #endif
 }
 
-// Each of these four shares out the time since the last tick, of which `cpu` was on the CPU.
+// Each of these three shares out the time since the last tick, of which `cpu` was on the CPU.
 
 static void weigh_task_tick(const Ticker *ticker, Tick *tick, uint64_t cpu) {
   uint64_t expected = (ticker->rests + 1) * ticker->period;
@@ -69,14 +70,6 @@ static void weigh_task_tick(const Ticker *ticker, Tick *tick, uint64_t cpu) {
   tick->running = (Cost){.samples = 1, .nanoseconds = cpu - missed};
   tick->system.nanoseconds = missed;
   tick->system_is_stray = true;
-}
-
-// Returns false if the task clock has missed nothing, and so the time is left for its next tick.
-static bool weigh_watch_tick(const Ticker *ticker, Tick *tick, uint64_t cpu) {
-  if (cpu < (ticker->rests + 2) * ticker->period)
-    return false;
-  tick->system = (Cost){.samples = 1, .nanoseconds = cpu};
-  return true;
 }
 
 static void weigh_timer_tick(Tick *tick, uint64_t cpu) {
@@ -131,7 +124,9 @@ static void take_tick(Ticker *ticker, Tick tick, const siginfo_t *info) {
 static void watch_system(Ticker *ticker, Tick tick) {
   if (tick.time - ticker->last_time >= 2 * ticker->period) {
     uint64_t cpu_now = cpu_nanoseconds();
-    if (weigh_watch_tick(ticker, &tick, cpu_now - ticker->last_cpu)) {
+    uint64_t cpu = cpu_now - ticker->last_cpu;
+    if (cpu >= (ticker->rests + 2) * ticker->period) { // The task clock has missed a tick.
+      tick.system = (Cost){.samples = 1, .nanoseconds = cpu};
       deliver_tick(ticker, tick, cpu_now);
       return;
     }
@@ -189,6 +184,7 @@ static void return_signal(const Ticker *ticker) {
   while (sigtimedwait(&signals, NULL, &(struct timespec){0}) == SIGPROF)
     continue;
   pthread_mutex_lock(&borrowed.lock);
+  ASSERT(borrowed.tickers > 0);
   if (--borrowed.tickers == 0)
     sigaction(SIGPROF, &borrowed.usual, NULL);
   pthread_mutex_unlock(&borrowed.lock);
@@ -231,6 +227,7 @@ static void arm_timer(timer_t timer, uint64_t first, uint64_t period) {
 
 bool ticker_start(Ticker *ticker, ClockKind kind, unsigned hz, uint64_t head_start,
                   TickHandler *tick, void *client) {
+  ASSERT((kind == TASK_CLOCK || kind == WALL_CLOCK) && hz > 0);
   if (running_ticker) {
     errno = EBUSY;
     return false;
@@ -261,13 +258,15 @@ bool ticker_start(Ticker *ticker, ClockKind kind, unsigned hz, uint64_t head_sta
   return true;
 }
 
-// The flag covers the tick that the release lets in.
+// `held` is cleared last, so the tick that unblocking lets in is still weighed as a held one.
 void ticker_hold(Ticker *ticker, bool held) {
+  ASSERT(ticker->kind == WALL_CLOCK);
   block_signal(held);
   ticker->held = held;
 }
 
 uint64_t ticker_stop(Ticker *ticker) {
+  ASSERT(ticker == running_ticker);
   running_ticker = NULL;
   uint64_t rest = ticker->kind == WALL_CLOCK
                       ? clock_nanoseconds(CLOCK_MONOTONIC) - ticker->last_time
@@ -281,8 +280,9 @@ uint64_t ticker_stop(Ticker *ticker) {
   return rest;
 }
 
-// The child has no timer to delete, and to disable the event would stop the parent's clock.
+// The child has no timer to delete, and to disable the event would stop the parent's ticker.
 void ticker_disown(Ticker *ticker) {
+  ASSERT(ticker == running_ticker);
   running_ticker = NULL;
   if (ticker->kind == TASK_CLOCK)
     close(ticker->event);

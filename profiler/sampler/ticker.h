@@ -1,4 +1,4 @@
-// The sampling clock: it interrupts one thread as that thread uses CPU time, or as time passes.
+// A ticker interrupts one thread as that thread uses CPU time, or as time passes.
 //
 // CPU ticks come from the kernel's task clock, which keeps any rate and never cuts a sleep short.
 // Where perf events are refused they come from a CPU timer, which is no faster than the kernel's
@@ -33,28 +33,28 @@ typedef struct Ticker {
   bool resting;       // and whether the next is to be.
   bool is_ahead;      // The task clock still has the short period of a head start.
   volatile bool held;
-  bool was_blocked; // SIGPROF, before the clock started.
+  bool was_blocked; // SIGPROF, before the ticker started.
   int event;
   timer_t timer;
 } Ticker;
 
-// Starts ticking for the calling thread, which may have one clock at a time. `kind` is TASK_CLOCK
+// Starts ticking for the calling thread, which may have one ticker at a time. `kind` is TASK_CLOCK
 // or WALL_CLOCK. Returns false, with errno set, if the system gives no clock at all. It borrows
-// SIGPROF until the process's last clock stops.
+// SIGPROF until the process's last ticker stops.
 //
-// `head_start` is CPU time that an earlier clock left without a tick. The first tick comes that
+// `head_start` is CPU time that an earlier ticker left without a tick. The first tick comes that
 // much sooner, and stands for that time too.
 bool ticker_start(Ticker *ticker, ClockKind kind, unsigned hz, uint64_t head_start,
                   TickHandler *tick, void *client);
 
-// Holds ticks back, for code that an EINTR would upset. On release they all come as one.
+// Holds back wall-clock ticks, which end system calls with EINTR. On release they come as one.
 void ticker_hold(Ticker *ticker, bool held);
 
 // No tick comes after this. Returns the nanoseconds since the last one.
 uint64_t ticker_stop(Ticker *ticker);
 
-// In the child of a fork, this takes the place of stopping the clock, which is the parent's.
+// In the child of a fork, this takes the place of stopping the ticker, which is the parent's.
 void ticker_disown(Ticker *ticker);
 
-// That of the calling thread, or null.
+// The calling thread's ticker, or null.
 Ticker *ticker_running(void);

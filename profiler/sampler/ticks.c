@@ -37,6 +37,7 @@ static void record_stack(TickBuffer *ticks, Tick tick) {
     SampledFrame *frames = &ticks->frames[ticks->frame_count];
     record.frames = frames;
     record.frame_count = sample_stack(ticks->vm, tick.machine, frames);
+    ASSERT(record.frame_count <= MAX_SAMPLED_FRAMES);
   }
 
   size_t count = ticks->record_count;
@@ -65,10 +66,11 @@ static void place_system_time(TickBuffer *ticks, Tick *tick) {
   ticks->stray_nanoseconds -= tick->system.nanoseconds;
 }
 
-// A CPU makes light of a branch that has never been taken, so one stop at a hot safepoint can slow
+// A CPU runs a branch that was never taken almost for free, so one stop at a hot safepoint can slow
 // the program by several percent for long after. Ticks therefore wait, while they can, for a drain
 // that the VM makes anyway.
 static void request_drain(TickBuffer *ticks, uint64_t time, uint64_t patience) {
+  ASSERT(ticks->record_count > 0);
   if (stack_is_whole(ticks->vm) && time - ticks->records[0].first_time < patience &&
       ticks->record_count < MAX_TICK_RECORDS / 2 && ticks->frame_count < MAX_TICK_FRAMES / 2) {
     atomic_fetch_or(&ticks->vm->requests, REQUEST_DRAIN);
@@ -96,6 +98,7 @@ void ticks_record(TickBuffer *ticks, Tick tick, uint64_t patience) {
 }
 
 void ticks_begin_drain(TickBuffer *ticks) {
+  ASSERT(!ticks->draining);
   atomic_store_explicit(&ticks->draining, true, memory_order_relaxed);
   atomic_signal_fence(memory_order_seq_cst);
 }

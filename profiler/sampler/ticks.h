@@ -36,7 +36,7 @@ typedef struct TickBuffer {
   size_t frame_count;
   uint64_t urged_at; // When the next safepoint was first asked to drain; or 0.
 
-  // The handler's own, until the clock has stopped.
+  // The handler's own, until the ticker has stopped.
   Cost during_drain;
   uint64_t stray_nanoseconds; // System time that waits for a tick to say who caused it.
   uint64_t calls_expected_until;
@@ -53,5 +53,5 @@ void ticks_record(TickBuffer *ticks, Tick tick, uint64_t patience);
 void ticks_begin_drain(TickBuffer *ticks);
 void ticks_end_drain(TickBuffer *ticks);
 
-// Empties it of what no drain does too. The clock must have stopped.
+// Empties the buffer, even of what a drain leaves. The ticker must have stopped.
 void ticks_discard(TickBuffer *ticks);

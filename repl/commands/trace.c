@@ -52,7 +52,8 @@ static Outcome call_recorded(Vm *vm, Value *trace, TraceCapture *tracing,
   Profile *profile = profile_create();
   Value owner = wrap_profile(vm, profile);
   profile->title = must_copy_text(title);
-  trace_capture_start(vm, tracing, profile, invocation->output);
+  RecorderSettings settings = {.mode = MODE_TRACE};
+  tracing->capture = capture_start(vm, profile, settings, invocation->output);
   heap_add_root(vm, &owner);
   Outcome outcome = call_traced(vm, trace, invocation->thunk);
   capture_stop(tracing->capture);

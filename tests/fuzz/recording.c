@@ -3,7 +3,6 @@
 #include "profiler/recording/recording.h"
 
 #include "profiler/export/export.h"
-#include "profiler/model/thinning.h"
 #include "profiler/viewer/page.h"
 #include "profiler/views/unpack.h"
 #include "tests/fuzz/answers.h"

@@ -83,3 +83,25 @@ def profile(expression, setup="", after="", samples=400, hz=2000, **options):
         if taken >= samples:
             return Report(text)
         loop = int(loop * min(30, 1.3 * samples / max(taken, 1))) + 1
+
+
+def assert_split(case, **options):
+    """Checks the 60:30:10 workload to five standard errors, and returns its report.
+
+    That margin holds for independent samples. So the rounds vary in length, lest they keep step
+    with the ticks; and it compares counts, since one tick may carry much system time.
+    """
+    shares = {"sixty": 0.6, "thirty": 0.3, "ten": 0.1}
+    after = "(import (sonde profile))" + "".join(f"""
+      (format #t "~%under {name}: ~a~%"
+              (apply + (map (lambda (sample) (cdr (assq 'count sample)))
+                            (profile-query (last-profile) '(samples (under "{name}"))))))"""
+                                                 for name in shares)
+    report = profile("(split (+ 50000 (random 100000)))", after=after, **options)
+    counts = {name: int(count) for name, count in re.findall(r"under (\w+): (\d+)", report.text)}
+    total = sum(counts.values())
+    case.assertGreater(total, report.samples / 2, report.text)
+    for name, share in shares.items():
+        margin = 5 * (share * (1 - share) / total) ** 0.5
+        case.assertAlmostEqual(counts[name] / total, share, delta=margin, msg=report.text)
+    return report

@@ -10,7 +10,7 @@ import subprocess
 import time
 import unittest
 
-from tests.profile.reports import PROGRAMS, Report, profile, repl
+from tests.profile.reports import PROGRAMS, Report, assert_split, profile, repl
 from tests.support import SONDE
 
 CALL_NUMBERS = {
@@ -56,16 +56,12 @@ class Clocks(unittest.TestCase):
 
     @unittest.skipUnless(CALL_NUMBERS, "the system call numbers of this CPU are not listed")
     def test_the_cpu_timer_takes_over_and_states_its_rate(self):
-        report = profile(
-            "(split 100000)", after=",report tree", samples=250, hz=10000,
-            preexec_fn=refusing("perf_event_open"),
-        )
+        report = assert_split(self, samples=250, hz=10000, preexec_fn=refusing("perf_event_open"))
         self.assertEqual((report.clock, report.hz), ("CPU timer", 10000))
         causes = "Operation not permitted|Function not implemented"  # The second under qemu-user.
         self.assertRegex(report.text, rf"Perf events were refused \(({causes})\)")
         self.assertLess(report.rate, 2000)  # No kernel ticks faster than 1,000 Hz.
         self.assert_true_rate(report)
-        self.assertAlmostEqual(report["sixty"].percent, 60, delta=20)
 
     @unittest.skipUnless(CALL_NUMBERS, "the system call numbers of this CPU are not listed")
     def test_no_clock_at_all_is_an_error(self):

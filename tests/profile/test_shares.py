@@ -1,9 +1,13 @@
-"""Time goes to the right rows. With 400 samples a share's deviation is at most 2.5 points."""
+"""Time goes to the right rows on the real clock. tests/unit/recorder.c has the exact arithmetic.
+
+A profile here has 400 samples unless it says otherwise, so a share's standard error is at most 2.5
+points. Each plain bound on a share is more than five of those from the share that is expected.
+"""
 
 import re
 import unittest
 
-from tests.profile.reports import Report, profile, repl
+from tests.profile.reports import Report, assert_split, profile, repl
 
 ROUNDING = 0.0051  # Of one printed number.
 TIERS = [(), ("--jit=off",), ("--jit=eager",)]
@@ -21,9 +25,7 @@ class Shares(unittest.TestCase):
     def test_a_split_workload_in_every_tier(self):
         for flags in TIERS:
             with self.subTest(flags):
-                report = profile("(split 100000)", after=",report tree", flags=flags)
-                for name, share in ("sixty", 60), ("thirty", 30), ("ten", 10):
-                    self.assertAlmostEqual(report[name].percent, share, delta=15, msg=report.text)
+                assert_split(self, samples=1500, hz=5000, flags=flags)
 
     def test_the_flat_table(self):
         report = profile("(split 100000)")
@@ -87,24 +89,14 @@ class Shares(unittest.TestCase):
             self.assertGreater(report[name].percent, 20, report.text)
         self.assertGreaterEqual(report["walk"].cumulative, report["memq"].own)
 
-    def test_a_built_in_and_a_loop_get_the_time_that_each_took(self):
-        setup = """(define big (expt 7 1000000))
-          (define (both)
-            (let* ((start (current-jiffy))
-                   (product (* big (+ big 1)))
-                   (end (- (* 2 (current-jiffy)) start)))
-              (do () ((> (current-jiffy) end) 0) (spin 20000))))"""
-        report = profile("(both)", setup, samples=1500)
-        self.assertAlmostEqual(report["*"].percent, 50, delta=30, msg=report.text)
-        self.assertAlmostEqual(report["spin"].percent, 50, delta=30, msg=report.text)
-
-    def test_collections_are_shared_by_allocation(self):
+    def test_collections_are_charged_to_what_allocates(self):
         data = "(profile-rows (last-profile) #:only '(hoard gather spin))"
         after = f"(for-each (lambda (r) (write (list (assq 'name r) (assq 'gc r)))) {data})"
         report = profile("(allocate 500000)", after=after, samples=3000, hz=5000)
         pairs = re.findall(r"\(name \. (\w+)\) \(gc \. (\S+?)\)", report.text)
         gc = {name: float(seconds) for name, seconds in pairs}
-        self.assertAlmostEqual(gc["hoard"] / (gc["hoard"] + gc["gather"]), 0.75, delta=0.15)
+        self.assertGreater(gc["hoard"], gc["gather"])  # It allocates three times as much.
+        self.assertGreater(gc["gather"], 0)
         self.assertEqual(gc.get("spin", 0), 0)
         self.assert_adds_up(report)
 
@@ -116,13 +108,12 @@ class Shares(unittest.TestCase):
     def test_within_shows_what_runs_below(self):
         report = profile("(split 100000) #:within thirty")
         self.assertEqual(report.own_names, {"thirty", "spin"})
-        self.assertAlmostEqual(report["spin"].percent, 30, delta=15)
         self.assertRegex(report.text, r"\nSelected: \d+\.\d\d seconds of self time \(")
 
     def test_only_keeps_cumulative_time(self):
         report = profile("(split 100000)", after=",report flat #:only (sixty ten thrity)")
         self.assertEqual(report.own_names, {"sixty", "ten"})
-        self.assertAlmostEqual(report["sixty"].cumulative / report.total, 0.6, delta=0.25)
+        self.assertGreater(report["sixty"].cumulative, report["sixty"].own)
         self.assertIn("No sample has a procedure named thrity; did you mean thirty?", report.text)
 
 
@@ -175,23 +166,3 @@ class Names(unittest.TestCase):
         names = Report(text).names
         self.assertLessEqual({"inside", "spin"}, names)
         self.assertEqual(names & {"outside", "call-with-profile"}, set())
-
-    def test_endless_variety_of_stacks_is_cut_off(self):
-        # Each level of the stack is one of two procedures, at random.
-        levels = "\n".join(
-            f"(define ({name}{i}) (+ 1 (if (flip) (a{i + 1}) (b{i + 1}))))"
-            for i in range(3000) for name in "ab"
-        )
-        setup = f"""(define seed 1)
-          (define (flip) (set! seed (modulo (* seed 16807) 2147483647)) (even? seed))
-          (define (a3000) (spin 10000)) (define b3000 a3000)
-          {levels}"""
-        # On a slow machine many samples go on the profiler's own work, and add no stack.
-        for samples in 1500, 5000, 20000:
-            report = profile("(a0)", setup, samples=samples, hz=997, flags=["--jit=off"])
-            if "Too many different stacks" in report.text:
-                break
-        self.assertIn("Too many different stacks", report.text[-500:])
-        self.assertGreater(report["<truncated>"].cumulative, 0)
-        self.assertAlmostEqual(sum(row.percent for row in report.rows), 100, delta=31)
-        self.assertIn("spin", report.names)

@@ -1,7 +1,7 @@
 // Thinning a timeline, blaming collections, and following a profile as it grows.
 
+#include "profiler/model/timeline.h"
 #include "profiler/analysis/sums.h"
-#include "profiler/model/thinning.h"
 #include "profiler/sampler/allocations.h"
 #include "profiler/sampler/recorder.h"
 #include "vm/exec/builtin.h"

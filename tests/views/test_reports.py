@@ -53,17 +53,12 @@ class Samples(InFolder):
         self.assertGreater(len(rows), 2, text)
         return [(name, mark) for mark, name in rows]
 
-    def test_a_second_run_has_next_to_no_changes(self):
-        """A neighbour on the machine may really change one run, so most pairs must agree."""
-        changes = []
-        for _ in range(5):
-            self.record("first.sonde")
-            self.record("again.sonde")
-            marks = self.marks("again.sonde", base="first.sonde")
-            changes.append([name for name, mark in marks if mark == "*"])
-        self.assertGreaterEqual(sum(len(changed) <= 1 for changed in changes), 3, changes)
+    def test_a_recording_does_not_differ_from_itself(self):
+        """Two real runs may differ by chance; tests/unit/diff.c counts how often, from a seed."""
+        self.assertEqual({mark for _, mark in self.marks("base.sonde")}, {" "})
 
     def test_a_real_change_is_marked_in_a_file_that_has_moved(self):
+        """`varied` goes from 9% to 67% of 600 samples or more: over 20 standard errors."""
         moved = self.folder / "moved.scm"
         moved.write_text("\n\n\n" + (PROGRAMS / "work.scm").read_text())
         self.record("slower.sonde", program=moved.name, scale=20)
