@@ -103,10 +103,10 @@ clean:
 
 # Running.
 
-# Only tests and linters need these; see package.json.
-NODE_MODULES := node_modules/.package-lock.json
-$(NODE_MODULES): package-lock.json
-	npm ci --no-audit --no-fund --ignore-scripts
+# Only tests and linters need these; see tests/package.json.
+NODE_MODULES := tests/node_modules/.package-lock.json
+$(NODE_MODULES): tests/package-lock.json
+	cd tests && npm ci --no-audit --no-fund --ignore-scripts
 
 demo:
 	@$(PACKAGES) install $(BUILD_PACKAGES)
@@ -129,8 +129,9 @@ test-coverage:
 
 # Checking the sources.
 
-C_FILES = $(shell find $(LAYERS) embed examples tests -name '*.[ch]')
-PYTHON_FILES = $(shell find $(wildcard bench tests tools) -name '*.py')
+C_FILES = $(shell find $(LAYERS) embed examples tests -not -path '*/node_modules/*' -name '*.[ch]')
+PYTHON_FILES = $(shell find $(wildcard bench tests tools) -not -path '*/node_modules/*' \
+  -name '*.py')
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES)) $(wildcard tests/runner/*.py)
 TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(LIBRARY_SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) \
   $(MUTATOR_SOURCES))
@@ -154,8 +155,8 @@ lint-headers: $(PROTO_HEADERS)
 	  $(COMPILE) -Werror -fsyntax-only -x c -
 
 lint-javascript: $(NODE_MODULES)
-	node_modules/.bin/eslint --max-warnings 0 .
-	node_modules/.bin/tsc
+	tests/node_modules/.bin/eslint --config tests/eslint.config.js --max-warnings 0 .
+	tests/node_modules/.bin/tsc --project profiler/viewer
 
 # `make tidy/repl/cli/main.c` checks one file.
 tidy: $(TIDY_TARGETS)

@@ -9,7 +9,7 @@ from bench.driver.observers import Figure, Measurement
 from bench.driver.process import run
 from bench.driver.recordings import MILLION, make_events, make_samples
 
-TIMER = Path(__file__).with_name("time_page.js")
+TIMER = Path(__file__).with_name("time_page.mjs")
 
 
 def page_of(noun: str, make: Callable[[Path, Path, int], None]) -> Measurement:

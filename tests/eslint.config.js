@@ -1,4 +1,5 @@
 // ESLint's rules for all JavaScript here: the page runs in a browser, and all else in Node.
+// Paths are relative to the top of the tree, where `make lint-javascript` runs ESLint.
 import js from "@eslint/js";
 import globals from "globals";
 

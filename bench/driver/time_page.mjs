@@ -1,4 +1,4 @@
-// node time_page.js PAGE samples|events
+// node time_page.mjs PAGE samples|events
 //
 // Opens a page and clicks through it. Prints, as JSON, the milliseconds from the request to the
 // first frame that shows the summary, and from each click to the frame that shows its answer.
