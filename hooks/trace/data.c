@@ -4,12 +4,11 @@
 #include "vm/api/values.h"
 #include "vm/base/clock.h"
 
-static const char *const kind_names[] = {
+const char *const line_kind_names[] = {
 #define X(kind, name) name,
     LINE_KINDS(X)
 #undef X
-        [LINE_SKIPPED] = "skipped",
-};
+        NULL};
 
 static Value loop_details(Vm *vm, const TraceLine *line) {
   Value variables = VALUE_NULL;
@@ -26,7 +25,7 @@ static Value details(Vm *vm, const Trace *trace, const TraceLine *line) {
                 string_from_c(vm, instruction_text(vm, line->frame)),
                 string_from_c(vm, position_text(vm, frame_position(line->frame))));
   Value values = make_list(vm, line->count, line->values);
-  if (line->kind == LINE_CALL)
+  if (is_call_line(line->kind))
     return cons(vm, line->name, values);
   if (line->kind == LINE_RETURN && trace_has(trace, TRACE_TIME))
     return cons(vm, make_flonum(vm, (double)line->nanoseconds / NANOSECONDS_PER_SECOND), values);
@@ -35,5 +34,6 @@ static Value details(Vm *vm, const Trace *trace, const TraceLine *line) {
 
 Value trace_line_datum(Vm *vm, const Trace *trace, const TraceLine *line) {
   Value rest = cons(vm, make_fixnum(line->depth), details(vm, trace, line));
-  return cons(vm, intern_c(vm, kind_names[line->kind]), rest);
+  LineKind kind = is_call_line(line->kind) ? LINE_CALL : line->kind;
+  return cons(vm, intern_c(vm, kind == LINE_SKIPPED ? "skipped" : line_kind_names[kind]), rest);
 }

@@ -22,7 +22,7 @@ typedef struct HeldLine {
   Value name;
   Position position;
   Value values[MAX_HELD_VALUES];
-  ARRAY(char) text; // Its memory serves the lines that take this one's place.
+  Sink text; // Its memory serves the lines that take this one's place.
 } HeldLine;
 
 typedef struct Flight {
@@ -38,7 +38,7 @@ typedef struct Flight {
 
 static void free_flight(Flight *flight) {
   for (size_t i = 0; i < flight->ring.count; i++)
-    free(flight->ring.items[i].text.items);
+    free(flight->ring.items[i].text.bytes);
   free(flight->ring.items);
   free(flight);
 }
@@ -102,7 +102,7 @@ static int64_t room_of(const Flight *flight) {
 // Holding.
 
 static bool is_lasting(const TraceLine *line) {
-  if ((line->kind != LINE_CALL && line->kind != LINE_RETURN) || line->count > MAX_HELD_VALUES)
+  if ((!is_call_line(line->kind) && line->kind != LINE_RETURN) || line->count > MAX_HELD_VALUES)
     return false;
   for (size_t i = 0; i < line->count; i++)
     if (can_be_collected(line->values[i]))
@@ -122,12 +122,8 @@ static void hold_values(HeldLine *held, const TraceLine *line) {
 }
 
 static void hold_text(HeldLine *held, LineText text) {
-  if (text.length > held->text.capacity) {
-    held->text.capacity = text.length;
-    held->text.items = must_reallocate(held->text.items, text.length);
-  }
-  held->text.count = text.length;
-  memcpy(held->text.items, text.bytes, text.length);
+  held->text.length = 0;
+  sink_write(&held->text, text.bytes, text.length);
 }
 
 static void hold_in_ring(Vm *vm, Flight *flight, const TraceLine *line) {
@@ -176,7 +172,7 @@ void flight_hold(Vm *vm, Value trace, const TraceLine *line) {
 
 static LineText text_of(Vm *vm, const Trace *trace, const HeldLine *held) {
   if (held->is_text)
-    return (LineText){held->text.items, held->text.count};
+    return (LineText){held->text.bytes, held->text.length};
   return trace_line_text(vm, trace,
                          &(TraceLine){held->kind, held->depth, held->count, held->values,
                                       .name = held->name, .position = held->position,

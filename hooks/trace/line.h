@@ -1,26 +1,9 @@
 // One line of a trace, between the tracer, which decides what to show, and the forms it can take.
 #pragma once
 
+#include "hooks/trace/line_kind.h"
 #include "hooks/trace/trace.h"
 #include "vm/api/code.h"
-
-// X(KIND, the symbol that begins it as data)
-#define LINE_KINDS(X)           \
-  X(CALL, "call")               \
-  X(RETURN, "return")           \
-  X(LOOP, "loop")               \
-  X(INSTRUCTION, "instruction") \
-  X(RAISE, "raise")             \
-  X(ESCAPE, "escape")           \
-  X(REENTRY, "re-entry")        \
-  X(LIMIT, "limit")
-
-typedef enum LineKind {
-#define X(kind, name) LINE_##kind,
-  LINE_KINDS(X)
-#undef X
-  LINE_SKIPPED, // Stands for the lines that came before those of #:last. No sink gets one.
-} LineKind;
 
 typedef struct TraceLine {
   LineKind kind;
@@ -29,11 +12,10 @@ typedef struct TraceLine {
   size_t count;
   const Value *values;
 
-  Code *code;          // LINE_CALL and LINE_RETURN: whose call it is.
-  bool tail;           // LINE_CALL: it takes the place of a call that was shown.
+  Code *code;          // A call or a return: whose call it is.
   int64_t nanoseconds; // LINE_RETURN, with #:time?.
   const Frame *frame;  // LINE_INSTRUCTION.
-  Value name;          // LINE_CALL and LINE_LOOP. It is #f for an anonymous procedure,
+  Value name;          // A call or a loop. It is #f for an anonymous procedure,
   Position position;   // which is known by this.
   const Value *names;  // LINE_LOOP: a symbol or #f for each value.
 } TraceLine;

@@ -8,8 +8,7 @@
 #include "vm/api/io.h"
 #include "vm/api/values.h"
 
-#include <unistr.h>
-#include <uniwidth.h>
+#include <stdio.h>
 
 enum {
   MIN_BODY_COLUMNS = 12, // Indentation and notes give way, to leave this much for the rest.
@@ -31,17 +30,12 @@ typedef struct Text {
 } Text;
 
 typedef struct Writer {
-  FILE *disassembly; // Writes to `instruction`.
-  char *instruction;
-  size_t instruction_length;
+  Sink instruction;
   Text text;
 } Writer;
 
 static void destroy_writer(UNUSED Vm *vm, void *state) {
-  Writer *writer = state;
-  if (writer->disassembly)
-    fclose(writer->disassembly);
-  free(writer->instruction);
+  free(((Writer *)state)->instruction.bytes);
 }
 
 static Writer *get_writer(Vm *vm) {
@@ -50,16 +44,10 @@ static Writer *get_writer(Vm *vm) {
 }
 
 const char *instruction_text(Vm *vm, const Frame *frame) {
-  Writer *writer = get_writer(vm);
-  if (!writer->disassembly)
-    writer->disassembly = open_memstream(&writer->instruction, &writer->instruction_length);
-  if (!writer->disassembly)
-    fatal("out of memory");
-  rewind(writer->disassembly);
-  disassemble_instruction(vm, writer->disassembly, frame->clause, frame->pc);
-  fputc('\0', writer->disassembly);
-  fflush(writer->disassembly);
-  return writer->instruction;
+  Sink *out = &get_writer(vm)->instruction;
+  out->length = 0;
+  disassemble_instruction(vm, out, frame->clause, frame->pc);
+  return sink_text(out);
 }
 
 // Pieces.
@@ -89,24 +77,14 @@ static void put_number(Text *text, uint64_t number) {
   put(text, first);
 }
 
-static size_t columns_of(ucs4_t character) {
-  int columns = uc_width(character, "UTF-8");
-  return columns > 0 ? columns : 0;
-}
-
 // For text from anywhere, such as a path, which must not be able to steer a terminal.
 static void put_foreign(Text *text, const char *piece) {
-  const uint8_t *next = (const uint8_t *)piece;
-  size_t left = strlen(piece);
+  size_t length = strlen(piece);
   size_t last_byte = text->length + BOUNDED_BYTES(text->width);
-  while (left > 0 && !is_full(text) && text->length < last_byte) {
-    ucs4_t character;
-    int bytes = u8_mbtouc(&character, next, left);
-    next += bytes;
-    left -= bytes;
-    character = printable_char(character);
-    text->length += u8_uctomb((uint8_t *)text->bytes + text->length, character, sizeof(ucs4_t));
-    text->columns += columns_of(character);
+  for (size_t i = 0; i < length && !is_full(text) && text->length < last_byte;) {
+    uint32_t character = printable_char(decode_utf8(piece, length, &i));
+    text->length += encode_utf8((uint8_t *)text->bytes + text->length, character);
+    text->columns += char_columns(character);
   }
 }
 
@@ -129,7 +107,7 @@ static void cut(Text *text) {
   while (text->columns >= text->width && text->length > 0) {
     ucs4_t character;
     text->length = u8_prev(&character, start + text->length, start) - start;
-    text->columns -= columns_of(character);
+    text->columns -= char_columns(character);
   }
   memcpy(text->bytes + text->length, ELLIPSIS, sizeof ELLIPSIS);
   text->length += strlen(ELLIPSIS);
@@ -148,7 +126,7 @@ static void put_indentation(Text *text, const Trace *trace, const TraceLine *lin
       line->depth == 0 || needed + MIN_BODY_COLUMNS <= (size_t)trace_number(trace, TRACE_WIDTH);
   if (line->depth > trace_number(trace, TRACE_MAX_INDENT) || !fits) {
     put_number(text, line->depth);
-    put(text, line->kind == LINE_CALL ? "> " : line->kind == LINE_RETURN ? "< " : ": ");
+    put(text, is_call_line(line->kind) ? "> " : line->kind == LINE_RETURN ? "< " : ": ");
     return;
   }
   for (int64_t level = 0; level < line->depth; level++)
@@ -212,10 +190,11 @@ static void put_raise(Vm *vm, Text *text, Value condition) {
 static void put_body(Vm *vm, Text *text, const TraceLine *line, bool stars) {
   switch (line->kind) {
   case LINE_CALL:
+  case LINE_TAIL_CALL:
   case LINE_LOOP:
     if (!stars)
       put(text, "(");
-    (line->kind == LINE_CALL ? put_call : put_loop)(vm, text, line);
+    (is_call_line(line->kind) ? put_call : put_loop)(vm, text, line);
     if (!stars)
       put(text, ")");
     break;

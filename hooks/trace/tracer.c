@@ -183,8 +183,8 @@ static void show_call(Vm *vm, HookClient *client, const HookEvent *event) {
   Code *code = procedure_code(vm->procedure);
   bool starts = state->start == VALUE_FALSE && trace_has(as_trace(next->shown_by), TRACE_TIME);
   trace_show(vm, next->shown_by,
-             &(TraceLine){LINE_CALL, depth, vm->argument_count, vm->arguments, code, replaces_shown,
-                          .name = code->name, .position = code->position});
+             &(TraceLine){replaces_shown ? LINE_TAIL_CALL : LINE_CALL, depth, vm->argument_count,
+                          vm->arguments, code, .name = code->name, .position = code->position});
   if (starts)
     own_state(*event->frame)->start = make_fixnum(hooks_clock(vm));
 }

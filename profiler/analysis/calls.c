@@ -6,14 +6,14 @@
 #include "vm/api/values.h"
 
 static bool is_jump(const TraceEvent *event) {
-  return event->kind == EVENT_RAISE || event->kind == EVENT_ESCAPE || event->kind == EVENT_REENTRY;
+  return event->kind == LINE_RAISE || event->kind == LINE_ESCAPE || event->kind == LINE_REENTRY;
 }
 
 // Whether the frame of `call` is gone once `event` has come.
 static bool ends(const TraceEvent *event, const TraceEvent *call) {
-  if (event->kind == EVENT_LIMIT)
+  if (event->kind == LINE_LIMIT)
     return false;
-  return event->kind == EVENT_TAIL_CALL ? call->depth > event->depth : call->depth >= event->depth;
+  return event->kind == LINE_TAIL_CALL ? call->depth > event->depth : call->depth >= event->depth;
 }
 
 const EventLinks *link_events(Vm *vm, const Timeline *timeline) {

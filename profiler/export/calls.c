@@ -16,7 +16,7 @@ typedef struct Resumption {
 typedef ARRAY(Resumption) Resumptions;
 
 static bool ends_own_frame(const TraceEvent *event) {
-  return event->kind == EVENT_RETURN || event->kind == EVENT_TAIL_CALL;
+  return event->kind == LINE_RETURN || event->kind == LINE_TAIL_CALL;
 }
 
 // Takes off the newest frame if it is at `depth` or deeper; else gives null.
@@ -37,9 +37,9 @@ static Resumptions find_resumptions(Vm *vm, const Timeline *timeline) {
       has_call = is_return_of(event, call);
     if (is_call_event(event))
       SCRATCH_PUSH(vm, open, event);
-    else if (event->kind == EVENT_REENTRY)
+    else if (event->kind == LINE_REENTRY)
       reentry = event;
-    else if (event->kind == EVENT_RETURN && !has_call && reentry)
+    else if (event->kind == LINE_RETURN && !has_call && reentry)
       SCRATCH_PUSH(vm, found, (Resumption){reentry, event});
   }
   return found;
@@ -84,14 +84,14 @@ static void take_event(Walk *walk, const TraceEvent *event) {
     begin_frame(walk, event->time, event);
   else if (!(ended && is_return_of(event, ended)) && walk->visitor.note)
     walk->visitor.note(walk->visitor.client, event);
-  if (event->kind == EVENT_REENTRY)
+  if (event->kind == LINE_REENTRY)
     resume_frames(walk, event);
 }
 
 // How many frames there are once `event` is over. `next` is null at the end.
 static uint32_t frames_after(const TraceEvent *event, const TraceEvent *next) {
   if (next)
-    return next->kind == EVENT_LIMIT ? UINT32_MAX : next->depth + ends_own_frame(next);
+    return next->kind == LINE_LIMIT ? UINT32_MAX : next->depth + ends_own_frame(next);
   return leaves_all_if_last(event) ? 0 : UINT32_MAX;
 }
 

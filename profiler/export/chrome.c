@@ -90,23 +90,23 @@ static const char *quoted(const Writer *writer, const char *text) {
 // Calls.
 
 static const char *line_of(const Writer *writer, const TraceEvent *event) {
-  return writer->export->profile->timeline.texts.items + event->text;
+  return writer->export->profile->timeline.texts.bytes + event->text;
 }
 
 static void begin_call(void *client, uint64_t time, const TraceEvent *call) {
   Writer *writer = client;
-  bool is_resumed = call->kind == EVENT_RETURN;
+  bool is_resumed = call->kind == LINE_RETURN;
   write_event(writer, 'B', writer->names[call->procedure], time,
-              is_resumed ? "resumed-by" : trace_event_names[call->kind],
-              is_resumed ? trace_event_names[EVENT_REENTRY] : line_of(writer, call));
+              is_resumed ? "resumed-by" : line_kind_names[call->kind],
+              is_resumed ? line_kind_names[LINE_REENTRY] : line_of(writer, call));
 }
 
 // A raise unwinds with no line of its own, and its handler may have had lines since it came.
 static const char *ending_of(const TraceEvent *cause) {
   if (!cause)
     return "end of trace";
-  bool ends_frames = cause->kind == EVENT_TAIL_CALL || cause->kind >= EVENT_RAISE;
-  return trace_event_names[ends_frames ? cause->kind : EVENT_RAISE];
+  bool ends_frames = cause->kind == LINE_TAIL_CALL || cause->kind >= LINE_RAISE;
+  return line_kind_names[ends_frames ? cause->kind : LINE_RAISE];
 }
 
 static void end_call(void *client, uint64_t time, const TraceEvent *call, const TraceEvent *cause) {
@@ -118,7 +118,7 @@ static void end_call(void *client, uint64_t time, const TraceEvent *call, const 
 
 static void note_line(void *client, const TraceEvent *event) {
   Writer *writer = client;
-  write_event(writer, 'I', quoted(writer, trace_event_names[event->kind]), event->time, "line",
+  write_event(writer, 'I', quoted(writer, line_kind_names[event->kind]), event->time, "line",
               line_of(writer, event));
 }
 

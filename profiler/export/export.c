@@ -84,7 +84,8 @@ static void write_to_port(UNUSED Vm *vm, Port *port, void *context) {
 }
 
 void export_profile(Vm *vm, const Profile *profile, ExportRequest request) {
-  Job job = {{vm, profile, .total = total_weight(profile), .is_exact = request.is_exact},
+  Job job = {{vm, profile, .total = total_weight(profile), .is_exact = request.is_exact,
+              .json_text = scratch_sink(vm)},
              formats[request.format]};
   job.export.measure = request.measure == DEFAULT_MEASURE ? default_measure(&job.export, job.format)
                                                           : request.measure;

@@ -15,7 +15,7 @@ Measures present_measures(const Export *export) {
 }
 
 const char *json_text(Export *export, json_t *value) {
-  return json_printable(export->vm, &export->json_text, value, JSON_COMPACT);
+  return json_printable(&export->json_text, value, JSON_COMPACT);
 }
 
 void write_json(Export *export, json_t *value) {

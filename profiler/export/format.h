@@ -29,7 +29,7 @@ typedef struct Export {
   bool is_exact;   // See ExportRequest.
 
   bool has_items; // The JSON array that is being written.
-  JsonBuffer json_text;
+  Sink json_text;
 } Export;
 
 // What a format can show.

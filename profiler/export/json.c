@@ -131,10 +131,9 @@ static json_t *collection_json(const GcEvent *collection) {
 }
 
 static json_t *event_json(const Timeline *timeline, const TraceEvent *event) {
-  return OBJECT({"time", number(event->time)},
-                {"kind", json_string(trace_event_names[event->kind])},
+  return OBJECT({"time", number(event->time)}, {"kind", json_string(line_kind_names[event->kind])},
                 {"depth", number(event->depth)}, {"procedure", index_or_null(event->procedure)},
-                {"text", json_string(timeline->texts.items + event->text)});
+                {"text", json_string(timeline->texts.bytes + event->text)});
 }
 
 // The listings.

@@ -75,7 +75,7 @@ void profile_forget_costs(Profile *profile) {
   }
   Timeline *timeline = &profile->timeline;
   timeline->samples.count = timeline->allocations.count = timeline->collections.count = 0;
-  timeline->events.count = timeline->texts.count = 0;
+  timeline->events.count = timeline->texts.length = 0;
   profile->total = (Cost){0};
   profile->system_nanoseconds = profile->lost_samples = profile->unticked = 0;
 }

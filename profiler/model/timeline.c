@@ -9,12 +9,6 @@ const char *const work_names[] = {
 #undef X
         NULL};
 
-const char *const trace_event_names[] = {
-#define X(id, name) name,
-    TRACE_EVENT_KINDS(X)
-#undef X
-        NULL};
-
 void timeline_init(Timeline *timeline) {
   *timeline = (Timeline){0};
   ARRAY_PUSH(timeline->zones, must_copy_text("default"));
@@ -28,17 +22,12 @@ void timeline_free(Timeline *timeline) {
   free(timeline->allocations.items);
   free(timeline->collections.items);
   free(timeline->events.items);
-  free(timeline->texts.items);
+  free(timeline->texts.bytes);
 }
 
 void timeline_add_event(Timeline *timeline, TraceEvent event, const char *text, size_t length) {
-  event.text = (uint32_t)timeline->texts.count;
+  event.text = (uint32_t)timeline->texts.length;
   ARRAY_PUSH(timeline->events, event);
-  timeline->texts.count += length + 1;
-  if (timeline->texts.count > timeline->texts.capacity) {
-    timeline->texts.capacity = 2 * timeline->texts.count;
-    timeline->texts.items = must_reallocate(timeline->texts.items, timeline->texts.capacity);
-  }
-  memcpy(timeline->texts.items + event.text, text, length);
-  timeline->texts.items[event.text + length] = '\0';
+  sink_write(&timeline->texts, text, length);
+  sink_write(&timeline->texts, "", 1);
 }

@@ -2,7 +2,9 @@
 // of a call trace. Times are nanoseconds of wall-clock time from the run's start.
 #pragma once
 
+#include "hooks/trace/line_kind.h"
 #include "profiler/model/listings.h"
+#include "vm/base/sink.h"
 
 // X(ID, name): what a sample found the VM doing.
 #define WORKS(X)                                                 \
@@ -66,27 +68,6 @@ typedef struct GcEvent {
   uint64_t merged; // How many later ones thinning has added to it.
 } GcEvent;
 
-// X(ID, name)
-#define TRACE_EVENT_KINDS(X)                                               \
-  X(CALL, "call")                                                          \
-  X(TAIL_CALL, "tail-call") /* It ends the call before it at its depth. */ \
-  X(RETURN, "return")                                                      \
-  X(LOOP, "loop")                                                          \
-  X(INSTRUCTION, "instruction")                                            \
-  X(RAISE, "raise")                                                        \
-  X(ESCAPE, "escape")                                                      \
-  X(REENTRY, "re-entry")                                                   \
-  X(LIMIT, "limit")
-
-typedef enum TraceEventKind {
-#define X(id, name) EVENT_##id,
-  TRACE_EVENT_KINDS(X)
-#undef X
-  TRACE_EVENT_KIND_COUNT
-} TraceEventKind;
-
-extern const char *const trace_event_names[]; // Ends with null.
-
 // A line of a call trace. A call, a tail call or a return stands at the depth of its own frame, and
 // any other line one deeper than the newest frame. So a raise, an escape or a re-entry stands where
 // it starts, and only the next line tells where it lands.
@@ -96,24 +77,24 @@ extern const char *const trace_event_names[]; // Ends with null.
 // has a return with no call. A trace that ends in a raise or an escape has left every call.
 typedef struct TraceEvent {
   uint64_t time;
-  TraceEventKind kind;
+  LineKind kind;
   uint32_t depth;        // From 0.
   ProcedureId procedure; // That is called or returns; otherwise NO_INDEX.
   uint32_t text;         // Where in `texts` its line starts: "(fibo 3)", without the bars.
 } TraceEvent;
 
 static inline bool is_call_event(const TraceEvent *event) {
-  return event->kind == EVENT_CALL || event->kind == EVENT_TAIL_CALL;
+  return is_call_line(event->kind);
 }
 
 // `event` may be null.
 static inline bool is_return_of(const TraceEvent *event, const TraceEvent *call) {
-  return event && event->kind == EVENT_RETURN && event->depth == call->depth &&
+  return event && event->kind == LINE_RETURN && event->depth == call->depth &&
          (event->procedure == call->procedure || event->procedure == NO_INDEX);
 }
 
 static inline bool leaves_all_if_last(const TraceEvent *event) {
-  return event->kind == EVENT_RAISE || event->kind == EVENT_ESCAPE;
+  return event->kind == LINE_RAISE || event->kind == LINE_ESCAPE;
 }
 
 // Each array is in order of time.
@@ -123,7 +104,7 @@ typedef struct Timeline {
   ARRAY(Allocation) allocations;
   ARRAY(GcEvent) collections;
   ARRAY(TraceEvent) events;
-  ARRAY(char) texts; // Each ends with NUL.
+  Sink texts; // Each ends with NUL.
 } Timeline;
 
 void timeline_init(Timeline *timeline);

@@ -42,11 +42,11 @@ static json_t *row_json(const Answer *answer, size_t index) {
 }
 
 void print_answer_as_json(Vm *vm, const Answer *answer, Port *port, size_t limit) {
-  JsonBuffer buffer = {0};
+  Sink buffer = scratch_sink(vm);
   port_write_c(vm, port, "[");
   for (size_t i = 0; i < answer->rows.count && i < limit; i++) {
     port_write_c(vm, port, i == 0 ? "\n" : ",\n");
-    port_write_c(vm, port, json_printable(vm, &buffer, row_json(answer, i), dump_flags));
+    port_write_c(vm, port, json_printable(&buffer, row_json(answer, i), dump_flags));
   }
   port_write_c(vm, port, answer->rows.count > 0 ? "\n]\n" : "]\n");
 }

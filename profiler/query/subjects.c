@@ -298,27 +298,27 @@ static void read_unit(const Dataset *dataset, size_t row, Cell cells[MAX_FIELDS]
 // Events, and the calls among them. A call has an event's fields, and then its own.
 
 enum {
-  LINE_TIME,
-  LINE_DEPTH,
-  LINE_KIND,
-  LINE_PROCEDURE,
-  LINE_UNDER,
-  LINE_TEXT,
+  EVENT_TIME,
+  EVENT_DEPTH,
+  EVENT_KIND,
+  EVENT_PROCEDURE,
+  EVENT_UNDER,
+  EVENT_TEXT,
   CALL_RETURNED,
   CALL_SECONDS,
 };
 
 static const char *const call_kinds[] = {"call", "tail-call", NULL};
 
-#define EVENT_FIELDS(kinds)                                                                      \
-  [LINE_TIME] = {"time", FIELD_SECONDS, .summary = "seconds from the start of the run"},         \
-  [LINE_DEPTH] = {"depth", FIELD_INTEGER, .summary = "in the trace, from 0"},                    \
-  [LINE_KIND] = {"kind", FIELD_CHOICE, "what happened", .choices = (kinds)},                     \
-  [LINE_PROCEDURE] = {"procedure", FIELD_PROCEDURE, .summary = "whose call it is"},              \
-  [LINE_UNDER] = {"under", FIELD_CHAIN, "all that were active as it came", .only_tested = true}, \
-  [LINE_TEXT] = {"text", FIELD_TEXT, .summary = "its line of the trace, without the bars"}
+#define EVENT_FIELDS(kinds)                                                                       \
+  [EVENT_TIME] = {"time", FIELD_SECONDS, .summary = "seconds from the start of the run"},         \
+  [EVENT_DEPTH] = {"depth", FIELD_INTEGER, .summary = "in the trace, from 0"},                    \
+  [EVENT_KIND] = {"kind", FIELD_CHOICE, "what happened", .choices = (kinds)},                     \
+  [EVENT_PROCEDURE] = {"procedure", FIELD_PROCEDURE, .summary = "whose call it is"},              \
+  [EVENT_UNDER] = {"under", FIELD_CHAIN, "all that were active as it came", .only_tested = true}, \
+  [EVENT_TEXT] = {"text", FIELD_TEXT, .summary = "its line of the trace, without the bars"}
 
-static const Field event_fields[] = {EVENT_FIELDS(trace_event_names), {0}};
+static const Field event_fields[] = {EVENT_FIELDS(line_kind_names), {0}};
 
 static const Field call_fields[] = {
     EVENT_FIELDS(call_kinds),
@@ -358,12 +358,12 @@ static void read_event(const Dataset *dataset, size_t row, Cell cells[MAX_FIELDS
   const Timeline *timeline = &dataset->profile->timeline;
   EventFacts facts = ((const EventFacts *)dataset->rows)[row];
   const TraceEvent *event = &timeline->events.items[facts.event];
-  cells[LINE_TIME] = seconds_cell(event->time);
-  cells[LINE_DEPTH] = integer_cell(event->depth);
-  cells[LINE_KIND] = text_cell(trace_event_names[event->kind]);
-  cells[LINE_PROCEDURE] = procedure_cell(dataset->profile, event->procedure);
-  cells[LINE_UNDER] = chain_cell(facts.links.parent);
-  cells[LINE_TEXT] = text_cell(&timeline->texts.items[event->text]);
+  cells[EVENT_TIME] = seconds_cell(event->time);
+  cells[EVENT_DEPTH] = integer_cell(event->depth);
+  cells[EVENT_KIND] = text_cell(line_kind_names[event->kind]);
+  cells[EVENT_PROCEDURE] = procedure_cell(dataset->profile, event->procedure);
+  cells[EVENT_UNDER] = chain_cell(facts.links.parent);
+  cells[EVENT_TEXT] = text_cell(&timeline->texts.bytes[event->text]);
 
   cells[CALL_RETURNED] = cells[CALL_SECONDS] = absent;
   if (facts.links.end == NO_INDEX)
@@ -371,7 +371,7 @@ static void read_event(const Dataset *dataset, size_t row, Cell cells[MAX_FIELDS
   const TraceEvent *end = &timeline->events.items[facts.links.end];
   cells[CALL_SECONDS] = seconds_cell(end->time - event->time);
   if (facts.links.returned)
-    cells[CALL_RETURNED] = text_cell(&timeline->texts.items[end->text]);
+    cells[CALL_RETURNED] = text_cell(&timeline->texts.bytes[end->text]);
 }
 
 const Subject subjects[] = {

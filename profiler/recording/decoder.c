@@ -195,12 +195,12 @@ static void add_trace_events(Decoder *decoder, const Sonde__TraceEvents *columns
     int kind = numbered(trace_event_numbering, columns->kind[i], UNKNOWN_NUMBER);
     if (kind == UNKNOWN_NUMBER)
       continue;
-    bool has_procedure = kind == EVENT_CALL || kind == EVENT_TAIL_CALL || kind == EVENT_RETURN;
+    bool has_procedure = is_call_line(kind) || kind == LINE_RETURN;
     ProcedureId procedure =
         has_procedure ? procedure_at(decoder, columns->procedure_or_none[i] - 1) : NO_INDEX;
     const char *text = pool_utf8(decoder->pool, columns->text[i]);
     size_t length = strlen(text);
-    require(decoder, timeline->texts.count + length < UINT32_MAX,
+    require(decoder, timeline->texts.length + length < UINT32_MAX,
             "its trace has over 4 GB of text");
     timeline_add_event(timeline, (TraceEvent){time, kind, depth, procedure, 0}, text, length);
     decoder->bytes += sizeof(TraceEvent) + length + 1;
@@ -267,7 +267,7 @@ static size_t timeline_bytes(const Timeline *timeline) {
   return timeline->samples.count * sizeof(Sample) +
          timeline->allocations.count * sizeof(Allocation) +
          timeline->collections.count * sizeof(GcEvent) +
-         timeline->events.count * sizeof(TraceEvent) + timeline->texts.count;
+         timeline->events.count * sizeof(TraceEvent) + timeline->texts.length;
 }
 
 // The whole.
@@ -335,7 +335,7 @@ void decoder_keep_recent(Decoder *decoder, uint64_t nanoseconds) {
   if (old > 0)
     memmove(samples, samples + old, timeline->samples.count * sizeof *samples);
   timeline->allocations.count = timeline->collections.count = 0;
-  timeline->events.count = timeline->texts.count = 0;
+  timeline->events.count = timeline->texts.length = 0;
   decoder->bytes += timeline_bytes(timeline);
 }
 

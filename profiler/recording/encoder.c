@@ -157,7 +157,7 @@ static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
     APPEND(message, kind, trace_event_numbering.numbers[event->kind]);
     APPEND(message, depth_step, (int32_t)step_to(&depth, event->depth));
     APPEND(message, procedure_or_none, or_none(event->procedure));
-    APPEND(message, text, text_of(encoder, profile->timeline.texts.items + event->text));
+    APPEND(message, text, text_of(encoder, profile->timeline.texts.bytes + event->text));
   }
   send(encoder, SONDE__RECORD__CONTENT_TRACE_EVENTS, message);
 }

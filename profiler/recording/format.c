@@ -10,12 +10,12 @@
 #define MODE_NUMBER(id, name) [MODE_##id] = SONDE__START__MODE__##id,
 #define JIT_EVENT_NUMBER(id, name) [JIT_##id] = SONDE__JIT_LOG__EVENT__KIND__##id,
 #define WORK_NUMBER(id, name) [WORK_##id] = SONDE__WORK__##id,
-#define TRACE_EVENT_NUMBER(id, name) [EVENT_##id] = SONDE__TRACE_EVENTS__KIND__##id,
+#define TRACE_EVENT_NUMBER(id, name) [LINE_##id] = SONDE__TRACE_EVENTS__KIND__##id,
 
 const Numbering mode_numbering = NUMBERING(PROFILE_MODES(MODE_NUMBER));
 const Numbering jit_event_numbering = NUMBERING(JIT_EVENT_KINDS(JIT_EVENT_NUMBER));
 const Numbering work_numbering = NUMBERING(WORKS(WORK_NUMBER));
-const Numbering trace_event_numbering = NUMBERING(TRACE_EVENT_KINDS(TRACE_EVENT_NUMBER));
+const Numbering trace_event_numbering = NUMBERING(LINE_KINDS(TRACE_EVENT_NUMBER));
 
 const Numbering clock_numbering = NUMBERING([TASK_CLOCK] = SONDE__START__CLOCK__TASK_CLOCK,
                                             [CPU_TIMER] = SONDE__START__CLOCK__CPU_TIMER,

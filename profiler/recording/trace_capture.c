@@ -13,21 +13,15 @@ enum {
   PROMPT_WRITE_PERIOD = 10000000,
 };
 
-static const TraceEventKind event_kinds[] = {
-#define X(kind, name) [LINE_##kind] = EVENT_##kind,
-    LINE_KINDS(X)
-#undef X
-};
-
 static void add_event(Vm *vm, TraceSink *sink, const Trace *trace, const TraceLine *line) {
   TraceCapture *tracing = (TraceCapture *)sink;
   ProfileCapture capture = tracing->capture;
   Timeline *timeline = &capture.profile->timeline;
-  if (timeline->texts.count > MAX_TEXT_BYTES)
+  if (timeline->texts.length > MAX_TEXT_BYTES)
     return;
   TraceEvent event = {
       .time = profile_now(capture.profile),
-      .kind = line->tail ? EVENT_TAIL_CALL : event_kinds[line->kind],
+      .kind = line->kind,
       .depth = (uint32_t)line->depth,
       .procedure = line->code ? recorder_procedure(capture.recorder, line->code) : NO_INDEX,
   };
@@ -37,7 +31,7 @@ static void add_event(Vm *vm, TraceSink *sink, const Trace *trace, const TraceLi
 
   if (capture.writer &&
       (rate_limit_allows(&tracing->prompt_writes, event.time) ||
-       timeline->events.count >= WAITING_EVENTS || timeline->texts.count >= WAITING_TEXT_BYTES))
+       timeline->events.count >= WAITING_EVENTS || timeline->texts.length >= WAITING_TEXT_BYTES))
     writer_catch_up(capture.writer, capture.profile);
   recorder_note_news(capture.recorder, event.time);
 }

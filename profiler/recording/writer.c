@@ -134,7 +134,7 @@ Follower writer_follower(Writer *writer) {
 
 void writer_catch_up(Writer *writer, Profile *profile) {
   write_news(writer, profile, timeline_end(&profile->timeline));
-  profile->timeline.events.count = profile->timeline.texts.count = 0;
+  profile->timeline.events.count = profile->timeline.texts.length = 0;
   writer->encoder.done.events = 0;
 }
 

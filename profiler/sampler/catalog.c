@@ -113,21 +113,15 @@ static char *operation_name(const Code *clause, uint32_t pc) {
 }
 
 static void copy_bytecode(Catalog *catalog, const Code *clause, Clause *listing) {
-  char *text = NULL;
-  size_t length = 0;
-  FILE *out = open_memstream(&text, &length);
-  if (!out)
-    fatal("the system refused memory for a listing");
+  Sink out = {0};
   for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc)) {
-    rewind(out);
-    disassemble_instruction(catalog->vm, out, clause, pc);
-    fflush(out);
+    out.length = 0;
+    disassemble_instruction(catalog->vm, &out, clause, pc);
     ARRAY_PUSH(listing->lines,
                (BytecodeLine){pc, catalog_position(catalog, clause->info[pc].position),
-                              operation_name(clause, pc), copy_as_text(text, length)});
+                              operation_name(clause, pc), copy_as_text(out.bytes, out.length)});
   }
-  fclose(out);
-  free(text);
+  free(out.bytes);
 }
 
 static uint32_t add_clause(Catalog *catalog, Code *clause) {

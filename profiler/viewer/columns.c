@@ -7,34 +7,20 @@
 #include "vm/base/position.h"
 
 #include <endian.h>
+#include <limits.h>
 #include <stdio.h>
-#include <sys/param.h>
 #include <zlib.h>
-
-static void reserve(Vm *vm, ColumnBuffer *buffer, size_t capacity) {
-  if (capacity <= buffer->capacity)
-    return;
-  buffer->capacity = MAX(capacity, 2 * buffer->capacity);
-  buffer->bytes = scratch_grow(vm, buffer->bytes, buffer->length, buffer->capacity);
-}
-
-static void add_bytes(ColumnWriter *writer, const void *bytes, size_t length) {
-  ColumnBuffer *plain = &writer->plain;
-  reserve(writer->vm, plain, plain->length + length);
-  memcpy(plain->bytes + plain->length, bytes, length);
-  plain->length += length;
-}
 
 static void add_index(ColumnWriter *writer, uint32_t index) {
   uint32_t bits = htole32(index);
-  add_bytes(writer, &bits, sizeof bits);
+  sink_write(&writer->plain, &bits, sizeof bits);
 }
 
 static void add_real(ColumnWriter *writer, double real) {
   uint64_t bits;
   memcpy(&bits, &real, sizeof bits);
   bits = htole64(bits);
-  add_bytes(writer, &bits, sizeof bits);
+  sink_write(&writer->plain, &bits, sizeof bits);
 }
 
 static void add_position(ColumnWriter *writer, Position position) {
@@ -44,13 +30,13 @@ static void add_position(ColumnWriter *writer, Position position) {
 }
 
 static void add_text(ColumnWriter *writer, const char *text) {
-  add_bytes(writer, text ? text : "", text ? strlen(text) + 1 : 1);
+  sink_write(&writer->plain, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
 static void add_field(ColumnWriter *writer, ColumnType type, const void *field) {
   switch (type) {
   case COLUMN_FLAG:
-    add_bytes(writer, field, 1);
+    sink_write(&writer->plain, field, 1);
     break;
   case COLUMN_INDEX:
     add_index(writer, *(const uint32_t *)field);
@@ -71,27 +57,25 @@ static void add_field(ColumnWriter *writer, ColumnType type, const void *field) 
 }
 
 static void pack(ColumnWriter *writer) {
-  ColumnBuffer *packed = &writer->packed;
   uLongf length = compressBound(writer->plain.length);
-  packed->length = 0;
-  reserve(writer->vm, packed, length);
-  if (compress2(packed->bytes, &length, writer->plain.bytes, writer->plain.length, Z_BEST_SPEED))
+  writer->packed.length = 0;
+  Bytef *packed = (Bytef *)sink_reserve(&writer->packed, length);
+  if (compress2(packed, &length, (Bytef *)writer->plain.bytes, writer->plain.length, Z_BEST_SPEED))
     fatal("out of memory for compressing a page");
-  packed->length = length;
+  writer->packed.length = length;
 }
 
 // Without the padding, which a browser does not need.
-static void write_base64(Vm *vm, Port *port, ColumnBuffer data) {
+static void write_base64(Vm *vm, Port *port, const uint8_t *bytes, size_t length) {
   static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   enum {
     DIGIT_BITS = 6
   };
   char chunk[BUFSIZ];
   size_t filled = 0;
-  for (size_t bit = 0; bit < data.length * CHAR_BIT; bit += DIGIT_BITS) {
+  for (size_t bit = 0; bit < length * CHAR_BIT; bit += DIGIT_BITS) {
     size_t byte = bit / CHAR_BIT;
-    unsigned pair =
-        data.bytes[byte] << CHAR_BIT | (byte + 1 < data.length ? data.bytes[byte + 1] : 0);
+    unsigned pair = bytes[byte] << CHAR_BIT | (byte + 1 < length ? bytes[byte + 1] : 0);
     chunk[filled++] =
         digits[(pair >> (2 * CHAR_BIT - DIGIT_BITS - bit % CHAR_BIT)) % (1 << DIGIT_BITS)];
     if (filled == sizeof chunk) {
@@ -119,7 +103,7 @@ void write_columns(ColumnWriter *writer, const char *table, Records records,
         writer->vm, writer->port,
         "<script type=\"text/plain\" data-profile=\"%s\" data-name=\"%s.%s\" data-type=\"%s\">",
         writer->profile, table, column->name, type_names[column->type]);
-    write_base64(writer->vm, writer->port, writer->packed);
+    write_base64(writer->vm, writer->port, (uint8_t *)writer->packed.bytes, writer->packed.length);
     port_write_c(writer->vm, writer->port, "</script>\n");
   }
 }

@@ -44,19 +44,13 @@ typedef struct Records {
 
 #define RECORDS(items, count) ((Records){items, count, sizeof *(items)})
 
-typedef struct ColumnBuffer {
-  uint8_t *bytes;
-  size_t length;
-  size_t capacity;
-} ColumnBuffer;
-
-// The buffers start empty, and serve one column after another.
+// The sinks are from scratch_sink(), and serve one column after another.
 typedef struct ColumnWriter {
   Vm *vm;
   Port *port;
   const char *profile; // Whose columns they are: "run" or "base".
-  ColumnBuffer plain;
-  ColumnBuffer packed;
+  Sink plain;
+  Sink packed;
 } ColumnWriter;
 
 // It may raise, as any write may.

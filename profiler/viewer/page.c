@@ -24,7 +24,7 @@ typedef struct Page {
 } Page;
 
 static void check_size(Vm *vm, const Profile *profile) {
-  size_t megabytes = profile->timeline.texts.count / MEGABYTE;
+  size_t megabytes = profile->timeline.texts.length / MEGABYTE;
   if (megabytes > MAX_TRACE_MEGABYTES)
     raise_error(vm, ERROR_FILE, VALUE_NULL,
                 "the trace has %zu MB of text, and a page holds %d MB; record less of it with "
@@ -43,7 +43,11 @@ static Profile costs_alone(const Profile *base) {
 
 static void write_page(Vm *vm, Port *port, void *context) {
   const Page *page = context;
-  ColumnWriter writer = {.vm = vm, .port = port, .profile = "run"};
+  ColumnWriter writer = {.vm = vm,
+                         .port = port,
+                         .profile = "run",
+                         .plain = scratch_sink(vm),
+                         .packed = scratch_sink(vm)};
   port_write_c(vm, port, page_head);
   write_profile_tables(&writer, page->profile);
   if (page->base) {

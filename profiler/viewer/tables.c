@@ -129,8 +129,8 @@ static void write_events(ColumnWriter *writer, const Timeline *timeline) {
   size_t count = timeline->events.count;
   const char **texts = SCRATCH(writer->vm, const char *, count);
   for (size_t i = 0; i < count; i++)
-    texts[i] = timeline->texts.items + timeline->events.items[i].text;
-  write_names(writer, "eventKinds", RECORDS(trace_event_names, TRACE_EVENT_KIND_COUNT));
+    texts[i] = timeline->texts.bytes + timeline->events.items[i].text;
+  write_names(writer, "eventKinds", RECORDS(line_kind_names, RECORDED_LINE_KINDS));
   write_columns(writer, "events", ALL_OF(timeline->events),
                 COLUMNS({"time", FIELD(TraceEvent, time)}, {"kind", FIELD(TraceEvent, kind)},
                         {"depth", FIELD(TraceEvent, depth)},

@@ -1,33 +1,19 @@
-// Jansson escapes every control character but DEL, which is done here.
+// Jansson escapes every control character but DEL.
 #include "profiler/views/json_text.h"
 
-#include "vm/api/values.h"
+#include "vm/api/code.h"
 
-static const char delete_character = '\x7F';
-static const char delete_escape[] = "\\u007F";
-
-static const char *escape_deletes(Vm *vm, const char *text) {
-  char *escaped = SCRATCH(vm, char, strlen(text) * strlen(delete_escape) + 1);
-  for (char *end = escaped; *text; text++) {
-    if (*text == delete_character)
-      end = stpcpy(end, delete_escape);
-    else
-      *end++ = *text;
-  }
-  return escaped;
+static int take_piece(const char *text, size_t length, void *buffer) {
+  sink_escaped_json(buffer, text, length);
+  return 0;
 }
 
-const char *json_printable(Vm *vm, JsonBuffer *buffer, json_t *value, size_t flags) {
-  flags |= JSON_ENSURE_ASCII | JSON_ENCODE_ANY;
-  size_t length = json_dumpb(value, buffer->text, buffer->capacity, flags);
-  if (length >= buffer->capacity) {
-    buffer->capacity = 2 * length + 1;
-    buffer->text = SCRATCH(vm, char, buffer->capacity);
-    json_dumpb(value, buffer->text, length, flags);
-  }
+const char *json_printable(Sink *buffer, json_t *value, size_t flags) {
+  buffer->length = 0;
+  int failed =
+      json_dump_callback(value, take_piece, buffer, flags | JSON_ENSURE_ASCII | JSON_ENCODE_ANY);
   json_decref(value);
-  if (length == 0)
+  if (failed)
     fatal("out of memory");
-  buffer->text[length] = '\0';
-  return strchr(buffer->text, delete_character) ? escape_deletes(vm, buffer->text) : buffer->text;
+  return sink_text(buffer);
 }

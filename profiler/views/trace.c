@@ -16,32 +16,25 @@ typedef struct Placing {
   uint32_t depth;
 } Placing;
 
-static const LineKind line_kinds[] = {
-#define X(kind, name) [EVENT_##kind] = LINE_##kind,
-    LINE_KINDS(X)
-#undef X
-        [EVENT_TAIL_CALL] = LINE_CALL,
-};
-
 // `outer` is that of the event's parent, which may be a call in the event's own frame.
 static Placing place_event(const TraceEvent *event, Role role, Placing outer, bool same_frame) {
   Placing placing = {.open = outer.open || role.opens,
                      .depth = outer.depth + (outer.frame_shown && !same_frame)};
   switch (event->kind) {
-  case EVENT_CALL:
-  case EVENT_TAIL_CALL:
-  case EVENT_RETURN:
+  case LINE_CALL:
+  case LINE_TAIL_CALL:
+  case LINE_RETURN:
     placing.shown = placing.open || role.selected;
     placing.frame_shown = placing.shown || (same_frame && outer.frame_shown);
-    placing.shown = event->kind == EVENT_RETURN ? placing.frame_shown : placing.shown;
+    placing.shown = event->kind == LINE_RETURN ? placing.frame_shown : placing.shown;
     break;
-  case EVENT_LOOP:
-  case EVENT_INSTRUCTION:
+  case LINE_LOOP:
+  case LINE_INSTRUCTION:
     placing.shown = outer.shown;
     break;
   default:
-    placing.shown = placing.depth > 0 || event->kind == EVENT_LIMIT;
-    placing.depth = event->kind == EVENT_LIMIT ? 0 : placing.depth;
+    placing.shown = placing.depth > 0 || event->kind == LINE_LIMIT;
+    placing.depth = event->kind == LINE_LIMIT ? 0 : placing.depth;
   }
   return placing;
 }
@@ -58,9 +51,9 @@ static void narrow(Vm *vm, const Report *report, Placing *placings) {
     placings[i] =
         place_event(event, event->procedure == NO_INDEX ? (Role){0} : roles[event->procedure],
                     parent == NO_INDEX ? (Placing){0} : placings[parent], same_frame);
-    if (event->kind == EVENT_REENTRY)
+    if (event->kind == LINE_REENTRY)
       reentry = &placings[i];
-    else if (reentry && event->kind == EVENT_RETURN && !same_frame)
+    else if (reentry && event->kind == LINE_RETURN && !same_frame)
       reentry->shown |= placings[i].shown;
   }
 }
@@ -70,7 +63,7 @@ static const Trace *make_layout(Vm *vm, const Timeline *timeline) {
   OptionValues options = no_options();
   Trace *trace = as_trace(make_trace(vm, &options, VALUE_FALSE));
   for (size_t i = 0; i < timeline->events.count; i++) {
-    const char *text = &timeline->texts.items[timeline->events.items[i].text];
+    const char *text = &timeline->texts.bytes[timeline->events.items[i].text];
     if (u8_strwidth((const uint8_t *)text, "UTF-8") > trace_number(trace, TRACE_WIDTH))
       trace->options[TRACE_WIDTH] = make_fixnum(MAX_TRACE_WIDTH);
   }
@@ -91,10 +84,10 @@ static void print_trace(Vm *vm, const Report *report) {
     if (!placings[i].shown || ++count > report->limit)
       continue;
     const TraceEvent *event = &timeline->events.items[i];
-    TraceLine line = {line_kinds[event->kind], .depth = placings[i].depth};
+    TraceLine line = {event->kind, .depth = placings[i].depth};
     size_t length;
     const char *text =
-        trace_line_around(vm, layout, &line, &timeline->texts.items[event->text], &length);
+        trace_line_around(vm, layout, &line, &timeline->texts.bytes[event->text], &length);
     port_write(vm, report->port, text, length);
   }
   print_rows_left(vm, report, count);

@@ -197,18 +197,16 @@ static bool is_plain(ucs4_t character, bool is_first) {
 
 // Any other character is written as %XX for each byte.
 static const char *escaped_name(Vm *vm, const char *name) {
-  const size_t longest_character = 4 * strlen("%XX");
-  char *text = SCRATCH(vm, char, ZONE_NAME_BYTES + longest_character + 1);
-  size_t length = 0;
+  Sink text = scratch_sink(vm);
   const uint8_t *at = (const uint8_t *)name;
-  for (const uint8_t *end = at + strlen(name); at < end && length < ZONE_NAME_BYTES;) {
+  for (const uint8_t *end = at + strlen(name); at < end && text.length < ZONE_NAME_BYTES;) {
     ucs4_t character;
     const uint8_t *next = at + u8_mbtouc(&character, at, end - at);
-    bool plain = is_plain(character, length == 0);
+    bool plain = is_plain(character, text.length == 0);
     for (; at < next; at++)
-      length += (size_t)snprintf(text + length, sizeof "%XX", plain ? "%c" : "%%%02X", *at);
+      sink_printf(&text, plain ? "%c" : "%%%02X", *at);
   }
-  return length > 0 ? text : "%";
+  return text.length > 0 ? sink_text(&text) : "%";
 }
 
 // Names can meet by being cut, or on a file system that ignores case. No name has a ~ of its own.

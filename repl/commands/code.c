@@ -41,7 +41,6 @@ static const Code *evaluate_procedure(Vm *vm, Value thunk, Position place, const
   if (!is_procedure(procedure))
     raise_error_at(vm, place, ERROR_WRONG_TYPE, LIST(vm, procedure),
                    "expected a procedure to %s, got", verb);
-  ports_flush(vm);
   return procedure_code(procedure);
 }
 
@@ -65,10 +64,11 @@ const Command pretty_print_command = {
 };
 
 static Outcome run_disassemble(Vm *vm, const Invocation *invocation) {
-  disassemble_procedure(
-      vm, output_stream(),
-      evaluate_procedure(vm, invocation->thunk, invocation->places[0], "disassemble"));
-  fflush(output_stream());
+  const Code *code =
+      evaluate_procedure(vm, invocation->thunk, invocation->places[0], "disassemble");
+  Sink out = port_sink(vm, session_of(vm)->output_port);
+  disassemble_procedure(vm, &out, code);
+  sink_flush(&out);
   return command_done();
 }
 
@@ -86,6 +86,7 @@ const Command disassemble_command = {
 
 typedef struct Explaining {
   Value filter;
+  Sink *out;
   size_t count;
 } Explaining;
 
@@ -94,18 +95,18 @@ static void explain_if_named(Vm *vm, Code *code, void *context) {
   if (!filter_has_code(explaining->filter, code) || !is_visible_procedure(code))
     return;
   char *path = procedure_path(shown_name(code->name, code->origin), code->parent);
-  fputs(explaining->count++ > 0 ? "\n" : "", output_stream());
-  print_escaped(vm, output_stream(), path);
+  const char *shown = scratch_copy(vm, path); // Writing may raise an error.
   free(path);
-  fprintf(output_stream(), "  %s\n", place_text(vm, code->position));
-  jit_explain(vm, output_stream(), code);
+  sink_put(explaining->out, explaining->count++ > 0 ? "\n" : "");
+  sink_escaped(explaining->out, shown, strlen(shown));
+  sink_printf(explaining->out, "  %s\n", place_text(vm, code->position));
+  jit_explain(vm, explaining->out, code);
 }
 
 // Every procedure that is defined under the name, each below its path and its place.
-static void explain_internal(Vm *vm, Value name, Position place) {
-  Explaining explaining = {make_filter(vm, LIST(vm, name)), 0};
+static void explain_internal(Vm *vm, Sink *out, Value name, Position place) {
+  Explaining explaining = {make_filter(vm, LIST(vm, name)), out, 0};
   filter_check(vm, explaining.filter, place);
-  ports_flush(vm);
   code_for_each(vm, explain_if_named, &explaining);
 }
 
@@ -114,17 +115,16 @@ static bool names_internal_procedure(Vm *vm, Value operand) {
 }
 
 static Outcome run_jit(Vm *vm, const Invocation *invocation) {
+  Sink out = port_sink(vm, session_of(vm)->output_port);
   if (invocation->forms == VALUE_NULL) {
-    ports_flush(vm);
-    jit_list_units(vm, output_stream());
+    jit_list_units(vm, &out);
   } else if (names_internal_procedure(vm, car(invocation->operands))) {
-    explain_internal(vm, car(invocation->operands), invocation->places[0]);
+    explain_internal(vm, &out, car(invocation->operands), invocation->places[0]);
   } else {
     Value thunk = level_compile(vm, car(invocation->forms));
-    jit_explain(vm, output_stream(),
-                evaluate_procedure(vm, thunk, invocation->places[0], "explain"));
+    jit_explain(vm, &out, evaluate_procedure(vm, thunk, invocation->places[0], "explain"));
   }
-  fflush(output_stream());
+  sink_flush(&out);
   return command_done();
 }
 

@@ -3,6 +3,7 @@
 
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
+#include "repl/session/session.h"
 #include "repl/session/text.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
@@ -19,8 +20,8 @@ static void free_loaded(UNUSED Vm *vm, void *state) {
 
 void warn_if_partial(Vm *vm, const Profile *profile, const char *path) {
   if (profile->damage)
-    port_printf(vm, standard_error(vm), "sonde: warning: %s is partial: %s\n", safe_text(vm, path),
-                profile->damage);
+    port_printf(vm, session_of(vm)->error_port, "sonde: warning: %s is partial: %s\n",
+                safe_text(vm, path), profile->damage);
 }
 
 const Profile *load_recording(Vm *vm, const char *path) {
@@ -41,12 +42,8 @@ const Profile *require_last_profile(Vm *vm, Position place) {
 }
 
 const char *join_words(Vm *vm, const char *const *words) {
-  size_t bytes = 1;
+  Sink line = scratch_sink(vm);
   for (size_t i = 0; words[i]; i++)
-    bytes += strlen(words[i]) + 1;
-  char *line = SCRATCH(vm, char, bytes);
-  char *end = line;
-  for (size_t i = 0; words[i]; i++)
-    end = stpcpy(stpcpy(end, i > 0 ? " " : ""), words[i]);
-  return line;
+    sink_printf(&line, "%s%s", i > 0 ? " " : "", words[i]);
+  return sink_text(&line);
 }

@@ -17,25 +17,13 @@ enum {
   BLINK_MILLISECONDS = 500
 };
 
-typedef ARRAY(char) Text;
-
 static struct {
   Vm *vm;
-  Text entry;  // The lines accepted so far, each with a newline.
-  Text screen; // The same as they look, with prompts; then the present prompt.
+  Sink entry;  // The lines accepted so far, each with a newline.
+  Sink screen; // The same as they look, with prompts; then the present prompt.
   bool line_done;
   char *line;
 } editor;
-
-static void append(Text *text, const char *bytes, size_t length) {
-  for (size_t i = 0; i < length; i++)
-    ARRAY_PUSH(*text, bytes[i]);
-}
-
-static void append_line(Text *text, const char *line) {
-  append(text, line, strlen(line));
-  append(text, "\n", 1);
-}
 
 static struct pollfd keyboard(void) {
   return (struct pollfd){.fd = fileno(rl_instream), .events = POLLIN};
@@ -63,11 +51,11 @@ static ScreenPlace screen_place(const char *text, size_t offset, size_t columns)
 }
 
 // Rests the cursor on an earlier character until a key is pressed or a moment has passed.
-static void blink(const Text *screen, size_t offset) {
+static void blink(const Sink *screen, size_t offset) {
   int rows, columns;
   rl_get_screen_size(&rows, &columns);
-  ScreenPlace there = screen_place(screen->items, offset, columns);
-  size_t rows_up = screen_place(screen->items, screen->count, columns).row - there.row;
+  ScreenPlace there = screen_place(screen->bytes, offset, columns);
+  size_t rows_up = screen_place(screen->bytes, screen->length, columns).row - there.row;
   struct pollfd input = keyboard();
   // rl_insert() reads ahead, so a key that is waiting may already be readline's.
   if (rows_up >= (size_t)rows || rl_pending_input || poll(&input, 1, 0) != 0)
@@ -85,12 +73,12 @@ static void blink(const Text *screen, size_t offset) {
 
 static int insert_closing_bracket(int count, int key) {
   int status = rl_insert(count, key);
-  size_t before_line = editor.screen.count;
-  append(&editor.screen, rl_line_buffer, rl_point);
-  ptrdiff_t match = matching_bracket(editor.screen.items, editor.screen.count);
+  size_t before_line = editor.screen.length;
+  sink_write(&editor.screen, rl_line_buffer, rl_point);
+  ptrdiff_t match = matching_bracket(editor.screen.bytes, editor.screen.length);
   if (match >= 0 && count == 1)
     blink(&editor.screen, match);
-  editor.screen.count = before_line;
+  editor.screen.length = before_line;
   return status;
 }
 
@@ -121,7 +109,7 @@ static void show_prompt(const char *prompt) {
   snprintf(coloured, sizeof coloured, "%c%s%c%s%c%s%c", RL_PROMPT_START_IGNORE, colour,
            RL_PROMPT_END_IGNORE, prompt, RL_PROMPT_START_IGNORE, style_escape(port, STYLE_NONE),
            RL_PROMPT_END_IGNORE);
-  append(&editor.screen, prompt, strlen(prompt));
+  sink_put(&editor.screen, prompt);
   rl_reset_screen_size(); // It may have changed while a program ran.
   rl_callback_handler_install(*colour ? coloured : prompt, take_line);
 }
@@ -153,28 +141,27 @@ Edit editor_read_line(const char *prompt, char **line) {
     return EDIT_ENDED;
   }
   *line = editor.line;
-  append_line(&editor.entry, *line);
-  append_line(&editor.screen, *line);
+  sink_printf(&editor.entry, "%s\n", *line);
+  sink_printf(&editor.screen, "%s\n", *line);
   return EDIT_ACCEPTED;
 }
 
 void editor_end_entry(void) {
-  if (editor.entry.count > 0) {
-    editor.entry.items[editor.entry.count - 1] = '\0';
-    history_remember(editor.vm, editor.entry.items);
+  if (editor.entry.length > 0) {
+    editor.entry.bytes[editor.entry.length - 1] = '\0';
+    history_remember(editor.entry.bytes);
   }
-  editor.entry.count = 0;
-  editor.screen.count = 0;
+  editor.entry.length = 0;
+  editor.screen.length = 0;
 }
 
 // Completion.
 
 static char **complete(const char *word, int start, UNUSED int end) {
-  size_t earlier = editor.entry.count;
-  append(&editor.entry, rl_line_buffer, start);
-  append(&editor.entry, "", 1);
-  char **matches = complete_word(editor.vm, editor.entry.items, word);
-  editor.entry.count = earlier;
+  size_t earlier = editor.entry.length;
+  sink_write(&editor.entry, rl_line_buffer, start);
+  char **matches = complete_word(editor.vm, sink_text(&editor.entry), word);
+  editor.entry.length = earlier;
   return matches;
 }
 
@@ -235,6 +222,6 @@ void editor_start(Vm *vm) {
 
 void editor_stop(void) {
   editor_end_entry();
-  free(editor.entry.items);
-  free(editor.screen.items);
+  free(editor.entry.bytes);
+  free(editor.screen.bytes);
 }

@@ -6,7 +6,6 @@
 #include "vm/api/io.h"
 #include "vm/api/values.h"
 #include "vm/base/memory.h"
-#include "vm/base/quiet_write.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -62,12 +61,8 @@ static void remove_guards(char *entry) {
 
 // Loading and saving.
 
-static void stop_saving(Vm *vm, const char *reason) {
-  FILE *errors = open_waiting_stream(STDERR_FILENO);
-  (void)fputs("sonde: cannot save the history in ", errors);
-  print_escaped(vm, errors, path);
-  (void)fprintf(errors, ": %s\n", reason);
-  (void)fclose(errors);
+static void stop_saving(const char *reason) {
+  report_file_failure("save the history in", path, reason);
   *path = '\0';
 }
 
@@ -80,7 +75,7 @@ void history_load(Vm *vm) {
     snprintf(path, sizeof path, "%s/.sonde_history", home);
   const char *kept = why_file_is_kept(vm, path, FILE_PRIVATE);
   if (kept)
-    stop_saving(vm, scratch_printf(vm, "it is %s", kept));
+    stop_saving(scratch_printf(vm, "it is %s", kept));
 
   history_write_timestamps = true;
   history_comment_char = STAMP;
@@ -102,7 +97,7 @@ static int save_newest(void) {
   return append_history(1, path);
 }
 
-void history_remember(Vm *vm, const char *entry) {
+void history_remember(const char *entry) {
   const HIST_ENTRY *last = history_get(history_base + history_length - 1);
   bool is_blank = entry[strspn(entry, " \t\n")] == '\0';
   if (is_blank || (last && strcmp(last->line, entry) == 0))
@@ -113,5 +108,5 @@ void history_remember(Vm *vm, const char *entry) {
   int error = *path ? save_newest() : 0;
   remove_guards(history_get(history_base + history_length - 1)->line);
   if (error)
-    stop_saving(vm, strerror(error));
+    stop_saving(strerror(error));
 }

@@ -7,4 +7,4 @@
 void history_load(Vm *vm);
 
 // A failure to save is reported once.
-void history_remember(Vm *vm, const char *entry);
+void history_remember(const char *entry);

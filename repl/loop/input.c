@@ -12,7 +12,7 @@
 static const char blanks[] = " \t\f\v\r";
 
 Input input_open(Vm *vm) {
-  Input input = {.interactive = isatty(STDIN_FILENO),
+  Input input = {.interactive = port_is_terminal(session_of(vm)->input_port),
                  .cursor = source_start(source_create(vm, "<repl>"))};
   if (input.interactive)
     editor_start(vm);
@@ -36,8 +36,8 @@ static void add_line(Vm *vm, Input *input, const char *line, size_t length) {
 }
 
 static void take_edited_line(Vm *vm, Input *input, const char *prompt) {
-  fresh_line(vm, standard_error(vm));
-  fresh_line(vm, standard_output(vm));
+  fresh_line(vm, session_of(vm)->error_port);
+  fresh_line(vm, session_of(vm)->output_port);
   ports_flush(vm);
   char *line;
   switch (editor_read_line(prompt, &line)) {
@@ -55,7 +55,7 @@ static void take_edited_line(Vm *vm, Input *input, const char *prompt) {
 }
 
 static Value read_piped_line(Vm *vm, UNUSED void *context) {
-  Port *port = standard_input(vm);
+  Port *port = session_of(vm)->input_port;
   return port->flags & PORT_OPEN ? port_read_line(vm, port, ENDINGS_ANY) : VALUE_EOF;
 }
 
@@ -171,12 +171,12 @@ void input_discard(Vm *vm, Input *input) {
 // Answers.
 
 AnswerPlace input_answer_place(Vm *vm) {
-  const Port *port = standard_input(vm);
+  const Port *port = session_of(vm)->input_port;
   return (AnswerPlace){port->line, port->column, port->start};
 }
 
 void input_end_answer(Vm *vm, const Input *input, AnswerPlace before) {
-  Port *port = standard_input(vm);
+  Port *port = session_of(vm)->input_port;
   bool has_read =
       port->line != before.line || port->column != before.column || port->start != before.offset;
   if (!input->interactive || !has_read || !(port->flags & PORT_OPEN))

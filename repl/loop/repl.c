@@ -9,6 +9,7 @@
 #include "repl/session/attempt.h"
 #include "repl/session/diagnostic.h"
 #include "repl/session/level_scope.h"
+#include "repl/session/session.h"
 #include "repl/session/signals.h"
 #include "repl/session/text.h"
 #include "vm/api/eval.h"
@@ -39,7 +40,7 @@ static void end_of_input(Vm *vm, Input *input) {
 // `,trace f` evaluates a name, which leaves nothing to observe.
 static void note_uncalled(Vm *vm, const Command *command, Value name) {
   const char *text = safe_text(vm, print_to_text(vm, name, PRINT_WRITE, NULL));
-  Port *port = standard_error(vm);
+  Port *port = session_of(vm)->error_port;
   port_printf(vm, port, "%s was not called; try ,%s (%s ...)", text, command->name, text);
   if (command == &trace_command)
     port_printf(vm, port, ", or ,tracepoint %s to trace it from now on", text);
@@ -50,7 +51,7 @@ static Outcome run_meta_command(Vm *vm, Turn *turn, Invocation *invocation) {
   const Command *command = read_meta_command(vm, turn->input, invocation);
   turn->is_reading = false;
   prepare_meta_command(vm, command, invocation);
-  fresh_line(vm, standard_output(vm));
+  fresh_line(vm, session_of(vm)->output_port);
   Outcome outcome = command->run(vm, invocation);
   if (command->observes && is_symbol(car(invocation->operands)) &&
       outcome.kind == OUTCOME_RETURNED && is_procedure(outcome.value))
@@ -93,7 +94,7 @@ static bool deserves_level(Vm *vm, const Verdict *verdict) {
 }
 
 static void report(Vm *vm, const Outcome *outcome) {
-  fresh_line(vm, standard_output(vm));
+  fresh_line(vm, session_of(vm)->output_port);
   report_failure(vm, outcome, false);
   session_of(vm)->has_failed |= outcome->kind == OUTCOME_RAISED;
 }
@@ -104,7 +105,7 @@ static void enter_level(Vm *vm, const Input *input, const Outcome *error) {
     return;
   ShownFrame newest;
   bool has_frames = find_shown_frame(vm, error->continuation, 0, &newest);
-  port_printf(vm, standard_error(vm), "%s,q leaves this level.\n",
+  port_printf(vm, session_of(vm)->error_port, "%s,q leaves this level.\n",
               has_frames ? ",bt shows the calls that led here; " : "");
 }
 
@@ -141,7 +142,7 @@ static Outcome next_outcome(Vm *vm, Session *session) {
       enter_level(vm, input, outcome);
   }
   session->has_failed |= !ports_flush(vm);
-  session->has_ended |= !input->interactive && standard_output(vm)->has_failed;
+  session->has_ended |= !input->interactive && session_of(vm)->output_port->has_failed;
   return *outcome;
 }
 
@@ -178,7 +179,7 @@ int repl_run(Vm *vm, bool with_init_file) {
   session->input = input_open(vm);
   stops_enable(vm);
   if (session->input.interactive)
-    port_write_c(vm, standard_output(vm),
+    port_write_c(vm, session_of(vm)->output_port,
                  "Sonde " SONDE_VERSION ". Type ,help for help, and ,q or Ctrl-D to leave.\n");
 
   Outcome outcome = with_init_file ? load_init_file(vm) : command_done();

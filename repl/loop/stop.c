@@ -3,9 +3,11 @@
 
 #include "hooks/debug/traps.h"
 #include "hooks/trace/flight.h"
+#include "hooks/trace/line.h"
 #include "profiler/sampler/recorder.h"
 #include "repl/loop/repl.h"
 #include "repl/session/diagnostic.h"
+#include "repl/session/session.h"
 #include "repl/session/text.h"
 #include "vm/api/code.h"
 #include "vm/api/eval.h"
@@ -86,18 +88,14 @@ static void show_reasons(Vm *vm, Port *port, const Stops *stops) {
                 trap_name(vm, reasons->trap));
 }
 
-static void show_instruction(Vm *vm, const Frame *frame) {
-  ports_flush(vm);
-  fprintf(output_stream(), "  %u  ", frame->pc);
-  disassemble_instruction(vm, output_stream(), frame->clause, frame->pc);
-  fputc('\n', output_stream());
-  fflush(output_stream());
+static void show_instruction(Vm *vm, Port *port, const Frame *frame) {
+  port_printf(vm, port, "  %u  %s\n", frame->pc, instruction_text(vm, frame));
 }
 
 static Value show_stop(Vm *vm, UNUSED void *context) {
   Stops *stops = get_stops(vm);
   const Session *session = session_of(vm);
-  Port *port = standard_output(vm);
+  Port *port = session_of(vm)->output_port;
   flights_show_all(vm);
   fresh_line(vm, port);
   show_reasons(vm, port, stops);
@@ -107,7 +105,7 @@ static Value show_stop(Vm *vm, UNUSED void *context) {
     show_frame(vm, port, &shown, port_columns(port));
     show_expression(vm, port, shown_position(vm, &shown));
     if (stops->reasons.arrival.stride == STRIDE_INSTRUCTION)
-      show_instruction(vm, &shown.newest);
+      show_instruction(vm, port, &shown.newest);
   }
   if (session->input.interactive && !stops->has_hinted)
     port_write_c(vm, port,
@@ -147,7 +145,7 @@ static void open_stop(Vm *vm) {
   if (session->is_aborting || session->has_ended)
     return;
   if (stops->count == MAX_STOPS) {
-    port_printf(vm, standard_error(vm), "Not stopping: %d stops are open.\n", MAX_STOPS);
+    port_printf(vm, session_of(vm)->error_port, "Not stopping: %d stops are open.\n", MAX_STOPS);
     return;
   }
   size_t depth = session_depth(session);

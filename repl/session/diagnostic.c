@@ -3,6 +3,7 @@
 
 #include "repl/session/brackets.h"
 #include "repl/session/names.h"
+#include "repl/session/session.h"
 #include "repl/session/signals.h"
 #include "repl/session/text.h"
 #include "vm/api/code.h"
@@ -194,9 +195,9 @@ static bool has_calls(Vm *vm, Value continuation) {
 static Value write_report(Vm *vm, void *context) {
   const Report *report = context;
   const Outcome *outcome = report->outcome;
-  Port *port = standard_error(vm);
-  if (port_is_terminal(port) && port_is_terminal(standard_output(vm)))
-    fresh_line(vm, standard_output(vm));
+  Port *port = session_of(vm)->error_port;
+  if (port_is_terminal(port) && port_is_terminal(session_of(vm)->output_port))
+    fresh_line(vm, session_of(vm)->output_port);
   fresh_line(vm, port);
 
   show_failure(vm, port, outcome);

@@ -25,7 +25,13 @@ static void destroy_session(Vm *vm, void *state) {
 
 Session *session_of(Vm *vm) {
   static const ExtensionClass class = {sizeof(Session), destroy_session};
-  return vm_extension(vm, &class);
+  Session *session = vm_extension(vm, &class);
+  if (!session->input_port) {
+    session->input_port = standard_input(vm);
+    session->output_port = standard_output(vm);
+    session->error_port = standard_error(vm);
+  }
+  return session;
 }
 
 void session_enter_level(Vm *vm, const Outcome *cause) {
@@ -70,7 +76,7 @@ size_t session_label_value(Vm *vm, Port *port, Value value) {
 }
 
 void session_show_values(Vm *vm, Value result) {
-  Port *port = standard_output(vm);
+  Port *port = session_of(vm)->output_port;
   for (size_t i = 0; result != VALUE_UNSPECIFIED && i < result_count(result); i++) {
     session_label_value(vm, port, result_at(result, i));
     print_to_port(vm, port, result_at(result, i), PRINT_WRITE);

@@ -38,6 +38,12 @@ static inline bool is_stop(const Level *level) {
 }
 
 typedef struct Session {
+  // The session talks to its user through these ports, whatever the program makes current. They
+  // start as the standard ports.
+  Port *input_port;
+  Port *output_port;
+  Port *error_port;
+
   Input input;
   Level *level; // Null at the top.
   size_t value_count;
@@ -66,5 +72,5 @@ size_t session_floor(Vm *vm, const Frame *frame);
 // Binds the next `$N` to a value, and writes `$N = `. Returns how many columns that takes.
 size_t session_label_value(Vm *vm, Port *port, Value value);
 
-// Writes each of the values that `result` stands for, labelled, on standard output.
+// Writes each of the values that `result` stands for, labelled, on the output port.
 void session_show_values(Vm *vm, Value result);

@@ -2,7 +2,6 @@
 #include "repl/session/text.h"
 
 #include "vm/api/values.h"
-#include "vm/base/quiet_write.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -47,11 +46,4 @@ size_t text_columns(const char *text, size_t length) {
 size_t columns_left(size_t columns, size_t used) {
   const size_t fewest = 24;
   return columns > used + fewest ? columns - used : fewest;
-}
-
-FILE *output_stream(void) {
-  static FILE *stream;
-  if (!stream)
-    stream = open_waiting_stream(STDOUT_FILENO);
-  return stream;
 }

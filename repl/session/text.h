@@ -4,8 +4,6 @@
 #include "vm/api/code.h"
 #include "vm/api/io.h"
 
-#include <stdio.h>
-
 typedef enum Style {
   STYLE_ERROR,
   STYLE_NAME,
@@ -33,6 +31,3 @@ size_t text_columns(const char *text, size_t length);
 
 // The room for a value after `used` columns of a line: never too little to be of use.
 size_t columns_left(size_t columns, size_t used);
-
-// Standard output, for code that prints with stdio. Call ports_flush() before, and fflush() after.
-FILE *output_stream(void);

@@ -122,33 +122,33 @@ static inline Profile *model_demo(void) {
 }
 
 // `name` is null for an event that is no procedure's. Events come a second apart.
-static inline void model_event(Profile *profile, TraceEventKind kind, uint32_t depth,
-                               const char *name, const char *text) {
+static inline void model_event(Profile *profile, LineKind kind, uint32_t depth, const char *name,
+                               const char *text) {
   Timeline *timeline = &profile->timeline;
   TraceEvent event = {timeline->events.count * NANOSECONDS_PER_SECOND, kind, depth,
                       name ? model_procedure(profile, name, 1) : NO_INDEX,
-                      (uint32_t)timeline->texts.count};
+                      (uint32_t)timeline->texts.length};
   ARRAY_PUSH(timeline->events, event);
   for (size_t i = 0; i <= strlen(text); i++)
-    ARRAY_PUSH(timeline->texts, text[i]);
+    sink_write(&timeline->texts, &text[i], 1);
 }
 
 static inline Profile *model_trace(void) {
   Profile *profile = model_create("a.scm", "");
   profile->mode = MODE_TRACE;
-  model_event(profile, EVENT_CALL, 0, "main", "(main)");
-  model_event(profile, EVENT_CALL, 1, "f", "(f 1)");
-  model_event(profile, EVENT_TAIL_CALL, 1, "g", "(g 1)");
-  model_event(profile, EVENT_CALL, 2, "h", "(h 1)");
-  model_event(profile, EVENT_RETURN, 2, "h", "6");
-  model_event(profile, EVENT_RETURN, 1, "g", "7");
-  model_event(profile, EVENT_CALL, 1, "f", "(f 2)");
-  model_event(profile, EVENT_CALL, 2, "h", "(h 2)");
-  model_event(profile, EVENT_RAISE, 3, NULL, ";; raise 2");
-  model_event(profile, EVENT_ESCAPE, 3, NULL, ";; escape with 0");
-  model_event(profile, EVENT_CALL, 1, "f", "(f 3)");
-  model_event(profile, EVENT_RETURN, 1, "f", "8");
-  model_event(profile, EVENT_RETURN, 0, "main", "9");
+  model_event(profile, LINE_CALL, 0, "main", "(main)");
+  model_event(profile, LINE_CALL, 1, "f", "(f 1)");
+  model_event(profile, LINE_TAIL_CALL, 1, "g", "(g 1)");
+  model_event(profile, LINE_CALL, 2, "h", "(h 1)");
+  model_event(profile, LINE_RETURN, 2, "h", "6");
+  model_event(profile, LINE_RETURN, 1, "g", "7");
+  model_event(profile, LINE_CALL, 1, "f", "(f 2)");
+  model_event(profile, LINE_CALL, 2, "h", "(h 2)");
+  model_event(profile, LINE_RAISE, 3, NULL, ";; raise 2");
+  model_event(profile, LINE_ESCAPE, 3, NULL, ";; escape with 0");
+  model_event(profile, LINE_CALL, 1, "f", "(f 3)");
+  model_event(profile, LINE_RETURN, 1, "f", "8");
+  model_event(profile, LINE_RETURN, 0, "main", "9");
   return profile;
 }
 

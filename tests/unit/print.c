@@ -1,8 +1,10 @@
-// The bounded printer and error messages.
+// The bounded printer, error messages and sinks.
 #include "vm/io/print.h"
 
 #include "vm/exec/error.h"
+#include "vm/exec/source/printable.h"
 #include "vm/object/make.h"
+#include "vm/object/scratch_text.h"
 #include "vm/vm.h"
 
 #include <setjmp.h>
@@ -92,6 +94,26 @@ static void keeps_a_message_on_one_line(void **state) {
   assert_string_equal(condition_message(vm, make_fixnum(42)), "uncaught exception: 42");
 }
 
+static void every_sink_takes_the_same_text(void **state) {
+  Vm *vm = *state;
+  const int wide = 5000; // Wider than any buffer that a sink starts with.
+  Port *port = as_port(open_memory_output(vm, PORT_TEXTUAL));
+  Sink sinks[] = {{0}, scratch_sink(vm), port_sink(vm, port)};
+  for (Sink *sink = sinks; sink < sinks + COUNT_OF(sinks); sink++) {
+    sink_put(sink, "");
+    sink_escaped(sink, "é\n\0\033", 5);
+    sink_printf(sink, "%*d", wide, 7);
+    sink_escaped_json(sink, "\177a\177", 3);
+  }
+  sink_flush(&sinks[2]);
+  const char *expected = scratch_printf(vm, "é\\n\\x0;\\x1b;%*d\\u007Fa\\u007F", wide, 7);
+  assert_string_equal(sink_text(&sinks[0]), expected);
+  assert_string_equal(sink_text(&sinks[1]), expected);
+  assert_int_equal(port->end, strlen(expected));
+  assert_memory_equal(port->buffer, expected, port->end);
+  free(sinks[0].bytes);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(cuts_only_what_does_not_fit),
@@ -101,6 +123,7 @@ int main(void) {
       cmocka_unit_test(cuts_several_values_as_a_whole),
       cmocka_unit_test(gives_the_size_of_a_huge_number),
       cmocka_unit_test(keeps_a_message_on_one_line),
+      cmocka_unit_test(every_sink_takes_the_same_text),
   };
   return cmocka_run_group_tests(tests, create, destroy);
 }

@@ -255,7 +255,7 @@ static void no_text_acts_on_a_terminal(void **state) {
   ARRAY_PUSH(profile->timeline.zones, copy_of("\033]0;\a"));
   model_samples(profile, "g\033[2J\r:1", WORK_NATIVE, 100)->zone = 1;
   model_allocations(profile, "g\033[2J\r:1", 100);
-  model_event(profile, EVENT_CALL, 0, "g\033[2J\r", "(g\033[2J\r)");
+  model_event(profile, LINE_CALL, 0, "g\033[2J\r", "(g\033[2J\r)");
   for (size_t i = 0; view_names[i]; i++) {
     const char *text = model_print(vm, model_report(vm, profile), view_names[i]);
     assert_null(strpbrk(text, "\033\r\a\x9b"));

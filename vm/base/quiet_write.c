@@ -2,14 +2,11 @@
 // caused.
 #include "vm/base/quiet_write.h"
 
-#include "vm/base/fatal.h"
-
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -52,16 +49,4 @@ void print_warning(const char *format, ...) {
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
   quiet_write_all(STDERR_FILENO, text, strlen(text));
-}
-
-static ssize_t write_to_stream(void *descriptor, const char *bytes, size_t length) {
-  return quiet_write_all((int)(intptr_t)descriptor, bytes, length) == 0 ? (ssize_t)length : 0;
-}
-
-FILE *open_waiting_stream(int descriptor) {
-  FILE *stream = fopencookie((void *)(intptr_t)descriptor, "w",
-                             (cookie_io_functions_t){.write = write_to_stream});
-  if (!stream)
-    fatal("out of memory for a stream");
-  return stream;
 }

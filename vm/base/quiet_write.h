@@ -1,7 +1,6 @@
 // Writing without the signals that end a process.
 #pragma once
 
-#include <stdio.h>
 #include <sys/types.h>
 
 // As write(), but a closed pipe or the limit on a file's size gives only EPIPE or EFBIG. It changes
@@ -14,7 +13,3 @@ int quiet_write_all(int descriptor, const void *bytes, size_t length);
 
 // Writes to standard error in that way, for code that cannot use a port.
 void print_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-// A stream that writes in that way, for code that prints with stdio: its own streams drop what a
-// non-blocking descriptor refuses. Closing it leaves the descriptor open.
-FILE *open_waiting_stream(int descriptor);

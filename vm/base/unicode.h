@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <unistr.h>
+#include <uniwidth.h>
 
 enum {
   ASCII_LIMIT = 0x80,
@@ -24,6 +25,22 @@ static inline size_t encode_utf8(uint8_t *bytes, uint32_t code_point) {
     return (size_t)u8_uctomb(bytes, code_point, UTF8_MAX_BYTES);
   bytes[0] = (uint8_t)code_point;
   return 1;
+}
+
+// Decodes the character at `*index`, and moves past it. Bytes that are not UTF-8 give U+FFFD.
+static inline uint32_t decode_utf8(const char *text, size_t length, size_t *index) {
+  ucs4_t code_point = (uint8_t)text[*index];
+  if (code_point < ASCII_LIMIT)
+    *index += 1;
+  else
+    *index += (size_t)u8_mbtouc(&code_point, (const uint8_t *)text + *index, length - *index);
+  return code_point;
+}
+
+// The display columns that a printable character takes.
+static inline size_t char_columns(uint32_t code_point) {
+  int width = code_point < ASCII_LIMIT ? 1 : uc_width(code_point, "UTF-8");
+  return width > 0 ? (size_t)width : 0;
 }
 
 static inline bool is_utf8_continuation(uint8_t byte) {

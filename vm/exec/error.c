@@ -8,7 +8,6 @@
 #include "vm/object/spaces.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 enum {
   MOST_KEPT_ARGUMENTS = 100 // For a backtrace, which has no room for more.
@@ -99,25 +98,24 @@ void raise_unbound(Vm *vm, Value name) {
   raise_error_at(vm, NO_POSITION, ERROR_UNBOUND, LIST(vm, name), "unbound variable:");
 }
 
-// Writes such text as "2", "1 to 3" or "0 or at least 2".
-static void describe_counts(char *text, size_t size, const Code *code) {
-  FILE *out = fmemopen(text, size, "w");
-  for (const Code *clause = code; out && clause; clause = clause->next_clause) {
+// Such text as "2", "1 to 3" or "0 or at least 2".
+static char *describe_counts(Vm *vm, const Code *code) {
+  Sink out = scratch_sink(vm);
+  for (const Code *clause = code; clause; clause = clause->next_clause) {
     uint32_t least = clause->builtin ? clause->builtin->minimum : clause->required;
     uint32_t most = clause->builtin ? clause->builtin->maximum : clause->has_rest ? MANY : least;
-    fprintf(out, "%s%s%u", clause == code ? "" : " or ", most == MANY ? "at least " : "", least);
+    sink_printf(&out, "%s%s%u", clause == code ? "" : " or ", most == MANY ? "at least " : "",
+                least);
     if (most != MANY && most != least)
-      fprintf(out, " to %u", most);
+      sink_printf(&out, " to %u", most);
     if (!clause->next_clause)
-      fputs(least == 1 && (most == 1 || most == MANY) ? " argument" : " arguments", out);
+      sink_put(&out, least == 1 && (most == 1 || most == MANY) ? " argument" : " arguments");
   }
-  if (out)
-    fclose(out);
+  return sink_text(&out);
 }
 
 void raise_argument_count(Vm *vm, const Code *code, size_t count) {
-  char counts[128] = "";
-  describe_counts(counts, sizeof counts - 1, code);
+  const char *counts = describe_counts(vm, code);
   bool anonymous = code->name == VALUE_FALSE;
   raise_error_at(vm, NO_POSITION, ERROR_ARGUMENT_COUNT, VALUE_NULL, "%s%s: expected %s, got %zu",
                  anonymous ? "lambda@" : "",

@@ -44,11 +44,11 @@ NativePlace jit_place_of_call(const Site *site) {
   return (NativePlace){0};
 }
 
-void jit_list_units(Vm *vm, FILE *out) {
-  fputs("This build of Sonde has no JIT.\n", out);
+void jit_list_units(Vm *vm, Sink *out) {
+  sink_put(out, "This build of Sonde has no JIT.\n");
 }
 
-void jit_explain(Vm *vm, FILE *out, const Code *code) {
+void jit_explain(Vm *vm, Sink *out, const Code *code) {
   jit_list_units(vm, out);
 }
 

@@ -3,10 +3,9 @@
 // Where there is no JIT, or it is off, there is no unit and no listener is ever called.
 #pragma once
 
+#include "vm/base/sink.h"
 #include "vm/base/tier.h"
 #include "vm/exec/frame.h"
-
-#include <stdio.h>
 
 struct Unit;
 
@@ -134,5 +133,5 @@ typedef struct JitStatistics {
 JitStatistics jit_statistics(const Vm *vm);
 
 // For people: every unit, and all that is known of one procedure's native code.
-void jit_list_units(Vm *vm, FILE *out);
-void jit_explain(Vm *vm, FILE *out, const Code *code);
+void jit_list_units(Vm *vm, Sink *out);
+void jit_explain(Vm *vm, Sink *out, const Code *code);

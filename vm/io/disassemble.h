@@ -1,13 +1,12 @@
 // Bytecode as text, with variable names.
 #pragma once
 
+#include "vm/base/sink.h"
 #include "vm/exec/code.h"
-
-#include <stdio.h>
 
 // Writes the instruction at `pc`, such as `call r3 fibo r3`, with no position or newline. It
 // allocates nothing on the Scheme heap.
-void disassemble_instruction(Vm *vm, FILE *out, const Code *clause, uint32_t pc);
+void disassemble_instruction(Vm *vm, Sink *out, const Code *clause, uint32_t pc);
 
 // Lists every clause of a procedure, and the procedures inside it, with source positions.
-void disassemble_procedure(Vm *vm, FILE *out, const Code *code);
+void disassemble_procedure(Vm *vm, Sink *out, const Code *code);

@@ -5,9 +5,9 @@
 // while they wait. Outside any evaluation nothing raises: ports_flush() reports a failed write.
 //
 // Standard output and standard error keep their order, because writing to one flushes the other.
-// A stream of stdio is another buffer: call ports_flush() before using it, and fflush() after.
 #pragma once
 
+#include "vm/base/sink.h"
 #include "vm/object/state.h"
 
 typedef enum PortFlag {
@@ -186,6 +186,10 @@ void port_write_c(Vm *vm, Port *port, const char *text);
 void port_write_char(Vm *vm, Port *port, uint32_t code_point);
 void port_printf(Vm *vm, Port *port, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
+// A sink whose text goes to the port, through scratch memory. sink_flush() sends the last of it.
+Sink port_sink(Vm *vm, Port *port);
+void sink_flush(Sink *sink);
+
 // Writes as if the port were buffered in blocks: for bulk output to standard error, such as a
 // trace. The next ordinary write or flush sends it on.
 void port_append(Vm *vm, Port *port, const void *bytes, size_t length);
@@ -199,6 +203,9 @@ void port_flush_quietly(Vm *vm, Port *port);
 // Flushes without raising. If this or an earlier write failed unreported, says so on standard
 // error and returns false.
 bool port_flush_or_report(Vm *vm, Port *port);
+
+// Says "sonde: cannot ACTION NAME: REASON" on standard error, without a port or the Scheme heap.
+void report_file_failure(const char *action, const char *name, const char *reason);
 
 // Whether the last thing written, if any, was a newline.
 bool port_at_line_start(const Port *port);

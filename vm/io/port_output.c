@@ -9,12 +9,14 @@
 #include "vm/base/unicode.h"
 #include "vm/exec/error.h"
 #include "vm/exec/process/wait.h"
-#include "vm/io/print.h"
+#include "vm/exec/source/printable.h"
+#include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
@@ -97,17 +99,19 @@ void port_flush_quietly(Vm *vm, Port *port) {
     port->unreported_error = error;
 }
 
+void report_file_failure(const char *action, const char *name, const char *reason) {
+  Sink shown = {0};
+  sink_escaped(&shown, name, strlen(name));
+  print_warning("sonde: cannot %s %s: %s\n", action, sink_text(&shown), reason);
+  free(shown.bytes);
+}
+
 bool port_flush_or_report(Vm *vm, Port *port) {
   port_flush_quietly(vm, port);
   int error = port->unreported_error;
   port->unreported_error = 0;
-  if (error) {
-    FILE *errors = open_waiting_stream(STDERR_FILENO);
-    (void)fputs("sonde: cannot write to ", errors);
-    print_escaped(vm, errors, port->name);
-    (void)fprintf(errors, ": %s\n", strerror(error));
-    (void)fclose(errors);
-  }
+  if (error)
+    report_file_failure("write to", port->name, strerror(error));
   return !error;
 }
 
@@ -170,6 +174,24 @@ void port_printf(Vm *vm, Port *port, const char *format, ...) {
       length < sizeof short_text ? short_text : scratch_vprintf(vm, format, arguments);
   va_end(arguments);
   port_write_c(vm, port, text);
+}
+
+void sink_flush(Sink *sink) {
+  if (sink->length > 0)
+    port_write(sink->vm, sink->port, sink->bytes, sink->length);
+  sink->length = 0;
+}
+
+static void empty_into_port(Sink *sink, size_t wanted) {
+  sink_flush(sink);
+  if (wanted > sink->capacity) {
+    sink->bytes = heap_scratch(sink->vm, 2 * wanted);
+    sink->capacity = 2 * wanted;
+  }
+}
+
+Sink port_sink(Vm *vm, Port *port) {
+  return (Sink){.make_room = empty_into_port, .vm = vm, .port = port};
 }
 
 bool port_at_line_start(const Port *port) {

@@ -10,13 +10,10 @@
 #include "vm/io/print_labels.h"
 #include "vm/io/printer.h"
 #include "vm/object/make.h"
-
-#include <unistr.h>
-#include <uniwidth.h>
+#include "vm/object/scratch_text.h"
 
 enum {
   CHUNK_BYTES = 4096,
-  FIRST_TEXT_BYTES = 64,
   INLINE_DEPTH = 64,
 };
 
@@ -24,34 +21,26 @@ static const char ellipsis[] = "…";
 
 // Text.
 
-static size_t columns_of(uint32_t code_point) {
-  int width = code_point < ASCII_LIMIT ? 1 : uc_width(code_point, "UTF-8");
-  return width > 0 ? (size_t)width : 0;
-}
-
 void put_char_slowly(Printer *printer, uint32_t code_point) {
   uint8_t bytes[UTF8_MAX_BYTES];
   size_t size = encode_utf8(bytes, code_point);
-  bool full = size > printer->capacity - printer->length;
-  if (is_bounded(printer)) {
-    size_t columns = columns_of(code_point);
-    if (full || columns > printer->columns_left) {
+  if (printer->is_bounded) {
+    size_t columns = char_columns(code_point);
+    if (size > printer->out.capacity - printer->out.length || columns > printer->columns_left) {
       printer->cut = true;
-      printer->capacity = printer->length;
+      printer->out.capacity = printer->out.length;
       return;
     }
     printer->columns_left -= columns;
-  } else if (full) {
-    printer->overflow(printer);
   }
-  memcpy(printer->buffer + printer->length, bytes, size);
-  printer->length += size;
+  sink_write(&printer->out, bytes, size);
 }
 
 void put_ascii(Printer *printer, const char *text, size_t length) {
-  if (LIKELY(length <= printer->capacity - printer->length && length <= printer->columns_left)) {
-    memcpy(printer->buffer + printer->length, text, length);
-    printer->length += length;
+  if (LIKELY(length <= printer->out.capacity - printer->out.length &&
+             length <= printer->columns_left)) {
+    memcpy(printer->out.bytes + printer->out.length, text, length);
+    printer->out.length += length;
     printer->columns_left -= length;
     return;
   }
@@ -183,7 +172,7 @@ static void print_value(Printer *printer, Value value, PrintStyle style) {
   if (style != PRINT_WRITE_SIMPLE)
     walk.labels = find_labels(vm, value, style == PRINT_WRITE_SHARED);
   for (const Value *next = &value; next && !printer->cut; next = advance(&walk)) {
-    if (!is_bounded(printer))
+    if (!printer->is_bounded)
       check_interrupt(vm);
     if (print_label(&walk, *next))
       continue;
@@ -196,81 +185,44 @@ static void print_value(Printer *printer, Value value, PrintStyle style) {
 
 // Destinations.
 
-static Printer make_printer(Vm *vm, char *buffer, size_t capacity, void (*overflow)(Printer *)) {
-  return (Printer){.vm = vm,
-                   .buffer = buffer,
-                   .capacity = capacity,
-                   .columns_left = SIZE_MAX,
-                   .overflow = overflow};
-}
-
-static void empty_into_port(Printer *printer) {
-  port_write(printer->vm, printer->destination, printer->buffer, printer->length);
-  printer->length = 0;
-}
-
 void print_to_port(Vm *vm, Port *port, Value value, PrintStyle style) {
   char chunk[CHUNK_BYTES];
-  Printer printer = make_printer(vm, chunk, sizeof chunk, empty_into_port);
-  printer.destination = port;
+  Printer printer = {vm, .out = port_sink(vm, port), .columns_left = SIZE_MAX};
+  printer.out.bytes = chunk;
+  printer.out.capacity = sizeof chunk;
   print_value(&printer, value, style);
-  empty_into_port(&printer);
-}
-
-// A failure stays in the stream's error flag.
-static void empty_into_file(Printer *printer) {
-  (void)fwrite(printer->buffer, 1, printer->length, printer->destination);
-  printer->length = 0;
-}
-
-void print_escaped(Vm *vm, FILE *file, const char *text) {
-  char chunk[CHUNK_BYTES];
-  Printer printer = make_printer(vm, chunk, sizeof chunk, empty_into_file);
-  printer.destination = file;
-  put_escaped(&printer, text, strlen(text));
-  empty_into_file(&printer);
-}
-
-// Scratch memory is zeroed, so one byte beyond the capacity keeps the text NUL-terminated.
-static void grow_text(Printer *printer) {
-  printer->capacity *= 2;
-  printer->buffer =
-      scratch_grow(printer->vm, printer->buffer, printer->length, printer->capacity + 1);
-}
-
-Printer make_text_printer(Vm *vm) {
-  return make_printer(vm, SCRATCH(vm, char, FIRST_TEXT_BYTES + 1), FIRST_TEXT_BYTES, grow_text);
+  port_write(vm, port, chunk, printer.out.length);
 }
 
 char *print_to_text(Vm *vm, Value value, PrintStyle style, size_t *length) {
-  Printer printer = make_text_printer(vm);
+  Printer printer = {vm, .out = scratch_sink(vm), .columns_left = SIZE_MAX};
   print_value(&printer, value, style);
   if (length)
-    *length = printer.length;
-  return printer.buffer;
+    *length = printer.out.length;
+  return sink_text(&printer.out);
 }
 
 // The bounded form.
 
 // Ends the text with `…`, after dropping characters until it has a column.
 static void mark_cut(Printer *printer) {
-  const uint8_t *start = (const uint8_t *)printer->buffer;
+  const uint8_t *start = (const uint8_t *)printer->out.bytes;
   while (printer->columns_left == 0) {
-    if (printer->length == 0)
+    if (printer->out.length == 0)
       return;
     ucs4_t last;
-    printer->length = (size_t)(u8_prev(&last, start + printer->length, start) - start);
-    printer->columns_left += columns_of(last);
+    printer->out.length = (size_t)(u8_prev(&last, start + printer->out.length, start) - start);
+    printer->columns_left += char_columns(last);
   }
-  memcpy(printer->buffer + printer->length, ellipsis, strlen(ellipsis));
-  printer->length += strlen(ellipsis);
+  memcpy(printer->out.bytes + printer->out.length, ellipsis, strlen(ellipsis));
+  printer->out.length += strlen(ellipsis);
   printer->columns_left--;
 }
 
 BoundedText print_bounded_values(Vm *vm, size_t count, const Value *values, char *buffer,
                                  size_t columns) {
-  Printer printer = make_printer(vm, buffer, BOUNDED_BYTES(columns) - sizeof ellipsis, NULL);
-  printer.columns_left = columns;
+  Printer printer = {vm, .out = {buffer, .capacity = BOUNDED_BYTES(columns) - sizeof ellipsis},
+                     .columns_left = columns, .is_bounded = true};
   for (size_t i = 0; i < count && !printer.cut; i++) {
     if (i > 0)
       put_char(&printer, ' ');
@@ -278,8 +230,8 @@ BoundedText print_bounded_values(Vm *vm, size_t count, const Value *values, char
   }
   if (printer.cut)
     mark_cut(&printer);
-  buffer[printer.length] = '\0';
-  return (BoundedText){printer.length, columns - printer.columns_left, printer.cut};
+  buffer[printer.out.length] = '\0';
+  return (BoundedText){printer.out.length, columns - printer.columns_left, printer.cut};
 }
 
 BoundedText print_bounded(Vm *vm, Value value, char *buffer, size_t columns) {

@@ -41,9 +41,6 @@ BoundedText print_bounded_values(Vm *vm, size_t count, const Value *values, char
 // The same in scratch memory.
 char *bounded_text(Vm *vm, Value value, size_t columns);
 
-// Writes UTF-8 text with its control characters escaped. It does not raise or use the heap.
-void print_escaped(Vm *vm, FILE *file, const char *text);
-
 // What a raised value says, on one line and without its position, in scratch memory:
 // "car: expected a pair as argument 1, got 5", or "uncaught exception: 42" if it is no error
 // object. Each irritant is bounded, and control characters are escaped.

@@ -3,14 +3,13 @@
 // Every loop over a value's contents stops once the printer is cut.
 #include "vm/base/unicode.h"
 #include "vm/exec/code.h"
+#include "vm/exec/source/printable.h"
 #include "vm/exec/source/source.h"
 #include "vm/io/printer.h"
 #include "vm/number/number.h"
 
 #include <strings.h>
 #include <unictype.h>
-#include <unistr.h>
-#include <uniwidth.h>
 
 enum {
   DECIMAL = 10,
@@ -53,32 +52,10 @@ static void put_hexadecimal(Printer *printer, uintmax_t number) {
   put_ascii(printer, text, (size_t)snprintf(text, sizeof text, "x%jx", number));
 }
 
-// Whether a terminal shows the character, and it does not move the cursor or reorder the line. Of
-// the format characters only the joiners show, by shaping their neighbours.
-static inline bool is_visible(uint32_t code_point) {
-  if (code_point < ASCII_LIMIT)
-    return is_printable_ascii(code_point);
-  return uc_is_print(code_point) &&
-         (!uc_is_general_category_withtable(code_point, UC_CATEGORY_MASK_Cf) ||
-          uc_is_property_join_control(code_point));
-}
-
-static void put_escape(Printer *printer, uint32_t code_point) {
-  static const char letters[] = {
-      ['\a'] = 'a', ['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'};
-  put_char(printer, '\\');
-  if (code_point < sizeof letters && letters[code_point]) {
-    put_char(printer, (uint32_t)letters[code_point]);
-  } else {
-    put_hexadecimal(printer, code_point);
-    put_char(printer, ';');
-  }
-}
-
 // A character between two of `quote`, or in unquoted text if that is 0.
 static inline void put_quoted(Printer *printer, uint32_t code_point, uint32_t quote) {
-  if (!is_visible(code_point)) {
-    put_escape(printer, code_point);
+  if (!shows_as_itself(code_point)) {
+    put_c(printer, char_escape(code_point).text);
     return;
   }
   if (quote && (code_point == quote || code_point == '\\'))
@@ -86,22 +63,12 @@ static inline void put_quoted(Printer *printer, uint32_t code_point, uint32_t qu
   put_char(printer, code_point);
 }
 
-// Decodes the character at `*index`, and moves past it.
-static inline uint32_t next_char(const char *text, size_t length, size_t *index) {
-  ucs4_t code_point = (uint8_t)text[*index];
-  if (code_point < ASCII_LIMIT)
-    *index += 1;
-  else
-    *index += (size_t)u8_mbtouc(&code_point, (const uint8_t *)text + *index, length - *index);
-  return code_point;
-}
-
 static void put_quoted_text(Printer *printer, const char *text, size_t length, uint32_t quote) {
   for (size_t i = 0; i < length && !printer->cut;)
-    put_quoted(printer, next_char(text, length, &i), quote);
+    put_quoted(printer, decode_utf8(text, length, &i), quote);
 }
 
-void put_escaped(Printer *printer, const char *text, size_t length) {
+static void put_escaped(Printer *printer, const char *text, size_t length) {
   put_quoted_text(printer, text, length, 0);
 }
 
@@ -122,8 +89,8 @@ static void print_char(Printer *printer, uint32_t code_point) {
       return;
     }
   }
-  if (is_visible(code_point) && !uc_is_property_white_space(code_point) &&
-      uc_width(code_point, "UTF-8") > 0)
+  if (shows_as_itself(code_point) && !uc_is_property_white_space(code_point) &&
+      char_columns(code_point) > 0)
     put_char(printer, code_point);
   else
     put_hexadecimal(printer, code_point);
@@ -149,7 +116,7 @@ static inline bool may_be_in_bare_symbol(uint32_t code_point) {
       ['`'] = true, [','] = true, ['\\'] = true, ['|'] = true};
   if (code_point < ASCII_LIMIT)
     return is_printable_ascii(code_point) && !is_delimiter[code_point];
-  return is_visible(code_point) && !uc_is_property_white_space(code_point);
+  return shows_as_itself(code_point) && !uc_is_property_white_space(code_point);
 }
 
 // Whether a reader might take the name for a number, or for a faulty one.
@@ -168,9 +135,10 @@ static bool needs_bars(const Printer *printer, const char *name, size_t length) 
   if (length == 0 || name[0] == '#' || (length == 1 && name[0] == '.'))
     return true;
   // What a bounded printer cannot show is not looked at.
-  size_t shown = is_bounded(printer) && length > printer->capacity ? printer->capacity : length;
+  size_t shown =
+      printer->is_bounded && length > printer->out.capacity ? printer->out.capacity : length;
   for (size_t i = 0; i < shown;)
-    if (!may_be_in_bare_symbol(next_char(name, length, &i)))
+    if (!may_be_in_bare_symbol(decode_utf8(name, length, &i)))
       return true;
   return looks_numeric(printer->vm, name, shown);
 }
@@ -180,7 +148,7 @@ static void print_symbol(Printer *printer, Value symbol) {
   size_t length = object_length(symbol);
   if (printer->display || !needs_bars(printer, name, length)) {
     for (size_t i = 0; i < length && !printer->cut;)
-      put_char(printer, next_char(name, length, &i));
+      put_char(printer, decode_utf8(name, length, &i));
     return;
   }
   put_char(printer, '|');
@@ -215,7 +183,7 @@ static void print_number(Printer *printer, Value number) {
   size_t bits = real_bits(number);
   if (is_complex(number))
     bits = real_bits(as_complex(number)->real) + real_bits(as_complex(number)->imaginary);
-  if (is_bounded(printer) && bits > BOUNDED_NUMBER_BITS) {
+  if (printer->is_bounded && bits > BOUNDED_NUMBER_BITS) {
     put_c(printer, "#<number of ");
     put_integer(printer, (int64_t)bits);
     put_c(printer, " bits>");

@@ -1,54 +1,56 @@
 // Sonde's own messages about a program's data, in which no control character is left as it is.
 #include "vm/exec/builtin.h"
-#include "vm/io/printer.h"
+#include "vm/exec/source/printable.h"
+#include "vm/io/print.h"
+#include "vm/object/scratch_text.h"
 
 enum {
   IRRITANT_COLUMNS = 100,
   IRRITANT_COUNT = 10,
 };
 
-static void put_irritant(Printer *printer, Value value) {
+static void put_irritant(Sink *out, Value value) {
   char text[BOUNDED_BYTES(IRRITANT_COLUMNS)];
-  put_escaped(printer, text, print_bounded(printer->vm, value, text, IRRITANT_COLUMNS).length);
+  sink_escaped(out, text, print_bounded(out->vm, value, text, IRRITANT_COLUMNS).length);
 }
 
-static void put_message(Printer *printer, Value message) {
+static void put_message(Sink *out, Value message) {
   if (!is_string(message)) {
-    put_irritant(printer, message);
+    put_irritant(out, message);
     return;
   }
   size_t length;
-  const char *text = string_to_utf8(printer->vm, message, &length);
-  put_escaped(printer, text, length);
+  const char *text = string_to_utf8(out->vm, message, &length);
+  sink_escaped(out, text, length);
 }
 
-static void put_irritants(Printer *printer, Value irritants) {
+static void put_irritants(Sink *out, Value irritants) {
   for (size_t count = 0; is_pair(irritants); irritants = cdr(irritants), count++) {
-    if (printer->length > 0 && printer->buffer[printer->length - 1] != ' ')
-      put_char(printer, ' ');
+    if (out->length > 0 && out->bytes[out->length - 1] != ' ')
+      sink_put(out, " ");
     if (count == IRRITANT_COUNT) {
-      put_escaped(printer, "…", strlen("…"));
+      sink_put(out, "…");
       return;
     }
-    put_irritant(printer, car(irritants));
+    put_irritant(out, car(irritants));
   }
 }
 
 char *condition_message(Vm *vm, Value condition) {
-  Printer printer = make_text_printer(vm);
+  Sink out = scratch_sink(vm);
   if (!is_error(condition)) {
-    put_c(&printer, "uncaught exception: ");
-    put_irritant(&printer, condition);
-    return printer.buffer;
+    sink_put(&out, "uncaught exception: ");
+    put_irritant(&out, condition);
+    return sink_text(&out);
   }
   const ErrorObject *error = as_error(condition);
   if (is_symbol(error->who)) {
-    put_name(&printer, error->who);
-    put_c(&printer, ": ");
+    sink_escaped(&out, symbol_name(error->who), object_length(error->who));
+    sink_put(&out, ": ");
   }
-  put_message(&printer, error->message);
-  put_irritants(&printer, error->irritants);
-  return printer.buffer;
+  put_message(&out, error->message);
+  put_irritants(&out, error->irritants);
+  return sink_text(&out);
 }
 
 BUILTIN(condition_text, "%condition-text", 1, 1, "object", "What it says if it goes uncaught.") {
@@ -59,7 +61,7 @@ BUILTIN(shown, "%shown", 1, 1, "object",
         "What `display` prints, with control characters escaped.") {
   size_t length;
   const char *text = print_to_text(vm, argv[0], PRINT_DISPLAY, &length);
-  Printer printer = make_text_printer(vm);
-  put_escaped(&printer, text, length);
-  return string_from_utf8(vm, printer.buffer, printer.length);
+  Sink out = scratch_sink(vm);
+  sink_escaped(&out, text, length);
+  return string_from_utf8(vm, sink_text(&out), out.length);
 }

@@ -5,6 +5,17 @@
 
 #include <stdio.h>
 
+static void grow_in_scratch(Sink *sink, size_t wanted) {
+  const size_t spare = 64;
+  size_t capacity = 2 * sink->length + wanted + spare;
+  sink->bytes = scratch_grow(sink->vm, sink->bytes, sink->length, capacity);
+  sink->capacity = capacity;
+}
+
+Sink scratch_sink(Vm *vm) {
+  return (Sink){.make_room = grow_in_scratch, .vm = vm};
+}
+
 char *scratch_copy(Vm *vm, const char *text) {
   size_t size = strlen(text) + 1;
   return memcpy(heap_scratch(vm, size), text, size);

@@ -4,9 +4,9 @@
 #include "vm/jit/unit/unit.h"
 #include "vm/object/scratch_text.h"
 
-static bool report_absence(const Vm *vm, FILE *out) {
+static bool report_absence(const Vm *vm, Sink *out) {
   if (!vm->jit)
-    fputs("The JIT is off; everything is interpreted.\n", out);
+    sink_put(out, "The JIT is off; everything is interpreted.\n");
   return !vm->jit;
 }
 
@@ -24,25 +24,26 @@ static size_t count_exits_taken(const Unit *unit) {
   return count;
 }
 
-void jit_list_units(Vm *vm, FILE *out) {
+void jit_list_units(Vm *vm, Sink *out) {
   if (report_absence(vm, out))
     return;
   const Jit *jit = vm->jit;
-  fputs(" unit   bytes  inlined  exits  state    procedure\n", out);
+  sink_put(out, " unit   bytes  inlined  exits  state    procedure\n");
   for (size_t i = 0; i < jit->units.count; i++) {
     const Unit *unit = jit->units.items[i];
-    fprintf(out, "%5u %7zu %8zu %6zu  %-7s  %s\n", unit->number, unit->size, unit->contour.count,
-            count_exits_taken(unit), unit->retired ? "retired" : "live", unit_title(vm, unit));
+    sink_printf(out, "%5u %7zu %8zu %6zu  %-7s  %s\n", unit->number, unit->size,
+                unit->contour.count, count_exits_taken(unit), unit->retired ? "retired" : "live",
+                unit_title(vm, unit));
   }
-  fprintf(out, "---\nUnits compiled: %zu, in %.6f seconds\n", jit->compiled_count,
-          (double)jit->nanoseconds / 1e9);
+  sink_printf(out, "---\nUnits compiled: %zu, in %.6f seconds\n", jit->compiled_count,
+              (double)jit->nanoseconds / 1e9);
 }
 
 // One procedure.
 
-static void write_history(const Vm *vm, FILE *out, const Code *code) {
+static void write_history(const Vm *vm, Sink *out, const Code *code) {
   LogExtent extent = jit_log_extent(vm);
-  fputs(extent.first > 0 ? "History (the oldest events are gone):\n" : "History:\n", out);
+  sink_put(out, extent.first > 0 ? "History (the oldest events are gone):\n" : "History:\n");
   bool is_empty = true;
   for (uint64_t number = extent.first; number < extent.end; number++) {
     const LogEntry *entry = jit_log_entry(vm, number);
@@ -50,12 +51,13 @@ static void write_history(const Vm *vm, FILE *out, const Code *code) {
       continue;
     is_empty = false;
     if (entry->kind == JIT_REFUSED)
-      fprintf(out, "  refused: %s\n", entry->reason);
+      sink_printf(out, "  refused: %s\n", entry->reason);
     else
-      fprintf(out, "  unit %u %s: %s\n", entry->unit, jit_event_name(entry->kind), entry->reason);
+      sink_printf(out, "  unit %u %s: %s\n", entry->unit, jit_event_name(entry->kind),
+                  entry->reason);
   }
   if (is_empty)
-    fputs("  never compiled by itself\n", out);
+    sink_put(out, "  never compiled by itself\n");
 }
 
 static bool inlines(const Unit *unit, const Code *code) {
@@ -66,44 +68,44 @@ static bool inlines(const Unit *unit, const Code *code) {
   return false;
 }
 
-static void write_contour(Vm *vm, FILE *out, const UnitOutline *outline) {
+static void write_contour(Vm *vm, Sink *out, const UnitOutline *outline) {
   for (size_t i = 0; i < outline->contour_count; i++) {
     const InlinedCall *call = &outline->contour[i];
-    fprintf(out, "  %*s%s  called at %s\n", (int)call->depth * 2, "", code_label(vm, call->clause),
-            place_label(vm, call->position));
+    sink_printf(out, "  %*s%s  called at %s\n", (int)call->depth * 2, "",
+                code_label(vm, call->clause), place_label(vm, call->position));
   }
 }
 
-static void write_exits(FILE *out, const UnitDescription *description) {
-  fputs("Side exits, with the times taken:\n", out);
+static void write_exits(Sink *out, const UnitDescription *description) {
+  sink_put(out, "Side exits, with the times taken:\n");
   for (size_t i = 0; i < description->exits.count; i++) {
     const SideExit *exit = &description->exits.items[i];
-    fprintf(out, "  %5u  if %s\n", exit->times_taken, exit->condition);
+    sink_printf(out, "  %5u  if %s\n", exit->times_taken, exit->condition);
   }
 }
 
-static void write_ir(Vm *vm, FILE *out, const UnitDescription *description) {
-  fputs("IR:\n", out);
+static void write_ir(Vm *vm, Sink *out, const UnitDescription *description) {
+  sink_put(out, "IR:\n");
   for (size_t i = 0; i < description->ir.count; i++) {
     const IrOperation *operation = &description->ir.items[i];
     if (operation->is_label)
-      fprintf(out, "  %s\n", operation->text);
+      sink_printf(out, "  %s\n", operation->text);
     else
-      fprintf(out, "    %-22s %s\n", place_label(vm, operation->position), operation->text);
+      sink_printf(out, "    %-22s %s\n", place_label(vm, operation->position), operation->text);
   }
 }
 
-static void write_source_line(Vm *vm, FILE *out, const Origin *origin) {
+static void write_source_line(Vm *vm, Sink *out, const Origin *origin) {
   Position position = origin_position(origin);
   size_t length = 0;
   const char *text =
       position_is_user(vm, position) ? position_line_text(vm, position, &length) : "";
   for (; text && length > 0 && (*text == ' ' || *text == '\t'); length--)
     text++;
-  fprintf(out, "  ;; %s in %s", place_label(vm, position), code_label(vm, origin->clause));
+  sink_printf(out, "  ;; %s in %s", place_label(vm, position), code_label(vm, origin->clause));
   if (text && length > 0)
-    fprintf(out, ": %s", printable(vm, text, length));
-  fputc('\n', out);
+    sink_printf(out, ": %s", printable(vm, text, length));
+  sink_put(out, "\n");
 }
 
 static bool starts_line(Vm *vm, const Origin *origin, const Origin *last) {
@@ -113,31 +115,31 @@ static bool starts_line(Vm *vm, const Origin *origin, const Origin *last) {
           position_line(position) != position_line(origin_position(last)));
 }
 
-static void write_machine_code(Vm *vm, FILE *out, const UnitDescription *description) {
-  fputs("Machine code:\n", out);
+static void write_machine_code(Vm *vm, Sink *out, const UnitDescription *description) {
+  sink_put(out, "Machine code:\n");
   MachineInstruction last = {0};
   for (size_t i = 0; i < description->machine_code.count; i++) {
     const MachineInstruction *instruction = &description->machine_code.items[i];
     if (instruction->is_rarely_run && !last.is_rarely_run)
-      fputs("  Rarely run:\n", out);
+      sink_put(out, "  Rarely run:\n");
     if (starts_line(vm, instruction->origin, last.origin))
       write_source_line(vm, out, instruction->origin);
-    fprintf(out, "    %04X  %s\n", instruction->offset, instruction->text);
+    sink_printf(out, "    %04X  %s\n", instruction->offset, instruction->text);
     last = *instruction;
   }
 }
 
-static void write_unit(Vm *vm, FILE *out, const Unit *unit) {
+static void write_unit(Vm *vm, Sink *out, const Unit *unit) {
   UnitDescription description = unit_describe(vm, unit);
-  fprintf(out, "\nUnit %u, %zu bytes\nContour:\n  %s\n", unit->number, unit->size,
-          unit_title(vm, unit));
+  sink_printf(out, "\nUnit %u, %zu bytes\nContour:\n  %s\n", unit->number, unit->size,
+              unit_title(vm, unit));
   write_contour(vm, out, &description.outline);
   write_exits(out, &description);
   write_ir(vm, out, &description);
   write_machine_code(vm, out, &description);
 }
 
-void jit_explain(Vm *vm, FILE *out, const Code *code) {
+void jit_explain(Vm *vm, Sink *out, const Code *code) {
   if (report_absence(vm, out))
     return;
   const Jit *jit = vm->jit;
@@ -145,7 +147,7 @@ void jit_explain(Vm *vm, FILE *out, const Code *code) {
   for (size_t i = 0; i < jit->units.count; i++) {
     const Unit *unit = jit->units.items[i];
     if (!unit->retired && code_owner(unit->clause) != code && inlines(unit, code))
-      fprintf(out, "Inlined in unit %u, %s\n", unit->number, unit_title(vm, unit));
+      sink_printf(out, "Inlined in unit %u, %s\n", unit->number, unit_title(vm, unit));
   }
   for (size_t i = 0; i < jit->units.count; i++) {
     const Unit *unit = jit->units.items[i];

@@ -5,10 +5,10 @@
 // or a Reference.
 #include "vm/io/print.h"
 #include "vm/jit/unit/unit.h"
+#include "vm/object/scratch_text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdarg.h>
 
 typedef struct Line {
   Position position;
@@ -80,33 +80,17 @@ void listing_record(Unit *unit, const Graph *graph) {
 
 // Writing.
 
-typedef struct Text {
-  Vm *vm;
-  ARRAY(char) bytes;
-} Text;
-
-// No piece of a line is longer than a name.
-__attribute__((format(printf, 2, 3))) static void put(Text *out, const char *format, ...) {
-  char piece[BOUNDED_BYTES(NAME_COLUMNS) + sizeof " "];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(piece, sizeof piece, format, arguments);
-  va_end(arguments);
-  for (const char *byte = piece; *byte; byte++)
-    SCRATCH_PUSH(out->vm, out->bytes, *byte);
-}
-
-static void write_operation(Text *out, Operation operation) {
+static void write_operation(Sink *out, Operation operation) {
   static const char *const names[] = {
 #define X(operation, flags) #operation,
       OPERATIONS(X)
 #undef X
   };
   for (const char *letter = names[operation]; *letter; letter++)
-    SCRATCH_PUSH(out->vm, out->bytes, *letter == '_' ? '-' : (char)tolower(*letter));
+    sink_printf(out, "%c", *letter == '_' ? '-' : tolower(*letter));
 }
 
-static void write_detail(Text *out, const Line *line, uint64_t number) {
+static void write_detail(Sink *out, const Line *line, uint64_t number) {
   static const char *const tests[] = {
       "is",      "eq",     "same",   "less",          "below",  "odd",    "float<",
       "float<=", "float=", "number", "exact-integer", "record", "accepts"};
@@ -119,61 +103,63 @@ static void write_detail(Text *out, const Line *line, uint64_t number) {
   case IR_TEST:
   case IR_GUARD:
   case IR_BRANCH:
-    put(out, " %s%s", line->negated ? "not " : "", tests[line->detail]);
+    sink_printf(out, " %s%s", line->negated ? "not " : "", tests[line->detail]);
     if (line->detail == TEST_TYPE)
-      put(out, " <%s>", type_name((Type)number));
+      sink_printf(out, " <%s>", type_name((Type)number));
     break;
   case IR_GENERIC:
-    put(out, " %s", shortcuts[line->detail]);
+    sink_printf(out, " %s", shortcuts[line->detail]);
     break;
   case IR_CALL:
   case IR_TAIL_CALL:
-    put(out, " %s", linkages[line->detail]);
+    sink_printf(out, " %s", linkages[line->detail]);
     break;
   case IR_ALLOCATE:
-    put(out, " %s", number ? object_layouts[header_type(number)].name : "pair");
+    sink_printf(out, " %s", number ? object_layouts[header_type(number)].name : "pair");
     break;
   case IR_LOAD_GLOBAL:
   case IR_STORE_GLOBAL:
-    put(out, " %s", bounded_text(out->vm, ((Global *)(uintptr_t)number)->name, NAME_COLUMNS));
+    sink_printf(out, " %s",
+                bounded_text(out->vm, ((Global *)(uintptr_t)number)->name, NAME_COLUMNS));
     break;
   case IR_PARAMETER:
   case IR_LOAD:
   case IR_STORE:
-    put(out, " [%" PRId64 "]", (int64_t)number);
+    sink_printf(out, " [%" PRId64 "]", (int64_t)number);
     break;
   default:
     break;
   }
 }
 
-static void write_input(Text *out, uint64_t word) {
+static void write_input(Sink *out, uint64_t word) {
   if (tag_of(word) != TAG_HEADER)
-    put(out, " %s", bounded_text(out->vm, word, NAME_COLUMNS));
+    sink_printf(out, " %s", bounded_text(out->vm, word, NAME_COLUMNS));
   else if ((word & LOW_BYTE) == reference(TO_NODE, 0))
-    put(out, " v%zu", header_length(word));
+    sink_printf(out, " v%zu", header_length(word));
   else
-    put(out, " <%s>", word == reference(TO_CODE, 0) ? "code" : type_name(header_length(word)));
+    sink_printf(out, " <%s>",
+                word == reference(TO_CODE, 0) ? "code" : type_name(header_length(word)));
 }
 
 // Returns the next line.
-static const uint64_t *write_line(Text *out, const Line *line, const uint64_t *words) {
+static const uint64_t *write_line(Sink *out, const Line *line, const uint64_t *words) {
   uint64_t number = *words++;
   if (line->operation == IR_CONSTANT) {
-    put(out, "b%u:%s", line->id, number ? " loop" : "");
+    sink_printf(out, "b%u:%s", line->id, number ? " loop" : "");
     return words;
   }
   if (line->operation == IR_CALL || line->operation == IR_GENERIC ||
       !(operation_flags[line->operation] & EFFECT))
-    put(out, "v%u = ", line->id);
+    sink_printf(out, "v%u = ", line->id);
   write_operation(out, line->operation);
   write_detail(out, line, number);
   for (uint32_t i = 0; i < line->input_count; i++)
     write_input(out, *words++);
   if (line->operation == IR_JUMP || line->operation == IR_BRANCH)
-    put(out, " -> b%u", line->successors[0]);
+    sink_printf(out, " -> b%u", line->successors[0]);
   if (line->operation == IR_BRANCH)
-    put(out, " else b%u", line->successors[1]);
+    sink_printf(out, " else b%u", line->successors[1]);
   return words;
 }
 
@@ -182,10 +168,9 @@ void listing_describe(Vm *vm, const Unit *unit, UnitDescription *description) {
   while (next < unit->listing.items + unit->listing.count) {
     Line line;
     memcpy(&line, next, sizeof line);
-    Text out = {vm, {0}};
+    Sink out = scratch_sink(vm);
     next = write_line(&out, &line, next + LINE_WORDS);
-    SCRATCH_PUSH(vm, out.bytes, '\0');
     SCRATCH_PUSH(vm, description->ir,
-                 (IrOperation){line.operation == IR_CONSTANT, line.position, out.bytes.items});
+                 (IrOperation){line.operation == IR_CONSTANT, line.position, sink_text(&out)});
   }
 }
