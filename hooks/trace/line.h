@@ -21,12 +21,12 @@ typedef struct TraceLine {
 } TraceLine;
 
 // A destination that takes the lines themselves. `put` must not raise or collect.
-typedef struct TraceSink {
-  void (*put)(Vm *vm, struct TraceSink *self, const Trace *trace, const TraceLine *line);
-} TraceSink;
+typedef struct LineConsumer {
+  void (*put)(Vm *vm, struct LineConsumer *self, const Trace *trace, const TraceLine *line);
+} LineConsumer;
 
-// It borrows the sink, which must last for as long as a trace that writes to it runs.
-Value make_trace_sink(Vm *vm, TraceSink *sink);
+// It borrows the consumer, which must last for as long as a trace that writes to it runs.
+Value make_line_consumer(Vm *vm, LineConsumer *consumer);
 
 // These are for hook handlers. None collects.
 

@@ -1,4 +1,4 @@
-// Where a trace's lines go: to a port, a list, a sink or the flight recorder, up to its limit.
+// Where a trace's lines go: to a port, a list, a consumer or the flight recorder, up to its limit.
 #include "hooks/trace/flight.h"
 #include "hooks/trace/selection.h"
 #include "vm/api/io.h"
@@ -56,17 +56,17 @@ static bool write_trace_line(Vm *vm, const Trace *trace, const TraceLine *line) 
 
 // Any destination.
 
-static const ResourceClass sink_class = {.name = "trace-sink"};
+static const ResourceClass consumer_class = {.name = "trace-sink"};
 
-Value make_trace_sink(Vm *vm, TraceSink *sink) {
-  return make_resource(vm, &sink_class, sink);
+Value make_line_consumer(Vm *vm, LineConsumer *consumer) {
+  return make_resource(vm, &consumer_class, consumer);
 }
 
 static bool put_line(Vm *vm, const Trace *trace, const TraceLine *line) {
   Value destination = trace->options[TRACE_PORT];
-  if (is_resource_of(destination, &sink_class)) {
-    TraceSink *sink = as_resource(destination)->data;
-    sink->put(vm, sink, trace, line);
+  if (is_resource_of(destination, &consumer_class)) {
+    LineConsumer *consumer = as_resource(destination)->data;
+    consumer->put(vm, consumer, trace, line);
     return true;
   }
   if (!is_box(destination))

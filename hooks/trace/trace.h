@@ -47,7 +47,7 @@ typedef struct Trace {
   InternalHeader header;
   // Every option has a value, which is #f for a filter or Criterion that was not given. Names are
   // filters, and numbers are fixnums. The port may also be a box, which gathers the lines as a list
-  // of data, newest first; or a TraceSink.
+  // of data, newest first; or a LineConsumer.
   Value options[TRACE_OPTION_COUNT];
   Value to_terminal;
   Value hidden;  // A procedure that stands for the traced expression, and is not shown; or #f.

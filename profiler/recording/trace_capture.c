@@ -13,8 +13,8 @@ enum {
   PROMPT_WRITE_PERIOD = 10000000,
 };
 
-static void add_event(Vm *vm, TraceSink *sink, const Trace *trace, const TraceLine *line) {
-  TraceCapture *tracing = (TraceCapture *)sink;
+static void add_event(Vm *vm, LineConsumer *consumer, const Trace *trace, const TraceLine *line) {
+  TraceCapture *tracing = (TraceCapture *)consumer;
   ProfileCapture capture = tracing->capture;
   Timeline *timeline = &capture.profile->timeline;
   if (timeline->texts.length > MAX_TEXT_BYTES)
@@ -37,6 +37,6 @@ static void add_event(Vm *vm, TraceSink *sink, const Trace *trace, const TraceLi
 }
 
 Value trace_capture_destination(Vm *vm, TraceCapture *tracing) {
-  *tracing = (TraceCapture){.sink.put = add_event, .prompt_writes.period = PROMPT_WRITE_PERIOD};
-  return make_trace_sink(vm, &tracing->sink);
+  *tracing = (TraceCapture){.consumer.put = add_event, .prompt_writes.period = PROMPT_WRITE_PERIOD};
+  return make_line_consumer(vm, &tracing->consumer);
 }

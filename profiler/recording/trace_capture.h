@@ -7,7 +7,7 @@
 
 // It must not move.
 typedef struct TraceCapture {
-  TraceSink sink; // First, so that a pointer to it is one to the whole.
+  LineConsumer consumer; // First, so that a pointer to it is one to the whole.
   ProfileCapture capture;
   RateLimit prompt_writes;
 } TraceCapture;
