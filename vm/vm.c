@@ -110,6 +110,7 @@ Vm *vm_create(const VmOptions *options) {
   vm->reserved_bytes = bytes;
   vm->options = *options;
   vm->count_step = 1;
+  vm->notes_tail_calls = options->stress & STRESS_NOTES;
   vm->dynamic = (DynamicState){VALUE_NULL, VALUE_NULL, VALUE_NULL, VALUE_NULL};
   provide_signal_stack(signal_stack_of(vm));
   if (!catch_fatal(create_parts, vm, &(Fatality){0})) {

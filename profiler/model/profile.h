@@ -49,8 +49,9 @@ typedef struct Location {
   uint32_t clause; // The bytecode that `pc` counts in, among the listings' clauses; or NO_INDEX.
   uint32_t pc;
   Tier tier;
-  uint32_t unit; // Its number, for TIER_NATIVE; else 0.
-  bool inlined;  // Into its caller.
+  uint32_t unit;       // Its number, for TIER_NATIVE; else 0.
+  bool inlined;        // Into its caller.
+  bool made_tail_call; // The procedure has given up its frame here, and its callee has it.
   Position position;
 } Location;
 

@@ -198,6 +198,7 @@ static void add_location(Decoder *decoder, const Sonde__Locations__Location *mes
                        .tier = tier,
                        .unit = tier == TIER_NATIVE ? message->unit : 0,
                        .inlined = message->inlined,
+                       .made_tail_call = message->made_tail_call,
                        .position = position_from(decoder, message->position)};
   ADD(decoder, decoder->profile->locations, location);
 }

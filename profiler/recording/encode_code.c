@@ -194,6 +194,7 @@ static void *encode_location(Encoder *encoder, const Location *location) {
   message->tier = tier_numbering.numbers[location->tier];
   message->unit = location->unit;
   message->inlined = location->inlined;
+  message->made_tail_call = location->made_tail_call;
   message->position = position_of(encoder, location->position);
   return message;
 }

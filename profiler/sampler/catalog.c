@@ -163,6 +163,7 @@ static uint32_t add_location(Catalog *catalog, SampledFrame frame) {
       .tier = frame.tier,
       .unit = frame.unit,
       .inlined = frame.inlined,
+      .made_tail_call = frame.made_tail_call,
       .position = catalog_position(catalog, position),
   };
   ARRAY_PUSH(catalog->profile->locations, location);
@@ -170,8 +171,7 @@ static uint32_t add_location(Catalog *catalog, SampledFrame frame) {
 }
 
 uint32_t catalog_location(Catalog *catalog, SampledFrame frame) {
-  uint64_t manner = (uint64_t)frame.unit << 3 | frame.tier << 1 | frame.inlined;
-  IndexKey key = {frame.clause->serial, manner << 32 | frame.pc};
+  IndexKey key = {frame.clause->serial, sampled_place(frame)};
   uint32_t location = HIDDEN_LOCATION;
   if (!map_find_index(&catalog->locations, key, &location)) {
     location = add_location(catalog, frame);

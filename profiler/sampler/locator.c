@@ -54,7 +54,7 @@ static uint32_t identity_with(Locator *locator, uint32_t older, SampledFrame fra
 // Most steps were taken a moment ago, and one look here saves two in larger tables.
 uint32_t locator_extend(Locator *locator, uint32_t older, SampledFrame frame) {
   const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-  uint64_t place = ((uint64_t)frame.unit << 3 | frame.tier << 1 | frame.inlined) << 32 | frame.pc;
+  uint64_t place = sampled_place(frame);
   uint64_t hash = (((uintptr_t)frame.clause + place) * golden_ratio + older) * golden_ratio;
   RecentStep *recent = &locator->recent[hash >> (64 - RECENT_STEP_BITS)];
   if (!frame.clause || recent->clause != frame.clause || recent->place != place ||

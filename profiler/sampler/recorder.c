@@ -497,6 +497,7 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   recorder->listener = (SampleListener){.drain = drain,
                                         .allocated = allocated,
                                         .extend = extend,
+                                        .wants_tail_callers = settings.mode != MODE_TRACE,
                                         .collected = collected,
                                         .waiting = settings.follower.update ? waiting : NULL,
                                         .hold = settings.mode == MODE_WALL ? hold : NULL};

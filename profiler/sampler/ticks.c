@@ -8,8 +8,8 @@ enum {
 };
 
 static bool is_same_frame(const SampledFrame *a, const SampledFrame *b) {
-  return a->clause == b->clause && a->pc == b->pc && a->unit == b->unit && a->offset == b->offset &&
-         a->tier == b->tier && a->inlined == b->inlined && a->running == b->running;
+  return a->clause == b->clause && sampled_place(*a) == sampled_place(*b) &&
+         a->offset == b->offset && a->running == b->running;
 }
 
 static bool is_same_stack(const TickRecord *a, const TickRecord *b) {

@@ -63,8 +63,10 @@ static bool set_jit(CommandLine *line, const char *text) {
 }
 
 static bool set_stress(CommandLine *line, const char *text) {
-  static const char *const names[] = {"collect", "stack", "deoptimize", "nursery", NULL};
-  static const Stress modes[] = {STRESS_COLLECT, STRESS_STACK, STRESS_DEOPTIMIZE, STRESS_NURSERY};
+  static const char *const names[] = {"collect", "stack", "deoptimize", "nursery", "notes", NULL};
+  static const Stress modes[] = {STRESS_COLLECT, STRESS_STACK, STRESS_DEOPTIMIZE, STRESS_NURSERY,
+                                 STRESS_NOTES};
+  _Static_assert(COUNT_OF(modes) + 1 == COUNT_OF(names), "each mode has a name");
   do {
     size_t length = strcspn(text, ",");
     int index = index_of(names, text, length);
@@ -102,8 +104,8 @@ const Flag flags[] = {
     {"--perf", NULL, NULL, serve_perf, "name native code for the system profiler, perf"},
     {"--heap-limit", "SIZE", size_expectation, set_heap_limit, "allow this much live data"},
     {"--stack-limit", "SIZE", size_expectation, set_stack_limit, "allow this much for frames"},
-    {"--stress", "MODE,...", "some of collect,stack,deoptimize,nursery", set_stress,
-     "test Sonde: collect, stack, deoptimize, nursery"},
+    {"--stress", "MODE,...", "some of collect,stack,deoptimize,nursery,notes", set_stress,
+     "test Sonde: collect, stack, deoptimize, nursery, notes"},
     {"--jit-units", "N", "a count", set_unit_limit, "compile only the first N units"},
     {"--help", NULL, NULL, ask_for_help, "show this; after a command, its options"},
     {"--version", NULL, NULL, ask_for_version, "show the version"},

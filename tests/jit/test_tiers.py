@@ -11,7 +11,7 @@ from tests.support import run_sonde
 
 REFERENCE = ["--jit=off"]
 TIERS = (["--jit=on"], ["--jit=eager"], ["--jit=eager", "--stress=deoptimize"],
-         ["--jit=eager", "--stress=collect,stack"])
+         ["--jit=eager", "--stress=collect,stack,notes"])
 
 
 class Tiers(unittest.TestCase):

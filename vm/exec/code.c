@@ -39,6 +39,7 @@ Code *code_create(Vm *vm, Value name, CodeOrigin origin) {
   code->origin = origin;
   code->first_clause = code;
   code->serial = ++vm->codes->last_serial;
+  code->cycle = (uint32_t)(code->serial % INT32_MAX) + 1;
   ARRAY_PUSH(vm->codes->all, code);
   heap_note_external(vm, sizeof(Code));
   return code;

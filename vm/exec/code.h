@@ -135,6 +135,7 @@ struct Code {
   unsigned probes; // A set of ProbePoint.
   uint64_t calls;  // Made while it had PROBE_COUNT.
   uint64_t *hits;  // By pc; null until probe_set_at() is first used on this clause. They only grow.
+  uint32_t cycle;  // Procedures that tail-call each other in a loop share it; see tail_calls.h.
   uint64_t serial; // Unique in the VM's life; never zero.
 
   int32_t warmth;            // Counts calls and iterations up to compilation.

@@ -43,12 +43,29 @@ BUILTIN(slice_frames, "%slice-frames", 2, 2, "inner outer",
   return cons(vm, segment, mark_data);
 }
 
+// Notes on top of the frames that a slice goes on would be in the next slice too, and a generator
+// would gather more each time that it was resumed.
+static Captured without_newest_notes(const Vm *vm, Captured frames) {
+  while (frames.segment != VALUE_FALSE) {
+    const Segment *segment = as_segment(frames.segment);
+    const Value *slot = segment->words + fixnum_value(frames.offset);
+    const Site *site = site_of(vm, *slot);
+    if (site->kind != SITE_NOTE)
+      break;
+    frames.offset += make_fixnum((int64_t)frame_words(slot, site));
+    if ((size_t)fixnum_value(frames.offset) == segment_words(segment))
+      frames = (Captured){segment->next, make_fixnum((int64_t)segment->next_offset)};
+  }
+  return frames;
+}
+
 BUILTIN(splice_frames, "%splice-frames", 5, 5, "slice base winders handlers parameters",
         "A continuation with the slice on top of the base's frames, and this dynamic state.") {
   const Continuation *base = as_continuation(argv[1]);
   Value result = make_closure(vm, base->code, FIELD_COUNT(Continuation) - FIELD_COUNT(Closure));
   Continuation *spliced = as_continuation(result);
   *spliced = *base;
+  spliced->frames = without_newest_notes(vm, base->frames);
   spliced->dynamic = (DynamicState){argv[2], argv[3], argv[4], base->dynamic.marks};
   for (Value data = cdr(argv[0]); is_pair(data); data = cdr(data)) {
     spliced->dynamic.marks = make_mark(vm, spliced->dynamic.marks, cdr(car(data)));
@@ -58,7 +75,7 @@ BUILTIN(splice_frames, "%splice-frames", 5, 5, "slice base winders handlers para
   const Segment *slice = as_segment(car(argv[0]));
   size_t words = segment_words(slice);
   if (words > 0) {
-    spliced->frames = (Captured){make_segment(vm, words, base->frames), make_fixnum(0)};
+    spliced->frames = (Captured){make_segment(vm, words, spliced->frames), make_fixnum(0)};
     memcpy(as_segment(spliced->frames.segment)->words, slice->words, words * sizeof(Value));
   }
   return result;

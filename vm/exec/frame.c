@@ -11,7 +11,7 @@
 static bool describe(const Vm *vm, Frame *frame, size_t words) {
   StackCursor *cursor = &frame->cursor;
   frame->is_in_c = false;
-  while (cursor->site->kind == SITE_MARK || cursor->site->kind == SITE_ENTRY) {
+  while (cursor->site->kind != SITE_INTERPRETED && cursor->site->kind != SITE_NATIVE) {
     frame->is_in_c |= cursor->site->kind == SITE_ENTRY;
     words -= frame_words(cursor->slot, cursor->site);
     if (!cursor_advance(vm, cursor))

@@ -20,6 +20,9 @@ typedef struct Origin {
   uint32_t pc;
   uint32_t index;              // Among its unit's origins.
   const struct Origin *caller; // The call that `clause` is inlined at, or null.
+  // The inlined tail call by which `clause` took another's frame, or null. It has the same
+  // `caller`.
+  const struct Origin *tail_caller;
 } Origin;
 
 static inline Position origin_position(const Origin *origin) {

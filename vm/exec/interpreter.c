@@ -10,6 +10,7 @@
 #include "vm/exec/opcodes.h"
 #include "vm/exec/probe.h"
 #include "vm/exec/records.h"
+#include "vm/exec/tail_calls.h"
 
 static inline InstructionInfo *info_at(const InterpretedFrame *frame) {
   return &frame->clause->info[interpreted_pc(frame)];
@@ -123,6 +124,13 @@ static inline InterpretedFrame *push_frame(Vm *vm, Code *clause) {
 
 static inline void pop_frame(Vm *vm, InterpretedFrame *frame) {
   stack_publish(vm, (Value *)frame + interpreted_frame_words(frame->clause));
+}
+
+// For a tail call of vm->procedure.
+static inline void give_up_frame(Vm *vm, InterpretedFrame *frame) {
+  pop_frame(vm, frame);
+  if (UNLIKELY(vm->notes_tail_calls))
+    note_tail_call(vm, frame->clause, interpreted_pc(frame));
 }
 
 static inline bool is_hot(const Vm *vm, Code *clause, int32_t warmth) {
@@ -431,7 +439,7 @@ tail_call:
     vm->procedure = procedure;
     pass_arguments(vm->arguments, pc, frame->registers);
     vm->callee = code = procedure_code(procedure);
-    pop_frame(vm, frame);
+    give_up_frame(vm, frame);
     frame = push_frame(vm, code);
     SWITCH_TO(frame->pc);
   }
@@ -457,7 +465,7 @@ any_call : {
   info_at(frame)->feedback |= FEEDBACK_CALLED;
   vm->callee = code;
   if (is_tail_call(opcode))
-    pop_frame(vm, frame);
+    give_up_frame(vm, frame);
   goto enter;
 }
 

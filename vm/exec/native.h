@@ -34,6 +34,9 @@ Step jit_return(Vm *vm, const Site *site);
 // Points clause->native_entry at whatever should run now.
 void jit_update_entry(Vm *vm, Code *clause);
 
+// Patches the tail calls of all native code to agree with vm->notes_tail_calls.
+void jit_update_tail_calls(Vm *vm);
+
 // These retire the native code that assumed otherwise. Its frames become interpreted when they
 // are next returned to.
 void jit_global_changed(Vm *vm, Global *cell);

@@ -59,6 +59,9 @@ JitStatistics jit_statistics(const Vm *vm) {
 void jit_drop_dead_variables(Vm *vm) {
 }
 
+void jit_update_tail_calls(Vm *vm) {
+}
+
 void jit_trace(Vm *vm, Collection *collection) {
 }
 

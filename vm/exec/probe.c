@@ -3,9 +3,9 @@
 
 #include "vm/exec/code_registry.h"
 #include "vm/exec/native.h"
+#include "vm/exec/opcodes.h"
 #include "vm/exec/stack.h"
 #include "vm/object/heap.h"
-#include "vm/exec/opcodes.h"
 
 void probe_set(Vm *vm, Code *code, unsigned points) {
   code = code->first_clause;
@@ -55,7 +55,10 @@ void probe_count_hit(Vm *vm, Code *clause, uint32_t pc, uint32_t index) {
 
 bool probe_frame_is_marked(Vm *vm) {
   StackCursor cursor;
-  return cursor_at_newest(vm, &cursor) && cursor.site->kind == SITE_MARK;
+  bool found = cursor_at_newest(vm, &cursor);
+  while (found && cursor.site->kind == SITE_NOTE)
+    found = cursor_advance(vm, &cursor);
+  return found && cursor.site->kind == SITE_MARK;
 }
 
 Value make_mark(Vm *vm, Value parent, Value data) {

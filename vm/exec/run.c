@@ -142,6 +142,10 @@ static Step step_return(Vm *vm) {
     stack_publish(vm, vm->sp + 1);
     vm->result = give_result(vm, vm->result);
     return STEP_RETURN;
+  case SITE_NOTE:
+    stack_publish(vm, vm->sp + frame_words(vm->sp, site));
+    vm->result = give_result(vm, vm->result);
+    return STEP_RETURN;
   case SITE_ENTRY:
     break;
   }

@@ -3,27 +3,96 @@
 
 #include "vm/exec/native.h"
 #include "vm/exec/stack.h"
+#include "vm/exec/tail_calls.h"
 
+// Frames are added newest first. A chain is one frame, and the tail callers that it replaced.
 typedef struct FrameList {
   SampledFrame *frames;
   size_t count;
+  bool wants_tail_callers;
+  size_t chain;       // Where the present chain starts.
+  uint32_t cycle;     // Of its note that has overwritten others, while that cycle is being passed.
+  SampledFrame entry; // The oldest caller in that cycle so far, or one with no clause.
 } FrameList;
+
+enum {
+  // Past this, tail callers are left out, so that there is still room for the frames.
+  MOST_FRAMES_WITH_TAIL_CALLERS = MAX_SAMPLED_FRAMES * 5 / 8
+};
+
+// A procedure that the chain has already has come round again, and the calls in between are erased.
+static void add_without_loop(FrameList *list, SampledFrame caller) {
+  for (size_t i = list->chain; i < list->count; i++) {
+    const Code *newer = list->frames[i].clause;
+    if (newer && newer->first_clause == caller.clause->first_clause) {
+      list->count = i + 1;
+      return;
+    }
+  }
+  if (list->count < MOST_FRAMES_WITH_TAIL_CALLERS)
+    list->frames[list->count++] = caller;
+}
+
+static void leave_cycle(FrameList *list) {
+  if (list->entry.clause)
+    add_without_loop(list, list->entry);
+  list->entry.clause = NULL;
+  list->cycle = 0;
+}
+
+// Of a cycle, the chain keeps the newest caller and the oldest. The notes between them are from the
+// cycle's first rounds, and say nothing of the present one.
+static void add_tail_caller(FrameList *list, SampledFrame caller) {
+  caller.made_tail_call = true;
+  if (caller.clause->first_clause->cycle == list->cycle) {
+    list->entry = caller;
+  } else {
+    leave_cycle(list);
+    add_without_loop(list, caller);
+  }
+}
 
 // Inlined, the frame is written where it goes; copying one that has just been made stalls the CPU.
 static inline __attribute__((always_inline)) void add_frame(FrameList *list, SampledFrame frame) {
-  if (list->count > 0) {
-    const SampledFrame *last = &list->frames[list->count - 1];
-    if (last->clause == frame.clause && last->pc == frame.pc && last->tier == frame.tier)
-      return;
-  }
-  if (list->count < MAX_SAMPLED_FRAMES)
+  if (UNLIKELY(list->cycle))
+    leave_cycle(list);
+  const SampledFrame *last = list->count > 0 ? &list->frames[list->count - 1] : NULL;
+  bool repeats =
+      last && last->clause == frame.clause && last->pc == frame.pc && last->tier == frame.tier;
+  if (!repeats && list->count < MAX_SAMPLED_FRAMES)
     list->frames[list->count++] = frame;
+  list->chain = list->count - 1;
+}
+
+static SampledFrame native_frame(const Origin *origin, NativePlace place, bool running) {
+  return (SampledFrame){
+      origin->clause, origin->pc, TIER_NATIVE, false, origin->caller || origin->tail_caller,
+      running,        place.unit, place.offset};
+}
+
+static void add_inlined_tail_callers(FrameList *list, const Origin *origin, NativePlace place) {
+  for (; origin && list->wants_tail_callers; origin = origin->tail_caller) {
+    if (origin->clause->origin != ORIGIN_TOPLEVEL)
+      add_tail_caller(list, native_frame(origin, place, false));
+  }
 }
 
 static void add_native_frames(FrameList *list, NativePlace place, bool running) {
-  for (const Origin *origin = place.origin; origin; origin = origin->caller)
-    add_frame(list, (SampledFrame){origin->clause, origin->pc, TIER_NATIVE, origin->caller != NULL,
-                                   running, place.unit, place.offset});
+  for (const Origin *origin = place.origin; origin; origin = origin->caller) {
+    add_frame(list, native_frame(origin, place, running));
+    add_inlined_tail_callers(list, origin->tail_caller, place);
+  }
+}
+
+static void add_note(FrameList *list, const NoteFrame *note) {
+  const NativeTailCall *native = native_call_of(note);
+  if (native)
+    add_inlined_tail_callers(list, native->origin,
+                             (NativePlace){native->origin, native->unit_number, native->jump});
+  else if (list->wants_tail_callers)
+    add_tail_caller(list, (SampledFrame){clause_of(note), note->pc, .tier = TIER_INTERPRETER});
+  if (note->cycle && !list->cycle)
+    list->cycle = clause_of(note)->first_clause->cycle;
 }
 
 static void add_part(const Vm *vm, FrameList *list, const Value *slot, Value return_address) {
@@ -38,19 +107,24 @@ static void add_part(const Vm *vm, FrameList *list, const Value *slot, Value ret
       add_frame(list, (SampledFrame){NULL, (uint32_t)frame->depth, .tier = TIER_BUILTIN});
       if (frame->builtin)
         add_frame(list, (SampledFrame){frame->builtin, 0, .tier = TIER_BUILTIN});
+    } else if (site->kind == SITE_NOTE) {
+      add_note(list, (const NoteFrame *)slot);
     } else if (site->kind == SITE_NATIVE) {
-      add_native_frames(list, jit_place_of_call(site), false);
-      while (slot[words] == return_address)
+      NativePlace place = jit_place_of_call(site);
+      add_inlined_tail_callers(list, site->tail_call, place);
+      add_native_frames(list, place, false);
+      while (slot[words] == return_address && !site->tail_call)
         slot += words;
     }
     slot += words;
     return_address = *slot;
     site = site_of(vm, return_address);
   }
+  leave_cycle(list);
 }
 
 size_t sample_stack(Vm *vm, const void *context, SampledFrame frames[MAX_SAMPLED_FRAMES]) {
-  FrameList list = {frames, 0};
+  FrameList list = {frames, .wants_tail_callers = vm->notes_tail_calls};
   Code *callee = vm->callee;
   if (callee)
     add_frame(&list,
@@ -79,13 +153,18 @@ void sample_note_wait(Vm *vm, WaitStage stage) {
 
 void sample_listen(Vm *vm, SampleListener *listener) {
   vm->sample_listener = listener;
+  bool notes = (listener && listener->wants_tail_callers) || vm->options.stress & STRESS_NOTES;
+  if (vm->notes_tail_calls != notes) {
+    vm->notes_tail_calls = notes;
+    jit_update_tail_calls(vm);
+  }
   vm->stack->identified_seals = 0;
   vm->stack->identity_epoch++;
 }
 
 static uint32_t fold_part(Vm *vm, uint32_t older, const Value *slot, Value return_address) {
   SampledFrame frames[MAX_SAMPLED_FRAMES];
-  FrameList list = {frames, 0};
+  FrameList list = {frames, .wants_tail_callers = vm->notes_tail_calls};
   add_part(vm, &list, slot, return_address);
   while (list.count > 0)
     older = vm->sample_listener->extend(vm->sample_listener, older, frames[--list.count]);

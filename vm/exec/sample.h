@@ -15,12 +15,19 @@ typedef struct SampledFrame {
   Code *clause; // Null where vm_call() entered Scheme; `pc` is then its depth, from 1.
   uint32_t pc;
   Tier tier : 8;
+  bool made_tail_call; // The frame is gone: its procedure gave it up to the next newer one.
   // For TIER_NATIVE:
   bool inlined;    // Into the next older frame.
   bool running;    // Its own code was interrupted, and not C code that it called.
   uint32_t unit;   // Its number,
   uint32_t offset; // and a byte of the instruction in it that is running or making the call.
 } SampledFrame;
+
+// All that tells two frames of one clause apart in a profile.
+static inline uint64_t sampled_place(SampledFrame frame) {
+  uint64_t manner = frame.tier << 2 | frame.made_tail_call << 1 | frame.inlined;
+  return ((uint64_t)frame.unit << 4 | manner) << 32 | frame.pc;
+}
 
 enum {
   MAX_SAMPLED_FRAMES = 12288
@@ -48,6 +55,8 @@ typedef struct SampleListener {
   void (*allocated)(Vm *vm, struct SampleListener *self, size_t overshoot);
   // The identity of the stack made of `older` and one more frame. The empty stack is 0.
   uint32_t (*extend)(struct SampleListener *self, uint32_t older, SampledFrame frame);
+
+  bool wants_tail_callers; // Samples then have those of the tail calls made while it listens.
 
   // The rest may be null.
   void (*collected)(Vm *vm, struct SampleListener *self, CollectionNotice notice);

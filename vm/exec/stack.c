@@ -3,6 +3,7 @@
 
 #include "vm/exec/native.h"
 #include "vm/exec/sample.h"
+#include "vm/exec/tail_calls.h"
 #include "vm/object/heap.h"
 
 #include <sys/mman.h>
@@ -24,13 +25,12 @@ const Site fixed_sites[SITE_NATIVE] = {
     {.kind = SITE_UNDERFLOW},
     {.kind = SITE_MARK},
     {.kind = SITE_ENTRY, .words = FIELD_COUNT(EntryFrame)},
+    {.kind = SITE_NOTE, .words = FIELD_COUNT(NoteFrame), .receiver = RECEIVER_ALL},
 };
 
 static const Site *fixed_site_table[SITE_NATIVE] = {
-    &fixed_sites[SITE_INTERPRETED],
-    &fixed_sites[SITE_UNDERFLOW],
-    &fixed_sites[SITE_MARK],
-    &fixed_sites[SITE_ENTRY],
+    &fixed_sites[SITE_INTERPRETED], &fixed_sites[SITE_UNDERFLOW], &fixed_sites[SITE_MARK],
+    &fixed_sites[SITE_ENTRY],       &fixed_sites[SITE_NOTE],
 };
 
 size_t stack_reservation(size_t limit) {
@@ -148,7 +148,8 @@ bool stack_exceeds_limit(const Vm *vm) {
   return stack_bytes(vm) + captured > vm->options.stack_limit;
 }
 
-// Drops all but the oldest `count` seals, and what the collector and the sampler knew of the others.
+// Drops all but the oldest `count` seals, and what the collector and the sampler knew of the
+// others.
 static void keep_seals(Stack *stack, size_t count) {
   stack->seals.count = count;
   if (stack->old_seals > count)
@@ -328,6 +329,10 @@ static void trace_part(Vm *vm, Collection *collection, Value *slot, Value return
                   frame->clause->info[interpreted_pc(frame)].registers);
     } else if (site->kind == SITE_ENTRY) {
       trace_code(collection, ((EntryFrame *)slot)->builtin);
+    } else if (site->kind == SITE_NOTE && major) {
+      const NativeTailCall *native = native_call_of((NoteFrame *)slot);
+      trace_code(collection, clause_of((NoteFrame *)slot));
+      jit_trace_unit(collection, native ? native->unit : NULL);
     } else if (site->kind == SITE_NATIVE) {
       ASSERT(site->value_count <= site->words);
       if (major)

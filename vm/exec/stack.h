@@ -21,6 +21,7 @@ typedef enum SiteKind {
   SITE_UNDERFLOW,   // The end of a part.
   SITE_MARK,        // No words. It stands beneath a marked frame; see probe.h.
   SITE_ENTRY,       // An EntryFrame. Returning here ends a vm_call().
+  SITE_NOTE,        // A NoteFrame; see tail_calls.h.
   SITE_NATIVE,
 } SiteKind;
 
@@ -34,6 +35,7 @@ typedef struct Site {
   uint32_t words; // Not for SITE_INTERPRETED.
   // For SITE_NATIVE:
   const Origin *origin;
+  const Origin *tail_call; // The inlined tail call that the call really is, or null.
   Receiver receiver;
   uint32_t value_count;
   const uint32_t *value_words; // Which of the words hold values.
@@ -55,9 +57,9 @@ typedef struct EntryFrame {
 
 typedef struct Segment {
   Header header;
-  Value next; // The segment that has the next older frames, or #f.
-  size_t next_offset; // The word of `next` at which those frames start.
-  size_t words_beneath; // The size of all the older frames.
+  Value next;              // The segment that has the next older frames, or #f.
+  size_t next_offset;      // The word of `next` at which those frames start.
+  size_t words_beneath;    // The size of all the older frames.
   uint32_t identity_epoch; // For sample_fold_base().
   uint32_t identity;
   Value words[];
@@ -66,7 +68,7 @@ typedef struct Segment {
 DEFINE_ACCESSORS(segment, Segment, TYPE_SEGMENT)
 
 typedef struct Seal {
-  Value *slot; // The newest word of the sealed part, which holds SITE_UNDERFLOW.
+  Value *slot;          // The newest word of the sealed part, which holds SITE_UNDERFLOW.
   Value return_address; // What that word held before the part was sealed.
   uint32_t identity;
 } Seal;
@@ -82,7 +84,7 @@ typedef struct Stack {
   Value *bottom;
   size_t active_words;     // The bound on the active part.
   ARRAY(Seal) seals;       // Oldest first.
-  size_t old_seals; // How many of the oldest seals hold no young values.
+  size_t old_seals;        // How many of the oldest seals hold no young values.
   size_t identified_seals; // How many of the oldest seals have an identity; see sample_fold_base().
   uint32_t identity_epoch;
   Captured captured;

@@ -27,6 +27,8 @@ static Receiver receiver_in_frame(const StackCursor *cursor) {
     return receiver_at(frame->clause, interpreted_pc(frame));
   case SITE_NATIVE:
     return cursor->site->receiver;
+  case SITE_NOTE:
+    return RECEIVER_BENEATH;
   case SITE_MARK:
   case SITE_ENTRY:
     return RECEIVER_ALL;

@@ -20,6 +20,7 @@ typedef enum Stress {
   STRESS_STACK = 1 << 1,      // Seal the stack every few frames.
   STRESS_DEOPTIMIZE = 1 << 2, // Retire all native code every few safepoints.
   STRESS_NURSERY = 1 << 3,    // Collect after every few kilobytes.
+  STRESS_NOTES = 1 << 4,      // Note tail calls, as for a profile.
 } Stress;
 
 typedef struct VmOptions {
@@ -110,6 +111,7 @@ struct Vm {
   struct Jit *jit; // Null when there is only the interpreter.
 
   const struct ProbeHandlers *probes;
+  bool notes_tail_calls;   // See tail_calls.h.
   bool transfers_observed; // By probes->transfer.
   struct SampleListener *sample_listener;
   size_t object_bytes; // The size of the object that last passed heap_check.

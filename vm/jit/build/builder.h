@@ -6,9 +6,9 @@
 // need no call.
 #pragma once
 
+#include "vm/exec/intrinsics.h"
 #include "vm/exec/opcodes.h"
 #include "vm/jit/ir.h"
-#include "vm/exec/intrinsics.h"
 
 // What the checks on a path have shown about one value.
 typedef struct Fact {
@@ -53,7 +53,8 @@ typedef struct Builder {
 
   // These are for an inlined clause.
   struct Builder *outer; // The builder of the clause that calls it.
-  bool by_tail_call;     // The call was a tail call, so this clause has replaced the outer's frame.
+  const Origin
+      *tail_caller; // That call, if it is a tail call: this clause then has the outer's frame.
   // The waiting frames that this unit holds beneath the clause's own. Null if there are none, in
   // which case its returns leave the unit.
   const FrameState *caller;
@@ -61,15 +62,16 @@ typedef struct Builder {
   // the next real call or loop, which is when `attempt->pauses` passes `entry_pauses`.
   const FrameState *whole_caller;
   uint32_t entry_pauses;
-  struct JoinPoint *returns; // Where its returns go on in the caller, with the result in register 0.
+  struct JoinPoint
+      *returns; // Where its returns go on in the caller, with the result in register 0.
 
   uint32_t pc;
   Path *path; // Null while the walk is in code that nothing reaches.
   // The instruction's origin, and the frame state before it. Each is made when first asked for.
   const Origin *origin;
   const FrameState *state;
-  bool counted;     // The instruction's probe has already added to its hits.
-  const Bits *live; // By pc: the registers that are live before that instruction.
+  bool counted;             // The instruction's probe has already added to its hits.
+  const Bits *live;         // By pc: the registers that are live before that instruction.
   Node **free_identities;   // By free variable: the first node that loaded it.
   struct JoinPoint *places; // By pc: the jumps that lead there.
 } Builder;

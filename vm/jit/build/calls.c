@@ -196,7 +196,7 @@ static Builder *find_repeated(Builder *builder, const Code *clause, const CallSi
   if (!in_tail_position(builder) || clause->has_rest)
     return NULL;
   bool closures_are_alike = clause->first_clause->free_names.count == 0;
-  for (; builder; builder = builder->by_tail_call ? builder->outer : NULL) {
+  for (; builder; builder = builder->tail_caller ? builder->outer : NULL) {
     if (builder->clause == clause && (closures_are_alike || call->procedure == builder->closure) &&
         (builder->outer || !builder->graph->enters_loop))
       return builder;
@@ -204,8 +204,8 @@ static Builder *find_repeated(Builder *builder, const Code *clause, const CallSi
   return NULL;
 }
 
-// Jumps back to the start of `repeated`. If that has no loop head yet, this asks for another attempt
-// at the graph, which will have one, and returns false.
+// Jumps back to the start of `repeated`. If that has no loop head yet, this asks for another
+// attempt at the graph, which will have one, and returns false.
 static bool repeat(Builder *builder, Builder *repeated, const CallSite *call) {
   LoopHead *loop = repeated->places[repeated->clause->length].loop;
   if (loop) {
@@ -281,7 +281,7 @@ static Node *build_inline(Builder *builder, Code *clause, const CallSite *call) 
                    clause,
                    *guesses,
                    .outer = builder,
-                   .by_tail_call = tail,
+                   .tail_caller = tail ? current_origin(builder) : NULL,
                    .caller = tail ? builder->caller : state_during_call(builder),
                    .whole_caller = whole_caller,
                    .entry_pauses = builder->attempt->pauses,

@@ -48,7 +48,8 @@ const char *type_name(Type type) {
 
 static const Origin *new_origin(Builder *builder, uint32_t pc) {
   Origin *origin = SCRATCH(builder->vm, Origin, 1);
-  *origin = (Origin){builder->clause, pc, 0, builder->caller ? builder->caller->origin : NULL};
+  *origin = (Origin){builder->clause, pc, 0, builder->caller ? builder->caller->origin : NULL,
+                     builder->tail_caller};
   return origin;
 }
 

@@ -19,7 +19,8 @@ static SavedValue describe_value(SiteWriter *writer, Node *value, bool registers
   if (!value)
     return (SavedValue){SAVED_NOWHERE, false, 0};
   if (is_constant(value))
-    return (SavedValue){SAVED_AS_CONSTANT, false, pool_index(writer->graph->vm, writer->pool, value->value)};
+    return (SavedValue){SAVED_AS_CONSTANT, false,
+                        pool_index(writer->graph->vm, writer->pool, value->value)};
   ValueLocation location = registers_survive ? locate_value(writer->allocator, value)
                                              : slot_of(writer->allocator, value);
   return (SavedValue){location.kind == IN_SLOT ? SAVED_IN_FRAME : SAVED_IN_REGISTER, value->unboxed,
@@ -81,6 +82,8 @@ NativeSite describe_exit(SiteWriter *writer, const Node *node, SitePurpose purpo
 NativeSite describe_call(SiteWriter *writer, const Node *node, Bits spilled) {
   NativeSite site =
       describe_state(writer, node->state, node->operation == IR_POLL ? FOR_POLL : FOR_CALL);
+  if (node->origin->caller == node->state->origin)
+    site.site.tail_call = node->origin;
   ARRAY(uint32_t) words = {0};
   FOR_EACH_BIT(id, spilled) {
     const Node *value = writer->graph->nodes.items[id];

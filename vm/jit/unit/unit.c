@@ -10,14 +10,37 @@ static bool is_in_use(const Vm *vm, uint64_t number) {
   return unit && !unit->retired;
 }
 
+static void patch_tail_calls(Vm *vm, Unit *unit) {
+  const Arena *arena = &vm->jit->arena;
+  for (size_t i = 0; i < unit->tail_calls.count; i++) {
+    const NativeTailCall *call = &unit->tail_calls.items[i];
+    if (vm->notes_tail_calls)
+      target_patch_jump(arena, unit->start + call->jump, unit->start + call->noting);
+    else
+      memcpy(arena_writable(arena, unit->start + call->jump), call->unpatched,
+             sizeof call->unpatched);
+  }
+}
+
+void jit_update_tail_calls(Vm *vm) {
+  for (size_t i = 0; vm->jit && i < vm->jit->units.count; i++) {
+    if (!vm->jit->units.items[i]->retired)
+      patch_tail_calls(vm, vm->jit->units.items[i]);
+  }
+}
+
 void unit_install(Vm *vm, Unit *unit) {
+  for (size_t i = 0; i < unit->tail_calls.count; i++)
+    unit->tail_calls.items[i].unit_number = unit->number;
+  patch_tail_calls(vm, unit);
   Arena *arena = &vm->jit->arena;
   size_t start = unit->start - arena->code;
   for (size_t offset = 0; offset < unit->size; offset += ARENA_GRANULE)
     arena->owners[(start + offset) / ARENA_GRANULE] = unit;
   for (size_t i = 0; i < unit->sites.count; i++) {
     const NativeSite *site = &unit->sites.items[i];
-    ASSERT(i == 0 || (start + site->offset) / SITE_SPACING != (start + site[-1].offset) / SITE_SPACING);
+    ASSERT(i == 0 ||
+           (start + site->offset) / SITE_SPACING != (start + site[-1].offset) / SITE_SPACING);
     arena->sites[(start + site->offset) / SITE_SPACING] = &site->site;
   }
   for (size_t i = 0; i < unit->globals.count; i++)
@@ -32,6 +55,7 @@ void unit_free(Unit *unit) {
     free(unit->sites.items[i].saved);
   }
   free(unit->sites.items);
+  free(unit->tail_calls.items);
   free(unit->ranges.items);
   free(unit->origins);
   free(unit->contour.items);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "vm/exec/native.h"
+#include "vm/exec/tail_calls.h"
 #include "vm/jit/ir.h"
 #include "vm/jit/report/log.h"
 #include "vm/jit/unit/arena.h"
@@ -74,6 +75,7 @@ typedef struct Unit {
   Value *constants; // Through the writable mapping.
   size_t constant_count;
   ARRAY(NativeSite) sites;
+  ARRAY(NativeTailCall) tail_calls;
   ARRAY(Range) ranges;
   Origin *origins;
   ARRAY(InlinedCall) contour;
@@ -101,15 +103,15 @@ typedef enum Departure {
 } Departure;
 
 // X(stub, INTRINSIC) for the built-ins that have a stub of their own.
-#define BUILTIN_STUBS(X) \
-  X(length, LENGTH) \
-  X(memq, MEMQ) \
-  X(memv, MEMV) \
-  X(assq, ASSQ) \
-  X(assv, ASSV) \
-  X(reverse, REVERSE) \
-  X(append, APPEND) \
-  X(apply, APPLY) \
+#define BUILTIN_STUBS(X)                     \
+  X(length, LENGTH)                          \
+  X(memq, MEMQ)                              \
+  X(memv, MEMV)                              \
+  X(assq, ASSQ)                              \
+  X(assv, ASSV)                              \
+  X(reverse, REVERSE)                        \
+  X(append, APPEND)                          \
+  X(apply, APPLY)                            \
   X(call_cc, CALL_WITH_CURRENT_CONTINUATION) \
   X(call_continuation, CONTINUATION)
 
@@ -120,13 +122,14 @@ typedef enum Departure {
   X(leave_to_call_unprobed) \
   X(leave_to_return)        \
   X(return_values)          \
+  X(push_note)              \
   X(leave_to_poll)          \
   X(leave_to_deoptimize)    \
   X(builtin_entry)          \
   X(call_builtin)           \
   X(collect_rest)           \
   X(notice_heap)            \
-  BUILTIN_STUBS(X) \
+  BUILTIN_STUBS(X)          \
   X(underflow)
 
 typedef struct Stubs {

@@ -109,10 +109,11 @@ static void keep_origin(Assembler *as, const Origin *origin) {
   for (; origin && origin->index == 0; origin = origin->caller) {
     SCRATCH_PUSH(as->vm, as->origins, origin);
     ((Origin *)origin)->index = (uint32_t)as->origins.count;
+    keep_origin(as, origin->tail_caller);
   }
 }
 
-static const Origin *kept_origin(const Unit *unit, const Origin *origin) {
+const Origin *kept_origin(const Unit *unit, const Origin *origin) {
   return origin ? &unit->origins[origin->index - 1] : NULL;
 }
 
@@ -190,6 +191,7 @@ void call_with_site(Assembler *as, Operand target, NativeSite site) {
   ASM(as, CALL, target);
   site.offset = here(as);
   keep_origin(as, site.site.origin);
+  keep_origin(as, site.site.tail_call);
   SCRATCH_PUSH(as->vm, section->sites, site);
 }
 
@@ -244,6 +246,7 @@ static void place_section(const Assembler *as, Unit *unit, bool cold, uint32_t f
     site.site.words = frame_words;
     site.site.unit = unit;
     site.site.origin = kept_origin(unit, site.site.origin);
+    site.site.tail_call = kept_origin(unit, site.site.tail_call);
     ARRAY_PUSH(unit->sites, site);
   }
 }
@@ -273,6 +276,7 @@ Unit *assembler_finish(Assembler *as, Code *clause, uint32_t frame_words) {
   for (size_t i = 0; i < as->origins.count; i++) {
     unit->origins[i] = *as->origins.items[i];
     unit->origins[i].caller = kept_origin(unit, unit->origins[i].caller);
+    unit->origins[i].tail_caller = kept_origin(unit, unit->origins[i].tail_caller);
   }
   place_section(as, unit, false, frame_words);
   place_section(as, unit, true, frame_words);

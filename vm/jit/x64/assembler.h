@@ -5,8 +5,8 @@
 #pragma once
 
 #include "vm/jit/lower/allocator.h"
-#include "vm/jit/unit/unit.h"
 #include "vm/jit/lower/sites.h"
+#include "vm/jit/unit/unit.h"
 
 #include <Zydis/Mnemonic.h>
 
@@ -139,7 +139,6 @@ void bind_label(Assembler *as, CodeLabel *label);
 CodeLabel *begin_cold(Assembler *as);
 void end_cold(Assembler *as);
 
-
 void push_frame(Assembler *as);
 void pop_frame(Assembler *as);
 
@@ -152,3 +151,6 @@ void pad_to_cache_line(Assembler *as); // In the main section.
 // Places the code in the arena. Returns null if that is full.
 Unit *assembler_finish(Assembler *as, Code *clause, uint32_t frame_words);
 const uint8_t *label_address(const Assembler *as, const Unit *unit, const CodeLabel *label);
+
+// The unit's copy of an origin that some of its code has; or null, for null.
+const Origin *kept_origin(const Unit *unit, const Origin *origin);

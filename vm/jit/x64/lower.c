@@ -24,7 +24,8 @@ static Operand operand_for(Lowering *lowering, ValueLocation location) {
   const Node *node = location.constant;
   if (node->unboxed || !can_be_collected(node->value))
     return immediate(constant_bits(node));
-  return (Operand){.kind = OPERAND_POOL, .value = pool_index(lowering->as.vm, &lowering->as.pool, node->value)};
+  return (Operand){.kind = OPERAND_POOL,
+                   .value = pool_index(lowering->as.vm, &lowering->as.pool, node->value)};
 }
 
 static bool is_float_register(Operand operand) {
@@ -275,6 +276,7 @@ Unit *target_compile(Graph *graph) {
   Unit *unit = assembler_finish(as, graph->clause, words_in_frame(&lowering.sites));
   if (!unit)
     return NULL;
+  place_noted_jumps(&lowering, unit);
   unit->entry = label_address(as, unit, &entries.checked);
   unit->direct_entry = label_address(as, unit, &lowering.direct_entry);
   unit->inner_entry = label_address(as, unit, &entries.inner);

@@ -14,6 +14,14 @@ typedef struct AllocationRun {
   int32_t bytes;
 } AllocationRun;
 
+// A NativeTailCall, before its unit has been placed.
+typedef struct NotedJump {
+  const Origin *origin;
+  const CodeLabel *jump;
+  const CodeLabel *noting;
+  const CodeLabel *after_address; // Follows the immediate that is to hold the NativeTailCall.
+} NotedJump;
+
 typedef struct Lowering {
   Assembler as;
   Allocator allocator;
@@ -25,6 +33,7 @@ typedef struct Lowering {
   const CodeLabel **poll_labels; // By loop head: where a jump back goes if a safepoint is due.
   CodeLabel direct_entry;
   SiteWriter sites;
+  ARRAY(NotedJump) noted_jumps;
   ARRAY(Unit *) callees;
   ARRAY(AllocationRun) unchecked; // Since the heap was last checked.
 } Lowering;
@@ -71,6 +80,12 @@ void jump_unless_unique(Assembler *as, Register value, const CodeLabel *target);
 
 // Calls the runtime if allocation has passed vm->heap_check.
 void check_heap(Lowering *lowering);
+
+// notes.c
+
+// The jump of a tail call, with the code that it is patched to go through while notes are wanted.
+void jump_with_note(Lowering *lowering, const Node *call, Operand target);
+void place_noted_jumps(Lowering *lowering, Unit *unit);
 
 // lower_call.c
 

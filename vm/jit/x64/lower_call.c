@@ -115,7 +115,7 @@ void lower_call(Lowering *lowering, Node *node) {
 void lower_tail_call(Lowering *lowering, Node *node) {
   Operand target = prepare_call(lowering, node);
   pop_frame(&lowering->as);
-  ASM(&lowering->as, JMP, target);
+  jump_with_note(lowering, node, target);
 }
 
 void lower_return(Lowering *lowering, Node *node) {

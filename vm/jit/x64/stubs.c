@@ -1,7 +1,7 @@
 // The hand-written code between native code and C.
 //
-// Native code runs on the Scheme stack, and C on its own. A stub pushes nothing on the Scheme
-// stack, and sets vm->sp before it leaves that, so a sample can be taken at any instruction.
+// Native code runs on the Scheme stack, and C on its own. A stub pushes nothing but notes on the
+// Scheme stack, and sets vm->sp before it leaves that, so a sample can be taken at any instruction.
 #include "vm/jit/x64/stubs.h"
 
 #include "vm/exec/builtin.h"
@@ -86,10 +86,12 @@ static void write_returns(Writer *writer, Stubs *stubs) {
   Assembler *as = &writer->as;
   CodeLabel *returned = new_label(as);
   as->shape = FRAME_RETURNED;
-  for (size_t kind = 0; kind < SITE_NATIVE; kind++) {
+  for (size_t kind = 0; kind < SITE_NOTE; kind++) {
+    pad_to(as, kind * SITE_SPACING);
     ASM(as, JMP, to_label(kind == SITE_UNDERFLOW ? writer->underflow : returned));
-    pad_to(as, (kind + 1) * SITE_SPACING);
   }
+  write_note_return(writer);
+  as->shape = FRAME_RETURNED;
   bind_label(as, returned);
   begin_stub(writer, &stubs->leave_to_return);
   ASM(as, SUB, reg(RSP), immediate(sizeof(Value)));
@@ -114,6 +116,7 @@ static void write_return_values(Writer *writer, Stubs *stubs) {
   CodeLabel *fits = new_label(as);
   CodeLabel *in_c = new_label(as);
   begin_stub(writer, &stubs->return_values);
+  bind_label(as, writer->return_values);
   ASM(as, MOV, reg(RSI), reg(RAX));
   load_site(as, R11, memory(RSP, 0));
   ASM(as, CMP, low_half(memory(R11, offsetof(Site, receiver))), immediate(RECEIVER_ALL));
@@ -266,7 +269,10 @@ Unit *target_make_stubs(Vm *vm, Jit *jit) {
   writer.leave_with_arguments_stored = new_label(&writer.as);
   writer.leave_with_result = new_label(&writer.as);
   writer.underflow = new_label(&writer.as);
+  writer.return_values = new_label(&writer.as);
+  writer.call_above_note = new_label(&writer.as);
   write_returns(&writer, &jit->stubs);
+  write_push_note(&writer, &jit->stubs);
   write_return_values(&writer, &jit->stubs);
   write_enter_and_leave(&writer, &jit->stubs);
   write_departures(&writer, &jit->stubs);
@@ -275,7 +281,8 @@ Unit *target_make_stubs(Vm *vm, Jit *jit) {
   write_notice_heap(&writer, &jit->stubs);
   write_list_stubs(&writer, &jit->stubs);
   write_continuation_stubs(&writer, &jit->stubs);
-  Unit *unit = assembler_finish(&writer.as, NULL, 0);
+  // The only frame that a stub builds is a note.
+  Unit *unit = assembler_finish(&writer.as, NULL, FIELD_COUNT(NoteFrame));
   for (size_t i = 0; i < writer.fields.count; i++)
     *writer.fields.items[i] = label_address(&writer.as, unit, writer.labels.items[i]);
   return unit;
