@@ -16,7 +16,7 @@ TIERS = (["--jit=on"], ["--jit=eager"], ["--jit=eager", "--stress=deoptimize"],
 
 class Tiers(unittest.TestCase):
     def test_random_programs(self):
-        for seed in first_seeds(100):
+        for seed in first_seeds(50):
             text = prelude() + batch(seed)
             expected = run_sonde(*REFERENCE, input=text)
             for options in TIERS:

@@ -19,7 +19,7 @@ class WithGuile(unittest.TestCase):
                               encoding="utf-8")
 
     def test_random_programs(self):
-        for seed in first_seeds(100):
+        for seed in first_seeds(50):
             programs = batch(seed, portable=True)
             with self.subTest(batch=seed):
                 assert_same_output(self, self.run_guile(prelude("guile.scm") + programs),

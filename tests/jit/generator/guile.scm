@@ -2,12 +2,16 @@
 (use-modules ((scheme base) #:select (bytevector bytevector-u8-ref bytevector-u8-set!
                                       define-record-type guard inexact let-values let*-values
                                       raise-continuable square vector-map))
-             ((scheme lazy) #:select (delay force))  ; The default `force` cannot be resumed.
              ((srfi srfi-1) #:select (any fold))
              (ice-9 control)
              (ice-9 receive))
 
 (define raise raise-exception)
+
+;; The default `force` is written in C, whose frames cannot be resumed.
+(define force (@ (scheme lazy) force))
+(define-syntax-rule (delay expression) ((@ (scheme lazy) delay) expression))
+
 (define (toggle! period . procedures) #f)
 (define (detach-all!) #f)
 
