@@ -256,6 +256,18 @@ test("a zone or an activity is a filter too", async () => {
   assert.equal((await namesInTable())[0], "build");
 });
 
+test("a new address wins over a step that has not reached the address", async () => {
+  await visit("view=procedures");
+  await page.evaluate(() => {
+    const list = document.querySelector(".list[aria-label=Procedures]");
+    list.dispatchEvent(new KeyboardEvent("keydown", { key: "End" }));
+    location.hash = "view=source";
+    document.body.click(); // This writes the step at once, as its timer would have later.
+  });
+  await settled();
+  assert.equal(await currentView(), "source");
+});
+
 test("an address that makes no sense shows something", async () => {
   const nonsense =
     "procedure=9999&source=77&line=99999&unit=4444&zone=9&work=x&zoom=1.2.x&frame=." +

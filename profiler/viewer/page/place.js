@@ -58,6 +58,7 @@ function parse(fragment) {
 
 let present = parse(location.hash);
 let settling = 0;
+let unsettled = ""; // The fragment that settling is to replace.
 /** @type {(isLeap: boolean) => void} */
 let onMove = () => {};
 
@@ -78,7 +79,8 @@ function settle() {
   if (settling === 0) return;
   clearTimeout(settling);
   settling = 0;
-  history.replaceState(null, "", href({}));
+  // The reader may have just gone to another address, which the browser has yet to announce.
+  if (location.hash === unsettled) history.replaceState(null, "", href({}));
 }
 
 /**
@@ -100,6 +102,7 @@ export function go(move) {
  */
 export function adjust(move) {
   present = parse(href(move));
+  unsettled = location.hash;
   clearTimeout(settling);
   settling = setTimeout(settle, SETTLING_MILLISECONDS);
   onMove(false);
