@@ -79,7 +79,7 @@ class View(unittest.TestCase):
         (self.folder / "old.html").write_text("kept")
         for words, cause in [
             (["run.sonde", "-o", "run.sonde"], "input"),
-            (["run.sonde", "--diff", "base.sonde", "-o", "base.sonde"], "input"),
+            (["run.sonde", "--diff", "base.sonde", "-o", "base.sonde"], "will not write over"),
             (["run.sonde", "--diff", "missing.sonde", "-o", "old.html"], "missing.sonde"),
             (["old.html"], "not a"),
         ]:
