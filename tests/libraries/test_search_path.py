@@ -31,7 +31,8 @@ class SearchPath(unittest.TestCase):
     def test_missing_library_lists_the_paths(self):
         self.assertEqual(self.run_main("-L", "a"),
                          "app/main.scm:1:24: no library (my lib 1): looked for a/my/lib/1.sld, "
-                         "a/my/lib/1.scm, app/my/lib/1.sld, app/my/lib/1.scm")
+                         "a/my/lib/1.scm, app/my/lib/1.sld, app/my/lib/1.scm, "
+                         "and in Guile's folders")
 
     def test_a_change_of_directory_loses_no_file(self):
         self.write("app/part.scm", '(display "part ")')

@@ -108,7 +108,7 @@ def decode(data: bytes) -> str:
 
 def environment(settings: Settings, scratch: str) -> dict[str, str]:
     """Keeps the user's settings out of the tests, and the tests out of the user's files."""
-    unwanted = {"NO_COLOR", "COLUMNS", "LINES", "INPUTRC", "XDG_STATE_HOME"}
+    unwanted = {"NO_COLOR", "COLUMNS", "LINES", "INPUTRC", "XDG_STATE_HOME", "GUILE_LOAD_PATH"}
     return {name: value for name, value in os.environ.items() if name not in unwanted} | {
         "SONDE": str(settings.build / "sonde"),
         "SONDE_JIT": "yes" if settings.has_jit else "no",

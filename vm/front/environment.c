@@ -11,15 +11,28 @@ enum {
   FEW_IMPORTS = 16
 };
 
+// Guile's core has these names, though they look like those that Sonde keeps for itself.
+static const char *const public_percent_names[] = {
+    "%load-path",
+    "%search-load-path",
+};
+
+static bool is_public(Value symbol) {
+  if (symbol_name(symbol)[0] != '%')
+    return true;
+  for (size_t i = 0; i < COUNT_OF(public_percent_names); i++)
+    if (strcmp(symbol_name(symbol), public_percent_names[i]) == 0)
+      return true;
+  return false;
+}
+
 static bool is_visible(const Binding *binding, Visibility visibility) {
   switch (visibility) {
   case SEES_IMPORT:
     return binding->kind == BINDING_FORM &&
            (binding->form->id == FORM_IMPORT || binding->form->id == FORM_DEFINE_LIBRARY);
   case SEES_PUBLIC:
-    return symbol_name(binding->name)[0] != '%' ||
-           strcmp(symbol_name(binding->name), "%load-path") == 0 ||
-           strcmp(symbol_name(binding->name), "%search-load-path") == 0;
+    return is_public(binding->name);
   default:
     return visibility == SEES_EVERYTHING;
   }

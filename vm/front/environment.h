@@ -79,6 +79,7 @@ struct Front {
   Map provided_features; // By `cond-expand-provide`.
   struct System *loader;
   struct Libraries *libraries;
+  struct SearchPath *search_path;
   SourceId eval_source; // The place of code that is given to `eval` from no user's code.
 
   Environment *all_environments;

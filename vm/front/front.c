@@ -8,6 +8,7 @@
 #include "vm/front/expand/unexpand.h"
 #include "vm/front/module/library.h"
 #include "vm/front/module/module.h"
+#include "vm/front/module/search_path.h"
 #include "vm/front/module/tasks.h"
 #include "vm/front/read/reader.h"
 #include "vm/front/system.h"
@@ -34,12 +35,14 @@ void front_create(Vm *vm) {
   heap_add_root(vm, &vm->front->renamings);
   system_create(vm);
   vm->front->toplevel = environment_create(vm, SEES_PUBLIC);
+  search_path_create(vm);
   libraries_create(vm);
   vm->front->eval_source = source_create(vm, "<eval>");
 }
 
 void front_destroy(Vm *vm) {
   libraries_destroy(vm);
+  search_path_destroy(vm);
   system_destroy(vm);
   ASSERT(!vm->front->all_environments);
   heap_remove_root(vm, &vm->front->resource);

@@ -29,6 +29,7 @@ typedef struct Source {
   char *buffer; // The same as `text`, unless the source is built in.
   size_t capacity;
   bool is_builtin;
+  bool is_system; // It is a file under a system directory.
   bool had_order_mark;
   bool after_return;         // The last byte appended was a carriage return.
   unsigned include_depth;    // How many `include`s led to it, when it was last read.
@@ -38,6 +39,7 @@ typedef struct Source {
 
 struct Sources {
   ARRAY(Source *) all;
+  ARRAY(char *) system_directories;
   FileWatcher *before_reading;
 };
 
@@ -58,6 +60,9 @@ void sources_destroy(Vm *vm) {
   for (size_t i = 0; i < vm->sources->all.count; i++)
     free_source(vm->sources->all.items[i]);
   free(vm->sources->all.items);
+  for (size_t i = 0; i < vm->sources->system_directories.count; i++)
+    free(vm->sources->system_directories.items[i]);
+  free(vm->sources->system_directories.items);
   free(vm->sources);
 }
 
@@ -173,6 +178,26 @@ const char *absolute_path(Vm *vm, const char *path) {
   return is_relative ? scratch_printf(vm, "%s/%s", directory, path) : path;
 }
 
+void sources_add_system_directory(Vm *vm, const char *directory) {
+  ARRAY_PUSH(vm->sources->system_directories, must_copy_text(directory));
+}
+
+const char *system_directory(Vm *vm, size_t index) {
+  const struct Sources *sources = vm->sources;
+  return index < sources->system_directories.count ? sources->system_directories.items[index]
+                                                   : NULL;
+}
+
+static bool is_under_system_directory(Vm *vm, const char *path) {
+  const char *directory;
+  for (size_t i = 0; (directory = system_directory(vm, i)); i++) {
+    size_t length = strlen(directory);
+    if (strncmp(path, directory, length) == 0 && (path[length] == '/' || path[length - 1] == '/'))
+      return true;
+  }
+  return false;
+}
+
 static _Noreturn void raise_unreadable(Vm *vm, const char *path, Position wanted_at, int error) {
   check_interrupt(vm);
   if (error == EFBIG)
@@ -190,6 +215,7 @@ SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
   vm->sources->before_reading(vm, path);
   Source *source = new_source(path);
   source->path = must_copy_text(absolute_path(vm, path));
+  source->is_system = is_under_system_directory(vm, path);
   int error = append_file(source, path);
   if (error) {
     free_source(source);
@@ -296,6 +322,11 @@ char *position_text(Vm *vm, Position position) {
 bool position_is_user(Vm *vm, Position position) {
   SourceId id = position_source(position);
   return id && !source_at(vm, id)->is_builtin;
+}
+
+bool position_is_system(Vm *vm, Position position) {
+  SourceId id = position_source(position);
+  return id && source_at(vm, id)->is_system;
 }
 
 void source_note_loaded(Vm *vm, Cursor cursor) {

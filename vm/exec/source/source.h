@@ -27,6 +27,13 @@ SourceId source_include(Vm *vm, const char *path, Position wanted_at);
 // One of Sonde's own Scheme files. The text is not copied.
 SourceId source_from_builtin(Vm *vm, const char *name, const char *text, size_t length);
 
+// The system directories hold Guile's modules, and those installed beside them. The name is copied,
+// and must not be empty.
+void sources_add_system_directory(Vm *vm, const char *directory);
+
+// Null past the last.
+const char *system_directory(Vm *vm, size_t index);
+
 // A path that means the same after `chdir`, in scratch memory.
 const char *absolute_path(Vm *vm, const char *path);
 
@@ -61,6 +68,9 @@ char *position_text(Vm *vm, Position position);
 
 // False for NO_POSITION and for Sonde's own Scheme files.
 bool position_is_user(Vm *vm, Position position);
+
+// Whether it is in a file under a system directory.
+bool position_is_system(Vm *vm, Position position);
 
 // A place between two characters of a source, from which the reader can go on.
 typedef struct Cursor {

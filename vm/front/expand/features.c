@@ -5,6 +5,7 @@
 #include "vm/front/expand/forms.h"
 #include "vm/front/expand/tree.h"
 #include "vm/front/module/library.h"
+#include "vm/front/module/search_path.h"
 #include "vm/front/read/reader.h"
 #include "vm/front/system.h"
 #include "vm/object/scratch_text.h"

@@ -44,7 +44,7 @@ static void declare(Expander *expander, Definition *definition, Value syntax) {
     declare_all(expander, definition, read_included(expander, operands, false));
   } else if (is_word(word, "cond-expand")) {
     declare_all(expander, definition, choose_clause(expander, operands));
-  } else {
+  } else if (!is_word(word, "gives-way") || !environment_is_builtin(definition->environment)) {
     raise_expected(expander, syntax, expected);
   }
 }

@@ -2,7 +2,9 @@
 #include "vm/front/module/library.h"
 
 #include "vm/exec/builtin.h"
+#include "vm/front/expand/features.h"
 #include "vm/front/front.h"
+#include "vm/front/module/search_path.h"
 #include "vm/front/module/tasks.h"
 #include "vm/front/system.h"
 #include "vm/io/nearest.h"
@@ -11,8 +13,7 @@
 #include "vm/number/number.h"
 #include "vm/object/scratch_text.h"
 
-#include <limits.h>
-#include <unistd.h>
+#include <ctype.h>
 
 typedef enum LibraryState {
   LIBRARY_READY,
@@ -27,10 +28,8 @@ typedef struct Library {
 } Library;
 
 struct Libraries {
-  Map defined;       // From keys to libraries.
-  Map begun;         // The key of each library whose loading or definition has ever begun.
-  Global *load_path; // The variable %load-path.
-  Value given;       // A root: the strings there that came from the command line or the host.
+  Map defined; // From keys to libraries.
+  Map begun;   // The key of each library whose loading or definition has ever begun.
 };
 
 static void add_library(Vm *vm, Value key, Value name, Environment *environment) {
@@ -46,12 +45,7 @@ static void add_library(Vm *vm, Value key, Value name, Environment *environment)
 }
 
 void libraries_create(Vm *vm) {
-  struct Libraries *libraries = vm->front->libraries = must_allocate(sizeof *libraries);
-  libraries->load_path =
-      binding_declare(vm, environment_binding(vm, vm->front->system, intern_c(vm, "%load-path")));
-  global_define(vm, libraries->load_path, VALUE_NULL);
-  libraries->given = VALUE_NULL;
-  heap_add_root(vm, &libraries->given);
+  vm->front->libraries = must_allocate(sizeof(struct Libraries));
   add_library(vm, intern_c(vm, "(guile-user)"), LIST(vm, intern_c(vm, "guile-user")),
               vm->front->toplevel);
 }
@@ -70,32 +64,7 @@ void libraries_destroy(Vm *vm) {
     free(entry->value);
   map_free(&libraries->defined);
   map_free(&libraries->begun);
-  heap_remove_root(vm, &libraries->given);
   free(libraries);
-}
-
-void front_add_library_directory(Vm *vm, const char *directory) {
-  Global *load_path = vm->front->libraries->load_path;
-  ListBuilder directories = EMPTY_LIST_BUILDER;
-  for (Value rest = load_path->value; is_pair(rest); rest = cdr(rest))
-    list_add(vm, &directories, car(rest));
-  Value string = string_from_c(vm, directory);
-  list_add(vm, &directories, string);
-  global_define(vm, load_path, directories.head);
-  vm->front->libraries->given = cons(vm, string, vm->front->libraries->given);
-}
-
-void front_anchor_library_directories(Vm *vm) {
-  struct Libraries *libraries = vm->front->libraries;
-  if (list_length(libraries->load_path->value) < 0)
-    return;
-  for (Value rest = libraries->load_path->value; is_pair(rest); rest = cdr(rest)) {
-    for (Value given = libraries->given; is_pair(given); given = cdr(given)) {
-      if (car(given) == car(rest))
-        heap_store(vm, &as_pair(rest)->car,
-                   string_from_c(vm, absolute_path(vm, string_to_utf8(vm, car(rest), NULL))));
-    }
-  }
 }
 
 // Names.
@@ -199,64 +168,28 @@ static const char *relative_path(Expander *expander, Value name) {
   return scratch_printf(vm, "%.*s", (int)port->end, (const char *)port->buffer);
 }
 
-// The source whose import began the loading.
-static SourceId root_source(Expander *expander, Value name) {
-  SourceId root = expander->environment->library_root;
-  return root ? root : position_source(syntax_position(name));
-}
-
-// The search path is %load-path, and then the root source's directory. Returns null past its end.
-static const char *search_directory(Expander *expander, Value name, size_t index) {
-  Vm *vm = expander->vm;
-  Value rest = vm->front->libraries->load_path->value;
-  for (; index > 0 && is_pair(rest); index--)
-    rest = cdr(rest);
-  if (rest == VALUE_NULL)
-    return index == 0 ? source_directory(vm, root_source(expander, name)) : NULL;
-  if (list_length(rest) < 0 || !is_string(car(rest)))
-    raise_syntax_error(expander, name, "%%load-path must be a list of strings");
-  size_t length;
-  const char *directory = string_to_utf8(vm, car(rest), &length);
-  bool needs_slash = length > 0 && directory[length - 1] != '/';
-  return scratch_printf(vm, "%s%s", directory, needs_slash ? "/" : "");
-}
-
-typedef struct Search {
-  const char *path;  // Null if there is no such file.
-  const char *tried; // A list for users.
-} Search;
-
-// `name` is the syntax that asks for it. Of the two extensions, the second is ".scm".
-static Search search_for(Expander *expander, Value name, const char *relative,
-                         const char *extension) {
-  const char *const extensions[] = {extension, ".scm"};
-  Vm *vm = expander->vm;
-  const char *tried = "";
-  const char *directory;
-  for (size_t i = 0; (directory = search_directory(expander, name, i)); i++) {
-    for (size_t j = 0; j < COUNT_OF(extensions); j++) {
-      const char *path = scratch_printf(vm, "%s%s%s", directory, relative, extensions[j]);
-      if (access(path, F_OK) == 0)
-        return (Search){path, tried};
-      tried = scratch_printf(vm, "%s%s%s", tried, *tried ? ", " : "", path);
-    }
-  }
-  return (Search){.tried = tried};
-}
-
+// Guile keeps (srfi 19) in srfi/srfi-19.scm.
 static Search find_file(Expander *expander, Value name) {
-  return search_for(expander, name, relative_path(expander, name), ".sld");
+  static const char srfi[] = "srfi/";
+  Vm *vm = expander->vm;
+  const char *path = relative_path(expander, name);
+  const char *relatives[3] = {scratch_printf(vm, "%s.sld", path),
+                              scratch_printf(vm, "%s.scm", path)};
+  size_t count = 2;
+  if (strncmp(path, srfi, strlen(srfi)) == 0 && isdigit((unsigned char)path[strlen(srfi)]))
+    relatives[count++] = scratch_printf(vm, "srfi/srfi-%s.scm", path + strlen(srfi));
+  return search_for(expander, name, count, relatives);
 }
 
-const char *find_on_search_path(Expander *expander, Value file) {
-  Vm *vm = expander->vm;
-  Search search =
-      search_for(expander, file, string_to_utf8(vm, as_syntax(file)->content, NULL), "");
-  char *absolute = SCRATCH(vm, char, PATH_MAX);
-  if (!search.path || !realpath(search.path, absolute))
-    raise_syntax_error(expander, file, "no file %s: looked for %s", syntax_text(expander, file),
-                       search.tried);
-  return absolute;
+// The `define-library` form of the built-in library to use for a name, or #f. One that has only
+// part of Guile's module of that name starts with (gives-way), and is for when there is no file.
+static Value builtin_library(Expander *expander, Value name) {
+  Value form = system_library(expander->vm, symbol_name(library_key(expander, name)));
+  if (form == VALUE_FALSE)
+    return form;
+  Value first = open_list(expander, form, "a library").at[2];
+  bool gives_way = is_word(open_list(expander, first, "a declaration").at[0], "gives-way");
+  return gives_way && find_file(expander, name).path ? VALUE_FALSE : form;
 }
 
 bool library_exists(Expander *expander, Value name) {
@@ -271,10 +204,24 @@ static void consider_library(const char *name, void *nearest) {
   nearest_consider(nearest, name);
 }
 
+static bool is_named_like_guiles(Expander *expander, Value name) {
+  static const char *const first_words[] = {"ice-9", "language", "oop",    "rnrs",    "scripts",
+                                            "srfi",  "sxml",     "system", "texinfo", "web"};
+  for (size_t i = 0; i < COUNT_OF(first_words); i++)
+    if (is_word(open_name(expander, name).at[0], first_words[i]))
+      return true;
+  return false;
+}
+
 static _Noreturn void raise_unknown_library(Expander *expander, Value name, const char *tried) {
   Vm *vm = expander->vm;
   Nearest nearest = {.wanted = symbol_name(library_key(expander, name))};
   system_for_each_library(vm, consider_library, &nearest);
+  if (is_named_like_guiles(expander, name) && !guile_directory(vm))
+    raise_syntax_error(expander, name,
+                       "no library %s: Guile's modules were not found. Install the package "
+                       "guile-3.0-libs, or name their folder in GUILE_SYSTEM_PATH%s",
+                       syntax_text(expander, name), nearest_hint(vm, &nearest));
   raise_syntax_error(expander, name, "no library %s: looked for %s%s", syntax_text(expander, name),
                      tried, nearest_hint(vm, &nearest));
 }
@@ -301,7 +248,7 @@ static bool is_being_loaded(Expander *expander, Value name, Value tasks) {
 
 Value library_load(Expander *expander, Value name, Value rest) {
   Vm *vm = expander->vm;
-  Value builtin = system_library(vm, symbol_name(library_key(expander, name)));
+  Value builtin = builtin_library(expander, name);
   if (builtin != VALUE_FALSE)
     return cons(vm, make_task(vm, TASK_LIBRARY, vm->front->system, builtin, VALUE_FALSE), rest);
   if (is_being_loaded(expander, name, rest))

@@ -16,9 +16,6 @@ bool is_library_version(Expander *expander, Value syntax);
 // Whether a library is defined, built in, or has a file. It loads nothing.
 bool library_exists(Expander *expander, Value name);
 
-// The absolute path of the file that a string names, on the path where libraries are looked for.
-const char *find_on_search_path(Expander *expander, Value file);
-
 // The environment of a library that needs no loading, or null.
 Environment *library_find(Expander *expander, Value name);
 

@@ -1,7 +1,9 @@
 // Modules as values: each is its environment, which `eval` also takes.
 #include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
+#include "vm/front/module/library.h"
 #include "vm/front/module/module.h"
+#include "vm/io/port.h"
 
 BUILTIN(current_module, "current-module", 0, 0, "",
         "The environment of the module that is being loaded, or else the top level.") {
@@ -76,4 +78,27 @@ CONTROL_BUILTIN(module_ref, "module-ref", 2, 3, "module symbol [default]",
   if (value == VALUE_UNBOUND && fallback == VALUE_UNBOUND)
     raise_error(vm, ERROR_UNBOUND, LIST(vm, symbol), "unbound variable:");
   return value == VALUE_UNBOUND ? fallback : value;
+}
+
+// Some of Guile's modules take part of their definitions from libguile, by the name of a C function
+// there. The built-in library (libguile FUNCTION) has those definitions.
+CONTROL_BUILTIN(load_extension, "load-extension", 2, 2, "library function",
+                "Gives the current module the definitions that Guile has in C for it.") {
+  Environment *module = current_module(vm);
+  const char *library = path_argument(vm, argv, 0);
+  const char *function = path_argument(vm, argv, 1);
+  if (strcmp(library, "libguile-3.0") != 0)
+    raise_error(vm, ERROR_GENERAL, LIST(vm, argv[0]),
+                "load-extension: Sonde cannot load a C extension, which is linked to libguile:");
+  Expander expander = expander_start(vm, module);
+  Value name = syntax_from_datum(vm, LIST(vm, intern_c(vm, "libguile"), intern_c(vm, function)),
+                                 user_position(vm));
+  if (!library_exists(&expander, name))
+    raise_error(vm, ERROR_GENERAL, LIST(vm, module->name ? module->name : argv[1]),
+                "Sonde lacks the part of libguile that this module needs:");
+  MAP_FOR_EACH (entry, &module_require(&expander, name)->exports->bindings) {
+    Global *cell = binding_declare(vm, environment_binding(vm, module, entry->key));
+    global_define(vm, cell, variable_value(vm, entry->value));
+  }
+  return VALUE_UNSPECIFIED;
 }
