@@ -44,7 +44,7 @@ struct Recorder {
   size_t entry_limit;
 
   bool ticking;
-  uint64_t paused_at; // The thread's CPU time at the last pause, or 0 if that was for an aside.
+  uint64_t paused_at; // The thread's CPU time at the last pause, or 0 if it was suspended.
   Recorder *older;    // The recorder that this one paused. It resumes when this one stops.
   Recorder *newer;    // The recorder that paused this one, or null if this one is running.
 
@@ -535,21 +535,21 @@ void recorder_stop(Recorder *recorder) {
   recorder_free(recorder);
 }
 
-// An aside is a recorder that takes no samples. Its only effect is to pause the running recorder.
-Recorder *recorder_begin_aside(Vm *vm) {
+// A recorder pauses while a newer one runs, so this starts a placeholder that takes no samples.
+Recorder *recorder_suspend(Vm *vm) {
   Recorder *running = (Recorder *)vm->sample_listener;
   if (!running || running->settings.spans_stops)
     return NULL;
-  Recorder *aside =
+  Recorder *placeholder =
       recorder_start(vm, profile_create(), (RecorderSettings){MODE_TRACE, .spans_stops = true});
   running->paused_at = 0;
-  return aside;
+  return placeholder;
 }
 
-void recorder_end_aside(Recorder *aside) {
-  if (!aside)
+void recorder_resume(Recorder *placeholder) {
+  if (!placeholder)
     return;
-  Profile *profile = aside->profile;
-  recorder_stop(aside);
+  Profile *profile = placeholder->profile;
+  recorder_stop(placeholder);
   profile_free(profile);
 }

@@ -49,7 +49,7 @@ typedef struct RecorderSettings {
   unsigned hz;
   bool count_calls; // This sets probes: see probe_set().
   bool all_code;    // List every unit of native code, not just those that the run can afford.
-  bool spans_stops; // The recorder covers the whole session, so no aside pauses it.
+  bool spans_stops; // The recorder covers the whole session, so it is never suspended.
   bool is_for_sum;  // The run starts from Profile.unticked, and leaves its own remainder there.
   // Only frames above this procedure's appear. If it is null, the whole stack does.
   const Code *boundary;
@@ -69,7 +69,7 @@ void recorder_note_news(Recorder *recorder, uint64_t time);
 // Completes the profile and frees the recorder. It never raises.
 void recorder_stop(Recorder *recorder);
 
-// An aside is code that runs while the program is stopped, as at a breakpoint. The profile leaves
-// it out. Pass the first function's result, which may be null, to the second. Neither raises.
-Recorder *recorder_begin_aside(Vm *vm);
-void recorder_end_aside(Recorder *aside);
+// The profile leaves out what runs between these two, as at a breakpoint's stop. Pass the first
+// function's result, which may be null, to the second. Neither raises.
+Recorder *recorder_suspend(Vm *vm);
+void recorder_resume(Recorder *placeholder);

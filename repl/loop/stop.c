@@ -125,15 +125,15 @@ static Value run_stop(Vm *vm, UNUSED void *context) {
 }
 
 // Nothing that is done at the level counts in the program's trace, profile, coverage or time.
-static Outcome run_aside(Vm *vm) {
+static Outcome run_unobserved(Vm *vm) {
   Reading reading = meter_read(vm);
-  Recorder *aside = recorder_begin_aside(vm);
+  Recorder *placeholder = recorder_suspend(vm);
   Pause pause = hooks_pause(vm);
   struct Environment *module = front_suspend(vm);
   Outcome outcome = vm_protect(vm, run_stop, NULL);
   front_resume(vm, module);
   hooks_resume(vm, pause);
-  recorder_end_aside(aside);
+  recorder_resume(placeholder);
   meter_set_back(vm, reading);
   return outcome;
 }
@@ -152,7 +152,7 @@ static void open_stop(Vm *vm) {
   Outcome cause = {OUTCOME_RETURNED, stops->reasons.call, capture_continuation(vm), NO_POSITION};
   session_enter_level(vm, &cause);
   stops->count++;
-  Outcome outcome = run_aside(vm);
+  Outcome outcome = run_unobserved(vm);
   stops->count--;
   while (session_depth(session) > depth)
     session_leave_level(vm);

@@ -170,7 +170,7 @@ static void rounding_to_microseconds_does_not_accumulate(void **state) {
   assert_int_equal(profile->total.nanoseconds, 1000 * (NANOSECONDS_PER_SECOND / DEFAULT_HZ));
 }
 
-static void a_pause_is_lost_but_an_aside_is_left_out(void **state) {
+static void a_pause_is_lost_but_a_suspension_is_left_out(void **state) {
   const Fixture *fixture = *state;
   Vm *vm = fixture->vm;
   Profile *inner = profile_create();
@@ -179,9 +179,9 @@ static void a_pause_is_lost_but_an_aside_is_left_out(void **state) {
   Recorder *nested = start(vm, inner, 1000);
   run(vm, "(split 25)");
   recorder_stop(nested);
-  Recorder *aside = recorder_begin_aside(vm);
+  Recorder *placeholder = recorder_suspend(vm);
   run(vm, "(skip 99)");
-  recorder_end_aside(aside);
+  recorder_resume(placeholder);
   run(vm, "(ten)");
   recorder_stop(outer);
   assert_int_equal(inner->total.samples, 250);
@@ -246,7 +246,7 @@ int main(void) {
       TEST(time_that_the_task_clock_misses_is_system_time, usual),
       TEST(time_after_the_last_tick_goes_with_it, usual),
       TEST(rounding_to_microseconds_does_not_accumulate, usual),
-      TEST(a_pause_is_lost_but_an_aside_is_left_out, usual),
+      TEST(a_pause_is_lost_but_a_suspension_is_left_out, usual),
       TEST(endless_variety_of_stacks_is_cut_off, interpreted),
       cmocka_unit_test(collections_are_shared_by_bytes),
   };

@@ -319,12 +319,12 @@ static void collect_major(Vm *vm) {
 // What lives goes to the spare space and back again.
 static void compact_above_shelter(Vm *vm) {
   Heap *heap = vm->heap;
-  Space aside = heap->spare;
+  Space spare = heap->spare;
   Space home = {heap->shelter->end, heap->shelter->end, vm->heap_top + MEGABYTE};
   const CollectionKind kind = COLLECT_ABOVE_SHELTER;
-  finalize_unreached(vm, kind, evacuate(vm, kind, &aside, 0, home.start));
-  finalize_unreached(vm, kind, evacuate(vm, kind, &home, aside.end, aside.start));
-  release_pages(aside.start, MINIMUM_GROWTH, space_used(&aside));
+  finalize_unreached(vm, kind, evacuate(vm, kind, &spare, 0, home.start));
+  finalize_unreached(vm, kind, evacuate(vm, kind, &home, spare.end, spare.start));
+  release_pages(spare.start, MINIMUM_GROWTH, space_used(&spare));
   heap_cut_nursery(vm, home.top);
 }
 
