@@ -88,15 +88,30 @@ static void put_foreign(Text *text, const char *piece) {
   }
 }
 
-static void put_values(Vm *vm, Text *text, size_t count, const Value *values) {
-  if (is_full(text))
-    return;
-  // Characters that take no columns must not overfill the buffer.
-  size_t room = text->length > BOUNDED_BYTES(text->width) ? 0 : text->width - text->columns + 1;
-  BoundedText added = print_bounded_values(vm, count, values, text->bytes + text->length, room);
+// Characters that take no columns must not overfill the buffer.
+static size_t room_left(const Text *text) {
+  return text->length > BOUNDED_BYTES(text->width) ? 0 : text->width - text->columns + 1;
+}
+
+static void add_text(Text *text, BoundedText added) {
   text->length += added.length;
   text->columns += added.columns;
-  text->ended = added.cut || room == 0;
+  text->ended = added.cut;
+}
+
+static void put_symbol(Vm *vm, Text *text, Value name) {
+  if (!is_full(text))
+    add_text(text, print_bounded(vm, name, text->bytes + text->length, room_left(text)));
+}
+
+// The values share the rest of the line, but for the columns that are `reserved` after them.
+static void put_values(Vm *vm, Text *text, ValueRow row, size_t reserved) {
+  if (is_full(text))
+    return;
+  size_t room = room_left(text);
+  if (room > reserved + 1)
+    room -= reserved + 1;
+  add_text(text, print_abridged(vm, row, text->bytes + text->length, room));
 }
 
 // Ends the text with an ellipsis if it has run past its width.
@@ -135,9 +150,9 @@ static void put_indentation(Text *text, const Trace *trace, const TraceLine *lin
     put(text, line->kind == LINE_RETURN ? "* => " : "* ");
 }
 
-static void put_call(Vm *vm, Text *text, const TraceLine *line) {
+static void put_callee(Vm *vm, Text *text, const TraceLine *line) {
   if (is_symbol(line->name)) {
-    put_values(vm, text, 1, &line->name);
+    put_symbol(vm, text, line->name);
   } else {
     Position position = line->position;
     put(text, "lambda@");
@@ -147,22 +162,19 @@ static void put_call(Vm *vm, Text *text, const TraceLine *line) {
     put(text, ":");
     put_number(text, position_column(position));
   }
-  if (line->count > 0) {
-    put(text, " ");
-    put_values(vm, text, line->count, line->values);
-  }
 }
 
-static void put_loop(Vm *vm, Text *text, const TraceLine *line) {
-  put_values(vm, text, 1, &line->name);
-  for (size_t i = 0; i < line->count; i++) {
+// A call, or an iteration of a loop.
+static void put_call(Vm *vm, Text *text, const TraceLine *line, bool stars) {
+  if (!stars)
+    put(text, "(");
+  put_callee(vm, text, line);
+  if (line->count > 0) {
     put(text, " ");
-    if (is_symbol(line->names[i])) {
-      put_values(vm, text, 1, &line->names[i]);
-      put(text, "=");
-    }
-    put_values(vm, text, 1, &line->values[i]);
+    put_values(vm, text, (ValueRow){line->count, line->values, line->names}, !stars);
   }
+  if (!stars)
+    put(text, ")");
 }
 
 static void put_results(Vm *vm, Text *text, const TraceLine *line) {
@@ -174,7 +186,7 @@ static void put_results(Vm *vm, Text *text, const TraceLine *line) {
     put_number(text, line->count);
     put(text, " values: ");
   }
-  put_values(vm, text, line->count, line->values);
+  put_values(vm, text, (ValueRow){line->count, line->values, NULL}, 0);
 }
 
 static void put_raise(Vm *vm, Text *text, Value condition) {
@@ -183,7 +195,7 @@ static void put_raise(Vm *vm, Text *text, Value condition) {
     put_foreign(text, condition_message(vm, condition));
   } else {
     put(text, ";; raise ");
-    put_values(vm, text, 1, &condition);
+    put_values(vm, text, (ValueRow){1, &condition, NULL}, 0);
   }
 }
 
@@ -192,11 +204,7 @@ static void put_body(Vm *vm, Text *text, const TraceLine *line, bool stars) {
   case LINE_CALL:
   case LINE_TAIL_CALL:
   case LINE_LOOP:
-    if (!stars)
-      put(text, "(");
-    (is_call_line(line->kind) ? put_call : put_loop)(vm, text, line);
-    if (!stars)
-      put(text, ")");
+    put_call(vm, text, line, stars);
     break;
   case LINE_RETURN:
     put_results(vm, text, line);

@@ -50,7 +50,7 @@ static const char *arguments_text(Vm *vm, Value arguments, size_t columns) {
     SCRATCH_PUSH(vm, values, car(arguments));
   char *text = heap_scratch(vm, 1 + BOUNDED_BYTES(columns));
   text[0] = ' ';
-  print_bounded_values(vm, values.count, values.items, text + 1, columns);
+  print_abridged(vm, (ValueRow){values.count, values.items, NULL}, text + 1, columns);
   return text;
 }
 

@@ -23,7 +23,7 @@ class AtTerminal(unittest.TestCase):
 
     def test_lines_fit_the_window(self):
         lines = self.terminal.enter(",tr (pair? (id (iota 100)))").splitlines()
-        self.assertEqual([len(line) for line in lines[:2]], [50, 50])
+        self.assertEqual([len(line) for line in lines[:2]], [50, 48])  # Whole items only.
 
     def test_interrupt_ends_the_trace_and_keeps_tracepoints(self):
         self.terminal.enter(",tp id")

@@ -70,12 +70,38 @@ static void stops_in_cycles_without_allocating(void **state) {
   assert_int_equal(vm->heap_top, top);
 }
 
-static void cuts_several_values_as_a_whole(void **state) {
+static void shares_its_columns_among_values(void **state) {
   Vm *vm = *state;
   Value values[] = {make_char('\n'), VALUE_OPTIMIZED_OUT, VALUE_TRUE};
   char buffer[BOUNDED_BYTES(27)];
-  print_bounded_values(vm, COUNT_OF(values), values, buffer, 27);
-  assert_string_equal(buffer, "#\\newline <optimized out> …");
+  print_abridged(vm, (ValueRow){COUNT_OF(values), values, NULL}, buffer, 27);
+  assert_string_equal(buffer, "#\\newline <optimized ou… #t");
+}
+
+// Rows of nested data, wide characters and characters of no width, at every width.
+static void abridges_within_its_columns(void **state) {
+  Vm *vm = *state;
+  Value ring = LIST(vm, make_fixnum(1), string_from_c(vm, "日本語の名前、日本語の名前、日本語"));
+  as_pair(cdr(ring))->cdr = ring;
+  Value nest = LIST(vm, VALUE_FALSE, intern_c(vm, "a-rather-long-name-for-a-symbol"));
+  as_pair(nest)->car = nest;
+  Sink marks = scratch_sink(vm);
+  for (size_t i = 0; i < 500; i++)
+    sink_put(&marks, "\u0301");
+  Value values[] = {ring, nest, make_box(vm, nest), string_from_c(vm, sink_text(&marks)),
+                    cons(vm, ring, make_fixnum(42))};
+  for (size_t first = 0; first < COUNT_OF(values); first++) {
+    for (size_t columns = 0; columns < 200; columns++) {
+      char *buffer = test_malloc(BOUNDED_BYTES(columns));
+      ValueRow row = {COUNT_OF(values) - first, values + first, NULL};
+      BoundedText text = print_abridged(vm, row, buffer, columns);
+      assert_in_range(text.columns, 0, columns);
+      assert_int_equal(text.length, strlen(buffer));
+      assert_int_equal(text.columns, u8_strwidth((const uint8_t *)buffer, "UTF-8"));
+      assert_true(columns == 0 || strstr(buffer, "…"));
+      test_free(buffer);
+    }
+  }
 }
 
 static void gives_the_size_of_a_huge_number(void **state) {
@@ -120,7 +146,8 @@ int main(void) {
       cmocka_unit_test(counts_display_columns),
       cmocka_unit_test(stops_in_text_that_takes_no_columns),
       cmocka_unit_test(stops_in_cycles_without_allocating),
-      cmocka_unit_test(cuts_several_values_as_a_whole),
+      cmocka_unit_test(shares_its_columns_among_values),
+      cmocka_unit_test(abridges_within_its_columns),
       cmocka_unit_test(gives_the_size_of_a_huge_number),
       cmocka_unit_test(keeps_a_message_on_one_line),
       cmocka_unit_test(every_sink_takes_the_same_text),

@@ -50,12 +50,6 @@ void put_ascii(Printer *printer, const char *text, size_t length) {
 
 // The walk.
 
-// An object whose opening has been printed. In a list, `object` is the pair reached.
-typedef struct Opened {
-  Value object;
-  size_t printed; // How many of its fields.
-} Opened;
-
 typedef struct Walk {
   Printer *printer;
   ARRAY(Opened) stack;
@@ -84,8 +78,7 @@ static bool print_label(Walk *walk, Value value) {
   return defined;
 }
 
-// Prints what comes before the value's fields, or returns false if it is an atom.
-static bool print_opening(Printer *printer, Value value) {
+bool print_opening(Printer *printer, Value value) {
   if (is_pair(value)) {
     put_char(printer, '(');
   } else if (is_vector(value)) {
@@ -148,19 +141,26 @@ static const Value *advance_in_object(Printer *printer, Opened *opened) {
   return &fields.next[index];
 }
 
+static inline const Value *advance_in(const Walk *walk, Opened *opened) {
+  return is_pair(opened->object) ? advance_in_list(walk, opened)
+                                 : advance_in_object(walk->printer, opened);
+}
+
+const Value *print_before_part(Printer *printer, Opened *opened) {
+  return advance_in(&(Walk){.printer = printer}, opened);
+}
+
 // The next value to print, or null when all is closed.
 static const Value *advance(Walk *walk) {
   for (; walk->stack.count > 0; walk->stack.count--) {
-    Opened *top = &walk->stack.items[walk->stack.count - 1];
-    const Value *next =
-        is_pair(top->object) ? advance_in_list(walk, top) : advance_in_object(walk->printer, top);
+    const Value *next = advance_in(walk, &walk->stack.items[walk->stack.count - 1]);
     if (next)
       return next;
   }
   return NULL;
 }
 
-static void print_value(Printer *printer, Value value, PrintStyle style) {
+void print_value(Printer *printer, Value value, PrintStyle style) {
   Vm *vm = printer->vm;
   printer->display = style == PRINT_DISPLAY;
   if (!is_pointer(value)) {
@@ -219,23 +219,22 @@ static void mark_cut(Printer *printer) {
   printer->columns_left--;
 }
 
-BoundedText print_bounded_values(Vm *vm, size_t count, const Value *values, char *buffer,
-                                 size_t columns) {
-  Printer printer = {vm, .out = {buffer, .capacity = BOUNDED_BYTES(columns) - sizeof ellipsis},
-                     .columns_left = columns, .is_bounded = true};
-  for (size_t i = 0; i < count && !printer.cut; i++) {
-    if (i > 0)
-      put_char(&printer, ' ');
-    print_value(&printer, values[i], PRINT_WRITE_SIMPLE);
-  }
-  if (printer.cut)
-    mark_cut(&printer);
-  buffer[printer.out.length] = '\0';
-  return (BoundedText){printer.out.length, columns - printer.columns_left, printer.cut};
+Printer bounded_printer(Vm *vm, char *buffer, size_t columns) {
+  return (Printer){vm, .out = {buffer, .capacity = BOUNDED_BYTES(columns) - sizeof ellipsis},
+                   .columns_left = columns, .is_bounded = true};
+}
+
+BoundedText finish_bounded(Printer *printer, size_t columns) {
+  if (printer->cut)
+    mark_cut(printer);
+  printer->out.bytes[printer->out.length] = '\0';
+  return (BoundedText){printer->out.length, columns - printer->columns_left, printer->cut};
 }
 
 BoundedText print_bounded(Vm *vm, Value value, char *buffer, size_t columns) {
-  return print_bounded_values(vm, 1, &value, buffer, columns);
+  Printer printer = bounded_printer(vm, buffer, columns);
+  print_value(&printer, value, PRINT_WRITE_SIMPLE);
+  return finish_bounded(&printer, columns);
 }
 
 char *bounded_text(Vm *vm, Value value, size_t columns) {

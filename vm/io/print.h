@@ -34,11 +34,18 @@ typedef struct BoundedText {
 // `buffer` has room for BOUNDED_BYTES(columns).
 BoundedText print_bounded(Vm *vm, Value value, char *buffer, size_t columns);
 
-// The same for several values with a space between each two, cut as a whole.
-BoundedText print_bounded_values(Vm *vm, size_t count, const Value *values, char *buffer,
-                                 size_t columns);
+// Values that stand side by side, such as the arguments of a call.
+typedef struct ValueRow {
+  size_t count;
+  const Value *values;
+  const Value *names; // Null; or for each value a symbol, to print it as `name=value`, or #f.
+} ValueRow;
 
-// The same in scratch memory.
+// The abridged form: the same while the values fit. Otherwise they share the columns, and so do the
+// parts of each, as in `((0 . 0) (1 . 1) …) 42 none`. The result is cut only if not even that fits.
+BoundedText print_abridged(Vm *vm, ValueRow row, char *buffer, size_t columns);
+
+// The bounded form in scratch memory.
 char *bounded_text(Vm *vm, Value value, size_t columns);
 
 // What a raised value says, on one line and without its position, in scratch memory:

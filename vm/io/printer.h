@@ -1,5 +1,5 @@
 // The inside of the printer. print.c walks a value and decides where its text goes; print_atom.c
-// knows the text of each value that has no parts.
+// knows the text of each value that has no parts; print_abridged.c shares a line among values.
 #pragma once
 
 #include "vm/io/print.h"
@@ -42,3 +42,22 @@ void put_name(Printer *printer, Value symbol);
 
 // Any value in which printed_fields() finds nothing, but for vectors, records and values.
 void print_atom(Printer *printer, Value value);
+
+void print_value(Printer *printer, Value value, PrintStyle style);
+
+// An object whose opening has been printed. In a list, `object` is the pair reached.
+typedef struct Opened {
+  Value object;
+  size_t printed; // How many of its fields.
+} Opened;
+
+// Prints what comes before the value's fields, or returns false if it is an atom.
+bool print_opening(Printer *printer, Value value);
+
+// Prints what comes before the next field, and gives its address; or closes the object and gives
+// null.
+const Value *print_before_part(Printer *printer, Opened *opened);
+
+// These begin and end a bounded text. Both are given the same `columns`.
+Printer bounded_printer(Vm *vm, char *buffer, size_t columns);
+BoundedText finish_bounded(Printer *printer, size_t columns);
