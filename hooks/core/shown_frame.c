@@ -7,8 +7,7 @@
 
 // Choosing frames.
 
-// What users take a frame to belong to; null if it is none of their concern.
-static Code *shown_procedure(Vm *vm, Code *code) {
+Code *shown_procedure(Vm *vm, Code *code) {
   code = code_owner(code);
   if (code->origin == ORIGIN_USER)
     return code;

@@ -21,6 +21,9 @@ typedef struct ShownWalk {
   size_t floor; // Frames with fewer words beneath them are left out.
 } ShownWalk;
 
+// What users take a frame of `code` to belong to; null if it is none of their concern.
+Code *shown_procedure(Vm *vm, Code *code);
+
 ShownWalk begin_shown_walk(Vm *vm, const Frame *newest, size_t floor);
 bool next_shown_frame(Vm *vm, ShownWalk *walk, ShownFrame *shown);
 

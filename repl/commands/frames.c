@@ -84,7 +84,8 @@ const Command backtrace_command = {
     .usage = "[COUNT] [OPTION...]",
     .summary = "show the calls that led here, newest first",
     .description = "Recursion is folded; with COUNT, that many frames are shown as they are.\n"
-                   "A procedure that made a tail call has no frame.\n",
+                   "A procedure that made a tail call has no frame, and no number. It is shown if\n"
+                   "the code leaves no doubt of it; (tail calls) stands for unknown ones.\n",
     .example = ",backtrace 10 #:full? #t",
     .operands = OPERANDS_DATA,
     .maximum = 1,

@@ -1,6 +1,7 @@
 // Showing and folding frames.
 #include "repl/session/backtrace.h"
 
+#include "hooks/debug/tail_callers.h"
 #include "repl/session/names.h"
 #include "repl/session/session.h"
 #include "repl/session/text.h"
@@ -13,6 +14,7 @@ enum {
   NAME_COLUMNS = 60,
   REPEATS_SHOWN = 3, // Further frames that wait at the same place are folded.
   FOLDED_NAMES = 4,
+  CHAIN_END_ROWS = 4,
 };
 
 // Frames beneath a stop belong to that stop's level, not to what is evaluated there.
@@ -59,17 +61,19 @@ typedef struct Row {
   const char *name;
   Value arguments; // A list; #f if they are unknown; #t if it is no call.
   const char *place;
+  bool is_definition; // The place is that of the procedure, and not of a call in it.
 } Row;
 
 static void write_row(Vm *vm, Port *port, Row row, size_t columns) {
   const char *call = styled(vm, port, STYLE_NAME, row.name);
+  const char *place = scratch_printf(vm, "%sat %s", row.is_definition ? "defined " : "", row.place);
   if (row.arguments != VALUE_TRUE) {
     const char *rest =
-        scratch_printf(vm, "%*s  (%s ) at %s", NUMBER_COLUMNS, row.number, row.name, row.place);
+        scratch_printf(vm, "%*s  (%s ) %s", NUMBER_COLUMNS, row.number, row.name, place);
     size_t room = columns_left(columns, text_columns(rest, strlen(rest)));
     call = scratch_printf(vm, "(%s%s)", call, arguments_text(vm, row.arguments, room));
   }
-  port_printf(vm, port, "%*s  %s at %s\n", NUMBER_COLUMNS, row.number, call, row.place);
+  port_printf(vm, port, "%*s  %s %s\n", NUMBER_COLUMNS, row.number, call, place);
 }
 
 void show_frame(Vm *vm, Port *port, const ShownFrame *shown, size_t columns) {
@@ -86,8 +90,36 @@ void show_frame(Vm *vm, Port *port, const ShownFrame *shown, size_t columns) {
 }
 
 void show_frameless_call(Vm *vm, Port *port, Value name, Value arguments, size_t columns) {
-  Row row = {"", bounded_text(vm, name, NAME_COLUMNS), arguments, "<built-in>"};
+  Row row = {"", bounded_text(vm, name, NAME_COLUMNS), arguments, .place = "<built-in>"};
   write_row(vm, port, row, columns);
+}
+
+// Tail callers.
+
+static void show_tail_caller(Vm *vm, Port *port, TailCaller caller, size_t columns) {
+  const Code *code = caller.procedure;
+  if (!code) {
+    port_printf(vm, port, "%*s  (tail calls)\n", NUMBER_COLUMNS, "");
+    return;
+  }
+  bool takes_nothing = code->required == 0 && !code->has_rest && !code->next_clause;
+  Row row = {"", procedure_name(vm, code), takes_nothing ? VALUE_NULL : VALUE_FALSE,
+             .is_definition = !position_is_user(vm, caller.position)};
+  row.place = place_text(vm, row.is_definition ? code->position : caller.position);
+  write_row(vm, port, row, columns);
+}
+
+// A long chain is shown by its two ends.
+static void show_tail_callers(Vm *vm, Port *port, TailCallers callers, BacktraceLayout layout) {
+  const size_t ends = 2 * CHAIN_END_ROWS;
+  size_t folded = layout.folds_recursion && callers.count > ends + 1 ? callers.count - ends : 0;
+  for (size_t i = 0; i < callers.count; i++) {
+    if (i == CHAIN_END_ROWS && folded > 0) {
+      port_printf(vm, port, "%*s  … more tail callers\n", NUMBER_COLUMNS, "");
+      i += folded;
+    }
+    show_tail_caller(vm, port, callers.items[i], layout.columns);
+  }
 }
 
 // Variables.
@@ -153,6 +185,7 @@ typedef struct Backtrace {
   size_t rows;
   bool lacks_values;
   ARRAY(CallSite) sites;
+  RunningForm form;
 
   size_t folded; // The length of the present run;
   ShownFrame first_folded;
@@ -169,6 +202,8 @@ static void show_row(Vm *vm, Backtrace *backtrace, const ShownFrame *shown) {
   backtrace->lacks_values |=
       lacks_argument(vm, shown) || (backtrace->layout.with_variables && lacks_variable(vm, shown));
   backtrace->rows++;
+  show_tail_callers(vm, backtrace->port, tail_callers_of(vm, &backtrace->form, shown),
+                    backtrace->layout);
 }
 
 static bool deserves_row(Vm *vm, Backtrace *backtrace, const Frame *frame) {
@@ -223,8 +258,11 @@ static void end_run(Vm *vm, Backtrace *backtrace) {
   backtrace->procedure_count = 0;
 }
 
-void show_backtrace(Vm *vm, Port *port, Value continuation, BacktraceLayout layout) {
+void show_backtrace(Vm *vm, Port *port, Value continuation, Value builtin, BacktraceLayout layout) {
   Backtrace backtrace = {.port = port, .layout = layout};
+  Frame newest;
+  if (frame_in_continuation(vm, continuation, &newest))
+    show_tail_callers(vm, port, newest_tail_callers(vm, &backtrace.form, &newest, builtin), layout);
   ShownWalk walk = begin_walk(vm, continuation);
   for (ShownFrame shown; next_shown_frame(vm, &walk, &shown);) {
     if (deserves_row(vm, &backtrace, &shown.newest)) {

@@ -26,5 +26,6 @@ typedef struct BacktraceLayout {
   size_t columns;
 } BacktraceLayout;
 
-// It passes over the frames once, and allocates only for those that it shows.
-void show_backtrace(Vm *vm, Port *port, Value continuation, BacktraceLayout layout);
+// `builtin` is the name of one that has been called and has no frame, or #f. The time is linear in
+// the number of frames, and it allocates only for those that it shows.
+void show_backtrace(Vm *vm, Port *port, Value continuation, Value builtin, BacktraceLayout layout);

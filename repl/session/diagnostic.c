@@ -1,6 +1,7 @@
 // Messages with their source lines.
 #include "repl/session/diagnostic.h"
 
+#include "hooks/debug/tail_callers.h"
 #include "repl/session/brackets.h"
 #include "repl/session/names.h"
 #include "repl/session/session.h"
@@ -174,8 +175,17 @@ void show_failure(Vm *vm, Port *port, const Outcome *outcome) {
   show_source(vm, port, position);
 }
 
+// The name of the built-in in C that failed, or of any that was stopped at its call; or #f.
+static Value frameless_builtin(const Outcome *outcome) {
+  Value value = outcome->value;
+  if (outcome->kind == OUTCOME_RETURNED)
+    return is_pair(value) ? procedure_code(car(value))->name : VALUE_FALSE;
+  bool has_call = is_error(value) && as_error(value)->arguments != VALUE_FALSE;
+  return has_call ? as_error(value)->who : VALUE_FALSE;
+}
+
 void show_error_backtrace(Vm *vm, Port *port, const Outcome *outcome, BacktraceLayout layout) {
-  show_backtrace(vm, port, outcome->continuation, layout);
+  show_backtrace(vm, port, outcome->continuation, frameless_builtin(outcome), layout);
   if (is_error_of_kind(outcome->value, ERROR_STACK_LIMIT))
     port_write_c(vm, port, "Older frames were dropped at the stack limit.\n");
 }
@@ -186,10 +196,15 @@ typedef struct Report {
 } Report;
 
 // A backtrace of the top level alone would add nothing to the message.
-static bool has_calls(Vm *vm, Value continuation) {
+static bool has_calls(Vm *vm, const Outcome *outcome) {
   ShownFrame shown;
-  return find_shown_frame(vm, continuation, 1, &shown) &&
-         (shown.number > 0 || shown.procedure->origin != ORIGIN_TOPLEVEL);
+  if (!find_shown_frame(vm, outcome->continuation, 1, &shown))
+    return false;
+  if (shown.number > 0 || shown.procedure->origin != ORIGIN_TOPLEVEL)
+    return true;
+  Frame newest;
+  frame_in_continuation(vm, outcome->continuation, &newest);
+  return newest_tail_callers(vm, &(RunningForm){0}, &newest, frameless_builtin(outcome)).count > 0;
 }
 
 static Value write_report(Vm *vm, void *context) {
@@ -201,7 +216,7 @@ static Value write_report(Vm *vm, void *context) {
   fresh_line(vm, port);
 
   show_failure(vm, port, outcome);
-  if (report->with_backtrace && has_calls(vm, outcome->continuation)) {
+  if (report->with_backtrace && has_calls(vm, outcome)) {
     port_write_c(vm, port, "Backtrace, newest call first:\n");
     BacktraceLayout layout = {
         .rows = SHORT_BACKTRACE_ROWS, .folds_recursion = true, .columns = port_columns(port)};

@@ -64,6 +64,7 @@ BUILTIN(splice_frames, "%splice-frames", 5, 5, "slice base winders handlers para
   const Continuation *base = as_continuation(argv[1]);
   Value result = make_closure(vm, base->code, FIELD_COUNT(Continuation) - FIELD_COUNT(Closure));
   Continuation *spliced = as_continuation(result);
+  vm->has_spliced_frames = true;
   *spliced = *base;
   spliced->frames = without_newest_notes(vm, base->frames);
   spliced->dynamic = (DynamicState){argv[2], argv[3], argv[4], base->dynamic.marks};

@@ -58,6 +58,8 @@ static void replace_value(Vm *vm, Global *cell, Value value) {
   if (cell->value == value)
     return;
   bool was_assumed = !cell->assigned || cell->value == VALUE_UNBOUND || value == VALUE_UNBOUND;
+  if (!cell->assigned && cell->value != VALUE_UNBOUND)
+    cell->redefined_at = vm->codes->last_serial;
   heap_store(vm, &cell->value, value);
   if (was_assumed)
     changed(vm, cell);

@@ -13,7 +13,9 @@ typedef struct Global {
   bool assigned; // Code that `set!`s it exists, so it is never taken for a constant.
   uint8_t
       withdrawals; // How often bytecode has had to give up a primitive in place of a call to it.
-  Owner *owner;    // Whatever refers to the cell keeps this alive, which traces and frees it.
+  // The serial of the newest Code when a definition last replaced its value; 0 if none has.
+  uint64_t redefined_at;
+  Owner *owner; // Whatever refers to the cell keeps this alive, which traces and frees it.
   Dependents patched_codes; // Bytecode that has its primitive in place of a call.
   Dependents units;         // Native code that has its value built in.
   struct Global *leader;    // See global_follow().

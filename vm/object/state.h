@@ -112,6 +112,7 @@ struct Vm {
 
   const struct ProbeHandlers *probes;
   bool notes_tail_calls;   // See tail_calls.h.
+  bool has_spliced_frames; // A composable continuation has put old frames on top of newer ones.
   bool transfers_observed; // By probes->transfer.
   struct SampleListener *sample_listener;
   size_t object_bytes; // The size of the object that last passed heap_check.
