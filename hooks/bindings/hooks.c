@@ -58,7 +58,7 @@ static HookKind event_argument(Vm *vm, const Value *argv, size_t index) {
   static const Option event = {"event", OPTION_CHOICE, .choices = event_names};
   Value kind = option_accept(vm, &event, argv[index]);
   if (kind == VALUE_UNBOUND)
-    raise_wrong_type(vm, index, argv[index], option_expectation(vm, &event));
+    raise_wrong_type(vm, index, argv[index], option_expectation(&event).text);
   return (HookKind)fixnum_value(kind);
 }
 

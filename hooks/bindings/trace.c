@@ -53,7 +53,7 @@ static Value targets_argument(Vm *vm, const Value *argv, size_t index) {
   const Option *names = &trace_options[TRACE_ONLY];
   Value targets = option_accept(vm, names, argv[index]);
   if (targets == VALUE_UNBOUND)
-    raise_wrong_type(vm, index, argv[index], option_expectation(vm, names));
+    raise_wrong_type(vm, index, argv[index], option_expectation(names).text);
   return targets;
 }
 

@@ -19,7 +19,7 @@ static const char suffix[] = RECORDING_SUFFIX;
 static const char *stem_of(Vm *vm, const CommandLine *line) {
   if (line->action != ACTION_FILE)
     return line->action == ACTION_REPL ? "repl" : "expression";
-  const char *name = basename(line->subject);
+  const char *name = basename(line->file);
   name += strspn(name, ".-");
   size_t length = strcspn(name, ".");
   return length == 0 || length > LONGEST_STEM ? "program"
@@ -29,7 +29,7 @@ static const char *stem_of(Vm *vm, const CommandLine *line) {
 static const char *title_of(Vm *vm, const CommandLine *line) {
   if (line->action == ACTION_FILE)
     return join_words(vm, (const char *const *)line->arguments);
-  return line->action == ACTION_REPL ? "<repl>" : line->subject;
+  return line->action == ACTION_REPL ? "<repl>" : line->expression;
 }
 
 // Makes a file that no other run has, whatever their clocks and process ids.

@@ -2,7 +2,6 @@
 // is the next argument, or follows `=`. A subcommand that runs no program takes flags anywhere.
 #include "repl/cli/command_line.h"
 
-#include "repl/cli/flags.h"
 #include "repl/session/option.h"
 #include "vm/api/io.h"
 
@@ -39,21 +38,20 @@ static const char *take_value(Parser *parser) {
   return NULL;
 }
 
-static void refuse_attached_value(Parser *parser) {
-  refuse(parser->line, "%s takes no value", parser->name);
+// Most flags are about running code. `subcommand` may be null.
+static bool flag_applies(const Option *flag, const Command *subcommand) {
+  return !runs_no_program(subcommand) || flag->offset == offsetof(CommandLine, wants_help) ||
+         flag->offset == offsetof(CommandLine, wants_version) ||
+         flag->offset == offsetof(CommandLine, vm.heap_limit);
 }
 
-static void take_own_flag(Parser *parser, const Flag *flag) {
-  if (!flag->value) {
-    if (parser->attached)
-      refuse_attached_value(parser);
-    else
-      flag->take(parser->line, NULL);
-    return;
-  }
-  const char *value = take_value(parser);
-  if (value && !flag->take(parser->line, value))
-    refuse(parser->line, "%s: expected %s, got \"%s\"", flag->name, flag->expectation, value);
+static void take_own_flag(Parser *parser, const Option *flag) {
+  const char *value = flag->example ? take_value(parser) : "#t";
+  if (!flag->example && parser->attached)
+    refuse(parser->line, "%s takes no value", parser->name);
+  else if (value && !option_store(flag, value, parser->line))
+    refuse(parser->line, "%s: expected %s%s, got \"%s\"", parser->name,
+           option_expectation(flag).text, flag->kind == OPTION_SIZE ? ", such as 512M" : "", value);
 }
 
 static void take_option(Parser *parser, const Option *option, bool negated) {
@@ -62,7 +60,7 @@ static void take_option(Parser *parser, const Option *option, bool negated) {
   if (*text)
     refuse(line, "%s is given twice", parser->name);
   else if (negated && parser->attached)
-    refuse_attached_value(parser);
+    refuse(line, "%s takes no value", parser->name);
   else if (negated)
     *text = "#f";
   else if (option->kind == OPTION_BOOLEAN && !parser->attached)
@@ -74,9 +72,9 @@ static void take_option(Parser *parser, const Option *option, bool negated) {
 static void refuse_unknown_flag(Parser *parser) {
   CommandLine *line = parser->line;
   Nearest nearest = {.wanted = parser->name + strspn(parser->name, "-")};
-  for (const Flag *flag = flags; flag->name; flag++) {
-    if (flag->name[1] == '-' && flag_applies(flag, line->subcommand))
-      nearest_consider(&nearest, flag->name + 2);
+  for (const Option *flag = flags; flag->name; flag++) {
+    if (FLAG_IS_LONG(flag) && flag_applies(flag, line->subcommand))
+      nearest_consider(&nearest, flag->name);
   }
   const Option *option = line->subcommand ? line->subcommand->options : NULL;
   for (; option && option->name; option++)
@@ -102,8 +100,9 @@ static void take_flag(Parser *parser, const char *argument) {
   parser->attached = argument[length] ? argument + length + 1 : NULL;
 
   const Command *subcommand = parser->line->subcommand;
-  for (const Flag *flag = flags; flag->name; flag++) {
-    if (strcmp(flag->name, parser->name) == 0 && flag_applies(flag, subcommand)) {
+  for (const Option *flag = flags; flag->name; flag++) {
+    if (FLAG_IS_LONG(flag) == is_long && strcmp(flag->name, parser->name + 1 + is_long) == 0 &&
+        flag_applies(flag, subcommand)) {
       take_own_flag(parser, flag);
       return;
     }
@@ -122,21 +121,29 @@ static void take_flag(Parser *parser, const char *argument) {
 
 // `sonde help [COMMAND]`.
 static void take_help(CommandLine *line, const char *topic) {
-  line->action = ACTION_HELP;
+  line->wants_help = true;
   if (topic && !(line->subcommand = find_subcommand(topic)))
     refuse(line, "there is no command \"%s\"", topic);
+}
+
+static Action action_so_far(const CommandLine *line) {
+  if (*line->fault)
+    return ACTION_REFUSE;
+  if (line->wants_help || line->wants_version)
+    return line->wants_help ? ACTION_HELP : ACTION_VERSION;
+  return line->file ? ACTION_FILE : line->expression ? ACTION_EXPRESSION : ACTION_REPL;
 }
 
 // Goes on until the action is known. After `--` that is the REPL, or a subcommand's file.
 static void take_arguments(Parser *parser) {
   CommandLine *line = parser->line;
-  while (*parser->rest && line->action == ACTION_REPL) {
+  while (*parser->rest && action_so_far(line) == ACTION_REPL) {
     const char *argument = *parser->rest++;
     if (strcmp(argument, "--") == 0) {
       while (runs_no_program(line->subcommand) && *parser->rest)
         ARRAY_PUSH(line->words, *parser->rest++);
       if (line->subcommand && *parser->rest)
-        set_file(line, *parser->rest++);
+        line->file = *parser->rest++;
       return;
     }
     if (argument[0] == '-' && argument[1])
@@ -148,7 +155,7 @@ static void take_arguments(Parser *parser) {
     else if (runs_no_program(line->subcommand))
       ARRAY_PUSH(line->words, argument);
     else
-      set_file(line, argument);
+      line->file = argument;
   }
 }
 
@@ -169,6 +176,7 @@ CommandLine parse_command_line(int argc, char **argv) {
   CommandLine line = {.action = ACTION_REPL, .vm = vm_default_options()};
   Parser parser = {.line = &line, .rest = argv + 1};
   take_arguments(&parser);
+  line.action = action_so_far(&line);
   if (runs_no_program(line.subcommand) && line.action == ACTION_REPL)
     check_words(&line);
   else if (line.subcommand && line.action == ACTION_REPL)

@@ -21,23 +21,33 @@ typedef enum Action {
 // Its strings are argv's.
 typedef struct CommandLine {
   Action action;
-  const char *subject; // The file or the expression.
-  char fault[512];     // Why it is refused.
+  char fault[512]; // Why it is refused.
 
+  // What the flags set; see flags.c.
+  const char *file;
+  const char *expression;
+  bool wants_help;
+  bool wants_version;
   VmOptions vm;
-  ARRAY(const char *) directories; // Of -L.
-  ARRAY(const char *) preloads;    // Of -l.
+  Texts directories;
+  Texts preloads;
   bool skips_init_file;
   bool serves_perf;
 
   const Command *subcommand;             // Or null.
   const char *option_texts[MAX_OPTIONS]; // At the indices of its options; null if not given.
   const char *output;                    // Of -o; or null.
-  ARRAY(const char *) words;             // For ACTION_RECORDING: the operands, and then null.
+  Texts words;                           // For ACTION_RECORDING: the operands, and then null.
 
   size_t argument_count; // What `command-line` returns.
   char **arguments;
 } CommandLine;
+
+// Sonde's own flags, as against the options of a subcommand. They fill a CommandLine. Those with no
+// summary come last, and are left out of the help.
+extern const Option flags[];
+
+#define FLAG_IS_LONG(flag) (strlen((flag)->name) > 2) // It follows two dashes, and not one.
 
 // It may reorder argv.
 CommandLine parse_command_line(int argc, char **argv);

@@ -25,7 +25,7 @@ static Outcome run_export(Vm *vm, const Invocation *invocation) {
   const OptionValues *options = &invocation->options;
   if (!option_given(options, EXPORT_FORMAT))
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "export needs --format, which takes %s",
-                option_expectation(vm, &export_options[EXPORT_FORMAT]));
+                option_expectation(&export_options[EXPORT_FORMAT]).text);
   ExportRequest request = {option_integer(options, EXPORT_FORMAT, 0),
                            option_integer(options, EXPORT_MEASURE, DEFAULT_MEASURE),
                            invocation->output, option_boolean(options, EXPORT_EXACT, false)};

@@ -65,8 +65,8 @@ static void start_program(Vm *vm, Attempt *attempt, void *context) {
   // The file is read before an option can create another, and compiled after the options have been
   // evaluated, since a program that starts with `import` replaces the top level.
   bool is_file = line->action == ACTION_FILE;
-  SourceId source = is_file ? source_from_file(vm, line->subject, NO_POSITION)
-                            : argument_source(vm, line->subject);
+  SourceId source = is_file ? source_from_file(vm, line->file, NO_POSITION)
+                            : argument_source(vm, line->expression);
   program->blames_command_line = true;
   take_options(vm, line, invocation);
   program->blames_command_line = false;

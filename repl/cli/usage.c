@@ -1,9 +1,8 @@
 // Bash completion and the manual page read what --help prints; see packaging/.
 #include "repl/cli/usage.h"
 
-#include "repl/cli/flags.h"
+#include "repl/cli/command_line.h"
 #include "repl/session/help_rows.h"
-#include "repl/session/limit.h"
 #include "repl/session/option.h"
 #include "repl/session/text.h"
 #include "vm/api/values.h"
@@ -73,12 +72,11 @@ void show_usage(Vm *vm, Port *port, const Command *subcommand) {
                  (*command)->summary);
 
   port_write_c(vm, port, "\nOptions:\n");
-  for (const Flag *flag = flags; flag->summary; flag++) {
-    const char *joint = flag->name[1] == '-' ? "=" : " ";
-    describe_use(vm, port,
-                 flag->value ? scratch_printf(vm, "%s%s%s", flag->name, joint, flag->value)
-                             : flag->name,
-                 flag->summary);
+  for (const Option *flag = flags; flag->summary; flag++) {
+    const char *use = scratch_printf(vm, FLAG_IS_LONG(flag) ? "--%s" : "-%s", flag->name);
+    if (flag->example)
+      use = scratch_printf(vm, FLAG_IS_LONG(flag) ? "%s=%s" : "%s %s", use, flag->example);
+    describe_use(vm, port, use, flag->summary);
   }
   describe_use(vm, port, "--", "start the REPL; what follows is its arguments");
   port_write_c(vm, port, "\nEnvironment:\n");
@@ -88,5 +86,5 @@ void show_usage(Vm *vm, Port *port, const Command *subcommand) {
   describe_use(vm, port, "NO_COLOR=1", "use no colour");
   VmOptions usual = vm_default_options();
   port_printf(vm, port, "\nWithout options, the heap limit is %s and the stack limit %s.\n",
-              limit_text(vm, usual.heap_limit), limit_text(vm, usual.stack_limit));
+              size_text(usual.heap_limit).text, size_text(usual.stack_limit).text);
 }

@@ -16,7 +16,7 @@ static Outcome run_report(Vm *vm, const Invocation *invocation) {
     Value view = option_accept(vm, &view_operand, car(operands));
     if (view == VALUE_UNBOUND)
       raise_error_at(vm, invocation->places[0], ERROR_GENERAL, LIST(vm, car(operands)),
-                     "expected a view, %s, got", option_expectation(vm, &view_operand));
+                     "expected a view, %s, got", option_expectation(&view_operand).text);
     settings.view = (size_t)fixnum_value(view);
     operands = cdr(operands);
   }

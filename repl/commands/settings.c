@@ -1,7 +1,7 @@
 // `,option`, and the table of the session's settings.
 #include "repl/session/command.h"
 #include "repl/session/help_rows.h"
-#include "repl/session/limit.h"
+#include "repl/session/option.h"
 #include "repl/session/session.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
@@ -9,96 +9,76 @@
 
 #include <inttypes.h>
 
-// The VM reserved addresses for its limits when it started, so they cannot rise past those.
-static size_t limit_operand(Vm *vm, Value value, Position place, size_t largest) {
-  size_t bytes;
-  if (!parse_limit(print_to_text(vm, value, PRINT_DISPLAY, NULL), largest, &bytes))
-    raise_error_at(vm, place, ERROR_GENERAL, LIST(vm, value),
-                   "expected a size from %s to %s, the limit that Sonde started with, got",
-                   limit_text(vm, SMALLEST_LIMIT), limit_text(vm, largest));
-  return bytes;
-}
+typedef struct Settings {
+  VmOptions vm;
+  bool value_history;
+} Settings;
 
-static const char *heap_limit(Vm *vm) {
-  return limit_text(vm, vm->options.heap_limit);
-}
+static const Option settings[] = {
+    LIMIT_OPTIONS(Settings),
+    {"value-history", OPTION_BOOLEAN, "#t", "whether results stay bound to $1, $2, ...",
+     INTO(Settings, value_history)},
+    {.name = NULL},
+};
 
-static void set_heap_limit(Vm *vm, Value value, Position place) {
-  size_t limit = limit_operand(vm, value, place, session_of(vm)->at_start.heap_limit);
+static void set_heap_limit(Vm *vm, size_t limit, Position place) {
   heap_collect(vm, true);
   uint64_t live = heap_statistics(vm).bytes_in_use;
   if (live > limit && limit < vm->options.heap_limit)
     raise_error_at(vm, place, ERROR_GENERAL, VALUE_NULL,
-                   "%s is less than the %" PRIu64 " bytes in use", limit_text(vm, limit), live);
+                   "%s is less than the %" PRIu64 " bytes in use", size_text(limit).text, live);
   vm->options.heap_limit = limit;
   heap_collect(vm, true); // It plans the next collection by the new limit.
 }
 
-static const char *stack_limit(Vm *vm) {
-  return limit_text(vm, vm->options.stack_limit);
+// The VM reserved addresses for its limits when it started, so they cannot rise past those.
+static void change_setting(Vm *vm, Option setting, Value value, Position place) {
+  bool is_limit = setting.kind == OPTION_SIZE;
+  if (is_limit)
+    setting.maximum = option_fetch(&setting, &(Settings){.vm = session_of(vm)->at_start});
+  Settings wanted = {vm->options, !session_of(vm)->forgets_values};
+  if (!option_store(&setting, print_to_text(vm, value, PRINT_DISPLAY, NULL), &wanted))
+    raise_error_at(vm, place, ERROR_GENERAL, LIST(vm, value), "expected %s%s, got",
+                   option_expectation(&setting).text,
+                   is_limit ? ", the limit that Sonde started with" : "");
+  if (wanted.vm.heap_limit != vm->options.heap_limit)
+    set_heap_limit(vm, wanted.vm.heap_limit, place);
+  vm->options.stack_limit = wanted.vm.stack_limit;
+  session_of(vm)->forgets_values = !wanted.value_history;
 }
 
-static void set_stack_limit(Vm *vm, Value value, Position place) {
-  vm->options.stack_limit = limit_operand(vm, value, place, session_of(vm)->at_start.stack_limit);
-}
-
-static const char *value_history(Vm *vm) {
-  return session_of(vm)->forgets_values ? "#f" : "#t";
-}
-
-static void set_value_history(Vm *vm, Value value, Position place) {
-  if (!is_boolean(value))
-    raise_error_at(vm, place, ERROR_GENERAL, LIST(vm, value), "expected #t or #f, got");
-  session_of(vm)->forgets_values = value == VALUE_FALSE;
-}
-
-// X(name, getter, summary); the setter is named after the getter.
-#define SETTINGS(X)                                           \
-  X("heap-limit", heap_limit, "the most live data")           \
-  X("stack-limit", stack_limit, "the most memory for frames") \
-  X("value-history", value_history, "whether results stay bound to $1, $2, ...")
-
-typedef struct Setting {
-  const char *name;
-  const char *(*get)(Vm *vm);
-  void (*set)(Vm *vm, Value value, Position place);
-  const char *summary;
-} Setting;
-
-#define AS_SETTING(name, getter, summary) {name, getter, set_##getter, summary},
-#define AS_NAME(name, getter, summary) name,
-static const Setting settings[] = {SETTINGS(AS_SETTING)};
-static const char *const setting_names[] = {SETTINGS(AS_NAME) NULL};
-
-static const Setting *find_setting(Vm *vm, Value operand, Position place) {
+static const Option *find_setting(Vm *vm, Value operand, Position place) {
   Nearest nearest = {.wanted = print_to_text(vm, operand, PRINT_DISPLAY, NULL)};
-  for (size_t i = 0; i < COUNT_OF(settings); i++) {
-    if (strcmp(settings[i].name, nearest.wanted) == 0)
-      return &settings[i];
-    nearest_consider(&nearest, settings[i].name);
+  for (const Option *setting = settings; setting->name; setting++) {
+    if (strcmp(setting->name, nearest.wanted) == 0)
+      return setting;
+    nearest_consider(&nearest, setting->name);
   }
   raise_error_at(vm, place, ERROR_GENERAL, VALUE_NULL, "unknown setting %s%s", nearest.wanted,
                  nearest.name ? nearest_hint(vm, &nearest) : "; ,option lists them all");
 }
 
-static void show_setting(Vm *vm, Port *port, const Setting *setting) {
-  describe_use(vm, port, scratch_printf(vm, "%s %s", setting->name, setting->get(vm)),
-               setting->summary);
+static void show_setting(Vm *vm, Port *port, const Option *setting) {
+  Settings current = {vm->options, !session_of(vm)->forgets_values};
+  size_t number = (size_t)option_fetch(setting, &current);
+  Phrase size = size_text(number);
+  const char *value = setting->kind == OPTION_SIZE ? size.text : number ? "#t" : "#f";
+  describe_use(vm, port, scratch_printf(vm, "%s %s", setting->name, value), setting->summary);
 }
 
 static Outcome run_option(Vm *vm, const Invocation *invocation) {
   Port *port = as_port(invocation->port);
   Value operands = invocation->operands;
   if (operands == VALUE_NULL) {
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-      show_setting(vm, port, &settings[i]);
+    for (const Option *setting = settings; setting->name; setting++)
+      show_setting(vm, port, setting);
     return command_done();
   }
-  const Setting *setting = find_setting(vm, car(operands), invocation->places[0]);
+  const Option *setting = find_setting(vm, car(operands), invocation->places[0]);
   if (cdr(operands) == VALUE_NULL)
     show_setting(vm, port, setting);
   else
-    setting->set(vm, car(cdr(operands)), invocation->places[1]);
+    change_setting(vm, *setting, car(cdr(operands)), invocation->places[1]);
   return command_done();
 }
 
@@ -112,6 +92,6 @@ const Command option_command = {
     .example = ",option heap-limit 512M",
     .operands = OPERANDS_DATA,
     .maximum = 2,
-    .words = setting_names,
+    .settings = settings,
     .run = run_option,
 };

@@ -1,7 +1,6 @@
 // `,statistics` and `,gc`.
 #include "profiler/model/profile.h"
 #include "repl/session/command.h"
-#include "repl/session/limit.h"
 #include "vm/api/code.h"
 #include "vm/api/values.h"
 
@@ -23,7 +22,7 @@ static Outcome run_statistics(Vm *vm, const Invocation *invocation) {
               to_seconds(jit.nanoseconds));
   port_printf(vm, port, "allocated:   %" PRIu64 " bytes\n", heap.bytes_allocated);
   port_printf(vm, port, "heap:        %" PRIu64 " bytes in use; the limit is %s\n",
-              heap.bytes_in_use, limit_text(vm, vm->options.heap_limit));
+              heap.bytes_in_use, size_text(vm->options.heap_limit).text);
   port_printf(vm, port, "collections: %" PRIu64 " minor, %" PRIu64 " major\n",
               heap.minor_collections, heap.major_collections);
   port_printf(vm, port, "procedures:  %zu of yours\n", procedures);
@@ -43,7 +42,7 @@ const Command statistics_command = {
 static Outcome run_gc(Vm *vm, const Invocation *invocation) {
   heap_collect(vm, true);
   port_printf(vm, as_port(invocation->port), ";; %" PRIu64 " bytes in use; the limit is %s.\n",
-              heap_statistics(vm).bytes_in_use, limit_text(vm, vm->options.heap_limit));
+              heap_statistics(vm).bytes_in_use, size_text(vm->options.heap_limit).text);
   return command_done();
 }
 

@@ -45,10 +45,10 @@ static void offer_commands(void) {
   }
 }
 
-static void offer_keywords(const Option *table) {
+static void offer_options(const Option *table, const char *prefix) {
   for (const Option *option = table; option && option->name; option++) {
     char keyword[LONGEST_WORD];
-    snprintf(keyword, sizeof keyword, "#:%s", option->name);
+    snprintf(keyword, sizeof keyword, "%s%s", prefix, option->name);
     offer(keyword);
   }
 }
@@ -81,9 +81,11 @@ static void offer_for_command(Vm *vm, const Command *command, const char *rest) 
   else if (option && option->kind == OPTION_BOOLEAN)
     offer_each((const char *const[]){"#t", "#f", NULL});
   else if (search.word[0] == '#')
-    offer_keywords(command->options);
+    offer_options(command->options, "#:");
   else if (command->words && is_blank(rest))
     offer_each(command->words);
+  else if (command->settings && is_blank(rest))
+    offer_options(command->settings, "");
   else
     for_each_public_name(vm, offer_binding, NULL);
 }

@@ -81,7 +81,7 @@ static void note_option(Vm *vm, const Command *command, Invocation *invocation, 
     raise_error_at(vm, place, ERROR_GENERAL, VALUE_NULL, "#:%s is given twice", name);
   if (cdr(forms) == VALUE_NULL || is_keyword(syntax_content(vm, car(cdr(forms)))))
     raise_error_at(vm, place, ERROR_GENERAL, VALUE_NULL, "#:%s: expected %s after it", name,
-                   option_expectation(vm, &command->options[index]));
+                   option_expectation(&command->options[index]).text);
   invocation->options.at[index] = car(cdr(forms));
   invocation->options.place[index] = syntax_position(car(cdr(forms)));
 }

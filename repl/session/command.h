@@ -51,6 +51,7 @@ typedef struct Command {
   size_t maximum;
   const Option *options;    // Or null.
   const char *const *words; // Completions for the first operand, ending with null; or null.
+  const Option *settings;   // The same, as the names in a table; or null.
   bool observes;            // It reports on what its expression does, and not on the value.
   bool takes_file;          // Its text is a path, which Tab completes; see file_operand().
   const char *output;       // For a subcommand that takes -o FILE: a summary, as an Option has.

@@ -32,7 +32,7 @@ static void describe_further(Vm *vm, Port *port, const char *text) {
 void describe_option(Vm *vm, Port *port, const Option *option, const char *use) {
   describe_use(vm, port, use, option->summary);
   if (option->kind == OPTION_CHOICE)
-    describe_further(vm, port, scratch_printf(vm, "(%s)", option_expectation(vm, option)));
+    describe_further(vm, port, scratch_printf(vm, "(%s)", option_expectation(option).text));
 }
 
 void describe_keywords(Vm *vm, Port *port, const Option *table) {

@@ -74,7 +74,12 @@ const Option *option_for_flag(const Option *table, const char *flag, bool *negat
   return NULL;
 }
 
-static Value split_names(Vm *vm, const char *text) {
+static _Noreturn void refuse_value(Vm *vm, const Option *option, Value value) {
+  raise_error(vm, ERROR_GENERAL, LIST(vm, value), "--%s: expected %s, got", option_flag(vm, option),
+              option_expectation(option).text);
+}
+
+static Value split_names(Vm *vm, const Option *option, const char *text) {
   ListBuilder names = EMPTY_LIST_BUILDER;
   const char *separators = ", ";
   while (*(text += strspn(text, separators))) {
@@ -82,25 +87,15 @@ static Value split_names(Vm *vm, const char *text) {
     list_add(vm, &names, intern(vm, text, length));
     text += length;
   }
-  return names.head != VALUE_NULL ? names.head : string_from_c(vm, "");
-}
-
-static Value parse_atom(Vm *vm, const char *text) {
-  if (strcmp(text, "#t") == 0 || strcmp(text, "#f") == 0)
-    return make_boolean(text[1] == 't');
-  Value number = parse_number(vm, text, strlen(text), 10);
-  return is_number(number) ? number : intern_c(vm, text);
+  if (names.head == VALUE_NULL)
+    refuse_value(vm, option, string_from_c(vm, ""));
+  return names.head;
 }
 
 SourceId argument_source(Vm *vm, const char *text) {
   SourceId source = source_create(vm, "<command-line>");
   source_append(vm, source, text, strlen(text));
   return source;
-}
-
-static _Noreturn void refuse_value(Vm *vm, const Option *option, Value value) {
-  raise_error(vm, ERROR_GENERAL, LIST(vm, value), "--%s: expected %s, got", option_flag(vm, option),
-              option_expectation(vm, option));
 }
 
 // A predicate is made before the program runs, since that may start with a top level of its own.
@@ -127,25 +122,22 @@ static Value create_port(Vm *vm, const char *path) {
   return port;
 }
 
-static Value parse_value(Vm *vm, const Option *option, const char *text) {
+Value option_from_text(Vm *vm, const Option *option, const char *text) {
+  int64_t number;
   switch (option->kind) {
-  case OPTION_NAMES:
-    return split_names(vm, text);
+  case OPTION_PATH:
+    return make_path_value(vm, text);
+  case OPTION_CRITERION:
+    return criterion_from_text(vm, option, text);
   case OPTION_PORT:
     return create_port(vm, text);
+  case OPTION_NAMES:
+    return split_names(vm, option, text);
   default:
-    return parse_atom(vm, text);
+    if (option_parse(option, text, &number))
+      return *text == '#' ? make_boolean(text[1] == 't')
+                          : make_fixnum(number < FIXNUM_MAX ? number : FIXNUM_MAX);
+    Value shown = parse_number(vm, text, strlen(text), 10);
+    refuse_value(vm, option, is_number(shown) ? shown : intern_c(vm, text));
   }
-}
-
-Value option_from_text(Vm *vm, const Option *option, const char *text) {
-  if (option->kind == OPTION_PATH)
-    return make_path_value(vm, text);
-  if (option->kind == OPTION_CRITERION)
-    return criterion_from_text(vm, option, text);
-  Value value = parse_value(vm, option, text);
-  Value accepted = option_accept(vm, option, value);
-  if (accepted == VALUE_UNBOUND)
-    refuse_value(vm, option, value);
-  return accepted;
 }

@@ -28,3 +28,10 @@ const char *flag_synonym(const Option *option);
 
 // A name or a list is taken as written: gives `datum`, or what it quotes.
 Value without_quote(Vm *vm, Value datum);
+
+// The settings that are flags too, as rows for any structure whose member `vm` is a VmOptions.
+#define LIMIT_OPTION(name, summary, ...) \
+  { name, OPTION_SIZE, "SIZE", summary, SMALLEST_LIMIT, LARGEST_LIMIT, __VA_ARGS__ }
+#define LIMIT_OPTIONS(Type)                                                    \
+  LIMIT_OPTION("heap-limit", "the most live data", INTO(Type, vm.heap_limit)), \
+      LIMIT_OPTION("stack-limit", "the most memory for frames", INTO(Type, vm.stack_limit))

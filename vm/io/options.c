@@ -8,6 +8,161 @@
 #include "vm/object/scratch_text.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <strings.h>
+
+static const char *const size_units[] = {"", "K", "M", "G", "T"};
+
+enum {
+  UNIT_BITS = 10
+};
+
+// Describing.
+
+__attribute__((format(printf, 1, 2))) static Phrase phrase(const char *format, ...) {
+  Phrase result;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(result.text, sizeof result.text, format, arguments);
+  va_end(arguments);
+  return result;
+}
+
+Phrase size_text(size_t bytes) {
+  size_t unit = 0;
+  for (; unit + 1 < COUNT_OF(size_units) && bytes % (1 << UNIT_BITS) == 0; unit++)
+    bytes >>= UNIT_BITS;
+  return phrase("%zu%s", bytes, size_units[unit]);
+}
+
+static Phrase choices_text(const char *const *choices, const char *joint, const char *last_joint) {
+  Phrase list = phrase("%s", choices[0]);
+  for (size_t i = 1; choices[i]; i++)
+    list = phrase("%s%s%s", list.text, choices[i + 1] ? joint : last_joint, choices[i]);
+  return list;
+}
+
+Phrase option_expectation(const Option *option) {
+  static const char *const plain[] = {
+      [OPTION_BOOLEAN] = "#t or #f",
+      [OPTION_NAMES] = "a procedure's name or a list of them",
+      [OPTION_CRITERION] = "a procedure",
+      [OPTION_PORT] = "an open textual output port",
+      [OPTION_PATH] = "a file's name as a string",
+      [OPTION_FORM] = "an expression",
+      [OPTION_COUNT] = "a count",
+  };
+  const char *integer = option->kind == OPTION_LIMIT ? "#f or an integer" : "an integer";
+  switch (option->kind) {
+  case OPTION_INTEGER:
+  case OPTION_LIMIT:
+    if (option->maximum >= FIXNUM_MAX)
+      return phrase("%s of at least %" PRId64, integer, option->minimum);
+    return phrase("%s from %" PRId64 " to %" PRId64, integer, option->minimum, option->maximum);
+  case OPTION_CHOICE:
+    return choices_text(option->choices, ", ", " or ");
+  case OPTION_CHOICES:
+    return phrase("some of %s", choices_text(option->choices, ",", ",").text);
+  case OPTION_SIZE:
+    return phrase("a size from %s to %s", size_text((size_t)option->minimum).text,
+                  size_text((size_t)option->maximum).text);
+  default:
+    ASSERT(option->kind < COUNT_OF(plain)); // Text is never refused.
+    return phrase("%s", plain[option->kind]);
+  }
+}
+
+// From text.
+
+// The index of the choice that the first `length` bytes of `text` spell, or -1.
+static int64_t choice_index(const char *const *choices, const char *text, size_t length) {
+  for (int64_t i = 0; choices[i]; i++) {
+    if (strlen(choices[i]) == length && strncmp(choices[i], text, length) == 0)
+      return i;
+  }
+  return -1;
+}
+
+static bool parse_choices(const Option *option, const char *text, int64_t *bits) {
+  *bits = 0;
+  do {
+    size_t length = strcspn(text, ",");
+    int64_t index = choice_index(option->choices, text, length);
+    if (index < 0)
+      return false;
+    *bits |= (int64_t)1 << index;
+    text += length;
+  } while (*text++ == ',');
+  return true;
+}
+
+static bool parse_size(const Option *option, const char *text, int64_t *bytes) {
+  char *suffix;
+  double number = strtod(text, &suffix);
+  for (size_t unit = 0; unit < COUNT_OF(size_units); unit++) {
+    double size = ldexp(number, (int)unit * UNIT_BITS);
+    if (strcasecmp(suffix, size_units[unit]) == 0 && size >= (double)option->minimum &&
+        size <= (double)option->maximum) {
+      *bytes = (int64_t)size;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool parse_integer(const char *text, int64_t minimum, int64_t maximum, int64_t *number) {
+  char *end;
+  *number = strtoll(text, &end, 10);
+  return *text && !*end && *number >= minimum && *number <= maximum;
+}
+
+bool option_parse(const Option *option, const char *text, int64_t *number) {
+  bool is_false = strcmp(text, "#f") == 0;
+  switch (option->kind) {
+  case OPTION_BOOLEAN:
+    *number = !is_false;
+    return is_false || strcmp(text, "#t") == 0;
+  case OPTION_CHOICE:
+    return (*number = choice_index(option->choices, text, strlen(text))) >= 0;
+  case OPTION_CHOICES:
+    return parse_choices(option, text, number);
+  case OPTION_SIZE:
+    return parse_size(option, text, number);
+  case OPTION_COUNT:
+    return parse_integer(text, 0, INT64_MAX, number);
+  default:
+    *number = INT64_MAX;
+    return (is_false && option->kind == OPTION_LIMIT) ||
+           parse_integer(text, option->minimum, option->maximum, number);
+  }
+}
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a field takes a number's first bytes");
+
+int64_t option_fetch(const Option *option, const void *structure) {
+  int64_t number = 0;
+  memcpy(&number, (const char *)structure + option->offset, option->size);
+  return number;
+}
+
+bool option_store(const Option *option, const char *text, void *structure) {
+  void *field = (char *)structure + option->offset;
+  int64_t number;
+  if (option->kind == OPTION_TEXT) {
+    *(const char **)field = text;
+  } else if (option->kind == OPTION_TEXTS) {
+    ARRAY_PUSH(*(Texts *)field, text);
+  } else if (option_parse(option, text, &number)) {
+    number |= option->kind == OPTION_CHOICES ? option_fetch(option, structure) : 0;
+    memcpy(field, &number, option->size);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+// From Scheme.
 
 OptionValues no_options(void) {
   OptionValues values = {0};
@@ -42,14 +197,6 @@ size_t option_find(Vm *vm, const Option *table, const char *name, Position place
 static bool is_in_range(const Option *option, Value value) {
   return is_fixnum(value) && fixnum_value(value) >= option->minimum &&
          fixnum_value(value) <= option->maximum;
-}
-
-static Value accept_choice(const Option *option, Value value) {
-  for (int64_t i = 0; is_symbol(value) && option->choices[i]; i++) {
-    if (strcmp(option->choices[i], symbol_name(value)) == 0)
-      return make_fixnum(i);
-  }
-  return VALUE_UNBOUND;
 }
 
 static bool is_name(Value value) {
@@ -89,6 +236,7 @@ static Value accept_if(bool allowed, Value value) {
 }
 
 Value option_accept(Vm *vm, const Option *option, Value value) {
+  int64_t index;
   switch (option->kind) {
   case OPTION_BOOLEAN:
     return accept_if(is_boolean(value), value);
@@ -97,7 +245,8 @@ Value option_accept(Vm *vm, const Option *option, Value value) {
   case OPTION_LIMIT:
     return accept_if(value == VALUE_FALSE || is_in_range(option, value), value);
   case OPTION_CHOICE:
-    return accept_choice(option, value);
+    return is_symbol(value) && option_parse(option, symbol_name(value), &index) ? make_fixnum(index)
+                                                                                : VALUE_UNBOUND;
   case OPTION_NAMES:
     return accept_names(vm, value);
   case OPTION_CRITERION:
@@ -106,56 +255,18 @@ Value option_accept(Vm *vm, const Option *option, Value value) {
     return accept_if(is_port_with(value, PORT_OUTPUT | PORT_TEXTUAL | PORT_OPEN), value);
   case OPTION_PATH:
     return accept_path(vm, value);
-  case OPTION_FORM:
+  default:
+    ASSERT(option->kind == OPTION_FORM);
     return value;
   }
-  return VALUE_UNBOUND;
-}
-
-static const char *range_text(Vm *vm, const Option *option) {
-  if (option->maximum >= FIXNUM_MAX)
-    return scratch_printf(vm, "an integer of at least %" PRId64, option->minimum);
-  return scratch_printf(vm, "an integer from %" PRId64 " to %" PRId64, option->minimum,
-                        option->maximum);
-}
-
-static const char *choices_text(Vm *vm, const char *const *choices) {
-  const char *text = choices[0];
-  for (size_t i = 1; choices[i]; i++)
-    text = scratch_printf(vm, "%s%s %s", text, choices[i + 1] ? "," : " or", choices[i]);
-  return text;
-}
-
-const char *option_expectation(Vm *vm, const Option *option) {
-  switch (option->kind) {
-  case OPTION_BOOLEAN:
-    return "#t or #f";
-  case OPTION_INTEGER:
-    return range_text(vm, option);
-  case OPTION_LIMIT:
-    return scratch_printf(vm, "#f or %s", range_text(vm, option));
-  case OPTION_CHOICE:
-    return choices_text(vm, option->choices);
-  case OPTION_NAMES:
-    return "a procedure's name or a list of them";
-  case OPTION_CRITERION:
-    return "a procedure";
-  case OPTION_PORT:
-    return "an open textual output port";
-  case OPTION_PATH:
-    return "a file's name as a string";
-  case OPTION_FORM:
-    return "an expression";
-  }
-  return "";
 }
 
 Value option_check(Vm *vm, const Option *option, Value value, Position place) {
   Value accepted = option_accept(vm, option, value);
   if (accepted == VALUE_UNBOUND)
-    refuse(
-        vm, place, LIST(vm, value),
-        scratch_printf(vm, "#:%s: expected %s, got", option->name, option_expectation(vm, option)));
+    refuse(vm, place, LIST(vm, value),
+           scratch_printf(vm, "#:%s: expected %s, got", option->name,
+                          option_expectation(option).text));
   return accepted;
 }
 

@@ -1,7 +1,9 @@
-// Tables of `#:keyword value` options. One table serves a Scheme procedure, a meta-command, a
-// subcommand, their help and their completion; repl/session/option.h has the last four.
+// Tables of options: keywords such as `#:depth 3`, flags such as `--jit=off`, and the settings of
+// `,option`. One table serves a Scheme procedure, a meta-command, a subcommand, their help and
+// their completion; repl/session/option.h has the last four.
 #pragma once
 
+#include "vm/base/memory.h"
 #include "vm/base/position.h"
 #include "vm/object/state.h"
 
@@ -15,18 +17,55 @@ typedef enum OptionKind {
   OPTION_PORT,      // An open textual output port. On the command line, a file to create.
   OPTION_PATH,      // Given as a string, a file's name; see option_path().
   OPTION_FORM,      // For a meta-command: an expression, kept as syntax.
+
+  // These are given only as text.
+  OPTION_COUNT,   // Any natural number.
+  OPTION_SIZE,    // Bytes, from `minimum` to `maximum`, with an optional K, M, G or T: "1.5G".
+  OPTION_CHOICES, // Some of `choices`, between commas; kept as a bit for each index.
+  OPTION_TEXT,    // Kept as a pointer to the text.
+  OPTION_TEXTS,   // The same, but it may be repeated; kept as Texts.
 } OptionKind;
+
+typedef ARRAY(const char *) Texts;
 
 // A table is an array of these that ends with a null name. Index it with an enum of your own.
 typedef struct Option {
   const char *name; // Without `#:`. On the command line a final `?` is dropped: `--count-calls`.
   OptionKind kind;
-  const char *example; // A value, as typed at the REPL: "(f g)".
+  const char *example; // A value, as typed: "(f g)". Null for a flag that takes none.
   const char *summary; // At most 50 columns, in lower case, with no full stop.
   int64_t minimum;
   int64_t maximum;
   const char *const *choices; // Ends with null.
+  size_t offset;              // The field that takes the value of a flag or a setting; see INTO().
+  size_t size;
 } Option;
+
+#define INTO(Type, member) .offset = offsetof(Type, member), .size = sizeof(((Type *)0)->member)
+
+// From text. These need no VM, since flags are parsed before there is one.
+
+typedef struct Phrase {
+  char text[256];
+} Phrase;
+
+// What an option allows, such as "an integer from 1 to 10000".
+Phrase option_expectation(const Option *option);
+
+// A size in the largest unit that keeps it whole.
+Phrase size_text(size_t bytes);
+
+// The number that stands for a boolean, an integer, a size or choices, as option_integer() has it.
+// Returns false if the option does not allow the text.
+bool option_parse(const Option *option, const char *text, int64_t *number);
+
+// Puts the value of the text, which is not copied, in the option's field; or returns false.
+bool option_store(const Option *option, const char *text, void *structure);
+
+// The number in the option's field.
+int64_t option_fetch(const Option *option, const void *structure);
+
+// From Scheme.
 
 enum {
   MAX_OPTIONS = 24
@@ -51,9 +90,6 @@ Value option_check(Vm *vm, const Option *option, Value value, Position place);
 
 // The value as it is kept; or VALUE_UNBOUND if the option does not allow it.
 Value option_accept(Vm *vm, const Option *option, Value value);
-
-// What an option allows, such as "an integer from 1 to 10000", in scratch memory.
-const char *option_expectation(Vm *vm, const Option *option);
 
 // A file's name as it is kept: any bytes, as on a command line.
 Value make_path_value(Vm *vm, const char *path);
