@@ -1,0 +1,8 @@
+"""Guile's modules for text and ports give the results that they give in Guile."""
+
+from tests.guile_modules import comparison
+
+
+class WithText(comparison.ComparedWithGuile):
+    def test_regex(self):
+        self.assert_same_as_guile("regex.scm")
