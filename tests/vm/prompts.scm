@@ -62,3 +62,15 @@
   (suspend (lambda () (list (guard (e ((begin (set-car! e (+ (car e) 1)) (= (car e) 2)) 'second))
                               ((abort-to-prompt tag)))))))
 (show (guarded (lambda () (guarded (lambda () (raise (list 0))))))) ;=> (second)
+
+;; As in Guile, a thunk that a jump runs may abort, but what it captures cannot be resumed.
+(define (resume-message thunk) (guard (e (#t (error-object-message e))) ((suspend thunk))))
+(define (yield) (abort-to-prompt tag))
+(show (resume-message (lambda () (catch 'x (lambda () (dynamic-wind list (lambda () (throw 'x)) yield)) list))))
+;=> "cannot resume a continuation that a dynamic-wind thunk captured during a jump"
+(define entered? #f)
+(define (yield-on-return) (if entered? (abort-to-prompt 'inner) (set! entered? #t)))
+(show (resume-message
+       (lambda () (call-with-prompt 'inner (lambda () (dynamic-wind yield-on-return yield list)) (lambda (k) (k))))))
+;=> "cannot resume a continuation that a dynamic-wind thunk captured during a jump"
+(show ((suspend (lambda () (dynamic-wind list (lambda () 'returned) yield))))) ;=> returned

@@ -62,11 +62,14 @@
     (%set-winders! (cdr (%winders)))
     (after)))
 
+;; Bound, as if it were a parameter, while a jump runs a winder's thunk.
+(define %jumping (list 'jumping))
+
 (define (%run-winder extents thunk)
   (let ((winder (car extents)))
     (%set-winders! (cdr extents))
     (%set-handlers! (%winder winder #:handlers))
-    (%set-parameters! (%winder winder #:parameters))
+    (%set-parameters! (%bind-parameter %jumping #t (%winder winder #:parameters)))
     (thunk)))
 
 ;; Whether the innermost extent is one that the present call from C was made in. A continuation of a

@@ -98,8 +98,16 @@
                         (cons (%winder winder #:before) (%winder winder #:after))))
               (%steps winder next (cdr winders) here)))))
 
+;; The frames of a jump that is under way belong with the place that it is going to, and would be
+;; wrong on top of any other caller.
+(define (%has-jump? steps)
+  (and (pair? steps)
+       (or (assq %jumping (vector-ref (car steps) 1)) (%has-jump? (cdr steps)))))
+
 (define (%composable steps)
   (define (composable-continuation . results)
+    (when (%has-jump? steps)
+      (error "cannot resume a continuation that a dynamic-wind thunk captured during a jump"))
     (call-with-current-continuation
      (lambda (caller)
        (%jump (%replay steps caller (%winders) (%handlers) (%parameters))

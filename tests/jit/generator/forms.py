@@ -112,12 +112,7 @@ EXTENTS = [
     "(let/ec $k (log! (if {test} (call-with-values (lambda () {result}) $k) 0)) {result})",
     """(call/cc (lambda ($k)
                   (resuming {tag} (lambda () (call-with-values (lambda () {result}) $k)))))""",
-]
-
-# Guile cannot resume a continuation that is captured in a thunk which a jump has called. Sonde can,
-# but not from a `before` thunk to a prompt that the jump is entering.
-BUSY_WINDS = [
-    """(dynamic-wind (lambda () (log! '$in) (parameterize ((yields? #f)) {number}))
+    """(dynamic-wind (lambda () (log! '$in) {number})
                      (lambda () {result}) (lambda () (log! '$out)))""",
     "(dynamic-wind (lambda () (log! '$in)) (lambda () {result}) (lambda () (log! '$out) {values}))",
 ]

@@ -47,10 +47,9 @@
 
 ;; Resuming twice doubles the work that is left, so each run has only so many aborts.
 (define aborts-left 0)
-(define yields? (make-parameter #t))
 (define (yield tag x)
   (set! aborts-left (- aborts-left 1))
-  (if (and (yields?) (>= aborts-left 0)) (abort-to-prompt tag x) x))
+  (if (>= aborts-left 0) (abort-to-prompt tag x) x))
 
 (define (resuming tag thunk)
   (call-with-prompt tag thunk (lambda (k x) (resuming tag (lambda () (k (log! x)))))))

@@ -162,8 +162,7 @@ class Generator:
     # ---- Control
 
     def about_control(self, context):
-        extents = forms.EXTENTS + ([] if self.portable else forms.BUSY_WINDS)
-        tables = [forms.JUMPS, extents * 3 + forms.FAILURES, forms.HANDLERS, forms.PROMPTS]
+        tables = [forms.JUMPS, forms.EXTENTS * 3 + forms.FAILURES, forms.HANDLERS, forms.PROMPTS]
         return self.fill(self.pick([each for each in tables if context.allowed(each)]), context)
 
     def result(self, context):
