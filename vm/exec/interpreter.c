@@ -128,9 +128,15 @@ static inline void pop_frame(Vm *vm, InterpretedFrame *frame) {
 
 // For a tail call of vm->procedure.
 static inline void give_up_frame(Vm *vm, InterpretedFrame *frame) {
+  if (LIKELY(!vm->notes_tail_calls)) {
+    pop_frame(vm, frame);
+    return;
+  }
+  // A sample between the two steps would show the callee under the wrong caller.
+  Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
   pop_frame(vm, frame);
-  if (UNLIKELY(vm->notes_tail_calls))
-    note_tail_call(vm, frame->clause, interpreted_pc(frame));
+  note_tail_call(vm, frame->clause, interpreted_pc(frame));
+  stack_end_change(vm, before);
 }
 
 static inline bool is_hot(const Vm *vm, Code *clause, int32_t warmth) {

@@ -5,63 +5,75 @@
 #include "vm/exec/stack.h"
 #include "vm/exec/tail_calls.h"
 
+enum {
+  LONGEST_CHAIN = 160,
+  // Past this, tail callers are left out, so that there is still room for the frames.
+  MOST_FRAMES_WITH_TAIL_CALLERS = MAX_SAMPLED_FRAMES * 5 / 8
+};
+
 // Frames are added newest first. A chain is one frame, and the tail callers that it replaced.
 typedef struct FrameList {
   SampledFrame *frames;
   size_t count;
   bool wants_tail_callers;
-  size_t chain;       // Where the present chain starts.
-  uint32_t cycle;     // Of its note that has overwritten others, while that cycle is being passed.
-  SampledFrame entry; // The oldest caller in that cycle so far, or one with no clause.
+  size_t chain; // Where the present chain starts.
+  // By place in that chain: the cycle whose notes the caller's has overwritten, or 0.
+  uint32_t overwritten[LONGEST_CHAIN];
 } FrameList;
 
-enum {
-  // Past this, tail callers are left out, so that there is still room for the frames.
-  MOST_FRAMES_WITH_TAIL_CALLERS = MAX_SAMPLED_FRAMES * 5 / 8
-};
+static const Code *procedure_in(const SampledFrame *frame) {
+  return frame->clause ? frame->clause->first_clause : NULL;
+}
 
-// A procedure that the chain has already has come round again, and the calls in between are erased.
-static void add_without_loop(FrameList *list, SampledFrame caller) {
-  for (size_t i = list->chain; i < list->count; i++) {
-    const Code *newer = list->frames[i].clause;
-    if (newer && newer->first_clause == caller.clause->first_clause) {
-      list->count = i + 1;
-      return;
+// Follows the chain from its oldest call. When a procedure comes round again, the calls since its
+// last time are erased. So are those since a cycle was entered, where notes have been overwritten:
+// they are from its first rounds, and say nothing of the present one.
+static void erase_loops(FrameList *list) {
+  SampledFrame *chain = list->frames + list->chain;
+  const size_t length = list->count - list->chain;
+  size_t newest = length; // The path so far runs from the chain's end down to here.
+  for (size_t i = length; i-- > 0;) {
+    const SampledFrame frame = chain[i];
+    for (size_t older = length; older-- > newest;) {
+      const Code *earlier = procedure_in(&chain[older]);
+      if (!earlier || !can_close_loop(earlier))
+        continue;
+      if (earlier == procedure_in(&frame))
+        newest = older + 1;
+      else if (earlier->cycle == list->overwritten[i])
+        newest = older;
     }
+    chain[--newest] = frame;
   }
-  if (list->count < MOST_FRAMES_WITH_TAIL_CALLERS)
-    list->frames[list->count++] = caller;
+  memmove(chain, chain + newest, (length - newest) * sizeof *chain);
+  list->count -= newest;
 }
 
-static void leave_cycle(FrameList *list) {
-  if (list->entry.clause)
-    add_without_loop(list, list->entry);
-  list->entry.clause = NULL;
-  list->cycle = 0;
+static inline void end_chain(FrameList *list) {
+  if (UNLIKELY(list->count - list->chain > 1))
+    erase_loops(list);
 }
 
-// Of a cycle, the chain keeps the newest caller and the oldest. The notes between them are from the
-// cycle's first rounds, and say nothing of the present one.
-static void add_tail_caller(FrameList *list, SampledFrame caller) {
+static void add_tail_caller(FrameList *list, SampledFrame caller, uint32_t overwritten) {
+  size_t place = list->count - list->chain;
+  if (!list->wants_tail_callers || caller.clause->origin == ORIGIN_TOPLEVEL ||
+      place == LONGEST_CHAIN || list->count >= MOST_FRAMES_WITH_TAIL_CALLERS)
+    return;
   caller.made_tail_call = true;
-  if (caller.clause->first_clause->cycle == list->cycle) {
-    list->entry = caller;
-  } else {
-    leave_cycle(list);
-    add_without_loop(list, caller);
-  }
+  list->overwritten[place] = overwritten;
+  list->frames[list->count++] = caller;
 }
 
 // Inlined, the frame is written where it goes; copying one that has just been made stalls the CPU.
 static inline __attribute__((always_inline)) void add_frame(FrameList *list, SampledFrame frame) {
-  if (UNLIKELY(list->cycle))
-    leave_cycle(list);
+  end_chain(list);
   const SampledFrame *last = list->count > 0 ? &list->frames[list->count - 1] : NULL;
   bool repeats =
       last && last->clause == frame.clause && last->pc == frame.pc && last->tier == frame.tier;
   if (!repeats && list->count < MAX_SAMPLED_FRAMES)
     list->frames[list->count++] = frame;
   list->chain = list->count - 1;
+  list->overwritten[0] = 0;
 }
 
 static SampledFrame native_frame(const Origin *origin, NativePlace place, bool running) {
@@ -70,29 +82,30 @@ static SampledFrame native_frame(const Origin *origin, NativePlace place, bool r
       running,        place.unit, place.offset};
 }
 
-static void add_inlined_tail_callers(FrameList *list, const Origin *origin, NativePlace place) {
-  for (; origin && list->wants_tail_callers; origin = origin->tail_caller) {
-    if (origin->clause->origin != ORIGIN_TOPLEVEL)
-      add_tail_caller(list, native_frame(origin, place, false));
-  }
+static void add_native_tail_callers(FrameList *list, const Origin *origin, NativePlace place,
+                                    uint32_t overwritten) {
+  for (; origin; origin = origin->tail_caller)
+    add_tail_caller(list, native_frame(origin, place, false),
+                    origin->tail_caller ? 0 : overwritten);
 }
 
 static void add_native_frames(FrameList *list, NativePlace place, bool running) {
   for (const Origin *origin = place.origin; origin; origin = origin->caller) {
     add_frame(list, native_frame(origin, place, running));
-    add_inlined_tail_callers(list, origin->tail_caller, place);
+    add_native_tail_callers(list, origin->tail_caller, place, 0);
   }
 }
 
 static void add_note(FrameList *list, const NoteFrame *note) {
   const NativeTailCall *native = native_call_of(note);
+  uint32_t overwritten = note->cycle ? clause_of(note)->first_clause->cycle : 0;
   if (native)
-    add_inlined_tail_callers(list, native->origin,
-                             (NativePlace){native->origin, native->unit_number, native->jump});
-  else if (list->wants_tail_callers)
-    add_tail_caller(list, (SampledFrame){clause_of(note), note->pc, .tier = TIER_INTERPRETER});
-  if (note->cycle && !list->cycle)
-    list->cycle = clause_of(note)->first_clause->cycle;
+    add_native_tail_callers(list, native->origin,
+                            (NativePlace){native->origin, native->unit_number, native->jump},
+                            overwritten);
+  else
+    add_tail_caller(list, (SampledFrame){clause_of(note), note->pc, .tier = TIER_INTERPRETER},
+                    overwritten);
 }
 
 static void add_part(const Vm *vm, FrameList *list, const Value *slot, Value return_address) {
@@ -111,7 +124,7 @@ static void add_part(const Vm *vm, FrameList *list, const Value *slot, Value ret
       add_note(list, (const NoteFrame *)slot);
     } else if (site->kind == SITE_NATIVE) {
       NativePlace place = jit_place_of_call(site);
-      add_inlined_tail_callers(list, site->tail_call, place);
+      add_native_tail_callers(list, site->tail_call, place, 0);
       add_native_frames(list, place, false);
       while (slot[words] == return_address && !site->tail_call)
         slot += words;
@@ -120,7 +133,7 @@ static void add_part(const Vm *vm, FrameList *list, const Value *slot, Value ret
     return_address = *slot;
     site = site_of(vm, return_address);
   }
-  leave_cycle(list);
+  end_chain(list);
 }
 
 size_t sample_stack(Vm *vm, const void *context, SampledFrame frames[MAX_SAMPLED_FRAMES]) {

@@ -39,6 +39,8 @@ static void push_note(Vm *vm, NoteFrame note, uint32_t depth) {
 // lowest label among them, so labels only fall, and repeated folding comes to an end.
 static void find_cycles(const NoteFrame *notes, size_t count) {
   for (size_t first = 0; first < count; first++) {
+    if (!can_close_loop(clause_of(&notes[first])))
+      continue;
     size_t last = count - 1;
     while (*cycle_of(&notes[last]) != *cycle_of(&notes[first]))
       last--;
@@ -54,6 +56,7 @@ void make_room_for_note(Vm *vm) {
   const NoteFrame *newest = newest_note(vm);
   if (!newest || newest->depth + 1 < MOST_NOTES)
     return;
+  Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
   NoteFrame notes[MOST_NOTES];
   size_t count = 0;
   for (; count < MOST_NOTES && (newest = newest_note(vm)); count++) {
@@ -69,6 +72,7 @@ void make_room_for_note(Vm *vm) {
     if (depth < EXACT_NOTES || (is_newest_of_cycle && depth + i < KEPT_NOTES))
       push_note(vm, notes[i], depth++);
   }
+  stack_end_change(vm, before);
 }
 
 void note_tail_call(Vm *vm, Code *clause, uint32_t pc) {

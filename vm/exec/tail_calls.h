@@ -48,6 +48,12 @@ static inline Code *clause_of(const NoteFrame *note) {
 // next by tail calls, and Sonde's internal procedures are left out.
 bool is_worth_noting(const Code *clause);
 
+// Whether meeting it twice in a chain of tail calls shows a loop. Unrelated procedures pass through
+// the same built-ins, such as call/cc.
+static inline bool can_close_loop(const Code *clause) {
+  return clause->origin != ORIGIN_BUILTIN;
+}
+
 // For the interpreter, which has just given up the frame that made a tail call at `pc`.
 void note_tail_call(Vm *vm, Code *clause, uint32_t pc);
 
