@@ -4,15 +4,16 @@ import argparse
 import sys
 from pathlib import Path
 
-from bench.driver import (coverage, debugging, limits, observers, optimiser, programs, recordings,
-                          viewer)
+from bench.driver import (beside, coverage, debugging, limits, observers, optimiser, programs,
+                          recordings, tail_callers, viewer)
 from bench.driver.process import BenchmarkError
 from bench.driver.systems import all_systems
 
 TABLES = {"limits": limits.MEASUREMENTS,
           "observers": observers.OBSERVERS, "optimiser": optimiser.MEASUREMENTS,
           "recordings": recordings.MEASUREMENTS, "viewer": viewer.MEASUREMENTS,
-          "coverage": coverage.MEASUREMENTS, "debugging": debugging.MEASUREMENTS}
+          "coverage": coverage.MEASUREMENTS, "debugging": debugging.MEASUREMENTS,
+          "tail-callers": tail_callers.MEASUREMENTS}
 GROUPS = {"programs": list(programs.PROGRAMS), **{name: list(TABLES[name]) for name in TABLES}}
 NAMES = [name for names in GROUPS.values() for name in names]
 
@@ -25,14 +26,17 @@ def parse_arguments() -> argparse.Namespace:
                         help="runs of each, of which the median counts (default: %(default)s)")
     parser.add_argument("--build", type=Path, default=Path("build"), metavar="DIR",
                         help="the directory that holds sonde (default: %(default)s)")
+    parser.add_argument("--beside", type=Path, metavar="DIR",
+                        help="compare with the sonde in another build directory, and do no more")
     arguments = parser.parse_args()
     for name in arguments.names:
         if name not in GROUPS and name not in NAMES:
             parser.error(f"no benchmark is named {name!r}; there are: {', '.join(NAMES)}")
     if arguments.repeat < 1:
         parser.error(f"--repeat must be at least 1, not {arguments.repeat}")
-    if not (arguments.build / "sonde").is_file():
-        parser.error(f"{arguments.build / 'sonde'} does not exist; run make first")
+    for build in arguments.build, arguments.beside:
+        if build and not (build / "sonde").is_file():
+            parser.error(f"{build / 'sonde'} does not exist; run make first")
     return arguments
 
 
@@ -46,6 +50,10 @@ def main() -> None:
     sonde = build / "sonde"
     program_names = chosen("programs", arguments.names)
     try:
+        if arguments.beside:
+            beside.compare(sonde, arguments.beside.resolve() / "sonde", build / "bench",
+                           arguments.repeat)
+            return
         if program_names:
             programs.compare(program_names, all_systems(sonde), build / "bench", arguments.repeat)
         for group, table in TABLES.items():

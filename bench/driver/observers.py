@@ -64,14 +64,15 @@ CONSING_WORK = Work("consing.scm", "(churn 12000)", "49140000")
 DEEP_WORK = Work("busy.scm", "(busy 1000000 40)", BUSY_ANSWER)
 
 
-def slowdowns(sonde: Path, work: Work, observed: str, repeat: int) -> list[float]:
+def slowdowns(sonde: Path, work: Work, observed: str, repeat: int,
+              pairs: int = PAIRS_PER_REPEAT) -> list[float]:
     """CPU time of `observed`, in which {call} and {lap} stand, over that of the plain call.
 
     The two take turns in one process, since the machine's speed drifts from second to second.
     """
     plain = f"(lap) {work.call} (lap)\n"
     turn = plain + observed.format(call=work.call, lap="(lap)") + "\n"
-    count = repeat * PAIRS_PER_REPEAT
+    count = repeat * pairs
     typed = f"{LAP}{work.setup}{work.call}\n{turn * count}"
     output = at_repl(sonde, work.file, typed, work.answer).output
     if set(re.findall(r"(?m)^\$\d+ = (.*)$", output)) != {work.answer}:

@@ -1,0 +1,41 @@
+;;; A state machine whose states tail-call each other: it counts the tokens of a text.
+(define text
+  (apply string-append (make-list 2000 "(define (f x1) (+ x1 3.25 \"a b\")) ; note\n")))
+(define end (string-length text))
+
+(define-syntax define-state
+  (syntax-rules ()
+    ((_ (name i count c) clause ...)
+     (define (name at count)
+       (if (= at end)
+           count
+           (let ((c (string-ref text at)) (i (+ at 1)))
+             (cond clause ...)))))))
+
+(define-state (between i count c)
+  ((char-whitespace? c) (between i count))
+  ((char-numeric? c) (in-number i (+ count 1)))
+  ((char=? c #\") (in-string i (+ count 1)))
+  ((char=? c #\;) (in-comment i count))
+  ((or (char=? c #\() (char=? c #\))) (between i (+ count 1)))
+  (else (in-name i (+ count 1))))
+(define-state (in-name i count c)
+  ((or (char-alphabetic? c) (char-numeric? c)) (in-name i count))
+  (else (between (- i 1) count)))
+(define-state (in-number i count c)
+  ((char-numeric? c) (in-number i count))
+  ((char=? c #\.) (in-fraction i count))
+  (else (between (- i 1) count)))
+(define-state (in-fraction i count c)
+  ((char-numeric? c) (in-fraction i count))
+  (else (between (- i 1) count)))
+(define-state (in-string i count c)
+  ((char=? c #\") (between i count))
+  (else (in-string i count)))
+(define-state (in-comment i count c)
+  ((char=? c #\newline) (between i count))
+  (else (in-comment i count)))
+
+(define (scan times)
+  (do ((i 0 (+ i 1)) (count 0 (between 0 count)))
+      ((= i times) count)))
