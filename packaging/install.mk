@@ -22,7 +22,7 @@ DOCDIR ?= $(DATADIR)/doc/sonde
 INSTALLED += 755:$(BUILD)/sonde:BINDIR:sonde
 INSTALLED += 644:$(BUILD)/sonde.1:MANDIR:man1/sonde.1
 INSTALLED += 644:packaging/sonde.bash:DATADIR:bash-completion/completions/sonde
-DOCUMENTS := README.md COPYING $(wildcard docs/*.* docs/internals/*.* examples/*.*)
+DOCUMENTS := README.md CHANGELOG.md COPYING $(wildcard docs/*.* docs/internals/*.* examples/*.*)
 INSTALLED += $(foreach file,$(DOCUMENTS),644:$(file):DOCDIR:$(file))
 
 # The manual is made by running Sonde, so a cross build names one that runs here.
