@@ -69,13 +69,15 @@ static Value resolve_aliases(Vm *vm, Value designators) {
     Value name = car(designators);
     Value value = is_symbol(name) ? front_lookup(vm, name) : VALUE_FALSE;
     list_add(vm, &resolved,
-             is_procedure(value) && procedure_code(value)->name != name ? value : name);
+             is_procedure(value) && procedure_code(value)->label != name ? value : name);
   }
   return resolved.head;
 }
 
 Selection resolve_selection(Vm *vm, Selection selection) {
-  return (Selection){resolve_aliases(vm, selection.only), resolve_aliases(vm, selection.within)};
+  selection.only = resolve_aliases(vm, selection.only);
+  selection.within = resolve_aliases(vm, selection.within);
+  return selection;
 }
 
 void report_profile(Vm *vm, const Profile *profile, ReportSettings settings) {

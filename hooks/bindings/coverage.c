@@ -78,7 +78,7 @@ BUILTIN(procedure_execution_count, "%coverage:procedure-execution-count", 2, 2, 
       make_position(source->source, position_line(code->position), position_column(code->position));
   for (size_t i = 0; i < source->procedures.count; i++) {
     const CoveredProcedure *procedure = &source->procedures.items[i];
-    if (procedure->position == position && procedure->name == code->name)
+    if (procedure->position == position && procedure->name == code->label)
       return make_fixnum((int64_t)procedure->calls);
   }
   return VALUE_FALSE;

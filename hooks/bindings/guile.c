@@ -82,7 +82,8 @@ BUILTIN(check_line, "%traps:trap-at-source-location", 2, 2, "file line",
 
 CONTROL_BUILTIN(add_breakpoint, "%add-breakpoint!", 1, 1, "procedure",
                 "Stops before each call. Gives the trap's number.") {
-  return as_trap(breakpoint_at_call(vm, LIST(vm, argv[0]), VALUE_FALSE))->number;
+  OptionValues options = no_options();
+  return as_trap(breakpoint_at_call(vm, LIST(vm, argv[0]), &options))->number;
 }
 
 CONTROL_BUILTIN(add_line_breakpoint, "%traps:add-trap-at-source-location!", 2, 2, "file line",

@@ -12,16 +12,21 @@ typedef struct CodeIndex {
   Map by_name; // From symbols to Namesakes.
 } CodeIndex;
 
-static void add_code(UNUSED Vm *vm, Code *code, void *context) {
-  CodeIndex *index = context;
-  if (!is_symbol(code->name))
+static void add_under(CodeIndex *index, Value name, Code *code) {
+  if (!is_symbol(name))
     return;
-  Namesakes *namesakes = map_get(&index->by_name, code->name);
+  Namesakes *namesakes = map_get(&index->by_name, name);
   if (!namesakes) {
     namesakes = must_allocate(sizeof *namesakes);
-    map_set(&index->by_name, code->name, namesakes);
+    map_set(&index->by_name, name, namesakes);
   }
   ARRAY_PUSH(*namesakes, code);
+}
+
+static void add_code(UNUSED Vm *vm, Code *code, void *index) {
+  add_under(index, code->name, code);
+  if (code->label != code->name)
+    add_under(index, code->label, code);
 }
 
 static void drop_index(CodeIndex *index) {

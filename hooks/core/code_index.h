@@ -5,6 +5,6 @@
 
 typedef void CodeVisitor(Vm *vm, Code *code, void *context);
 
-// As code_for_each(), for the procedures whose own name is `symbol`, in any order. `visit` must not
-// collect or make code.
+// As code_for_each(), for the procedures whose name or label is `symbol`, in any order. `visit`
+// must not collect or make code.
 void for_each_code_named(Vm *vm, Value symbol, CodeVisitor *visit, void *context);

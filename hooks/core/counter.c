@@ -36,8 +36,8 @@ static Tally *tally_of(CallCounter *counter, const Code *code) {
 static void add_calls(CallCounter *counter, const Code *code, uint64_t calls) {
   Tally *tally = tally_of(counter, code);
   if (tally->row == 0) {
-    ARRAY_PUSH(counter->counts,
-               (CallCount){code->serial, code->name, code->position, code->origin, 0});
+    ARRAY_PUSH(counter->counts, (CallCount){code->serial, code->label, code->module,
+                                            label_position(code), code->origin, 0});
     tally->row = (uint32_t)counter->counts.count;
   }
   counter->counts.items[tally->row - 1].calls += calls;

@@ -8,8 +8,9 @@ typedef struct CallCounter CallCounter;
 // It outlives its procedure, so it holds no pointer to the Code.
 typedef struct CallCount {
   uint64_t serial; // The procedure's Code.serial.
-  Value name;      // A symbol, or #f.
-  Position position;
+  Value label;     // These two are as in the Code.
+  Value module;
+  Position place;
   CodeOrigin origin;
   uint64_t calls;
 } CallCount;

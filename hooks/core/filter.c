@@ -1,8 +1,9 @@
-// A filter is a list of procedures and pointers to Names. There is one Name for each symbol that a
-// filter ever held, which a CodeListener keeps up to date.
+// A filter is a list of procedures and pointers to Names. There is one Name for each selector that
+// a filter ever held, which a CodeListener keeps up to date.
 #include "hooks/core/filter.h"
 
 #include "hooks/core/attachments.h"
+#include "hooks/core/selector.h"
 #include "vm/api/code.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
@@ -12,20 +13,25 @@
 enum {
   SHOWN_COLUMNS = 60,
   LOOP_NAME = 3, // The operand of OP_LOOP.
+  REMEMBERED_VERDICTS = 16,
 };
 
 typedef struct Name {
-  Value symbol;
+  Vm *vm;
+  Selector selector;
   Value procedure; // The top-level variable's value, if that is a procedure; else #f. A root.
-  bool is_path;    // It has a slash.
+  bool is_plain;   // It can only be the name or the label of a procedure.
   bool known;
+  // Unless it is plain, what it has lately been matched against, since each traced call asks again:
+  // a Code's serial, and in the lowest bit whether that matched.
+  uint64_t verdicts[REMEMBERED_VERDICTS];
   struct Name *next;
 } Name;
 
 typedef struct Names {
   CodeListener listener;
   Name *first;
-  Map by_symbol;
+  Map by_symbol[SELECTOR_KIND_COUNT];
 } Names;
 
 static Name *as_name(Value target) {
@@ -34,39 +40,70 @@ static Name *as_name(Value target) {
 
 // Matching.
 
-// The nearest named procedure that `code` is written in, or null.
-static const Code *named_parent(const Code *code) {
-  for (code = code->parent; code; code = code->parent)
-    if (code->origin == ORIGIN_USER && is_symbol(code->first_clause->name))
-      return code->first_clause;
-  return NULL;
-}
+// What a procedure has at a place. Its wrappers are part of it.
+typedef enum Presence {
+  HAS_NOTHING,
+  HAS_CODE,
+  HAS_PROCEDURE, // Another begins there, inside it.
+} Presence;
 
-// Names may have slashes of their own, so the path is matched from its end, never split.
-static bool path_matches(const char *path, size_t length, const Code *code) {
-  for (; code && is_symbol(code->name); code = named_parent(code)) {
-    size_t own = object_length(code->name);
-    if (own > length || memcmp(path + length - own, symbol_name(code->name), own) != 0)
-      return false;
-    if (own == length)
-      return true;
-    length -= own + 1;
-    if (path[length] != '/')
-      return false;
+static Presence presence_at(Vm *vm, Selector place, const Code *code) {
+  Presence presence = HAS_NOTHING;
+  for (const Code *clause = code; clause; clause = clause->next_clause) {
+    for (uint32_t pc = 0; !presence && pc < clause->length; pc = next_instruction(clause, pc))
+      if (selector_has_place(vm, place, source_place(vm, clause->info[pc].position)))
+        presence = HAS_CODE;
+    for (size_t i = 0; i < clause->children.count; i++) {
+      const Code *child = clause->children.items[i];
+      Presence inner = HAS_NOTHING;
+      if (child->origin == ORIGIN_WRAPPER)
+        inner = presence_at(vm, place, child);
+      else if (selector_matches_code(vm, place, child))
+        inner = HAS_PROCEDURE;
+      presence = inner > presence ? inner : presence;
+    }
   }
-  return false;
+  return presence;
 }
 
-static bool is_defined_as(const Name *name, const Code *code) {
-  return code->name == name->symbol ||
-         (name->is_path &&
-          path_matches(symbol_name(name->symbol), object_length(name->symbol), code));
+typedef struct Trial {
+  const Name *name;
+  const Code *code;
+  bool matches;
+} Trial;
+
+static void try_code(void *context) {
+  Trial *trial = context;
+  Vm *vm = trial->name->vm;
+  Selector selector = trial->name->selector;
+  trial->matches = selector_matches_code(vm, selector, trial->code) ||
+                   (trial->code->origin == ORIGIN_USER && selector_is_place(vm, selector) &&
+                    presence_at(vm, selector, trial->code) == HAS_CODE);
+}
+
+// The trial leaves nothing on the heap, so the program that is observed collects no sooner.
+static bool is_selected(Name *name, const Code *code) {
+  uint64_t *verdict = &name->verdicts[code->serial % REMEMBERED_VERDICTS];
+  if (*verdict >> 1 == code->serial)
+    return *verdict & 1;
+  Trial trial = {name, code, false};
+  if (is_visible_procedure(code) && heap_with_scratch(name->vm, try_code, &trial))
+    *verdict = code->serial << 1 | trial.matches;
+  return trial.matches;
+}
+
+static bool is_defined_as(Name *name, const Code *code) {
+  Selector selector = name->selector;
+  if (selector.kind == SELECT_NAME &&
+      (code->name == selector.symbol || code->label == selector.symbol))
+    return true;
+  return !name->is_plain && is_selected(name, code);
 }
 
 static bool stands_for(Value target, Value procedure) {
   if (is_procedure(target))
     return target == procedure;
-  const Name *name = as_name(target);
+  Name *name = as_name(target);
   return name->procedure == procedure || is_defined_as(name, procedure_code(procedure));
 }
 
@@ -93,8 +130,15 @@ bool filter_has_code(Value filter, const Code *code) {
   return filter_has_all(filter, code);
 }
 
+Value filter_variable_of(Value filter, Value procedure) {
+  for (; is_pair(filter); filter = cdr(filter))
+    if (!is_procedure(car(filter)) && as_name(car(filter))->procedure == procedure)
+      return as_name(car(filter))->selector.symbol;
+  return VALUE_FALSE;
+}
+
 typedef struct DefinitionWalk {
-  const Name *name;
+  Name *name;
   CodeVisitor *visit;
   void *context;
 } DefinitionWalk;
@@ -105,11 +149,11 @@ static void visit_if_defined_as(Vm *vm, Code *code, void *context) {
     walk->visit(vm, code, walk->context);
 }
 
-static void for_each_definition(Vm *vm, const Name *name, CodeVisitor *visit, void *context) {
-  if (name->is_path)
-    code_for_each(vm, visit_if_defined_as, &(DefinitionWalk){name, visit, context});
+static void for_each_definition(Vm *vm, Name *name, CodeVisitor *visit, void *context) {
+  if (name->is_plain)
+    for_each_code_named(vm, name->selector.symbol, visit, context);
   else
-    for_each_code_named(vm, name->symbol, visit, context);
+    code_for_each(vm, visit_if_defined_as, &(DefinitionWalk){name, visit, context});
 }
 
 void filter_for_each_code(Vm *vm, Value filter, CodeVisitor *visit, void *context) {
@@ -131,8 +175,10 @@ static void note_definition(UNUSED Vm *vm, Code *code, void *context) {
 }
 
 static void look_up(Vm *vm, Name *name) {
+  if (name->selector.kind != SELECT_NAME)
+    return;
   Value old = name->procedure;
-  Value value = front_lookup(vm, name->symbol);
+  Value value = front_lookup(vm, name->selector.symbol);
   if (!is_procedure(value) || !is_visible_procedure(procedure_code(value)))
     value = VALUE_FALSE;
   name->known |= value != VALUE_FALSE;
@@ -163,24 +209,29 @@ static void destroy_names(Vm *vm, void *state) {
     next = name->next;
     free(name);
   }
-  map_free(&names->by_symbol);
+  for (size_t i = 0; i < SELECTOR_KIND_COUNT; i++)
+    map_free(&names->by_symbol[i]);
 }
 
-static Name *find_name(Vm *vm, Value symbol) {
+static bool is_plain(Selector selector) {
+  const char *text = symbol_name(selector.symbol);
+  return selector.kind == SELECT_NAME && !strpbrk(text, "/:") && strcmp(text, "lambda") != 0;
+}
+
+static Name *find_name(Vm *vm, Selector selector) {
   static const ExtensionClass class = {sizeof(Names), destroy_names};
   Names *names = vm_extension(vm, &class);
   if (!names->listener.made) {
     names->listener.made = code_made;
     code_add_listener(vm, &names->listener);
   }
-  Name *name = map_get(&names->by_symbol, symbol);
+  Name *name = map_get(&names->by_symbol[selector.kind], selector.symbol);
   if (name)
     return name;
   name = must_allocate(sizeof *name);
-  *name = (Name){pin_symbol(symbol), VALUE_FALSE, strchr(symbol_name(symbol), '/') != NULL,
-                 .next = names->first};
+  *name = (Name){vm, selector, VALUE_FALSE, is_plain(selector), .next = names->first};
   names->first = name;
-  map_set(&names->by_symbol, symbol, name);
+  map_set(&names->by_symbol[selector.kind], pin_symbol(selector.symbol), name);
   heap_add_root(vm, &name->procedure);
   return name;
 }
@@ -191,8 +242,8 @@ Value make_filter(Vm *vm, Value targets) {
   ListBuilder filter = EMPTY_LIST_BUILDER;
   for (; is_pair(targets); targets = cdr(targets)) {
     Value target = car(targets);
-    if (is_symbol(target)) {
-      Name *name = find_name(vm, target);
+    if (!is_procedure(target)) {
+      Name *name = find_name(vm, selector_of(vm, target));
       name->known = false;
       look_up(vm, name);
       for_each_definition(vm, name, note_definition, name);
@@ -206,14 +257,16 @@ Value make_filter(Vm *vm, Value targets) {
 Value filter_targets(Vm *vm, Value filter) {
   ListBuilder targets = EMPTY_LIST_BUILDER;
   for (; is_pair(filter); filter = cdr(filter))
-    list_add(vm, &targets, is_procedure(car(filter)) ? car(filter) : as_name(car(filter))->symbol);
+    list_add(vm, &targets,
+             is_procedure(car(filter)) ? car(filter) : as_name(car(filter))->selector.symbol);
   return targets.head;
 }
 
 static bool is_meant(Value target, Value given) {
   if (is_procedure(given))
     return stands_for(target, given);
-  return given == (is_procedure(target) ? procedure_code(target)->name : as_name(target)->symbol);
+  return given ==
+         (is_procedure(target) ? procedure_code(target)->label : as_name(target)->selector.symbol);
 }
 
 Value filter_without(Vm *vm, Value filter, Value target) {
@@ -230,22 +283,21 @@ Value filter_without(Vm *vm, Value filter, Value target) {
 
 // Unknown names.
 
-Value filter_unknown_names(Vm *vm, Value filter) {
+Value filter_unknown(Vm *vm, Value filter) {
   ListBuilder unknown = EMPTY_LIST_BUILDER;
   for (; is_pair(filter); filter = cdr(filter))
     if (!is_procedure(car(filter)) && !as_name(car(filter))->known)
-      list_add(vm, &unknown, as_name(car(filter))->symbol);
+      list_add(vm, &unknown, car(filter));
   return unknown.head;
 }
 
 static void consider_code(Vm *vm, Code *code, void *context) {
-  if (code->origin != ORIGIN_USER || !is_symbol(code->name))
+  if (code->origin != ORIGIN_USER || !is_symbol(code->label))
     return;
-  nearest_consider(context, symbol_name(code->name));
-  const Code *parent = named_parent(code);
-  if (parent)
-    nearest_consider(
-        context, scratch_printf(vm, "%s/%s", symbol_name(parent->name), symbol_name(code->name)));
+  char *path = code_path(code);
+  nearest_consider(context, symbol_name(code->label));
+  nearest_consider(context, scratch_copy(vm, path));
+  free(path);
 }
 
 static void consider_variable(Vm *vm, Value symbol, void *context) {
@@ -268,7 +320,11 @@ static void find_loop(Vm *vm, Code *code, void *context) {
                        clause->constants.items[clause->bytecode[pc + LOOP_NAME]] == search->name;
 }
 
-const char *explain_unknown_name(Vm *vm, Value name) {
+const char *explain_unknown(Vm *vm, Value unknown) {
+  Selector selector = as_name(car(unknown))->selector;
+  if (selector.kind != SELECT_NAME || selector_is_place(vm, selector))
+    return scratch_printf(vm, "there is no procedure %s", selector_phrase(vm, selector));
+  Value name = selector.symbol;
   const char *text = bounded_text(vm, name, SHOWN_COLUMNS);
   if (front_is_macro(vm, name))
     return scratch_printf(vm, "%s is syntax, not a procedure", text);
@@ -295,10 +351,10 @@ const char *explain_unknown_name(Vm *vm, Value name) {
 }
 
 void filter_check(Vm *vm, Value filter, Position place) {
-  Value unknown = filter_unknown_names(vm, filter);
+  Value unknown = filter_unknown(vm, filter);
   if (unknown == VALUE_NULL)
     return;
-  const char *reason = explain_unknown_name(vm, car(unknown));
+  const char *reason = explain_unknown(vm, unknown);
   if (place == NO_POSITION)
     raise_error(vm, ERROR_UNBOUND, VALUE_NULL, "%s", reason);
   raise_error_at(vm, place, ERROR_UNBOUND, VALUE_NULL, "%s", reason);

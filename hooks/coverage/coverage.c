@@ -150,7 +150,7 @@ static uint64_t total(Sum sum) {
 static void add_finding(Coverage *coverage, const Code *clause, const Landmark *landmark,
                         const Sum *sums) {
   LandmarkKind kind = landmark->kind == LANDMARK_NEGATED_TEST ? LANDMARK_TEST : landmark->kind;
-  Value name = kind == LANDMARK_PROCEDURE ? clause->name : VALUE_FALSE;
+  Value name = kind == LANDMARK_PROCEDURE ? clause->label : VALUE_FALSE;
   ARRAY_PUSH(coverage->findings.all,
              (Finding){landmark->position, kind, name, {total(sums[0]), total(sums[1])}});
 }

@@ -16,6 +16,9 @@
 #include "vm/api/run.h"
 #include "vm/api/values.h"
 
+// The subject of a TRAP_CALL is a list of filters, all of which a procedure must be in. The first
+// has the names; if it is empty, it stands for all of the user's procedures.
+
 // The subject of a TRAP_LINE.
 typedef struct Line {
   InternalHeader header;
@@ -33,6 +36,13 @@ typedef struct Breakpoints {
   StopHandler *stop;
   Value cursor; // The trap whose criterion or handler is running, and those after it. A root.
 } Breakpoints;
+
+const Option break_options[] = {
+    [BREAK_WHEN] = BREAK_WHEN_OPTION,
+    [BREAK_MATCH] = MATCH_OPTION,
+    [BREAK_IN] = IN_OPTION,
+    {0},
+};
 
 static void destroy_breakpoints(Vm *vm, void *state) {
   code_remove_listener(vm, &((Breakpoints *)state)->listener);
@@ -93,9 +103,23 @@ static void note_form(Vm *vm, UNUSED CodeListener *listener, Code *code) {
 
 // Choosing probes.
 
+// `procedure` is #f if only the code is known.
+static bool is_on_call(Value trap, const Code *code, Value procedure) {
+  if (!is_armed(trap, TRAP_CALL))
+    return false;
+  for (Value rest = as_trap(trap)->subject; is_pair(rest); rest = cdr(rest)) {
+    bool passes = car(rest) == VALUE_NULL    ? code_is_users(code)
+                  : procedure == VALUE_FALSE ? filter_has_code(car(rest), code)
+                                             : filter_has_procedure(car(rest), procedure);
+    if (!passes)
+      return false;
+  }
+  return true;
+}
+
 static bool has_call_trap(Vm *vm, const Code *code) {
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
-    if (is_armed(car(rest), TRAP_CALL) && filter_has_code(as_trap(car(rest))->subject, code))
+    if (is_on_call(car(rest), code, VALUE_FALSE))
       return true;
   return false;
 }
@@ -123,7 +147,7 @@ static unsigned select_places(Vm *vm, HookClient *client, const Code *clause, ui
 // Stopping.
 
 static bool is_on_procedure(Value trap, Value procedure) {
-  return is_armed(trap, TRAP_CALL) && filter_has_procedure(as_trap(trap)->subject, procedure);
+  return is_on_call(trap, procedure_code(procedure), procedure);
 }
 
 static bool is_reached(Vm *vm, Value trap, const HookEvent *event) {
@@ -182,13 +206,19 @@ static bool is_any_armed(Vm *vm) {
   return false;
 }
 
+// A filter that has all the procedures of a TRAP_CALL.
+static Value covering_filter(Value trap) {
+  Value filters = as_trap(trap)->subject;
+  return is_pair(car(filters)) || !is_pair(cdr(filters)) ? car(filters) : car(cdr(filters));
+}
+
 void breakpoint_changed(Vm *vm, Value trap) {
   Breakpoints *breakpoints = get_breakpoints(vm);
   bool is_needed = is_any_armed(vm);
   bool was_attached = breakpoints->is_attached;
   breakpoints->is_attached = is_needed;
   if (is_needed == was_attached && trap_kind(trap) == TRAP_CALL)
-    hooks_reselect_filter(vm, as_trap(trap)->subject);
+    hooks_reselect_filter(vm, covering_filter(trap));
   else if (is_needed == was_attached)
     code_for_each(vm, reselect_if_on_line, &trap);
   else if (is_needed)
@@ -224,8 +254,24 @@ static Value add_breakpoint(Vm *vm, TrapKind kind, Value subject, Value conditio
   return trap;
 }
 
-Value breakpoint_at_call(Vm *vm, Value targets, Value condition) {
-  return add_breakpoint(vm, TRAP_CALL, make_filter(vm, targets), condition);
+Value breakpoint_at_call(Vm *vm, Value targets, const OptionValues *options) {
+  Value filters = VALUE_NULL;
+  ListBuilder given = EMPTY_LIST_BUILDER;
+  for (size_t i = BREAK_MATCH; i <= BREAK_IN; i++) {
+    if (!option_given(options, i))
+      continue;
+    const Option *option = &break_options[i];
+    filters = cons(vm, make_filter(vm, options->at[i]), filters);
+    filter_check(vm, car(filters), options->place[i]);
+    list_add(vm, &given, intern_keyword(vm, option->name, strlen(option->name)));
+    list_add(vm, &given, option_as_given(vm, option, options->at[i]));
+  }
+  if (targets == VALUE_NULL && filters == VALUE_NULL)
+    return VALUE_FALSE;
+  Value trap = add_breakpoint(vm, TRAP_CALL, cons(vm, make_filter(vm, targets), filters),
+                              option_value(options, BREAK_WHEN, VALUE_FALSE));
+  as_trap(trap)->options = list_finish(&given, as_trap(trap)->options);
+  return trap;
 }
 
 Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value condition, Position place) {
@@ -250,7 +296,7 @@ uint32_t breakpoint_line(Value trap) {
 
 Value breakpoint_targets(Vm *vm, Value trap) {
   if (trap_kind(trap) == TRAP_CALL)
-    return filter_targets(vm, as_trap(trap)->subject);
+    return filter_targets(vm, car(as_trap(trap)->subject));
   const char *file = string_to_utf8(vm, line_of(trap)->file, NULL);
   return LIST(vm, string_from_c(vm, scratch_printf(vm, "%s:%u", file, breakpoint_line(trap))));
 }

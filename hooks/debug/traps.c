@@ -130,6 +130,8 @@ void tracepoint_remove(Vm *vm, Value target) {
     if (trap_kind(car(rest)) != TRAP_TRACEPOINT)
       continue;
     Trace *trace = as_trace(as_trap(car(rest))->subject);
+    if (!has_targets(trace))
+      continue; // It has only #:match or #:in.
     for (TraceOption i = TRACE_ONLY; i <= TRACE_WITHIN; i++) {
       Value before = trace->options[i];
       heap_store(vm, &trace->options[i], filter_without(vm, before, target));
@@ -147,10 +149,8 @@ static Value other_options(Vm *vm, const OptionValues *options) {
     if (i == TRACE_ONLY || i == TRACE_WITHIN || !option_given(options, i))
       continue;
     const Option *option = &trace_options[i];
-    Value value = options->at[i];
-    if (option->kind == OPTION_CHOICE)
-      value = intern_c(vm, option->choices[fixnum_value(value)]);
-    else if (option->kind == OPTION_CRITERION && !is_procedure(value))
+    Value value = option_as_given(vm, option, options->at[i]);
+    if (option->kind == OPTION_CRITERION && !is_procedure(value))
       value = criterion_datum(vm, value);
     list = cons(vm, intern_keyword(vm, option->name, strlen(option->name)), cons(vm, value, list));
   }
@@ -160,11 +160,12 @@ static Value other_options(Vm *vm, const OptionValues *options) {
 Value tracepoint_add(Vm *vm, Value targets, const OptionValues *options, Value destination) {
   OptionValues all = *options;
   targets = append(vm, targets, option_value(options, TRACE_ONLY, VALUE_NULL));
-  all.at[TRACE_ONLY] = targets;
+  bool is_narrowed = option_given(options, TRACE_MATCH) || option_given(options, TRACE_IN);
+  all.at[TRACE_ONLY] = is_pair(targets) ? targets : VALUE_UNBOUND;
   Value trace = make_trace(vm, &all, destination);
   as_trace(trace)->is_trap = VALUE_TRUE;
   trace_check_names(vm, trace, &all);
-  if (!has_targets(as_trace(trace)))
+  if (!has_targets(as_trace(trace)) && !is_narrowed)
     return VALUE_FALSE;
 
   targets = append(vm, targets, option_value(options, TRACE_WITHIN, VALUE_NULL));

@@ -8,7 +8,7 @@
 
 typedef enum TrapKind {
   TRAP_TRACEPOINT, // A tracepoint. Its subject is a Trace.
-  TRAP_CALL,       // A breakpoint at calls. Its subject is a filter.
+  TRAP_CALL,       // A breakpoint at calls. Its subject is private.
   TRAP_LINE,       // A breakpoint at a source line. Its subject is private.
   TRAP_CUSTOM,     // Its subject is a procedure, which gets #t to turn it on and #f to turn it off.
 } TrapKind;
@@ -74,8 +74,21 @@ bool tracepoint_exists(Vm *vm, Value target);
 
 // Breakpoints. A condition is #f, or an expression, as syntax; see criterion.h.
 
-// Stops before each call of `targets`, a list of symbols and procedures.
-Value breakpoint_at_call(Vm *vm, Value targets, Value condition);
+// Indices of break_options. A breakpoint at a line has only the first.
+typedef enum BreakOption {
+  BREAK_WHEN,
+  BREAK_MATCH,
+  BREAK_IN,
+} BreakOption;
+
+#define BREAK_WHEN_OPTION \
+  { "when", OPTION_FORM, "(= n 2)", .summary = "stop only if this is true there" }
+
+extern const Option break_options[];
+
+// Stops before each call of `targets`, a list of symbols and procedures; with none, of all that
+// #:match and #:in let through. Gives #f if there are none of those either.
+Value breakpoint_at_call(Vm *vm, Value targets, const OptionValues *options);
 
 // Stops on entering a line, counted from 1; or, if that has no code, the nearest that has. The file
 // need not be loaded yet. If it is unknown or has no code, an error is raised at `place`.

@@ -20,6 +20,8 @@ const Option trace_options[] = {
                       .summary = "show these, and all calls inside them"},
     [TRACE_UNDER] = {"under", OPTION_NAMES, "(h)",
                      .summary = "show only calls made while these are active"},
+    [TRACE_MATCH] = MATCH_OPTION,
+    [TRACE_IN] = IN_OPTION,
     [TRACE_EXCEPT] = {"except", OPTION_NAMES, "(f)", .summary = "leave these out"},
     [TRACE_DEPTH] = {"depth", OPTION_LIMIT, "3", .summary = "stop at this many levels", 1,
                      FIXNUM_MAX},
@@ -75,7 +77,7 @@ static Value default_value(TraceOption option, Value destination, bool at_termin
 Value make_trace(Vm *vm, const OptionValues *options, Value destination) {
   destination = option_value(options, TRACE_PORT, destination);
   bool at_terminal = is_port(destination) && port_is_terminal(as_port(destination));
-  Trace trace = {                 .to_terminal = make_boolean(at_terminal),
+  Trace trace = {.to_terminal = make_boolean(at_terminal),
                  .hidden = VALUE_FALSE,
                  .is_trap = VALUE_FALSE,
                  .running = VALUE_FALSE,
@@ -86,7 +88,7 @@ Value make_trace(Vm *vm, const OptionValues *options, Value destination) {
   for (size_t i = 0; i < TRACE_OPTION_COUNT; i++) {
     Value value =
         option_given(options, i) ? options->at[i] : default_value(i, destination, at_terminal);
-    if (trace_options[i].kind == OPTION_NAMES && value != VALUE_FALSE)
+    if (option_selects(&trace_options[i]) && value != VALUE_FALSE)
       value = make_filter(vm, value);
     if (trace_options[i].kind == OPTION_CRITERION && is_procedure(value))
       value = make_criterion(vm, value);

@@ -1,7 +1,8 @@
-// The rules of #:only, #:within, #:under, #:except, #:depth and #:primitives?.
+// The rules of #:only, #:within, #:under, #:match, #:in, #:except, #:depth and #:primitives?.
 #include "hooks/trace/selection.h"
 
 #include "hooks/core/filter.h"
+#include "vm/api/run.h"
 
 bool is_scope_active(Value scopes, Value filter) {
   for (; is_pair(scopes); scopes = cdr(scopes))
@@ -20,10 +21,24 @@ static bool is_named(const Trace *trace, TraceOption option, const Candidate *ca
 static bool is_chosen(const Trace *trace, const Candidate *candidate) {
   if (trace_has(trace, TRACE_UNDER) && !candidate->under)
     return false;
+  for (TraceOption option = TRACE_MATCH; option <= TRACE_IN; option++)
+    if (trace_has(trace, option) && !is_named(trace, option, candidate))
+      return false;
   bool ordinary = candidate->code->origin != ORIGIN_BUILTIN || trace_has(trace, TRACE_PRIMITIVES);
   bool everywhere = !trace_has(trace, TRACE_ONLY) && !trace_has(trace, TRACE_WITHIN);
   return (ordinary && (everywhere || (trace_has(trace, TRACE_WITHIN) && candidate->within))) ||
          is_named(trace, TRACE_ONLY, candidate) || is_named(trace, TRACE_WITHIN, candidate);
+}
+
+Value trace_label(const Trace *trace, Value procedure) {
+  const Code *code = procedure_code(procedure);
+  bool has_own = is_symbol(code->label) && !code->borrows_label && !is_parameter(procedure);
+  for (TraceOption option = TRACE_ONLY; !has_own && option <= TRACE_WITHIN; option++) {
+    Value variable = filter_variable_of(trace->options[option], procedure);
+    if (variable != VALUE_FALSE)
+      return variable;
+  }
+  return code->label;
 }
 
 bool trace_selects(const Trace *trace, Candidate candidate, Value scopes, int64_t depth) {

@@ -22,6 +22,10 @@ typedef struct Candidate {
 // By every option but #:when, for a call that would be shown at `depth`.
 bool trace_selects(const Trace *trace, Candidate candidate, Value scopes, int64_t depth);
 
+// What its lines call a procedure: a symbol, or #f. A closure or a parameter that has no name of
+// its own takes that of the variable by which the trace chose it.
+Value trace_label(const Trace *trace, Value procedure);
+
 // Whether it shows the lines of TRACE_LOOPS or TRACE_INSTRUCTIONS, in code that it selects.
 bool trace_shows_inside(const Trace *trace, TraceOption option, const Code *code);
 

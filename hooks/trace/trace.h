@@ -12,6 +12,8 @@ typedef enum TraceOption {
   TRACE_ONLY,
   TRACE_WITHIN,
   TRACE_UNDER,
+  TRACE_MATCH,
+  TRACE_IN,
   TRACE_EXCEPT,
   TRACE_DEPTH,
   TRACE_WHEN,

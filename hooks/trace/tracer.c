@@ -184,7 +184,9 @@ static void show_call(Vm *vm, HookClient *client, const HookEvent *event) {
   bool starts = state->start == VALUE_FALSE && trace_has(as_trace(next->shown_by), TRACE_TIME);
   trace_show(vm, next->shown_by,
              &(TraceLine){replaces_shown ? LINE_TAIL_CALL : LINE_CALL, depth, vm->argument_count,
-                          vm->arguments, code, .name = code->name, .position = code->position});
+                          vm->arguments, code,
+                          .name = trace_label(as_trace(next->shown_by), vm->procedure),
+                          .position = label_position(code)});
   if (starts)
     own_state(*event->frame)->start = make_fixnum(hooks_clock(vm));
 }
@@ -267,7 +269,8 @@ static void show_notice(Vm *vm, const Tracer *tracer, const TraceLine *line, boo
   for (Value rest = tracer->traces; is_pair(rest); rest = cdr(rest)) {
     const Trace *trace = as_trace(car(rest));
     bool narrowed = trace_has(trace, TRACE_ONLY) || trace_has(trace, TRACE_WITHIN) ||
-                    trace_has(trace, TRACE_UNDER) || trace_has(trace, TRACE_WHEN) ||
+                    trace_has(trace, TRACE_UNDER) || trace_has(trace, TRACE_MATCH) ||
+                    trace_has(trace, TRACE_IN) || trace_has(trace, TRACE_WHEN) ||
                     line->depth >= trace_number(trace, TRACE_DEPTH);
     if (trace_is_live(trace) && (touches_frames || !narrowed)) {
       trace_show(vm, car(rest), line);

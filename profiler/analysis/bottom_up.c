@@ -52,7 +52,7 @@ static ContextId *find_subject(Vm *vm, const Profile *profile, Value subject) {
   ContextId *found = SCRATCH(vm, ContextId, profile->contexts.nodes.count);
   if (subject == VALUE_FALSE)
     return found;
-  const Role *roles = assign_roles(vm, profile, (Selection){LIST(vm, subject), VALUE_NULL});
+  const Role *roles = assign_roles(vm, profile, (Selection){.only = LIST(vm, subject)});
   for (size_t i = ROOT_CONTEXT + 1; i < profile->contexts.nodes.count; i++) {
     const Context *node = &profile->contexts.nodes.items[i];
     found[i] = found[node->parent];

@@ -2,6 +2,7 @@
 
 #include "profiler/analysis/label.h"
 
+#include "hooks/core/selector.h"
 #include "profiler/analysis/selection.h"
 #include "vm/api/io.h"
 #include "vm/api/values.h"
@@ -62,17 +63,17 @@ const char *indentation(Vm *vm, uint32_t depth) {
 }
 
 const char *absent_name(Vm *vm, const Profile *profile, Value designator) {
-  Value name = is_symbol(designator) ? designator : procedure_code(designator)->name;
-  Nearest nearest = {.wanted = is_symbol(name) ? symbol_name(name) : "lambda"};
-  for (size_t i = 0; i < profile->procedures.count; i++) {
-    const Procedure *procedure = &profile->procedures.items[i];
-    if (designates(vm, designator, procedure))
-      return NULL;
-    if (is_symbol(designator) && i >= RUNTIME_ROW_COUNT)
-      nearest_consider(&nearest, procedure->name);
-  }
+  const bool *designated = designated_procedures(vm, profile, LIST(vm, designator));
+  if (memchr(designated, true, profile->procedures.count))
+    return NULL;
+  if (is_procedure(designator))
+    return scratch_printf(vm, "named %s.", code_label(vm, procedure_code(designator)));
+  Selector selector = selector_of(vm, designator);
+  Nearest nearest = {.wanted = symbol_name(selector.symbol)};
+  for (size_t i = RUNTIME_ROW_COUNT; is_symbol(designator) && i < profile->procedures.count; i++)
+    nearest_consider(&nearest, profile->procedures.items[i].name);
   if (nearest.name)
     nearest.name = name_label(vm, nearest.name).text;
-  return scratch_printf(vm, "%s%s", name_label(vm, nearest.wanted).text,
+  return scratch_printf(vm, "%s%s", selector_phrase(vm, selector),
                         nearest.name ? nearest_hint(vm, &nearest) : ".");
 }

@@ -27,6 +27,7 @@ static void add_procedure(Profile *sum, const Procedure *procedure) {
                          .name = must_copy_text(procedure->name),
                          .path = must_copy_text(procedure->path),
                          .file = procedure->file ? must_copy_text(procedure->file) : NULL,
+                         .module = procedure->module ? must_copy_text(procedure->module) : NULL,
                          .position = without_source(procedure->position)});
   ARRAY_PUSH(sum->locations, (Location){id, NO_INDEX, .tier = TIER_BUILTIN});
 }

@@ -44,7 +44,7 @@ static Outline select_frames(Vm *vm, const Profile *profile, const Role *roles) 
     Role role = roles[node->procedure];
     open[i] = open[node->parent] || role.opens;
     ContextId image = callers[node->parent];
-    if (open[i] || role.selected) {
+    if (role_is_shown(role, open[i])) {
       image = contexts_extend(&tree, image, outline_frame(node));
       cost_add(&tree.nodes.items[image].self, node->self);
     }

@@ -46,6 +46,7 @@ void profile_free(Profile *profile) {
     free(profile->procedures.items[i].name);
     free(profile->procedures.items[i].path);
     free(profile->procedures.items[i].file);
+    free(profile->procedures.items[i].module);
   }
   free(profile->procedures.items);
   free(profile->locations.items);

@@ -36,11 +36,12 @@ extern const char *const procedure_kind_names[]; // Ends with null.
 // Code with the same name and position, as from loading a file twice, is one procedure.
 typedef struct Procedure {
   ProcedureKind kind;
-  char *name; // As written, so it may hold any character.
+  char *name; // Its label, as written, so it may hold any character.
   char *path; // The name after those of the procedures around it: "fact/iter".
   char *file; // Null if it has no position, or is built in.
   Position position;
   uint64_t calls; // See has_call_count().
+  char *module;   // As written: "(my module)". Null if it is in none.
 } Procedure;
 
 // One instruction of a procedure, in one tier.

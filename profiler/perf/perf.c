@@ -32,12 +32,12 @@ typedef struct Perf {
 // Names and lines.
 
 static const char *symbol_for(Vm *vm, const Code *code) {
-  char *path = procedure_path(shown_name(code->name, code->origin), code->parent);
+  char *path = code_path(code);
   char name[NAME_MAX + 1];
   snprintf(name, sizeof name, "%s", path);
   free(path);
   const char *place = position_is_user(vm, code->position) && code->origin != ORIGIN_BUILTIN
-                          ? place_text(vm, code->position)
+                          ? place_text(vm, label_position(code))
                           : "<built-in>";
   return scratch_printf(vm, "%s %s", safe_text(vm, name), place);
 }

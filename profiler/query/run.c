@@ -8,17 +8,15 @@
 
 static const bool *find_procedures(Vm *vm, const QueryTest *condition, Answer *answer) {
   const Profile *profile = answer->dataset.profile;
-  bool *named = SCRATCH(vm, bool, profile->procedures.count);
+  Value names = VALUE_NULL;
   for (size_t i = 0; i < condition->operands.count; i++) {
-    const char *name = condition->operands.items[i].text;
-    for (size_t j = 0; j < profile->procedures.count; j++)
-      named[j] |= names_procedure(name, &profile->procedures.items[j]);
-    const char *absent = absent_name(vm, profile, intern_c(vm, name));
+    names = cons(vm, intern_c(vm, condition->operands.items[i].text), names);
+    const char *absent = absent_name(vm, profile, car(names));
     if (absent)
       SCRATCH_PUSH(vm, answer->notes,
-                   scratch_printf(vm, "The recording has no procedure named %s", absent));
+                   scratch_printf(vm, "The recording has no procedure %s", absent));
   }
-  return named;
+  return designated_procedures(vm, profile, names);
 }
 
 static const bool *find_links(Vm *vm, const Dataset *dataset, const bool *procedures) {

@@ -42,6 +42,7 @@ static void add_procedure(Decoder *decoder, const Sonde__Procedures__Procedure *
   procedure.name = keep(decoder, message->name);
   procedure.path = keep(decoder, message->path);
   procedure.file = *message->file ? keep(decoder, message->file) : NULL;
+  procedure.module = *message->module ? keep(decoder, message->module) : NULL;
   ADD(decoder, decoder->profile->procedures, procedure);
 }
 

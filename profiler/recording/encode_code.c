@@ -66,6 +66,7 @@ static void *encode_procedure(Encoder *encoder, const Procedure *procedure) {
   message->name = text_of(encoder, procedure->name);
   message->path = text_of(encoder, procedure->path);
   message->file = text_of(encoder, procedure->file);
+  message->module = text_of(encoder, procedure->module);
   message->position = position_of(encoder, procedure->position);
   return message;
 }

@@ -56,12 +56,13 @@ static ProcedureKind kind_of(CodeOrigin origin) {
   return origin == ORIGIN_BUILTIN ? PROCEDURE_BUILTIN : PROCEDURE_TOPLEVEL;
 }
 
-// What is known of a procedure even after its Code is freed; `parent` is then null.
+// What is known of a procedure even after its Code is freed; `code` is then null.
 typedef struct Identity {
   CodeOrigin origin;
-  Value name;
+  Value label;
+  Value module;
   Position position;
-  const Code *parent;
+  const Code *code;
 } Identity;
 
 static ProcedureId find_procedure(Catalog *catalog, Identity identity) {
@@ -70,15 +71,17 @@ static ProcedureId find_procedure(Catalog *catalog, Identity identity) {
   Position position =
       kind == PROCEDURE_BUILTIN ? NO_POSITION : catalog_position(catalog, identity.position);
   // A symbol never moves, so its address stands for the name.
-  IndexKey key = {identity.name, position << 3 | kind};
+  IndexKey key = {identity.label, position << 3 | kind};
   ProcedureId id = map_intern(&catalog->procedures, key, profile->procedures.count);
   if (id < profile->procedures.count)
     return id;
 
-  const char *name = shown_name(identity.name, identity.origin);
+  const char *name = label_text(identity.label, identity.origin);
   Procedure procedure = {.kind = kind,
                          .name = must_copy_text(name),
-                         .path = procedure_path(name, identity.parent),
+                         .path = identity.code ? code_path(identity.code) : must_copy_text(name),
+                         .module =
+                             identity.module ? must_copy_text(symbol_name(identity.module)) : NULL,
                          .position = position};
   if (position != NO_POSITION)
     procedure.file =
@@ -88,8 +91,8 @@ static ProcedureId find_procedure(Catalog *catalog, Identity identity) {
 }
 
 static ProcedureId procedure_of(Catalog *catalog, const Code *code) {
-  return find_procedure(catalog,
-                        (Identity){code->origin, code->name, code->position, code->parent});
+  return find_procedure(
+      catalog, (Identity){code->origin, code->label, code->module, label_position(code), code});
 }
 
 ProcedureId catalog_procedure(Catalog *catalog, Code *code) {
@@ -106,7 +109,7 @@ static char *operation_name(const Code *clause, uint32_t pc) {
     Value callee = global_operand(clause, instruction[CALL_TARGET])->value;
     if (is_procedure(callee) && procedure_code(callee)->builtin) {
       const Code *code = procedure_code(callee);
-      return must_printf("call %s", shown_name(code->name, code->origin));
+      return must_printf("call %s", label_text(code->label, code->origin));
     }
   }
   return must_copy_text(opcode_table[instruction[0]].name);
@@ -198,7 +201,7 @@ void catalog_add_counts(Catalog *catalog, const CallCounter *counter) {
   code_for_each(catalog->vm, add_if_called, &(Counting){catalog, counter});
   for (size_t i = 0; i < counter_size(counter); i++) {
     const CallCount *count = counter_at(counter, i);
-    Identity identity = {count->origin, count->name, count->position, NULL};
+    Identity identity = {count->origin, count->label, count->module, count->place, NULL};
     ProcedureId id = find_procedure(catalog, identity);
     catalog->profile->procedures.items[id].calls += count->calls;
   }

@@ -1,4 +1,4 @@
-// Which code users see, and under what name.
+// Which code users see.
 #include "profiler/sampler/naming.h"
 
 #include "vm/api/code.h"
@@ -31,22 +31,4 @@ const Origin *shown_origin(Vm *vm, const Origin *origin) {
   while (origin->caller && !shown_code(vm, origin->clause))
     origin = origin->caller;
   return origin;
-}
-
-const char *shown_name(Value name, CodeOrigin origin) {
-  if (origin == ORIGIN_TOPLEVEL || origin == ORIGIN_WRAPPER)
-    return "<top-level>";
-  return is_symbol(name) ? symbol_name(name) : "lambda";
-}
-
-char *procedure_path(const char *name, const Code *parent) {
-  char *path = must_copy_text(name);
-  for (; parent; parent = parent->parent) {
-    if (parent->origin != ORIGIN_USER || !is_symbol(parent->name))
-      continue;
-    char *longer = must_printf("%s/%s", symbol_name(parent->name), path);
-    free(path);
-    path = longer;
-  }
-  return path;
 }

@@ -12,9 +12,3 @@ Code *shown_or_own_code(Vm *vm, Code *clause);
 
 // The innermost of an inlined chain that has a row; failing that, the outermost.
 const Origin *shown_origin(Vm *vm, const Origin *origin);
-
-// The text of a Code's name, which may be #f.
-const char *shown_name(Value name, CodeOrigin origin);
-
-// `name` after those of the user's procedures from `parent` outwards. The caller frees it.
-char *procedure_path(const char *name, const Code *parent);

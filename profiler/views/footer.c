@@ -78,13 +78,14 @@ static void suggest_view(Vm *vm, const Report *report, Value name) {
 
 // A name that matches nothing may be misspelt, or may just never have been caught running.
 static void print_absent_names(Vm *vm, const Report *report) {
-  const Value lists[] = {report->selection.only, report->selection.within};
+  const Value lists[] = {report->selection.only, report->selection.within, report->selection.match,
+                         report->selection.in};
   for (size_t i = 0; i < COUNT_OF(lists); i++) {
     for (Value names = lists[i]; is_pair(names); names = cdr(names)) {
       const char *name = absent_name(vm, report->profile, car(names));
       if (!name || (report->base && !absent_name(vm, report->base, car(names))))
         continue;
-      port_printf(vm, report->port, "No %s has a procedure named %s\n",
+      port_printf(vm, report->port, "No %s has a procedure %s\n",
                   report->profile->mode == MODE_TRACE ? "call" : "sample", name);
       suggest_view(vm, report, car(names));
     }

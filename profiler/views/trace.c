@@ -24,7 +24,7 @@ static Placing place_event(const TraceEvent *event, Role role, Placing outer, bo
   case LINE_CALL:
   case LINE_TAIL_CALL:
   case LINE_RETURN:
-    placing.shown = placing.open || role.selected;
+    placing.shown = role_is_shown(role, placing.open);
     placing.frame_shown = placing.shown || (same_frame && outer.frame_shown);
     placing.shown = event->kind == LINE_RETURN ? placing.frame_shown : placing.shown;
     break;

@@ -18,6 +18,9 @@ static const char *flag_example(Vm *vm, const Option *option) {
     return scratch_printf(vm, "--%s", flag);
   case OPTION_NAMES:
     return scratch_printf(vm, "--%s NAME,...", flag);
+  case OPTION_PATTERNS:
+    return scratch_printf(vm, "--%s PATTERN", flag);
+  case OPTION_HOMES:
   case OPTION_CRITERION:
     return scratch_printf(vm, "--%s '%s'", flag, example);
   case OPTION_PORT:

@@ -2,7 +2,6 @@
 #include "vm/api/code.h"
 #include "hooks/core/filter.h"
 #include "hooks/core/hooks.h"
-#include "profiler/sampler/naming.h"
 #include "repl/commands/pretty.h"
 #include "repl/session/command.h"
 #include "repl/session/level_scope.h"
@@ -63,13 +62,61 @@ const Command pretty_print_command = {
     .run = run_pretty_print,
 };
 
-static Outcome run_disassemble(Vm *vm, const Invocation *invocation) {
-  const Code *code =
-      evaluate_procedure(vm, invocation->thunk, invocation->places[0], "disassemble");
-  Sink out = port_sink(vm, session_of(vm)->output_port);
-  disassemble_procedure(vm, &out, code);
-  sink_flush(&out);
+// How `,disassemble` or `,jit` shows one procedure.
+typedef struct Listing {
+  const char *verb;
+  void (*write)(Vm *vm, Sink *out, const Code *code);
+  bool has_heading; // What it writes begins with the procedure's name and place.
+  Sink out;
+  Value filter;
+  size_t count;
+} Listing;
+
+static void write_heading(Vm *vm, Sink *out, const Code *code) {
+  char *path = code_path(code);
+  const char *shown = scratch_copy(vm, path); // Writing may raise an error.
+  free(path);
+  sink_escaped(out, shown, strlen(shown));
+  sink_printf(out, "  %s\n", place_text(vm, label_position(code)));
+}
+
+static void list_if_named(Vm *vm, Code *code, void *context) {
+  Listing *listing = context;
+  if (!filter_has_code(listing->filter, code) || !is_visible_procedure(code))
+    return;
+  sink_put(&listing->out, listing->count++ > 0 ? "\n" : "");
+  if (!listing->has_heading)
+    write_heading(vm, &listing->out, code);
+  listing->write(vm, &listing->out, code);
+}
+
+// Whether the operand is a name, and no variable by that name holds a procedure.
+static bool is_selector(Vm *vm, Value operand) {
+  for (Value rest = level_variables(vm); is_pair(rest); rest = cdr(rest))
+    if (car(car(rest)) == operand)
+      return false;
+  return is_symbol(operand) && !is_procedure(front_lookup(vm, operand));
+}
+
+// Shows the value of an expression, or every procedure that a name stands for.
+static Outcome list_operand(Vm *vm, const Invocation *invocation, Listing listing) {
+  Position place = invocation->places[0];
+  listing.out = port_sink(vm, session_of(vm)->output_port);
+  if (is_selector(vm, car(invocation->operands))) {
+    listing.filter = make_filter(vm, invocation->operands);
+    filter_check(vm, listing.filter, place);
+    code_for_each(vm, list_if_named, &listing);
+  } else {
+    Value thunk = level_compile(vm, car(invocation->forms));
+    listing.write(vm, &listing.out, evaluate_procedure(vm, thunk, place, listing.verb));
+  }
+  sink_flush(&listing.out);
   return command_done();
+}
+
+static Outcome run_disassemble(Vm *vm, const Invocation *invocation) {
+  return list_operand(vm, invocation,
+                      (Listing){"disassemble", disassemble_procedure, .has_heading = true});
 }
 
 const Command disassemble_command = {
@@ -78,52 +125,20 @@ const Command disassemble_command = {
     .usage = "PROCEDURE",
     .summary = "show a procedure's bytecode, with names and places",
     .description = "A register that holds a variable is shown with its name, as in r1:n. The\n"
-                   "procedures that are written inside this one follow it.\n",
+                   "procedures that are written inside this one follow it. PROCEDURE is an\n"
+                   "expression, or a name such as iter, fact/lambda or fact.scm:3.\n",
     .example = ",disassemble fibo",
-    .operands = OPERANDS_PROGRAM,
+    .operands = OPERANDS_DATA,
+    .minimum = 1,
+    .maximum = 1,
     .run = run_disassemble,
 };
 
-typedef struct Explaining {
-  Value filter;
-  Sink *out;
-  size_t count;
-} Explaining;
-
-static void explain_if_named(Vm *vm, Code *code, void *context) {
-  Explaining *explaining = context;
-  if (!filter_has_code(explaining->filter, code) || !is_visible_procedure(code))
-    return;
-  char *path = procedure_path(shown_name(code->name, code->origin), code->parent);
-  const char *shown = scratch_copy(vm, path); // Writing may raise an error.
-  free(path);
-  sink_put(explaining->out, explaining->count++ > 0 ? "\n" : "");
-  sink_escaped(explaining->out, shown, strlen(shown));
-  sink_printf(explaining->out, "  %s\n", place_text(vm, code->position));
-  jit_explain(vm, explaining->out, code);
-}
-
-// Every procedure that is defined under the name, each below its path and its place.
-static void explain_internal(Vm *vm, Sink *out, Value name, Position place) {
-  Explaining explaining = {make_filter(vm, LIST(vm, name)), out, 0};
-  filter_check(vm, explaining.filter, place);
-  code_for_each(vm, explain_if_named, &explaining);
-}
-
-static bool names_internal_procedure(Vm *vm, Value operand) {
-  return is_symbol(operand) && !is_procedure(front_lookup(vm, operand));
-}
-
 static Outcome run_jit(Vm *vm, const Invocation *invocation) {
+  if (invocation->forms != VALUE_NULL)
+    return list_operand(vm, invocation, (Listing){"explain", jit_explain, .has_heading = false});
   Sink out = port_sink(vm, session_of(vm)->output_port);
-  if (invocation->forms == VALUE_NULL) {
-    jit_list_units(vm, &out);
-  } else if (names_internal_procedure(vm, car(invocation->operands))) {
-    explain_internal(vm, &out, car(invocation->operands), invocation->places[0]);
-  } else {
-    Value thunk = level_compile(vm, car(invocation->forms));
-    jit_explain(vm, &out, evaluate_procedure(vm, thunk, invocation->places[0], "explain"));
-  }
+  jit_list_units(vm, &out);
   sink_flush(&out);
   return command_done();
 }
@@ -135,7 +150,7 @@ const Command jit_command = {
     .description =
         "For a procedure it shows why it was compiled, deoptimised or retired; the calls\n"
         "inlined in it; its side exits; its IR; and its machine code. PROCEDURE is an\n"
-        "expression, or the name of an internal procedure, such as iter or fact/iter.\n",
+        "expression, or a name such as iter, fact/lambda or fact.scm:3.\n",
     .example = ",jit fibo",
     .operands = OPERANDS_DATA,
     .maximum = 1,

@@ -119,7 +119,7 @@ static const char *parameter_text(Vm *vm, const Code *clause, uint32_t index, si
 
 static void describe_procedure(Vm *vm, Port *port, const Code *code) {
   size_t columns = port_columns(port);
-  const char *name = code->name == VALUE_FALSE ? "lambda" : bounded_text(vm, code->name, columns);
+  const char *name = code->label == VALUE_FALSE ? "lambda" : bounded_text(vm, code->label, columns);
   if (code->builtin) {
     const char *parameters = code->builtin->parameters;
     port_printf(vm, port, "(%s%s%s)\n  %s\n", name, *parameters ? " " : "", parameters,
@@ -139,7 +139,7 @@ static void describe_procedure(Vm *vm, Port *port, const Code *code) {
     line += length + (line[length] == '\n');
   }
   if (position_is_user(vm, code->position))
-    port_printf(vm, port, "  Defined at %s.\n", place_text(vm, code->position));
+    port_printf(vm, port, "  Defined at %s.\n", place_text(vm, label_position(code)));
   else
     port_write_c(vm, port, "  Built in.\n");
 }

@@ -167,10 +167,10 @@ const Command next_instruction_command = {
 static Outcome run_finish(Vm *vm, const Invocation *invocation) {
   Start start = find_start(vm, invocation);
   if (start.has_frames && start.builtin)
-    await_call(vm, STRIDE_RETURN, &start.newest, procedure_name(vm, start.builtin));
+    await_call(vm, STRIDE_RETURN, &start.newest, code_label(vm, start.builtin));
   else if (start.has_frames)
     await_return(vm, STRIDE_RETURN, start.selected.oldest,
-                 procedure_name(vm, start.selected.procedure));
+                 code_label(vm, start.selected.procedure));
   return resume(vm);
 }
 

@@ -83,10 +83,10 @@ static Outcome run_trace_program(Vm *vm, const Invocation *invocation) {
   if (outcome.kind != OUTCOME_RETURNED && outcome.kind != OUTCOME_EXITED)
     return outcome;
   for (size_t i = 0; i < TRACE_FILTER_COUNT; i++) {
-    Value unknown = filter_unknown_names(vm, as_trace(trace)->options[i]);
+    Value unknown = filter_unknown(vm, as_trace(trace)->options[i]);
     for (; is_pair(unknown); unknown = cdr(unknown))
       port_printf(vm, standard_error(vm), "sonde trace: warning: --%s: %s\n",
-                  option_flag(vm, &trace_options[i]), explain_unknown_name(vm, car(unknown)));
+                  option_flag(vm, &trace_options[i]), explain_unknown(vm, unknown));
   }
   return outcome;
 }

@@ -1,6 +1,7 @@
 // The commands that set and manage traps.
 #include "hooks/debug/traps.h"
 #include "hooks/core/filter.h"
+#include "hooks/core/selector.h"
 #include "repl/session/backtrace.h"
 #include "repl/session/command.h"
 #include "repl/session/option.h"
@@ -103,26 +104,52 @@ const Command untrace_command = {
 
 // Breakpoints.
 
-static const Option break_options[] = {
-    {"when", OPTION_FORM, "(= n 2)", .summary = "stop only if this is true there"},
-    {0},
-};
+static const Option line_options[] = {[BREAK_WHEN] = BREAK_WHEN_OPTION, {0}};
 
 // A fault in its syntax shows now, not when it is first reached.
 static Value checked_condition(Vm *vm, const Invocation *invocation) {
-  Value condition = option_value(&invocation->options, 0, VALUE_FALSE);
+  Value condition = option_value(&invocation->options, BREAK_WHEN, VALUE_FALSE);
   if (condition != VALUE_FALSE)
     front_expand(vm, condition);
   return condition;
 }
 
+static Outcome run_break_at_source(Vm *vm, const Invocation *invocation);
+
+typedef struct PlaceSearch {
+  Selector place;
+  bool begins_procedure;
+} PlaceSearch;
+
+static void find_beginning(Vm *vm, Code *code, void *context) {
+  PlaceSearch *search = context;
+  search->begins_procedure |=
+      code->origin == ORIGIN_USER && selector_matches_code(vm, search->place, code);
+}
+
+// Whether all that is asked for is one FILE:LINE, at which no procedure begins.
+static bool asks_for_line(Vm *vm, const Invocation *invocation) {
+  if (list_length(invocation->operands) != 1 || !is_symbol(car(invocation->operands)) ||
+      option_given(&invocation->options, BREAK_MATCH) ||
+      option_given(&invocation->options, BREAK_IN))
+    return false;
+  PlaceSearch search = {selector_of(vm, car(invocation->operands)), false};
+  if (!selector_is_place(vm, search.place))
+    return false;
+  code_for_each(vm, find_beginning, &search);
+  return !search.begins_procedure;
+}
+
 static Outcome run_break(Vm *vm, const Invocation *invocation) {
-  Value condition = checked_condition(vm, invocation);
+  if (asks_for_line(vm, invocation))
+    return run_break_at_source(vm, invocation);
+  checked_condition(vm, invocation);
   Value names = checked_names(vm, invocation, check_known);
-  if (names == VALUE_NULL)
+  Value trap = breakpoint_at_call(vm, names, &invocation->options);
+  if (trap == VALUE_FALSE)
     raise_error_at(vm, invocation->place, ERROR_GENERAL, VALUE_NULL,
                    "expected the name of a procedure to stop at, as in ,break fibo");
-  describe_trap(vm, as_port(invocation->port), breakpoint_at_call(vm, names, condition));
+  describe_trap(vm, as_port(invocation->port), trap);
   return command_done();
 }
 
@@ -132,6 +159,7 @@ const Command break_command = {
     .usage = "NAME... [OPTION...]",
     .summary = "stop when these procedures are called",
     .description = "A name may be global, built in (car) or internal (iter, or fact/iter).\n"
+                   "FILE:LINE is the procedure that begins there, or else that line.\n"
                    "A condition sees the parameters; a predicate, such as odd?, gets them.\n",
     .example = ",break fibo #:when (= n 2)",
     .operands = OPERANDS_DATA,
@@ -206,7 +234,7 @@ const Command break_at_source_command = {
     .operands = OPERANDS_DATA,
     .minimum = 1,
     .maximum = 2,
-    .options = break_options,
+    .options = line_options,
     .run = run_break_at_source,
 };
 

@@ -34,14 +34,6 @@ bool find_shown_frame(Vm *vm, Value continuation, size_t number, ShownFrame *sho
 
 // Showing a frame.
 
-const char *procedure_name(Vm *vm, const Code *code) {
-  if (code->origin == ORIGIN_TOPLEVEL)
-    return "top level";
-  if (code->name == VALUE_FALSE)
-    return scratch_printf(vm, "lambda@%s", place_text(vm, code->position));
-  return bounded_text(vm, code->name, NAME_COLUMNS);
-}
-
 static const char *arguments_text(Vm *vm, Value arguments, size_t columns) {
   if (arguments == VALUE_FALSE)
     return " …";
@@ -80,7 +72,7 @@ void show_frame(Vm *vm, Port *port, const ShownFrame *shown, size_t columns) {
   Position position = shown_position(vm, shown);
   Row row = {
       .number = scratch_printf(vm, "%zu", shown->number),
-      .name = procedure_name(vm, shown->procedure),
+      .name = code_label(vm, shown->procedure),
       .arguments = shown_arguments(vm, shown),
       .place = position_is_user(vm, position) ? place_text(vm, position) : "<built-in>",
   };
@@ -103,7 +95,7 @@ static void show_tail_caller(Vm *vm, Port *port, TailCaller caller, size_t colum
     return;
   }
   bool takes_nothing = code->required == 0 && !code->has_rest && !code->next_clause;
-  Row row = {"", procedure_name(vm, code), takes_nothing ? VALUE_NULL : VALUE_FALSE,
+  Row row = {"", code_label(vm, code), takes_nothing ? VALUE_NULL : VALUE_FALSE,
              .is_definition = !position_is_user(vm, caller.position)};
   row.place = place_text(vm, row.is_definition ? code->position : caller.position);
   write_row(vm, port, row, columns);
@@ -242,7 +234,7 @@ static void show_fold(Vm *vm, const Backtrace *backtrace) {
               backtrace->folded - 1);
   for (size_t i = 0; i < backtrace->procedure_count; i++) {
     port_printf(vm, backtrace->port, "%s %s", i > 0 ? "," : "",
-                i < FOLDED_NAMES ? procedure_name(vm, backtrace->procedures[i]) : "…");
+                i < FOLDED_NAMES ? code_label(vm, backtrace->procedures[i]) : "…");
   }
   port_write_c(vm, backtrace->port, "\n");
 }

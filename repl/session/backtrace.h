@@ -13,9 +13,6 @@ void show_frame(Vm *vm, Port *port, const ShownFrame *shown, size_t columns);
 // The same, with no number, for a built-in or a foreign function. `arguments` is a list, or #f.
 void show_frameless_call(Vm *vm, Port *port, Value name, Value arguments, size_t columns);
 
-// As those lines give it, in scratch memory.
-const char *procedure_name(Vm *vm, const Code *code);
-
 // A line `NAME = VALUE` for each variable, or one that says that there is none.
 void show_locals(Vm *vm, Port *port, const ShownFrame *shown, size_t columns);
 

@@ -31,7 +31,7 @@ Value option_from_form(Vm *vm, const Option *option, Value form) {
   if (option->kind == OPTION_CRITERION)
     return criterion_from_form(vm, form);
   Position place = syntax_position(form);
-  bool as_written = option->kind == OPTION_NAMES || option->kind == OPTION_CHOICE;
+  bool as_written = option_selects(option) || option->kind == OPTION_CHOICE;
   Value value =
       as_written ? without_quote(vm, syntax_to_datum(vm, form)) : level_evaluate(vm, form);
   if (option->kind == OPTION_PATH && is_string(value))
@@ -122,6 +122,17 @@ static Value create_port(Vm *vm, const char *path) {
   return port;
 }
 
+// A module's name starts with a parenthesis; anything else is a file's.
+static Value home_from_text(Vm *vm, const Option *option, const char *text) {
+  if (*text != '(')
+    return LIST(vm, string_from_c(vm, text));
+  Cursor cursor = source_start(argument_source(vm, text));
+  Value homes = option_accept(vm, option, syntax_to_datum(vm, read_syntax(vm, &cursor)));
+  if (homes == VALUE_UNBOUND || read_syntax(vm, &cursor) != VALUE_EOF)
+    refuse_value(vm, option, string_from_c(vm, text));
+  return homes;
+}
+
 Value option_from_text(Vm *vm, const Option *option, const char *text) {
   int64_t number;
   switch (option->kind) {
@@ -129,6 +140,10 @@ Value option_from_text(Vm *vm, const Option *option, const char *text) {
     return make_path_value(vm, text);
   case OPTION_CRITERION:
     return criterion_from_text(vm, option, text);
+  case OPTION_PATTERNS:
+    return option_accept(vm, option, string_from_c(vm, text));
+  case OPTION_HOMES:
+    return home_from_text(vm, option, text);
   case OPTION_PORT:
     return create_port(vm, text);
   case OPTION_NAMES:

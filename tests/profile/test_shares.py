@@ -129,7 +129,7 @@ class Names(unittest.TestCase):
         setup = "(define (careful) (+ 1 (guard (e (#t 0)) (spin 200) (raise 1))))"
         report = profile("(careful)", setup)
         self.assertIn("careful", report.names)
-        self.assertEqual([name for name in report.names if re.match("%|lambda", name)], [])
+        self.assertEqual([name for name in report.names if re.search("^%|lambda", name)], [])
 
     def test_a_top_level_form_has_a_row_only_for_its_own_time(self):
         report = profile("(do ((i 0 (+ i 1))) ((= i 1000000)))", samples=100)

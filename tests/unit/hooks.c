@@ -160,7 +160,7 @@ static void counts_are_exact_in_hot_code(void **state) {
   assert_int_equal(counter_calls(counter, code_named(vm, "+")->serial), 75024);
   assert_int_equal(counter_calls(counter, code_named(vm, "id")->serial), 0);
   assert_int_equal(counter_size(counter), 3);
-  assert_int_equal(counter_at(counter, 2)->name, intern_c(vm, "spin"));
+  assert_int_equal(counter_at(counter, 2)->label, intern_c(vm, "spin"));
   assert_int_equal(counter_at(counter, 2)->calls, 100001);
   counter_free(counter);
 }

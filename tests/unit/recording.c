@@ -85,7 +85,7 @@ static const Profile *read_first(Bench *bench, size_t length) {
 static Value print_every_view(Vm *vm, void *context) {
   for (size_t view = 0; view_names[view]; view++) {
     Report report = {.profile = context,
-                     .selection = {VALUE_NULL, VALUE_NULL},
+                     .selection = EVERYTHING,
                      .subject = VALUE_FALSE,
                      .port = as_port(open_memory_output(vm, PORT_TEXTUAL))};
     print_report(vm, report, view);

@@ -147,7 +147,7 @@ class Traces(InFolder):
                          [("(fact 3)", "6"), ("(fact 2)", "2"), ("(fact 1)", "1"),
                           ("(fact 0)", "1")])
         left = self.query("all.sonde", '(calls (under f catcher) (not (contains result "")))')
-        self.assertEqual([call["procedure"] for call in left], ["lambda", "g", "h", "r"])
+        self.assertEqual([call["procedure"] for call in left], ["f/lambda", "g", "h", "r"])
 
     def test_an_uncaught_error_ends_the_calls_that_it_leaves(self):
         (self.folder / "fails.scm").write_text("(define (f) (+ 1 (g))) (define (g) (raise 1)) (f)")

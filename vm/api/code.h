@@ -4,6 +4,7 @@
 #include "vm/exec/code.h"
 #include "vm/exec/frame.h"
 #include "vm/exec/global.h"
+#include "vm/exec/naming.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/source/printable.h"
 #include "vm/exec/source/source.h"

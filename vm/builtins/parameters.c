@@ -42,15 +42,15 @@ BUILTIN_BODY(parameter) {
 }
 
 // Only a parameter that has a converter needs to be a control built-in.
-#define PARAMETER_BUILTIN(converts)                                    \
-  {                                                                   \
-    "parameter", builtin_parameter, 0, 1, "[value]",                  \
+#define PARAMETER_BUILTIN(converts)                                               \
+  {                                                                               \
+    "parameter", builtin_parameter, 0, 1, "[value]",                              \
         "Its value; or sets a new one, and returns the old.", .control = converts \
   }
 static const Builtin plain_parameter = PARAMETER_BUILTIN(false);
 static const Builtin converting_parameter = PARAMETER_BUILTIN(true);
 
-static bool is_parameter(Value value) {
+bool is_parameter(Value value) {
   const Builtin *builtin = is_procedure(value) ? procedure_code(value)->builtin : NULL;
   return builtin == &plain_parameter || builtin == &converting_parameter;
 }
@@ -85,7 +85,8 @@ BUILTIN(parameter_converter, "%parameter-converter", 1, 1, "parameter", "A proce
   return as_closure(argv[0])->free[PARAMETER_CONVERTER];
 }
 
-BUILTIN(parameters, "%parameters", 0, 0, "", "The parameter bindings, innermost first.", INTRINSIC_PARAMETERS) {
+BUILTIN(parameters, "%parameters", 0, 0, "", "The parameter bindings, innermost first.",
+        INTRINSIC_PARAMETERS) {
   return vm->dynamic.parameters;
 }
 

@@ -12,8 +12,8 @@
 
 #include "vm/exec/code.h"
 #include "vm/exec/error.h"
-#include "vm/object/make.h"
 #include "vm/exec/intrinsics.h"
+#include "vm/object/make.h"
 
 typedef Value BuiltinFunction(Vm *vm, size_t argc, Value *argv);
 
@@ -48,8 +48,9 @@ typedef struct Builtin {
 
 // A control built-in may also collect, use vm_call(), compile, define, set probes, or end in
 // tail_call(). When it is called in tail position, its caller's frame is already gone.
-#define CONTROL_BUILTIN(id, name, minimum, maximum, parameters, ...) \
-  REGISTER_BUILTIN(id, name, minimum, maximum, parameters, .documentation = __VA_ARGS__, .control = true)
+#define CONTROL_BUILTIN(id, name, minimum, maximum, parameters, ...)                     \
+  REGISTER_BUILTIN(id, name, minimum, maximum, parameters, .documentation = __VA_ARGS__, \
+                   .control = true)
 
 // `return tail_call(...)` calls a procedure in the built-in's place. `arguments` may be in argv.
 Value tail_call(Vm *vm, Value procedure, size_t count, const Value *arguments);
@@ -89,6 +90,7 @@ Code *shared_builtin_code(Vm *vm, SharedCode which, const Builtin *builtin);
 
 // Parameter objects. `converter` is a procedure or #f.
 Value make_parameter(Vm *vm, Value value, Value converter);
+bool is_parameter(Value value);
 Value parameter_value(Vm *vm, Value parameter);
 
 // These take and give a value of vm->dynamic.parameters. A binding that the new one hides is left

@@ -35,7 +35,7 @@ void registry_destroy(Vm *vm) {
 
 Code *code_create(Vm *vm, Value name, CodeOrigin origin) {
   Code *code = must_allocate(sizeof(Code));
-  code->name = pin_symbol(name);
+  code->name = code->label = pin_symbol(name);
   code->origin = origin;
   code->first_clause = code;
   code->serial = ++vm->codes->last_serial;

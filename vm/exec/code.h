@@ -105,6 +105,12 @@ struct Code {
   Code *parent;                    // The procedure that this one is written in, or null.
   struct Environment *environment; // Of a top-level form: where it was expanded; or null.
 
+  // What tools know it by; see naming.h. Both symbols are pinned.
+  Value label;        // A symbol, or #f.
+  bool borrows_label; // Its label starts with that of the procedure or definition around it.
+  Value module;       // The name of its module or library, written out as one symbol; or zero.
+  Position macro_use; // If a macro's template made it: where the macro was used.
+
   // A `case-lambda` has a Code for each clause. The first stands for the procedure: closures
   // point to it, and probes, listeners and frames name it.
   Code *first_clause;

@@ -2,12 +2,16 @@
 #include "vm/io/disassemble.h"
 
 #include "vm/exec/global.h"
+#include "vm/exec/naming.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/source/printable.h"
+#include "vm/exec/source/source.h"
 #include "vm/io/print.h"
+#include "vm/object/scratch_text.h"
 
 enum {
-  CONSTANT_COLUMNS = 40
+  CONSTANT_COLUMNS = 40,
+  LABEL_COLUMNS = 60,
 };
 
 static void write_value(Vm *vm, Sink *out, Value value) {
@@ -28,11 +32,19 @@ static void write_register(Vm *vm, Sink *out, const Code *clause, uint32_t pc, W
   }
 }
 
+const char *code_label(Vm *vm, const Code *code) {
+  if (code->origin == ORIGIN_TOPLEVEL)
+    return "top level";
+  if (is_symbol(code->label))
+    return bounded_text(vm, code->label, LABEL_COLUMNS);
+  return position_is_user(vm, label_position(code))
+             ? scratch_printf(vm, "lambda@%s", place_text(vm, label_position(code)))
+             : "lambda";
+}
+
+// A listing gives the place apart.
 static void write_name(Vm *vm, Sink *out, const Code *code) {
-  if (code->name == VALUE_FALSE)
-    sink_put(out, "lambda");
-  else
-    write_value(vm, out, code->name);
+  sink_put(out, is_symbol(code->label) ? code_label(vm, code) : "lambda");
 }
 
 void disassemble_instruction(Vm *vm, Sink *out, const Code *clause, uint32_t pc) {
@@ -80,7 +92,7 @@ static void disassemble_clause(Vm *vm, Sink *out, const Code *clause) {
     sink_put(out, index > clause->required ? " . " : " ");
     write_register(vm, out, clause, 0, index);
   }
-  sink_printf(out, ") at %s%s\n", place_text(vm, clause->position),
+  sink_printf(out, ") at %s%s\n", place_text(vm, label_position(clause)),
               clause->unit ? ", running as native code" : "");
   for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc)) {
     sink_printf(out, "%5u  %-20s  ", pc, place_text(vm, clause->info[pc].position));

@@ -1,8 +1,11 @@
-// Bytecode as text, with variable names.
+// Code as text: a procedure's label, and its bytecode with variable names.
 #pragma once
 
 #include "vm/base/sink.h"
 #include "vm/exec/code.h"
+
+// A procedure's label for a terminal, in scratch memory; with no label, `lambda@` and its place.
+const char *code_label(Vm *vm, const Code *code);
 
 // Writes the instruction at `pc`, such as `call r3 fibo r3`, with no position or newline. It
 // allocates nothing on the Scheme heap.

@@ -47,6 +47,8 @@ Phrase option_expectation(const Option *option) {
   static const char *const plain[] = {
       [OPTION_BOOLEAN] = "#t or #f",
       [OPTION_NAMES] = "a procedure's name or a list of them",
+      [OPTION_PATTERNS] = "a pattern as a string, or a list of them",
+      [OPTION_HOMES] = "a module's name, a file's name as a string, or a list of them",
       [OPTION_CRITERION] = "a procedure",
       [OPTION_PORT] = "an open textual output port",
       [OPTION_PATH] = "a file's name as a string",
@@ -203,16 +205,48 @@ static bool is_name(Value value) {
   return is_symbol(value) || is_procedure(value);
 }
 
-static Value accept_names(Vm *vm, Value value) {
-  if (is_name(value))
-    return LIST(vm, value);
+static bool is_list_of(bool (*is_element)(Value), Value value) {
   if (list_length(value) < 0)
+    return false;
+  while (is_pair(value) && is_element(car(value)))
+    value = cdr(value);
+  return value == VALUE_NULL;
+}
+
+static Value accept_one_or_list(Vm *vm, bool (*is_element)(Value), Value value) {
+  if (is_element(value))
+    return LIST(vm, value);
+  return is_list_of(is_element, value) ? value : VALUE_UNBOUND;
+}
+
+static bool is_module_name_part(Value value) {
+  return is_symbol(value) || is_fixnum(value);
+}
+
+static bool is_home(Value value) {
+  return is_string(value) || (is_pair(value) && is_list_of(is_module_name_part, value));
+}
+
+static Value accept_patterns(Vm *vm, Value value) {
+  Value patterns = accept_one_or_list(vm, is_string, value);
+  if (!is_pair(patterns))
     return VALUE_UNBOUND;
-  for (Value rest = value; rest != VALUE_NULL; rest = cdr(rest)) {
-    if (!is_name(car(rest)))
-      return VALUE_UNBOUND;
-  }
-  return value;
+  Value kept = VALUE_NULL;
+  for (; is_pair(patterns); patterns = cdr(patterns))
+    kept = cons(vm, LIST(vm, intern_keyword(vm, "match", strlen("match")), car(patterns)), kept);
+  return kept;
+}
+
+Value option_as_given(Vm *vm, const Option *option, Value kept) {
+  if (option->kind == OPTION_CHOICE)
+    return intern_c(vm, option->choices[fixnum_value(kept)]);
+  if (option->kind != OPTION_PATTERNS && option->kind != OPTION_HOMES)
+    return kept;
+  Value given = kept;
+  if (option->kind == OPTION_PATTERNS)
+    for (given = VALUE_NULL; is_pair(kept); kept = cdr(kept))
+      given = cons(vm, car(cdr(car(kept))), given);
+  return cdr(given) == VALUE_NULL ? car(given) : given;
 }
 
 Value make_path_value(Vm *vm, const char *path) {
@@ -248,7 +282,11 @@ Value option_accept(Vm *vm, const Option *option, Value value) {
     return is_symbol(value) && option_parse(option, symbol_name(value), &index) ? make_fixnum(index)
                                                                                 : VALUE_UNBOUND;
   case OPTION_NAMES:
-    return accept_names(vm, value);
+    return accept_one_or_list(vm, is_name, value);
+  case OPTION_PATTERNS:
+    return accept_patterns(vm, value);
+  case OPTION_HOMES:
+    return value == VALUE_NULL ? VALUE_UNBOUND : accept_one_or_list(vm, is_home, value);
   case OPTION_CRITERION:
     return accept_if(is_procedure(value), value);
   case OPTION_PORT:

@@ -13,6 +13,8 @@ typedef enum OptionKind {
   OPTION_LIMIT,     // The same, or #f for none.
   OPTION_CHOICE,    // Given as a symbol from `choices`; kept as its index, a fixnum.
   OPTION_NAMES,     // Given as a symbol or procedure, or a list of them; kept as a list.
+  OPTION_PATTERNS,  // Given as a string or a list of them; kept as a list of (#:match STRING).
+  OPTION_HOMES,     // Given as a module's name or a file's, or a list of them; kept as a list.
   OPTION_CRITERION, // Any procedure. A command may give an expression: see hooks/core/criterion.h.
   OPTION_PORT,      // An open textual output port. On the command line, a file to create.
   OPTION_PATH,      // Given as a string, a file's name; see option_path().
@@ -41,6 +43,18 @@ typedef struct Option {
   size_t size;
 } Option;
 
+// The two entries that narrow a choice of procedures, in every table that has them.
+#define MATCH_OPTION \
+  { "match", OPTION_PATTERNS, "\"cset-*\"", .summary = "only names that fit this shell pattern" }
+#define IN_OPTION \
+  { "in", OPTION_HOMES, "(my module)", .summary = "only procedures of this module, or \"file\"" }
+
+// Whether its value is kept as a list of procedures and selectors; see hooks/core/selector.h.
+static inline bool option_selects(const Option *option) {
+  return option->kind == OPTION_NAMES || option->kind == OPTION_PATTERNS ||
+         option->kind == OPTION_HOMES;
+}
+
 #define INTO(Type, member) .offset = offsetof(Type, member), .size = sizeof(((Type *)0)->member)
 
 // From text. These need no VM, since flags are parsed before there is one.
@@ -68,7 +82,7 @@ int64_t option_fetch(const Option *option, const void *structure);
 // From Scheme.
 
 enum {
-  MAX_OPTIONS = 24
+  MAX_OPTIONS = 32
 };
 
 // Checked values, at their options' indices. They are not roots unless their owner says so.
@@ -90,6 +104,9 @@ Value option_check(Vm *vm, const Option *option, Value value, Position place);
 
 // The value as it is kept; or VALUE_UNBOUND if the option does not allow it.
 Value option_accept(Vm *vm, const Option *option, Value value);
+
+// A value that option_accept() would turn into this one, for showing to users.
+Value option_as_given(Vm *vm, const Option *option, Value kept);
 
 // A file's name as it is kept: any bytes, as on a command line.
 Value make_path_value(Vm *vm, const char *path);

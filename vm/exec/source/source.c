@@ -245,17 +245,25 @@ const char *source_path(Vm *vm, SourceId source) {
   return strcmp(absolute_path(vm, file->name), file->path) == 0 ? file->name : file->path;
 }
 
-bool is_source_of(Vm *vm, const char *file, SourceId source) {
-  if (!position_is_user(vm, make_position(source, 1, 1)))
+bool path_ends_with(const char *path, const char *end) {
+  size_t length = strlen(path);
+  size_t end_length = strlen(end);
+  if (end_length > length || strcmp(path + length - end_length, end) != 0)
     return false;
-  const char *name = source_name(vm, source);
-  const char *tail = name + (strlen(name) > strlen(file) ? strlen(name) - strlen(file) : 0);
-  if (strcmp(tail, file) == 0 && (tail == name || tail[-1] == '/'))
-    return true;
+  return end_length == length || path[length - end_length - 1] == '/';
+}
+
+bool names_file(const char *given, const char *name, const char *path) {
   struct stat a;
   struct stat b;
-  return source_is_file(vm, source) && stat(source_path(vm, source), &a) == 0 &&
-         stat(file, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+  return path_ends_with(name, given) || (path && stat(path, &a) == 0 && stat(given, &b) == 0 &&
+                                         a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
+bool is_source_of(Vm *vm, const char *file, SourceId source) {
+  return position_is_user(vm, make_position(source, 1, 1)) &&
+         names_file(file, source_name(vm, source),
+                    source_is_file(vm, source) ? source_path(vm, source) : NULL);
 }
 
 const char *source_directory(Vm *vm, SourceId source) {

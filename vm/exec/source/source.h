@@ -50,8 +50,14 @@ bool source_is_file(Vm *vm, SourceId source);
 // the directory has changed since it was read.
 const char *source_path(Vm *vm, SourceId source);
 
-// Whether a file that the user names is that of a source: by the end of its path, as `fibo.scm` is
-// `examples/fibo.scm`, or by being the same file.
+// Whether `end` is the last parts of `path`, which slashes divide.
+bool path_ends_with(const char *path, const char *end);
+
+// Whether what the user has `given` means the file of this name: by the end of the name, as
+// `fibo.scm` is `examples/fibo.scm`, or by being the same file as `path`, unless that is null.
+bool names_file(const char *given, const char *name, const char *path);
+
+// The same for a source.
 bool is_source_of(Vm *vm, const char *file, SourceId source);
 
 // What to put before a path to make it relative to a source's file: "lib/", or "".

@@ -6,6 +6,7 @@
 
 #include "vm/exec/code.h"
 #include "vm/exec/global.h"
+#include "vm/exec/naming.h"
 
 typedef struct Ast Ast;
 
@@ -86,6 +87,7 @@ struct Ast {
       size_t clause_count;
       struct ProcedureFacts *facts; // The compiler's.
       Value documentation;          // A string, or zero.
+      Provenance *provenance;       // Null for a top-level form.
     } lambda;
     struct {
       Ast *procedure;
@@ -101,7 +103,8 @@ struct Ast {
       bool ends_prologue; // AST_LET: its body is that of a procedure with optional parameters.
       bool is_parallel;   // AST_LETREC: it is a `letrec`, which assigns once all values are known.
       Variable *name;     // AST_NAMED_LET only,
-      CodeOrigin origin;  // as is this.
+      CodeOrigin origin;  // as are these.
+      Provenance *provenance;
     } let;
   };
 };

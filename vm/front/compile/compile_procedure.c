@@ -60,6 +60,8 @@ static void compile_clauses(Vm *vm, Ast *lambda, Code *parent, Surroundings arou
       clause = clause->next_clause = code_create(vm, code->name, code->origin);
     clause->first_clause = code;
     clause->parent = parent;
+    if (lambda->lambda.provenance)
+      label_clause(vm, clause, lambda->lambda.provenance);
     compile_clause(vm, lambda, &lambda->lambda.clauses[i], clause, around);
   }
 }
@@ -168,6 +170,6 @@ Value compile_toplevel(Vm *vm, Ast *tree) {
   AstClause clause = {.body = tree};
   Ast lambda = {.kind = AST_LAMBDA,
                 .position = tree->position,
-                .lambda = {VALUE_FALSE, ORIGIN_TOPLEVEL, &clause, 1, NULL, 0}};
+                .lambda = {VALUE_FALSE, ORIGIN_TOPLEVEL, &clause, 1}};
   return compile_procedure(vm, &lambda);
 }

@@ -119,6 +119,7 @@ static void rewrite_as_procedure(Vm *vm, Ast *tree) {
   Ast *lambda = new_tree(vm, AST_LAMBDA, tree->position);
   lambda->lambda.name = tree->let.name->name;
   lambda->lambda.origin = tree->let.origin;
+  lambda->lambda.provenance = tree->let.provenance;
   lambda->lambda.clause_count = 1;
   lambda->lambda.clauses = SCRATCH(vm, AstClause, 1);
   lambda->lambda.clauses[0] =

@@ -47,6 +47,9 @@ static Ast *expand_named_let(Expander *expander, const Use *use) {
   Bindings bindings = open_let_bindings(expander, use->operands.at[1]);
   Ast *tree = let_tree(expander, AST_NAMED_LET, bindings.names.count, use->position);
   tree->let.origin = origin_of(expander, use->operands.at[0]);
+  tree->let.provenance = new_provenance(expander);
+  tree->let.provenance->macro_use = macro_use_position(use->keyword);
+  tree->let.provenance->has_macro_name = macro_use_position(use->operands.at[0]) != NO_POSITION;
   expand_values(expander, tree, bindings);
   open_scope(expander);
   tree->let.name = bind_variable(expander, use->operands.at[0]);
@@ -224,7 +227,8 @@ Ast *expand_keep_values(Expander *expander, const Use *use) {
 }
 
 BUILTIN(spread_values, "%spread-values", 4, 4, "results required rest? position",
-        "A vector with an item for each name of a parameter list that receives the results.", INTRINSIC_SPREAD_VALUES) {
+        "A vector with an item for each name of a parameter list that receives the results.",
+        INTRINSIC_SPREAD_VALUES) {
   size_t count = result_count(argv[0]);
   size_t required = (size_t)fixnum_value(argv[1]);
   bool has_rest = argv[2] != VALUE_FALSE;

@@ -92,7 +92,7 @@ static AstClause expand_lambda_clause(Expander *expander, Items parts, Value own
 }
 
 Ast *expand_lambda(Expander *expander, const Use *use) {
-  Ast *tree = lambda_tree(expander, origin_of(expander, use->keyword), 1, use->position);
+  Ast *tree = keyword_lambda_tree(expander, use->keyword, 1, use->position);
   tree->lambda.documentation = documentation_of(items_from(use->operands, 1));
   tree->lambda.clauses[0] = expand_lambda_clause(expander, use->operands, use->syntax);
   return tree;
@@ -102,8 +102,7 @@ Ast *expand_case_lambda(Expander *expander, const Use *use) {
   static const char expected[] = "a clause (parameters body ...)";
   Value documentation = documentation_of(use->operands);
   Items clauses = items_from(use->operands, documentation != 0);
-  Ast *tree =
-      lambda_tree(expander, origin_of(expander, use->keyword), clauses.count, use->position);
+  Ast *tree = keyword_lambda_tree(expander, use->keyword, clauses.count, use->position);
   tree->lambda.documentation = documentation;
   for (size_t i = 0; i < clauses.count; i++) {
     Items parts = open_list(expander, clauses.at[i], expected);
@@ -140,7 +139,8 @@ static Ast *expand_defined_procedure(Expander *expander, Value syntax, Items ite
   bool has_rest;
   Items names = open_parameters(expander, items.at[1], &has_rest);
   Ast *tree = lambda_tree(expander, origin_of(expander, names.at[0]), 1, syntax_position(syntax));
-  tree->lambda.name = identifier_symbol(names.at[0]);
+  name_lambda(tree, names.at[0]);
+  tree->lambda.provenance->macro_use = macro_use_position(items.at[0]);
   tree->lambda.documentation = documentation_of(items_from(items, 2));
   nest(expander, syntax, 1);
   tree->lambda.clauses[0] =
@@ -155,9 +155,13 @@ Ast *expand_defined_value(Expander *expander, Value syntax) {
     return expand_defined_procedure(expander, syntax, items);
   if (items.count == 2)
     return constant_tree(expander, VALUE_UNSPECIFIED, syntax_position(syntax));
+  if (expander->depth == 0 && macro_use_position(items.at[1]) == NO_POSITION)
+    expander->definition = identifier_symbol(items.at[1]);
   Ast *value = expand_named(expander, items.at[2], items.at[1]);
-  if (value->kind == AST_LAMBDA)
+  if (value->kind == AST_LAMBDA) {
     value->position = syntax_position(syntax);
+    value->lambda.provenance->macro_use = macro_use_position(items.at[0]);
+  }
   return value;
 }
 

@@ -385,10 +385,28 @@ Ast *expand_sequence(Expander *expander, Items items, Position position) {
   return list_tree(expander, AST_SEQUENCE, position, items.count, expand_each(expander, items));
 }
 
+// Tells each `lambda` that the tree may give as its value of the variable that will hold it.
+static void label_results(Ast *tree, Value variable) {
+  while (tree && tree->kind != AST_LAMBDA) {
+    if (tree->kind == AST_IF)
+      label_results(side_arm(tree), variable);
+    if (tree->kind == AST_SEQUENCE)
+      tree = tree->list.items[tree->list.count - 1];
+    else if (tree->kind == AST_LETREC || tree->kind == AST_NAMED_LET)
+      tree = tree->let.body;
+    else
+      tree = next_link(tree);
+  }
+  if (tree)
+    tree->lambda.provenance->variable = variable;
+}
+
 Ast *expand_named(Expander *expander, Value syntax, Value identifier) {
   Ast *tree = expand(expander, syntax);
   if (tree->kind == AST_LAMBDA && tree->lambda.name == VALUE_FALSE &&
       !is_system_identifier(check_identifier(expander, identifier)))
-    tree->lambda.name = identifier_symbol(identifier);
+    name_lambda(tree, identifier);
+  if (is_identifier(identifier) && macro_use_position(identifier) == NO_POSITION)
+    label_results(tree, identifier_symbol(identifier));
   return tree;
 }

@@ -29,6 +29,8 @@ typedef struct Expander {
   Value doubtful_operator;
   size_t undeclared_uses; // How many references to such names there have been.
 
+  Value definition; // The symbol that the form defines, if it is a `define`; otherwise zero.
+
   uint32_t nesting;
   size_t work;
 } Expander;
@@ -104,5 +106,6 @@ Ast **expand_each(Expander *expander, Items items);
 // Expressions in order. With none, the value is unspecified.
 Ast *expand_sequence(Expander *expander, Items items, Position position);
 
-// The value of a variable. If it is a `lambda`, it takes the variable's name.
+// The value of a variable. If it is a `lambda`, it takes the variable's name. One that is
+// only the expression's result takes it as a label; see vm/exec/naming.h.
 Ast *expand_named(Expander *expander, Value syntax, Value identifier);

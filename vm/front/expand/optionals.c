@@ -205,8 +205,9 @@ Ast *expand_lambda_star(Expander *expander, const Use *use) {
   Items body = items_from(use->operands, 1);
   bool is_users =
       use->form->id == FORM_USER_LAMBDA && !environment_is_builtin(expander->environment);
-  Ast *tree = lambda_tree(expander, is_users ? ORIGIN_USER : origin_of(expander, use->keyword), 1,
-                          use->position);
+  Ast *tree = keyword_lambda_tree(expander, use->keyword, 1, use->position);
+  if (is_users)
+    tree->lambda.origin = ORIGIN_USER;
   tree->lambda.documentation = documentation_of(body);
   size_t required = signature.required.count;
   bool is_plain = signature.optional.count == 0 && !signature.has_keys;
@@ -259,7 +260,7 @@ static Ast **expand_clause(Expander *expander, Value syntax, AstClause *whole, A
 
 Ast *expand_case_lambda_star(Expander *expander, const Use *use) {
   Position position = use->position;
-  Ast *tree = lambda_tree(expander, origin_of(expander, use->keyword), 1, position);
+  Ast *tree = keyword_lambda_tree(expander, use->keyword, 1, position);
   tree->lambda.documentation = documentation_of(use->operands);
   Items clauses = items_from(use->operands, tree->lambda.documentation != 0);
   AstClause *clause = tree->lambda.clauses;

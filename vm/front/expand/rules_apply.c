@@ -299,7 +299,7 @@ Value apply_rules(Expander *expander, Value macro, Value syntax) {
   Application application = {
       .expander = expander,
       .use = syntax,
-      .renaming = make_renaming(vm, home->environment, (uint32_t)fixnum_value(home->depth)),
+      .renaming = renaming_for_use(vm, home, syntax),
       .is_builtin = environment_is_builtin(home->environment),
   };
   count_work(expander, sizeof(Renaming));

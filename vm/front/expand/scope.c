@@ -19,7 +19,30 @@ Value make_renaming(Vm *vm, Environment *environment, uint32_t depth) {
   renaming->keeper = environment_to_value(environment);
   renaming->depth = make_fixnum(depth);
   renaming->newest = VALUE_FALSE;
+  renaming->use = make_fixnum(NO_POSITION);
   return tag_object(renaming);
+}
+
+Position macro_use_position(Value identifier) {
+  Position use = NO_POSITION;
+  for (Value name = identifier_name(identifier); !use && !is_symbol(name);
+       name = as_alias(name)->inner)
+    use = (Position)fixnum_value(as_renaming(as_alias(name)->renaming)->use);
+  return use;
+}
+
+static Position outermost_use(Vm *vm, Value use) {
+  Value content = syntax_content(vm, use);
+  Value keyword = is_pair(content) ? car(content) : use;
+  Position outer = is_identifier(keyword) ? macro_use_position(keyword) : NO_POSITION;
+  return outer != NO_POSITION ? outer : syntax_position(use);
+}
+
+Value renaming_for_use(Vm *vm, const Renaming *home, Value use) {
+  Value renaming = make_renaming(vm, home->environment, (uint32_t)fixnum_value(home->depth));
+  if (use != VALUE_FALSE)
+    as_renaming(renaming)->use = make_fixnum((int64_t)outermost_use(vm, use));
+  return renaming;
 }
 
 Value make_alias(Vm *vm, Value name, Value renaming) {

@@ -19,6 +19,7 @@ typedef struct Renaming {
   Value keeper; // Of the environment.
   Value depth;  // A fixnum; 0 is the top level.
   Value newest; // The last alias that it made, or #f.
+  Value use;    // A fixnum: see macro_use_position().
 } Renaming;
 
 typedef struct Alias {
@@ -31,6 +32,13 @@ typedef struct Alias {
 } Alias;
 
 Value make_renaming(Vm *vm, Environment *environment, uint32_t depth);
+
+// The same for one use of a macro, which is a syntax object; or #f, outside any.
+Value renaming_for_use(Vm *vm, const Renaming *home, Value use);
+
+// If a macro's template introduced the identifier, where the user's own text used that macro, or
+// the macro that led to it. Otherwise NO_POSITION.
+Position macro_use_position(Value identifier);
 
 // A new alias of a name.
 Value make_alias(Vm *vm, Value name, Value renaming);

@@ -46,7 +46,8 @@ Value transformation_renaming(Vm *vm, Value home) {
     if (renaming->environment == wanted->environment && renaming->depth == wanted->depth)
       return car(rest);
   }
-  Value renaming = make_renaming(vm, wanted->environment, (uint32_t)fixnum_value(wanted->depth));
+  const Transformation *running = vm->front->transformation;
+  Value renaming = renaming_for_use(vm, wanted, running ? running->use : VALUE_FALSE);
   vm->front->renamings = cons(vm, renaming, vm->front->renamings);
   return renaming;
 }

@@ -1,6 +1,7 @@
 // Constructors for the nodes of ast.h.
 #include "vm/front/expand/tree.h"
 
+#include "vm/front/expand/forms.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/system.h"
 
@@ -133,13 +134,34 @@ Ast *let_one_tree(Expander *expander, Variable *variable, Ast *value, Ast *body,
   return tree;
 }
 
+Provenance *new_provenance(Expander *expander) {
+  Provenance *provenance = SCRATCH(expander->vm, Provenance, 1);
+  count_work(expander, sizeof *provenance);
+  provenance->definition = expander->definition;
+  provenance->module = expander->environment->written_name;
+  return provenance;
+}
+
 Ast *lambda_tree(Expander *expander, CodeOrigin origin, size_t clause_count, Position position) {
   Ast *tree = new_tree(expander, AST_LAMBDA, position);
   tree->lambda.name = VALUE_FALSE;
   tree->lambda.origin = origin;
   tree->lambda.clauses = SCRATCH(expander->vm, AstClause, clause_count);
   tree->lambda.clause_count = clause_count;
+  tree->lambda.provenance = new_provenance(expander);
   return tree;
+}
+
+Ast *keyword_lambda_tree(Expander *expander, Value keyword, size_t clause_count,
+                         Position position) {
+  Ast *tree = lambda_tree(expander, origin_of(expander, keyword), clause_count, position);
+  tree->lambda.provenance->macro_use = macro_use_position(keyword);
+  return tree;
+}
+
+void name_lambda(Ast *lambda, Value identifier) {
+  lambda->lambda.name = identifier_symbol(identifier);
+  lambda->lambda.provenance->has_macro_name = macro_use_position(identifier) != NO_POSITION;
 }
 
 Ast *wrapper_tree(Expander *expander, AstClause clause, Position position) {

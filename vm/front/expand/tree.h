@@ -66,5 +66,14 @@ Ast *let_one_tree(Expander *expander, Variable *variable, Ast *value, Ast *body,
 // An anonymous procedure with room for `clause_count` clauses.
 Ast *lambda_tree(Expander *expander, CodeOrigin origin, size_t clause_count, Position position);
 
+// The same for the use of a keyword such as `lambda`.
+Ast *keyword_lambda_tree(Expander *expander, Value keyword, size_t clause_count, Position position);
+
+// Gives an AST_LAMBDA the name that programs see.
+void name_lambda(Ast *lambda, Value identifier);
+
+// It has the module and the definition that are being expanded.
+Provenance *new_provenance(Expander *expander);
+
 // A procedure that a built-in form puts around code, so as to pass it on.
 Ast *wrapper_tree(Expander *expander, AstClause clause, Position position);

@@ -1,4 +1,5 @@
 // What `,jit` shows: the units, and for one procedure its history, contour, exits, IR and code.
+#include "vm/exec/naming.h"
 #include "vm/exec/source/printable.h"
 #include "vm/exec/source/source.h"
 #include "vm/jit/unit/unit.h"
@@ -12,9 +13,9 @@ static bool report_absence(const Vm *vm, Sink *out) {
 
 static const char *unit_title(Vm *vm, const Unit *unit) {
   UnitOutline outline = unit_outline(unit);
-  return scratch_printf(vm, "%s%s  %s", unit->enters_loop ? "loop in " : "",
-                        code_label(vm, code_owner(unit->clause)),
-                        place_label(vm, unit->enters_loop ? outline.loop : unit->clause->position));
+  return scratch_printf(
+      vm, "%s%s  %s", unit->enters_loop ? "loop in " : "", code_label(vm, code_owner(unit->clause)),
+      place_label(vm, unit->enters_loop ? outline.loop : label_position(unit->clause)));
 }
 
 static size_t count_exits_taken(const Unit *unit) {

@@ -82,12 +82,6 @@ void jit_remove_listener(Vm *vm, JitListener *listener) {
 
 // Labels and reasons.
 
-const char *code_label(Vm *vm, const Code *code) {
-  if (code->origin == ORIGIN_TOPLEVEL)
-    return "top level";
-  return code->name == VALUE_FALSE ? "lambda" : bounded_text(vm, code->name, NAME_COLUMNS);
-}
-
 const char *place_label(Vm *vm, Position position) {
   return position_is_user(vm, position) ? place_text(vm, position) : "<built-in>";
 }

@@ -13,6 +13,7 @@ typedef struct Log {
   uint64_t count;    // Of all events so far.
   JitListener *listeners;
 } Log;
+#include "vm/io/disassemble.h"
 
 struct NativeSite;
 
@@ -23,6 +24,5 @@ void log_exit(Vm *vm, struct NativeSite *site, const Value *values);
 // For the units that a major collection has not reached.
 void log_unreached_units(Vm *vm);
 
-// These give text that is safe to show, in scratch memory.
+// It gives text that is safe to show, in scratch memory.
 const char *place_label(Vm *vm, Position position);
-const char *code_label(Vm *vm, const Code *code);
