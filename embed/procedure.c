@@ -67,7 +67,8 @@ BUILTIN_BODY(call_host) {
 }
 
 static const Builtin host_procedure = {
-    "host procedure", builtin_call_host, 0, MANY, "argument ...", "Calls the host.", .control = true,
+    "host procedure",  builtin_call_host, 0, MANY, "argument ...",
+    "Calls the host.", .control = true,
 };
 
 typedef struct NamedCallback {

@@ -31,7 +31,8 @@ static _Noreturn void raise_unexpected(Vm *vm, const Value *argv, ErrorKind kind
 }
 
 BUILTIN(wrong_type, "%wrong-type", 4, 4, "who position object expected",
-        "Raises the error for a bad argument, counted from 1; or for another value, at 0.", INTRINSIC_FAILURE) {
+        "Raises the error for a bad argument, counted from 1; or for another value, at 0.",
+        INTRINSIC_FAILURE) {
   const char *expected = utf8_argument(vm, argv, 3, NULL);
   raise_unexpected(vm, argv, ERROR_WRONG_TYPE, expected);
 }

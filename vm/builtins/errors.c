@@ -3,11 +3,13 @@
 #include "vm/exec/driver.h"
 #include "vm/exec/probe.h"
 
-BUILTIN(raise, "raise", 1, 1, "object", "Calls the exception handler, which must not return.", INTRINSIC_FAILURE) {
+BUILTIN(raise, "raise", 1, 1, "object", "Calls the exception handler, which must not return.",
+        INTRINSIC_FAILURE) {
   raise_value(vm, argv[0]);
 }
 
-BUILTIN(error, "error", 1, MANY, "message irritant ...", "Raises a new error object.", INTRINSIC_FAILURE) {
+BUILTIN(error, "error", 1, MANY, "message irritant ...", "Raises a new error object.",
+        INTRINSIC_FAILURE) {
   Value error = make_error(vm, ERROR_GENERAL, argv[0], make_list(vm, argc - 1, argv + 1));
   as_error(error)->who = VALUE_FALSE;
   raise_value(vm, error);

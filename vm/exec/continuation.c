@@ -10,7 +10,14 @@ static Value call_continuation(Vm *vm, size_t argc, Value *argv) {
 }
 
 static const Builtin continuation_builtin = {
-    "continuation", call_continuation, 0, MANY, "value ...", "Returns the values to a call/cc.", INTRINSIC_CONTINUATION, true,
+    "continuation",
+    call_continuation,
+    0,
+    MANY,
+    "value ...",
+    "Returns the values to a call/cc.",
+    INTRINSIC_CONTINUATION,
+    true,
 };
 
 bool is_continuation(Value value) {
@@ -74,7 +81,8 @@ Value throw_to_continuation(Vm *vm, Value continuation, Value result, TransferCa
 }
 
 CONTROL_BUILTIN(call_cc, "call-with-current-continuation", 1, 1, "procedure",
-                "Calls the procedure with the current continuation.", INTRINSIC_CALL_WITH_CURRENT_CONTINUATION) {
+                "Calls the procedure with the current continuation.",
+                INTRINSIC_CALL_WITH_CURRENT_CONTINUATION) {
   procedure_argument(vm, argv, 0);
   if (stack_exceeds_limit(vm))
     run_safepoint(vm); // Recursion that captures at every level never fills the active part.

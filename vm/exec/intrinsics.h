@@ -1,7 +1,7 @@
 // The built-ins that the interpreter or native code can do without calling their C functions.
 //
-// A built-in names its intrinsic where it is defined, and built-ins that behave alike share one. The
-// tables of primitives.h, of the JIT's open coders and of its stubs are keyed by these.
+// A built-in names its intrinsic where it is defined, and built-ins that behave alike share one.
+// The tables of primitives.h, of the JIT's open coders and of its stubs are keyed by these.
 #pragma once
 
 // clang-format off

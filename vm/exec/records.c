@@ -55,10 +55,34 @@ BUILTIN_BODY(replace) {
   return tag_object(copy);
 }
 
-static const Builtin constructor = {"record constructor", builtin_construct, 0, MANY, "field ...", "A new record.", .intrinsic = INTRINSIC_RECORD_CONSTRUCTOR};
-static const Builtin predicate = {"record predicate", builtin_recognize, 1, 1, "object", "Whether it is of this type.", .intrinsic = INTRINSIC_RECORD_PREDICATE};
-static const Builtin accessor = {"record accessor", builtin_access, 1, 1, "record", "The field's value.", .intrinsic = INTRINSIC_RECORD_ACCESSOR};
-static const Builtin modifier = {"record modifier", builtin_modify, 2, 2, "record value", "Sets the field.", .intrinsic = INTRINSIC_RECORD_MODIFIER};
+static const Builtin constructor = {"record constructor",
+                                    builtin_construct,
+                                    0,
+                                    MANY,
+                                    "field ...",
+                                    "A new record.",
+                                    .intrinsic = INTRINSIC_RECORD_CONSTRUCTOR};
+static const Builtin predicate = {"record predicate",
+                                  builtin_recognize,
+                                  1,
+                                  1,
+                                  "object",
+                                  "Whether it is of this type.",
+                                  .intrinsic = INTRINSIC_RECORD_PREDICATE};
+static const Builtin accessor = {"record accessor",
+                                 builtin_access,
+                                 1,
+                                 1,
+                                 "record",
+                                 "The field's value.",
+                                 .intrinsic = INTRINSIC_RECORD_ACCESSOR};
+static const Builtin modifier = {"record modifier",
+                                 builtin_modify,
+                                 2,
+                                 2,
+                                 "record value",
+                                 "Sets the field.",
+                                 .intrinsic = INTRINSIC_RECORD_MODIFIER};
 static const Builtin replacer = {"record replacer",
                                  builtin_replace,
                                  2,

@@ -151,11 +151,13 @@ BUILTIN(is_eq, "eq?", 2, 2, "a b", "Whether the two are the same object.", INTRI
   return make_boolean(is_eq(argv[0], argv[1]));
 }
 
-BUILTIN(is_eqv, "eqv?", 2, 2, "a b", "Whether the two are the same object or the same number.", INTRINSIC_IS_EQV) {
+BUILTIN(is_eqv, "eqv?", 2, 2, "a b", "Whether the two are the same object or the same number.",
+        INTRINSIC_IS_EQV) {
   return make_boolean(is_eqv(argv[0], argv[1]));
 }
 
-BUILTIN(is_equal, "equal?", 2, 2, "a b", "Whether the two have the same structure and contents.", INTRINSIC_IS_EQUAL) {
+BUILTIN(is_equal, "equal?", 2, 2, "a b", "Whether the two have the same structure and contents.",
+        INTRINSIC_IS_EQUAL) {
   return make_boolean(is_equal(vm, argv[0], argv[1]));
 }
 
@@ -163,7 +165,8 @@ BUILTIN(negation, "not", 1, 1, "object", "Whether the object is #f.", INTRINSIC_
   return make_boolean(argv[0] == VALUE_FALSE);
 }
 
-BUILTIN(is_boolean, "boolean?", 1, 1, "object", "Whether the object is #t or #f.", INTRINSIC_IS_BOOLEAN) {
+BUILTIN(is_boolean, "boolean?", 1, 1, "object", "Whether the object is #t or #f.",
+        INTRINSIC_IS_BOOLEAN) {
   return make_boolean(is_boolean(argv[0]));
 }
 

@@ -60,7 +60,7 @@ void jit_abandon(Vm *vm) {
 
 static const void *stub_for(const Stubs *stubs, const Builtin *builtin) {
   switch (builtin->intrinsic) {
-#define X(stub, intrinsic) \
+#define X(stub, intrinsic)    \
   case INTRINSIC_##intrinsic: \
     return stubs->stub;
     BUILTIN_STUBS(X)

@@ -53,19 +53,19 @@ static inline void *allocate_internal(Vm *vm, const InternalKind *kind, size_t l
 }
 
 // The same for a fixed layout that needs no test of its kind.
-#define NEW_INTERNAL(vm, Layout) \
-  ({ \
-    static const InternalKind kind_ = {#Layout}; \
+#define NEW_INTERNAL(vm, Layout)                                  \
+  ({                                                              \
+    static const InternalKind kind_ = {#Layout};                  \
     (Layout *)allocate_internal(vm, &kind_, FIELD_COUNT(Layout)); \
   })
 
 // The same, filled in from a structure whose fields may have been allocated. Gives the value.
 #define COPY_TO_INTERNAL(vm, Layout, structure) \
-  ({ \
-    Layout *copy_ = NEW_INTERNAL(vm, Layout); \
-    (structure).header = copy_->header; \
-    *copy_ = (structure); \
-    tag_object(copy_); \
+  ({                                            \
+    Layout *copy_ = NEW_INTERNAL(vm, Layout);   \
+    (structure).header = copy_->header;         \
+    *copy_ = (structure);                       \
+    tag_object(copy_);                          \
   })
 
 // Zeroed working memory that lasts until the next collection. It is never freed by hand, so an

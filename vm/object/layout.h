@@ -29,7 +29,7 @@
   X(RESOURCE, "resource", 8, false)      \
   X(POINTER, "pointer", 8, true)         \
   X(SYNTAX, "syntax", 8, true)           \
-  X(INTERNAL, "internal", 8, true) \
+  X(INTERNAL, "internal", 8, true)       \
   X(MARK, "frame-mark", 8, true)         \
   X(SEGMENT, "stack-segment", 8, false)
 

@@ -24,7 +24,8 @@ BUILTIN(bytevector_ref, "bytevector-u8-ref", 2, 2, "bytevector index",
   return make_fixnum(bytevector->bytes[index_argument(vm, argv, 1, bytevector->header)]);
 }
 
-BUILTIN(bytevector_set, "bytevector-u8-set!", 3, 3, "bytevector index byte", "Replaces a byte.", INTRINSIC_BYTEVECTOR_U8_SET) {
+BUILTIN(bytevector_set, "bytevector-u8-set!", 3, 3, "bytevector index byte", "Replaces a byte.",
+        INTRINSIC_BYTEVECTOR_U8_SET) {
   Bytevector *bytevector = bytevector_argument(vm, argv, 0);
   size_t index = index_argument(vm, argv, 1, bytevector->header);
   bytevector->bytes[index] = byte_argument(vm, argv, 2);

@@ -68,12 +68,14 @@ BUILTIN(cdr, "cdr", 1, 1, "pair", "The second field of a pair.", INTRINSIC_CDR) 
   return pair_argument(vm, argv, 0)->cdr;
 }
 
-BUILTIN(set_car, "set-car!", 2, 2, "pair object", "Replaces the first field of a pair.", INTRINSIC_SET_CAR) {
+BUILTIN(set_car, "set-car!", 2, 2, "pair object", "Replaces the first field of a pair.",
+        INTRINSIC_SET_CAR) {
   heap_store(vm, &pair_argument(vm, argv, 0)->car, argv[1]);
   return VALUE_UNSPECIFIED;
 }
 
-BUILTIN(set_cdr, "set-cdr!", 2, 2, "pair object", "Replaces the second field of a pair.", INTRINSIC_SET_CDR) {
+BUILTIN(set_cdr, "set-cdr!", 2, 2, "pair object", "Replaces the second field of a pair.",
+        INTRINSIC_SET_CDR) {
   heap_store(vm, &pair_argument(vm, argv, 0)->cdr, argv[1]);
   return VALUE_UNSPECIFIED;
 }
@@ -91,14 +93,19 @@ static inline Value follow_path(Vm *vm, const Value *argv, const char *path, siz
 }
 
 // `steps` is the path as intrinsics.h numbers it.
-#define ACCESSOR(path, steps) \
-  BUILTIN(c##path##r, "c" #path "r", 1, 1, "pair", \
-          "Takes the car for each a and the cdr for each d, from right to left.", INTRINSIC_PAIR_PATH + (steps)) { \
-    return follow_path(vm, argv, #path, sizeof #path - 1); \
+#define ACCESSOR(path, steps)                                                     \
+  BUILTIN(c##path##r, "c" #path "r", 1, 1, "pair",                                \
+          "Takes the car for each a and the cdr for each d, from right to left.", \
+          INTRINSIC_PAIR_PATH + (steps)) {                                        \
+    return follow_path(vm, argv, #path, sizeof #path - 1);                        \
   }
 #define TWO_ACCESSORS(path, steps) ACCESSOR(a##path, 2 * (steps)) ACCESSOR(d##path, 2 * (steps) + 1)
-#define SIX_ACCESSORS(path, steps) TWO_ACCESSORS(path, steps) TWO_ACCESSORS(a##path, 2 * (steps)) TWO_ACCESSORS(d##path, 2 * (steps) + 1)
-#define ALL_ACCESSORS(path, steps) TWO_ACCESSORS(path, steps) SIX_ACCESSORS(a##path, 2 * (steps)) SIX_ACCESSORS(d##path, 2 * (steps) + 1)
+#define SIX_ACCESSORS(path, steps) \
+  TWO_ACCESSORS(path, steps)       \
+  TWO_ACCESSORS(a##path, 2 * (steps)) TWO_ACCESSORS(d##path, 2 * (steps) + 1)
+#define ALL_ACCESSORS(path, steps) \
+  TWO_ACCESSORS(path, steps)       \
+  SIX_ACCESSORS(a##path, 2 * (steps)) SIX_ACCESSORS(d##path, 2 * (steps) + 1)
 
 // From caar to cddddr.
 ALL_ACCESSORS(a, 2)
@@ -106,7 +113,8 @@ ALL_ACCESSORS(d, 3)
 
 // Making and measuring lists.
 
-BUILTIN(is_null, "null?", 1, 1, "object", "Whether the object is the empty list.", INTRINSIC_IS_NULL) {
+BUILTIN(is_null, "null?", 1, 1, "object", "Whether the object is the empty list.",
+        INTRINSIC_IS_NULL) {
   return make_boolean(argv[0] == VALUE_NULL);
 }
 
@@ -145,7 +153,8 @@ BUILTIN(list_copy, "list-copy", 1, 1, "list", "New pairs with the same elements 
 }
 
 BUILTIN(append, "append", 0, MANY, "list ...",
-        "The elements of each list in turn. The last is shared, and may be any object.", INTRINSIC_APPEND) {
+        "The elements of each list in turn. The last is shared, and may be any object.",
+        INTRINSIC_APPEND) {
   if (argc == 0)
     return VALUE_NULL;
   Builder builder = {VALUE_NULL, &builder.list};
@@ -188,7 +197,8 @@ BUILTIN(append_in_place, "append!", 0, MANY, "list ...", "As append, but reuses 
   return result;
 }
 
-BUILTIN(reverse, "reverse", 1, 1, "list", "A new list of the elements, last first.", INTRINSIC_REVERSE) {
+BUILTIN(reverse, "reverse", 1, 1, "list", "A new list of the elements, last first.",
+        INTRINSIC_REVERSE) {
   Walk walk = new_walk;
   Value reversed = VALUE_NULL;
   Value rest = argv[0];
@@ -288,7 +298,8 @@ static inline Value find_entry(Vm *vm, const Value *argv, bool (*same)(Value, Va
   return VALUE_FALSE;
 }
 
-BUILTIN(memq, "memq", 2, 2, "object list", "The first tail that starts with the object, or #f.", INTRINSIC_MEMQ) {
+BUILTIN(memq, "memq", 2, 2, "object list", "The first tail that starts with the object, or #f.",
+        INTRINSIC_MEMQ) {
   return find_member(vm, argv, is_boxed_flonum(argv[0]) ? is_eq : is_same_word);
 }
 
@@ -296,7 +307,8 @@ BUILTIN(memv, "memv", 2, 2, "object list", "As memq, but compares with eqv?.", I
   return is_unique(argv[0]) ? find_member(vm, argv, is_same_word) : find_member(vm, argv, is_eqv);
 }
 
-BUILTIN(assq, "assq", 2, 2, "key alist", "The first pair whose car is the key, or #f.", INTRINSIC_ASSQ) {
+BUILTIN(assq, "assq", 2, 2, "key alist", "The first pair whose car is the key, or #f.",
+        INTRINSIC_ASSQ) {
   return find_entry(vm, argv, is_boxed_flonum(argv[0]) ? is_eq : is_same_word);
 }
 

@@ -42,9 +42,9 @@ static inline Order order_of(int64_t a, int64_t b) {
 }
 
 // X(identifier, ending of the name, the Order that makes it true, in words)
-#define ORDERINGS(X)                                               \
-  X(EQUAL, "=?", ORDER_EQUAL, "the same as")                        \
-  X(LESS, "<?", ORDER_LESS, "before")                              \
-  X(GREATER, ">?", ORDER_GREATER, "after")                         \
+#define ORDERINGS(X)                                                 \
+  X(EQUAL, "=?", ORDER_EQUAL, "the same as")                         \
+  X(LESS, "<?", ORDER_LESS, "before")                                \
+  X(GREATER, ">?", ORDER_GREATER, "after")                           \
   X(LESS_OR_EQUAL, "<=?", ORDER_LESS | ORDER_EQUAL, "no later than") \
   X(GREATER_OR_EQUAL, ">=?", ORDER_GREATER | ORDER_EQUAL, "no earlier than")

@@ -52,23 +52,25 @@ static inline Value append(Vm *vm, size_t argc, const Value *argv, ObjectType ty
   return result;
 }
 
-#define SEQUENCE_BUILTINS(id, name, TYPE)                                       \
-  BUILTIN(is_##id, name "?", 1, 1, "object", "Whether the object is a " name ".", INTRINSIC_IS_##TYPE) {   \
+#define SEQUENCE_BUILTINS(id, name, TYPE)                                                    \
+  BUILTIN(is_##id, name "?", 1, 1, "object", "Whether the object is a " name ".",            \
+          INTRINSIC_IS_##TYPE) {                                                             \
     return make_boolean(has_type(argv[0], TYPE_##TYPE));                                     \
-  }                                                                                   \
-  BUILTIN(id##_length, name "-length", 1, 1, name, "The number of elements.", INTRINSIC_##TYPE##_LENGTH) {       \
+  }                                                                                          \
+  BUILTIN(id##_length, name "-length", 1, 1, name, "The number of elements.",                \
+          INTRINSIC_##TYPE##_LENGTH) {                                                       \
     return make_fixnum((int64_t)header_length(sequence_argument(vm, argv, 0, TYPE_##TYPE))); \
-  }                                                                                   \
-  BUILTIN(id##_copy, name "-copy", 1, 3, name " [start [end]]",                       \
-          "A new " name " of the elements from start up to end.") {                   \
+  }                                                                                          \
+  BUILTIN(id##_copy, name "-copy", 1, 3, name " [start [end]]",                              \
+          "A new " name " of the elements from start up to end.") {                          \
     return copy(vm, argc, argv, TYPE_##TYPE);                                                \
-  }                                                                                   \
-  BUILTIN(id##_copy_into, name "-copy!", 3, 5, "to at from [start [end]]",            \
-          "Copies elements of one " name " into another, or within one.") {           \
+  }                                                                                          \
+  BUILTIN(id##_copy_into, name "-copy!", 3, 5, "to at from [start [end]]",                   \
+          "Copies elements of one " name " into another, or within one.") {                  \
     return copy_into(vm, argc, argv, TYPE_##TYPE);                                           \
-  }                                                                                   \
-  BUILTIN(id##_append, name "-append", 0, MANY, name " ...",                          \
-          "A new " name " of the elements of each in turn.") {                        \
+  }                                                                                          \
+  BUILTIN(id##_append, name "-append", 0, MANY, name " ...",                                 \
+          "A new " name " of the elements of each in turn.") {                               \
     return append(vm, argc, argv, TYPE_##TYPE);                                              \
   }
 

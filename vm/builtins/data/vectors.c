@@ -1,26 +1,30 @@
 // Vectors. Their predicate, length, copying and joining are in sequences.c.
 #include "vm/builtins/data/sequence.h"
 
-BUILTIN(make_vector, "make-vector", 1, 2, "length [fill]", "A new vector of that length.", INTRINSIC_MAKE_VECTOR) {
+BUILTIN(make_vector, "make-vector", 1, 2, "length [fill]", "A new vector of that length.",
+        INTRINSIC_MAKE_VECTOR) {
   size_t length = count_argument(vm, argv, 0);
   Value fill = argc > 1 ? argv[1] : VALUE_UNSPECIFIED;
   return length < LARGE_BYTES / sizeof(Value) ? make_vector(vm, length, fill)
                                               : heap_make_large_vector(vm, length, fill);
 }
 
-BUILTIN(vector, "vector", 0, MANY, "object ...", "A new vector of the arguments.", INTRINSIC_VECTOR) {
+BUILTIN(vector, "vector", 0, MANY, "object ...", "A new vector of the arguments.",
+        INTRINSIC_VECTOR) {
   Vector *vector = allocate_object(vm, TYPE_VECTOR, argc);
   for (size_t i = 0; i < argc; i++)
     vector->items[i] = argv[i];
   return tag_object(vector);
 }
 
-BUILTIN(vector_ref, "vector-ref", 2, 2, "vector index", "The element at an index, from 0.", INTRINSIC_VECTOR_REF) {
+BUILTIN(vector_ref, "vector-ref", 2, 2, "vector index", "The element at an index, from 0.",
+        INTRINSIC_VECTOR_REF) {
   const Vector *vector = vector_argument(vm, argv, 0);
   return vector->items[index_argument(vm, argv, 1, vector->header)];
 }
 
-BUILTIN(vector_set, "vector-set!", 3, 3, "vector index object", "Replaces an element.", INTRINSIC_VECTOR_SET) {
+BUILTIN(vector_set, "vector-set!", 3, 3, "vector index object", "Replaces an element.",
+        INTRINSIC_VECTOR_SET) {
   Vector *vector = vector_argument(vm, argv, 0);
   heap_store(vm, &vector->items[index_argument(vm, argv, 1, vector->header)], argv[2]);
   return VALUE_UNSPECIFIED;

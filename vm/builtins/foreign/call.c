@@ -96,8 +96,8 @@ BUILTIN_BODY(call_function) {
 }
 
 static const Builtin foreign_procedure = {
-    "foreign procedure", builtin_call_function, 0,    MANY,
-    "argument ...",      "Calls a C function.", .control = true,
+    "foreign procedure",   builtin_call_function, 0, MANY, "argument ...",
+    "Calls a C function.", .control = true,
 };
 
 // The name of the look-up comes first: dladdr() knows none for the variant of memset that the

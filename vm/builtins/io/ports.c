@@ -112,7 +112,8 @@ BUILTIN(eof_object, "eof-object", 0, 0, "", "The object that stands for the end 
   return VALUE_EOF;
 }
 
-BUILTIN(is_eof_object, "eof-object?", 1, 1, "object", "Whether it is the end-of-file object.", INTRINSIC_IS_EOF_OBJECT) {
+BUILTIN(is_eof_object, "eof-object?", 1, 1, "object", "Whether it is the end-of-file object.",
+        INTRINSIC_IS_EOF_OBJECT) {
   return make_boolean(argv[0] == VALUE_EOF);
 }
 
@@ -128,7 +129,8 @@ BUILTIN(read_char, "read-char", 0, 1, "[port]", "Takes the next character.", INT
   return char_or_eof(port_read_char(vm, port_argument(vm, argc, argv, 0, TEXT_INPUT)));
 }
 
-BUILTIN(peek_char, "peek-char", 0, 1, "[port]", "The next character, which is left unread.", INTRINSIC_PEEK_CHAR) {
+BUILTIN(peek_char, "peek-char", 0, 1, "[port]", "The next character, which is left unread.",
+        INTRINSIC_PEEK_CHAR) {
   return char_or_eof(port_peek_char(vm, port_argument(vm, argc, argv, 0, TEXT_INPUT)));
 }
 
@@ -202,7 +204,8 @@ BUILTIN(newline, "newline", 0, 1, "[port]", "Ends the line.") {
   return VALUE_UNSPECIFIED;
 }
 
-BUILTIN(write_char, "write-char", 1, 2, "char [port]", "Writes a character as it is.", INTRINSIC_WRITE_CHAR) {
+BUILTIN(write_char, "write-char", 1, 2, "char [port]", "Writes a character as it is.",
+        INTRINSIC_WRITE_CHAR) {
   uint32_t code_point = char_argument(vm, argv, 0);
   port_write_char(vm, port_argument(vm, argc, argv, 1, TEXT_OUTPUT), code_point);
   return VALUE_UNSPECIFIED;

@@ -57,7 +57,8 @@ BUILTIN(add, "+", 0, MANY, "z ...", "The sum.", INTRINSIC_ADD) {
   return argc == 0 ? make_fixnum(0) : fold(vm, argc, argv, add);
 }
 
-BUILTIN(subtract, "-", 1, MANY, "z1 z2 ...", "The first less the rest; the negation of one.", INTRINSIC_SUBTRACT) {
+BUILTIN(subtract, "-", 1, MANY, "z1 z2 ...", "The first less the rest; the negation of one.",
+        INTRINSIC_SUBTRACT) {
   if (argc == 1)
     return number_negate(vm, number_argument(vm, argv, 0));
   return fold(vm, argc, argv, subtract);
@@ -67,7 +68,8 @@ BUILTIN(multiply, "*", 0, MANY, "z ...", "The product.", INTRINSIC_MULTIPLY) {
   return argc == 0 ? make_fixnum(1) : fold(vm, argc, argv, multiply);
 }
 
-BUILTIN(divide, "/", 1, MANY, "z1 z2 ...", "The first over the rest; the reciprocal of one.", INTRINSIC_DIVIDE) {
+BUILTIN(divide, "/", 1, MANY, "z1 z2 ...", "The first over the rest; the reciprocal of one.",
+        INTRINSIC_DIVIDE) {
   if (argc == 1)
     return divide(vm, make_fixnum(1), number_argument(vm, argv, 0));
   return fold(vm, argc, argv, divide);
@@ -139,11 +141,13 @@ BUILTIN(greater, ">", 1, MANY, "x1 x2 ...", "Whether the numbers decrease.", INT
   return compare_all(vm, argc, argv, ORDER_GREATER);
 }
 
-BUILTIN(less_or_equal, "<=", 1, MANY, "x1 x2 ...", "Whether the numbers never decrease.", INTRINSIC_LESS_OR_EQUAL) {
+BUILTIN(less_or_equal, "<=", 1, MANY, "x1 x2 ...", "Whether the numbers never decrease.",
+        INTRINSIC_LESS_OR_EQUAL) {
   return compare_all(vm, argc, argv, ORDER_LESS | ORDER_EQUAL);
 }
 
-BUILTIN(greater_or_equal, ">=", 1, MANY, "x1 x2 ...", "Whether the numbers never increase.", INTRINSIC_GREATER_OR_EQUAL) {
+BUILTIN(greater_or_equal, ">=", 1, MANY, "x1 x2 ...", "Whether the numbers never increase.",
+        INTRINSIC_GREATER_OR_EQUAL) {
   return compare_all(vm, argc, argv, ORDER_GREATER | ORDER_EQUAL);
 }
 
@@ -165,7 +169,8 @@ BUILTIN(min, "min", 1, MANY, "x1 x2 ...", "The least; inexact if any argument is
   return extreme(vm, argc, argv, ORDER_LESS);
 }
 
-BUILTIN(max, "max", 1, MANY, "x1 x2 ...", "The greatest; inexact if any argument is.", INTRINSIC_MAX) {
+BUILTIN(max, "max", 1, MANY, "x1 x2 ...", "The greatest; inexact if any argument is.",
+        INTRINSIC_MAX) {
   return extreme(vm, argc, argv, ORDER_GREATER);
 }
 
@@ -183,6 +188,7 @@ BUILTIN(inexact_to_exact, "inexact->exact", 1, 1, "z", "The same as `exact`.", I
   return builtin_exact(vm, argc, argv);
 }
 
-BUILTIN(exact_to_inexact, "exact->inexact", 1, 1, "z", "The same as `inexact`.", INTRINSIC_INEXACT) {
+BUILTIN(exact_to_inexact, "exact->inexact", 1, 1, "z", "The same as `inexact`.",
+        INTRINSIC_INEXACT) {
   return builtin_inexact(vm, argc, argv);
 }

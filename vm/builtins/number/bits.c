@@ -44,7 +44,8 @@ BUILTIN(logior, "logior", 0, MANY, "n ...", "The bits that are set in any.", INT
   return bits;
 }
 
-BUILTIN(logxor, "logxor", 0, MANY, "n ...", "The bits that are set in an odd number of them.", INTRINSIC_LOGXOR) {
+BUILTIN(logxor, "logxor", 0, MANY, "n ...", "The bits that are set in an odd number of them.",
+        INTRINSIC_LOGXOR) {
   Value bits = make_fixnum(0);
   for (size_t index = 0; index < argc; index++) {
     Value next = exact_integer_argument(vm, argv, index);
@@ -57,7 +58,8 @@ BUILTIN(lognot, "lognot", 1, 1, "n", "The integer with every bit flipped.", INTR
   return integer_subtract(vm, make_fixnum(-1), exact_integer_argument(vm, argv, 0));
 }
 
-BUILTIN(ash, "ash", 2, 2, "n count", "Shifts left by count bits; right if count is negative.", INTRINSIC_ASH) {
+BUILTIN(ash, "ash", 2, 2, "n count", "Shifts left by count bits; right if count is negative.",
+        INTRINSIC_ASH) {
   Value integer = exact_integer_argument(vm, argv, 0);
   Value count = exact_integer_argument(vm, argv, 1);
   // No integer is long enough to tell a bignum count from the largest fixnum.

@@ -34,15 +34,18 @@ static Value both_results(Vm *vm, Division division) {
   return give_values(vm, 2, (Value[]){division.quotient, division.remainder});
 }
 
-BUILTIN(floor_divide, "floor/", 2, 2, "n1 n2", "The quotient, rounded down, and the remainder.", INTRINSIC_FLOOR_DIVIDE) {
+BUILTIN(floor_divide, "floor/", 2, 2, "n1 n2", "The quotient, rounded down, and the remainder.",
+        INTRINSIC_FLOOR_DIVIDE) {
   return both_results(vm, divide_arguments(vm, argv, integer_floor));
 }
 
-BUILTIN(floor_quotient, "floor-quotient", 2, 2, "n1 n2", "The quotient, rounded down.", INTRINSIC_FLOOR_QUOTIENT) {
+BUILTIN(floor_quotient, "floor-quotient", 2, 2, "n1 n2", "The quotient, rounded down.",
+        INTRINSIC_FLOOR_QUOTIENT) {
   return divide_arguments(vm, argv, integer_floor).quotient;
 }
 
-BUILTIN(floor_remainder, "floor-remainder", 2, 2, "n1 n2", "The remainder, with n2's sign.", INTRINSIC_MODULO) {
+BUILTIN(floor_remainder, "floor-remainder", 2, 2, "n1 n2", "The remainder, with n2's sign.",
+        INTRINSIC_MODULO) {
   return divide_arguments(vm, argv, integer_floor).remainder;
 }
 
@@ -56,15 +59,18 @@ BUILTIN(truncate_quotient, "truncate-quotient", 2, 2, "n1 n2",
   return divide_arguments(vm, argv, integer_truncate).quotient;
 }
 
-BUILTIN(truncate_remainder, "truncate-remainder", 2, 2, "n1 n2", "The remainder, with n1's sign.", INTRINSIC_REMAINDER) {
+BUILTIN(truncate_remainder, "truncate-remainder", 2, 2, "n1 n2", "The remainder, with n1's sign.",
+        INTRINSIC_REMAINDER) {
   return divide_arguments(vm, argv, integer_truncate).remainder;
 }
 
-BUILTIN(quotient, "quotient", 2, 2, "n1 n2", "The quotient, rounded towards zero.", INTRINSIC_QUOTIENT) {
+BUILTIN(quotient, "quotient", 2, 2, "n1 n2", "The quotient, rounded towards zero.",
+        INTRINSIC_QUOTIENT) {
   return builtin_truncate_quotient(vm, argc, argv);
 }
 
-BUILTIN(remainder, "remainder", 2, 2, "n1 n2", "The remainder, with n1's sign.", INTRINSIC_REMAINDER) {
+BUILTIN(remainder, "remainder", 2, 2, "n1 n2", "The remainder, with n1's sign.",
+        INTRINSIC_REMAINDER) {
   return builtin_truncate_remainder(vm, argc, argv);
 }
 

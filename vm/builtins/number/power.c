@@ -156,7 +156,8 @@ BUILTIN(expt, "expt", 2, 2, "z1 z2", "z1 to the power z2.") {
 
 // Parts.
 
-BUILTIN(make_rectangular, "make-rectangular", 2, 2, "x1 x2", "The number x1 + x2 i.", INTRINSIC_MAKE_RECTANGULAR) {
+BUILTIN(make_rectangular, "make-rectangular", 2, 2, "x1 x2", "The number x1 + x2 i.",
+        INTRINSIC_MAKE_RECTANGULAR) {
   Value real = real_argument(vm, argv, 0);
   return make_rectangular(vm, real, real_argument(vm, argv, 1));
 }

@@ -6,23 +6,28 @@ BUILTIN(is_number, "number?", 1, 1, "object", "Whether it is a number.", INTRINS
   return make_boolean(is_number(argv[0]));
 }
 
-BUILTIN(is_complex, "complex?", 1, 1, "object", "Whether it is a number: all are complex.", INTRINSIC_IS_NUMBER) {
+BUILTIN(is_complex, "complex?", 1, 1, "object", "Whether it is a number: all are complex.",
+        INTRINSIC_IS_NUMBER) {
   return make_boolean(is_number(argv[0]));
 }
 
-BUILTIN(is_real, "real?", 1, 1, "object", "Whether it is a number with no imaginary part.", INTRINSIC_IS_REAL) {
+BUILTIN(is_real, "real?", 1, 1, "object", "Whether it is a number with no imaginary part.",
+        INTRINSIC_IS_REAL) {
   return make_boolean(is_real(argv[0]));
 }
 
-BUILTIN(is_rational, "rational?", 1, 1, "object", "Whether it is a finite real number.", INTRINSIC_IS_RATIONAL) {
+BUILTIN(is_rational, "rational?", 1, 1, "object", "Whether it is a finite real number.",
+        INTRINSIC_IS_RATIONAL) {
   return make_boolean(is_finite_real(argv[0]));
 }
 
-BUILTIN(is_integer, "integer?", 1, 1, "object", "Whether it is an integer, exact or not.", INTRINSIC_IS_INTEGER) {
+BUILTIN(is_integer, "integer?", 1, 1, "object", "Whether it is an integer, exact or not.",
+        INTRINSIC_IS_INTEGER) {
   return make_boolean(is_integer(argv[0]));
 }
 
-BUILTIN(is_exact_integer, "exact-integer?", 1, 1, "object", "Whether it is an exact integer.", INTRINSIC_IS_EXACT_INTEGER) {
+BUILTIN(is_exact_integer, "exact-integer?", 1, 1, "object", "Whether it is an exact integer.",
+        INTRINSIC_IS_EXACT_INTEGER) {
   return make_boolean(is_exact_integer(argv[0]));
 }
 
@@ -59,11 +64,13 @@ BUILTIN(is_zero, "zero?", 1, 1, "z", "Whether the number equals zero.", INTRINSI
   return make_boolean(number_is_zero(number_argument(vm, argv, 0)));
 }
 
-BUILTIN(is_positive, "positive?", 1, 1, "x", "Whether the number is above zero.", INTRINSIC_IS_POSITIVE) {
+BUILTIN(is_positive, "positive?", 1, 1, "x", "Whether the number is above zero.",
+        INTRINSIC_IS_POSITIVE) {
   return make_boolean(real_sign(real_argument(vm, argv, 0)) == ORDER_GREATER);
 }
 
-BUILTIN(is_negative, "negative?", 1, 1, "x", "Whether the number is below zero.", INTRINSIC_IS_NEGATIVE) {
+BUILTIN(is_negative, "negative?", 1, 1, "x", "Whether the number is below zero.",
+        INTRINSIC_IS_NEGATIVE) {
   return make_boolean(real_sign(real_argument(vm, argv, 0)) == ORDER_LESS);
 }
 

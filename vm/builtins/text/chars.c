@@ -13,11 +13,13 @@ BUILTIN(is_char, "char?", 1, 1, "object", "Whether the object is a character.", 
   return make_boolean(is_char(argv[0]));
 }
 
-BUILTIN(char_to_integer, "char->integer", 1, 1, "char", "The character's code point.", INTRINSIC_CHAR_TO_INTEGER) {
+BUILTIN(char_to_integer, "char->integer", 1, 1, "char", "The character's code point.",
+        INTRINSIC_CHAR_TO_INTEGER) {
   return make_fixnum(char_argument(vm, argv, 0));
 }
 
-BUILTIN(integer_to_char, "integer->char", 1, 1, "integer", "The character with that code point.", INTRINSIC_INTEGER_TO_CHAR) {
+BUILTIN(integer_to_char, "integer->char", 1, 1, "integer", "The character with that code point.",
+        INTRINSIC_INTEGER_TO_CHAR) {
   int64_t code_point = range_argument(vm, argv, 0, 0, LAST_CODE_POINT);
   if (code_point >= FIRST_SURROGATE && code_point <= LAST_SURROGATE)
     raise_error(vm, ERROR_OUT_OF_RANGE, LIST(vm, argv[0]), "a surrogate is not a character:");
@@ -49,14 +51,14 @@ static inline Value compare(Vm *vm, size_t argc, const Value *argv, unsigned ord
   return make_boolean(holds);
 }
 
-#define X(id, ending, order, words)                                           \
-  BUILTIN(char_##id, "char" ending, 1, MANY, "char ...",                      \
-          "Whether each is " words " the next, by code point.", INTRINSIC_CHAR_##id) {             \
-    return compare(vm, argc, argv, order, false);                             \
-  }                                                                           \
-  BUILTIN(char_ci_##id, "char-ci" ending, 1, MANY, "char ...",                \
-          "Whether each is " words " the next, once their case is folded.") { \
-    return compare(vm, argc, argv, order, true);                              \
+#define X(id, ending, order, words)                                                    \
+  BUILTIN(char_##id, "char" ending, 1, MANY, "char ...",                               \
+          "Whether each is " words " the next, by code point.", INTRINSIC_CHAR_##id) { \
+    return compare(vm, argc, argv, order, false);                                      \
+  }                                                                                    \
+  BUILTIN(char_ci_##id, "char-ci" ending, 1, MANY, "char ...",                         \
+          "Whether each is " words " the next, once their case is folded.") {          \
+    return compare(vm, argc, argv, order, true);                                       \
   }
 ORDERINGS(X)
 #undef X
@@ -65,9 +67,9 @@ static bool is_decimal_digit(uint32_t code_point) {
   return uc_decimal_value(code_point) >= 0;
 }
 
-#define CHAR_CLASS(id, name, test, words)                                  \
+#define CHAR_CLASS(id, name, test, words)                                                        \
   BUILTIN(id, name, 1, 1, "char", "Whether the character is " words ".", INTRINSIC_CHAR_TABLE) { \
-    return make_boolean(test(char_argument(vm, argv, 0)));                 \
+    return make_boolean(test(char_argument(vm, argv, 0)));                                       \
   }
 
 CHAR_CLASS(is_alphabetic, "char-alphabetic?", uc_is_property_alphabetic, "a letter")
@@ -76,16 +78,19 @@ CHAR_CLASS(is_whitespace, "char-whitespace?", uc_is_property_white_space, "white
 CHAR_CLASS(is_upper_case, "char-upper-case?", uc_is_property_uppercase, "in upper case")
 CHAR_CLASS(is_lower_case, "char-lower-case?", uc_is_property_lowercase, "in lower case")
 
-BUILTIN(digit_value, "digit-value", 1, 1, "char", "The value of a decimal digit, or else #f.", INTRINSIC_CHAR_TABLE) {
+BUILTIN(digit_value, "digit-value", 1, 1, "char", "The value of a decimal digit, or else #f.",
+        INTRINSIC_CHAR_TABLE) {
   int value = uc_decimal_value(char_argument(vm, argv, 0));
   return value < 0 ? VALUE_FALSE : make_fixnum(value);
 }
 
-BUILTIN(char_upcase, "char-upcase", 1, 1, "char", "The character in upper case.", INTRINSIC_CHAR_TABLE) {
+BUILTIN(char_upcase, "char-upcase", 1, 1, "char", "The character in upper case.",
+        INTRINSIC_CHAR_TABLE) {
   return make_char(uc_toupper(char_argument(vm, argv, 0)));
 }
 
-BUILTIN(char_downcase, "char-downcase", 1, 1, "char", "The character in lower case.", INTRINSIC_CHAR_TABLE) {
+BUILTIN(char_downcase, "char-downcase", 1, 1, "char", "The character in lower case.",
+        INTRINSIC_CHAR_TABLE) {
   return make_char(uc_tolower(char_argument(vm, argv, 0)));
 }
 

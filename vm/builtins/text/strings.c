@@ -27,12 +27,14 @@ BUILTIN(string, "string", 0, MANY, "char ...", "A new string of the arguments.")
   return tag_object(string);
 }
 
-BUILTIN(string_ref, "string-ref", 2, 2, "string index", "The character at an index, from 0.", INTRINSIC_STRING_REF) {
+BUILTIN(string_ref, "string-ref", 2, 2, "string index", "The character at an index, from 0.",
+        INTRINSIC_STRING_REF) {
   const String *string = string_argument(vm, argv, 0);
   return make_char(string->chars[index_argument(vm, argv, 1, string->header)]);
 }
 
-BUILTIN(string_set, "string-set!", 3, 3, "string index char", "Replaces a character.", INTRINSIC_STRING_SET) {
+BUILTIN(string_set, "string-set!", 3, 3, "string index char", "Replaces a character.",
+        INTRINSIC_STRING_SET) {
   String *string = string_argument(vm, argv, 0);
   size_t index = index_argument(vm, argv, 1, string->header);
   string->chars[index] = char_argument(vm, argv, 2);

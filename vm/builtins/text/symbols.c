@@ -1,7 +1,8 @@
 // Symbols and keywords.
 #include "vm/builtins/text/text_arguments.h"
 
-BUILTIN(is_symbol, "symbol?", 1, 1, "object", "Whether the object is a symbol.", INTRINSIC_IS_SYMBOL) {
+BUILTIN(is_symbol, "symbol?", 1, 1, "object", "Whether the object is a symbol.",
+        INTRINSIC_IS_SYMBOL) {
   return make_boolean(is_symbol(argv[0]));
 }
 

@@ -42,7 +42,7 @@ UnitOutline unit_outline(const Unit *unit) {
 
 // Null unless a stub starts there.
 static const char *stub_name(const Stubs *stubs, const void *address) {
-#define X(name, ...)                             \
+#define X(name, ...)                        \
   if (address == (const void *)stubs->name) \
     return #name;
   X(enter)
