@@ -4,7 +4,6 @@
 #include "vm/exec/builtin.h"
 #include "vm/front/expand/forms.h"
 #include "vm/front/system.h"
-#include "vm/io/print.h"
 
 enum {
   // So many imports are searched in turn. The names of further ones are copied into one table, so
@@ -136,9 +135,6 @@ void exports_add_public(Vm *vm, Exports *exports) {
 
 void environment_set_name(Vm *vm, Environment *environment, Value name) {
   heap_store(vm, &environment->name, name);
-  if (is_pair(name))
-    environment->written_name =
-        pin_symbol(intern_c(vm, print_to_text(vm, name, PRINT_WRITE, NULL)));
 }
 
 void environment_for_each_name(Vm *vm, const Environment *environment,

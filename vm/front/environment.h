@@ -60,7 +60,7 @@ typedef struct Environment {
   SourceId library_root; // In a library's file: the program that led to it. Otherwise zero.
   bool is_module;        // It was made by `define-module`.
   Value name;            // Of a library or a module: a list. Otherwise zero.
-  Value written_name;    // The same, written out as one pinned symbol.
+  Value written_name;    // The same as one pinned symbol, which is set before its body is expanded.
   Exports *exports;      // Null until there are any.
   struct Environment
       *interface;            // What sees only the exports, once wanted. An interface's is itself.

@@ -223,7 +223,13 @@ Ast *expand_parameterize(Expander *expander, const Use *use) {
 // a loop that goes through one is still a loop.
 
 Ast *expand_keep_values(Expander *expander, const Use *use) {
-  return keeping_values(expand(expander, use->operands.at[0]));
+  Ast *tree = expand(expander, use->operands.at[0]);
+  if (use->operands.count > 1) {
+    bool has_rest;
+    Items names = open_parameters(expander, use->operands.at[1], &has_rest);
+    label_results(tree, (Items){names.at, has_rest ? 0 : names.count});
+  }
+  return keeping_values(tree);
 }
 
 BUILTIN(spread_values, "%spread-values", 4, 4, "results required rest? position",

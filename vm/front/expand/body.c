@@ -155,7 +155,7 @@ Ast *expand_defined_value(Expander *expander, Value syntax) {
     return expand_defined_procedure(expander, syntax, items);
   if (items.count == 2)
     return constant_tree(expander, VALUE_UNSPECIFIED, syntax_position(syntax));
-  if (expander->depth == 0 && macro_use_position(items.at[1]) == NO_POSITION)
+  if (expander->depth == 0 && is_users_identifier(items.at[1]))
     expander->definition = identifier_symbol(items.at[1]);
   Ast *value = expand_named(expander, items.at[2], items.at[1]);
   if (value->kind == AST_LAMBDA) {

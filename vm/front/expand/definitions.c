@@ -43,7 +43,8 @@ Value splice_define_values(Expander *expander, const Use *use) {
   Items names = open_parameters(expander, use->operands.at[0], &has_rest);
   Value spread = system_identifier(expander->vm, "results", use->position);
   define(&writer, spread,
-         FORM(&writer, "%spread-values", FORM(&writer, "%keep-values", use->operands.at[1]),
+         FORM(&writer, "%spread-values",
+              FORM(&writer, "%keep-values", use->operands.at[1], use->operands.at[0]),
               number(&writer, names.count - has_rest), wrap(&writer, make_boolean(has_rest)),
               number(&writer, use->position)));
   for (size_t i = 0; i < names.count; i++)

@@ -385,11 +385,16 @@ Ast *expand_sequence(Expander *expander, Items items, Position position) {
   return list_tree(expander, AST_SEQUENCE, position, items.count, expand_each(expander, items));
 }
 
-// Tells each `lambda` that the tree may give as its value of the variable that will hold it.
-static void label_results(Ast *tree, Value variable) {
-  while (tree && tree->kind != AST_LAMBDA) {
+static bool is_call_of_values(const Ast *tree, size_t count) {
+  return tree->kind == AST_CALL && tree->call.count == count &&
+         tree->call.procedure->kind == AST_GLOBAL &&
+         strcmp(symbol_name(tree->call.procedure->global.cell->name), "values") == 0;
+}
+
+void label_results(Ast *tree, Items variables) {
+  while (tree && tree->kind != AST_LAMBDA && !is_call_of_values(tree, variables.count)) {
     if (tree->kind == AST_IF)
-      label_results(side_arm(tree), variable);
+      label_results(side_arm(tree), variables);
     if (tree->kind == AST_SEQUENCE)
       tree = tree->list.items[tree->list.count - 1];
     else if (tree->kind == AST_LETREC || tree->kind == AST_NAMED_LET)
@@ -397,8 +402,11 @@ static void label_results(Ast *tree, Value variable) {
     else
       tree = next_link(tree);
   }
-  if (tree)
-    tree->lambda.provenance->variable = variable;
+  if (tree && tree->kind == AST_CALL)
+    for (size_t i = 0; i < variables.count; i++)
+      label_results(tree->call.arguments[i], (Items){&variables.at[i], 1});
+  else if (tree && variables.count == 1 && is_users_identifier(variables.at[0]))
+    tree->lambda.provenance->variable = identifier_symbol(variables.at[0]);
 }
 
 Ast *expand_named(Expander *expander, Value syntax, Value identifier) {
@@ -406,7 +414,6 @@ Ast *expand_named(Expander *expander, Value syntax, Value identifier) {
   if (tree->kind == AST_LAMBDA && tree->lambda.name == VALUE_FALSE &&
       !is_system_identifier(check_identifier(expander, identifier)))
     name_lambda(tree, identifier);
-  if (is_identifier(identifier) && macro_use_position(identifier) == NO_POSITION)
-    label_results(tree, identifier_symbol(identifier));
+  label_results(tree, (Items){&identifier, 1});
   return tree;
 }

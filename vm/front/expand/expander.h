@@ -109,3 +109,6 @@ Ast *expand_sequence(Expander *expander, Items items, Position position);
 // The value of a variable. If it is a `lambda`, it takes the variable's name. One that is
 // only the expression's result takes it as a label; see vm/exec/naming.h.
 Ast *expand_named(Expander *expander, Value syntax, Value identifier);
+
+// Labels each `lambda` that the tree may give as a result after the variable that will hold it.
+void label_results(Ast *tree, Items variables);

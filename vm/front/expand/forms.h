@@ -30,7 +30,7 @@ enum {
   EXPRESSION(LET_VALUES, "let-values", expand_let_values, 2, ANY, "((names value) ...) body ...")  \
   EXPRESSION(LET_STAR_VALUES, "let*-values", expand_let_star_values, 2, ANY,                       \
              "((names value) ...) body ...")                                                       \
-  EXPRESSION(KEEP_VALUES, "%keep-values", expand_keep_values, 1, 1, "expression")                  \
+  EXPRESSION(KEEP_VALUES, "%keep-values", expand_keep_values, 1, 2, "expression [names]")          \
   EXPRESSION(DO, "do", expand_do, 2, ANY, "((name first [next]) ...) (test result ...) body ...")  \
   EXPRESSION(WHILE, "while", expand_while, 1, ANY, "test expression ...")                          \
   EXPRESSION(PARAMETERIZE, "parameterize", expand_parameterize, 2, ANY,                            \

@@ -108,6 +108,11 @@ bool is_system_identifier(Value identifier) {
          environment_is_builtin(as_renaming(as_alias(name)->renaming)->environment);
 }
 
+bool is_users_identifier(Value syntax) {
+  return is_identifier(syntax) && !is_system_identifier(syntax) &&
+         macro_use_position(syntax) == NO_POSITION;
+}
+
 void open_scope(Expander *expander) {
   expander->depth++;
 }

@@ -59,6 +59,9 @@ Value identifier_for_binding(Expander *expander, Value identifier, Binding *bind
 // Whether a built-in macro introduced it.
 bool is_system_identifier(Value identifier);
 
+// Whether the syntax is an identifier that no macro introduced.
+bool is_users_identifier(Value syntax);
+
 typedef struct Local {
   Value name;
   uint32_t depth;

@@ -40,6 +40,7 @@ static void add_library(Vm *vm, Value key, Value name, Environment *environment)
   }
   *library = (Library){environment, LIBRARY_READY, NULL};
   environment_set_name(vm, environment, name);
+  environment->written_name = pin_symbol(key);
   if (!environment->exports)
     environment->exports = exports_create(vm);
 }
@@ -308,5 +309,8 @@ Environment *library_environment(Expander *expander, Value name) {
   if (known && known->state == LIBRARY_STALE)
     return known->environment;
   bool is_builtin = environment_is_builtin(expander->environment);
-  return environment_create(expander->vm, is_builtin ? SEES_EVERYTHING : SEES_NOTHING);
+  Environment *environment =
+      environment_create(expander->vm, is_builtin ? SEES_EVERYTHING : SEES_NOTHING);
+  environment->written_name = pin_symbol(library_key(expander, name));
+  return environment;
 }
