@@ -15,7 +15,6 @@ Value make_criterion(Vm *vm, Value test) {
                            test,
                            .outer = VALUE_NULL,
                            .trap = VALUE_FALSE,
-                           .keeps_predicate = VALUE_FALSE,
                            .predicate = is_procedure(test) ? test : VALUE_FALSE,
                            .compiled = VALUE_NULL,
                            .has_warned = VALUE_FALSE};
@@ -30,7 +29,9 @@ Value criterion_datum(Vm *vm, Value criterion) {
 // The test in progress.
 typedef struct Testing {
   HookKind event;
-  bool uses_place; // The expression mentions a variable of the place that was reached.
+  const char *role;     // What the criterion is to its owner,
+  const char *fallback; // and what follows from its failure, for the warning.
+  bool uses_place;      // The expression mentions a variable of the place that was reached.
   // Roots.
   Value criterion;
   Value arguments; // Of the call; #f if a tail call has dropped them.
@@ -49,35 +50,24 @@ static Testing *get_testing(Vm *vm) {
 
 // Scopes.
 
-// Optional and keyword parameters have no values yet, but must hide globals of the same names.
-static void add_unbound_parameters(Vm *vm, ShownVariables *variables, const Code *clause) {
-  uint32_t pc = 0;
-  while (!ends_prologue(&clause->bytecode[pc]))
-    pc = next_instruction(clause, pc);
-  for (size_t i = 0; i < clause->locals.count; i++) {
-    const LocalName *local = &clause->locals.items[i];
-    if (local->start <= pc && pc < local->end && is_symbol(local->name) &&
-        !find_variable(*variables, local->name))
-      SCRATCH_PUSH(vm, *variables, (ShownVariable){local->name, VALUE_UNBOUND, .box = VALUE_FALSE});
-  }
-}
-
 static Scope scope_of_call(Vm *vm, Value *arguments) {
   *arguments = make_list(vm, vm->argument_count, vm->arguments);
   Code *code = procedure_code(vm->procedure);
-  Scope scope = {code, call_variables(vm, vm->procedure, *arguments)};
-  const Code *clause = code->builtin ? NULL : code_clause_for(code, vm->argument_count);
-  if (clause && clause->has_prologue)
-    add_unbound_parameters(vm, &scope.variables, clause);
-  return scope;
+  ASSERT(!code->has_prologue);
+  return (Scope){code, call_variables(vm, vm->procedure, *arguments)};
 }
 
-static Scope scope_of_frame(Vm *vm, Value *arguments) {
+static ShownFrame newest_shown_frame(Vm *vm) {
   Frame frame;
   frame_newest(vm, &frame);
   ShownWalk walk = begin_shown_walk(vm, &frame, 0);
   ShownFrame shown;
   next_shown_frame(vm, &walk, &shown);
+  return shown;
+}
+
+static Scope scope_of_frame(Vm *vm, Value *arguments) {
+  ShownFrame shown = newest_shown_frame(vm);
   *arguments = shown_arguments(vm, &shown);
   return (Scope){shown.procedure, frame_variables(vm, &shown)};
 }
@@ -88,18 +78,13 @@ static void add_outer_variables(Vm *vm, ShownVariables *variables, Value outer) 
       SCRATCH_PUSH(vm, *variables, (ShownVariable){car(car(outer)), .box = cdr(car(outer))});
 }
 
-// Whether `compiled` mentions one of `variables`. Raises an error if that has no value yet.
-static bool uses_any(Vm *vm, Value compiled, ShownVariables variables) {
+// Whether `compiled` mentions one of `variables`.
+static bool uses_any(Value compiled, ShownVariables variables) {
   const Code *code = procedure_code(compiled);
-  bool uses = false;
-  for (size_t i = 0; i < code->free_names.count; i++) {
-    const ShownVariable *variable = find_variable(variables, code->free_names.items[i]);
-    if (variable && variable->value == VALUE_UNBOUND)
-      raise_error_at(vm, NO_POSITION, ERROR_GENERAL, LIST(vm, variable->name),
-                     "a call is traced before it binds the optional parameter");
-    uses |= variable != NULL;
-  }
-  return uses;
+  for (size_t i = 0; i < code->free_names.count; i++)
+    if (find_variable(variables, code->free_names.items[i]))
+      return true;
+  return false;
 }
 
 // Evaluating.
@@ -131,7 +116,7 @@ static Value evaluate_expression(Vm *vm, void *context) {
   ShownVariables of_place = scope.variables;
   add_outer_variables(vm, &scope.variables, criterion->outer);
   Value compiled = compile_for(vm, criterion, &scope);
-  testing->uses_place = uses_any(vm, compiled, of_place);
+  testing->uses_place = uses_any(compiled, of_place);
   return tail_call(vm, scope_close(vm, &scope, compiled, NULL), 0, NULL);
 }
 
@@ -145,24 +130,34 @@ static Value apply_predicate(Vm *vm, void *predicate) {
   return tail_call(vm, *(Value *)predicate, values.count, values.items);
 }
 
+static Value apply_to_frame(Vm *vm, void *predicate) {
+  ShownFrame shown = newest_shown_frame(vm);
+  get_testing(vm)->arguments = shown_arguments(vm, &shown);
+  return apply_predicate(vm, predicate);
+}
+
 static Outcome run_test(Vm *vm, Testing *testing) {
   Value predicate = as_criterion(testing->criterion)->predicate;
-  if (predicate != VALUE_FALSE) {
-    ASSERT(testing->event == HOOK_APPLY);
-    return vm_call(vm, predicate, vm->argument_count, vm->arguments);
-  }
+  if (predicate != VALUE_FALSE)
+    return testing->event == HOOK_APPLY ? vm_call(vm, predicate, vm->argument_count, vm->arguments)
+                                        : vm_protect(vm, apply_to_frame, &predicate);
   Outcome outcome = vm_protect(vm, evaluate_expression, testing);
   if (outcome.kind != OUTCOME_RETURNED || !is_procedure(outcome.value))
     return outcome;
+  // A variable of the place is never called, and any other name follows its redefinitions.
   Criterion *criterion = as_criterion(testing->criterion);
-  if (criterion->keeps_predicate == VALUE_TRUE && !testing->uses_place)
+  bool is_name = is_identifier(criterion->test);
+  if (is_name && testing->uses_place)
+    return outcome;
+  if (!is_name && !testing->uses_place)
     heap_store(vm, &criterion->predicate, outcome.value);
   return vm_protect(vm, apply_predicate, &outcome.value);
 }
 
 static Value warn_of_error(Vm *vm, void *context) {
   const Outcome *error = context;
-  Criterion *criterion = as_criterion(get_testing(vm)->criterion);
+  const Testing *testing = get_testing(vm);
+  Criterion *criterion = as_criterion(testing->criterion);
   criterion->has_warned = VALUE_TRUE;
   Position place =
       is_procedure(criterion->test) ? error->position : syntax_position(criterion->test);
@@ -171,21 +166,30 @@ static Value warn_of_error(Vm *vm, void *context) {
           ? "the trace"
           : scratch_printf(vm, "trap %lld", (long long)fixnum_value(criterion->trap));
   ports_flush(vm);
-  port_printf(vm, standard_error(vm),
-              "%s: warning: the condition of %s failed, and counts as false: %s\n",
-              place == NO_POSITION ? "sonde" : place_text(vm, place), owner,
-              condition_message(vm, error->value));
+  port_printf(vm, standard_error(vm), "%s: warning: the %s of %s failed, and %s: %s\n",
+              place == NO_POSITION ? "sonde" : place_text(vm, place), testing->role, owner,
+              testing->fallback, condition_message(vm, error->value));
   return VALUE_UNSPECIFIED;
 }
 
-bool criterion_holds(Vm *vm, Value criterion, HookKind event) {
+static Value result_of(Vm *vm, Testing test) {
   Testing *testing = get_testing(vm);
-  testing->event = event;
-  testing->criterion = criterion;
+  *testing = test;
   Outcome outcome = run_test(vm, testing);
   bool has_failed = outcome.kind == OUTCOME_RAISED;
   if (has_failed && as_criterion(testing->criterion)->has_warned == VALUE_FALSE)
     vm_protect(vm, warn_of_error, &outcome);
   testing->criterion = testing->arguments = VALUE_FALSE;
-  return !has_failed && hooks_check(vm, outcome) && first_result(outcome.value) != VALUE_FALSE;
+  return !has_failed && hooks_check(vm, outcome) ? outcome.value : VALUE_UNBOUND;
+}
+
+bool criterion_holds(Vm *vm, Value criterion, HookKind event) {
+  Value result =
+      result_of(vm, (Testing){event, "condition", "counts as false", .criterion = criterion});
+  return result != VALUE_UNBOUND && first_result(result) != VALUE_FALSE;
+}
+
+Value criterion_result(Vm *vm, Value criterion, HookKind event) {
+  return result_of(vm,
+                   (Testing){event, "#:show", "the arguments are shown", .criterion = criterion});
 }

@@ -1,12 +1,14 @@
-// A criterion: the `#:when` of a breakpoint or a trace. The manual calls it a condition, which in
-// the code means an object that is raised.
+// A criterion: the `#:when` of a breakpoint or a trace, or a trace's `#:show`. The manual calls the
+// first a condition, which in the code means an object that is raised.
 //
 // Its test is a predicate, which is applied to a call's arguments; or an expression, which is
-// evaluated in the scope of the place that was reached, and may in turn give such a predicate. An
-// error counts as false, and the first is reported.
+// evaluated in the scope of the place that was reached, and may in turn give such a predicate. One
+// that it makes without using a variable of the place is kept, with whatever state it has. Of the
+// errors, the first is reported.
 #pragma once
 
 #include "hooks/core/hooks.h"
+#include "vm/api/code.h"
 
 // A heap object.
 typedef struct Criterion {
@@ -14,9 +16,6 @@ typedef struct Criterion {
   Value test;  // A procedure, or an expression as syntax.
   Value outer; // Further variables that the expression sees, as a list of (name . box).
   Value trap;  // The number of the trap that has it, for the warning; or #f.
-  // If true, a predicate that the expression gives without using a variable of the call is kept,
-  // with whatever state it has, and the expression is not evaluated again.
-  Value keeps_predicate;
 
   // Private.
   Value predicate; // Or #f.
@@ -34,5 +33,17 @@ Value make_criterion(Vm *vm, Value test);
 // Its test as it was given: a procedure, or a datum.
 Value criterion_datum(Vm *vm, Value criterion);
 
-// For a handler of HOOK_APPLY or HOOK_INSTRUCTION, as `event` says. It may collect.
+// An expression may mention optional parameters, so a call that has any must first bind them: it is
+// tested at the instruction that ends_prologue().
+static inline bool criterion_waits_for_prologue(Value criterion, const Code *code) {
+  return code->has_prologue && criterion != VALUE_FALSE &&
+         !is_procedure(as_criterion(criterion)->test);
+}
+
+// These are for a handler of HOOK_APPLY or HOOK_INSTRUCTION, as `event` says. They may collect.
+
+// An error counts as false.
 bool criterion_holds(Vm *vm, Value criterion, HookKind event);
+
+// Its values, as one result; or VALUE_UNBOUND after an error.
+Value criterion_result(Vm *vm, Value criterion, HookKind event);

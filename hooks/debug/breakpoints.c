@@ -238,12 +238,11 @@ static void start_breakpoints(Vm *vm, Breakpoints *breakpoints) {
   heap_add_root(vm, &breakpoints->cursor);
 }
 
-static Value add_breakpoint(Vm *vm, TrapKind kind, Value subject, Value condition) {
+static Value add_breakpoint(Vm *vm, TrapKind kind, Value subject, Value criterion) {
   Breakpoints *breakpoints = get_breakpoints(vm);
   if (!breakpoints->listener.made)
     start_breakpoints(vm, breakpoints);
   breakpoints->has_had_lines |= kind == TRAP_LINE;
-  Value criterion = condition == VALUE_FALSE ? VALUE_FALSE : make_criterion(vm, condition);
   Value trap = trap_add(vm, kind, subject, criterion);
   if (criterion != VALUE_FALSE) {
     as_criterion(criterion)->trap = as_trap(trap)->number;
@@ -274,7 +273,7 @@ Value breakpoint_at_call(Vm *vm, Value targets, const OptionValues *options) {
   return trap;
 }
 
-Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value condition, Position place) {
+Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value criterion, Position place) {
   Value name = string_from_c(vm, file);
   Line *subject = NEW_INTERNAL(vm, Line);
   *subject = (Line){subject->header, name, make_fixnum(line), VALUE_NULL, make_fixnum(0)};
@@ -287,7 +286,7 @@ Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value conditio
   if (search.nearest == 0)
     raise_error_at(vm, place, ERROR_GENERAL, LIST(vm, name), "there is no code to stop at in");
   subject->number = make_fixnum(search.nearest);
-  return add_breakpoint(vm, TRAP_LINE, tag_object(subject), condition);
+  return add_breakpoint(vm, TRAP_LINE, tag_object(subject), criterion);
 }
 
 uint32_t breakpoint_line(Value trap) {

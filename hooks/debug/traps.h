@@ -72,7 +72,7 @@ void tracepoint_remove(Vm *vm, Value target);
 // Whether some tracepoint has this symbol or procedure.
 bool tracepoint_exists(Vm *vm, Value target);
 
-// Breakpoints. A condition is #f, or an expression, as syntax; see criterion.h.
+// Breakpoints. A criterion is a Criterion, or #f.
 
 // Indices of break_options. A breakpoint at a line has only the first.
 typedef enum BreakOption {
@@ -82,7 +82,7 @@ typedef enum BreakOption {
 } BreakOption;
 
 #define BREAK_WHEN_OPTION \
-  { "when", OPTION_FORM, "(= n 2)", .summary = "stop only if this is true there" }
+  { "when", OPTION_CRITERION, "(= n 2)", .summary = "stop only if this is true there" }
 
 extern const Option break_options[];
 
@@ -92,7 +92,7 @@ Value breakpoint_at_call(Vm *vm, Value targets, const OptionValues *options);
 
 // Stops on entering a line, counted from 1; or, if that has no code, the nearest that has. The file
 // need not be loaded yet. If it is unknown or has no code, an error is raised at `place`.
-Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value condition, Position place);
+Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value criterion, Position place);
 
 // The line that a TRAP_LINE stops at.
 uint32_t breakpoint_line(Value trap);

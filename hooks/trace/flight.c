@@ -19,6 +19,7 @@ typedef struct HeldLine {
   bool is_text; // Then nothing else but `text` counts.
   int64_t depth;
   int64_t nanoseconds;
+  Lap lap;
   Value name;
   Position position;
   Value values[MAX_HELD_VALUES];
@@ -115,6 +116,7 @@ static void hold_values(HeldLine *held, const TraceLine *line) {
   held->count = line->count;
   held->depth = line->depth;
   held->nanoseconds = line->nanoseconds;
+  held->lap = line->lap;
   held->name = line->name;
   held->position = line->position;
   for (size_t i = 0; i < line->count; i++)
@@ -176,7 +178,7 @@ static LineText text_of(Vm *vm, const Trace *trace, const HeldLine *held) {
   return trace_line_text(vm, trace,
                          &(TraceLine){held->kind, held->depth, held->count, held->values,
                                       .name = held->name, .position = held->position,
-                                      .nanoseconds = held->nanoseconds});
+                                      .nanoseconds = held->nanoseconds, .lap = held->lap});
 }
 
 // `notice` tells of the lines that came before; or is null.

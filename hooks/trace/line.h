@@ -5,6 +5,13 @@
 #include "hooks/trace/trace.h"
 #include "vm/api/code.h"
 
+// The time from the last call that was shown in a frame to its next tail call, or to its return.
+typedef struct Lap {
+  bool is_given; // It is, with #:time?, in a frame that has shown a tail call.
+  Value name;    // Of that call, or #f.
+  int64_t nanoseconds;
+} Lap;
+
 typedef struct TraceLine {
   LineKind kind;
   int64_t depth; // From 0.
@@ -13,7 +20,8 @@ typedef struct TraceLine {
   const Value *values;
 
   Code *code;          // A call or a return: whose call it is.
-  int64_t nanoseconds; // LINE_RETURN, with #:time?.
+  int64_t nanoseconds; // LINE_RETURN, with #:time?: since the frame was first shown.
+  Lap lap;             // LINE_TAIL_CALL, LINE_RETURN.
   const Frame *frame;  // LINE_INSTRUCTION.
   Value name;          // A call or a loop. It is #f for an anonymous procedure,
   Position position;   // which is known by this.

@@ -15,6 +15,8 @@ enum {
   SLACK_BYTES = 64,
   LINE_BYTES = 4 * BOUNDED_BYTES(MAX_TRACE_WIDTH + 1) + SLACK_BYTES,
   NUMBER_BYTES = 32,
+  LAP_NAME_COLUMNS = 24,
+  NOTE_BYTES = 3 * NUMBER_BYTES + BOUNDED_BYTES(LAP_NAME_COLUMNS),
 };
 
 static const char PREFIX[] = "trace: ";
@@ -249,6 +251,23 @@ static const char *duration_text(int64_t nanoseconds, char buffer[NUMBER_BYTES])
   return buffer;
 }
 
+static const char *time_note(Vm *vm, const TraceLine *line, char note[NOTE_BYTES]) {
+  if (!line->lap.is_given)
+    return duration_text(line->nanoseconds, note);
+  char lap[NUMBER_BYTES];
+  char whole[NUMBER_BYTES];
+  char name[BOUNDED_BYTES(LAP_NAME_COLUMNS)] = "lambda";
+  duration_text(line->lap.nanoseconds, lap);
+  if (is_symbol(line->lap.name))
+    print_bounded(vm, line->lap.name, name, LAP_NAME_COLUMNS);
+  if (line->kind == LINE_TAIL_CALL)
+    snprintf(note, NOTE_BYTES, "after %s in %s", lap, name);
+  else
+    snprintf(note, NOTE_BYTES, "%s in %s, %s in all", lap, name,
+             duration_text(line->nanoseconds, whole));
+  return note;
+}
+
 // Values are cut to make room for the note, which follows them as a comment.
 static void put_body_and_note(Vm *vm, Text *text, const TraceLine *line, bool stars,
                               const char *note) {
@@ -275,9 +294,9 @@ static Text *begin_text(Vm *vm, const Trace *trace) {
 }
 
 static void finish_text(Vm *vm, Text *text, const Trace *trace, const TraceLine *line, bool stars) {
-  char duration[NUMBER_BYTES];
-  if (line->kind == LINE_RETURN && trace_has(trace, TRACE_TIME))
-    put_body_and_note(vm, text, line, stars, duration_text(line->nanoseconds, duration));
+  char note[NOTE_BYTES];
+  if ((line->kind == LINE_RETURN || line->lap.is_given) && trace_has(trace, TRACE_TIME))
+    put_body_and_note(vm, text, line, stars, time_note(vm, line, note));
   else if (line->kind == LINE_INSTRUCTION)
     put_body_and_note(vm, text, line, stars, position_text(vm, frame_position(line->frame)));
   else

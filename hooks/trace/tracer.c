@@ -17,8 +17,12 @@ typedef struct FrameState {
   Value inside_by; // The trace that shows the loops and instructions of its procedure, or #f.
   Value scopes;    // The filters of #:within and #:under that are active, as a list.
   Value start;     // When it was first shown, in nanoseconds.
+  Value lap_start; // When it last showed a tail call, likewise; or #f.
   Value procedure; // Of the last call that was shown in it.
-  Value paused;    // The number of the pause during which calls above it start afresh, or #f.
+  // While a call binds its optional parameters, and has yet to be judged: a pair of the scopes that
+  // it was made in and its arguments.
+  Value waiting;
+  Value paused; // The number of the pause during which calls above it start afresh, or #f.
 } FrameState;
 
 static const FrameState outside_all_frames = {
@@ -29,7 +33,8 @@ typedef struct Tracer {
   // Roots.
   Value traces;    // Newest first; empty when it is detached, and free for reuse.
   Value cursor;    // The rest of them, while a predicate runs.
-  FrameState next; // What admit_call() decided, for show_call().
+  FrameState next; // What admit_call() decided, for show_call(),
+  Value stand_in;  // and what #:show gave, or VALUE_UNBOUND.
 
   bool has_looked_inside; // Some trace has, since it was attached.
   uint64_t idle_events;   // Seen outside every scope since a trace woke,
@@ -115,10 +120,27 @@ static unsigned select_points(UNUSED Vm *vm, HookClient *client, const Code *cod
   return points;
 }
 
+static bool waits_for_prologue(const Trace *trace, const Code *code) {
+  return criterion_waits_for_prologue(trace->options[TRACE_WHEN], code) ||
+         criterion_waits_for_prologue(trace->options[TRACE_SHOW], code);
+}
+
+static unsigned select_prologue_ends(UNUSED Vm *vm, HookClient *client, const Code *clause,
+                                     uint32_t pc) {
+  if (!ends_prologue(&clause->bytecode[pc]))
+    return 0;
+  for (Value rest = ((Tracer *)client)->traces; is_pair(rest); rest = cdr(rest)) {
+    const Trace *trace = as_trace(car(rest));
+    if (trace_is_live(trace) && waits_for_prologue(trace, clause) && trace_points(trace, clause))
+      return PROBE_INSTRUCTION;
+  }
+  return 0;
+}
+
 // It may collect.
-static bool meets_criterion(Vm *vm, const Trace *trace) {
+static bool meets_criterion(Vm *vm, const Trace *trace, const HookEvent *event) {
   return !trace_has(trace, TRACE_WHEN) ||
-         criterion_holds(vm, trace->options[TRACE_WHEN], HOOK_APPLY);
+         criterion_holds(vm, trace->options[TRACE_WHEN], event->kind);
 }
 
 // Calls and returns.
@@ -133,62 +155,134 @@ static void move_state(HookFrame *copy, const HookFrame *original) {
       make_fixnum(depth_of(copy->parent) - depth_of(original->parent));
 }
 
-static bool admit_call(Vm *vm, HookClient *client, const HookEvent *event) {
-  Tracer *tracer = (Tracer *)client;
+// A call is judged as it is made, or else at the instruction that ends its prologue.
+static bool selects_call(Vm *vm, const Trace *trace, const HookEvent *event) {
+  Value frame = *event->frame;
+  bool has_waited = event->kind == HOOK_INSTRUCTION;
+  Value procedure = has_waited ? as_hook_frame(frame)->procedure : vm->procedure;
+  Candidate candidate = {procedure_code(procedure), .procedure = procedure};
+  return trace->hidden != procedure &&
+         trace_selects(trace, candidate,
+                       has_waited ? car(own_state(frame)->waiting) : state_of(frame)->scopes,
+                       depth_of_call(frame, has_waited || event->tail));
+}
+
+// Finds the traces that show a call and its inside, and what stands for its arguments. It may
+// collect.
+static void judge_call(Vm *vm, Tracer *tracer, const HookEvent *event) {
   FrameState *next = &tracer->next;
-  int64_t depth = depth_of_call(*event->frame, event->tail);
-  bool needs_frame = false;
-  next->shown_by = next->inside_by = VALUE_FALSE;
   for (tracer->cursor = tracer->traces; is_pair(tracer->cursor);
        tracer->cursor = cdr(tracer->cursor)) {
     const Trace *trace = as_trace(car(tracer->cursor));
-    if (trace->hidden == vm->procedure)
-      continue;
-    // Without a frame, a call's loops would pass for those of a shown call that it is inside.
-    needs_frame |= looks_inside(trace);
     bool takes_call = next->shown_by == VALUE_FALSE && trace_has(trace, TRACE_CALLS);
     bool takes_inside = next->inside_by == VALUE_FALSE && looks_inside(trace);
-    Candidate candidate = {procedure_code(vm->procedure), .procedure = vm->procedure};
-    if (!(takes_call || takes_inside) ||
-        !trace_selects(trace, candidate, state_of(*event->frame)->scopes, depth) ||
-        !meets_criterion(vm, trace))
+    if (!(takes_call || takes_inside) || !selects_call(vm, trace, event) ||
+        !meets_criterion(vm, trace, event))
       continue;
     if (takes_call)
       next->shown_by = car(tracer->cursor);
     if (takes_inside)
       next->inside_by = car(tracer->cursor);
   }
+  if (next->shown_by != VALUE_FALSE && trace_has(as_trace(next->shown_by), TRACE_SHOW))
+    tracer->stand_in =
+        criterion_result(vm, as_trace(next->shown_by)->options[TRACE_SHOW], event->kind);
+}
+
+static void forget_judgement(Tracer *tracer) {
+  tracer->next.shown_by = tracer->next.inside_by = tracer->next.waiting = VALUE_FALSE;
+  tracer->stand_in = VALUE_UNBOUND;
+}
+
+static bool admit_call(Vm *vm, HookClient *client, const HookEvent *event) {
+  Tracer *tracer = (Tracer *)client;
+  FrameState *next = &tracer->next;
+  bool needs_frame = false;
+  bool waits = false;
+  for (Value rest = tracer->traces; is_pair(rest); rest = cdr(rest)) {
+    const Trace *trace = as_trace(car(rest));
+    // Without a frame, a call's loops would pass for those of a shown call that it is inside.
+    needs_frame |= looks_inside(trace) && trace->hidden != vm->procedure;
+    waits |=
+        waits_for_prologue(trace, procedure_code(vm->procedure)) && selects_call(vm, trace, event);
+  }
+  forget_judgement(tracer);
+  if (waits)
+    next->waiting =
+        cons(vm, state_of(*event->frame)->scopes, make_list(vm, vm->argument_count, vm->arguments));
+  else
+    judge_call(vm, tracer, event);
   Value scopes = state_of(*event->frame)->scopes;
   next->scopes = enter_scopes(vm, tracer, scopes);
   note_idleness(vm, tracer, next->scopes);
-  return needs_frame || next->shown_by != VALUE_FALSE || next->scopes != scopes;
+  return needs_frame || waits || next->shown_by != VALUE_FALSE || next->scopes != scopes;
 }
 
-static void show_call(Vm *vm, HookClient *client, const HookEvent *event) {
-  const FrameState *next = &((Tracer *)client)->next;
-  FrameState *state = own_state(*event->frame);
-  int64_t depth = depth_of(as_hook_frame(*event->frame)->parent);
-  heap_store(vm, &state->scopes, next->scopes);
+static Lap end_lap(const FrameState *state, int64_t now) {
+  Value start = state->lap_start != VALUE_FALSE ? state->lap_start : state->start;
+  Value name = trace_label(as_trace(state->shown_by), state->procedure);
+  return (Lap){true, name, now - fixnum_value(start)};
+}
+
+// Acts on the judgement of the call that `frame`, a root, is for.
+static void show_judged_call(Vm *vm, Tracer *tracer, const Value *frame, size_t count,
+                             const Value *arguments) {
+  const FrameState *next = &tracer->next;
+  FrameState *state = own_state(*frame);
+  int64_t depth = depth_of(as_hook_frame(*frame)->parent);
   heap_store(vm, &state->inside_by, next->inside_by);
+  heap_store(vm, &state->waiting, next->waiting);
   if (next->shown_by != VALUE_FALSE || next->inside_by != VALUE_FALSE)
     state->depth = make_fixnum(depth + 1);
-  else if (!event->tail)
-    state->depth = make_fixnum(depth);
   if (next->shown_by == VALUE_FALSE)
     return;
 
-  bool replaces_shown = state->shown_by != VALUE_FALSE;
+  LineKind kind = state->shown_by != VALUE_FALSE ? LINE_TAIL_CALL : LINE_CALL;
+  TraceLine line = tracer->stand_in == VALUE_UNBOUND
+                       ? (TraceLine){kind, depth, count, .values = arguments}
+                       : line_of_results(kind, depth, &tracer->stand_in);
+  Value procedure = as_hook_frame(*frame)->procedure;
+  line.code = procedure_code(procedure);
+  line.name = trace_label(as_trace(next->shown_by), procedure);
+  line.position = label_position(line.code);
+  if (state->start != VALUE_FALSE)
+    line.lap = end_lap(state, hooks_clock(vm));
   heap_store(vm, &state->shown_by, next->shown_by);
-  heap_store(vm, &state->procedure, vm->procedure);
-  Code *code = procedure_code(vm->procedure);
-  bool starts = state->start == VALUE_FALSE && trace_has(as_trace(next->shown_by), TRACE_TIME);
-  trace_show(vm, next->shown_by,
-             &(TraceLine){replaces_shown ? LINE_TAIL_CALL : LINE_CALL, depth, vm->argument_count,
-                          vm->arguments, code,
-                          .name = trace_label(as_trace(next->shown_by), vm->procedure),
-                          .position = label_position(code)});
-  if (starts)
-    own_state(*event->frame)->start = make_fixnum(hooks_clock(vm));
+  heap_store(vm, &state->procedure, procedure);
+  bool is_timed = line.lap.is_given || trace_has(as_trace(next->shown_by), TRACE_TIME);
+  trace_show(vm, next->shown_by, &line);
+  tracer->stand_in = VALUE_UNBOUND;
+  if (is_timed) {
+    state = own_state(*frame);
+    *(line.lap.is_given ? &state->lap_start : &state->start) = make_fixnum(hooks_clock(vm));
+  }
+}
+
+static void show_call(Vm *vm, HookClient *client, const HookEvent *event) {
+  Tracer *tracer = (Tracer *)client;
+  FrameState *state = own_state(*event->frame);
+  heap_store(vm, &state->scopes, tracer->next.scopes);
+  if (!event->tail)
+    state->depth = make_fixnum(depth_of(as_hook_frame(*event->frame)->parent));
+  show_judged_call(vm, tracer, event->frame, vm->argument_count, vm->arguments);
+  tracer->next.waiting = VALUE_FALSE;
+}
+
+// Whether the instruction ends the prologue of the call that waits in the newest frame.
+static bool ends_wait(Vm *vm, Value newest) {
+  Frame frame;
+  return is_pair(state_of(newest)->waiting) && frame_newest(vm, &frame) &&
+         ends_prologue(&frame.clause->bytecode[frame.pc]) &&
+         frame_register(vm, &frame, 0) == as_hook_frame(newest)->procedure;
+}
+
+static void show_waiting_call(Vm *vm, Tracer *tracer, const HookEvent *event) {
+  forget_judgement(tracer);
+  judge_call(vm, tracer, event);
+  ARRAY(Value) arguments = {0};
+  for (Value rest = cdr(own_state(*event->frame)->waiting); is_pair(rest); rest = cdr(rest))
+    SCRATCH_PUSH(vm, arguments, car(rest));
+  show_judged_call(vm, tracer, event->frame, arguments.count, arguments.items);
 }
 
 static void show_return(Vm *vm, UNUSED HookClient *client, const HookEvent *event) {
@@ -197,8 +291,12 @@ static void show_return(Vm *vm, UNUSED HookClient *client, const HookEvent *even
     return;
   TraceLine line = line_of_results(LINE_RETURN, fixnum_value(state->depth) - 1, &vm->result);
   line.code = procedure_code(state->procedure);
-  if (state->start != VALUE_FALSE)
-    line.nanoseconds = hooks_clock(vm) - fixnum_value(state->start);
+  if (state->start != VALUE_FALSE) {
+    int64_t now = hooks_clock(vm);
+    line.nanoseconds = now - fixnum_value(state->start);
+    if (state->lap_start != VALUE_FALSE)
+      line.lap = end_lap(state, now);
+  }
   trace_show(vm, state->shown_by, &line);
 }
 
@@ -226,6 +324,8 @@ static Value inside_trace(Vm *vm, Tracer *tracer, Value newest, const Frame *fra
 }
 
 static void show_instruction(Vm *vm, HookClient *client, const HookEvent *event) {
+  if (ends_wait(vm, *event->frame))
+    show_waiting_call(vm, (Tracer *)client, event);
   Frame frame;
   frame_newest(vm, &frame);
   Value trace = inside_trace(vm, (Tracer *)client, *event->frame, &frame, TRACE_INSTRUCTIONS);
@@ -352,6 +452,8 @@ static Tracer *find_tracer(Vm *vm, Value destination) {
   heap_add_root(vm, &tracer->next.shown_by);
   heap_add_root(vm, &tracer->next.inside_by);
   heap_add_root(vm, &tracer->next.scopes);
+  heap_add_root(vm, &tracer->next.waiting);
+  heap_add_root(vm, &tracer->stand_in);
   return tracer;
 }
 
@@ -392,6 +494,7 @@ void trace_start(Vm *vm, Value value) {
              [HOOK_PAUSE] = pause_or_resume,
              [HOOK_RESUME] = pause_or_resume},
       .select = select_points,
+      .select_at = select_prologue_ends,
       .admit = admit_call,
       .moved = move_state,
       .state_count = sizeof(FrameState) / sizeof(Value),

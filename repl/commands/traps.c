@@ -106,14 +106,6 @@ const Command untrace_command = {
 
 static const Option line_options[] = {[BREAK_WHEN] = BREAK_WHEN_OPTION, {0}};
 
-// A fault in its syntax shows now, not when it is first reached.
-static Value checked_condition(Vm *vm, const Invocation *invocation) {
-  Value condition = option_value(&invocation->options, BREAK_WHEN, VALUE_FALSE);
-  if (condition != VALUE_FALSE)
-    front_expand(vm, condition);
-  return condition;
-}
-
 static Outcome run_break_at_source(Vm *vm, const Invocation *invocation);
 
 typedef struct PlaceSearch {
@@ -143,7 +135,6 @@ static bool asks_for_line(Vm *vm, const Invocation *invocation) {
 static Outcome run_break(Vm *vm, const Invocation *invocation) {
   if (asks_for_line(vm, invocation))
     return run_break_at_source(vm, invocation);
-  checked_condition(vm, invocation);
   Value names = checked_names(vm, invocation, check_known);
   Value trap = breakpoint_at_call(vm, names, &invocation->options);
   if (trap == VALUE_FALSE)
@@ -206,7 +197,7 @@ static Value file_and_line(Vm *vm, Value operands, const char **file) {
 }
 
 static Outcome run_break_at_source(Vm *vm, const Invocation *invocation) {
-  Value condition = checked_condition(vm, invocation);
+  Value criterion = option_value(&invocation->options, BREAK_WHEN, VALUE_FALSE);
   const char *file;
   Value line = file_and_line(vm, invocation->operands, &file);
   if (!is_fixnum(line) || fixnum_value(line) < 1 || fixnum_value(line) > INT32_MAX)
@@ -214,7 +205,7 @@ static Outcome run_break_at_source(Vm *vm, const Invocation *invocation) {
                    LIST(vm, line), "expected a line, as in ,break-at-source fibo.scm 3, got");
   uint32_t wanted = (uint32_t)fixnum_value(line);
   Value trap =
-      breakpoint_at_line(vm, expand_tilde(vm, file), wanted, condition, invocation->places[0]);
+      breakpoint_at_line(vm, expand_tilde(vm, file), wanted, criterion, invocation->places[0]);
   Port *port = as_port(invocation->port);
   if (breakpoint_line(trap) != wanted)
     port_printf(vm, port, "Line %u has no code; the nearest that has some is line %u.\n", wanted,

@@ -21,7 +21,6 @@ static Value criterion_from_form(Vm *vm, Value form) {
   front_expand(vm, form);
   Value criterion = make_criterion(vm, form);
   as_criterion(criterion)->outer = level_variables(vm);
-  as_criterion(criterion)->keeps_predicate = VALUE_TRUE;
   return criterion;
 }
 
