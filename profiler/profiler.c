@@ -4,6 +4,7 @@
 
 #include "hooks/core/attachments.h"
 #include "profiler/recording/capture.h"
+#include "profiler/recording/recording.h"
 #include "profiler/views/view.h"
 #include "vm/api/eval.h"
 #include "vm/api/observe.h"
@@ -16,6 +17,8 @@ enum {
 
 static const char *const sampled_modes[] = {
     [MODE_CPU] = "cpu", [MODE_WALL] = "wall", [MODE_ALLOC] = "alloc", NULL};
+
+static const char *const base_words[] = {"previous", NULL};
 
 const Option profile_options[] = {
     [RUN_HZ] = {"hz", OPTION_INTEGER, "4000", "samples a second (997)", .minimum = 1,
@@ -30,8 +33,15 @@ const Option profile_options[] = {
                       "keep even a large program's cold machine code", .choices = NULL},
     [RUN_REPORT] = {"report?", OPTION_BOOLEAN, "#f", "keep the profile, but print nothing",
                     .choices = NULL},
+    [RUN_OPTION_COUNT +
+        REPORT_VIEW] = {"view", OPTION_CHOICE, "tree", "the view to print", .choices = view_names},
     [RUN_OPTION_COUNT + REPORT_STYLE] = {"display-style", OPTION_CHOICE, "tree",
-                                         "the view to print", .choices = view_names},
+                                         "the same, as Guile calls it", .choices = view_names},
+    [RUN_OPTION_COUNT + REPORT_SORT] = {"sort", OPTION_CHOICE, "gc",
+                                        "the figure that orders the rows",
+                                        .choices = row_order_names},
+    [RUN_OPTION_COUNT + REPORT_DIFF] = {"diff", OPTION_BASE, "previous",
+                                        "compare with an earlier profile", .choices = base_words},
     [RUN_OPTION_COUNT + REPORT_ONLY] = {"only", OPTION_NAMES, "(f g)",
                                         "show these procedures alone", .choices = NULL},
     [RUN_OPTION_COUNT + REPORT_WITHIN] = {"within", OPTION_NAMES, "(h)",
@@ -49,7 +59,12 @@ static ReportSettings settings_from(const Value *values, Value port) {
   OptionValues options = no_options();
   memcpy(options.at, values, REPORT_OPTION_COUNT * sizeof *values);
   return (ReportSettings){
-      .view = (size_t)option_integer(&options, REPORT_STYLE, DEFAULT_VIEW),
+      .view = (size_t)option_integer(&options, REPORT_VIEW,
+                                     option_integer(&options, REPORT_STYLE, DEFAULT_VIEW)),
+      .order = option_given(&options, REPORT_SORT)
+                   ? (RowOrder)(ORDER_SELF + fixnum_value(options.at[REPORT_SORT]))
+                   : ORDER_USUAL,
+      .base = option_value(&options, REPORT_DIFF, VALUE_FALSE),
       .selection = {option_value(&options, REPORT_ONLY, VALUE_NULL),
                     option_value(&options, REPORT_WITHIN, VALUE_NULL)},
       .subject = VALUE_FALSE,
@@ -78,21 +93,6 @@ Selection resolve_selection(Vm *vm, Selection selection) {
   selection.only = resolve_aliases(vm, selection.only);
   selection.within = resolve_aliases(vm, selection.within);
   return selection;
-}
-
-void report_profile(Vm *vm, const Profile *profile, ReportSettings settings) {
-  if (!is_port_with(settings.port, PORT_OPEN))
-    raise_error(vm, ERROR_FILE, LIST(vm, settings.port), "the port for the profile is closed:");
-  Port *port = as_port(settings.port);
-  Report report = {.profile = profile,
-                   .base = settings.base,
-                   .selection = resolve_selection(vm, settings.selection),
-                   .subject = car(resolve_aliases(vm, LIST(vm, settings.subject))),
-                   .limit = settings.limit,
-                   .port = port,
-                   .from_shell = settings.from_shell};
-  print_report(vm, report, settings.view);
-  port_flush(vm, port);
 }
 
 static void finalize_profile(UNUSED Vm *vm, void *profile) {
@@ -124,17 +124,23 @@ typedef struct ProfileRun {
 } ProfileRun;
 
 typedef struct Profiler {
-  bool rooted; // The two values are set, and are roots.
+  bool rooted; // The three values are set, and are roots.
   Value last;
+  Value previous;         // The profile that was the last before that one; or #f.
   Value run;              // #f unless one is going.
   ProfileCapture capture; // That run's,
   uint32_t call_depth;    // and that of the call from C in which it began.
 } Profiler;
 
+static void keep_as_last(Profiler *profiler, Value profile) {
+  profiler->previous = profiler->last;
+  profiler->last = profile;
+}
+
 static const ProfileRun *stop_run(Vm *vm, Profiler *profiler) {
   const ProfileRun *run = as_object(profiler->run);
   capture_stop(profiler->capture);
-  profiler->last = run->profile;
+  keep_as_last(profiler, run->profile);
   profiler->run = VALUE_FALSE;
   heap_note_external(vm, profile_bytes(as_profile(run->profile)));
   return run;
@@ -145,6 +151,7 @@ static void destroy_profiler(Vm *vm, void *state) {
   if (profiler->run != VALUE_FALSE)
     stop_run(vm, profiler);
   heap_remove_root(vm, &profiler->run);
+  heap_remove_root(vm, &profiler->previous);
   heap_remove_root(vm, &profiler->last);
 }
 
@@ -153,8 +160,10 @@ static Profiler *profiler_of(Vm *vm) {
   hook_registry(vm); // It must be the older extension, to outlive a run that counts calls.
   Profiler *profiler = vm_extension(vm, &class);
   if (!profiler->rooted) {
-    *profiler = (Profiler){.rooted = true, .last = VALUE_FALSE, .run = VALUE_FALSE};
+    *profiler = (Profiler){
+        .rooted = true, .last = VALUE_FALSE, .previous = VALUE_FALSE, .run = VALUE_FALSE};
     heap_add_root(vm, &profiler->last);
+    heap_add_root(vm, &profiler->previous);
     heap_add_root(vm, &profiler->run);
   }
   return profiler;
@@ -165,7 +174,38 @@ Value last_profile(Vm *vm) {
 }
 
 void set_last_profile(Vm *vm, Value profile) {
-  profiler_of(vm)->last = profile;
+  keep_as_last(profiler_of(vm), profile);
+}
+
+// The profile that a value of #:diff stands for, or #f for #f.
+static Value find_base(Vm *vm, Value given, Value previous) {
+  if (is_bytevector(given)) {
+    const char *path = scratch_copy(vm, (const char *)as_bytevector(given)->bytes);
+    note_data_file(vm, path);
+    return wrap_profile(vm, recording_read(vm, path));
+  }
+  if (is_fixnum(given) && previous == VALUE_FALSE)
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "there is no previous profile to compare with");
+  if (is_resource(given) && !is_profile(given))
+    raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, given), "#:diff: expected a profile, got");
+  return is_fixnum(given) ? previous : given;
+}
+
+void report_profile(Vm *vm, const Profile *profile, ReportSettings settings) {
+  if (!is_port_with(settings.port, PORT_OPEN))
+    raise_error(vm, ERROR_FILE, LIST(vm, settings.port), "the port for the profile is closed:");
+  Value base = find_base(vm, settings.base, profiler_of(vm)->previous);
+  Port *port = as_port(settings.port);
+  Report report = {.profile = profile,
+                   .base = base == VALUE_FALSE ? NULL : as_profile(base),
+                   .selection = resolve_selection(vm, settings.selection),
+                   .subject = car(resolve_aliases(vm, LIST(vm, settings.subject))),
+                   .order = settings.order,
+                   .limit = settings.limit,
+                   .port = port,
+                   .from_shell = settings.from_shell};
+  print_report(vm, report, settings.view);
+  port_flush(vm, port);
 }
 
 int64_t profile_repetitions(const OptionValues *options) {
@@ -182,6 +222,10 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
   if (profiler->run != VALUE_FALSE)
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "a profile is already running");
 
+  // A base that is missing is better found out before the run than after it.
+  ReportSettings report = settings_from(&options->at[RUN_OPTION_COUNT], request.port);
+  Value base = find_base(vm, report.base, profiler->last);
+
   // All that the run needs of the heap is taken now: it may end with the heap at its limit.
   Profile *profile = profile_create();
   profile->title = request.title ? must_copy_text(request.title) : NULL;
@@ -192,13 +236,15 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
   run->port = request.port;
   run->from_shell = make_boolean(request.from_shell);
   memcpy(run->options, options->at, sizeof run->options);
+  run->options[RUN_OPTION_COUNT + REPORT_DIFF] = base;
 
-  RecorderSettings settings = {.mode = (ProfileMode)option_integer(options, RUN_MODE, MODE_CPU),
-                               .hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
-                               .count_calls = option_boolean(options, RUN_COUNT_CALLS, false),
-                               .all_code = option_boolean(options, RUN_ALL_CODE, false),
-                               .is_for_sum = request.sum != NULL,
-                               .boundary = boundary};
+  RecorderSettings settings = {
+      .mode = (ProfileMode)option_integer(options, RUN_MODE, MODE_CPU),
+      .hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
+      .count_calls = option_boolean(options, RUN_COUNT_CALLS, report.order == ORDER_CALLS),
+      .all_code = option_boolean(options, RUN_ALL_CODE, false),
+      .is_for_sum = request.sum != NULL,
+      .boundary = boundary};
   profiler->capture = capture_start(vm, profile, settings, request.recording);
   profiler->run = tag_object(run);
   profiler->call_depth = sample_call_depth(vm);

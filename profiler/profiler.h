@@ -18,7 +18,10 @@ enum {
 };
 
 enum {
+  REPORT_VIEW,
   REPORT_STYLE,
+  REPORT_SORT,
+  REPORT_DIFF,
   REPORT_ONLY,
   REPORT_WITHIN,
   REPORT_LIMIT,
@@ -77,10 +80,11 @@ const Profile *profile_argument(Vm *vm, const Value *argv, size_t index);
 // A report's options, with the defaults filled in.
 typedef struct ReportSettings {
   size_t view; // An index into `view_names`, or DEFAULT_VIEW.
+  RowOrder order;
   Selection selection;
-  Value subject;       // The PROCEDURE of `,report VIEW PROCEDURE`, a symbol; or #f.
-  size_t limit;        // Of rows; or 0 for the default.
-  const Profile *base; // To compare with; or null.
+  Value subject; // The PROCEDURE of `,report VIEW PROCEDURE`, a symbol; or #f.
+  size_t limit;  // Of rows; or 0 for the default.
+  Value base;    // What #:diff gives to compare with, as an OPTION_BASE is kept; or #f.
   Value port;
   bool from_shell; // Hints give options as they are written on a command line.
 } ReportSettings;

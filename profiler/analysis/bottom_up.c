@@ -11,16 +11,19 @@ typedef struct Strand {
   ProcedureId procedure;
   ContextId context;
   Cost cost;
+  bool made_tail_call; // That is how it called the context at which the strand was before.
 } Strand;
 
 typedef struct Branch {
   ProcedureId procedure;
   Cost cost;
-  Strand *strands; // It takes over a part of its parent's.
+  bool made_tail_call; // Every one of its strands did.
+  Strand *strands;     // It takes over a part of its parent's.
   size_t count;
 } Branch;
 
 typedef struct Inversion {
+  const Profile *profile;
   const Context *contexts;
   ContextId *folded;  // For each context, the frame that stands for it once recursion is folded,
   ContextId *callers; // and the same for its caller; or the root.
@@ -74,10 +77,12 @@ static size_t join_strands(Strand *strands, size_t count) {
   qsort(strands, count, sizeof *strands, compare_strands);
   size_t kept = 0;
   for (size_t i = 0; i < count; i++) {
-    if (kept > 0 && strands[kept - 1].context == strands[i].context)
+    if (kept > 0 && strands[kept - 1].context == strands[i].context) {
       cost_add(&strands[kept - 1].cost, strands[i].cost);
-    else
+      strands[kept - 1].made_tail_call &= strands[i].made_tail_call;
+    } else {
       strands[kept++] = strands[i];
+    }
   }
   return kept;
 }
@@ -86,9 +91,11 @@ static void add_branches(Vm *vm, Inversion *inversion, uint32_t parent, Strand *
                          size_t count) {
   const Strand *end = strands + join_strands(strands, count);
   while (strands < end) {
-    Branch branch = {strands->procedure, .strands = strands};
-    for (; strands < end && strands->procedure == branch.procedure; strands++, branch.count++)
+    Branch branch = {strands->procedure, .made_tail_call = true, .strands = strands};
+    for (; strands < end && strands->procedure == branch.procedure; strands++, branch.count++) {
       cost_add(&branch.cost, strands->cost);
+      branch.made_tail_call &= strands->made_tail_call;
+    }
     if ((double)branch.cost.nanoseconds < inversion->least_nanoseconds) {
       inversion->pruned++;
       continue;
@@ -98,24 +105,27 @@ static void add_branches(Vm *vm, Inversion *inversion, uint32_t parent, Strand *
   }
 }
 
-static Strand strand_at(const Inversion *inversion, ContextId context, Cost cost) {
-  return (Strand){inversion->contexts[context].procedure, context, cost};
+static Strand strand_at(const Inversion *inversion, ContextId context, Cost cost,
+                        bool made_tail_call) {
+  return (Strand){inversion->contexts[context].procedure, context, cost, made_tail_call};
 }
 
 static void add_callers(Vm *vm, Inversion *inversion, uint32_t index) {
   Branch branch = inversion->branches.items[index];
   size_t count = 0;
   for (size_t i = 0; i < branch.count; i++) {
-    ContextId caller = inversion->callers[branch.strands[i].context];
+    Strand callee = branch.strands[i];
+    ContextId caller = inversion->callers[callee.context];
     if (caller != ROOT_CONTEXT)
-      branch.strands[count++] = strand_at(inversion, caller, branch.strands[i].cost);
+      branch.strands[count++] = strand_at(inversion, caller, callee.cost,
+                                          is_tail_called(inversion->profile, callee.context));
   }
   add_branches(vm, inversion, index, branch.strands, count);
 }
 
 BottomUp bottom_up_rows(Vm *vm, const Profile *profile, Selection selection, Value subject,
                         double least_percent) {
-  Inversion inversion = {.contexts = profile->contexts.nodes.items};
+  Inversion inversion = {profile, .contexts = profile->contexts.nodes.items};
   fold_contexts(vm, profile, &inversion);
   const bool *selected = selected_contexts(vm, profile, selection);
   const ContextId *subjects = find_subject(vm, profile, subject);
@@ -126,7 +136,7 @@ BottomUp bottom_up_rows(Vm *vm, const Profile *profile, Selection selection, Val
     if (!selected[i] || cost.nanoseconds == 0)
       continue;
     ContextId start = subjects[i] != ROOT_CONTEXT ? subjects[i] : inversion.folded[i];
-    strands[count++] = strand_at(&inversion, start, cost);
+    strands[count++] = strand_at(&inversion, start, cost, false);
     inversion.least_nanoseconds += (double)cost.nanoseconds * least_percent / 100;
   }
 
@@ -141,7 +151,7 @@ BottomUp bottom_up_rows(Vm *vm, const Profile *profile, Selection selection, Val
   for (size_t i = 0; i < order.count; i++) {
     const Branch *branch = &inversion.branches.items[order.items[i].index];
     rows.items[i] = (Row){&profile->procedures.items[branch->procedure], branch->cost,
-                          branch->cost.nanoseconds, order.items[i].depth};
+                          branch->cost.nanoseconds, order.items[i].depth, branch->made_tail_call};
   }
   return (BottomUp){rows, inversion.pruned};
 }

@@ -11,8 +11,6 @@ enum {
   MAX_NAME_COLUMNS = 120,
   MIN_NAME_WIDTH = 8,
   MAX_NAME_WIDTH = 32,
-  INDENT_STEP = 2,
-  MAX_INDENTED_DEPTH = 24,
 };
 
 ShownName name_label(Vm *vm, const char *name) {
@@ -54,12 +52,6 @@ size_t widen_for(size_t width, ShownName label) {
 const char *padded(Vm *vm, ShownName label, size_t width) {
   int padding = label.columns < width ? (int)(width - label.columns) : 0;
   return scratch_printf(vm, "%s%*s", label.text, padding, "");
-}
-
-const char *indentation(Vm *vm, uint32_t depth) {
-  if (depth <= MAX_INDENTED_DEPTH)
-    return scratch_printf(vm, "%*s", (int)depth * INDENT_STEP, "");
-  return scratch_printf(vm, "%*s%u> ", MAX_INDENTED_DEPTH * INDENT_STEP, "", depth);
 }
 
 const char *absent_name(Vm *vm, const Profile *profile, Value designator) {

@@ -24,9 +24,6 @@ const char *line_place(Vm *vm, const Profile *profile, Position position);
 size_t widen_for(size_t width, ShownName label);
 const char *padded(Vm *vm, ShownName label, size_t width);
 
-// What comes before a name at this depth of a tree: blanks, and far down the depth as a number.
-const char *indentation(Vm *vm, uint32_t depth);
-
 // Null if an element of a selection stands for some procedure of the profile. Otherwise the
 // end of a sentence about a procedure: "named fibbo; did you mean fibo?" or "in the file a.scm."
 const char *absent_name(Vm *vm, const Profile *profile, Value designator);

@@ -2,7 +2,12 @@
 
 #include "profiler/analysis/source_lines.h"
 
+#include "vm/api/code.h"
 #include "vm/api/values.h"
+
+enum {
+  SOURCE_BYTES = 200 // A longer excerpt is cut.
+};
 
 const SourceLines *split_sources(Vm *vm, const Profile *profile) {
   SourceLines *sources = SCRATCH(vm, SourceLines, profile->listings.sources.count);
@@ -28,4 +33,13 @@ SourceLine source_line_at(const SourceLines *sources, Position position) {
 SourceLine without_indentation(SourceLine line) {
   size_t blanks = strspn(line.text, " \t");
   return (SourceLine){line.text + blanks, line.length - blanks};
+}
+
+const char *source_excerpt(Vm *vm, const SourceLines *sources, Position position) {
+  SourceLine line = without_indentation(source_line_at(sources, position));
+  size_t length = line.length < SOURCE_BYTES ? line.length : SOURCE_BYTES;
+  while (length > 0 && length < line.length && (line.text[length] & 0xC0) == 0x80)
+    length--;
+  return scratch_printf(vm, "%s%s", printable(vm, line.text, length),
+                        length < line.length ? "…" : "");
 }

@@ -19,3 +19,6 @@ const SourceLines *split_sources(Vm *vm, const Profile *profile);
 SourceLine source_line_at(const SourceLines *sources, Position position);
 
 SourceLine without_indentation(SourceLine line);
+
+// The line that holds `position` without its indentation: printable, and cut if it is very long.
+const char *source_excerpt(Vm *vm, const SourceLines *sources, Position position);

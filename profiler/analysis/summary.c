@@ -6,12 +6,27 @@
 #include "profiler/analysis/preorder.h"
 #include "vm/api/values.h"
 
+const char *const row_order_names[] = {"self", "cumulative", "gc", "calls", NULL};
+
+static ProcedureKind context_kind(const Profile *profile, const Context *node) {
+  return profile->procedures.items[node->procedure].kind;
+}
+
+bool is_tail_called(const Profile *profile, ContextId context) {
+  const Context *node = &profile->contexts.nodes.items[context];
+  const Context *caller = &profile->contexts.nodes.items[node->parent];
+  return profile->locations.items[caller->location].made_tail_call &&
+         context_kind(profile, caller) != PROCEDURE_TOPLEVEL &&
+         context_kind(profile, node) != PROCEDURE_RUNTIME;
+}
+
 // A tree of procedures alone, in which a procedure is its own location.
 typedef struct Outline {
   Context *nodes;
   size_t count;
   uint64_t *cumulative; // For each node: its time, and that of all below it, shown or not.
   ContextId *images; // For each node of the tree that it was made from, the node that has its cost.
+  bool *has_plain_call; // For each node: whether its parent ever waited for its value.
 } Outline;
 
 static ContextFrame outline_frame(const Context *node) {
@@ -19,9 +34,10 @@ static ContextFrame outline_frame(const Context *node) {
 }
 
 // Moves `tree` into scratch memory. `times` has each node's own part of its cumulative time.
-static Outline finish_outline(Vm *vm, ContextTree *tree, uint64_t *times, ContextId *images) {
+static Outline finish_outline(Vm *vm, ContextTree *tree, uint64_t *times, ContextId *images,
+                              bool *has_plain_call) {
   size_t count = tree->nodes.count;
-  Outline outline = {SCRATCH(vm, Context, count), count, times, images};
+  Outline outline = {SCRATCH(vm, Context, count), count, times, images, has_plain_call};
   memcpy(outline.nodes, tree->nodes.items, count * sizeof(Context));
   contexts_free(tree);
   for (size_t i = count - 1; i > ROOT_CONTEXT; i--)
@@ -37,6 +53,8 @@ static Outline select_frames(Vm *vm, const Profile *profile, const Role *roles) 
   ContextId *callers = SCRATCH(vm, ContextId, count); // What its callees stand below.
   bool *open = SCRATCH(vm, bool, count);
   uint64_t *times = SCRATCH(vm, uint64_t, count);
+  bool *has_plain_call = SCRATCH(vm, bool, count);
+  bool *hides_plain_call = SCRATCH(vm, bool, count); // Among the dropped frames that lead to it.
   ContextTree tree;
   contexts_init(&tree);
   for (size_t i = ROOT_CONTEXT + 1; i < count; i++) {
@@ -44,16 +62,20 @@ static Outline select_frames(Vm *vm, const Profile *profile, const Role *roles) 
     Role role = roles[node->procedure];
     open[i] = open[node->parent] || role.opens;
     ContextId image = callers[node->parent];
+    bool is_plain = hides_plain_call[node->parent] || !is_tail_called(profile, (ContextId)i);
     if (role_is_shown(role, open[i])) {
       image = contexts_extend(&tree, image, outline_frame(node));
       cost_add(&tree.nodes.items[image].self, node->self);
+      has_plain_call[image] |= is_plain;
+    } else {
+      hides_plain_call[i] = is_plain;
     }
     times[image] += node->self.nanoseconds;
-    bool is_toplevel = profile->procedures.items[node->procedure].kind == PROCEDURE_TOPLEVEL;
+    bool is_toplevel = context_kind(profile, node) == PROCEDURE_TOPLEVEL;
     images[i] = image;
     callers[i] = is_toplevel ? callers[node->parent] : image;
   }
-  return finish_outline(vm, &tree, times, images);
+  return finish_outline(vm, &tree, times, images, has_plain_call);
 }
 
 // Merges each re-entry into the outermost frame of its procedure; but a built-in stays with its
@@ -61,33 +83,60 @@ static Outline select_frames(Vm *vm, const Profile *profile, const Role *roles) 
 static Outline fold_reentries(Vm *vm, Outline outline) {
   ContextId *images = SCRATCH(vm, ContextId, outline.count);
   uint64_t *times = SCRATCH(vm, uint64_t, outline.count);
+  bool *has_plain_call = SCRATCH(vm, bool, outline.count);
   ContextTree tree;
   contexts_init(&tree);
   for (size_t i = ROOT_CONTEXT + 1; i < outline.count; i++) {
     const Context *node = &outline.nodes[i];
     ContextId caller = images[node->parent];
-    if (node->procedure == outline.nodes[node->parent].procedure && node->outermost != i)
+    if (node->procedure == outline.nodes[node->parent].procedure && node->outermost != i) {
       images[i] = caller;
-    else if (node->outermost == i || node->builtin)
+    } else if (node->outermost == i || node->builtin) {
       images[i] = contexts_extend(&tree, caller, outline_frame(node));
-    else
+      has_plain_call[images[i]] |= outline.has_plain_call[i];
+    } else {
       images[i] = images[node->outermost];
+    }
     cost_add(&tree.nodes.items[images[i]].self, node->self);
     times[images[i]] += outline.cumulative[i];
     times[caller] -= outline.cumulative[i]; // It is in the caller's cumulative time as well.
   }
-  return finish_outline(vm, &tree, times, images);
+  return finish_outline(vm, &tree, times, images, has_plain_call);
 }
 
-static int compare_rows(const void *first, const void *second) {
+static bool is_tail_node(Outline outline, size_t node) {
+  return outline.nodes[node].parent != ROOT_CONTEXT && !outline.has_plain_call[node];
+}
+
+uint64_t row_figure(const Row *row, RowOrder order) {
+  switch (order) {
+  case ORDER_CUMULATIVE:
+    return row->cumulative;
+  case ORDER_GC:
+    return row->self.gc_nanoseconds;
+  case ORDER_CALLS:
+    return row->procedure->calls;
+  default:
+    return row->self.nanoseconds;
+  }
+}
+
+static int compare_rows(const void *first, const void *second, void *context) {
   const Row *a = first;
   const Row *b = second;
-  int order = falling(a->self.nanoseconds, b->self.nanoseconds);
+  const RowOrder *figure = context;
+  int order = falling(row_figure(a, *figure), row_figure(b, *figure));
+  if (order == 0)
+    order = falling(a->self.nanoseconds, b->self.nanoseconds);
   if (order == 0)
     order = falling(a->cumulative, b->cumulative);
   if (order == 0)
     order = falling(a->procedure->calls, b->procedure->calls);
   return order != 0 ? order : rising((uintptr_t)a->procedure, (uintptr_t)b->procedure);
+}
+
+void sort_rows(Rows rows, RowOrder order) {
+  qsort_r(rows.items, rows.count, sizeof(Row), compare_rows, &order);
 }
 
 Rows flat_rows(Vm *vm, const Profile *profile, Selection selection) {
@@ -107,7 +156,7 @@ Rows flat_rows(Vm *vm, const Profile *profile, Selection selection) {
     if (all[i].cumulative > 0 || (all[i].procedure->calls > 0 && roles[i].selected))
       rows.items[rows.count++] = all[i];
   }
-  qsort(rows.items, rows.count, sizeof(Row), compare_rows);
+  sort_rows(rows, ORDER_SELF);
   return rows;
 }
 
@@ -116,7 +165,10 @@ ProcedureTree procedure_tree(Vm *vm, const Profile *profile) {
   Outline folded = fold_reentries(vm, frames);
   for (size_t i = 0; i < profile->contexts.nodes.count; i++)
     frames.images[i] = folded.images[frames.images[i]];
-  return (ProcedureTree){folded.nodes, folded.count, frames.images};
+  bool *is_tail_call = SCRATCH(vm, bool, folded.count);
+  for (size_t i = 0; i < folded.count; i++)
+    is_tail_call[i] = is_tail_node(folded, i);
+  return (ProcedureTree){folded.nodes, folded.count, is_tail_call, frames.images};
 }
 
 Rows tree_rows(Vm *vm, const Profile *profile, Selection selection) {
@@ -131,8 +183,9 @@ Rows tree_rows(Vm *vm, const Profile *profile, Selection selection) {
   for (size_t i = 0; i < order.count; i++) {
     PlacedNode placed = order.items[i];
     const Context *node = &outline.nodes[placed.index];
-    rows.items[i] = (Row){&profile->procedures.items[node->procedure], node->self,
-                          outline.cumulative[placed.index], placed.depth};
+    rows.items[i] =
+        (Row){&profile->procedures.items[node->procedure], node->self,
+              outline.cumulative[placed.index], placed.depth, is_tail_node(outline, placed.index)};
   }
   return rows;
 }

@@ -4,7 +4,7 @@
 
 #include "vm/api/values.h"
 
-static Position line_of(const Profile *profile, const Context *node) {
+Position context_line(const Profile *profile, const Context *node) {
   ProcedureKind kind = profile->procedures.items[node->procedure].kind;
   Position position = profile->locations.items[node->location].position;
   if ((kind != PROCEDURE_USER && kind != PROCEDURE_TOPLEVEL) || position_source(position) == 0)
@@ -17,7 +17,7 @@ const ContextId *charged_contexts(Vm *vm, const Profile *profile) {
   ContextId *charged = SCRATCH(vm, ContextId, count);
   for (size_t i = ROOT_CONTEXT + 1; i < count; i++) {
     const Context *node = &profile->contexts.nodes.items[i];
-    charged[i] = line_of(profile, node) != NO_POSITION ? (ContextId)i : charged[node->parent];
+    charged[i] = context_line(profile, node) != NO_POSITION ? (ContextId)i : charged[node->parent];
   }
   return charged;
 }
@@ -41,7 +41,7 @@ static uint32_t *assign_lines(Vm *vm, const Profile *profile, LineGrouping group
   *rows = (LineRows){SCRATCH(vm, LineRow, count), 0};
   Map known = {0};
   for (size_t i = 0; i < count; i++) {
-    Position line = line_of(profile, &nodes[charged[i]]);
+    Position line = context_line(profile, &nodes[charged[i]]);
     bool merged = grouping == BY_LINE && line != NO_POSITION;
     ProcedureId procedure = nodes[merged ? charged[i] : i].procedure;
     IndexKey key = {line, merged ? NO_INDEX : procedure};
@@ -119,7 +119,7 @@ Breakdown *zone_breakdowns(Vm *vm, const Profile *profile, Selection selection) 
   return break_down(vm, profile, selection, true);
 }
 
-static int compare_breakdowns(const void *first, const void *second, void *context) {
+static int compare_times(const void *first, const void *second, void *context) {
   uint32_t a = *(const uint32_t *)first;
   uint32_t b = *(const uint32_t *)second;
   const Breakdown *all = context;
@@ -127,11 +127,19 @@ static int compare_breakdowns(const void *first, const void *second, void *conte
   return order != 0 ? order : rising(a, b);
 }
 
-Ranking rank_breakdowns(Vm *vm, const Breakdown *all, size_t count) {
+static int compare_gc_times(const void *first, const void *second, void *context) {
+  const Breakdown *all = context;
+  int order = falling(all[*(const uint32_t *)first].self.gc_nanoseconds,
+                      all[*(const uint32_t *)second].self.gc_nanoseconds);
+  return order != 0 ? order : compare_times(first, second, context);
+}
+
+Ranking rank_breakdowns(Vm *vm, const Breakdown *all, size_t count, RowOrder order) {
   Ranking ranking = {SCRATCH(vm, uint32_t, count), 0};
   for (uint32_t i = 0; i < count; i++)
     if (all[i].self.nanoseconds > 0)
       ranking.items[ranking.count++] = i;
-  qsort_r(ranking.items, ranking.count, sizeof *ranking.items, compare_breakdowns, (void *)all);
+  qsort_r(ranking.items, ranking.count, sizeof *ranking.items,
+          order == ORDER_GC ? compare_gc_times : compare_times, (void *)all);
   return ranking;
 }

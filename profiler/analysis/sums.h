@@ -4,6 +4,9 @@
 
 #include "profiler/analysis/summary.h"
 
+// The line of the program at which a context stands, with column 0; or NO_POSITION.
+Position context_line(const Profile *profile, const Context *node);
+
 // For each context, the place in the program that it is charged to: its own, or for a built-in or
 // the runtime that of the nearest caller that has one. With no such caller it is the root.
 const ContextId *charged_contexts(Vm *vm, const Profile *profile);
@@ -44,10 +47,10 @@ typedef struct Breakdown {
 Breakdown *procedure_breakdowns(Vm *vm, const Profile *profile, Selection selection);
 Breakdown *zone_breakdowns(Vm *vm, const Profile *profile, Selection selection);
 
-// The indices of the breakdowns that took time, by falling time.
+// The indices of the breakdowns that took time, by falling time: that in collections for ORDER_GC.
 typedef struct Ranking {
   uint32_t *items;
   size_t count;
 } Ranking;
 
-Ranking rank_breakdowns(Vm *vm, const Breakdown *all, size_t count);
+Ranking rank_breakdowns(Vm *vm, const Breakdown *all, size_t count, RowOrder order);

@@ -13,6 +13,7 @@ typedef struct TallyRow {
   uint32_t thing;
   uint32_t depth;  // In a tree, each row is followed by its children.
   uint64_t amount; // Bytes for a view of allocations, and otherwise nanoseconds.
+  bool is_tail_call;
 } TallyRow;
 
 typedef struct Tally {

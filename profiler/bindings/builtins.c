@@ -49,10 +49,10 @@ CONTROL_BUILTIN(profile_report, "profile-report", 1, MANY, "profile option ...",
 
 CONTROL_BUILTIN(profile_diff, "%profile:profile-diff", 2, MANY, "base profile option ...",
                 "Prints how profile differs from base. It takes the options of ,report.") {
-  const Profile *base = profile_argument(vm, argv, 0);
+  profile_argument(vm, argv, 0);
   const Profile *profile = profile_argument(vm, argv, 1);
   ReportSettings settings = settings_argument(vm, argc - 2, argv + 2);
-  settings.base = base;
+  settings.base = argv[0];
   report_profile(vm, profile, settings);
   return VALUE_UNSPECIFIED;
 }

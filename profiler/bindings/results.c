@@ -6,10 +6,14 @@
 #include "vm/api/eval.h"
 #include "vm/api/run.h"
 
-// What the options after the first argument select.
-static Selection selection_argument(Vm *vm, size_t argc, const Value *argv) {
+// The options after the first argument.
+static ReportSettings trailing_settings(Vm *vm, size_t argc, const Value *argv) {
   OptionValues options = options_from_arguments(vm, REPORT_OPTIONS, argc - 1, argv + 1);
-  return resolve_selection(vm, report_settings(&options, VALUE_FALSE).selection);
+  return report_settings(&options, VALUE_FALSE);
+}
+
+static Selection selection_argument(Vm *vm, size_t argc, const Value *argv) {
+  return resolve_selection(vm, trailing_settings(vm, argc, argv).selection);
 }
 
 // Fields.
@@ -32,6 +36,10 @@ static Value symbol_field(Vm *vm, const char *name, const char *symbol) {
 
 static Value text_field(Vm *vm, const char *name, const char *text) {
   return field(vm, name, text ? string_from_c(vm, text) : VALUE_FALSE);
+}
+
+static Value tail_call_field(Vm *vm, bool is_tail_call) {
+  return field(vm, "tail-call?", make_boolean(is_tail_call));
 }
 
 // Each of these puts some fields before `rest`.
@@ -58,27 +66,28 @@ static Value allocation_fields(Vm *vm, uint64_t bytes, uint64_t objects) {
 
 // Procedures.
 
-static Value row_fields(Vm *vm, const Row *row, Value last) {
+static Value row_fields(Vm *vm, const Row *row, Value rest) {
+  rest = cons(vm, time_field(vm, "gc", row->self.gc_nanoseconds), rest);
+  rest = cons(vm, time_field(vm, "self", row->self.nanoseconds), rest);
+  rest = cons(vm, time_field(vm, "cumulative", row->cumulative), rest);
   return with_procedure(vm, row->procedure,
-                        LIST(vm, count_field(vm, "samples", row->self.samples),
-                             time_field(vm, "cumulative", row->cumulative),
-                             time_field(vm, "self", row->self.nanoseconds),
-                             time_field(vm, "gc", row->self.gc_nanoseconds), last));
+                        cons(vm, count_field(vm, "samples", row->self.samples), rest));
 }
 
 CONTROL_BUILTIN(
     profile_rows, "profile-rows", 1, MANY, "profile option ...",
     "The rows of the flat view, each with name, source, samples, cumulative, self, gc and "
-    "calls. #:only and #:within select among them.") {
+    "calls. #:only and #:within select among them, and #:sort orders them.") {
   const Profile *profile = profile_argument(vm, argv, 0);
   Rows rows = flat_rows(vm, profile, selection_argument(vm, argc, argv));
+  sort_rows(rows, trailing_settings(vm, argc, argv).order);
   Value list = VALUE_NULL;
   for (size_t i = rows.count; i > 0; i--) {
     const Row *row = &rows.items[i - 1];
     Value calls = has_call_count(profile, row->procedure)
                       ? count_field(vm, "calls", row->procedure->calls)
                       : field(vm, "calls", VALUE_FALSE);
-    list = cons(vm, row_fields(vm, row, calls), list);
+    list = cons(vm, row_fields(vm, row, LIST(vm, calls)), list);
   }
   return list;
 }
@@ -91,7 +100,8 @@ static Value nest_rows(Vm *vm, Rows rows, const char *branches) {
   for (size_t i = rows.count; i > 0; i--) {
     const Row *row = &rows.items[i - 1];
     Value *level = &levels[row->depth];
-    level[0] = cons(vm, row_fields(vm, row, field(vm, branches, level[1])), level[0]);
+    Value rest = LIST(vm, field(vm, branches, level[1]), tail_call_field(vm, row->is_tail_call));
+    level[0] = cons(vm, row_fields(vm, row, rest), level[0]);
     level[1] = VALUE_NULL;
   }
   return levels[0];
@@ -99,8 +109,8 @@ static Value nest_rows(Vm *vm, Rows rows, const char *branches) {
 
 CONTROL_BUILTIN(
     profile_tree, "profile-tree", 1, MANY, "profile option ...",
-    "The top rows of the tree view, each with name, source, samples, cumulative, self, gc and "
-    "callees, a list of more rows. #:only and #:within select among them.") {
+    "The top rows of the tree view, each with name, source, samples, cumulative, self, gc, "
+    "callees, a list of more rows, and tail-call?. #:only and #:within select among them.") {
   const Profile *profile = profile_argument(vm, argv, 0);
   return nest_rows(vm, tree_rows(vm, profile, selection_argument(vm, argc, argv)), "callees");
 }
@@ -298,18 +308,26 @@ CONTROL_BUILTIN(profile_bytecode, "%profile:profile-bytecode", 1, MANY, "profile
 
 // Stacks and the timeline.
 
+static Value *procedure_frames(Vm *vm, const Profile *profile, bool is_tail_call) {
+  Value *frames = SCRATCH(vm, Value, profile->procedures.count);
+  Value rest = LIST(vm, tail_call_field(vm, is_tail_call));
+  for (size_t i = 0; i < profile->procedures.count; i++)
+    frames[i] = with_procedure(vm, &profile->procedures.items[i], rest);
+  return frames;
+}
+
 // For each context its frames, newest first, with one for a procedure that calls itself. The lists
 // share their tails and their frames.
 static const Value *context_frames(Vm *vm, const Profile *profile) {
-  Value *frames = SCRATCH(vm, Value, profile->procedures.count);
-  for (size_t i = 0; i < profile->procedures.count; i++)
-    frames[i] = with_procedure(vm, &profile->procedures.items[i], VALUE_NULL);
+  Value *called = procedure_frames(vm, profile, false);
+  Value *tail_called = procedure_frames(vm, profile, true);
   const Context *nodes = profile->contexts.nodes.items;
   Value *stacks = SCRATCH(vm, Value, profile->contexts.nodes.count);
   stacks[ROOT_CONTEXT] = VALUE_NULL;
   for (size_t i = ROOT_CONTEXT + 1; i < profile->contexts.nodes.count; i++) {
     ContextId parent = nodes[i].parent;
     bool recurs = parent != ROOT_CONTEXT && nodes[parent].procedure == nodes[i].procedure;
+    const Value *frames = is_tail_called(profile, (ContextId)i) ? tail_called : called;
     stacks[i] = recurs ? stacks[parent] : cons(vm, frames[nodes[i].procedure], stacks[parent]);
   }
   return stacks;
@@ -317,7 +335,7 @@ static const Value *context_frames(Vm *vm, const Profile *profile) {
 
 CONTROL_BUILTIN(profile_stacks, "%profile:profile-stacks", 1, MANY, "profile option ...",
                 "A row for each place that took time, with samples, self, gc and stack, a list of "
-                "frames with name and source, newest first.") {
+                "frames with name, source and tail-call?, newest first.") {
   const Profile *profile = profile_argument(vm, argv, 0);
   const bool *selected = selected_contexts(vm, profile, selection_argument(vm, argc, argv));
   const Value *stacks = context_frames(vm, profile);

@@ -96,7 +96,8 @@ static json_t *location_json(const Location *location) {
       {"procedure", number(location->procedure)}, {"position", position_json(location->position)},
       {"clause", index_or_null(location->clause)}, {"pc", number(location->pc)},
       {"tier", json_string(tier_names[location->tier])}, {"unit", unit_or_null(location->unit)},
-      {"inlined", json_boolean(location->inlined)});
+      {"inlined", json_boolean(location->inlined)},
+      {"made_tail_call", json_boolean(location->made_tail_call)});
 }
 
 static json_t *context_json(const ContextTree *tree, ContextId id) {

@@ -64,5 +64,6 @@ typedef struct Answer {
 Answer run_query(Vm *vm, Query query, const Profile *profile);
 
 // Each prints at most `limit` rows: as a table with a total, or as a JSON array of objects.
+// For a table, 0 asks for a screenful at a terminal, or else all.
 void print_answer(Vm *vm, const Answer *answer, Port *port, size_t limit);
 void print_answer_as_json(Vm *vm, const Answer *answer, Port *port, size_t limit);

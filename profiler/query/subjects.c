@@ -55,6 +55,7 @@ enum {
   SAMPLE_FILE,
   SAMPLE_LINE,
   SAMPLE_UNDER,
+  SAMPLE_TAIL_CALLERS,
 };
 
 static const Field sample_fields[] = {
@@ -68,25 +69,46 @@ static const Field sample_fields[] = {
     [SAMPLE_FILE] = {"file", FIELD_PATH, .summary = "where it was, or what called a built-in"},
     [SAMPLE_LINE] = {"line", FIELD_INTEGER, .summary = "the line in that file"},
     [SAMPLE_UNDER] = {"under", FIELD_CHAIN, .summary = "all on the stack, the running one too"},
+    [SAMPLE_TAIL_CALLERS] = {"tail-callers", FIELD_CHAIN,
+                             .summary = "those of them that had made a tail call"},
     {0},
 };
 
-// Each context but the root has a link, at the index below its own.
+typedef struct ContextFacts {
+  ContextId charged;
+  uint32_t last_tail_caller; // A link.
+} ContextFacts;
+
+// Each context but the root has a link, at the index below its own. The links of tail callers come
+// after those.
 static void gather_samples(Vm *vm, Dataset *dataset) {
   const Profile *profile = dataset->profile;
   dataset->count = profile->timeline.samples.count;
-  dataset->rows = charged_contexts(vm, profile);
   for (size_t i = ROOT_CONTEXT + 1; i < profile->contexts.nodes.count; i++) {
     const Context *node = &profile->contexts.nodes.items[i];
     SCRATCH_PUSH(vm, dataset->links, (Link){node->parent - 1, node->procedure});
   }
+
+  const Context *nodes = profile->contexts.nodes.items;
+  const ContextId *charged = charged_contexts(vm, profile);
+  ContextFacts *facts = SCRATCH(vm, ContextFacts, profile->contexts.nodes.count);
+  facts[ROOT_CONTEXT].last_tail_caller = NO_INDEX;
+  for (ContextId i = ROOT_CONTEXT + 1; i < profile->contexts.nodes.count; i++) {
+    uint32_t last = facts[nodes[i].parent].last_tail_caller;
+    if (is_tail_called(profile, i)) {
+      SCRATCH_PUSH(vm, dataset->links, (Link){last, nodes[nodes[i].parent].procedure});
+      last = (uint32_t)dataset->links.count - 1;
+    }
+    facts[i] = (ContextFacts){charged[i], last};
+  }
+  dataset->rows = facts;
 }
 
 static void read_sample(const Dataset *dataset, size_t row, Cell cells[MAX_FIELDS]) {
   const Profile *profile = dataset->profile;
   const Context *nodes = profile->contexts.nodes.items;
   const Sample *sample = &profile->timeline.samples.items[row];
-  const ContextId *charged = dataset->rows;
+  const ContextFacts *facts = (const ContextFacts *)dataset->rows + sample->context;
   cells[SAMPLE_TIME] = seconds_cell(sample->time);
   cells[SAMPLE_SECONDS] = seconds_cell(sample->nanoseconds);
   cells[SAMPLE_COUNT] = integer_cell(sample->count);
@@ -94,9 +116,10 @@ static void read_sample(const Dataset *dataset, size_t row, Cell cells[MAX_FIELD
   cells[SAMPLE_ZONE] = text_cell(profile->timeline.zones.items[sample->zone]);
   cells[SAMPLE_UNIT] = sample->unit == 0 ? absent : integer_cell(sample->unit);
   cells[SAMPLE_PROCEDURE] = procedure_cell(profile, nodes[sample->context].procedure);
-  set_place(profile, profile->locations.items[nodes[charged[sample->context]].location].position,
+  set_place(profile, profile->locations.items[nodes[facts->charged].location].position,
             &cells[SAMPLE_FILE]);
   cells[SAMPLE_UNDER] = chain_cell(sample->context - 1);
+  cells[SAMPLE_TAIL_CALLERS] = chain_cell(facts->last_tail_caller);
 }
 
 // Procedures.

@@ -1,17 +1,21 @@
 // An answer as a table. A column is as wide as its widest cell, but an outsize text sticks out.
-// Chains are left to JSON.
+// On a screen the widest texts are cut until a row fits. Chains are left to JSON.
 
 #include "profiler/query/query.h"
 
+#include "profiler/views/screen.h"
 #include "vm/api/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <uniwidth.h>
+#include <sys/param.h>
 
 enum {
   NUMBER_BYTES = 32,
-  MAX_COLUMN_WIDTH = 40,
+  MAX_COLUMN_WIDTH = 200,
+  LEAST_CUT_WIDTH = 8,
+  GAP_COLUMNS = 2,
+  LINES_AROUND_ROWS = 4, // The heading, the count of the rest, the rule and the total.
   MEASURED_ROWS = 10000, // In a longer table, this many that are evenly spread give the widths.
 };
 
@@ -20,7 +24,8 @@ static const int precisions[] = {[FIELD_INTEGER] = 0, [FIELD_SECONDS] = 6, [FIEL
 
 typedef struct TextTable {
   const Answer *answer;
-  size_t count; // Of columns.
+  size_t screen_columns; // Or 0.
+  size_t count;          // Of columns.
   size_t fields[MAX_FIELDS];
   size_t widths[MAX_FIELDS];
   ShownName *names; // Of the procedures, each made when it is first needed.
@@ -31,10 +36,6 @@ typedef struct TextTable {
 
 static const Field *column_field(const TextTable *table, size_t column) {
   return &table->answer->subject->fields[table->fields[column]];
-}
-
-static ShownName measured(const char *text) {
-  return (ShownName){text, (size_t)u8_strwidth((const uint8_t *)text, "UTF-8")};
 }
 
 // An integer prints several times as fast as a double.
@@ -75,24 +76,41 @@ static void load_heading(TextTable *table) {
 static void widen(TextTable *table) {
   for (size_t column = 0; column < table->count; column++) {
     size_t width = table->row[column].columns;
-    if (width > table->widths[column] && width <= MAX_COLUMN_WIDTH)
+    if (width > table->widths[column] && (width <= MAX_COLUMN_WIDTH || table->screen_columns > 0))
       table->widths[column] = width;
+  }
+}
+
+static void narrow_to_screen(TextTable *table) {
+  size_t total = GAP_COLUMNS * (table->count - 1);
+  for (size_t column = 0; column < table->count; column++)
+    total += table->widths[column];
+  for (; total > table->screen_columns; total--) {
+    size_t *widest = NULL;
+    for (size_t column = 0; column < table->count; column++)
+      if (!is_numeric(column_field(table, column)) &&
+          table->widths[column] > (widest ? *widest : LEAST_CUT_WIDTH))
+        widest = &table->widths[column];
+    if (!widest)
+      return;
+    --*widest;
   }
 }
 
 // Numbers stand to the right, and text to the left.
 static void print_row(Vm *vm, Port *port, const TextTable *table) {
-  const int gap = 2;
   int blanks = 0;
   for (size_t column = 0; column < table->count; column++) {
     ShownName label = table->row[column];
     size_t width = table->widths[column];
+    if (table->screen_columns > 0 && !is_numeric(column_field(table, column)))
+      label = cut_to(vm, label, width);
     int slack = label.columns < width ? (int)(width - label.columns) : 0;
     bool to_right = is_numeric(column_field(table, column));
     for (blanks += to_right ? slack : 0; blanks > 0; blanks--)
       port_write_char(vm, port, ' ');
     port_write_c(vm, port, label.text);
-    blanks = gap + (to_right ? 0 : slack);
+    blanks = GAP_COLUMNS + (to_right ? 0 : slack);
   }
   port_write_c(vm, port, "\n");
 }
@@ -116,7 +134,10 @@ static void print_total(Vm *vm, const Answer *answer, Port *port) {
 }
 
 void print_answer(Vm *vm, const Answer *answer, Port *port, size_t limit) {
-  TextTable table = {answer,
+  TerminalSize room = limit < INT64_MAX ? screen_room(port) : (TerminalSize){0, 0};
+  if (limit == 0)
+    limit = room.rows > 0 ? MAX(room.rows, LINES_AROUND_ROWS + 1) - LINES_AROUND_ROWS : SIZE_MAX;
+  TextTable table = {answer, room.columns,
                      .names = SCRATCH(vm, ShownName, answer->dataset.profile->procedures.count)};
   for (size_t i = 0; answer->subject->fields[i].name; i++)
     if (answer->subject->fields[i].kind != FIELD_CHAIN)
@@ -130,6 +151,8 @@ void print_answer(Vm *vm, const Answer *answer, Port *port, size_t limit) {
     }
     load_heading(&table);
     widen(&table);
+    if (table.screen_columns > 0)
+      narrow_to_screen(&table);
     print_row(vm, port, &table);
     for (size_t i = 0; i < shown; i++) {
       load_row(vm, &table, i);

@@ -5,8 +5,13 @@
 #include "profiler/viewer/tables.h"
 
 #include "profiler/analysis/code_sums.h"
+#include "profiler/analysis/findings.h"
 #include "profiler/analysis/matching.h"
 #include "vm/api/values.h"
+
+enum {
+  MOST_ZONES_WITH_FINDINGS = 12 // Each takes several passes over the samples.
+};
 
 #define COLUMNS(...) ((const Column[]){__VA_ARGS__, {.name = NULL}})
 #define ALL_OF(array) RECORDS((array).items, (array).count)
@@ -78,6 +83,8 @@ static void write_contexts(ColumnWriter *writer, const Profile *profile) {
   write_columns(
       writer, "nodes", RECORDS(tree.nodes, tree.count),
       COLUMNS({"parent", FIELD(Context, parent)}, {"procedure", FIELD(Context, procedure)}));
+  write_columns(writer, "nodes", RECORDS(tree.is_tail_call, tree.count),
+                COLUMNS({"isTailCall", COLUMN_FLAG, 0}));
 }
 
 // A state is all that a sample found. There are far fewer states than samples, so the page adds up
@@ -190,6 +197,33 @@ static void write_log(ColumnWriter *writer, const Listings *listings) {
                         {"reason", FIELD(JitEvent, reason)}));
 }
 
+static void write_findings(ColumnWriter *writer, const Profile *profile) {
+#define X(id, name) name,
+  static const char *const finding_kinds[] = {FINDING_KINDS(X)};
+  static const char *const fragment_kinds[] = {FRAGMENT_KINDS(X)};
+#undef X
+  Vm *vm = writer->vm;
+  ProfileFindings findings = {0};
+  add_findings(vm, profile, WHOLE_RUN, &findings);
+  size_t zone_count = profile->timeline.zones.count;
+  Ranking zones =
+      rank_breakdowns(vm, zone_breakdowns(vm, profile, EVERYTHING), zone_count, ORDER_SELF);
+  for (size_t i = 0; zone_count > 1 && i < zones.count && i < MOST_ZONES_WITH_FINDINGS; i++)
+    add_findings(vm, profile, zones.items[i], &findings);
+
+  write_names(writer, "findingKinds", RECORDS(finding_kinds, COUNT_OF(finding_kinds)));
+  write_names(writer, "fragmentKinds", RECORDS(fragment_kinds, COUNT_OF(fragment_kinds)));
+  write_columns(
+      writer, "findings", ALL_OF(findings),
+      COLUMNS({"kind", FIELD(ProfileFinding, kind)}, {"zone", FIELD(ProfileFinding, zone)},
+              {"work", FIELD(ProfileFinding, work)},
+              {"procedure", FIELD(ProfileFinding, procedure)},
+              {"line", POSITION_FIELD(ProfileFinding, line)}, {"unit", FIELD(ProfileFinding, unit)},
+              {"fragments", FIELD(ProfileFinding, fragments.count)}));
+  write_columns(writer, "fragments", JOINED(vm, findings, fragments),
+                COLUMNS({"kind", FIELD(Fragment, kind)}, {"text", FIELD(Fragment, text)}));
+}
+
 void write_profile_tables(ColumnWriter *writer, const Profile *profile) {
   write_run(writer, profile);
   write_procedures(writer, profile);
@@ -200,6 +234,7 @@ void write_profile_tables(ColumnWriter *writer, const Profile *profile) {
   write_units(writer, &profile->listings);
   write_native_code(writer, &profile->listings);
   write_log(writer, &profile->listings);
+  write_findings(writer, profile);
 }
 
 void write_matches(ColumnWriter *writer, const Profile *base, const Profile *profile) {

@@ -1,6 +1,7 @@
 // The activity view: each procedure's self time, split by what the VM was doing.
 
 #include "profiler/analysis/sums.h"
+#include "profiler/views/screen.h"
 #include "profiler/views/view.h"
 #include "vm/api/values.h"
 
@@ -14,9 +15,27 @@ static int column_width(Work work) {
   return MAX(PERCENT_COLUMNS, (int)strlen(work_names[work]));
 }
 
-static void print_figures(Vm *vm, const Report *report, const Breakdown *row) {
+// On a screen, an activity that took no time gives up its column to the names.
+static bool has_column(const Report *report, const Breakdown *sum, Work work) {
+  return report->columns == 0 || sum->work[work] > 0;
+}
+
+static Breakdown add_up(const Breakdown *all, size_t count) {
+  Breakdown sum = {0};
+  for (size_t i = 0; i < count; i++) {
+    cost_add(&sum.self, all[i].self);
+    for (Work work = 0; work < WORK_COUNT; work++)
+      sum.work[work] += all[i].work[work];
+  }
+  return sum;
+}
+
+static void print_figures(Vm *vm, const Report *report, const Breakdown *row,
+                          const Breakdown *sum) {
   port_printf(vm, report->port, "%6.2f", percent_of_total(report->profile, row->self.nanoseconds));
   for (Work work = 0; work < WORK_COUNT; work++) {
+    if (!has_column(report, sum, work))
+      continue;
     if (row->work[work] == 0)
       port_printf(vm, report->port, " %*s", column_width(work), "-");
     else
@@ -28,7 +47,8 @@ static void print_figures(Vm *vm, const Report *report, const Breakdown *row) {
 static void print_activity(Vm *vm, const Report *report) {
   const Profile *profile = report->profile;
   const Breakdown *all = procedure_breakdowns(vm, profile, report->selection);
-  Ranking ranking = rank_breakdowns(vm, all, profile->procedures.count);
+  Ranking ranking = rank_breakdowns(vm, all, profile->procedures.count, report->order);
+  Breakdown sum = add_up(all, profile->procedures.count);
   size_t shown = rows_to_show(report, ranking.count);
   size_t width = 0;
   for (size_t i = 0; i < shown; i++)
@@ -36,23 +56,17 @@ static void print_activity(Vm *vm, const Report *report) {
 
   port_write_c(vm, report->port, "%      % of the procedure's own time\ntime  ");
   for (Work work = 0; work < WORK_COUNT; work++)
-    port_printf(vm, report->port, " %*s", column_width(work), work_names[work]);
+    if (has_column(report, &sum, work))
+      port_printf(vm, report->port, " %*s", column_width(work), work_names[work]);
   port_write_c(vm, report->port, "  procedure\n");
   for (size_t i = 0; i < shown; i++) {
     const Procedure *procedure = &profile->procedures.items[ranking.items[i]];
-    print_figures(vm, report, &all[ranking.items[i]]);
-    port_printf(vm, report->port, "  %s  %s\n", padded(vm, procedure_label(vm, procedure), width),
-                procedure_place(vm, procedure));
+    print_figures(vm, report, &all[ranking.items[i]], &sum);
+    print_name_and_place(vm, report, "", procedure_label(vm, procedure), width,
+                         procedure_place(vm, procedure));
   }
   print_rows_left(vm, report, ranking.count);
-
-  Breakdown sum = {0};
-  for (size_t i = 0; i < profile->procedures.count; i++) {
-    cost_add(&sum.self, all[i].self);
-    for (Work work = 0; work < WORK_COUNT; work++)
-      sum.work[work] += all[i].work[work];
-  }
-  print_figures(vm, report, &sum);
+  print_figures(vm, report, &sum, &sum);
   port_write_c(vm, report->port, "  <all>\n");
 }
 
@@ -76,4 +90,5 @@ static Tally tally_activity(Vm *vm, const Report *report) {
   return tally;
 }
 
-const View activity_view = {.print = print_activity, .tally = tally_activity};
+const View activity_view = {
+    .print = print_activity, .tally = tally_activity, .orders = ORDERS_OF_COST};

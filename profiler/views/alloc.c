@@ -4,14 +4,14 @@
 #include "profiler/analysis/preorder.h"
 #include "profiler/analysis/significance.h"
 #include "profiler/analysis/sums.h"
+#include "profiler/views/screen.h"
 #include "profiler/views/view.h"
 #include "vm/api/values.h"
 
 #include <inttypes.h>
 
 static void print_figures(Vm *vm, Port *port, uint64_t bytes, uint64_t objects, uint64_t total) {
-  port_printf(vm, port, "%7.2f %13" PRIu64 " %12" PRIu64 "  ", percent_of(bytes, total), bytes,
-              objects);
+  port_printf(vm, port, "%7.2f %13" PRIu64 " %12" PRIu64, percent_of(bytes, total), bytes, objects);
 }
 
 static void print_alloc(Vm *vm, const Report *report) {
@@ -38,12 +38,12 @@ static void print_alloc(Vm *vm, const Report *report) {
     if (node < first_line) {
       const Procedure *procedure = &profile->procedures.items[node - 1];
       print_figures(vm, report->port, nodes[node].weight, procedures[node - 1].objects, total);
-      port_printf(vm, report->port, "%s  %s\n", procedure_label(vm, procedure).text,
-                  procedure_place(vm, procedure));
+      print_name_and_place(vm, report, "", procedure_label(vm, procedure), 0,
+                           procedure_place(vm, procedure));
     } else {
       const LineRow *line = &lines.items[node - first_line];
       print_figures(vm, report->port, line->bytes, line->objects, total);
-      port_printf(vm, report->port, "  %s\n", line_place(vm, profile, line->line));
+      print_name_and_place(vm, report, "", measured(""), 0, line_place(vm, profile, line->line));
     }
   }
   print_rows_left(vm, report, rows.unlimited);

@@ -10,7 +10,6 @@
 
 enum {
   LINES_NEAR_SAMPLE = 2,
-  SOURCE_BYTES = 200, // A longer line of source is cut.
 };
 
 CodePrinter code_printer(Vm *vm, Port *port, const Profile *profile, size_t limit) {
@@ -66,15 +65,6 @@ static bool is_same_line(const Instruction *a, const Instruction *b) {
          position_line(a->position) == position_line(b->position);
 }
 
-static const char *source_excerpt(const CodePrinter *printer, Position position) {
-  SourceLine line = without_indentation(source_line_at(printer->sources, position));
-  size_t length = line.length < SOURCE_BYTES ? line.length : SOURCE_BYTES;
-  while (length > 0 && length < line.length && (line.text[length] & 0xC0) == 0x80)
-    length--;
-  return scratch_printf(printer->vm, "%s%s", printable(printer->vm, line.text, length),
-                        length < line.length ? "…" : "");
-}
-
 static void print_source(const CodePrinter *printer, const Instruction *instruction) {
   Vm *vm = printer->vm;
   const Profile *profile = printer->profile;
@@ -84,7 +74,7 @@ static void print_source(const CodePrinter *printer, const Instruction *instruct
   else
     port_printf(vm, printer->port, "%*s  ;; %s in %s: %s\n", LINE_COST_COLUMNS, "",
                 line_place(vm, profile, instruction->position), name,
-                source_excerpt(printer, instruction->position));
+                source_excerpt(vm, printer->sources, instruction->position));
 }
 
 static void print_instruction(const CodePrinter *printer, const Listing *listing, size_t index) {

@@ -5,6 +5,7 @@
 #include "profiler/analysis/preorder.h"
 #include "profiler/analysis/significance.h"
 #include "profiler/views/footer.h"
+#include "profiler/views/screen.h"
 #include "vm/api/values.h"
 
 #include <inttypes.h>
@@ -13,11 +14,13 @@
 typedef struct Change {
   uint32_t parent;
   const Caption *caption; // The newer, if there are two.
+  bool is_tail_call;      // Likewise.
   uint64_t amount[SIDE_COUNT];
 } Change;
 
 typedef struct Diff {
   bool in_bytes;
+  int decimals; // Of seconds.
   Tally tallies[SIDE_COUNT];
   Comparison comparison;
   Change *changes; // The first is the root.
@@ -52,6 +55,7 @@ static void merge_tallies(Vm *vm, Diff *diff) {
       Change *change = &diff->changes[index];
       change->parent = path[row.depth];
       change->caption = &tallies[side].captions.items[row.thing];
+      change->is_tail_call = row.is_tail_call;
       change->amount[side] += row.amount;
     }
   }
@@ -81,7 +85,9 @@ static Preorder order_changes(Vm *vm, const Diff *diff, size_t limit) {
   return heaviest_in_preorder(vm, nodes, diff->count, limit);
 }
 
-static void print_change(Vm *vm, Port *port, const Diff *diff, PlacedNode row, size_t width) {
+static void print_change(Vm *vm, const Report *report, const Diff *diff, PlacedNode row,
+                         uint32_t deepest, size_t width) {
+  Port *port = report->port;
   const Change *change = &diff->changes[row.index];
   uint64_t before = change->amount[BEFORE];
   uint64_t after = change->amount[AFTER];
@@ -89,33 +95,32 @@ static void print_change(Vm *vm, Port *port, const Diff *diff, PlacedNode row, s
     port_printf(vm, port, "%13" PRIu64 " %13" PRIu64 " %+14" PRId64, before, after,
                 (int64_t)(after - before));
   else
-    port_printf(vm, port, "%7.2f %8.2f %+8.2f", to_seconds(before), to_seconds(after),
-                to_seconds(after) - to_seconds(before));
-  port_printf(
-      vm, port, " %7.2f %7.2f  %c  %s", percent_of(before, diff->comparison.runs[BEFORE].amount),
-      percent_of(after, diff->comparison.runs[AFTER].amount),
-      verdict_marks[judge_change(&diff->comparison, before, after)], indentation(vm, row.depth));
-  if (change->caption->place)
-    port_printf(vm, port, "%s  %s\n", padded(vm, change->caption->name, width),
-                change->caption->place);
-  else
-    port_printf(vm, port, "%s\n", change->caption->name.text);
+    port_printf(vm, port, "%7.*f %8.*f %+8.*f", diff->decimals, to_seconds(before), diff->decimals,
+                to_seconds(after), diff->decimals, to_seconds(after) - to_seconds(before));
+  port_printf(vm, port, " %7.2f %7.2f  %c",
+              percent_of(before, diff->comparison.runs[BEFORE].amount),
+              percent_of(after, diff->comparison.runs[AFTER].amount),
+              verdict_marks[judge_change(&diff->comparison, before, after)]);
+  print_name_and_place(
+      vm, report, tree_margin(vm, report, row.depth, deepest, call_mark(change->is_tail_call)),
+      change->caption->name, width, change->caption->place ? change->caption->place : "");
 }
 
-static void print_totals(Vm *vm, Port *port, const Diff *diff) {
+static void print_totals(Vm *vm, const Report *report, const Diff *diff) {
   Population before = diff->comparison.runs[BEFORE];
   Population after = diff->comparison.runs[AFTER];
-  port_printf(vm, port, "---\nSample count: %" PRIu64 " before, %" PRIu64 " after\n",
-              before.samples, after.samples);
-  if (diff->in_bytes)
-    port_printf(vm, port, "Allocated: %" PRIu64 " bytes before, %" PRIu64 " after", before.amount,
-                after.amount);
-  else
-    port_printf(vm, port, "Total time: %.2f seconds before, %.2f after", to_seconds(before.amount),
-                to_seconds(after.amount));
+  print_note(vm, report, "---");
+  print_note(vm, report, "Sample count: %" PRIu64 " before, %" PRIu64 " after", before.samples,
+             after.samples);
+  const char *amounts =
+      diff->in_bytes
+          ? scratch_printf(vm, "Allocated: %" PRIu64 " bytes before, %" PRIu64 " after",
+                           before.amount, after.amount)
+          : scratch_printf(vm, "Total time: %.*f seconds before, %.*f after", diff->decimals,
+                           to_seconds(before.amount), diff->decimals, to_seconds(after.amount));
   bool is_noise = judge_change(&diff->comparison, before.amount, after.amount) == VERDICT_NOISE;
-  port_printf(vm, port, " (%+.1f%%, %s sampling error)\n",
-              percent_of(after.amount, before.amount) - 100, is_noise ? "within" : "beyond");
+  print_note(vm, report, "%s (%+.1f%%, %s sampling error)", amounts,
+             percent_of(after.amount, before.amount) - 100, is_noise ? "within" : "beyond");
 }
 
 // The rest of the run is all that could tell a change in such a row from one in the machine's
@@ -128,22 +133,22 @@ static bool has_no_yardstick(const Diff *diff, const Change *change) {
          VERDICT_IN_STEP;
 }
 
-static void explain_marks(Vm *vm, Port *port, const Diff *diff, Preorder rows) {
+static void explain_marks(Vm *vm, const Report *report, const Diff *diff, Preorder rows) {
   const char *amount = diff->in_bytes ? "bytes" : "time";
-  port_printf(vm, port, "Beyond sampling error: * %s and share; ~ %s alone, as %s\n", amount,
-              amount, diff->in_bytes ? "with another size of input" : "at another machine speed");
+  print_note(vm, report, "Beyond sampling error: * %s and share; ~ %s alone, as %s", amount, amount,
+             diff->in_bytes ? "with another size of input" : "at another machine speed");
   for (size_t i = 0; i < rows.count; i++) {
     if (has_no_yardstick(diff, &diff->changes[rows.items[i].index])) {
-      port_write_c(vm, port,
-                   "A row that is nearly the whole run cannot gain or lose share: its ~ may be a "
-                   "real change.\n");
+      print_note(vm, report,
+                 "A row that is nearly the whole run cannot gain or lose share: its ~ may be a "
+                 "real change.");
       return;
     }
   }
 }
 
 void print_diff(Vm *vm, const Report *report, const View *view) {
-  Diff diff = {.in_bytes = view->input == INPUT_ALLOCATIONS};
+  Diff diff = {.in_bytes = view->input == INPUT_ALLOCATIONS, .decimals = time_decimals(report)};
   for (Side side = 0; side < SIDE_COUNT; side++) {
     Report half = *report;
     half.profile = side == BEFORE ? report->base : report->profile;
@@ -154,6 +159,9 @@ void print_diff(Vm *vm, const Report *report, const View *view) {
   Preorder rows = order_changes(vm, &diff, report->limit);
   diff.comparison.rows = rows.unlimited;
 
+  uint32_t deepest = 0;
+  for (size_t i = 0; i < rows.count; i++)
+    deepest = MAX(deepest, rows.items[i].depth);
   size_t width = 0;
   for (size_t i = 0; i < rows.count && !diff.tallies[AFTER].is_tree; i++)
     width = widen_for(width, diff.changes[rows.items[i].index].caption->name);
@@ -163,9 +171,9 @@ void print_diff(Vm *vm, const Report *report, const View *view) {
       diff.in_bytes ? "       before         after         change" : " before    after   change",
       diff.tallies[AFTER].title);
   for (size_t i = 0; i < rows.count; i++)
-    print_change(vm, report->port, &diff, rows.items[i], width);
+    print_change(vm, report, &diff, rows.items[i], deepest, width);
   print_rows_left(vm, report, rows.unlimited);
-  print_totals(vm, report->port, &diff);
-  explain_marks(vm, report->port, &diff, rows);
+  print_totals(vm, report, &diff);
+  explain_marks(vm, report, &diff, rows);
   print_diff_caveats(vm, report);
 }

@@ -1,5 +1,6 @@
 // The flat view: a row for each procedure. Scripts parse this layout.
 
+#include "profiler/views/screen.h"
 #include "profiler/views/view.h"
 
 #include "vm/api/values.h"
@@ -8,19 +9,17 @@
 
 static void print_row(Vm *vm, const Report *report, const Row *row, ShownName name, size_t width) {
   const Profile *profile = report->profile;
-  port_printf(vm, report->port, "%6.2f %9.2f %8.2f %8.2f",
-              percent_of_total(profile, row->self.nanoseconds), to_seconds(row->cumulative),
-              to_seconds(row->self.nanoseconds), to_seconds(row->self.gc_nanoseconds));
+  print_row_times(vm, report, row, row->self.nanoseconds);
   if (has_call_count(profile, row->procedure))
     port_printf(vm, report->port, " %11" PRIu64, row->procedure->calls);
   else if (profile->counted)
     port_printf(vm, report->port, " %11s", "-");
-  port_printf(vm, report->port, "  %s  %s\n", padded(vm, name, width),
-              procedure_place(vm, row->procedure));
+  print_name_and_place(vm, report, "", name, width, procedure_place(vm, row->procedure));
 }
 
 static void print_flat(Vm *vm, const Report *report) {
   Rows rows = flat_rows(vm, report->profile, report->selection);
+  sort_rows(rows, report->order);
   size_t shown = rows_to_show(report, rows.count);
   ShownName *names = SCRATCH(vm, ShownName, shown);
   size_t width = 0;
@@ -48,4 +47,4 @@ static Tally tally_flat(Vm *vm, const Report *report) {
   return tally;
 }
 
-const View flat_view = {.print = print_flat, .tally = tally_flat};
+const View flat_view = {.print = print_flat, .tally = tally_flat, .orders = ALL_ORDERS};

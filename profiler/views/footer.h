@@ -3,7 +3,7 @@
 
 #include "profiler/views/view.h"
 
-// The totals, what the selection comes to, and each reason to doubt the figures.
+// The totals, what the selection comes to, each reason to doubt the figures, and a few findings.
 void print_footer(Vm *vm, const Report *report, ViewInput input);
 
 // What stands in place of a view whose input the profile lacks.

@@ -4,6 +4,7 @@
 // was inlined; a unit is shown whole, with the time of every procedure in it.
 
 #include "profiler/views/code_text.h"
+#include "profiler/views/screen.h"
 #include "profiler/views/view.h"
 #include "vm/api/values.h"
 
@@ -131,8 +132,8 @@ static void print_cooler(Vm *vm, const Report *report, const Heat *heat) {
   for (size_t i = 0; i < report->profile->procedures.count; i++)
     cooler += heat[i].nanoseconds > 0 && !heat[i].shown;
   if (cooler > 0)
-    port_printf(vm, report->port, "(%zu more procedure%s took under %d%%; name one to see it)\n",
-                cooler, cooler == 1 ? "" : "s", HOT_PERCENT);
+    print_note(vm, report, "(%zu more procedure%s took under %d%%; name one to see it)", cooler,
+               cooler == 1 ? "" : "s", HOT_PERCENT);
 }
 
 static void print_instructions(Vm *vm, const Report *report) {
@@ -147,9 +148,9 @@ static void print_instructions(Vm *vm, const Report *report) {
     port_write_c(vm, report->port, "The profile has no bytecode to show for that.\n");
   size_t unlisted = print_units(&printer, heat, counted);
   if (unlisted > 0 && !profile->damage)
-    port_printf(vm, report->port, "(%zu unit%s too cold to list; profile with %s)\n", unlisted,
-                unlisted == 1 ? " was" : "s were",
-                report->from_shell ? "--all-code" : "#:all-code? #t");
+    print_note(vm, report, "(%zu unit%s too cold to list; profile with %s)", unlisted,
+               unlisted == 1 ? " was" : "s were",
+               report->from_shell ? "--all-code" : "#:all-code? #t");
   print_more(vm, report, printer.folded);
   print_cooler(vm, report, heat);
 }

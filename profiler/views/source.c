@@ -3,6 +3,7 @@
 // surroundings of the hottest lines.
 
 #include "profiler/analysis/sums.h"
+#include "profiler/views/screen.h"
 #include "profiler/views/view.h"
 #include "vm/api/code.h"
 #include "vm/api/values.h"
@@ -149,8 +150,8 @@ static void print_source(Vm *vm, const Report *report) {
   if (!all_fit)
     print_more(vm, report, annotator.wanted - shown);
   if (annotator.unplaced > 0)
-    port_printf(vm, report->port, "(%.2f%% of the time has no source text)\n",
-                percent_of_total(profile, annotator.unplaced));
+    print_note(vm, report, "(%.2f%% of the time has no source text)",
+               percent_of_total(profile, annotator.unplaced));
 }
 
 const View source_view = {.print = print_source};

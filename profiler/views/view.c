@@ -4,17 +4,13 @@
 
 #include "profiler/views/diff.h"
 #include "profiler/views/footer.h"
+#include "profiler/views/screen.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
 #include "vm/api/values.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
-
-enum {
-  LINES_AROUND_ROWS = 11, // The command, the heading, the footer, a value and the next prompt.
-  LEAST_SCREENFUL = 20,
-};
 
 const char *const view_names[] = {
 #define X(name) #name,
@@ -36,10 +32,22 @@ void print_line_cost(Vm *vm, Port *port, const Profile *profile, Cost cost) {
     port_printf(vm, port, "%*s", LINE_COST_COLUMNS, "");
 }
 
-size_t default_row_limit(const Port *port) {
-  if (!port_is_terminal(port))
-    return SIZE_MAX;
-  return MAX(terminal_size(port).rows, LEAST_SCREENFUL + LINES_AROUND_ROWS) - LINES_AROUND_ROWS;
+int time_decimals(const Report *report) {
+  const uint64_t short_run = NANOSECONDS_PER_SECOND / 2;
+  uint64_t total =
+      MAX(report->profile->total.nanoseconds, report->base ? report->base->total.nanoseconds : 0);
+  return report->at_terminal ? 2 + (total < short_run) + (total < short_run / 50) : 2;
+}
+
+void print_seconds(Vm *vm, const Report *report, int width, uint64_t nanoseconds) {
+  port_printf(vm, report->port, " %*.*f", width, time_decimals(report), to_seconds(nanoseconds));
+}
+
+void print_row_times(Vm *vm, const Report *report, const Row *row, uint64_t share) {
+  port_printf(vm, report->port, "%6.2f", percent_of_total(report->profile, share));
+  print_seconds(vm, report, TIME_COLUMNS + 1, row->cumulative);
+  print_seconds(vm, report, TIME_COLUMNS, row->self.nanoseconds);
+  print_seconds(vm, report, TIME_COLUMNS, row->self.gc_nanoseconds);
 }
 
 size_t rows_to_show(const Report *report, size_t count) {
@@ -48,8 +56,8 @@ size_t rows_to_show(const Report *report, size_t count) {
 
 void print_more(Vm *vm, const Report *report, size_t left) {
   if (left > 0)
-    port_printf(vm, report->port, "(%zu more; see all with %s)\n", left,
-                report->from_shell ? "--no-limit" : "#:limit #f");
+    print_note(vm, report, "(%zu more; see all with %s)", left,
+               report->from_shell ? "--no-limit" : "#:limit #f");
 }
 
 void print_rows_left(Vm *vm, const Report *report, size_t count) {
@@ -90,22 +98,45 @@ static const View *default_view(const Profile *profile) {
   return profile->mode == MODE_ALLOC ? &alloc_view : &flat_view;
 }
 
-static _Noreturn void refuse_view(Vm *vm, const View *view) {
+typedef bool Ability(const View *view, const Report *report);
+
+static bool can_compare(const View *view, UNUSED const Report *report) {
+  return view->tally != NULL;
+}
+
+static bool can_sort(const View *view, const Report *report) {
+  return view->orders & 1U << report->order;
+}
+
+static void require_ability(Vm *vm, const Report *report, const View *view, Ability *is_able,
+                            const char *deed) {
+  if (is_able(view, report))
+    return;
   const char *name = NULL;
   const char *able = NULL;
   for (size_t i = 0; i < COUNT_OF(views); i++) {
     if (views[i] == view)
       name = view_names[i];
-    if (views[i]->tally)
+    if (is_able(views[i], report))
       able = able ? scratch_printf(vm, "%s, %s", able, view_names[i]) : view_names[i];
   }
-  raise_error(vm, ERROR_GENERAL, VALUE_NULL, "the %s view cannot compare recordings; these can: %s",
-              name, able);
+  raise_error(vm, ERROR_GENERAL, VALUE_NULL, "the %s view cannot %s; these can: %s", name, deed,
+              able);
+}
+
+static void check_order(Vm *vm, const Report *report, const View *view) {
+  if (report->base)
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL,
+                "a comparison is in order of change; leave out %ssort", option_prefix(report));
+  require_ability(vm, report, view, can_sort,
+                  scratch_printf(vm, "sort by %s", row_order_names[report->order - ORDER_SELF]));
+  if (report->order == ORDER_CALLS && !report->profile->counted)
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "calls were not counted; profile with %s",
+                report->from_shell ? "--count-calls" : "#:count-calls? #t");
 }
 
 static void check_comparison(Vm *vm, const Report *report, const View *view) {
-  if (!view->tally)
-    refuse_view(vm, view);
+  require_ability(vm, report, view, can_compare, "compare recordings");
   const char *reason =
       why_empty(vm, &(Report){report->base, .from_shell = report->from_shell}, view->input);
   if (reason)
@@ -119,22 +150,28 @@ static void check_comparison(Vm *vm, const Report *report, const View *view) {
                 "cannot compare wall-clock time with CPU time; record both in one --mode");
 }
 
+static void print_view(Vm *vm, const Report *report, const View *view) {
+  if (report->base) {
+    print_diff(vm, report, view);
+  } else if (has_input(report->profile, view->input)) {
+    view->print(vm, report);
+    print_footer(vm, report, view->input);
+  } else {
+    print_emptiness(vm, report, view->input);
+  }
+}
+
 void print_report(Vm *vm, Report report, size_t view_index) {
   const View *view = view_index == DEFAULT_VIEW ? default_view(report.profile) : views[view_index];
-  if (report.limit == 0)
-    report.limit = default_row_limit(report.port);
   Value *names = view->lists_code ? &report.selection.only : &report.selection.within;
   if (report.subject != VALUE_FALSE)
     *names = cons(vm, report.subject, *names);
 
+  report.at_terminal = port_is_terminal(report.port);
   fresh_line(vm, report.port);
-  if (report.base) {
+  if (report.order != ORDER_USUAL)
+    check_order(vm, &report, view);
+  if (report.base)
     check_comparison(vm, &report, view);
-    print_diff(vm, &report, view);
-  } else if (has_input(report.profile, view->input)) {
-    view->print(vm, &report);
-    print_footer(vm, &report, view->input);
-  } else {
-    print_emptiness(vm, &report, view->input);
-  }
+  print_fitted(vm, report, view, print_view);
 }

@@ -31,9 +31,14 @@ typedef struct Report {
   const Profile *base; // To compare it with; or null.
   Selection selection; // A view finds `subject` in it already.
   Value subject;       // The PROCEDURE of `,report VIEW PROCEDURE`, as in a selection; or #f.
-  size_t limit;        // The most rows to print. 0 asks for a screenful at a terminal, or else all.
+  RowOrder order;
+  size_t limit; // The most rows to print. 0 asks for a screenful at a terminal, or else all.
   Port *port;
   bool from_shell; // Hints give options as they are written on a command line.
+
+  // print_report() sets these.
+  bool at_terminal; // The report ends up there, though `port` may be a draft's.
+  size_t columns;   // Of the screen that the lines must fit, or 0.
 } Report;
 
 // What a view cannot do without.
@@ -46,12 +51,18 @@ typedef enum ViewInput {
 // A sentence on why the profile has none of that; or null if it has some.
 const char *why_empty(Vm *vm, const Report *report, ViewInput input);
 
+enum {
+  ORDERS_OF_COST = 1 << ORDER_SELF | 1 << ORDER_GC,
+  ALL_ORDERS = ORDERS_OF_COST | 1 << ORDER_CUMULATIVE | 1 << ORDER_CALLS,
+};
+
 typedef struct View {
   void (*print)(Vm *vm, const Report *report);
   Tally (*tally)(Vm *vm, const Report *report); // Null if two profiles cannot be compared in it.
   ViewInput input;
   // It lists code: so a subject is selected alone, as by #:only, and not with all that it calls.
   bool lists_code;
+  unsigned orders; // The set of those that #:sort may ask for, each as `1 << order`.
 } View;
 
 #define X(name) extern const View name##_view;
@@ -65,7 +76,7 @@ enum {
 };
 
 // Prints the view with this index in `view_names`, then the totals and how far to trust them.
-// It raises if it is asked for a comparison that has no meaning.
+// It raises if it is asked for a comparison or an order that has no meaning.
 void print_report(Vm *vm, Report report, size_t view);
 
 // For the views' own use.
@@ -92,8 +103,19 @@ enum {
 
 void print_line_cost(Vm *vm, Port *port, const Profile *profile, Cost cost);
 
-// A screenful at a terminal, and otherwise SIZE_MAX.
-size_t default_row_limit(const Port *port);
+// How many decimals to give times in seconds. Scripts count on two, but at a terminal a short run
+// gets more, so that its figures are not all 0.00.
+int time_decimals(const Report *report);
+
+enum {
+  TIME_COLUMNS = 8
+};
+
+// The first four columns of the flat table, of which the first is `share` of the total.
+void print_row_times(Vm *vm, const Report *report, const Row *row, uint64_t share);
+
+// Prints a time in seconds, after a blank, in a column of this width.
+void print_seconds(Vm *vm, const Report *report, int width, uint64_t nanoseconds);
 
 // How many of `count` rows to print; and, after them, the line that tells of the rest, if any.
 size_t rows_to_show(const Report *report, size_t count);

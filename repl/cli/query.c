@@ -26,9 +26,7 @@ static Outcome run_query_command(Vm *vm, const Invocation *invocation) {
   Answer answer = run_query(vm, query, load_recording(vm, invocation->words[0]));
   Port *port = as_port(invocation->port);
   bool as_json = option_boolean(&invocation->options, QUERY_JSON, false);
-  size_t limit = as_json ? SIZE_MAX : default_row_limit(port);
-  if (option_given(&invocation->options, QUERY_LIMIT))
-    limit = (size_t)option_integer(&invocation->options, QUERY_LIMIT, 0);
+  size_t limit = (size_t)option_integer(&invocation->options, QUERY_LIMIT, as_json ? INT64_MAX : 0);
 
   (as_json ? print_answer_as_json : print_answer)(vm, &answer, port, limit);
   for (size_t i = 0; i < answer.notes.count; i++)

@@ -25,6 +25,7 @@ static const char *flag_example(Vm *vm, const Option *option) {
     return scratch_printf(vm, "--%s '%s'", flag, example);
   case OPTION_PORT:
   case OPTION_PATH:
+  case OPTION_BASE:
     return scratch_printf(vm, "--%s FILE", flag);
   default:
     return scratch_printf(vm, "--%s %s", flag, example);
@@ -32,14 +33,8 @@ static const char *flag_example(Vm *vm, const Option *option) {
 }
 
 static void describe_flags(Vm *vm, Port *port, const Option *table) {
-  for (const Option *option = table; option->name; option++) {
+  for (const Option *option = table; option->name; option++)
     describe_option(vm, port, option, flag_example(vm, option));
-    Option other = *option;
-    other.name = flag_synonym(option);
-    other.summary = "the same";
-    if (other.name)
-      describe_option(vm, port, &other, flag_example(vm, &other));
-  }
 }
 
 static void show_subcommand_usage(Vm *vm, Port *port, const Command *command) {

@@ -1,4 +1,4 @@
-// Writing code over several indented lines.
+// Writing code or data over several indented lines.
 #pragma once
 
 #include "vm/api/io.h"

@@ -52,7 +52,7 @@ const Command profile_command = {
     .summary = "show where an expression spends its time",
     .description = "`% time` is self time: a procedure's own, without its callees'. `gc` is the\n"
                    "part of that spent in collections, shared out by what each one allocated.\n",
-    .example = ",profile (main) #:display-style tree",
+    .example = ",profile (main) #:view tree",
     .operands = OPERANDS_PROGRAM,
     .options = profile_options,
     .observes = true,

@@ -44,39 +44,22 @@ const Command report_command = {
     .run = run_report,
 };
 
-enum {
-  SHOW_VIEW,
-  SHOW_DIFF,
-  SHOW_ONLY,
-  SHOW_WITHIN,
-  SHOW_LIMIT,
-};
-
-static const Option show_options[] = {
-    [SHOW_VIEW] = {"view", OPTION_CHOICE, "tree", "the view to print", .choices = view_names},
-    [SHOW_DIFF] = {"diff", OPTION_PATH, "", .summary = "compare with this earlier recording"},
-    [SHOW_ONLY] = {"only", OPTION_NAMES, "", .summary = "show these procedures alone"},
-    [SHOW_WITHIN] = {"within", OPTION_NAMES, "", .summary = "show these, and all that they call"},
-    [SHOW_LIMIT] = {"limit", OPTION_LIMIT, "50", "print this many rows (a screenful at a terminal)",
-                    .minimum = 1, .maximum = FIXNUM_MAX},
-    {.name = NULL},
-};
-
+// Names are those of the recording, so the top level has no say in what they mean.
 static Outcome run_report_recording(Vm *vm, const Invocation *invocation) {
-  const OptionValues *options = &invocation->options;
+  ReportSettings settings = report_settings(&invocation->options, invocation->port);
   const char *subject = invocation->words[1];
-  const char *base = option_path(vm, options, SHOW_DIFF);
+  const char *base = option_path(vm, &invocation->options, REPORT_DIFF);
   Report report = {
       .profile = load_recording(vm, invocation->words[0]),
-      .selection = {option_value(options, SHOW_ONLY, VALUE_NULL),
-                    option_value(options, SHOW_WITHIN, VALUE_NULL)},
+      .selection = settings.selection,
       .subject = subject ? intern_c(vm, subject) : VALUE_FALSE,
-      .limit = (size_t)option_integer(options, SHOW_LIMIT, 0),
-      .port = as_port(invocation->port),
+      .order = settings.order,
+      .limit = settings.limit,
+      .port = as_port(settings.port),
       .from_shell = true,
   };
   report.base = base ? load_recording(vm, base) : NULL;
-  print_report(vm, report, (size_t)option_integer(options, SHOW_VIEW, DEFAULT_VIEW));
+  print_report(vm, report, settings.view);
   return command_done();
 }
 
@@ -89,6 +72,6 @@ const Command report_subcommand = {
     .operands = OPERANDS_RECORDING,
     .minimum = 1,
     .maximum = 2,
-    .options = show_options,
+    .options = REPORT_OPTIONS,
     .run = run_report_recording,
 };

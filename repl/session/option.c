@@ -24,16 +24,22 @@ static Value criterion_from_form(Vm *vm, Value form) {
   return criterion;
 }
 
+static bool is_taken_as_written(Vm *vm, const Option *option, Value form) {
+  if (option->kind != OPTION_BASE)
+    return option_selects(option) || option->kind == OPTION_CHOICE;
+  Value word = syntax_content(vm, form);
+  return is_symbol(word) && option_accept(vm, option, word) != VALUE_UNBOUND;
+}
+
 Value option_from_form(Vm *vm, const Option *option, Value form) {
   if (option->kind == OPTION_FORM)
     return form;
   if (option->kind == OPTION_CRITERION)
     return criterion_from_form(vm, form);
   Position place = syntax_position(form);
-  bool as_written = option_selects(option) || option->kind == OPTION_CHOICE;
-  Value value =
-      as_written ? without_quote(vm, syntax_to_datum(vm, form)) : level_evaluate(vm, form);
-  if (option->kind == OPTION_PATH && is_string(value))
+  Value value = is_taken_as_written(vm, option, form) ? without_quote(vm, syntax_to_datum(vm, form))
+                                                      : level_evaluate(vm, form);
+  if ((option->kind == OPTION_PATH || option->kind == OPTION_BASE) && is_string(value))
     return make_path_value(vm, expand_tilde(vm, path_argument(vm, &value, 0)));
   return option_check(vm, option, value, place);
 }
@@ -48,17 +54,9 @@ const char *option_flag(Vm *vm, const Option *option) {
   return scratch_printf(vm, "%.*s", (int)flag_length(option->name), option->name);
 }
 
-// A profile's view has Guile's name too.
-const char *flag_synonym(const Option *option) {
-  if (strcmp(option->name, "view") == 0)
-    return "display-style";
-  return strcmp(option->name, "display-style") == 0 ? "view" : NULL;
-}
-
 static bool is_flag_of(const Option *option, const char *flag) {
   size_t length = flag_length(option->name);
-  const char *synonym = flag_synonym(option);
-  return strcmp(flag, option->name) == 0 || (synonym && strcmp(flag, synonym) == 0) ||
+  return strcmp(flag, option->name) == 0 ||
          (strlen(flag) == length && strncmp(flag, option->name, length) == 0);
 }
 
@@ -136,6 +134,7 @@ Value option_from_text(Vm *vm, const Option *option, const char *text) {
   int64_t number;
   switch (option->kind) {
   case OPTION_PATH:
+  case OPTION_BASE:
     return make_path_value(vm, text);
   case OPTION_CRITERION:
     return criterion_from_text(vm, option, text);

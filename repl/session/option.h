@@ -23,9 +23,6 @@ SourceId argument_source(Vm *vm, const char *text);
 // An option's name on the command line, without dashes, in scratch memory.
 const char *option_flag(Vm *vm, const Option *option);
 
-// Another flag for the same option, or null.
-const char *flag_synonym(const Option *option);
-
 // A name or a list is taken as written: gives `datum`, or what it quotes.
 Value without_quote(Vm *vm, Value datum);
 

@@ -77,7 +77,9 @@ static Value show_view(Vm *vm, void *context) {
   const Trial *trial = context;
   const Profile *profile = trial->profile;
   Port *port = as_port(open_memory_output(vm, PORT_TEXTUAL));
-  Report report = {profile, NULL, EVERYTHING, VALUE_FALSE, SHOWN_ROWS, port, true};
+  Report report = {
+      profile,      .selection = EVERYTHING, .subject = VALUE_FALSE, .limit = SHOWN_ROWS,
+      .port = port, .from_shell = true};
   print_report(vm, report, trial->choice);
   Report narrow = report;
   narrow.subject = intern_c(vm, profile->procedures.items[profile->procedures.count - 1].name);

@@ -9,7 +9,7 @@ from tests.support import run_sonde
 PROGRAMS = Path(__file__).parent / "programs"
 
 NUMBERS = r" *(\d+\.\d\d) +(\d+\.\d\d) +(\d+\.\d\d) +(\d+\.\d\d)"
-ROW = re.compile(NUMBERS + r"(?: {1,11}(\d+|-))?  ( *)(\|.*\||\S+)  +(\S.*)")
+ROW = re.compile(NUMBERS + r"(?: {1,11}(\d+|-))?  ( *)(↳ )?(\|.*\||\S+)  +(\S.*)")
 FOOTER = re.compile(
     r"^---\n"
     r"Sample count: (\d+)\n"
@@ -30,6 +30,7 @@ class Row:
     depth: int
     name: str
     place: str
+    is_tail_call: bool
 
 
 class Report:
@@ -58,8 +59,8 @@ class Report:
 def read_row(line):
     match = ROW.fullmatch(line)
     assert match, f"not a row: {line!r}"
-    *numbers, calls, indent, name, place = match.groups()
-    return Row(*map(float, numbers), calls, len(indent) // 2, name, place)
+    *numbers, calls, indent, mark, name, place = match.groups()
+    return Row(*map(float, numbers), calls, len(indent) // 2, name, place, bool(mark))
 
 
 def sonde(*arguments, **options):

@@ -64,8 +64,8 @@ class Shares(unittest.TestCase):
     def test_the_tree_folds_mutual_recursion(self):
         report = profile("(ping 1000 2000000)", after=",report tree")
         shape = [(row.name, row.depth) for row in report.rows if row.name in ("ping", "spin")]
-        self.assertEqual(shape, [("ping", 0), ("spin", 2)], report.text)
-        self.assertEqual(report["pong"].depth, 1)
+        self.assertEqual(shape, [("ping", 0), ("spin", 1)], report.text)
+        self.assertTrue(report["spin"].is_tail_call)
 
     def test_nested_uses_of_map_are_not_recursion(self):
         setup = """(define (cell n) (+ 1 (spin n)))

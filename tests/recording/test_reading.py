@@ -73,7 +73,8 @@ class Reading(InFolder):
     def test_version_1_still_reads(self):
         for path, view in [(PROFILE, "flat"), (TRACE, "trace")]:
             done = self.sonde("report", path, "--view", view)
-            self.assertEqual((done.stdout, done.stderr),
+            without_findings = done.stdout.split("* ")[0] if view == "flat" else done.stdout
+            self.assertEqual((without_findings, done.stderr),
                              (path.with_suffix(".txt").read_text(encoding="utf-8"), ""))
         model = self.model(PROFILE)
         self.assertEqual([name for name, part in model.items() if not part], ["events"])

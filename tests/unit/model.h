@@ -60,15 +60,19 @@ static inline ProcedureId model_procedure(Profile *profile, const char *name, un
 }
 
 // `stack` is such as "main:9 find:6 memv": oldest first, each with its line unless it is built in.
+// A frame that ends with `^`, as in "main:9^", has made a tail call.
 static inline ContextId model_context(Profile *profile, const char *stack) {
   ContextId context = ROOT_CONTEXT;
   char *words = copy_of(stack);
   for (char *rest = words, *word; (word = strsep(&rest, " "));) {
+    bool made_tail_call = strchr(word, '^') != NULL;
+    word[strcspn(word, "^")] = '\0';
     const char *name = strsep(&word, ":");
     unsigned line = word ? (unsigned)strtoul(word, NULL, 10) : 0;
     ProcedureId procedure = model_procedure(profile, name, line);
     Position position = line > 0 ? make_position(1, line, 3) : NO_POSITION;
-    ARRAY_PUSH(profile->locations, (Location){procedure, NO_INDEX, .position = position});
+    ARRAY_PUSH(profile->locations, (Location){procedure, NO_INDEX, .made_tail_call = made_tail_call,
+                                              .position = position});
     ContextFrame frame = {procedure, (uint32_t)profile->locations.count - 1, line == 0};
     context = contexts_extend(&profile->contexts, context, frame);
   }

@@ -67,17 +67,19 @@ static void callers_of_a_long_chain_are_pruned(void **state) {
 static void lines_include_the_builtins_that_they_call(void **state) {
   Profile *profile = model_demo();
   assert_string_equal(model_print(*state, model_report(*state, profile), "lines"),
-                      "% time   samples  line\n"
-                      " 45.00       450  demo.scm:2\n"
-                      " 40.00       400  demo.scm:6\n"
-                      "  9.80        98  demo.scm:10\n"
-                      "  5.00        50  demo.scm:3\n"
+                      "% time   samples  line         procedure  source\n"
+                      " 45.00       450  demo.scm:2   build      (cons (make-vector n)\n"
+                      " 40.00       400  demo.scm:6   find       (memv -1 l))\n"
+                      "  9.80        98  demo.scm:10  main       (memv 1 '(1)))\n"
+                      "  5.00        50  demo.scm:3   build      (build (- n 1))))\n"
                       "  0.20         2  <runtime>\n"
                       "---\n"
                       "Sample count: 1000\n"
                       "Total time: 1.00 seconds (0.10 seconds in GC)\n"
                       "Sampling: 1000 Hz delivered of 1000 asked (task clock), 0 lost, "
-                      "shares within ±3.1 points\n");
+                      "shares within ±3.1 points\n"
+                      "* 70% is in built-ins, mostly from `find` at demo.scm:6.\n"
+                      "* 10% is GC, mostly from `build` at demo.scm:2.\n");
   profile_free(profile);
 }
 
@@ -288,9 +290,106 @@ static void the_footer_tells_of_waiting_and_damage(void **state) {
   profile->mode = MODE_WALL;
   profile->system_nanoseconds = NANOSECONDS_PER_SECOND / 4;
   profile->damage = copy_of("It is cut short.");
-  assert_contains(model_print(*state, model_report(*state, profile), "flat"),
-                  "Times are wall-clock: 0.25 seconds were waiting or in the kernel.\n"
-                  "Partial: only the first part of the recording could be read.\n");
+  const char *text = model_print(*state, model_report(*state, profile), "flat");
+  assert_contains(text, "Times are wall-clock: 0.25 seconds were waiting or in the kernel.\n");
+  assert_string_equal(strstr(text, "Partial"),
+                      "Partial: only the first part of the recording could be read.\n");
+  profile_free(profile);
+}
+
+static Profile *model_tail_calls(void) {
+  Profile *profile = model_create("a.scm", "");
+  model_samples(profile, "main:1^ render:2^ burn:4", WORK_NATIVE, 600);
+  model_samples(profile, "main:1 parse:3^ burn:4", WORK_NATIVE, 200);
+  model_samples(profile, "main:1 parse:3 both:5", WORK_NATIVE, 50);
+  model_samples(profile, "main:1 parse:3^ both:5", WORK_GC, 150);
+  return profile;
+}
+
+static void trees_mark_tail_calls(void **state) {
+  Vm *vm = *state;
+  Profile *profile = model_tail_calls();
+  Report report = model_report(vm, profile);
+  assert_contains(model_rows(vm, report, "tree"),
+                  "100.00      1.00     0.00     0.00  main  a.scm:1:1\n"
+                  " 60.00      0.60     0.00     0.00    ↳ render  a.scm:2:1\n"
+                  " 60.00      0.60     0.60     0.00      ↳ burn  a.scm:4:1\n"
+                  " 40.00      0.40     0.00     0.00    parse  a.scm:3:1\n"
+                  " 20.00      0.20     0.20     0.00      ↳ burn  a.scm:4:1\n"
+                  " 20.00      0.20     0.20     0.15      both  a.scm:5:1\n");
+  assert_contains(model_rows(vm, report, "callers"),
+                  " 80.00      0.80     0.00  burn  a.scm:4:1\n"
+                  " 60.00      0.60     0.00    ↳ render  a.scm:2:1\n"
+                  " 60.00      0.60     0.00      ↳ main  a.scm:1:1\n"
+                  " 20.00      0.20     0.00    ↳ parse  a.scm:3:1\n"
+                  " 20.00      0.20     0.00      main  a.scm:1:1\n"
+                  " 20.00      0.20     0.15  both  a.scm:5:1\n"
+                  " 20.00      0.20     0.15    parse  a.scm:3:1\n");
+  report.base = profile;
+  assert_contains(model_rows(vm, report, "tree"), "  ↳ render  a.scm:2:1\n");
+
+  // `main` waits for `parse`, so not all of its way to `burn` is tail calls.
+  report.base = NULL;
+  report.selection.only = LIST(vm, intern_c(vm, "main"), intern_c(vm, "burn"));
+  assert_contains(model_rows(vm, report, "tree"), "0.00    burn  a.scm:4:1\n");
+  profile_free(profile);
+}
+
+static void direct_callers_come_first(void **state) {
+  Vm *vm = *state;
+  Profile *profile = model_tail_calls();
+  Report report = model_report(vm, profile);
+  report.subject = intern_c(vm, "burn");
+  const char *direct = "procedure, then its callers\n"
+                       " 80.00      0.80     0.00  burn  a.scm:4:1\n"
+                       " 60.00      0.60     0.00    ↳ render  a.scm:2:1\n"
+                       " 20.00      0.20     0.00    ↳ parse  a.scm:3:1\n";
+  assert_contains(model_rows(vm, report, "callers"),
+                  scratch_printf(vm, "%sWith their own callers:\n", direct));
+  report.limit = 4;
+  assert_contains(model_rows(vm, report, "callers"), scratch_printf(vm, "%s(2 more; see", direct));
+  profile_free(profile);
+}
+
+static void an_order_decides_which_rows_a_limit_keeps(void **state) {
+  Vm *vm = *state;
+  Profile *profile = model_demo();
+  Report report = model_report(vm, profile);
+  report.limit = 1;
+  report.order = ORDER_CUMULATIVE;
+  assert_contains(model_rows(vm, report, "flat"), "  main  ");
+  report.order = ORDER_GC;
+  assert_contains(model_rows(vm, report, "flat"), "  build  ");
+  assert_contains(model_rows(vm, report, "callers"), "  build  ");
+  assert_contains(model_rows(vm, report, "activity"), "  build  ");
+  model_samples(profile, "main:10", WORK_GC, 101)->zone = NO_ZONE;
+  assert_contains(model_rows(vm, report, "lines"), "  demo.scm:10  ");
+  assert_contains(model_rows(vm, report, "zones"), "  default\n");
+  report.limit = 3;
+  report.order = ORDER_SELF;
+  assert_contains(model_rows(vm, report, "tree"), "0.40     0.00      memv  <built-in>\n(3 more");
+  profile_free(profile);
+}
+
+static void add_deoptimisation(Profile *profile, const char *name, uint64_t time, uint64_t count) {
+  ARRAY_PUSH(profile->listings.log,
+             (JitEvent){time, JIT_DEOPTIMIZED, model_procedure(profile, name, 1), .unit = 1,
+                        .count = count, .reason = copy_of("`x` changed")});
+}
+
+static void at_most_three_findings_end_a_report(void **state) {
+  Profile *profile = model_create("src/a.scm", "");
+  model_samples(profile, "main:1 build:2", WORK_GC, 410);
+  model_samples(profile, "main:1 step:3", WORK_INTERPRETER, 300);
+  model_samples(profile, "main:1 memv", WORK_BUILTIN, 290);
+  add_deoptimisation(profile, "build", 0, 99); // This was before the run.
+  add_deoptimisation(profile, "main", 1, 1);   // This is one mishap in cold code.
+  add_deoptimisation(profile, "step", 1, 1);
+  add_deoptimisation(profile, "step", 2, 11);
+  assert_string_equal(strchr(model_print(*state, model_report(*state, profile), "flat"), '*'),
+                      "* 41% is GC, mostly from `build` at a.scm:2.\n"
+                      "* 30% is interpreted, mostly from `step` at a.scm:3.\n"
+                      "* `step` deoptimised 12 times: `x` changed.\n");
   profile_free(profile);
 }
 
@@ -311,6 +410,10 @@ int main(void) {
       cmocka_unit_test(each_view_honours_a_subject),
       cmocka_unit_test(a_limit_keeps_the_costliest_rows),
       cmocka_unit_test(a_trace_narrows_as_the_tracer_does),
+      cmocka_unit_test(trees_mark_tail_calls),
+      cmocka_unit_test(direct_callers_come_first),
+      cmocka_unit_test(an_order_decides_which_rows_a_limit_keeps),
+      cmocka_unit_test(at_most_three_findings_end_a_report),
       cmocka_unit_test(no_text_acts_on_a_terminal),
       cmocka_unit_test(an_empty_view_says_why),
       cmocka_unit_test(the_footer_tells_of_waiting_and_damage),

@@ -53,7 +53,7 @@ export async function table() {
 export async function checkLineRanking(recording) {
   const ranking = "section:has(h2:text-is('Costliest lines')) .ranking";
   const rows = await rowsOf(ranking, ".number", ".label > :first-child");
-  const pattern = /^ *([\d.]+) +\d+ {2}(?:\S*\/)?(\S+)$/;
+  const pattern = /^ *([\d.]+) +\d+ {2}(?:[^\s:]*\/)?(\S+)/;
   const expected = reportOf(recording, pattern, "--view", "lines").slice(0, 10);
   assert.deepEqual(
     rows.map(([, line]) => line),

@@ -82,7 +82,7 @@ class Samples(InFolder):
 
     def test_views_and_queries_agree(self):
         lines = self.run_sonde("report", "base.sonde", "steady", "--view", "lines").stdout
-        shown = re.search(r"^ *[\d.]+ +(\d+)  \S*work.scm:5$", lines, re.M)
+        shown = re.search(r"^ *[\d.]+ +(\d+)  \S*work.scm:5 ", lines, re.M)
         samples = self.query("base.sonde", '(samples (under "steady") (file "work.scm") (line 5))')
         self.assertEqual(sum(sample["count"] for sample in samples), int(shown[1]))
         self.assertGreater(int(shown[1]), 100)

@@ -52,6 +52,7 @@ Phrase option_expectation(const Option *option) {
       [OPTION_CRITERION] = "a procedure",
       [OPTION_PORT] = "an open textual output port",
       [OPTION_PATH] = "a file's name as a string",
+      [OPTION_BASE] = "a file's name as a string, a profile or previous",
       [OPTION_FORM] = "an expression",
       [OPTION_COUNT] = "a count",
   };
@@ -269,8 +270,14 @@ static Value accept_if(bool allowed, Value value) {
   return allowed ? value : VALUE_UNBOUND;
 }
 
+static Value accept_choice(const Option *option, Value value) {
+  if (!is_symbol(value))
+    return VALUE_UNBOUND;
+  int64_t index = choice_index(option->choices, symbol_name(value), strlen(symbol_name(value)));
+  return index >= 0 ? make_fixnum(index) : VALUE_UNBOUND;
+}
+
 Value option_accept(Vm *vm, const Option *option, Value value) {
-  int64_t index;
   switch (option->kind) {
   case OPTION_BOOLEAN:
     return accept_if(is_boolean(value), value);
@@ -279,8 +286,7 @@ Value option_accept(Vm *vm, const Option *option, Value value) {
   case OPTION_LIMIT:
     return accept_if(value == VALUE_FALSE || is_in_range(option, value), value);
   case OPTION_CHOICE:
-    return is_symbol(value) && option_parse(option, symbol_name(value), &index) ? make_fixnum(index)
-                                                                                : VALUE_UNBOUND;
+    return accept_choice(option, value);
   case OPTION_NAMES:
     return accept_one_or_list(vm, is_name, value);
   case OPTION_PATTERNS:
@@ -293,6 +299,10 @@ Value option_accept(Vm *vm, const Option *option, Value value) {
     return accept_if(is_port_with(value, PORT_OUTPUT | PORT_TEXTUAL | PORT_OPEN), value);
   case OPTION_PATH:
     return accept_path(vm, value);
+  case OPTION_BASE:
+    if (is_symbol(value))
+      return accept_choice(option, value);
+    return is_resource(value) ? value : accept_path(vm, value);
   default:
     ASSERT(option->kind == OPTION_FORM);
     return value;

@@ -18,6 +18,7 @@ typedef enum OptionKind {
   OPTION_CRITERION, // Any procedure. A command may give an expression: see hooks/core/criterion.h.
   OPTION_PORT,      // An open textual output port. On the command line, a file to create.
   OPTION_PATH,      // Given as a string, a file's name; see option_path().
+  OPTION_BASE,      // What to compare with: a path, one of `choices`, or a resource as it is.
   OPTION_FORM,      // For a meta-command: an expression, kept as syntax.
 
   // These are given only as text.

@@ -23,6 +23,7 @@ export class CallTree {
     this.profile = profile;
     this.parent = Array.from(profile.nodes.parent);
     this.procedure = Array.from(profile.nodes.procedure);
+    this.isTailCall = Array.from(profile.nodes.isTailCall);
     /** For each of the base's contexts, its node. */
     this.baseNodes = base ? this.#graft(base) : [];
 
@@ -44,6 +45,7 @@ export class CallTree {
       images[node] = known.get(`${parent} ${procedure}`) || this.parent.length;
       this.parent[images[node]] = parent;
       this.procedure[images[node]] = procedure;
+      this.isTailCall[images[node]] ??= nodes.isTailCall[node];
     }
     return Array.from(contexts.node, (node) => images[node]);
   }

@@ -1,32 +1,35 @@
-// What a reader should notice, in plain sentences with links. Each finder looks for one kind of
-// thing, and says nothing unless it matters.
+// What a reader should notice, in plain sentences with links. Findings about the run's costs and
+// its code come with the page, from profiler/analysis/findings.c. The rest depend on the filters.
 
 import { html } from "viewer/dom.js";
 import * as format from "viewer/format.js";
-import { deoptimisations } from "viewer/listings.js";
+import { isWholeRun } from "viewer/place.js";
 import { rowsDuring } from "viewer/profile.js";
-import { Sums, ranked } from "viewer/sums.js";
+import { ranked } from "viewer/sums.js";
 import { lineLink, link, procedureLink, selecting } from "viewer/widgets.js";
 
 /** @import { Child } from "viewer/dom.js" */
-/** @import { JitEvent } from "viewer/listings.js" */
-/** @import { Procedure } from "viewer/profile.js" */
+/** @import { Procedure, Profile } from "viewer/profile.js" */
 /** @import { Scene } from "viewer/scene.js" */
 
 /** @typedef {{ink: string, sentence: Child[]}} Finding */
 
-const NOTABLE_SHARE = 0.1;
-const FEW_SAMPLES = 100; // With fewer, a share may be 10 points out.
-const MOST_OF_A_KIND = 3;
+/** @typedef {Profile["findings"][0]} GivenFinding */
 
-/** @type {Record<string, string>} */
-const WORK_PHRASES = {
-  gc: "GC",
-  interpreter: "interpreted",
-  "built-in": "in built-ins",
-  foreign: "in foreign code",
-  compiling: "compiling",
-  system: "in the kernel",
+const FEW_SAMPLES = 100; // With fewer, a share may be 10 points out.
+const MOST_CHANGES = 6;
+
+/**
+ * For each kind of finding that comes with the page: its colour, unless that is its work's; the
+ * view that its procedure leads to; and the measure that it is about, if any.
+ * @type {Record<string, {ink?: string, view: string, measure?: string}>}
+ */
+const GIVEN_KINDS = {
+  costliest: { ink: "accent", view: "flame", measure: "time" },
+  allocator: { ink: "accent", view: "flame", measure: "bytes" },
+  activity: { view: "procedures", measure: "time" },
+  deoptimised: { ink: "compiling", view: "source" },
+  refused: { ink: "interpreter", view: "source" },
 };
 
 /**
@@ -37,117 +40,48 @@ function quoting(text) {
   return text.split("`").map((part, i) => (i % 2 === 1 ? html("code", "", part) : part));
 }
 
-/** @param {Procedure} procedure */
-function sourceLink(procedure) {
-  const hasSource = procedure.position.source > 0;
-  return hasSource ? procedureLink(procedure, "source") : html("code", "", procedure.name);
+/**
+ * @param {Procedure} procedure
+ * @param {string} view
+ */
+function nameLink(procedure, view) {
+  const leadsNowhere = view === "source" && procedure.position.source === 0;
+  return leadsNowhere ? html("code", "", procedure.name) : procedureLink(procedure, view);
 }
 
-/** @param {Scene} scene */
-function costliest({ profile, sums }) {
-  const ids = ranked(sums.self).filter((id) => profile.procedures[id].kind !== "runtime");
-  return ids.slice(0, 1).map((id) => {
-    const line = sums.lines.find(({ procedure }) => procedure === id);
-    const [verb, whole] = sums.isTime ? ["takes", "time"] : ["allocates", "bytes"];
-    return {
-      ink: "accent",
-      sentence: [
-        procedureLink(profile.procedures[id], "flame"),
-        ` ${verb} ${sums.percent(sums.self[id], 0)} of the ${whole} itself`,
-        ...(line ? ["; its costliest line is ", lineLink(profile, line)] : []),
-        ".",
-      ],
-    };
-  });
-}
-
-/** @param {Scene} scene */
-function activities({ profile, sums }) {
-  if (sums.filter.work >= 0) return [];
-  const notable = ranked(sums.byWork).filter(
-    (work) =>
-      sums.byWork[work] >= NOTABLE_SHARE * sums.total && profile.works[work] in WORK_PHRASES,
-  );
-  return notable.map((work) => {
-    const name = profile.works[work];
-    const isWaiting = name === "system" && profile.run.mode === "wall";
-    const { lines, total } = new Sums(profile, { ...sums.filter, work });
-    const source = (/** @type {typeof lines[0]} */ line) => [
-      line.value > total / 2
-        ? ", mostly from "
-        : `; the largest part, ${format.percent(line.value, total, 0)}, is from `,
-      procedureLink(profile.procedures[line.procedure]),
-      " at ",
-      lineLink(profile, line),
-    ];
-    return {
-      ink: name,
-      sentence: [
-        link(
-          { view: "flame", work },
-          "",
-          `${sums.percent(total, 0)} is ${isWaiting ? "waiting" : WORK_PHRASES[name]}`,
-        ),
-        ...(lines[0]?.value >= NOTABLE_SHARE * total ? source(lines[0]) : []),
-        ".",
-      ],
-    };
+/**
+ * @param {Profile} profile
+ * @param {GivenFinding} finding
+ * @returns {Child[]}
+ */
+function sentenceOf(profile, { kind, work, procedure, line, unit, fragments }) {
+  const topic =
+    kind === "activity"
+      ? { view: "flame", work }
+      : { ...selecting(procedure), view: "units", unit };
+  return fragments.flatMap((fragment) => {
+    if (fragment.kind === "topic") return link(topic, "", fragment.text);
+    if (fragment.kind === "line") return lineLink(profile, { ...line, procedure });
+    if (fragment.kind !== "procedure") return quoting(fragment.text);
+    return nameLink(profile.procedures[procedure], GIVEN_KINDS[kind].view);
   });
 }
 
 /**
- * The JIT's events of one kind in the range of time, by procedure.
+ * Those of the zone that is chosen, if it has any, and otherwise those of the whole run. A finding
+ * says so if it is about more than the filters let through.
  * @param {Scene} scene
- * @param {string} kind
  */
-function logByProcedure({ profile, sums: { filter } }, kind) {
-  /** @type {Map<number, JitEvent[]>} */
-  const groups = new Map();
-  for (const event of profile.log) {
-    const isBefore = event.time === 0 && kind !== "refused"; // A refusal lasts.
-    if (event.kind !== kind || isBefore || event.time < filter.from || event.time >= filter.to)
-      continue;
-    const group = groups.get(event.procedure.id) ?? [];
-    groups.set(event.procedure.id, group);
-    group.push(event);
-  }
-  return [...groups.values()];
-}
-
-/** @param {Scene} scene */
-function deoptimised(scene) {
-  const cost = (/** @type {JitEvent[]} */ log) => scene.sums.self[log[0].procedure.id];
-  const logs = logByProcedure(scene, "deoptimised");
-  logs.sort((a, b) => deoptimisations(b) - deoptimisations(a) || cost(b) - cost(a));
-  return logs.slice(0, MOST_OF_A_KIND).map((log) => {
-    const { procedure, unit, reason } = log.reduce((a, b) => (b.count > a.count ? b : a));
-    const count = deoptimisations(log);
-    return {
-      ink: "compiling",
-      sentence: [
-        sourceLink(procedure),
-        " ",
-        link(
-          { ...selecting(procedure.id), view: "units", unit },
-          "",
-          `deoptimised ${count === 1 ? "once" : format.counted(count, "time")}`,
-        ),
-        ": ",
-        ...quoting(reason),
-        ".",
-      ],
-    };
+function given({ profile, sums: { filter } }) {
+  const zone = profile.findings.some((each) => each.zone === filter.zone) ? filter.zone : -1;
+  const isUncut = isWholeRun(filter) && filter.work < 0;
+  return profile.findings.flatMap((finding) => {
+    const { ink = profile.works[finding.work], measure } = GIVEN_KINDS[finding.kind];
+    if (measure && (measure !== filter.measure || finding.zone !== zone)) return [];
+    const scope = `In the whole ${finding.zone < 0 ? "run" : "zone"}, `;
+    const opening = isUncut && finding.zone === filter.zone ? [] : [scope];
+    return { ink, sentence: [...opening, ...sentenceOf(profile, finding)] };
   });
-}
-
-/** @param {Scene} scene */
-function refused(scene) {
-  const events = logByProcedure(scene, "refused").map((log) => log[0]);
-  events.sort((a, b) => scene.sums.self[b.procedure.id] - scene.sums.self[a.procedure.id]);
-  return events.slice(0, MOST_OF_A_KIND).map(({ procedure, reason }) => ({
-    ink: "interpreter",
-    sentence: [sourceLink(procedure), " was not compiled: ", ...quoting(reason), "."],
-  }));
 }
 
 /** @param {Scene} scene */
@@ -163,7 +97,7 @@ function changes({ profile, sums, comparison }) {
   });
   const same = "No procedure's cost and share both changed by more than sampling error.";
   return found.length > 0
-    ? found.slice(0, 2 * MOST_OF_A_KIND)
+    ? found.slice(0, MOST_CHANGES)
     : [{ ink: "noise", sentence: [same] }];
 }
 
@@ -198,7 +132,7 @@ function caveats({ profile: { run }, sums }) {
 }
 
 /** @type {((scene: Scene) => Finding[])[]} */
-const FINDERS = [changes, costliest, activities, jumpsInTrace, deoptimised, refused, caveats];
+const FINDERS = [changes, given, jumpsInTrace, caveats];
 
 /** @param {Scene} scene */
 export function findings(scene) {

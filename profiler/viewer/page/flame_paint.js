@@ -60,6 +60,7 @@ function labelOf(graph, frame) {
   if (!frame.parent) return `All: ${sums.format(frame.width)}`;
   const verdict = verdictOn(graph, frame);
   return (
+    (frame.isTailCall ? "↳ " : "") +
     profile.procedures[frame.procedure].name +
     (frame.manner.recursive ? " ↻" : "") +
     (verdict?.mark ? `  ${markedChange(sums, frame.value - frame.base, verdict)}` : "")

@@ -28,6 +28,7 @@ export function describe(graph, frame) {
     !frame.reading.inverted && frame.parent && `self ${sums.format(self)}`,
     verdict && `${markedChange(sums, frame.value - frame.base, verdict)}, ${verdict.meaning}`,
     inlined > 0 && `${format.percent(inlined, 1, 0)} inlined`,
+    frame.isTailCall && "tail call",
     recursive && "recursion folded",
   ];
   const name = frame.parent ? nameAndPlace(profile.procedures[frame.procedure]) : ["All"];

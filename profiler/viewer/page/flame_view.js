@@ -117,6 +117,7 @@ function legend({ comparison }) {
       key(swatch(ink), `${mark} ${meaning}`.trim()),
     ),
     key(html("i", "swatch hatched"), "inlined"),
+    key(html("b", "", "↳"), "tail call"),
     key(html("b", "", "↻"), "recursion folded"),
   ];
 }

@@ -8,8 +8,9 @@ import { share } from "viewer/format.js";
 
 /**
  * A part of a frame: a node of the call tree, and the node whose cost it brings. They differ only
- * in an inverted graph, where the cost is a leaf's own.
- * @typedef {{node: number, payer: number}} Member
+ * in an inverted graph, where the cost is a leaf's own. `callee` is the lower end of the call that
+ * joins it to its parent frame.
+ * @typedef {{node: number, payer: number, callee: number}} Member
  */
 
 /** @typedef {{tree: WeighedTree, inverted: boolean, byBase: boolean}} Reading */
@@ -48,7 +49,7 @@ export class Frame {
 
   /** @param {Reading} reading */
   static root(reading) {
-    return new Frame(reading, null, [{ node: ROOT, payer: ROOT }]);
+    return new Frame(reading, null, [{ node: ROOT, payer: ROOT, callee: ROOT }]);
   }
 
   /** @returns {Member[]} */
@@ -56,14 +57,18 @@ export class Frame {
     const { tree, inverted } = this.reading;
     const { shape } = tree;
     if (!inverted)
-      return shape.children(this.members[0].node).map((node) => ({ node, payer: node }));
+      return shape
+        .children(this.members[0].node)
+        .map((node) => ({ node, payer: node, callee: node }));
     const members = [];
     if (this.parent) {
       for (const { node, payer } of this.members)
-        if (shape.parent[node] !== ROOT) members.push({ node: shape.parent[node], payer });
+        if (shape.parent[node] !== ROOT)
+          members.push({ node: shape.parent[node], payer, callee: node });
     } else {
       for (let node = ROOT + 1; node < tree.self.length; node++)
-        if (tree.self[node] + tree.baseSelf[node] > 0) members.push({ node, payer: node });
+        if (tree.self[node] + tree.baseSelf[node] > 0)
+          members.push({ node, payer: node, callee: ROOT });
     }
     return members;
   }
@@ -113,6 +118,11 @@ export class Frame {
 
   get manner() {
     return (this.#manner ??= this.reading.tree.manner(this.members.map(({ node }) => node)));
+  }
+
+  /** Whether only tail calls join it to its parent frame. */
+  get isTailCall() {
+    return this.members.every(({ callee }) => this.reading.tree.shape.isTailCall[callee]);
   }
 
   /** From the root to this one. */

@@ -81,6 +81,31 @@ function numberTable(columns, table, names) {
   );
 }
 
+/**
+ * The findings of profiler/analysis/findings.h. A zone of -1 is the whole run.
+ * @param {Columns} columns
+ */
+function readFindings(columns) {
+  const table = numberTable(columns, "findings", ["zone", "work", "procedure", "unit", "fragments"]);
+  const [kinds, fragmentKinds] = ["findingKinds", "fragmentKinds"].map((name) =>
+    columns.texts(`${name}.name`).list(),
+  );
+  const zones = columns.texts("zones.name").list().length;
+  const fragments = Array.from(columns.numbers("fragments.kind"), (kind, row) => ({
+    kind: fragmentKinds[kind],
+    text: columns.texts("fragments.text").at(row),
+  }));
+  return Array.from(columns.numbers("findings.kind"), (kind, row) => ({
+    kind: kinds[kind],
+    zone: table.zone[row] < zones ? table.zone[row] : -1,
+    work: table.work[row],
+    procedure: table.procedure[row],
+    line: columns.positions("findings.line").at(row),
+    unit: table.unit[row],
+    fragments: fragments.splice(0, table.fragments[row]),
+  }));
+}
+
 /** @param {Columns} columns */
 export function readProfile(columns) {
   const run = readRun(columns);
@@ -108,7 +133,7 @@ export function readProfile(columns) {
       "node",
     ]),
     // The call tree by procedure, with recursion folded. Parents come first, and 0 is the root.
-    nodes: numberTable(columns, "nodes", ["parent", "procedure"]),
+    nodes: numberTable(columns, "nodes", ["parent", "procedure", "isTailCall"]),
     // Samples that found the same thing share a state.
     samples: numberTable(columns, "samples", ["time", "nanoseconds", "count", "state"]),
     states: numberTable(columns, "states", ["context", "zone", "work", "unit", "offset"]),
@@ -125,6 +150,7 @@ export function readProfile(columns) {
       ...numberTable(columns, "events", ["time", "kind", "depth", "procedure"]),
       text: columns.texts("events.text"),
     },
+    findings: readFindings(columns),
     ...readListings(columns, procedures),
   };
 }
