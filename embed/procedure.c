@@ -49,9 +49,9 @@ BUILTIN_BODY(call_host) {
   activation.arguments = must_allocate(argc * sizeof(sonde_value *));
   for (size_t i = 0; i < argc; i++)
     activation.arguments[i] = make_handle(guest, &scope, argv[i]);
-  struct Environment *module = front_suspend(vm);
+  front_suspend(vm);
   guest_yield(guest, activate, &activation);
-  front_resume(vm, module);
+  front_resume(vm);
   free(activation.arguments);
 
   bool has_value = activation.result && activation.result->owner == guest;

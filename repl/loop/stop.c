@@ -129,9 +129,9 @@ static Outcome run_unobserved(Vm *vm) {
   Reading reading = meter_read(vm);
   Recorder *placeholder = recorder_suspend(vm);
   Pause pause = hooks_pause(vm);
-  struct Environment *module = front_suspend(vm);
+  front_suspend(vm);
   Outcome outcome = vm_protect(vm, run_stop, NULL);
-  front_resume(vm, module);
+  front_resume(vm);
   hooks_resume(vm, pause);
   recorder_resume(placeholder);
   meter_set_back(vm, reading);

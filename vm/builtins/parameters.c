@@ -23,8 +23,7 @@ Value parameter_value(Vm *vm, Value parameter) {
   return *value_slot(vm, parameter);
 }
 
-// Returns the old value.
-static Value set_parameter(Vm *vm, Value parameter, Value value) {
+Value set_parameter(Vm *vm, Value parameter, Value value) {
   Value *slot = value_slot(vm, parameter);
   Value old = *slot;
   heap_store(vm, slot, value);

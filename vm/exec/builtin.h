@@ -93,6 +93,9 @@ Value make_parameter(Vm *vm, Value value, Value converter);
 bool is_parameter(Value value);
 Value parameter_value(Vm *vm, Value parameter);
 
+// Sets the innermost binding, with no conversion, and returns the old value.
+Value set_parameter(Vm *vm, Value parameter, Value value);
+
 // These take and give a value of vm->dynamic.parameters. A binding that the new one hides is left
 // out, to keep look-ups short; unbinding brings it back.
 Value bind_parameter(Vm *vm, Value parameter, Value value, Value outer);

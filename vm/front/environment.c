@@ -38,19 +38,46 @@ static bool is_visible(const Binding *binding, Visibility visibility) {
   }
 }
 
-// What the symbol means in the latest of the first `count` imports that has it; or null.
+// Of two imports of one name, either of which may be null, the one that counts.
+static Binding *prevailing(Binding *earlier, Binding *later) {
+  return !later || (earlier && earlier->replaces && !later->replaces) ? earlier : later;
+}
+
+// What the symbol means in the first `count` imports; or null.
 static Binding *search_imports(const Environment *environment, size_t count, Value symbol) {
   Binding *original = NULL;
-  while (count > 0 && !original)
-    original = map_get(&environment->imports.items[--count]->bindings, symbol);
+  for (size_t i = 0; i < count; i++)
+    original = prevailing(original, map_get(&environment->imports.items[i]->bindings, symbol));
   return original;
+}
+
+static Binding *search_wholes(Vm *vm, const Environment *environment, Value symbol) {
+  Binding *original = NULL;
+  for (size_t i = environment->wholes.count; i > 0 && !original; i--) {
+    Environment *whole = environment->wholes.items[i - 1];
+    if (whole->is_being_searched)
+      continue;
+    whole->is_being_searched = true;
+    original = environment_find(vm, whole, symbol);
+    whole->is_being_searched = false;
+  }
+  return original;
+}
+
+// What a program has defined in the core module, every module sees that sees the core.
+static Binding *search_core(Vm *vm, const Environment *environment, Value symbol) {
+  const Environment *core = environment->visibility == SEES_PUBLIC ? vm->front->core : NULL;
+  Binding *binding = core ? map_get(&core->bindings, symbol) : NULL;
+  return binding && binding->is_exported ? binding_original(binding) : NULL;
 }
 
 static Binding *find_import(Vm *vm, const Environment *environment, Value symbol) {
   size_t count = environment->imports.count;
-  Binding *original = map_get(&environment->later_imports, symbol);
-  if (!original)
-    original = search_imports(environment, count < FEW_IMPORTS ? count : FEW_IMPORTS, symbol);
+  Binding *original =
+      prevailing(search_imports(environment, count < FEW_IMPORTS ? count : FEW_IMPORTS, symbol),
+                 map_get(&environment->later_imports, symbol));
+  original = original ? original : search_wholes(vm, environment, symbol);
+  original = original ? original : search_core(vm, environment, symbol);
   if (original)
     return original;
   Binding *system = map_get(&vm->front->system->bindings, symbol);
@@ -82,27 +109,71 @@ static bool is_defined_here(const Binding *binding) {
          (binding->kind == BINDING_VARIABLE && binding->cell->value != VALUE_UNBOUND);
 }
 
-static void rebind(Vm *vm, Binding *binding, Binding *original) {
-  if (!original || original == binding_original(binding) || is_defined_here(binding))
-    return;
+void binding_import(Vm *vm, Binding *binding, Binding *original) {
   binding->kind = BINDING_IMPORTED;
   binding->original = original;
   if (binding->cell && original->kind == BINDING_VARIABLE)
     global_follow(vm, binding->cell, binding_cell(vm, original));
 }
 
+static void rebind(Vm *vm, Binding *binding, Binding *original) {
+  if (original && original != binding_original(binding) && !is_defined_here(binding))
+    binding_import(vm, binding, original);
+}
+
 void environment_import(Vm *vm, Environment *environment, Exports *exports) {
   ARRAY_PUSH(environment->imports, exports);
-  if (environment->imports.count > FEW_IMPORTS)
-    map_copy(&environment->later_imports, &exports->bindings);
-  exports->is_imported |= environment->interface != environment || environment->exports != exports;
+  if (environment->imports.count > FEW_IMPORTS) {
+    Map *later = &environment->later_imports;
+    MAP_FOR_EACH (entry, &exports->bindings)
+      map_set(later, entry->key, prevailing(map_get(later, entry->key), entry->value));
+  }
+  exports->is_imported |= exports->interface != environment;
   // Only the names that both have are affected, so the smaller table is the one to go through.
   const Map *own = &environment->bindings;
   MAP_FOR_EACH (entry, own->count < exports->bindings.count ? own : &exports->bindings) {
     Binding *binding = map_get(own, entry->key);
-    if (binding)
-      rebind(vm, binding, map_get(&exports->bindings, entry->key));
+    if (binding && map_get(&exports->bindings, entry->key))
+      rebind(vm, binding, find_import(vm, environment, entry->key));
   }
+}
+
+// Looks up again each name that the environment has met but not defined.
+static void rebind_all(Vm *vm, Environment *environment) {
+  MAP_FOR_EACH (entry, &environment->bindings)
+    rebind(vm, entry->value, find_import(vm, environment, entry->key));
+}
+
+void environment_use_whole(Vm *vm, Environment *environment, Environment *used) {
+  ARRAY_PUSH(environment->wholes, used);
+  rebind_all(vm, environment);
+}
+
+void environment_set_visibility(Vm *vm, Environment *environment, Visibility visibility) {
+  environment->visibility = visibility;
+  rebind_all(vm, environment);
+}
+
+void environment_remove(Vm *vm, Environment *environment, Value symbol) {
+  if (environment_is_interface(environment))
+    map_set(&environment->exports->bindings, symbol, NULL);
+  Binding *binding = map_get(&environment->bindings, symbol);
+  if (!binding)
+    return;
+  bool has_importers = binding->is_exported && binding->kind != BINDING_IMPORTED;
+  if (binding->cell)
+    global_define(vm, binding->cell, VALUE_UNBOUND);
+  binding->kind = BINDING_UNDECLARED;
+  binding->is_exported = has_importers;
+  rebind(vm, binding, find_import(vm, environment, symbol));
+}
+
+Exports *module_exports(Vm *vm, Environment *module) {
+  if (!module->exports) {
+    module->exports = exports_create(vm);
+    heap_store(vm, &module->exports->name, module->name);
+  }
+  return module->exports;
 }
 
 static void rebind_if_imported(Vm *vm, Environment *importer, Value symbol, Binding *original) {
@@ -116,9 +187,9 @@ static void rebind_if_imported(Vm *vm, Environment *importer, Value symbol, Bind
 
 // A module usually exports before anything imports it, and then no importer has to be looked for.
 void exports_add(Vm *vm, Environment *module, Value symbol, Binding *original) {
-  map_set(&module->exports->bindings, symbol, original);
-  if (module->interface)
-    rebind_if_imported(vm, module->interface, symbol, original);
+  map_set(&module_exports(vm, module)->bindings, symbol, original);
+  if (module->exports->interface)
+    rebind_if_imported(vm, module->exports->interface, symbol, original);
   if (!module->exports->is_imported)
     return;
   for (Environment *importer = vm->front->all_environments; importer; importer = importer->next)

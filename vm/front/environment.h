@@ -25,6 +25,7 @@ typedef enum BindingKind {
 typedef struct Binding {
   BindingKind kind;
   bool is_exported; // By a module, which means to define it: no import replaces it.
+  bool replaces;    // It was exported by #:replace, so a later import of its name does not hide it.
   Value name;
   Owner *owner;
   Global *cell; // Made when first needed.
@@ -33,6 +34,7 @@ typedef struct Binding {
     const struct SpecialForm *form;
   };
   Value macro;                          // Or zero; see rules.h.
+  Value variable;                       // Or zero; see variable.h.
   struct SystemDefinition *system_only; // Where a system binding comes from; see system.h.
 } Binding;
 
@@ -40,7 +42,9 @@ typedef struct Binding {
 typedef struct Exports {
   Owner owner;
   Map bindings;
-  bool is_imported; // By an environment other than their own module's interface.
+  Value name;                    // Of the library or the module. Otherwise zero.
+  struct Environment *interface; // What sees only these, once it is wanted.
+  bool is_imported;              // By an environment other than their own module's interface.
 } Exports;
 
 // Which system bindings an environment sees without importing them.
@@ -54,16 +58,17 @@ typedef enum Visibility {
 typedef struct Environment {
   Owner owner; // Its resource is what stands for it in Scheme.
   Map bindings;
-  ARRAY(Exports *) imports; // Later ones hide earlier ones.
-  Map later_imports;        // The names of all but the first few imports, merged.
+  ARRAY(Exports *) imports;           // Later ones hide earlier ones.
+  Map later_imports;                  // The names of all but the first few imports, merged.
+  ARRAY(struct Environment *) wholes; // Modules of which it sees all, after its imports.
+  bool is_being_searched;             // As a whole, by another. Two may use each other.
   Visibility visibility;
+  SourceId source;       // Where it was named, or zero.
   SourceId library_root; // In a library's file: the program that led to it. Otherwise zero.
   bool is_module;        // It was made by `define-module`.
   Value name;            // Of a library or a module: a list. Otherwise zero.
   Value written_name;    // The same as one pinned symbol, which is set before its body is expanded.
   Exports *exports;      // Null until there are any.
-  struct Environment
-      *interface;            // What sees only the exports, once wanted. An interface's is itself.
   struct Environment *next;  // In the list of all,
   struct Environment **link; // where this points to it.
 } Environment;
@@ -71,9 +76,10 @@ typedef struct Environment {
 struct Front {
   Environment *system;
   Environment *toplevel;
-  Environment *running_module; // The one whose file is being run, or null.
-  unsigned suspensions;        // See front_suspend().
-  SourceId program;            // The file that is run as the program, or 0.
+  Environment *core;      // The module (guile), or null until it is wanted.
+  Value module_parameter; // A root; see current.h.
+  Value suspensions;      // A root: the current module of each; see front_suspend().
+  SourceId program;       // The file that is run as the program, or 0.
   struct Transformation
       *transformation; // The call of a macro's procedure that is running, or null.
   Value renamings;     // A root: the list of those that it has made, or that were made outside any.
@@ -105,6 +111,10 @@ static inline bool environment_is_builtin(const Environment *environment) {
   return environment->visibility == SEES_EVERYTHING;
 }
 
+static inline bool environment_is_interface(const Environment *environment) {
+  return environment->exports && environment->exports->interface == environment;
+}
+
 // The environment's binding for a symbol, made if it is new.
 Binding *environment_binding(Vm *vm, Environment *environment, Value symbol);
 
@@ -113,6 +123,17 @@ Binding *environment_find(Vm *vm, const Environment *environment, Value symbol);
 
 // The environment's own definitions stay.
 void environment_import(Vm *vm, Environment *environment, Exports *exports);
+
+// The same for all that `used` sees, exported or not, and whenever it was defined.
+void environment_use_whole(Vm *vm, Environment *environment, Environment *used);
+
+void environment_set_visibility(Vm *vm, Environment *environment, Visibility visibility);
+
+// Takes away the environment's own definition, which may uncover an import.
+void environment_remove(Vm *vm, Environment *environment, Value symbol);
+
+// Its exports, which are made if it has none.
+Exports *module_exports(Vm *vm, Environment *module);
 
 // Adds a name to the module's exports, also for those that have imported them all already.
 void exports_add(Vm *vm, Environment *module, Value symbol, Binding *original);
@@ -129,6 +150,15 @@ static inline Binding *binding_original(Binding *binding) {
   return binding->kind == BINDING_IMPORTED ? binding->original : binding;
 }
 
+// Whether its environment defined it, or was given it by `module-add!`.
+static inline bool binding_is_local(const Binding *binding) {
+  return binding->kind == BINDING_IMPORTED ? binding->is_exported
+                                           : binding->kind != BINDING_UNDECLARED;
+}
+
+// Makes it stand for `original`, also in code that is compiled already.
+void binding_import(Vm *vm, Binding *binding, Binding *original);
+
 // The cell through which code uses a variable, with its value loaded if it is the system's.
 Global *binding_cell(Vm *vm, Binding *binding);
 
@@ -142,4 +172,5 @@ static inline Value environment_to_value(const Environment *environment) {
   return environment->owner.resource;
 }
 
+bool is_environment(Value value);
 Environment *environment_argument(Vm *vm, const Value *argv, size_t index);

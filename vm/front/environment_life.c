@@ -7,6 +7,7 @@
 static void trace_binding(Collection *collection, Binding *binding) {
   trace_slot(collection, &binding->name);
   trace_slot(collection, &binding->macro);
+  trace_slot(collection, &binding->variable);
   if (binding->kind == BINDING_IMPORTED)
     trace_owner(collection, binding->original->owner);
   if (binding->cell)
@@ -63,6 +64,8 @@ void exports_trace(Collection *collection, Exports *exports) {
 static void trace_inside_exports(Collection *collection, void *data) {
   Exports *exports = data;
   exports_trace(collection, exports);
+  trace_slot(collection, &exports->name);
+  environment_trace(collection, exports->interface);
   trace_originals(collection, &exports->bindings);
 }
 
@@ -88,11 +91,12 @@ void environment_trace(Collection *collection, Environment *environment) {
 static void trace_inside_environment(Collection *collection, void *data) {
   Environment *environment = data;
   environment_trace(collection, environment);
-  environment_trace(collection, environment->interface);
   trace_slot(collection, &environment->name);
   exports_trace(collection, environment->exports);
   for (size_t i = 0; i < environment->imports.count; i++)
     exports_trace(collection, environment->imports.items[i]);
+  for (size_t i = 0; i < environment->wholes.count; i++)
+    environment_trace(collection, environment->wholes.items[i]);
   MAP_FOR_EACH (entry, &environment->bindings)
     trace_binding(collection, entry->value);
   trace_originals(collection, &environment->later_imports);
@@ -111,6 +115,7 @@ static void free_environment(Vm *vm, void *data) {
     environment->next->link = environment->link;
   map_free(&environment->bindings);
   free(environment->imports.items);
+  free(environment->wholes.items);
   map_free(&environment->later_imports);
   fixed_free(vm, environment, sizeof *environment);
 }
@@ -133,7 +138,7 @@ void code_set_environment(Code *code, Environment *environment) {
   code_keep(code, &environment->owner);
 }
 
-static bool is_environment(Value value) {
+bool is_environment(Value value) {
   return is_resource_of(value, &environment_class);
 }
 

@@ -6,8 +6,8 @@
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/expand/unexpand.h"
+#include "vm/front/module/current.h"
 #include "vm/front/module/library.h"
-#include "vm/front/module/module.h"
 #include "vm/front/module/search_path.h"
 #include "vm/front/module/tasks.h"
 #include "vm/front/read/reader.h"
@@ -16,14 +16,12 @@
 
 #include <sys/stat.h>
 
-// C code holds modules across calls; see front_suspend(). Defining one again reuses it.
 static void trace_front(Collection *collection, void *data) {
   struct Front *front = data;
   environment_trace(collection, front->system);
   environment_trace(collection, front->toplevel);
   libraries_trace(collection, front->libraries);
-  for (Environment *next = front->all_environments; next; next = next->next)
-    environment_trace(collection, next->is_module ? next : NULL);
+  environment_trace(collection, front->core);
 }
 
 void front_create(Vm *vm) {
@@ -33,6 +31,10 @@ void front_create(Vm *vm) {
   heap_add_root(vm, &vm->front->resource);
   vm->front->renamings = VALUE_NULL;
   heap_add_root(vm, &vm->front->renamings);
+  vm->front->module_parameter = make_parameter(vm, VALUE_FALSE, VALUE_FALSE);
+  heap_add_root(vm, &vm->front->module_parameter);
+  vm->front->suspensions = VALUE_NULL;
+  heap_add_root(vm, &vm->front->suspensions);
   system_create(vm);
   vm->front->toplevel = environment_create(vm, SEES_PUBLIC);
   search_path_create(vm);
@@ -47,6 +49,8 @@ void front_destroy(Vm *vm) {
   ASSERT(!vm->front->all_environments);
   heap_remove_root(vm, &vm->front->resource);
   heap_remove_root(vm, &vm->front->renamings);
+  heap_remove_root(vm, &vm->front->module_parameter);
+  heap_remove_root(vm, &vm->front->suspensions);
   map_free(&vm->front->provided_features);
   free(vm->front);
 }
@@ -57,26 +61,24 @@ static Value make_form_task(Vm *vm, Environment *environment, Value form) {
   return make_task(vm, TASK_FORMS, environment, LIST(vm, form), VALUE_FALSE);
 }
 
-static Value compile_source(Vm *vm, Environment *environment, SourceId source) {
-  Value read = make_read_task(vm, environment, source_start(source));
-  return compile_tasks(vm, LIST(vm, read, make_resume_task(vm)));
+static Value source_tasks(Vm *vm, Environment *environment, SourceId source) {
+  return LIST(vm, make_read_task(vm, environment, source_start(source)), make_resume_task(vm));
 }
 
 // An error may have ended earlier work in the middle of a module's file.
 static void start_afresh(Vm *vm) {
-  vm->front->running_module = NULL;
-  if (vm->front->suspensions == 0)
+  restore_current_module(vm, VALUE_FALSE);
+  if (vm->front->suspensions == VALUE_NULL)
     libraries_forget_unfinished(vm);
 }
 
-Environment *front_suspend(Vm *vm) {
-  vm->front->suspensions++;
-  return vm->front->running_module;
+void front_suspend(Vm *vm) {
+  vm->front->suspensions = cons(vm, save_current_module(vm), vm->front->suspensions);
 }
 
-void front_resume(Vm *vm, Environment *module) {
-  vm->front->suspensions--;
-  vm->front->running_module = module;
+void front_resume(Vm *vm) {
+  restore_current_module(vm, car(vm->front->suspensions));
+  vm->front->suspensions = cdr(vm->front->suspensions);
 }
 
 Value front_compile(Vm *vm, Value form) {
@@ -87,7 +89,7 @@ Value front_compile(Vm *vm, Value form) {
 
 Value front_compile_source(Vm *vm, SourceId source) {
   start_afresh(vm);
-  return compile_source(vm, vm->front->toplevel, source);
+  return compile_tasks(vm, source_tasks(vm, vm->front->toplevel, source));
 }
 
 static bool starts_with_import(Vm *vm, SourceId source) {
@@ -193,18 +195,25 @@ static Position caller_position(Vm *vm) {
 }
 
 static Environment *optional_environment(Vm *vm, size_t argc, const Value *argv) {
-  return argc > 1 ? environment_argument(vm, argv, 1) : current_module(vm);
+  return argc > 1 ? environment_argument(vm, argv, 1) : interaction_environment(vm);
 }
 
 CONTROL_BUILTIN(eval, "eval", 1, 2, "form [environment]", "Evaluates a datum as a form.") {
   Environment *environment = optional_environment(vm, argc, argv);
   Value form = syntax_from_datum(vm, argv[0], caller_position(vm));
-  return tail_call(vm, compile_tasks(vm, LIST(vm, make_form_task(vm, environment, form))), 0, NULL);
+  return take_tasks_in(vm, environment, LIST(vm, make_form_task(vm, environment, form)));
+}
+
+CONTROL_BUILTIN(primitive_eval, "primitive-eval", 1, 1, "form",
+                "Evaluates a datum in the current module, which it may change.") {
+  Value form = syntax_from_datum(vm, argv[0], caller_position(vm));
+  Value task = make_form_task(vm, current_module(vm), form);
+  return tail_call(vm, compile_tasks(vm, LIST(vm, task)), 0, NULL);
 }
 
 static Value load_file(Vm *vm, const char *path, Environment *environment) {
   SourceId source = source_from_file(vm, path, user_position(vm));
-  return tail_call(vm, compile_source(vm, environment, source), 0, NULL);
+  return take_tasks_in(vm, environment, source_tasks(vm, environment, source));
 }
 
 // Guile's programs mean a file beside themselves, and most others one in the current directory.
@@ -236,11 +245,6 @@ CONTROL_BUILTIN(primitive_load, "primitive-load", 1, 1, "file",
   return load_file(vm, path_argument(vm, argv, 0), current_module(vm));
 }
 
-BUILTIN(interaction_environment, "interaction-environment", 0, 0, "",
-        "The environment of the REPL, or of the running program.") {
-  return environment_to_value(current_module(vm));
-}
-
 CONTROL_BUILTIN(environment, "environment", 0, MANY, "import-set ...",
                 "A new environment with only these imports.") {
   Environment *environment = environment_create(vm, SEES_NOTHING);
@@ -252,5 +256,5 @@ CONTROL_BUILTIN(environment, "environment", 0, MANY, "import-set ...",
   }
   Value result = make_syntax(vm, environment_to_value(environment), NO_POSITION);
   list_add(vm, &tasks, make_task(vm, TASK_EXPRESSION, environment, result, VALUE_FALSE));
-  return tail_call(vm, compile_tasks(vm, tasks.head), 0, NULL);
+  return take_tasks_in(vm, current_module(vm), tasks.head);
 }

@@ -48,9 +48,9 @@ Value front_compile_reload(Vm *vm, Value name);
 Value front_compile_enter(Vm *vm, Value name);
 
 // Those above assume that a module's file that has not ended never will. Between these two, the
-// work in progress only waits. The second takes what the first gave.
-struct Environment *front_suspend(Vm *vm);
-void front_resume(Vm *vm, struct Environment *module);
+// work in progress only waits.
+void front_suspend(Vm *vm);
+void front_resume(Vm *vm);
 
 // The name of the top level, as a list; #f for that of a program.
 Value front_toplevel_name(Vm *vm);

@@ -14,3 +14,8 @@
                       ... => _ and begin case cond define define-syntax delay do else if lambda
                       let let* let-syntax letrec letrec-syntax or quasiquote quote set!
                       syntax-rules unquote unquote-splicing)))
+
+;; See vm/front/module/current.h.
+(define (%take-tasks-in module tasks)
+  (parameterize (((%module-parameter) module))
+    (%take-tasks tasks (if #f #f))))

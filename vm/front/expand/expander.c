@@ -199,19 +199,20 @@ CodeOrigin origin_of(const Expander *expander, Value keyword) {
 }
 
 // `syntax` itself, unless it is (@ module name) or (@@ module name): those stand for identifiers.
-static Value as_name(Expander *expander, Value syntax) {
+static Value as_name(Expander *expander, Value syntax, bool must_load) {
   Value content = syntax_content(expander->vm, syntax);
   if (!is_pair(content) || !is_identifier(car(content)))
     return syntax;
   const SpecialForm *form = meant_form(resolve(expander, car(content)));
-  bool is_reference = form && form->expand == expand_module_reference;
+  bool is_reference = form && form->expand == expand_module_reference &&
+                      (must_load || !is_deferred_reference(expander, form, syntax));
   return is_reference ? module_reference(expander, form, syntax) : syntax;
 }
 
 const SpecialForm *expand_head(Expander *expander, Value *syntax) {
   for (Value first_use = *syntax;;) {
     Value content = syntax_content(expander->vm, *syntax);
-    Value head = is_pair(content) ? as_name(expander, car(content)) : *syntax;
+    Value head = is_pair(content) ? as_name(expander, car(content), false) : *syntax;
     if (!is_identifier(head))
       return NULL;
     Meaning meaning = resolve(expander, head);
@@ -286,7 +287,7 @@ static void separate_from_system(Vm *vm, Meaning meaning) {
 }
 
 Ast *expand_set(Expander *expander, const Use *use) {
-  Value identifier = check_identifier(expander, as_name(expander, use->operands.at[0]));
+  Value identifier = check_identifier(expander, as_name(expander, use->operands.at[0], true));
   Value macro = named_macro(expander, identifier);
   if (is_box(macro))
     return expand(expander, apply_transformer(expander, macro, use->syntax));

@@ -57,6 +57,11 @@ enum {
   EXPRESSION(SYNTAX_ERROR, "syntax-error", expand_syntax_error, 1, ANY, "message irritant ...")    \
   EXPRESSION(PUBLIC_NAME, "@", expand_module_reference, 2, 2, "module name")                       \
   EXPRESSION(PRIVATE_NAME, "@@", expand_module_reference, 2, 2, "module name")                     \
+  EXPRESSION(USE_MODULES, "use-modules", expand_module_command, 0, ANY, "module ...")              \
+  EXPRESSION(EXPORT, "export", expand_module_command, 0, ANY, "name ...")                          \
+  EXPRESSION(RE_EXPORT, "re-export", expand_module_command, 0, ANY, "name ...")                    \
+  EXPRESSION(REPLACE, "export!", expand_module_command, 0, ANY, "name ...")                        \
+  EXPRESSION(RE_REPLACE, "%re-export!", expand_module_command, 0, ANY, "name ...")                 \
   EXPRESSION(CURRENT_FILENAME, "current-filename", expand_current_filename, 0, 0, "")              \
   SPLICE(EVAL_WHEN, "eval-when", splice_eval_when, 1, ANY, "(situation ...) form ...")             \
   SPLICE(BEGIN, "begin", splice_begin, 0, ANY, "form ...")                                         \
@@ -73,9 +78,6 @@ enum {
   KEYWORD(DEFINE_LIBRARY, "define-library", "at the top level")                                    \
   KEYWORD(IMPORT, "import", "at the top level")                                                    \
   KEYWORD(DEFINE_MODULE, "define-module", "at the top level")                                      \
-  KEYWORD(USE_MODULES, "use-modules", "at the top level")                                          \
-  KEYWORD(EXPORT, "export", "at the top level")                                                    \
-  KEYWORD(RE_EXPORT, "re-export", "at the top level")                                              \
   KEYWORD(SYNTAX_RULES, "syntax-rules", "in the definition of a macro")                            \
   KEYWORD(ELLIPSIS, "...", "in syntax-rules")                                                      \
   KEYWORD(UNDERSCORE, "_", "in a pattern of syntax-rules")                                         \

@@ -5,7 +5,7 @@
 #include "vm/exec/frame.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/stage.h"
-#include "vm/front/module/module.h"
+#include "vm/front/module/current.h"
 #include "vm/hash/hash_table.h"
 #include "vm/io/print.h"
 #include "vm/object/scratch_text.h"

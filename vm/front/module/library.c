@@ -32,7 +32,7 @@ struct Libraries {
   Map begun;   // The key of each library whose loading or definition has ever begun.
 };
 
-static void add_library(Vm *vm, Value key, Value name, Environment *environment) {
+static void reserve_library(Vm *vm, Value key, Value name, Environment *environment) {
   Library *library = map_get(&vm->front->libraries->defined, key);
   if (!library) {
     library = must_allocate(sizeof *library);
@@ -41,8 +41,11 @@ static void add_library(Vm *vm, Value key, Value name, Environment *environment)
   *library = (Library){environment, LIBRARY_READY, NULL};
   environment_set_name(vm, environment, name);
   environment->written_name = pin_symbol(key);
-  if (!environment->exports)
-    environment->exports = exports_create(vm);
+}
+
+static void add_library(Vm *vm, Value key, Value name, Environment *environment) {
+  reserve_library(vm, key, name, environment);
+  module_exports(vm, environment);
 }
 
 void libraries_create(Vm *vm) {
@@ -112,28 +115,55 @@ static Value library_key(Expander *expander, Value name) {
 void library_register(Expander *expander, Value name, Environment *environment) {
   Vm *vm = expander->vm;
   add_library(vm, library_key(expander, name), syntax_to_datum(vm, name), environment);
+  environment->source = position_source(syntax_position(name));
 }
 
-// (guile) has every name that the REPL starts with. It is made when it is first wanted.
-static Library *find_defined(Expander *expander, Value name) {
+void library_reserve(Expander *expander, Value name, Environment *environment) {
   Vm *vm = expander->vm;
+  reserve_library(vm, library_key(expander, name), syntax_to_datum(vm, name), environment);
+}
+
+Value library_names(Vm *vm) {
+  Value names = VALUE_NULL;
+  MAP_FOR_EACH (entry, &vm->front->libraries->defined)
+    names = cons(vm, ((const Library *)entry->value)->environment->name, names);
+  return names;
+}
+
+Environment *core_module(Vm *vm) {
+  if (vm->front->core)
+    return vm->front->core;
+  Environment *core = vm->front->core = environment_create(vm, SEES_PUBLIC);
+  add_library(vm, intern_c(vm, "(guile)"), LIST(vm, intern_c(vm, "guile")), core);
+  exports_add_public(vm, core->exports);
+  core->exports->is_imported = true;
+  return core;
+}
+
+static Library *find_defined(Expander *expander, Value name) {
   Value key = library_key(expander, name);
-  const Map *defined = &vm->front->libraries->defined;
-  if (!map_get(defined, key) && strcmp(symbol_name(key), "(guile)") == 0) {
-    Environment *guile = environment_create(vm, SEES_PUBLIC);
-    library_register(expander, name, guile);
-    exports_add_public(vm, guile->exports);
-  }
-  return map_get(defined, key);
+  if (strcmp(symbol_name(key), "(guile)") == 0)
+    core_module(expander->vm);
+  return map_get(&expander->vm->front->libraries->defined, key);
 }
 
 Environment *library_find(Expander *expander, Value name) {
   const Library *library = find_defined(expander, name);
-  return library && library->state != LIBRARY_STALE ? library->environment : NULL;
+  bool is_usable = library && library->state != LIBRARY_STALE && library->environment->exports;
+  return is_usable ? library->environment : NULL;
+}
+
+bool library_is_stand_in(Vm *vm, const Environment *environment) {
+  MAP_FOR_EACH (entry, &vm->front->libraries->defined)
+    if (((const Library *)entry->value)->stand_in == environment)
+      return true;
+  return false;
 }
 
 Environment *library_inside(Expander *expander, Value name) {
   Library *library = find_defined(expander, name);
+  if (!library)
+    return NULL;
   const Environment *own = library->environment;
   if (!environment_is_builtin(own))
     return library->environment;
@@ -194,9 +224,15 @@ static Value builtin_library(Expander *expander, Value name) {
 }
 
 bool library_exists(Expander *expander, Value name) {
-  return find_defined(expander, name) ||
+  return library_find(expander, name) ||
          system_library(expander->vm, symbol_name(library_key(expander, name))) != VALUE_FALSE ||
          find_file(expander, name).path;
+}
+
+bool library_is_deferred(Expander *expander, Value name) {
+  if (library_find(expander, name) || builtin_library(expander, name) != VALUE_FALSE)
+    return false;
+  return position_is_system(expander->vm, syntax_position(name)) || !find_file(expander, name).path;
 }
 
 // Loading.
@@ -297,6 +333,7 @@ Environment *library_begin_module(Expander *expander, Value name, Value rest) {
   Environment *module = is_own ? known->environment : environment_create(expander->vm, SEES_PUBLIC);
   module->library_root = expander->environment->library_root;
   module->is_module = true;
+  environment_set_visibility(expander->vm, module, SEES_PUBLIC);
   library_register(expander, name, module);
   if (is_being_loaded(expander, name, rest))
     find_defined(expander, name)->state = LIBRARY_LOADING;

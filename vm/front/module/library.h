@@ -16,13 +16,24 @@ bool is_library_version(Expander *expander, Value syntax);
 // Whether a library is defined, built in, or has a file. It loads nothing.
 bool library_exists(Expander *expander, Value name);
 
+// Whether a mention of one of its names should leave the loading until that code runs. It should if
+// there is no such library, or if one of Guile's modules, which never mean a macro, mentions it.
+bool library_is_deferred(Expander *expander, Value name);
+
+// The module (guile), which has every name that the REPL starts with.
+Environment *core_module(Vm *vm);
+
+// The names of those that are defined or reserved, as a list.
+Value library_names(Vm *vm);
+
 // The environment of a library that needs no loading, or null.
 Environment *library_find(Expander *expander, Value name);
 
-// The same, of one that is loaded, for users' code to reach into. A built-in library sees
-// procedures that check nothing, so it has a stand-in, with its exports and the names that the REPL
-// starts with.
+// The environment, or null, for users' code to reach into. It loads nothing. A built-in library
+// sees procedures that check nothing, so it has a stand-in, with its exports and the names that the
+// REPL starts with.
 Environment *library_inside(Expander *expander, Value name);
+bool library_is_stand_in(Vm *vm, const Environment *environment);
 
 // Puts the tasks that load a library before `rest`.
 Value library_load(Expander *expander, Value name, Value rest);
@@ -35,6 +46,9 @@ Environment *library_environment(Expander *expander, Value name);
 
 // Makes it importable under that name.
 void library_register(Expander *expander, Value name, Environment *environment);
+
+// Gives it that name. It can be imported once it has exports.
+void library_reserve(Expander *expander, Value name, Environment *environment);
 
 // Has the next import load again the modules whose files have failed to run to their end.
 void libraries_forget_unfinished(Vm *vm);

@@ -4,14 +4,12 @@
 #include "vm/front/expand/features.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/stage.h"
+#include "vm/front/expand/tree.h"
+#include "vm/front/module/current.h"
 #include "vm/front/module/import.h"
 #include "vm/front/module/library.h"
 #include "vm/front/module/tasks.h"
 #include "vm/object/scratch_text.h"
-
-Environment *current_module(Vm *vm) {
-  return vm->front->running_module ? vm->front->running_module : vm->front->toplevel;
-}
 
 // An option is written #:name, or in older code :name.
 static bool is_option(Value syntax, const char *name) {
@@ -47,38 +45,39 @@ static NamePair open_name_pair(Expander *expander, Value syntax) {
 // Exports.
 
 // The binding is the module's own from now on, though its definition may be still to come.
-static Binding *own_binding(Expander *expander, Value identifier) {
-  Binding *binding =
-      environment_binding(expander->vm, expander->environment, identifier_symbol(identifier));
-  if (binding->kind != BINDING_MACRO)
-    binding_declare(expander->vm, binding);
+static Binding *own_binding(Vm *vm, Environment *module, Value symbol) {
+  Binding *binding = environment_binding(vm, module, symbol);
+  if (!binding_is_local(binding))
+    binding_declare(vm, binding);
   binding->is_exported = true;
-  return binding;
+  return binding_original(binding);
 }
 
-static Binding *imported_binding(Expander *expander, Value identifier) {
+bool module_export_name(Vm *vm, Environment *module, Value inner, Value outer, ExportStyle style) {
   Binding *binding =
-      environment_find(expander->vm, expander->environment, identifier_symbol(identifier));
+      style.is_imported ? environment_find(vm, module, inner) : own_binding(vm, module, inner);
   if (!binding)
-    raise_syntax_error(expander, identifier, "%s cannot be re-exported: it is not imported",
-                       syntax_text(expander, identifier));
-  return binding;
+    return false;
+  binding->replaces |= style.replaces && binding->owner != &vm->front->system->owner;
+  exports_add(vm, module, outer, binding);
+  return true;
 }
 
-static void export_names(Expander *expander, Items names, bool are_imported) {
-  Environment *module = expander->environment;
-  if (!module->exports)
-    module->exports = exports_create(expander->vm);
+static void export_names(Expander *expander, Items names, ExportStyle style) {
   for (size_t i = 0; i < names.count; i++) {
     NamePair name = open_name_pair(expander, names.at[i]);
-    exports_add(expander->vm, module, identifier_symbol(name.outer),
-                are_imported ? imported_binding(expander, name.inner)
-                             : own_binding(expander, name.inner));
+    Value outer = identifier_symbol(name.outer);
+    if (!module_export_name(expander->vm, expander->environment, identifier_symbol(name.inner),
+                            outer, style))
+      raise_syntax_error(expander, name.inner, "%s cannot be re-exported: it is not imported",
+                         syntax_text(expander, name.inner));
   }
 }
 
 void module_export(Expander *expander, const SpecialForm *form, Value syntax) {
-  export_names(expander, open_use(expander, form, syntax).operands, form->id == FORM_RE_EXPORT);
+  ExportStyle style = {form->id == FORM_RE_EXPORT || form->id == FORM_RE_REPLACE,
+                       form->id == FORM_REPLACE || form->id == FORM_RE_REPLACE};
+  export_names(expander, open_use(expander, form, syntax).operands, style);
 }
 
 // Using.
@@ -155,6 +154,7 @@ static Exports *adapt_exports(Expander *expander, const Interface *interface, co
   Value renamer =
       interface->renamer == VALUE_FALSE ? VALUE_FALSE : evaluate_now(expander, interface->renamer);
   Exports *adapted = exports_create(expander->vm);
+  heap_store(expander->vm, &adapted->name, all->name);
   MAP_FOR_EACH (entry, &names)
     map_set(&adapted->bindings, rename_symbol(expander, interface, renamer, entry->key),
             entry->value);
@@ -188,13 +188,14 @@ static Value enter_module(Expander *expander, Environment *module, Value tasks) 
       vm->front->toplevel = module;
     list_add(vm, &moved, make_task(vm, kind, module, task->operand, task->detail));
   }
+  choose_current_module(vm, module);
   return list_finish(&moved, tasks);
 }
 
 typedef struct ModuleHeader {
   Expander *expander; // In the module.
   ListBuilder uses;   // Tasks.
-  ListBuilder re_exports;
+  ListBuilder forms;  // What needs those modules.
 } ModuleHeader;
 
 static void add_use(ModuleHeader *header, Value interface) {
@@ -203,35 +204,47 @@ static void add_use(ModuleHeader *header, Value interface) {
            make_task(vm, TASK_USE, header->expander->environment, interface, VALUE_FALSE));
 }
 
-// Nothing is put off: (#:autoload name names) is (#:use-module (name #:select names)).
-static void add_autoload(ModuleHeader *header, Value name, Value names) {
+static void add_form(ModuleHeader *header, const char *keyword, Value operands, Value place) {
   Vm *vm = header->expander->vm;
-  Position position = syntax_position(name);
-  Value select = make_syntax(vm, intern_c(vm, ":select"), position);
-  add_use(header, make_syntax(vm, LIST(vm, name, select, names), position));
+  Position position = syntax_position(place);
+  Value form = cons(vm, system_identifier(vm, keyword, position), operands);
+  list_add(vm, &header->forms, make_syntax(vm, form, position));
 }
 
-static void add_re_exports(ModuleHeader *header, Items names) {
-  for (size_t i = 0; i < names.count; i++)
-    list_add(header->expander->vm, &header->re_exports, names.at[i]);
+// Until the module is loaded, each name is a macro for (@ module name).
+static void add_autoload(ModuleHeader *header, Value name, Value names) {
+  Expander *expander = header->expander;
+  Vm *vm = expander->vm;
+  Position position = syntax_position(name);
+  Value select = make_syntax(vm, intern_c(vm, ":select"), position);
+  if (library_find(expander, name))
+    add_use(header, make_syntax(vm, LIST(vm, name, select, names), position));
+  else
+    add_form(header, "%autoload", LIST(vm, name, names), name);
+}
+
+static void add_re_exports(ModuleHeader *header, const char *keyword, Value names) {
+  Items items = open_list(header->expander, names, "a list of names");
+  add_form(header, keyword, make_list(header->expander->vm, items.count, items.at), names);
 }
 
 static void take_option(ModuleHeader *header, Items options, size_t *index) {
   Expander *expander = header->expander;
   Value option = options.at[*index];
+  bool replaces = is_option(option, "replace") || is_option(option, "replace-syntax");
   if (is_option(option, "use-module")) {
     add_use(header, option_value(expander, options, index));
   } else if (is_option(option, "autoload")) {
     Value name = option_value(expander, options, index);
     add_autoload(header, name, option_value(expander, options, index));
-  } else if (is_option(option, "export") || is_option(option, "export-syntax") ||
-             is_option(option, "replace") || is_option(option, "replace-syntax")) {
+  } else if (is_option(option, "export") || is_option(option, "export-syntax") || replaces) {
     Value names = option_value(expander, options, index);
-    export_names(expander, open_list(expander, names, "a list of names"), false);
-  } else if (is_option(option, "re-export") || is_option(option, "re-export-syntax") ||
-             is_option(option, "re-export-and-replace")) {
-    Value names = option_value(expander, options, index);
-    add_re_exports(header, open_list(expander, names, "a list of names"));
+    export_names(expander, open_list(expander, names, "a list of names"),
+                 (ExportStyle){.replaces = replaces});
+  } else if (is_option(option, "re-export") || is_option(option, "re-export-syntax")) {
+    add_re_exports(header, "re-export", option_value(expander, options, index));
+  } else if (is_option(option, "re-export-and-replace")) {
+    add_re_exports(header, "%re-export!", option_value(expander, options, index));
   } else if (is_option(option, "pure")) {
     expander->environment->visibility = SEES_NOTHING;
   } else if (is_option(option, "declarative?") || is_option(option, "duplicates") ||
@@ -252,10 +265,7 @@ Value module_define(Expander *expander, Value syntax, Value rest) {
   ModuleHeader header = {&inside, EMPTY_LIST_BUILDER, EMPTY_LIST_BUILDER};
   for (size_t i = 1; i < operands.count; i++)
     take_option(&header, operands, &i);
-  Position position = syntax_position(syntax);
-  Value re_export = cons(vm, system_identifier(vm, "re-export", position), header.re_exports.head);
-  Value last = make_task(vm, TASK_FORMS, module, LIST(vm, make_syntax(vm, re_export, position)),
-                         VALUE_FALSE);
+  Value last = make_task(vm, TASK_FORMS, module, header.forms.head, VALUE_FALSE);
   return list_finish(&header.uses, cons(vm, last, enter_module(expander, module, rest)));
 }
 
@@ -290,8 +300,30 @@ Value module_reference(Expander *expander, const SpecialForm *form, Value syntax
   return identifier_for_binding(expander, identifier, binding);
 }
 
+bool is_deferred_reference(Expander *expander, const SpecialForm *form, Value syntax) {
+  return library_is_deferred(expander, open_use(expander, form, syntax).operands.at[0]);
+}
+
+// A deferred reference has a vector of the module's name, the symbol, whether that is private, and
+// the variable once it is found.
 Ast *expand_module_reference(Expander *expander, const Use *use) {
-  return expand(expander, module_reference(expander, use->form, use->syntax));
+  Vm *vm = expander->vm;
+  if (!is_deferred_reference(expander, use->form, use->syntax))
+    return expand(expander, module_reference(expander, use->form, use->syntax));
+  Value symbol = identifier_symbol(check_identifier(expander, use->operands.at[1]));
+  Value reference = LIST(vm, syntax_to_datum(vm, use->operands.at[0]), symbol,
+                         make_boolean(use->form->id == FORM_PRIVATE_NAME), VALUE_FALSE);
+  Ast *call = SYSTEM_CALL(expander, "%deferred-value", use->position,
+                          constant_tree(expander, vector_of_items(vm, reference), use->position));
+  return outside_tail_position(expander, call);
+}
+
+Ast *expand_module_command(Expander *expander, const Use *use) {
+  Vm *vm = expander->vm;
+  Value keyword = system_identifier(vm, use->form->name, use->position);
+  Value form = cons(vm, keyword, cdr(syntax_content(vm, use->syntax)));
+  Ast *constant = constant_tree(expander, make_syntax(vm, form, use->position), use->position);
+  return SYSTEM_CALL(expander, "primitive-eval", use->position, constant);
 }
 
 // Without `eval` and `load` among the situations, the forms run only if they would while expanding.

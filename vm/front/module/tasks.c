@@ -6,6 +6,7 @@
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/tree.h"
+#include "vm/front/module/current.h"
 #include "vm/front/module/define_library.h"
 #include "vm/front/module/import.h"
 #include "vm/front/module/library.h"
@@ -37,12 +38,7 @@ SourceId task_source(Value read_task) {
 }
 
 Value make_resume_task(Vm *vm) {
-  return make_task(vm, TASK_RESUME, current_module(vm), VALUE_FALSE, VALUE_FALSE);
-}
-
-static void note_running(Expander *expander) {
-  Environment *environment = expander->environment;
-  expander->vm->front->running_module = environment->is_module ? environment : NULL;
+  return make_task(vm, TASK_RESUME, current_module(vm), save_current_module(vm), VALUE_FALSE);
 }
 
 static Value task_here(Expander *expander, TaskKind kind, Value operand) {
@@ -51,7 +47,9 @@ static Value task_here(Expander *expander, TaskKind kind, Value operand) {
 
 static Value read_form(Expander *expander, Cursor cursor, Value rest) {
   Vm *vm = expander->vm;
-  note_running(expander);
+  if (cursor.offset > 0 && chosen_module(vm))
+    expander->environment = chosen_module(vm);
+  note_current_module(vm, expander->environment);
   Value form = read_syntax(vm, &cursor);
   source_note_loaded(vm, cursor);
   if (form == VALUE_EOF)
@@ -101,7 +99,8 @@ static Value scan_forms(Expander *expander, Value forms, Value rest) {
     }
     if (scan_found(&scan, FORM_DEFINE_SYNTAX)) {
       define_syntax(expander, scan.syntax);
-    } else if (scan_found(&scan, FORM_EXPORT) || scan_found(&scan, FORM_RE_EXPORT)) {
+    } else if (scan_found(&scan, FORM_EXPORT) || scan_found(&scan, FORM_RE_EXPORT) ||
+               scan_found(&scan, FORM_REPLACE) || scan_found(&scan, FORM_RE_REPLACE)) {
       module_export(expander, scan.form, scan.syntax);
     } else if (scan_found(&scan, FORM_DEFINE)) {
       Value identifier = defined_identifier(expander, scan.syntax);
@@ -140,7 +139,7 @@ static Value take_task(Expander *expander, Value task, Value rest) {
     library_enter(expander, operand);
     return rest;
   case TASK_RESUME:
-    note_running(expander);
+    restore_current_module(expander->vm, operand);
     return rest;
   default:
     return rest;

@@ -19,7 +19,7 @@ typedef enum TaskKind {
   TASK_REQUIRE,    // Ends a library's file. `operand` is the name wanted, and `detail` the path.
   TASK_USE,        // `operand` is an operand of `use-modules`.
   TASK_MODULE,     // `operand` is a `define-module` form.
-  TASK_RESUME,     // Follows a file, and makes its environment the running module again.
+  TASK_RESUME,     // Follows a file, and restores the current module that `operand` saves.
   TASK_ENTER,      // Makes the library that `operand` names the top level.
   // Comes last, and only keeps the form before it out of tail position: that form's frame then
   // stays, to give its place to errors and backtraces.
@@ -50,7 +50,7 @@ Value make_read_task(Vm *vm, Environment *environment, Cursor cursor);
 
 SourceId task_source(Value read_task);
 
-// The task that goes back to the module that is running now.
+// The task that goes back to the module that is current now.
 Value make_resume_task(Vm *vm);
 
 // The procedure of no arguments that takes a list of tasks.

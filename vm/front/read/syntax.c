@@ -9,6 +9,8 @@ static bool is_compound(Value value) {
 }
 
 Value syntax_from_datum(Vm *vm, Value datum, Position position) {
+  if (is_syntax(datum))
+    return datum;
   if (!is_compound(datum))
     return make_syntax(vm, datum, position);
   Value syntax = make_syntax(vm, VALUE_UNBOUND, position);
@@ -28,7 +30,11 @@ static Value wrap_list(Vm *vm, Value list, Position position) {
       raise_error_at(vm, position, ERROR_SYNTAX, VALUE_NULL,
                      "a circular list may appear in code only under quote");
   }
-  return list_finish(&items, list == VALUE_NULL ? list : syntax_from_datum(vm, list, position));
+  if (list == VALUE_NULL)
+    return items.head;
+  Value tail = syntax_from_datum(vm, list, position);
+  Value content = syntax_content(vm, tail);
+  return list_finish(&items, is_pair(content) || content == VALUE_NULL ? content : tail);
 }
 
 static Value wrap_vector(Vm *vm, Value vector, Position position) {

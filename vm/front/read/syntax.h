@@ -19,7 +19,7 @@ static inline Value make_syntax(Vm *vm, Value content, Position position) {
   return tag_object(syntax);
 }
 
-// Every part of the result has the one position.
+// Every part of the result has the one position, but for those that are syntax objects already.
 Value syntax_from_datum(Vm *vm, Value datum, Position position);
 
 Value syntax_to_datum(Vm *vm, Value syntax);

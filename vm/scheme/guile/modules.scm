@@ -5,8 +5,29 @@
     ((_ (name . parameters) body ...) (begin (define (name . parameters) body ...) (export name)))
     ((_ name value) (begin (define name value) (export name)))))
 
-(define-syntax export!
-  (syntax-rules () ((_ name ...) (export name ...))))
+(define-syntax define-private
+  (syntax-rules () ((_ . operands) (define . operands))))
+
+(define-syntax %autoload
+  (syntax-rules ()
+    ((_ module (name ...)) (begin (define-syntax name (%autoloader #'(@ module name))) ...))))
+
+(define (%autoloader reference)
+  (lambda (use)
+    (syntax-case use ()
+      ((_ . operands) (cons reference #'operands))
+      (_ reference))))
+
+;; See expand_module_reference() in vm/front/module/module.c.
+(define (%deferred-value reference)
+  (unless (vector-ref reference 3)
+    (let ((name (vector-ref reference 0))
+          (symbol (vector-ref reference 1)))
+      (%load-module name #t)
+      (let ((module ((if (vector-ref reference 2) resolve-module resolve-interface) name)))
+        (module-ref module symbol)
+        (vector-set! reference 3 (module-variable module symbol)))))
+  (variable-ref (vector-ref reference 3)))
 
 (define-syntax export-syntax
   (syntax-rules () ((_ name ...) (export name ...))))
@@ -19,12 +40,6 @@
 
 (define (add-to-load-path directory)
   (set! %load-path (cons directory (delete directory %load-path))))
-
-(define (primitive-eval form)
-  (eval form (current-module)))
-
-(define (module-defined? module symbol)
-  (defined? symbol module))
 
 (define (%search-load-path file)
   (%check '%search-load-path 1 file string? "a string")
@@ -42,14 +57,12 @@
 
 (define primitive-load-path load-from-path)
 
-(define (resolve-interface name)
-  (module-public-interface (resolve-module name)))
-
 (define (eval-string text)
   (%check 'eval-string 1 text string? "a string")
   (let ((port (open-input-string text)))
-    (let next ((result *unspecified*))
-      (let ((form (read port)))
-        (if (eof-object? form)
-            (%give-values result)
-            (next (%keep-values (primitive-eval form))))))))
+    (parameterize (((%module-parameter) (current-module)))
+      (let next ((result *unspecified*))
+        (let ((form (read port)))
+          (if (eof-object? form)
+              (%give-values result)
+              (next (%keep-values (primitive-eval form)))))))))

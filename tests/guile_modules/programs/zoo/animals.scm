@@ -1,0 +1,11 @@
+(define-module (zoo animals)
+  #:export (lion (tiger . cat) count-up! counted twice)
+  #:replace (sound))
+
+(define lion 'roars)
+(define tiger 'growls)
+(define keeper 'hidden)
+(define counted 0)
+(define (count-up!) (set! counted (+ counted 1)))
+(define (sound) 'replacing)
+(define-syntax-rule (twice form) (list form form))

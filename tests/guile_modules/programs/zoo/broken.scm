@@ -1,0 +1,3 @@
+(define-module (zoo broken))
+
+(throw 'broken)

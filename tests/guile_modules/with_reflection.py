@@ -1,0 +1,8 @@
+"""Modules, variables, macros and syntax are the objects that they are in Guile."""
+
+from tests.guile_modules import comparison
+
+
+class WithReflection(comparison.ComparedWithGuile):
+    def test_modules_and_variables(self):
+        self.assert_same_as_guile("reflection.scm")
