@@ -31,6 +31,12 @@ static int compare_lines(const void *first, const void *second) {
   return order != 0 ? order : rising((uintptr_t)a->procedure, (uintptr_t)b->procedure);
 }
 
+// A macro's template comes before the procedures that use it, or is in another file.
+static bool is_in_template(Position line, const Procedure *owner) {
+  return position_source(line) != position_source(owner->position) ||
+         position_line(line) < position_line(owner->position);
+}
+
 // Makes the empty rows, and returns the index of each context's.
 static uint32_t *assign_lines(Vm *vm, const Profile *profile, LineGrouping grouping,
                               LineRows *rows) {
@@ -49,8 +55,10 @@ static uint32_t *assign_lines(Vm *vm, const Profile *profile, LineGrouping group
     rows->count += indices[i] == rows->count;
     LineRow *row = &rows->items[indices[i]];
     const Procedure *owner = &profile->procedures.items[procedure];
+    bool has_several = row->is_shared || (row->procedure && row->procedure != owner);
     if (!row->procedure || owner->position < row->procedure->position)
       *row = (LineRow){line, .procedure = owner};
+    row->is_shared = has_several && is_in_template(line, row->procedure);
   }
   map_free(&known);
   return indices;

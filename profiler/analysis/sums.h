@@ -17,6 +17,8 @@ typedef struct LineRow {
   Cost self;                  // With that of the built-ins that it calls.
   uint64_t bytes;             // Allocated.
   uint64_t objects;
+  bool is_shared; // It is in a macro's template, and `procedure` is one of several that it is part
+                  // of.
 } LineRow;
 
 typedef struct LineRows {

@@ -17,6 +17,12 @@ static ShownName line_label(Vm *vm, const Report *report, const LineRow *row) {
   return measured(report->columns > 0 && row->line != NO_POSITION ? without_folders(name) : name);
 }
 
+static const char SEVERAL[] = "<several>";
+
+static ShownName owner_label(Vm *vm, const LineRow *row) {
+  return row->is_shared ? measured(SEVERAL) : procedure_label(vm, row->procedure);
+}
+
 static int compare_gc_times(const void *first, const void *second) {
   const LineRow *a = first;
   const LineRow *b = second;
@@ -35,7 +41,7 @@ static void print_lines(Vm *vm, const Report *report) {
   size_t name_width = heading.columns;
   for (size_t i = 0; i < shown; i++) {
     line_width = widen_for(line_width, line_label(vm, report, &rows.items[i]));
-    name_width = widen_for(name_width, procedure_label(vm, rows.items[i].procedure));
+    name_width = widen_for(name_width, owner_label(vm, &rows.items[i]));
   }
 
   const SourceLines *sources = split_sources(vm, report->profile);
@@ -44,7 +50,7 @@ static void print_lines(Vm *vm, const Report *report) {
   for (const LineRow *row = rows.items; row < rows.items + shown; row++) {
     print_line_cost(vm, report->port, report->profile, row->self);
     ShownName line = line_label(vm, report, row);
-    ShownName name = procedure_label(vm, row->procedure);
+    ShownName name = owner_label(vm, row);
     const char *source = source_excerpt(vm, sources, row->line);
     if (row->line == NO_POSITION)
       port_printf(vm, report->port, "  %s\n", line.text);
@@ -62,8 +68,10 @@ static Tally tally_lines(Vm *vm, const Report *report) {
   Tally tally = {.title = "line"};
   for (size_t i = 0; i < rows.count; i++) {
     const LineRow *row = &rows.items[i];
-    tally_add(vm, &tally, procedure_features(profile, sources, row->procedure, row->line),
-              (Caption){.name.text = line_name(vm, profile, row)}, row->self.nanoseconds);
+    Features features = procedure_features(profile, sources, row->procedure, row->line);
+    features.name = row->is_shared ? SEVERAL : features.name;
+    tally_add(vm, &tally, features, (Caption){.name.text = line_name(vm, profile, row)},
+              row->self.nanoseconds);
   }
   return tally;
 }

@@ -2,7 +2,7 @@
 
 import unittest
 
-from tests.profile.reports import repl, sonde
+from tests.profile.reports import profile, repl, sonde
 from tests.support import new_folder
 
 SETUP = "(load \"relations.scm\") (use-modules (logic relations)) (define (main) (solve) (spin 9))"
@@ -35,6 +35,12 @@ class Names(unittest.TestCase):
         self.assertRegex(text, r" 20000  fasto/lambda +relations.scm:10:3\n")
         self.assertRegex(text, r" 20000  slowo/lambda +relations.scm:14:3\n")
         self.assertRegex(text, r" 40000  next +relations.scm:19:5\n")
+
+    def test_a_line_of_a_template_is_not_given_to_one_of_its_users(self):
+        setup = ("(define-syntax-rule (burn n) (do ((i 0 (+ i 1))) ((= i n))))\n"
+                 "(define (one) (burn 99999) 1)\n(define (two) (burn 99999) 2)")
+        report = profile("(+ (one) (two))", setup, after=",report lines\n,report", samples=100)
+        self.assertRegex(report.text, r"<repl>:2 +<several> ")
 
     def test_the_repl_and_the_command_line_choose_alike(self):
         recording = new_folder(self) / "run.sonde"
