@@ -192,7 +192,7 @@ static void put_results(Vm *vm, Text *text, const TraceLine *line) {
 }
 
 static void put_raise(Vm *vm, Text *text, Value condition) {
-  if (is_error(condition)) {
+  if (is_exception(condition)) {
     put(text, ";; raise: ");
     put_foreign(text, condition_message(vm, condition));
   } else {

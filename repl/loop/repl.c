@@ -79,7 +79,7 @@ static void take_turn(Vm *vm, Attempt *attempt, void *context) {
   vm_propagate(vm, flights_show_all(vm));
   if (attempt->result.kind != OUTCOME_RETURNED)
     return;
-  session_show_values(vm, attempt->result.value);
+  session_show_values(vm, attempt->result.value, true);
   level_write_back(vm, place);
 }
 

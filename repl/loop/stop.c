@@ -66,7 +66,7 @@ static void show_return(Vm *vm, Port *port, const char *callee, Value result) {
   port_printf(vm, port, "Returned from %s:%s\n", styled(vm, port, STYLE_NAME, callee), nothing);
   // Nobody asked for these values, so at a terminal each gets a line. `$N` has the whole.
   if (!port_is_terminal(port)) {
-    session_show_values(vm, result);
+    session_show_values(vm, result, false);
     return;
   }
   for (size_t i = 0; result != VALUE_UNSPECIFIED && i < result_count(result); i++) {

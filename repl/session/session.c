@@ -75,11 +75,27 @@ size_t session_label_value(Vm *vm, Port *port, Value value) {
   return strlen(name) + strlen(" = ");
 }
 
-void session_show_values(Vm *vm, Value result) {
+// Nothing is collected while the program's printers run, since the caller holds values.
+static void write_with_own_printers(Vm *vm, Value value) {
+  Value rest = print_until_own_printer(vm, standard_output(vm), value, PRINT_WRITE);
+  if (rest == VALUE_NULL)
+    return;
+  Value arguments[] = {rest, standard_output_value(vm)};
+  Value finish = system_value(vm, "%print-rest");
+  heap_pause(vm);
+  Outcome outcome = vm_call(vm, finish, COUNT_OF(arguments), arguments);
+  heap_resume(vm);
+  vm_propagate(vm, outcome);
+}
+
+void session_show_values(Vm *vm, Value result, bool uses_own_printers) {
   Port *port = session_of(vm)->output_port;
   for (size_t i = 0; result != VALUE_UNSPECIFIED && i < result_count(result); i++) {
     session_label_value(vm, port, result_at(result, i));
-    print_to_port(vm, port, result_at(result, i), PRINT_WRITE);
+    if (uses_own_printers && port == standard_output(vm))
+      write_with_own_printers(vm, result_at(result, i));
+    else
+      print_to_port(vm, port, result_at(result, i), PRINT_WRITE);
     port_write_c(vm, port, "\n");
   }
 }

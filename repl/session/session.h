@@ -73,4 +73,5 @@ size_t session_floor(Vm *vm, const Frame *frame);
 size_t session_label_value(Vm *vm, Port *port, Value value);
 
 // Writes each of the values that `result` stands for, labelled, on the output port.
-void session_show_values(Vm *vm, Value result);
+// With `uses_own_printers`, a record's printer is called if it has one.
+void session_show_values(Vm *vm, Value result, bool uses_own_printers);

@@ -56,12 +56,6 @@
 (s:hash-table-set! by-size 2 'two)
 (show (s:hash-table-ref by-size 2.0)) ;=> two
 
-;; A record prints its fields, whatever printer its type is given.
-(use-modules (srfi srfi-9 gnu))
-(define-record-type cell (make-cell x) cell? (x cell-x))
-(set-record-type-printer! cell (lambda (record port) (display "cell" port)))
-(show (make-cell 1)) ;=> #<cell x: 1>
-
 ;; A warning's control characters are escaped, and it goes wherever errors do.
 (display (with-error-to-string (lambda () (warn "a\x1b;[31m" #\x7 '|b\n|))))
 ;=>

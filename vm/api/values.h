@@ -5,6 +5,7 @@
 #include "vm/number/integer.h"
 #include "vm/number/number.h"
 #include "vm/object/collector.h"
+#include "vm/object/exceptions.h"
 #include "vm/object/heap.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"

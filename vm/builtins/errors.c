@@ -2,6 +2,7 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/driver.h"
 #include "vm/exec/probe.h"
+#include "vm/object/exceptions.h"
 
 BUILTIN(raise, "raise", 1, 1, "object", "Calls the exception handler, which must not return.",
         INTRINSIC_FAILURE) {
@@ -25,32 +26,20 @@ CONTROL_BUILTIN(uncaught, "%uncaught", 1, 1, "object", "Ends the evaluation with
   return run_abort(vm, OUTCOME_RAISED, argv[0]);
 }
 
-static ErrorObject *error_argument(Vm *vm, const Value *argv) {
-  return as_error(checked_argument(vm, argv, 0, is_error, "an error object"));
-}
-
-static Value is_error_of_kind(Value value, ErrorKind kind) {
-  return make_boolean(is_error(value) && as_error(value)->kind == make_fixnum(kind));
+static Value exception_argument(Vm *vm, const Value *argv) {
+  return checked_argument(vm, argv, 0, is_exception, "an error object");
 }
 
 BUILTIN(is_error_object, "error-object?", 1, 1, "object",
-        "Whether `error` or a built-in made it.") {
-  return make_boolean(is_error(argv[0]));
+        "Whether `error` or a built-in made it, or it is of one of Guile's exception types.") {
+  return make_boolean(is_exception(argv[0]));
 }
 
 BUILTIN(error_message, "error-object-message", 1, 1, "error", "The error's message.") {
-  return error_argument(vm, argv)->message;
+  return exception_message(vm, exception_argument(vm, argv));
 }
 
 BUILTIN(error_irritants, "error-object-irritants", 1, 1, "error",
         "The list of values that the error is about.") {
-  return error_argument(vm, argv)->irritants;
-}
-
-BUILTIN(is_read_error, "read-error?", 1, 1, "object", "Whether the reader raised it.") {
-  return is_error_of_kind(argv[0], ERROR_READ);
-}
-
-BUILTIN(is_file_error, "file-error?", 1, 1, "object", "Whether a file could not be used.") {
-  return is_error_of_kind(argv[0], ERROR_FILE);
+  return exception_irritants(vm, exception_argument(vm, argv));
 }

@@ -55,6 +55,10 @@ typedef struct Builtin {
 // `return tail_call(...)` calls a procedure in the built-in's place. `arguments` may be in argv.
 Value tail_call(Vm *vm, Value procedure, size_t count, const Value *arguments);
 
+// The same for the rare path of a plain built-in, whose callers expect no tail call. It unwinds the
+// C stack, as an error does.
+_Noreturn void call_instead(Vm *vm, Value procedure, size_t count, const Value *arguments);
+
 // A built-in named `%group:name`, in C or Scheme, stays out of the top level. Errors, traces and
 // profiles call it `name`, and a built-in library exports it as that. Other symbols give
 // themselves.
@@ -84,6 +88,7 @@ typedef enum SharedCode {
   SHARED_CONTINUATION,
   SHARED_PARAMETER,
   SHARED_CONVERTING_PARAMETER,
+  SHARED_APPLICABLE,
   SHARED_CODE_COUNT
 } SharedCode;
 Code *shared_builtin_code(Vm *vm, SharedCode which, const Builtin *builtin);

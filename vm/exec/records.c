@@ -23,7 +23,7 @@ BUILTIN_BODY(construct) {
   if (argc != expected)
     raise_error(vm, ERROR_ARGUMENT_COUNT, VALUE_NULL, "expected %zu argument%s, got %zu", expected,
                 expected == 1 ? "" : "s", argc);
-  size_t count = object_length(as_record_type(own_type(vm))->field_names);
+  size_t count = record_type_size(own_type(vm));
   Record *record = allocate_object(vm, TYPE_RECORD, FIELD_COUNT(Record) + count);
   record->type = own_type(vm);
   for (size_t i = 0; i < count; i++)
@@ -96,7 +96,7 @@ bool is_record_constructor(Value procedure) {
 
 // A definition finds its type by name, which one of its earlier procedures may have taken.
 static RecordType *type_argument(Vm *vm, const Value *argv) {
-  if (!is_record_type(argv[0]))
+  if (!names_its_fields(argv[0]))
     raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, argv[0]),
                 "the name of the record type has been defined again, as");
   return as_record_type(argv[0]);
@@ -112,10 +112,11 @@ static Value record_procedure(Vm *vm, const Builtin *builtin, const Value *argv,
   return procedure;
 }
 
+// `name` may be the index itself, since a type may repeat the names of its parent's fields.
 static Value field_index(Vm *vm, const RecordType *type, Value name) {
   Value names = type->field_names;
   for (size_t i = 0; i < object_length(names); i++) {
-    if (as_vector(names)->items[i] == name)
+    if (as_vector(names)->items[i] == name || make_fixnum((int64_t)i) == name)
       return make_fixnum((int64_t)i);
   }
   raise_error(vm, ERROR_SYNTAX, LIST(vm, name), "the record type %s has no field",
@@ -130,12 +131,38 @@ static Value vector_of_argument(Vm *vm, const Value *argv, size_t index) {
   return vector;
 }
 
-BUILTIN(make_record_type, "%make-record-type", 2, 2, "name fields", "A new record type.") {
+RecordType *allocate_record_type(Vm *vm, Value its_type, size_t field_count) {
+  size_t length = its_type == VALUE_FALSE ? FIELD_COUNT(RecordType)
+                                          : FIELD_COUNT(Record) + record_type_size(its_type);
+  ASSERT(length >= FIELD_COUNT(RecordType));
+  RecordType *type = allocate_object(vm, TYPE_RECORD_TYPE, length);
+  fill_values(&type->type, length, VALUE_FALSE);
+  type->type = its_type;
+  type->flags = make_fixnum(0);
+  type->field_count = make_fixnum((int64_t)field_count);
+  type->properties = VALUE_NULL;
+  return type;
+}
+
+BUILTIN(make_record_type, "%make-record-type", 2, 5, "name fields [parent flags properties]",
+        "A new record type. The fields start with those of the parent, which may be #f.") {
   Value name = symbol_argument(vm, argv, 0);
   Value field_names = vector_of_argument(vm, argv, 1);
-  RecordType *type = allocate_object(vm, TYPE_RECORD_TYPE, FIELD_COUNT(RecordType));
+  RecordType *type = allocate_record_type(vm, VALUE_FALSE, object_length(field_names));
   type->name = name;
   type->field_names = field_names;
+  if (argc < 5)
+    return tag_object(type);
+  int64_t flags = range_argument(vm, argv, 3, 0, RECORDS_EXTENSIBLE | RECORDS_ARE_EXCEPTIONS);
+  if (argv[2] != VALUE_FALSE) {
+    if (!names_its_fields(argv[2]) || !record_type_has(argv[2], RECORDS_EXTENSIBLE) ||
+        record_type_size(argv[2]) > object_length(field_names))
+      raise_wrong_type(vm, 2, argv[2], "an extensible record type");
+    type->parent = argv[2];
+    flags |= fixnum_value(as_record_type(argv[2])->flags) & RECORDS_ARE_EXCEPTIONS;
+  }
+  type->flags = make_fixnum(flags);
+  type->properties = argv[4];
   return tag_object(type);
 }
 
@@ -163,4 +190,43 @@ BUILTIN(record_modifier, "%record-modifier", 3, 3, "type name field", "A field's
 BUILTIN(record_replacer, "%record-replacer", 3, 3, "type name field",
         "A field's setter, which copies.") {
   return record_procedure(vm, &replacer, argv, field_index(vm, type_argument(vm, argv), argv[2]));
+}
+
+// Applicable records.
+
+BUILTIN_BODY(apply_record) {
+  return tail_call(vm, as_record(as_closure(vm->procedure)->free[0])->fields[0], argc, argv);
+}
+
+static const Builtin applicable = {"applicable-struct",
+                                   builtin_apply_record,
+                                   0,
+                                   MANY,
+                                   "argument ...",
+                                   .documentation = "Calls the procedure in its first field.",
+                                   .control = true};
+
+Value make_applicable(Vm *vm, Value record) {
+  ASSERT(record_type_size(as_record(record)->type) > 0);
+  Value procedure = make_closure(vm, shared_builtin_code(vm, SHARED_APPLICABLE, &applicable), 1);
+  as_closure(procedure)->free[0] = record;
+  return procedure;
+}
+
+Value underlying_record(Value value) {
+  if (is_procedure(value) && procedure_code(value)->builtin == &applicable)
+    return as_closure(value)->free[0];
+  return is_record(value) || is_record_type(value) ? value : VALUE_FALSE;
+}
+
+Value underlying_procedure(Value procedure) {
+  Value record = underlying_record(procedure);
+  Value inner = record == VALUE_FALSE ? procedure : as_record(record)->fields[0];
+  return is_procedure(inner) ? inner : procedure;
+}
+
+Value own_printer(Value value) {
+  Value record = underlying_record(value);
+  Value type = record == VALUE_FALSE ? VALUE_FALSE : as_record(record)->type;
+  return type == VALUE_FALSE ? VALUE_FALSE : as_record_type(type)->printer;
 }

@@ -13,10 +13,36 @@ enum {
 
 bool is_record_constructor(Value procedure);
 
-// Whether `value` is a record of the procedure's type.
+// Whether it is a record type in the narrow sense, and not just a vtable.
+static inline bool names_its_fields(Value value) {
+  return is_record_type(value) && as_record_type(value)->field_names != VALUE_FALSE;
+}
+
+// A type with no name, flags or printer. `its_type` may be #f.
+RecordType *allocate_record_type(Vm *vm, Value its_type, size_t field_count);
+
+// The procedure that stands for a record whose type has RECORDS_ARE_APPLICABLE.
+Value make_applicable(Vm *vm, Value record);
+
+// A record or record type itself, or the record that a procedure stands for. Otherwise #f.
+Value underlying_record(Value value);
+
+// The procedure that an applicable record calls. Any other procedure gives itself.
+Value underlying_procedure(Value procedure);
+
+// The procedure that a program has chosen to print the value, or #f.
+Value own_printer(Value value);
+
+static inline bool has_own_printer(Value value) {
+  return (is_record(value) || is_record_type(value) || is_procedure(value)) &&
+         own_printer(value) != VALUE_FALSE;
+}
+
+// Whether `value` is a record of the procedure's type, or of one that extends it.
 static inline bool record_procedure_accepts(Value procedure, Value value) {
   return is_record(value) &&
-         as_record(value)->type == as_closure(procedure)->free[RECORD_PROCEDURE_TYPE];
+         record_type_extends(as_record(value)->type,
+                             as_closure(procedure)->free[RECORD_PROCEDURE_TYPE]);
 }
 
 // For an accessor or a modifier, and such a record.

@@ -20,6 +20,11 @@ void run_continue(Vm *vm, Step step) {
   _longjmp(vm->run->unwind, 1);
 }
 
+void call_instead(Vm *vm, Value procedure, size_t count, const Value *arguments) {
+  tail_call(vm, procedure, count, arguments);
+  run_continue(vm, STEP_CALL_UNPROBED);
+}
+
 uint32_t sample_call_depth(const Vm *vm) {
   return vm->run ? vm->run->depth : 0;
 }

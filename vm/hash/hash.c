@@ -74,7 +74,9 @@ static void absorb_object(Hasher *hasher, Value object) {
     absorb_fields(hasher, as_vector(object)->items, length);
     break;
   case TYPE_RECORD_TYPE:
-    absorb(hasher, as_symbol(as_record_type(object)->name)->hash);
+    // Only a vtable's name can change.
+    if (as_record_type(object)->field_names != VALUE_FALSE)
+      absorb(hasher, as_symbol(as_record_type(object)->name)->hash);
     break;
   default: // Compared by identity, which a part cannot show, since its address may change.
     hasher->met_identity = true;

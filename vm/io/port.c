@@ -271,8 +271,12 @@ Port *standard_input(Vm *vm) {
   return as_port(vm->ports->standard[STDIN_FILENO]);
 }
 
+Value standard_output_value(Vm *vm) {
+  return vm->ports->standard[STDOUT_FILENO];
+}
+
 Port *standard_output(Vm *vm) {
-  return as_port(vm->ports->standard[STDOUT_FILENO]);
+  return as_port(standard_output_value(vm));
 }
 
 Port *standard_error(Vm *vm) {

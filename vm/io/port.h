@@ -107,6 +107,7 @@ static inline void ports_flush_urgent(Vm *vm) {
 Port *standard_input(Vm *vm);
 Port *standard_output(Vm *vm);
 Port *standard_error(Vm *vm);
+Value standard_output_value(Vm *vm);
 
 // The values of the parameters, which are always ports of the right direction.
 Value current_input_port(Vm *vm);

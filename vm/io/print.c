@@ -7,6 +7,7 @@
 #include "vm/base/memory.h"
 #include "vm/base/unicode.h"
 #include "vm/exec/error.h"
+#include "vm/exec/records.h"
 #include "vm/io/print_labels.h"
 #include "vm/io/printer.h"
 #include "vm/object/make.h"
@@ -85,7 +86,9 @@ bool print_opening(Printer *printer, Value value) {
     put_c(printer, "#(");
   } else if (is_record(value)) {
     put_c(printer, "#<");
-    put_name(printer, as_record_type(as_record(value)->type)->name);
+    Value name = as_record_type(as_record(value)->type)->name;
+    put_c(printer, is_symbol(name) ? "" : "struct");
+    put_name(printer, name);
   } else if (is_error(value) || is_box(value) || is_values(value)) {
     put_c(printer, "#<");
     put_c(printer, object_layouts[header_type(object_header(value))].name);
@@ -133,7 +136,7 @@ static const Value *advance_in_object(Printer *printer, Opened *opened) {
   }
   if (index > 0 || !is_vector(object))
     put_char(printer, ' ');
-  if (is_record(object)) {
+  if (is_record(object) && names_its_fields(as_record(object)->type)) {
     Value names = as_record_type(as_record(object)->type)->field_names;
     put_name(printer, as_vector(names)->items[index]);
     put_c(printer, ": ");
@@ -160,6 +163,22 @@ static const Value *advance(Walk *walk) {
   return NULL;
 }
 
+// Moves the text that has gathered since the last deferred value to the list of what is left.
+static void defer_text(Printer *printer) {
+  list_add(printer->vm, printer->deferred,
+           string_from_utf8(printer->vm, printer->out.bytes, printer->out.length));
+}
+
+// Only Scheme can call the value's printer, so from here on text waits in the list too.
+static void defer_value(Printer *printer, Value value) {
+  if (printer->deferred->head == VALUE_NULL)
+    port_write(printer->vm, printer->port, printer->out.bytes, printer->out.length);
+  else
+    defer_text(printer);
+  list_add(printer->vm, printer->deferred, value);
+  printer->out = scratch_sink(printer->vm);
+}
+
 void print_value(Printer *printer, Value value, PrintStyle style) {
   Vm *vm = printer->vm;
   printer->display = style == PRINT_DISPLAY;
@@ -170,13 +189,15 @@ void print_value(Printer *printer, Value value, PrintStyle style) {
   Opened first_stack[INLINE_DEPTH];
   Walk walk = {.printer = printer, .stack = {first_stack, 0, INLINE_DEPTH}};
   if (style != PRINT_WRITE_SIMPLE)
-    walk.labels = find_labels(vm, value, style == PRINT_WRITE_SHARED);
+    walk.labels = find_labels(vm, value, style == PRINT_WRITE_SHARED, printer->deferred != NULL);
   for (const Value *next = &value; next && !printer->cut; next = advance(&walk)) {
     if (!printer->is_bounded)
       check_interrupt(vm);
     if (print_label(&walk, *next))
       continue;
-    if (print_opening(printer, *next))
+    if (printer->deferred && has_own_printer(*next))
+      defer_value(printer, *next);
+    else if (print_opening(printer, *next))
       SCRATCH_PUSH(vm, walk.stack, (Opened){*next, 0});
     else
       print_atom(printer, *next);
@@ -185,13 +206,28 @@ void print_value(Printer *printer, Value value, PrintStyle style) {
 
 // Destinations.
 
-void print_to_port(Vm *vm, Port *port, Value value, PrintStyle style) {
+static void print_in_chunks(Vm *vm, Port *port, Value value, PrintStyle style,
+                            ListBuilder *deferred) {
   char chunk[CHUNK_BYTES];
-  Printer printer = {vm, .out = port_sink(vm, port), .columns_left = SIZE_MAX};
+  Printer printer = {vm, .out = port_sink(vm, port), .columns_left = SIZE_MAX, .port = port,
+                     .deferred = deferred};
   printer.out.bytes = chunk;
   printer.out.capacity = sizeof chunk;
   print_value(&printer, value, style);
-  port_write(vm, port, chunk, printer.out.length);
+  if (deferred && deferred->head != VALUE_NULL)
+    defer_text(&printer);
+  else
+    port_write(vm, port, chunk, printer.out.length);
+}
+
+void print_to_port(Vm *vm, Port *port, Value value, PrintStyle style) {
+  print_in_chunks(vm, port, value, style, NULL);
+}
+
+Value print_until_own_printer(Vm *vm, Port *port, Value value, PrintStyle style) {
+  ListBuilder deferred = EMPTY_LIST_BUILDER;
+  print_in_chunks(vm, port, value, style, &deferred);
+  return deferred.head;
 }
 
 char *print_to_text(Vm *vm, Value value, PrintStyle style, size_t *length) {

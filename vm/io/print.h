@@ -16,6 +16,10 @@ typedef enum PrintStyle {
 // Inside an evaluation, Ctrl-C ends these two.
 void print_to_port(Vm *vm, Port *port, Value value, PrintStyle style);
 
+// The same up to the first value that has a printer of its own; see own_printer(). Gives a list of
+// what is left, which is for `%print-rest`: such values, each followed by a string of text.
+Value print_until_own_printer(Vm *vm, Port *port, Value value, PrintStyle style);
+
 // NUL-terminated, in scratch memory. `length` may be null.
 char *print_to_text(Vm *vm, Value value, PrintStyle style, size_t *length);
 

@@ -3,6 +3,7 @@
 // Every loop over a value's contents stops once the printer is cut.
 #include "vm/base/unicode.h"
 #include "vm/exec/code.h"
+#include "vm/exec/records.h"
 #include "vm/exec/source/printable.h"
 #include "vm/exec/source/source.h"
 #include "vm/io/printer.h"
@@ -233,13 +234,17 @@ static void print_object(Printer *printer, Value value) {
     print_symbol(printer, value);
     break;
   case TYPE_SYMBOL:
-    print_symbol(printer, value);
+    if (as_symbol(value)->is_uninterned)
+      print_opaque(printer, "uninterned-symbol", value);
+    else
+      print_symbol(printer, value);
     break;
   case TYPE_BYTEVECTOR:
     print_bytevector(printer, as_bytevector(value));
     break;
   case TYPE_RECORD_TYPE:
-    print_opaque(printer, object_layouts[type].name, as_record_type(value)->name);
+    print_opaque(printer, names_its_fields(value) ? "record-type" : "vtable",
+                 as_record_type(value)->name);
     break;
   case TYPE_SYNTAX:
     print_opaque(printer, object_layouts[type].name,
@@ -291,7 +296,7 @@ void print_atom(Printer *printer, Value value) {
   else if (is_char(value))
     print_char(printer, char_value(value));
   else if (is_procedure(value))
-    print_procedure(printer, procedure_code(value));
+    print_procedure(printer, procedure_code(underlying_procedure(value)));
   else if (is_number(value))
     print_number(printer, value);
   else if (tag_of(value) == TAG_OBJECT)

@@ -3,6 +3,7 @@
 #include "vm/io/print_labels.h"
 
 #include "vm/base/memory.h"
+#include "vm/exec/records.h"
 #include "vm/object/heap.h"
 
 enum {
@@ -24,12 +25,12 @@ Fields printed_fields(Value value) {
   return (Fields){NULL, 0};
 }
 
-static bool is_small_tree(Vm *vm, Value value) {
+static bool is_small_tree(Vm *vm, Value value, bool uses_own_printers) {
   Fields first_pending[INLINE_DEPTH];
   ARRAY(Fields) pending = {first_pending, 0, INLINE_DEPTH};
   for (size_t step = 0; step < TREE_WALK_STEPS; step++) {
     Fields fields = printed_fields(value);
-    if (fields.count > 0)
+    if (fields.count > 0 && !(uses_own_printers && has_own_printer(value)))
       SCRATCH_PUSH(vm, pending, fields);
     if (pending.count == 0)
       return true;
@@ -49,6 +50,7 @@ typedef struct Visit {
 typedef struct Search {
   Vm *vm;
   bool shared;
+  bool uses_own_printers;
   Map table;
   ARRAY(Visit) path;
 } Search;
@@ -56,7 +58,8 @@ typedef struct Search {
 static void enter(Search *search, Value value) {
   Fields fields = printed_fields(value);
   bool has_text = (is_string(value) || is_bytevector(value)) && object_length(value) > 0;
-  if (fields.count == 0 && !(search->shared && has_text))
+  if ((fields.count == 0 && !(search->shared && has_text)) ||
+      (search->uses_own_printers && has_own_printer(value)))
     return;
   uint64_t *state = map_at(&search->table, value);
   if (*state == LABEL_UNSEEN) {
@@ -67,9 +70,9 @@ static void enter(Search *search, Value value) {
   }
 }
 
-Map find_labels(Vm *vm, Value value, bool shared) {
-  Search search = {.vm = vm, .shared = shared, .table = scratch_map(vm)};
-  if (shared || !is_small_tree(vm, value))
+Map find_labels(Vm *vm, Value value, bool shared, bool uses_own_printers) {
+  Search search = {vm, shared, uses_own_printers, .table = scratch_map(vm)};
+  if (shared || !is_small_tree(vm, value, uses_own_printers))
     enter(&search, value);
   while (search.path.count > 0) {
     Visit *visit = &search.path.items[search.path.count - 1];
@@ -87,7 +90,7 @@ Map find_labels(Vm *vm, Value value, bool shared) {
 }
 
 bool has_cycle(Vm *vm, Value value) {
-  Map labels = find_labels(vm, value, false);
+  Map labels = find_labels(vm, value, false, true);
   MAP_FOR_EACH (entry, &labels)
     if (entry->number == LABEL_NEEDED)
       return true;

@@ -22,7 +22,8 @@ typedef struct Fields {
 Fields printed_fields(Value value);
 
 // Marks LABEL_NEEDED an object on each cycle in `value`; with `shared`, all that are met twice.
-Map find_labels(Vm *vm, Value value, bool shared);
+// With `uses_own_printers`, it does not look inside the values that have one.
+Map find_labels(Vm *vm, Value value, bool shared, bool uses_own_printers);
 
 // Whether `write` would label a cycle in it.
 bool has_cycle(Vm *vm, Value value);

@@ -2,6 +2,7 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/source/printable.h"
 #include "vm/io/print.h"
+#include "vm/object/exceptions.h"
 #include "vm/object/scratch_text.h"
 
 enum {
@@ -38,18 +39,19 @@ static void put_irritants(Sink *out, Value irritants) {
 
 char *condition_message(Vm *vm, Value condition) {
   Sink out = scratch_sink(vm);
-  if (!is_error(condition)) {
+  if (!is_exception(condition)) {
     sink_put(&out, "uncaught exception: ");
     put_irritant(&out, condition);
     return sink_text(&out);
   }
-  const ErrorObject *error = as_error(condition);
-  if (is_symbol(error->who)) {
-    sink_escaped(&out, symbol_name(error->who), object_length(error->who));
-    sink_put(&out, ": ");
-  }
-  put_message(&out, error->message);
-  put_irritants(&out, error->irritants);
+  Value origin = exception_origin(condition);
+  if (is_symbol(origin))
+    sink_escaped(&out, symbol_name(origin), object_length(origin));
+  else if (origin != VALUE_FALSE)
+    put_message(&out, origin);
+  sink_put(&out, origin == VALUE_FALSE ? "" : ": ");
+  put_message(&out, exception_message(vm, condition));
+  put_irritants(&out, exception_irritants(vm, condition));
   return sink_text(&out);
 }
 

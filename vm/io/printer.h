@@ -3,6 +3,7 @@
 #pragma once
 
 #include "vm/io/print.h"
+#include "vm/object/make.h"
 
 typedef struct Printer {
   Vm *vm;
@@ -14,6 +15,10 @@ typedef struct Printer {
   // When a bounded printer runs out of bytes or columns it is cut, and from then on takes nothing.
   bool is_bounded;
   bool cut;
+
+  // For print_until_own_printer(); otherwise `deferred` is null.
+  Port *port;
+  ListBuilder *deferred;
 } Printer;
 
 // Each byte of `text` takes one column.

@@ -126,7 +126,7 @@ typedef enum Test {
   TEST_FLOAT_EQUAL,
   TEST_NUMBER,
   TEST_EXACT_INTEGER,
-  TEST_RECORD,  // The first input is a record, of the type that the second is.
+  TEST_RECORD,  // The first input is a record, whose type is or extends the second.
   TEST_ACCEPTS, // The procedure takes `number` arguments.
 } Test;
 

@@ -6,6 +6,7 @@
 #include "vm/object/collector.h"
 
 #include "vm/base/clock.h"
+#include "vm/object/make.h"
 #include "vm/object/spaces.h"
 #include "vm/object/symbol.h"
 
@@ -218,6 +219,45 @@ static void update_weaks(const Collection *collection) {
   }
 }
 
+void heap_guard(Vm *vm, Value object, Value box) {
+  ASSERT(is_box(box));
+  ARRAY_PUSH(vm->heap->guarded, (Guarded){object, box, cons(vm, VALUE_FALSE, VALUE_NULL), false});
+}
+
+// The fate of every guarded object is read before any is traced, so that one which only another
+// guarded object reaches is handed back too.
+static void trace_guarded(Heap *heap, Collection *collection) {
+  const Copier *copier = &collection->copier;
+  size_t kept = collection_is_major(collection) ? 0 : heap->old_guarded;
+  const size_t count = heap->guarded.count;
+  if (kept == count)
+    return;
+  for (size_t i = 0; collection_is_major(collection) && i < count; i++) {
+    Value object = heap->guarded.items[i].object;
+    heap->guarded.items[i].is_lost =
+        is_condemned(copier, object) && fate_of(copier, object) == VALUE_UNBOUND;
+  }
+  uintptr_t scan = copier->to.top;
+  for (size_t i = kept; i < count; i++) {
+    trace_slot(collection, &heap->guarded.items[i].object);
+    trace_slot(collection, &heap->guarded.items[i].box);
+    trace_slot(collection, &heap->guarded.items[i].pair);
+  }
+  scan_from(collection, scan);
+  for (size_t i = kept; i < count; i++) {
+    Guarded entry = heap->guarded.items[i];
+    if (entry.is_lost) { // Nothing is young after a major collection, so this needs no barrier.
+      *as_pair(entry.pair) = (Pair){entry.object, as_box(entry.box)->value};
+      as_box(entry.box)->value = entry.pair;
+    } else {
+      heap->guarded.items[kept++] = entry;
+    }
+  }
+  heap->guarded.count = kept;
+  if (collection_promotes(collection))
+    heap->old_guarded = kept;
+}
+
 static void finalize_unreached(Vm *vm, CollectionKind kind, Copier copier) {
   Heap *heap = vm->heap;
   size_t kept = kind == COLLECT_MAJOR ? 0 : heap->old_resources;
@@ -280,6 +320,7 @@ static Copier evacuate(Vm *vm, CollectionKind kind, Space *to, uintptr_t spared,
   Collection collection = {vm, vm->heap->mutator, kind, .copier = copier};
   trace_roots(vm, &collection);
   scan_from(&collection, to->top);
+  trace_guarded(vm->heap, &collection);
   to->top = collection.copier.to.top;
   free(collection.pending_codes.items);
   update_weaks(&collection);

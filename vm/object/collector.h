@@ -59,5 +59,9 @@ void collect_and_report(Vm *vm, CollectionKind kind);
 // heap limit allows.
 bool collect_as_needed(Vm *vm);
 
+// When a major collection finds the object unreachable, it keeps the object, and adds it to the
+// list in the box.
+void heap_guard(Vm *vm, Value object, Value box);
+
 // Ends the process if any old object points to something that is not a live object.
 void verify_heap(Vm *vm);

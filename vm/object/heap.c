@@ -94,6 +94,7 @@ void heap_destroy(Vm *vm) {
   free(vm->heap->large.objects.items);
   free(vm->heap->roots.items);
   free(vm->heap->resources.items);
+  free(vm->heap->guarded.items);
   free(vm->heap);
 }
 

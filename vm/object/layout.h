@@ -102,6 +102,7 @@ typedef struct Symbol {
   uint32_t hash;
   bool is_pinned; // See pin_symbol().
   bool reached;   // By the major collection in progress.
+  bool is_uninterned;
   char name[];    // UTF-8, with a NUL after it.
 } Symbol;
 
@@ -148,16 +149,37 @@ typedef struct Weak {
   Value target; // VALUE_UNBOUND once it has been collected.
 } Weak;
 
+// Guile calls it a struct. Its type need not name its fields.
 typedef struct Record {
   Header header;
   Value type;
   Value fields[];
 } Record;
 
+typedef enum RecordTypeFlag {
+  RECORDS_EXTENSIBLE = 1 << 0, // Other types may have this one as their parent.
+  RECORDS_ARE_EXCEPTIONS = 1 << 1,
+  RECORDS_ARE_TYPES = 1 << 2,
+  RECORDS_ARE_APPLICABLE = 1 << 3, // The first field is a procedure, which a call runs.
+  RECORDS_HAVE_SETTERS = 1 << 4,   // The second field is the setter of that procedure.
+  RECORDS_ARE_APPLICABLE_TYPES = 1 << 5,
+  RECORDS_ARE_TYPES_WITH_SETTERS = 1 << 6,
+} RecordTypeFlag;
+
+// Guile calls it a vtable, and treats it as a struct too. So it starts as a Record does, and has
+// `layout` and `printer` at the indices that Guile gives them.
 typedef struct RecordType {
   Header header;
-  Value name;        // A symbol.
-  Value field_names; // A vector of symbols.
+  Value type;        // Or #f for a type that names its fields, and for the root of all types.
+  Value layout;      // A symbol with two letters for each field, or #f if it names its fields.
+  Value flags;       // A set of RecordTypeFlag, as a fixnum.
+  Value parent;      // The type that it extends, or #f.
+  Value printer;     // A procedure of a record and a port, or #f.
+  Value name;        // A symbol, or #f.
+  Value field_count; // A fixnum.
+  Value field_names; // A vector of symbols, the parent's first; or #f.
+  Value properties;  // An association list; see vm/scheme/guile/records.scm.
+  Value more_fields[];
 } RecordType;
 
 typedef struct ErrorObject {
@@ -289,6 +311,21 @@ DEFINE_ACCESSORS(foreign_pointer, ForeignPointer, TYPE_POINTER)
 
 static inline bool is_internal(Value value, const InternalKind *kind) {
   return has_type(value, TYPE_INTERNAL) && ((InternalHeader *)as_object(value))->kind == kind;
+}
+
+static inline bool record_type_has(Value type, RecordTypeFlag flag) {
+  return fixnum_value(as_record_type(type)->flags) & flag;
+}
+
+static inline size_t record_type_size(Value type) {
+  return (size_t)fixnum_value(as_record_type(type)->field_count);
+}
+
+// Whether `type` is `ancestor`, or descends from it.
+static inline bool record_type_extends(Value type, Value ancestor) {
+  while (type != ancestor && type != VALUE_FALSE)
+    type = as_record_type(type)->parent;
+  return type == ancestor;
 }
 
 static inline bool is_resource_of(Value value, const ResourceClass *class) {

@@ -58,3 +58,26 @@ Value intern_keyword(Vm *vm, const char *utf8, size_t length); // The name has n
 
 // The length of a proper list; -1 for a dotted or circular one.
 int64_t list_length(Value list);
+
+// Builds a list from its front. It starts as EMPTY_LIST_BUILDER; no collection may come between.
+typedef struct ListBuilder {
+  Value head;
+  Value last;
+} ListBuilder;
+
+#define EMPTY_LIST_BUILDER ((ListBuilder){VALUE_NULL, VALUE_NULL})
+
+// Ends the list with `tail`, and returns it.
+static inline Value list_finish(ListBuilder *list, Value tail) {
+  if (list->last == VALUE_NULL)
+    list->head = tail;
+  else
+    as_pair(list->last)->cdr = tail;
+  return list->head;
+}
+
+static inline void list_add(Vm *vm, ListBuilder *list, Value item) {
+  Value pair = cons(vm, item, VALUE_NULL);
+  list_finish(list, pair);
+  list->last = pair;
+}

@@ -32,6 +32,14 @@ typedef struct Shelter {
   size_t due_bytes;   // The size of newer objects and stores at which to collect them.
 } Shelter;
 
+// See heap_guard().
+typedef struct Guarded {
+  Value object; // Weak in a major collection.
+  Value box;
+  Value pair; // The one that will hold the object in the box's list.
+  bool is_lost;
+} Guarded;
+
 typedef struct Heap {
   const Mutator *mutator;
   FixedSpace fixed;
@@ -56,6 +64,8 @@ typedef struct Heap {
   ARRAY(Value *) roots;
   ARRAY(Value) resources; // Weak, oldest first.
   size_t old_resources;
+  ARRAY(Guarded) guarded; // Oldest first.
+  size_t old_guarded;
   HeapStatistics statistics; // Up to the last collection.
 } Heap;
 

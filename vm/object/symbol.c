@@ -13,6 +13,7 @@ typedef struct SymbolTable {
   Symbol **slots;
   size_t capacity; // A power of two.
   size_t count;
+  uint32_t uninterned_count; // Of all that have been made.
 } SymbolTable;
 
 void symbols_create(Vm *vm) {
@@ -39,10 +40,17 @@ static Symbol **find_slot(SymbolTable *table, Header header, uint32_t hash, cons
   for (size_t i = hash;; i++) {
     Symbol **slot = &table->slots[i & (table->capacity - 1)];
     const Symbol *symbol = *slot;
-    if (!symbol || (symbol->hash == hash && symbol->header == header &&
+    if (!symbol || (symbol->hash == hash && symbol->header == header && !symbol->is_uninterned &&
                     memcmp(symbol->name, name, header_length(header)) == 0))
       return slot;
   }
+}
+
+static Symbol **empty_slot(SymbolTable *table, uint32_t hash) {
+  size_t index = hash;
+  while (table->slots[index & (table->capacity - 1)])
+    index++;
+  return &table->slots[index & (table->capacity - 1)];
 }
 
 static void rebuild(SymbolTable *table) {
@@ -54,7 +62,7 @@ static void rebuild(SymbolTable *table) {
   for (size_t i = 0; i < old.capacity; i++) {
     Symbol *symbol = old.slots[i];
     if (symbol)
-      *find_slot(table, symbol->header, symbol->hash, symbol->name) = symbol;
+      *empty_slot(table, symbol->hash) = symbol;
   }
   free(old.slots);
 }
@@ -86,23 +94,35 @@ size_t symbols_sweep(Vm *vm) {
   return kept_bytes;
 }
 
-static Value intern_as(Vm *vm, ObjectType type, const char *name, size_t length) {
-  name = length ? name : "";
+static Value add_symbol(Vm *vm, Symbol **slot, Header header, uint32_t hash, const char *name) {
   SymbolTable *table = vm->symbols;
-  Header header = make_header(type, length);
-  uint32_t hash = hash_name(name, length);
-  Symbol **slot = find_slot(table, header, hash, name);
-  if (*slot)
-    return tag_object(*slot);
-
-  Symbol *symbol = fixed_allocate(vm, symbol_bytes(length));
+  Symbol *symbol = fixed_allocate(vm, symbol_bytes(header_length(header)));
   symbol->header = header;
   symbol->hash = hash;
-  memcpy(symbol->name, name, length);
+  memcpy(symbol->name, name, header_length(header));
   *slot = symbol;
   if (++table->count * 2 > table->capacity)
     rebuild(table);
   return tag_object(symbol);
+}
+
+static Value intern_as(Vm *vm, ObjectType type, const char *name, size_t length) {
+  name = length ? name : "";
+  Header header = make_header(type, length);
+  uint32_t hash = hash_name(name, length);
+  Symbol **slot = find_slot(vm->symbols, header, hash, name);
+  return *slot ? tag_object(*slot) : add_symbol(vm, slot, header, hash, name);
+}
+
+// The table holds it too, so that it is swept. Its hash is that of a serial number, because many
+// may have one name.
+Value make_uninterned_symbol(Vm *vm, const char *utf8, size_t length) {
+  uint32_t serial = vm->symbols->uninterned_count++;
+  uint32_t hash = hash_name((const char *)&serial, sizeof serial);
+  Value symbol = add_symbol(vm, empty_slot(vm->symbols, hash), make_header(TYPE_SYMBOL, length),
+                            hash, length ? utf8 : "");
+  as_symbol(symbol)->is_uninterned = true;
+  return symbol;
 }
 
 Value intern(Vm *vm, const char *utf8, size_t length) {

@@ -10,6 +10,9 @@
 void symbols_create(Vm *vm);
 void symbols_destroy(Vm *vm);
 
+// A new symbol that intern() never finds.
+Value make_uninterned_symbol(Vm *vm, const char *utf8, size_t length);
+
 static inline void mark_symbol(Value symbol) {
   ASSERT(is_symbol(symbol) || is_keyword(symbol));
   as_symbol(symbol)->reached = true;

@@ -162,10 +162,12 @@
   (%note-raise condition)
   (%call-handler condition))
 
+(define %handler-returned "an exception handler returned from a raise that cannot continue:")
+
 ;; The VM calls this for `raise` and for errors, when there is a handler.
 (define (%raise condition)
   ((%take-handler condition (%unsearched-winders)) condition)
-  (error "an exception handler returned from a raise that cannot continue:" condition))
+  (error %handler-returned condition))
 
 ;; Gives the body's values; or an abort, with the condition and a thunk that raises it again.
 ;;

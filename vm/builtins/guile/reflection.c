@@ -1,13 +1,14 @@
-// What a program can ask about procedures, records and the collector, under Guile's names.
+// What a program can ask about procedures and the collector, under Guile's names.
 #include "vm/builtins/data/sequence.h"
 #include "vm/exec/code_registry.h"
 #include "vm/exec/records.h"
+#include "vm/object/collector.h"
 
 static Code *code_argument(Vm *vm, const Value *argv) {
-  return procedure_code(procedure_argument(vm, argv, 0));
+  return procedure_code(underlying_procedure(procedure_argument(vm, argv, 0)));
 }
 
-BUILTIN(procedure_name, "procedure-name", 1, 1, "procedure", "A symbol, or #f.") {
+BUILTIN(procedure_name, "%procedure-name", 1, 1, "procedure", "A symbol, or #f.") {
   return code_argument(vm, argv)->name;
 }
 
@@ -34,34 +35,9 @@ static Arity minimum_arity(Value procedure) {
 BUILTIN(
     procedure_minimum_arity, "procedure-minimum-arity", 1, 1, "procedure",
     "A list: how many arguments it needs, how many are optional, and whether more may follow.") {
-  Arity arity = minimum_arity(procedure_argument(vm, argv, 0));
+  Arity arity = minimum_arity(underlying_procedure(procedure_argument(vm, argv, 0)));
   return LIST(vm, make_fixnum(arity.required), make_fixnum(arity.optional),
               make_boolean(arity.has_rest));
-}
-
-BUILTIN(is_record, "record?", 1, 1, "object", "Whether the object is a record.") {
-  return make_boolean(is_record(argv[0]));
-}
-
-BUILTIN(is_record_type, "record-type?", 1, 1, "object", "Whether the object is a record type.") {
-  return make_boolean(is_record_type(argv[0]));
-}
-
-BUILTIN(record_type_descriptor, "record-type-descriptor", 1, 1, "record", "The record's type.") {
-  return as_record(checked_argument(vm, argv, 0, is_record, "a record"))->type;
-}
-
-static const RecordType *type_argument(Vm *vm, const Value *argv) {
-  return as_record_type(checked_argument(vm, argv, 0, is_record_type, "a record type"));
-}
-
-BUILTIN(record_type_name, "record-type-name", 1, 1, "type", "The type's name, a symbol.") {
-  return type_argument(vm, argv)->name;
-}
-
-BUILTIN(record_type_fields, "record-type-fields", 1, 1, "type", "A list of the fields' names.") {
-  Value names = type_argument(vm, argv)->field_names;
-  return make_list(vm, object_length(names), as_vector(names)->items);
 }
 
 static Value statistic(Vm *vm, const char *name, uint64_t count) {
@@ -78,4 +54,30 @@ BUILTIN(gc_stats, "gc-stats", 0, 0, "", "The collector's counts, as an associati
 
 BUILTIN(gc_run_time, "gc-run-time", 0, 0, "", "Nanoseconds of CPU time spent in collections.") {
   return make_integer(vm, (int64_t)heap_statistics(vm).collection_nanoseconds);
+}
+
+// A guardian's box has the list of the objects that the collector has handed back.
+
+BUILTIN(make_guardian_box, "%make-guardian-box", 0, 0, "", "The state of a new guardian.") {
+  return make_box(vm, VALUE_NULL);
+}
+
+static Value box_argument(Vm *vm, const Value *argv) {
+  return checked_argument(vm, argv, 0, is_box, "a guardian's box");
+}
+
+BUILTIN(guard_object, "%guard-object!", 2, 2, "box object", "Has the guardian watch the object.") {
+  Value box = box_argument(vm, argv);
+  if (can_be_collected(argv[1]))
+    heap_guard(vm, argv[1], box);
+  return VALUE_UNSPECIFIED;
+}
+
+BUILTIN(take_unreachable, "%take-unreachable!", 1, 1, "box", "An object handed back, or #f.") {
+  Box *box = as_box(box_argument(vm, argv));
+  Value objects = box->value;
+  if (!is_pair(objects))
+    return VALUE_FALSE;
+  heap_store(vm, &box->value, cdr(objects));
+  return car(objects);
 }

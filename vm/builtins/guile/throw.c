@@ -5,6 +5,7 @@
 // (origin template template-arguments data).
 #include "vm/exec/builtin.h"
 #include "vm/io/print.h"
+#include "vm/object/exceptions.h"
 #include "vm/object/scratch_text.h"
 
 enum {
@@ -154,56 +155,32 @@ static Value derived_arguments(Vm *vm, const ErrorObject *error) {
 
 BUILTIN(exception_kind, "exception-kind", 1, 1, "object", "The key that `catch` gives for it.") {
   if (!is_error(argv[0]))
-    return plain_key(vm);
+    return exception_field(argv[0], THROWN_TYPE, 0, plain_key(vm));
   const ErrorObject *error = as_error(argv[0]);
   if (error->thrown != VALUE_FALSE)
     return car(error->thrown);
   return intern_c(vm, keys[fixnum_value(error->kind)].name);
 }
 
-// An exception that a program put together is an error object too. In the place of arguments it
-// has a vector of these two; see guile/exceptions.scm.
-enum {
-  COMPOSED_COMPONENTS,
-  COMPOSED_ARGUMENTS,
-  COMPOSED_COUNT
-};
-
-static bool has_components(Value object) {
-  return is_error(object) && is_pair(as_error(object)->thrown) &&
-         is_vector(cdr(as_error(object)->thrown));
-}
-
-static Value *composed_parts(Value object) {
-  return as_vector(cdr(as_error(object)->thrown))->items;
-}
-
 BUILTIN(exception_args, "exception-args", 1, 1, "object", "The arguments that `catch` gives.") {
   if (!is_error(argv[0]))
-    return LIST(vm, argv[0]);
-  if (has_components(argv[0]))
-    return composed_parts(argv[0])[COMPOSED_ARGUMENTS];
+    return exception_field(argv[0], THROWN_TYPE, 1, LIST(vm, argv[0]));
   const ErrorObject *error = as_error(argv[0]);
   return error->thrown == VALUE_FALSE ? derived_arguments(vm, error) : cdr(error->thrown);
 }
 
-BUILTIN(compose_exception, "%compose-exception", 5, 5, "origin message irritants components thrown",
-        "An error object with components; `thrown` is #f, or its key and arguments in a list.") {
-  Value thrown = argv[4];
-  bool has_key = is_pair(thrown) && is_symbol(car(thrown));
-  ErrorKind kind = ERROR_GENERAL;
-  if (has_key)
-    kind_for_key(car(thrown), &kind);
-  Value error = make_error(vm, kind, argv[1], argv[2]);
-  as_error(error)->who = origin_symbol(vm, argv[0]);
-  as_error(error)->thrown =
-      cons(vm, has_key ? car(thrown) : plain_key(vm), make_vector(vm, COMPOSED_COUNT, VALUE_FALSE));
-  composed_parts(error)[COMPOSED_COMPONENTS] = argv[3];
-  composed_parts(error)[COMPOSED_ARGUMENTS] = has_key ? cdr(thrown) : LIST(vm, error);
-  return error;
+// An exception record has a kind if it was put together from the parts of an error object.
+static Value is_error_of_kind(Value value, ErrorKind kind) {
+  if (is_error(value))
+    return make_boolean(as_error(value)->kind == make_fixnum(kind));
+  Value key = exception_field(value, THROWN_TYPE, 0, VALUE_FALSE);
+  return make_boolean(is_symbol(key) && strcmp(symbol_name(key), keys[kind].name) == 0);
 }
 
-BUILTIN(exception_components, "%exception-components", 1, 1, "object",
-        "The components that %compose-exception was given, or #f.") {
-  return has_components(argv[0]) ? composed_parts(argv[0])[COMPOSED_COMPONENTS] : VALUE_FALSE;
+BUILTIN(is_read_error, "read-error?", 1, 1, "object", "Whether the reader raised it.") {
+  return is_error_of_kind(argv[0], ERROR_READ);
+}
+
+BUILTIN(is_file_error, "file-error?", 1, 1, "object", "Whether a file could not be used.") {
+  return is_error_of_kind(argv[0], ERROR_FILE);
 }

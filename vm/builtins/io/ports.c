@@ -187,10 +187,18 @@ BUILTIN(read_bytevector_into, "read-bytevector!", 1, 4, "bytevector [port [start
 
 // Output.
 
-#define PRINTER(id, name, style, documentation)                                       \
-  BUILTIN(id, name, 1, 2, "object [port]", documentation) {                           \
-    print_to_port(vm, port_argument(vm, argc, argv, 1, TEXT_OUTPUT), argv[0], style); \
-    return VALUE_UNSPECIFIED;                                                         \
+static Value print_argument(Vm *vm, size_t argc, const Value *argv, PrintStyle style) {
+  Port *port = port_argument(vm, argc, argv, 1, TEXT_OUTPUT);
+  Value rest = print_until_own_printer(vm, port, argv[0], style);
+  if (LIKELY(rest == VALUE_NULL))
+    return VALUE_UNSPECIFIED;
+  Value arguments[] = {rest, argc > 1 ? argv[1] : current_output_port(vm)};
+  call_instead(vm, system_value(vm, "%print-rest"), COUNT_OF(arguments), arguments);
+}
+
+#define PRINTER(id, name, style, documentation)             \
+  BUILTIN(id, name, 1, 2, "object [port]", documentation) { \
+    return print_argument(vm, argc, argv, style);           \
   }
 
 PRINTER(display, "display", PRINT_DISPLAY, "Prints for people: strings and characters as they are.")

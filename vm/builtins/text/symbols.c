@@ -1,5 +1,6 @@
 // Symbols and keywords.
 #include "vm/builtins/text/text_arguments.h"
+#include "vm/object/symbol.h"
 
 BUILTIN(is_symbol, "symbol?", 1, 1, "object", "Whether the object is a symbol.",
         INTRINSIC_IS_SYMBOL) {
@@ -22,6 +23,16 @@ BUILTIN(string_to_symbol, "string->symbol", 1, 1, "string", "The symbol with tha
   size_t length;
   const char *name = utf8_argument(vm, argv, 0, &length);
   return intern(vm, name, length);
+}
+
+BUILTIN(make_symbol, "make-symbol", 1, 1, "string", "A new symbol, unlike any other of its name.") {
+  size_t length;
+  const char *name = utf8_argument(vm, argv, 0, &length);
+  return make_uninterned_symbol(vm, name, length);
+}
+
+BUILTIN(is_interned, "symbol-interned?", 1, 1, "symbol", "Whether string->symbol can give it.") {
+  return make_boolean(!as_symbol(symbol_argument(vm, argv, 0))->is_uninterned);
 }
 
 BUILTIN(is_keyword, "keyword?", 1, 1, "object", "Whether the object is a keyword, like #:depth.") {

@@ -65,7 +65,7 @@ Value documentation_of(Items body) {
   return is_string(first) ? first : 0;
 }
 
-BUILTIN(procedure_documentation, "procedure-documentation", 1, 1, "procedure",
+BUILTIN(procedure_documentation, "%procedure-documentation", 1, 1, "procedure",
         "The string that its body starts with, or #f.") {
   const Code *code = procedure_code(procedure_argument(vm, argv, 0));
   const char *text = code->builtin ? code->builtin->documentation : code->documentation;

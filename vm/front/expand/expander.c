@@ -286,8 +286,22 @@ static void separate_from_system(Vm *vm, Meaning meaning) {
   global_define(vm, cell, cell->value);
 }
 
+// (set! (procedure argument ...) value) is ((setter procedure) argument ... value).
+static Ast *expand_set_of_call(Expander *expander, const Use *use) {
+  Items call = open_list(expander, use->operands.at[0], "a name or a call");
+  Ast *setter = SYSTEM_CALL(expander, "setter", use->position, expand(expander, call.at[0]));
+  Ast **arguments = new_trees(expander, call.count);
+  for (size_t i = 1; i < call.count; i++)
+    arguments[i - 1] = expand(expander, call.at[i]);
+  arguments[call.count - 1] = expand(expander, use->operands.at[1]);
+  return call_tree(expander, setter, use->position, call.count, arguments);
+}
+
 Ast *expand_set(Expander *expander, const Use *use) {
-  Value identifier = check_identifier(expander, as_name(expander, use->operands.at[0], true));
+  Value place = as_name(expander, use->operands.at[0], true);
+  if (is_pair(syntax_content(expander->vm, place)))
+    return expand_set_of_call(expander, use);
+  Value identifier = check_identifier(expander, place);
   Value macro = named_macro(expander, identifier);
   if (is_box(macro))
     return expand(expander, apply_transformer(expander, macro, use->syntax));

@@ -120,10 +120,10 @@ BUILTIN(record_of, "%record-of?", 3, 3, "object type count",
         "Whether it is a record of the type, which must have at least `count` fields.") {
   if (!is_record_type(argv[1]))
     raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, argv[1]), "match: expected a record type, got");
-  if (object_length(as_record_type(argv[1])->field_names) < (size_t)fixnum_value(argv[2]))
+  if (record_type_size(argv[1]) < (size_t)fixnum_value(argv[2]))
     raise_error(vm, ERROR_OUT_OF_RANGE, LIST(vm, as_record_type(argv[1])->name),
                 "match: more patterns than fields for the record type");
-  return make_boolean(is_record(argv[0]) && as_record(argv[0])->type == argv[1]);
+  return make_boolean(is_record(argv[0]) && record_type_extends(as_record(argv[0])->type, argv[1]));
 }
 
 BUILTIN(record_field, "%record-field", 2, 2, "record index", "A field, unchecked.") {

@@ -40,29 +40,6 @@ static inline Value identifier_name(Value identifier) {
   return as_syntax(identifier)->name;
 }
 
-// Builds a list from its front. It starts as EMPTY_LIST_BUILDER; no collection may come between.
-typedef struct ListBuilder {
-  Value head;
-  Value last;
-} ListBuilder;
-
-#define EMPTY_LIST_BUILDER ((ListBuilder){VALUE_NULL, VALUE_NULL})
-
-// Ends the list with `tail`, and returns it.
-static inline Value list_finish(ListBuilder *list, Value tail) {
-  if (list->last == VALUE_NULL)
-    list->head = tail;
-  else
-    as_pair(list->last)->cdr = tail;
-  return list->head;
-}
-
-static inline void list_add(Vm *vm, ListBuilder *list, Value item) {
-  Value pair = cons(vm, item, VALUE_NULL);
-  list_finish(list, pair);
-  list->last = pair;
-}
-
 // Both take and give items as they are. The list is proper.
 Value vector_of_items(Vm *vm, Value list);
 Value items_of_vector(Vm *vm, Value vector);

@@ -14,7 +14,7 @@
 typedef struct Fact {
   Node *node; // The value, by its Node.identity.
   Type type;
-  Value record_type; // The type of record that it is known to be, or 0.
+  Value record_type; // A record type that its own is known to be or extend, or 0.
   Node *twin;        // The same number in the other form, boxed or unboxed; or null.
   Node *index;       // An index that is known to be within the value's length; or null.
 } Fact;

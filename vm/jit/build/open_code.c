@@ -194,7 +194,7 @@ static Value record_detail(const CallSite *call, size_t index) {
 static Node *build_record(Builder *builder, const CallSite *call, UNUSED int variant) {
   Value type = record_detail(call, RECORD_PROCEDURE_TYPE);
   Value indices = record_detail(call, RECORD_PROCEDURE_FIELD);
-  size_t count = 1 + object_length(as_record_type(type)->field_names);
+  size_t count = 1 + record_type_size(type);
   if (call->count != object_length(indices))
     return NULL;
   Node **fields = SCRATCH(builder->vm, Node *, count);

@@ -307,10 +307,13 @@ Node *test_type(Builder *builder, Node *node, Type type) {
 
 Node *test_record(Builder *builder, Node *node, Value record_type) {
   if (node->operation == IR_ALLOCATE && node->type == IS_RECORD)
-    return constant(builder, make_boolean(node->inputs[0]->value == record_type));
+    return constant(builder,
+                    make_boolean(record_type_extends(node->inputs[0]->value, record_type)));
   const Fact *fact = find_fact(builder->path, node);
-  if (fact && fact->record_type)
-    return constant(builder, make_boolean(fact->record_type == record_type));
+  if (fact && fact->record_type && record_type_extends(fact->record_type, record_type))
+    return constant(builder, VALUE_TRUE);
+  if (fact && fact->record_type && !record_type_extends(record_type, fact->record_type))
+    return constant(builder, VALUE_FALSE);
   return test(builder, TEST_RECORD, boxed(builder, node), constant(builder, record_type));
 }
 

@@ -132,6 +132,20 @@ static void test_same(Assembler *as, Register left, Register right, const CodeLa
   ASM(as, CMP, reg(left), reg(right));
 }
 
+// Compares the record type in RAX, and then each of its ancestors, with `wanted`.
+static void test_ancestors(Assembler *as, Operand wanted, const CodeLabel *no) {
+  CodeLabel *again = new_label(as);
+  CodeLabel *climb = begin_cold(as);
+  ASM(as, MOV, reg(RAX), memory(RAX, (int)offsetof(RecordType, parent) - TAG_OBJECT));
+  ASM(as, CMP, reg(RAX), immediate(VALUE_FALSE));
+  ASM(as, JNZ, to_label(again));
+  ASM(as, JMP, to_label(no));
+  end_cold(as);
+  bind_label(as, again);
+  ASM(as, CMP, reg(RAX), wanted);
+  ASM(as, JNZ, to_label(climb));
+}
+
 // Sets the flags, unless it can tell the outcome sooner and jumps to `yes` or `no`.
 static Jumps compare(Assembler *as, const PreparedTest *comparison, const CodeLabel *yes,
                      const CodeLabel *no) {
@@ -177,7 +191,10 @@ static Jumps compare(Assembler *as, const PreparedTest *comparison, const CodeLa
   case TEST_RECORD:
     jump_unless_object(as, left.base, TYPE_RECORD, no);
     ASM(as, MOV, reg(RAX), memory(left.base, (int)offsetof(Record, type) - TAG_OBJECT));
-    ASM(as, CMP, reg(RAX), right);
+    if (record_type_has(node->inputs[1]->value, RECORDS_EXTENSIBLE))
+      test_ancestors(as, right, no);
+    else
+      ASM(as, CMP, reg(RAX), right);
     return equal;
   case TEST_ACCEPTS:
     break;

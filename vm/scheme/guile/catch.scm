@@ -93,7 +93,20 @@
        (let ((data (list-ref thrown 4)))
          (and (pair? data) (car data)))))
 
+;; A printer takes a port, the key, the arguments, and a thunk that prints them in the usual way.
+(define %exception-printers (make-hash-table))
+
+(define (set-exception-printer! key printer)
+  (%check-procedure 'set-exception-printer! 2 printer)
+  (hashq-set! %exception-printers key printer)
+  *unspecified*)
+
 (define (print-exception port frame key arguments)
-  (display (%catch (lambda (condition) #t) (lambda () (apply throw key arguments)) %condition-text)
-           port)
-  (newline port))
+  (define (print-as-usual)
+    (display (%catch (lambda (condition) #t)
+                     (lambda () (apply throw key arguments))
+                     %condition-text)
+             port))
+  (let ((printer (hashq-ref %exception-printers key)))
+    (if printer (printer port key arguments print-as-usual) (print-as-usual))
+    (newline port)))

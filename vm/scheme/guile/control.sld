@@ -46,6 +46,8 @@
           exception-type? make-exception-type define-exception-type exception-predicate
           exception-accessor &exception
           &error make-error error?
+          &quit-exception make-quit-exception quit-exception?
+          &non-continuable make-non-continuable-error non-continuable-error?
           &warning make-warning warning?
           &programming-error make-programming-error programming-error?
           (rename %&external-error &external-error) make-external-error external-error?
@@ -82,6 +84,8 @@
 
     (define-exception-type &warning &exception make-warning warning?)
     (define-procedures &error make-error error?)
+    (define-procedures &quit-exception make-quit-exception quit-exception?)
+    (define-procedures &non-continuable make-non-continuable-error non-continuable-error?)
     (define-procedures &programming-error make-programming-error programming-error?)
     (define-procedures %&external-error make-external-error external-error?)
     (define-procedures %&assertion-failure make-assertion-failure assertion-failure?)

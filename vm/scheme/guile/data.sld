@@ -120,7 +120,8 @@
         ((_ type field) (begin))
         ((_ type field setter) (define setter (%record-replacer type 'setter 'field)))))
 
-    ;; Records print their fields, so the printer is never called.
     (define (set-record-type-printer! type printer)
       (%check 'set-record-type-printer! 1 type record-type? "a record type")
-      (%check-procedure 'set-record-type-printer! 2 printer))))
+      (%check-procedure 'set-record-type-printer! 2 printer)
+      (struct-set! type vtable-index-printer printer)
+      *unspecified*)))

@@ -1,25 +1,34 @@
 ;;; Guile's typed exceptions.
 ;;;
-;;; An exception is an error object, which stands for a list of components. A component is a list
-;;; of a type and the values of its fields, inherited ones first. A thrown or built-in error gets
-;;; its components from its key and arguments.
+;;; A simple exception is a record whose type extends &exception, and a compound one lists several.
+;;; An error object counts as compound, and gets its components from its key and arguments when they
+;;; are asked for. C reads the standard types by their names; see vm/object/exceptions.h.
 
-(define %exception-type (%make-record-type 'exception-type '(name parent fields)))
-(define %new-type (%record-constructor %exception-type 'make-exception-type '(name parent fields)))
-(define exception-type? (%record-predicate %exception-type 'exception-type?))
-(define %type-name (%record-accessor %exception-type 'exception-type-name 'name))
-(define %type-parent (%record-accessor %exception-type 'exception-type-parent 'parent))
-(define %type-fields (%record-accessor %exception-type 'exception-type-fields 'fields))
+(define &exception
+  (%make-record-type '&exception '() #f (+ %extensible-flag %exception-flag) '((extensible? . #t))))
+
+(define &compound-exception
+  (%make-record-type '&compound-exception '(components) #f %exception-flag '((immutable . 1))))
+
+(define %compound (%record-constructor &compound-exception 'make-exception '(components)))
+(define %compound? (%record-predicate &compound-exception 'compound-exception?))
+(define %compound-parts (%record-accessor &compound-exception 'simple-exceptions 'components))
+
+(define (exception-type? object)
+  (and (record-type? object) (record-type-has-parent? object &exception)))
 
 (define (make-exception-type name parent fields)
   (%check 'make-exception-type 1 name symbol? "a symbol")
   (%check 'make-exception-type 2 parent exception-type? "an exception type")
-  (%check 'make-exception-type 3 fields list? "a list")
-  (%new-type name parent (append (%type-fields parent) fields)))
+  (%check 'make-exception-type 3 fields (lambda (list) (%list-of? symbol? list)) "a list of symbols")
+  (make-record-type name fields #:parent parent #:extensible? #t))
 
-(define &exception (%new-type '&exception #f '()))
 (define &error (make-exception-type '&error &exception '()))
 (define &programming-error (make-exception-type '&programming-error &error '()))
+(define &non-continuable (make-exception-type '&non-continuable &programming-error '()))
+(define &quit-exception (make-exception-type '&quit-exception &exception '(code)))
+(define &exception-with-kind-and-args
+  (make-exception-type '&exception-with-kind-and-args &exception '(kind args)))
 (define %&external-error (make-exception-type '&external-error &error '()))
 (define %&assertion-failure (make-exception-type '&assertion-failure &programming-error '()))
 (define %&undefined-variable (make-exception-type '&undefined-variable &programming-error '()))
@@ -29,92 +38,94 @@
 (define %&message (make-exception-type '&message &exception '(message)))
 (define %&irritants (make-exception-type '&irritants &exception '(irritants)))
 (define %&origin (make-exception-type '&origin &exception '(origin)))
-(define %&thrown (make-exception-type '&exception-with-kind-and-args &exception '(kind args)))
 
 (define (exception? object)
   (error-object? object))
 
-(define (%component-for-key key)
-  (case key
-    ((wrong-type-arg out-of-range wrong-number-of-args keyword-argument-error)
-     (list %&assertion-failure))
-    ((unbound-variable) (list %&undefined-variable))
-    ((numerical-overflow stack-overflow out-of-memory) (list %&restriction))
-    ((read-error) (list %&lexical))
-    ((syntax-error) (list %&syntax #f #f))
-    ((system-error) (list %&external-error))
-    (else (list &error))))
+;;; From a key and arguments to components.
+
+(define (%quit-code arguments)
+  (cond ((null? arguments) 0)
+        ((integer? (car arguments)) (car arguments))
+        (else (if (car arguments) 0 1))))
+
+(define (%component-for-key key arguments)
+  (if (eq? key 'quit)
+      (make-struct/no-tail &quit-exception (%quit-code arguments))
+      (make-struct/no-tail
+       (case key
+         ((wrong-type-arg out-of-range wrong-number-of-args keyword-argument-error
+           null-pointer-error regular-expression-syntax program-error goops-error)
+          %&assertion-failure)
+         ((unbound-variable) %&undefined-variable)
+         ((numerical-overflow stack-overflow out-of-memory memory-allocation-error) %&restriction)
+         ((read-error) %&lexical)
+         ((syntax-error) %&syntax)
+         ((system-error host-not-found getaddrinfo-error no-data no-recovery try-again)
+          %&external-error)
+         (else &error)))))
 
 (define (%components-of-throw key arguments)
-  (append (list (%component-for-key key))
-          (if (and (>= (length arguments) 3) (string? (cadr arguments)))
-              (list (list %&origin (car arguments))
-                    (list %&message (cadr arguments))
-                    (list %&irritants (or (caddr arguments) '())))
-              (list (list %&irritants arguments)))
-          (list (list %&thrown key arguments))))
+  (define simple make-struct/no-tail)
+  (append (cond ((and (eq? key 'syntax-error) (>= (length arguments) 5))
+                 (list (apply simple %&syntax (cdddr arguments))
+                       (simple %&origin (car arguments))
+                       (simple %&message (cadr arguments))))
+                ((and (>= (length arguments) 3) (string? (cadr arguments)))
+                 (list (%component-for-key key arguments)
+                       (simple %&origin (car arguments))
+                       (simple %&message (cadr arguments))
+                       (simple %&irritants (or (caddr arguments) '()))))
+                (else (list (%component-for-key key arguments) (simple %&irritants arguments))))
+          (list (simple &exception-with-kind-and-args key arguments))))
+
+(define (make-exception-from-throw key arguments)
+  (%check 'make-exception-from-throw 2 arguments list? "a list")
+  (%compound (%components-of-throw key arguments)))
 
 (define (%components object)
-  (cond ((%exception-components object))
-        ((exception? object) (%components-of-throw (exception-kind object) (exception-args object)))
-        (else '())))
+  (cond ((%compound? object) (%compound-parts object))
+        ((not (exception? object)) '())
+        ((record? object) (list object))
+        ((eq? (error-object-message object) %handler-returned)
+         (list (make-struct/no-tail &non-continuable)))
+        (else (%components-of-throw (exception-kind object) (exception-args object)))))
 
-(define (%subtype? type ancestor)
-  (and type (or (eq? type ancestor) (%subtype? (%type-parent type) ancestor))))
-
-(define (%find-component type object)
-  (assoc type (%components object) (lambda (wanted found) (%subtype? found wanted))))
-
-;; An exception with no message is described by its types and the values of its fields.
-(define (%exception-from components)
-  (define (field type otherwise)
-    (let ((component (assq type components)))
-      (if component (cadr component) otherwise)))
-  (let* ((others (filter (lambda (component)
-                           (not (memq (car component)
-                                      (list %&origin %&message %&irritants %&thrown))))
-                         components))
-         (names (map (lambda (component) (symbol->string (%type-name (car component)))) others))
-         (irritants (field %&irritants
-                           (if (field %&message #f) '() (apply append (map cdr others)))))
-         (thrown (assq %&thrown components)))
-    (%compose-exception (field %&origin #f)
-                        (field %&message (if (null? names) "&exception" (string-join names)))
-                        (if (list? irritants) irritants (list irritants))
-                        components
-                        (and thrown (apply cons (cdr thrown))))))
+;;; Putting exceptions together, and taking them apart.
 
 (define (make-exception . exceptions)
   (%check-each 'make-exception 1 exceptions exception? "an exception")
-  (%exception-from (apply append (map %components exceptions))))
+  (let ((components (apply append (map %components exceptions))))
+    (if (= (length components) 1) (car components) (%compound components))))
 
 (define (simple-exceptions exception)
   (%check 'simple-exceptions 1 exception exception? "an exception")
-  (map (lambda (component) (%exception-from (list component))) (%components exception)))
+  (%components exception))
+
+(define (%find-component type object)
+  (let search ((rest (%components object)))
+    (cond ((null? rest) #f)
+          ((record-type-has-parent? (record-type-descriptor (car rest)) type) (car rest))
+          (else (search (cdr rest))))))
 
 (define (exception-predicate type)
-  (%check 'exception-predicate 1 type exception-type? "an exception type")
+  (%check 'exception-predicate 1 type record-type? "an exception type")
   (lambda (object) (and (%find-component type object) #t)))
 
-(define (%component-argument who type object)
-  (or (%find-component type object)
-      (%wrong-type who 1 object
-                   (string-append "an exception of type " (symbol->string (%type-name type))))))
+(define (%component-accessor who type accessor)
+  (lambda (object)
+    (accessor (or (%find-component type object)
+                  (%wrong-type who 1 object
+                               (string-append "an exception of type "
+                                              (symbol->string (record-type-name type))))))))
 
 (define (exception-accessor type accessor)
-  (%check 'exception-accessor 1 type exception-type? "an exception type")
+  (%check 'exception-accessor 1 type record-type? "an exception type")
   (%check-procedure 'exception-accessor 2 accessor)
-  (lambda (object)
-    (accessor (%exception-from (list (%component-argument 'exception-accessor type object))))))
+  (%component-accessor 'exception-accessor type accessor))
 
 (define (%exception-constructor who type)
-  (lambda fields
-    (unless (= (length fields) (length (%type-fields type)))
-      (scm-error 'wrong-number-of-args who "expected a value for each of ~S, got ~S"
-                 (list (%type-fields type) fields) #f))
-    (%exception-from (list (cons type fields)))))
+  (%record-constructor type who (iota (%vtable-size type))))
 
 (define (%exception-field who type field)
-  (let* ((fields (%type-fields type))
-         (index (length (or (memq field (reverse fields)) (%fail who "no such field:" field)))))
-    (lambda (object) (list-ref (%component-argument who type object) index))))
+  (%component-accessor who type (%record-accessor type who field)))

@@ -12,6 +12,44 @@
   (hashq-set! %object-properties object (assq-set! (object-properties object) key value))
   value)
 
+(define (set-object-properties! object alist)
+  (hashq-set! %object-properties object alist))
+
+(define (make-object-property)
+  (let ((table (make-weak-key-hash-table)))
+    (make-procedure-with-setter (lambda (object) (hashq-ref table object))
+                                (lambda (object value) (hashq-set! table object value)))))
+
+;;; A symbol has a list of properties, and a slot for a function, apart from those of any object.
+
+(define %symbol-properties (make-hash-table))
+(define %symbol-functions (make-hash-table))
+
+(define (%symbol-slot who table symbol default)
+  (%check who 1 symbol symbol? "a symbol")
+  (hashq-create-handle! table symbol default))
+
+(define (symbol-pref symbol)
+  (cdr (%symbol-slot 'symbol-pref %symbol-properties symbol '())))
+
+(define (symbol-pset! symbol alist)
+  (set-cdr! (%symbol-slot 'symbol-pset! %symbol-properties symbol '()) alist))
+
+(define (symbol-fref symbol)
+  (cdr (%symbol-slot 'symbol-fref %symbol-functions symbol #f)))
+
+(define (symbol-fset! symbol value)
+  (set-cdr! (%symbol-slot 'symbol-fset! %symbol-functions symbol #f) value))
+
+(define (symbol-property symbol key)
+  (assoc-ref (symbol-pref symbol) key))
+
+(define (set-symbol-property! symbol key value)
+  (symbol-pset! symbol (assoc-set! (symbol-pref symbol) key value)))
+
+(define (symbol-property-remove! symbol key)
+  (symbol-pset! symbol (assoc-remove! (symbol-pref symbol) key)))
+
 ;;; Source properties are only those that a program sets: the reader records none.
 
 (define %source-properties (make-weak-key-hash-table))

@@ -1,0 +1,27 @@
+;; A guardian hands back each object once, after a collection has found it unreachable.
+(define guardian (make-guardian))
+(define other (make-guardian))
+(define kept (list 'kept))
+
+(define (guard-some!)
+  (let* ((inner (vector 'inner)) (outer (list 'outer inner)))
+    (for-each guardian (list kept 5 inner outer (make-symbol "lost")))
+    (other outer)))
+
+(define (drain guardian)
+  (let ((object (guardian)))
+    (if object (cons (object->string object) (drain guardian)) '())))
+
+(guard-some!)
+(gc)
+(display (sort (drain guardian) string<?))  ;=> (#(inner) #<uninterned-symbol lost> (outer #(inner)))
+(newline)
+(display (drain other))  ;=> ((outer #(inner)))
+(newline)
+(gc)
+(display (drain guardian))  ;=> ()
+(newline)
+(set! kept #f)
+(gc)
+(display (drain guardian))  ;=> ((kept))
+(newline)
