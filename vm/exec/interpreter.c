@@ -180,7 +180,7 @@ static InterpretedFrame *fire_probes(Vm *vm, InterpretedFrame *frame) {
     vm->probes->loop(vm, clause->constants.items[instruction[3]], instruction[1], instruction[2]);
   frame = newest_frame(vm);
   if (is_conditional_jump(instruction[0])) {
-    bool is_false = frame->registers[instruction[1]] == VALUE_FALSE;
+    bool is_false = counts_as_false(frame->registers[instruction[1]]);
     bool taken = is_false == (instruction[0] == OP_JUMP_IF_FALSE);
     probe_count_hit(vm, clause, pc, edge_index(pc, taken));
   }
@@ -388,9 +388,9 @@ op_SET_FREE:
 op_JUMP:
   JUMP(1);
 op_JUMP_IF_FALSE:
-  BRANCH(REGISTER(1) == VALUE_FALSE);
+  BRANCH(counts_as_false(REGISTER(1)));
 op_JUMP_IF_TRUE:
-  BRANCH(REGISTER(1) != VALUE_FALSE);
+  BRANCH(!counts_as_false(REGISTER(1)));
 op_LOOP:
   if (UNLIKELY(safepoint_is_due(vm))) {
     forget_call(vm);

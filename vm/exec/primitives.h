@@ -38,7 +38,7 @@
 
 // The same, with a truth for the value. These also take the branch that follows them, if one does.
 #define TEST_PRIMITIVES(X)                                                                 \
-  X(NOT, NOT, 1, true, A == VALUE_FALSE)                                                   \
+  X(NOT, NOT, 1, true, counts_as_false(A))                                                 \
   X(IS_NULL, IS_NULL, 1, true, A == VALUE_NULL)                                            \
   X(IS_PAIR, IS_PAIR, 1, true, is_pair(A))                                                 \
   X(IS_SYMBOL, IS_SYMBOL, 1, true, is_symbol(A))                                           \

@@ -95,7 +95,14 @@ CONTROL_BUILTIN(leave, "%leave", 4, 4, "kind value continuation position",
                                  (Position)fixnum_value(argv[3])});
 }
 
+static bool is_throw_to_quit(Value value) {
+  Value thrown = is_error(value) ? as_error(value)->thrown : VALUE_FALSE;
+  return is_pair(thrown) && strcmp(symbol_name(car(thrown)), "quit") == 0;
+}
+
 Value run_abort(Vm *vm, OutcomeKind kind, Value value) {
+  if (is_throw_to_quit(value)) // It is Guile's `exit`.
+    return tail_call(vm, system_value(vm, "%exit-as-thrown"), 1, &value);
   Position position =
       is_error(value) ? (Position)fixnum_value(as_error(value)->position) : NO_POSITION;
   if (position == NO_POSITION)

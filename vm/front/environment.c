@@ -13,7 +13,9 @@ enum {
 
 // Guile's core has these names, though they look like those that Sonde keeps for itself.
 static const char *const public_percent_names[] = {
+    "%cond-expand-features",
     "%load-path",
+    "%read-hash-procedures",
     "%search-load-path",
 };
 
@@ -83,7 +85,11 @@ static Binding *find_import(Vm *vm, const Environment *environment, Value symbol
   Binding *system = map_get(&vm->front->system->bindings, symbol);
   bool seen =
       system && system->kind != BINDING_UNDECLARED && is_visible(system, environment->visibility);
-  return seen ? system : NULL;
+  if (!seen)
+    return NULL;
+  Binding *guile =
+      environment_is_guile(environment) ? map_get(&vm->front->guile_meanings, symbol) : NULL;
+  return guile ? guile : system;
 }
 
 Binding *environment_binding(Vm *vm, Environment *environment, Value symbol) {
@@ -119,6 +125,17 @@ void binding_import(Vm *vm, Binding *binding, Binding *original) {
 static void rebind(Vm *vm, Binding *binding, Binding *original) {
   if (original && original != binding_original(binding) && !is_defined_here(binding))
     binding_import(vm, binding, original);
+}
+
+void environment_become_guile(Vm *vm, Environment *environment) {
+  if (environment->is_made_guile)
+    return;
+  environment->is_made_guile = true;
+  MAP_FOR_EACH (entry, &vm->front->guile_meanings) {
+    Binding *binding = map_get(&environment->bindings, entry->key);
+    if (binding)
+      rebind(vm, binding, find_import(vm, environment, entry->key));
+  }
 }
 
 void environment_import(Vm *vm, Environment *environment, Exports *exports) {
@@ -202,6 +219,7 @@ void exports_add_public(Vm *vm, Exports *exports) {
     if (binding->kind != BINDING_UNDECLARED && is_visible(binding, SEES_PUBLIC))
       map_set(&exports->bindings, entry->key, binding);
   }
+  map_copy(&exports->bindings, &vm->front->guile_meanings);
 }
 
 void environment_set_name(Vm *vm, Environment *environment, Value name) {

@@ -66,6 +66,7 @@ typedef struct Environment {
   SourceId source;       // Where it was named, or zero.
   SourceId library_root; // In a library's file: the program that led to it. Otherwise zero.
   bool is_module;        // It was made by `define-module`.
+  bool is_made_guile;    // It is no module, but has their meanings; see environment_is_guile().
   Value name;            // Of a library or a module: a list. Otherwise zero.
   Value written_name;    // The same as one pinned symbol, which is set before its body is expanded.
   Exports *exports;      // Null until there are any.
@@ -84,6 +85,8 @@ struct Front {
       *transformation; // The call of a macro's procedure that is running, or null.
   Value renamings;     // A root: the list of those that it has made, or that were made outside any.
   Map provided_features; // By `cond-expand-provide`.
+  Map guile_meanings;    // From names to the system bindings that Guile's dialect has for them.
+  bool has_read_nil;
   struct System *loader;
   struct Libraries *libraries;
   struct SearchPath *search_path;
@@ -115,6 +118,14 @@ static inline bool environment_is_interface(const Environment *environment) {
   return environment->exports && environment->exports->interface == environment;
 }
 
+// Whether the names that it has without importing them have Guile's meanings; see dialect.h.
+static inline bool environment_is_guile(const Environment *environment) {
+  return environment->is_module || environment->is_made_guile;
+}
+
+// Makes that so, also for the code that it has already.
+void environment_become_guile(Vm *vm, Environment *environment);
+
 // The environment's binding for a symbol, made if it is new.
 Binding *environment_binding(Vm *vm, Environment *environment, Value symbol);
 
@@ -138,7 +149,7 @@ Exports *module_exports(Vm *vm, Environment *module);
 // Adds a name to the module's exports, also for those that have imported them all already.
 void exports_add(Vm *vm, Environment *module, Value symbol, Binding *original);
 
-// Exports every system binding that the REPL sees.
+// Exports every system binding that a module sees.
 void exports_add_public(Vm *vm, Exports *exports);
 
 void environment_set_name(Vm *vm, Environment *environment, Value name);

@@ -52,6 +52,7 @@ void front_destroy(Vm *vm) {
   heap_remove_root(vm, &vm->front->module_parameter);
   heap_remove_root(vm, &vm->front->suspensions);
   map_free(&vm->front->provided_features);
+  map_free(&vm->front->guile_meanings);
   free(vm->front);
 }
 
@@ -100,7 +101,7 @@ static bool starts_with_import(Vm *vm, SourceId source) {
 }
 
 Value front_compile_program(Vm *vm, SourceId source) {
-  if (starts_with_import(vm, source))
+  if (!environment_is_guile(vm->front->toplevel) && starts_with_import(vm, source))
     vm->front->toplevel = environment_create(vm, SEES_IMPORT);
   vm->front->program = source;
   return front_compile_source(vm, source);

@@ -6,6 +6,7 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/run.h"
+#include "vm/front/dialect.h"
 #include "vm/front/embedded.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/front.h"
@@ -52,6 +53,8 @@ static Binding *add_binding(Vm *vm, Value name, BindingKind kind) {
   if (binding->kind != BINDING_UNDECLARED)
     fatal("%s is built in twice", symbol_name(name));
   binding->kind = kind;
+  if (strncmp(symbol_name(name), GUILE_PREFIX, strlen(GUILE_PREFIX)) == 0)
+    map_set(&vm->front->guile_meanings, pin_symbol(public_name(vm, name)), binding);
   return binding;
 }
 
@@ -183,6 +186,11 @@ Value load_system_value(Vm *vm, const char *name) {
   if (!binding || binding->kind != BINDING_VARIABLE)
     fatal("%s is not a built-in variable", name);
   return system_cell(vm, binding, NULL)->value;
+}
+
+bool system_has_loaded(Vm *vm, const char *name) {
+  const Binding *binding = map_get(&vm->front->system->bindings, intern_c(vm, name));
+  return binding->system_only->loaded;
 }
 
 Value binding_macro(Vm *vm, Binding *binding) {

@@ -24,3 +24,6 @@ void system_for_each_library(Vm *vm, void (*visit)(const char *name, void *conte
 
 // What system_value() calls.
 SystemLookup load_system_value;
+
+// Whether any code has wanted this built-in variable yet.
+bool system_has_loaded(Vm *vm, const char *name);

@@ -147,22 +147,24 @@ bool is_equal(Vm *vm, Value a, Value b) {
   return a == b || !is_pointer(a) || !is_pointer(b) ? is_eqv(a, b) : walk(vm, a, b);
 }
 
-BUILTIN(is_eq, "eq?", 2, 2, "a b", "Whether the two are the same object.", INTRINSIC_IS_EQ) {
-  return make_boolean(is_eq(argv[0], argv[1]));
-}
+// As in Guile, these take any number of objects.
+#define EQUIVALENCE(test, name, summary, intrinsic, ...)        \
+  BUILTIN(test, name, 0, MANY, "a b ...", summary, intrinsic) { \
+    for (size_t i = 1; i < argc; i++) {                         \
+      if (!test(__VA_ARGS__ argv[i - 1], argv[i]))              \
+        return VALUE_FALSE;                                     \
+    }                                                           \
+    return VALUE_TRUE;                                          \
+  }
 
-BUILTIN(is_eqv, "eqv?", 2, 2, "a b", "Whether the two are the same object or the same number.",
-        INTRINSIC_IS_EQV) {
-  return make_boolean(is_eqv(argv[0], argv[1]));
-}
-
-BUILTIN(is_equal, "equal?", 2, 2, "a b", "Whether the two have the same structure and contents.",
-        INTRINSIC_IS_EQUAL) {
-  return make_boolean(is_equal(vm, argv[0], argv[1]));
-}
+EQUIVALENCE(is_eq, "eq?", "Whether they are the same object.", INTRINSIC_IS_EQ, )
+EQUIVALENCE(is_eqv, "eqv?", "Whether they are the same object or the same number.",
+            INTRINSIC_IS_EQV, )
+EQUIVALENCE(is_equal, "equal?", "Whether they have the same structure and contents.",
+            INTRINSIC_IS_EQUAL, vm, )
 
 BUILTIN(negation, "not", 1, 1, "object", "Whether the object is #f.", INTRINSIC_NOT) {
-  return make_boolean(argv[0] == VALUE_FALSE);
+  return make_boolean(counts_as_false(argv[0]));
 }
 
 BUILTIN(is_boolean, "boolean?", 1, 1, "object", "Whether the object is #t or #f.",

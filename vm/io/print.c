@@ -112,7 +112,7 @@ static const Value *advance_in_list(const Walk *walk, Opened *list) {
     list->printed = 1;
     return &pair->car;
   }
-  if (list->printed == 2 || pair->cdr == VALUE_NULL) {
+  if (list->printed == 2 || pair->cdr == VALUE_NULL || pair->cdr == VALUE_NIL) {
     put_char(walk->printer, ')');
     return NULL;
   }
@@ -181,7 +181,8 @@ static void defer_value(Printer *printer, Value value) {
 
 void print_value(Printer *printer, Value value, PrintStyle style) {
   Vm *vm = printer->vm;
-  printer->display = style == PRINT_DISPLAY;
+  printer->display = style == PRINT_DISPLAY || style == PRINT_GUILE_DISPLAY;
+  printer->as_guile = style == PRINT_GUILE_DISPLAY || style == PRINT_GUILE_WRITE;
   if (!is_pointer(value)) {
     print_atom(printer, value);
     return;

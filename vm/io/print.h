@@ -8,9 +8,11 @@
 
 typedef enum PrintStyle {
   PRINT_DISPLAY,
-  PRINT_WRITE,        // Labels cycles, as PRINT_DISPLAY does.
-  PRINT_WRITE_SHARED, // Labels all that is shared.
-  PRINT_WRITE_SIMPLE, // Labels nothing, so only Ctrl-C ends it on a cycle.
+  PRINT_WRITE,         // Labels cycles, as PRINT_DISPLAY does.
+  PRINT_WRITE_SHARED,  // Labels all that is shared.
+  PRINT_WRITE_SIMPLE,  // Labels nothing, so only Ctrl-C ends it on a cycle.
+  PRINT_GUILE_DISPLAY, // These two have Guile's forms, such as #{a b}# and #vu8(1).
+  PRINT_GUILE_WRITE,
 } PrintStyle;
 
 // Inside an evaluation, Ctrl-C ends these two.
@@ -56,6 +58,9 @@ char *bounded_text(Vm *vm, Value value, size_t columns);
 // "car: expected a pair as argument 1, got 5", or "uncaught exception: 42" if it is no error
 // object. Each irritant is bounded, and control characters are escaped.
 char *condition_message(Vm *vm, Value condition);
+
+// The name that ASCII gives to a code point up to that of the space, such as "esc".
+const char *ascii_name(uint32_t code_point);
 
 // The character that follows `#\` under this name, such as "space", in either case; or -1.
 int32_t char_from_name(const char *name, size_t length);

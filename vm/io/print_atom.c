@@ -158,7 +158,7 @@ static void print_symbol(Printer *printer, Value symbol) {
 }
 
 static void print_bytevector(Printer *printer, const Bytevector *bytevector) {
-  put_c(printer, "#u8(");
+  put_c(printer, printer->as_guile ? "#vu8(" : "#u8(");
   for (size_t i = 0; i < header_length(bytevector->header) && !printer->cut; i++) {
     if (i > 0)
       put_char(printer, ' ');
@@ -275,6 +275,8 @@ static const char *constant_text(Value constant) {
     return "#f";
   case VALUE_TRUE:
     return "#t";
+  case VALUE_NIL:
+    return "#nil";
   case VALUE_NULL:
     return "()";
   case VALUE_UNSPECIFIED:
@@ -291,6 +293,8 @@ static const char *constant_text(Value constant) {
 }
 
 void print_atom(Printer *printer, Value value) {
+  if (printer->as_guile && print_as_guile(printer, value))
+    return;
   if (is_fixnum(value))
     put_integer(printer, fixnum_value(value));
   else if (is_char(value))

@@ -8,6 +8,7 @@
 typedef struct Printer {
   Vm *vm;
   bool display; // Strings, characters and symbols appear as they are.
+  bool as_guile;
 
   Sink out;
   size_t columns_left;
@@ -44,6 +45,9 @@ void put_integer(Printer *printer, int64_t number);
 
 // A symbol's name, with control characters escaped; other values print nothing.
 void put_name(Printer *printer, Value symbol);
+
+// Returns false, and prints nothing, for a value that Guile prints as R7RS does.
+bool print_as_guile(Printer *printer, Value value);
 
 // Any value in which printed_fields() finds nothing, but for vectors, records and values.
 void print_atom(Printer *printer, Value value);

@@ -27,11 +27,13 @@ enum {
   IS_VALUES = 1 << 13,
   IS_COMPLEX = 1 << 14,
   IS_OTHER = 1 << 15,
-  IS_ANYTHING = (1 << 16) - 1,
+  IS_NIL = 1 << 16,
+  IS_ANYTHING = (1 << 17) - 1,
+  IS_FALSE_OR_NIL = IS_FALSE | IS_NIL, // What `if` tests.
   IS_FAST_NUMBER = IS_FIXNUM | IS_FLONUM,
   IS_BOOLEAN = IS_FALSE | IS_TRUE,
   // Never moved by the collector, and `eqv?` only to itself.
-  IS_FIXED = IS_FIXNUM | IS_NULL | IS_BOOLEAN | IS_CHAR | IS_SYMBOL,
+  IS_FIXED = IS_FIXNUM | IS_NULL | IS_BOOLEAN | IS_NIL | IS_CHAR | IS_SYMBOL,
 };
 
 static inline bool is_subtype(Type type, Type of) {

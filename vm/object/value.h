@@ -66,12 +66,15 @@ enum {
   IMMEDIATE_SHIFT = 8,
   LOW_BYTE = 0xFF,
   CHAR_BYTE = 0x06,
-  CONSTANT_BYTE = 0x0E
+  CONSTANT_BYTE = 0x0E,
+  FALSE_BYTE = 0x16, // Of #f and of Guile's #nil, so that one comparison finds either.
+  TRUE_BYTE = 0x36,
 };
 
 #define CONSTANT_VALUE(index) ((Value)(index) << IMMEDIATE_SHIFT | CONSTANT_BYTE)
-#define VALUE_FALSE CONSTANT_VALUE(0)
-#define VALUE_TRUE CONSTANT_VALUE(1)
+#define VALUE_FALSE ((Value)FALSE_BYTE)
+#define VALUE_NIL ((Value)1 << IMMEDIATE_SHIFT | FALSE_BYTE)
+#define VALUE_TRUE ((Value)TRUE_BYTE)
 #define VALUE_NULL CONSTANT_VALUE(2)
 #define VALUE_UNSPECIFIED CONSTANT_VALUE(3)
 #define VALUE_EOF CONSTANT_VALUE(4)
@@ -83,6 +86,11 @@ enum {
 
 static inline Value make_boolean(bool truth) {
   return truth ? VALUE_TRUE : VALUE_FALSE;
+}
+
+// Whether `if` takes its second branch.
+static inline bool counts_as_false(Value value) {
+  return (uint8_t)value == FALSE_BYTE;
 }
 
 static inline bool is_boolean(Value value) {

@@ -203,6 +203,9 @@ static Value print_argument(Vm *vm, size_t argc, const Value *argv, PrintStyle s
 
 PRINTER(display, "display", PRINT_DISPLAY, "Prints for people: strings and characters as they are.")
 PRINTER(write, "write", PRINT_WRITE, "Prints so that `read` can take it back; labels cycles.")
+PRINTER(guile_display, "%guile:display", PRINT_GUILE_DISPLAY, "Prints for people, as Guile does.")
+PRINTER(guile_write, "%guile:write", PRINT_GUILE_WRITE,
+        "Prints so that Guile's `read` can take it back.")
 PRINTER(write_shared, "write-shared", PRINT_WRITE_SHARED,
         "As write, but labels all that is shared.")
 PRINTER(write_simple, "write-simple", PRINT_WRITE_SIMPLE, "As write, but labels nothing.")

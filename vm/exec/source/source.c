@@ -30,6 +30,7 @@ typedef struct Source {
   size_t capacity;
   bool is_builtin;
   bool is_system; // It is a file under a system directory.
+  Dialect dialect;
   bool had_order_mark;
   bool after_return;         // The last byte appended was a carriage return.
   unsigned include_depth;    // How many `include`s led to it, when it was last read.
@@ -325,6 +326,14 @@ char *position_text(Vm *vm, Position position) {
   if (!position_source(position))
     return scratch_printf(vm, "%s", name);
   return scratch_printf(vm, "%s:%u:%u", name, position_line(position), position_column(position));
+}
+
+Dialect source_dialect(Vm *vm, SourceId source) {
+  return source ? source_at(vm, source)->dialect : DIALECT_PLAIN;
+}
+
+void source_set_dialect(Vm *vm, SourceId source, Dialect dialect) {
+  source_at(vm, source)->dialect = dialect;
 }
 
 bool position_is_user(Vm *vm, Position position) {

@@ -78,6 +78,15 @@ bool position_is_user(Vm *vm, Position position);
 // Whether it is in a file under a system directory.
 bool position_is_system(Vm *vm, Position position);
 
+// How a text is read. A file declares its own; see vm/front/dialect.h.
+typedef enum Dialect {
+  DIALECT_PLAIN, // R7RS's syntax, with those of Guile's additions that do not contradict it.
+  DIALECT_GUILE,
+} Dialect;
+
+Dialect source_dialect(Vm *vm, SourceId source);
+void source_set_dialect(Vm *vm, SourceId source, Dialect dialect);
+
 // A place between two characters of a source, from which the reader can go on.
 typedef struct Cursor {
   SourceId source;

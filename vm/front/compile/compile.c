@@ -51,7 +51,8 @@ void deliver(Compiler *compiler, Word source, ExpressionContext context) {
 
 void compile_constant(Compiler *compiler, Value value, ExpressionContext context) {
   if (context.kind == FOR_TEST) {
-    jump_unless_next(compiler, value == VALUE_FALSE ? context.if_false : context.if_true, context);
+    jump_unless_next(compiler, counts_as_false(value) ? context.if_false : context.if_true,
+                     context);
   } else if (context.kind != FOR_EFFECT) {
     Word target = destination(compiler, context);
     EMIT(&compiler->out, OP_CONSTANT, target, add_constant(&compiler->out, value));

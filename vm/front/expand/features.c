@@ -32,10 +32,6 @@ static const char *const features[] = {
     __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "little-endian" : "big-endian",
 };
 
-// What `define-module` holds was written for Guile, so there these are true as well.
-static const char *const module_features[] = {"guile", "guile-2", "guile-2.2", "guile-3",
-                                              "guile-3.0"};
-
 typedef struct FeatureList {
   Vm *vm;
   ListBuilder names;
@@ -82,14 +78,22 @@ BUILTIN(provide_features, "cond-expand-provide", 2, 2, "module features",
   return VALUE_UNSPECIFIED;
 }
 
+// In Guile, the feature of a SRFI that is not in the core comes with its module.
+static bool has_loaded_srfi(Expander *expander, Value identifier) {
+  Vm *vm = expander->vm;
+  Value name = LIST(vm, intern_c(vm, "srfi"), identifier_symbol(identifier));
+  return library_find(expander, syntax_from_datum(vm, name, syntax_position(identifier)));
+}
+
 static bool has_feature(Expander *expander, Value identifier) {
-  for (size_t i = 0; expander->environment->is_module && i < COUNT_OF(module_features); i++)
-    if (is_word(identifier, module_features[i]))
-      return true;
-  for (Value rest = all_features(expander->vm); is_pair(rest); rest = cdr(rest))
+  Vm *vm = expander->vm;
+  bool is_guile = expander->environment->is_module ||
+                  source_dialect(vm, position_source(syntax_position(identifier))) == DIALECT_GUILE;
+  Value rest = is_guile ? system_value(vm, "%cond-expand-features") : all_features(vm);
+  for (; is_pair(rest); rest = cdr(rest))
     if (car(rest) == identifier_symbol(identifier))
       return true;
-  return false;
+  return is_guile && has_loaded_srfi(expander, identifier);
 }
 
 static bool holds(Expander *expander, Value requirement);
@@ -150,6 +154,8 @@ Value read_included(Expander *expander, Items paths, bool fold_case) {
       raise_expected(expander, paths.at[i], "a file name, as a string");
     Cursor cursor = source_start(source_include(vm, path, syntax_position(paths.at[i])));
     cursor.fold_case = fold_case;
+    source_set_dialect(vm, cursor.source,
+                       source_dialect(vm, position_source(syntax_position(paths.at[i]))));
     for (Value form; (form = read_syntax(vm, &cursor)) != VALUE_EOF;)
       list_add(vm, &forms, form);
     count_work(expander, cursor.offset);

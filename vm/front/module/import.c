@@ -1,6 +1,7 @@
 // Import sets: from `only`, `except`, `prefix` and `rename` to tables of names.
 #include "vm/front/module/import.h"
 
+#include "vm/front/dialect.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/module/library.h"
 #include "vm/front/module/tasks.h"
@@ -92,6 +93,8 @@ static Exports *resolve_set(Expander *expander, Value set, Value *missing) {
   if (!modifier) {
     *missing = set;
     const Environment *library = library_find(expander, set);
+    if (library)
+      notice_import(expander->vm, expander->environment, set, library);
     return library ? library->exports : NULL;
   }
   Items parts = open_list(expander, set, "an import set");

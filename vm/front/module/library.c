@@ -135,6 +135,7 @@ Environment *core_module(Vm *vm) {
     return vm->front->core;
   Environment *core = vm->front->core = environment_create(vm, SEES_PUBLIC);
   add_library(vm, intern_c(vm, "(guile)"), LIST(vm, intern_c(vm, "guile")), core);
+  environment_become_guile(vm, core);
   exports_add_public(vm, core->exports);
   core->exports->is_imported = true;
   return core;

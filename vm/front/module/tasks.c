@@ -3,6 +3,7 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/values.h"
+#include "vm/front/dialect.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/tree.h"
@@ -11,7 +12,6 @@
 #include "vm/front/module/import.h"
 #include "vm/front/module/library.h"
 #include "vm/front/module/module.h"
-#include "vm/front/read/reader.h"
 
 Value make_task(Vm *vm, TaskKind kind, Environment *environment, Value operand, Value detail) {
   Task *task = NEW_INTERNAL(vm, Task);
@@ -50,7 +50,7 @@ static Value read_form(Expander *expander, Cursor cursor, Value rest) {
   if (cursor.offset > 0 && chosen_module(vm))
     expander->environment = chosen_module(vm);
   note_current_module(vm, expander->environment);
-  Value form = read_syntax(vm, &cursor);
+  Value form = read_toplevel_form(vm, expander->environment, &cursor);
   source_note_loaded(vm, cursor);
   if (form == VALUE_EOF)
     return rest;

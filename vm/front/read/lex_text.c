@@ -47,10 +47,12 @@ static void lex_line_continuation(Lexer *lexer, const Token *place) {
   bool had_return = accept(lexer, '\r');
   if (!accept(lexer, '\n') && !had_return && peek(lexer) != PORT_EOF)
     raise_read_error(lexer, place, "a \\ before a blank must end its line");
-  skip_spaces(lexer);
+  if (lexer->options & READ_HUNGRY_EOL_ESCAPES)
+    skip_spaces(lexer);
 }
 
-static void lex_escape(Lexer *lexer) {
+// `hex_may_end` is whether a semicolon may end the digits after \x.
+static void lex_escape(Lexer *lexer, bool hex_may_end) {
   static const char meanings[ASCII_LIMIT] = {
       ['a'] = '\a', ['b'] = '\b', ['t'] = '\t', ['n'] = '\n', ['r'] = '\r', ['f'] = '\f',
       ['v'] = '\v', ['"'] = '"',  ['|'] = '|',  ['('] = '(',  ['\\'] = '\\'};
@@ -63,7 +65,7 @@ static void lex_escape(Lexer *lexer) {
   }
   next(lexer);
   if (c == 'x' || c == 'X')
-    lex_hex_escape(lexer, &place, 2, true);
+    lex_hex_escape(lexer, &place, 2, hex_may_end);
   else if (c == 'u' || c == 'U')
     lex_hex_escape(lexer, &place, c == 'u' ? 4 : 6, false);
   else if (c == '0')
@@ -82,25 +84,25 @@ void lex_quoted(Lexer *lexer, const char *quote, Value (*make)(Vm *, const char 
       return;
     }
     if (c == '\\')
-      lex_escape(lexer);
+      lex_escape(lexer, *quote == '|' || lexer->options & READ_R6RS_HEX_ESCAPES);
     else
       keep_char(lexer, c);
   }
   set_atom(lexer, make(lexer->vm, lexer->text.items, lexer->text.count));
 }
 
-void lex_braced_symbol(Lexer *lexer) {
+void lex_braced_symbol(Lexer *lexer, Value (*make)(Vm *, const char *, size_t)) {
   for (int32_t c = next(lexer); c != '}' || !accept(lexer, '#'); c = next(lexer)) {
     if (c == PORT_EOF) {
       set_token(lexer, TOKEN_UNFINISHED, VALUE_FALSE, "#{");
       return;
     }
     if (c == '\\' && peek(lexer) == 'x')
-      lex_escape(lexer);
+      lex_escape(lexer, true);
     else
       keep_char(lexer, c == '\\' && peek(lexer) != PORT_EOF ? next(lexer) : c);
   }
-  set_atom(lexer, intern(lexer->vm, lexer->text.items, lexer->text.count));
+  set_atom(lexer, make(lexer->vm, lexer->text.items, lexer->text.count));
 }
 
 // Characters.
@@ -121,29 +123,30 @@ static int32_t numbered_character(const Lexer *lexer) {
 
 // The character that the text names in Guile, though not in R7RS; or -1.
 static int32_t guile_character(const Lexer *lexer) {
-  static const char *const ascii_names[] = {
-      "nul", "soh", "stx", "etx", "eot", "enq", "ack", "bel", "bs",  "ht",  "lf",
-      "vt",  "ff",  "cr",  "so",  "si",  "dle", "dc1", "dc2", "dc3", "dc4", "nak",
-      "syn", "etb", "can", "em",  "sub", "esc", "fs",  "gs",  "rs",  "us",  "sp"};
   static const struct {
     const char *name;
     int32_t code;
   } names[] = {{"nl", '\n'},   {"linefeed", '\n'}, {"vtab", '\v'},
                {"page", '\f'}, {"np", '\f'},       {"del", '\177'}};
-  for (size_t code = 0; code < COUNT_OF(ascii_names); code++)
-    if (token_text_is(lexer, ascii_names[code]))
+  for (uint32_t code = 0; code <= ' '; code++)
+    if (token_text_is(lexer, ascii_name(code)))
       return (int32_t)code;
   for (size_t i = 0; i < COUNT_OF(names); i++)
     if (token_text_is(lexer, names[i].name))
       return names[i].code;
-  return -1;
+  // A dotted circle may bear a combining character.
+  size_t end = strlen("◌");
+  if (lexer->text.count <= end || memcmp(lexer->text.items, "◌", end) != 0)
+    return -1;
+  uint32_t borne = decode_utf8(lexer->text.items, lexer->text.count, &end);
+  return end == lexer->text.count ? (int32_t)borne : -1;
 }
 
 void lex_character(Lexer *lexer) {
   int32_t c = next(lexer);
   if (c == PORT_EOF)
     raise_read_error(lexer, &lexer->token, "expected a character after #\\");
-  if (!is_delimiter(c) && !is_delimiter(peek(lexer))) {
+  if (!is_delimiter(lexer, c) && !is_delimiter(lexer, peek(lexer))) {
     keep_char(lexer, c);
     keep_to_delimiter(lexer);
     c = char_from_name(lexer->text.items, lexer->text.count);

@@ -2,6 +2,8 @@
 #include "vm/front/read/lexing.h"
 
 #include "vm/exec/error.h"
+#include "vm/front/dialect.h"
+#include "vm/front/read/script_header.h"
 #include "vm/front/read/spelling.h"
 #include "vm/io/print.h"
 #include "vm/number/number.h"
@@ -42,8 +44,8 @@ int32_t lexer_peek_slowly(Lexer *lexer) {
 }
 
 void keep_to_delimiter(Lexer *lexer) {
-  for (int32_t c = peek(lexer); !is_delimiter(c); c = peek(lexer)) {
-    if (UNLIKELY(c < ' ')) {
+  for (int32_t c = peek(lexer); !is_delimiter(lexer, c); c = peek(lexer)) {
+    if (UNLIKELY(c < ' ') && lexer->dialect != DIALECT_GUILE) {
       Token place = token_here(lexer);
       next(lexer);
       raise_read_error(lexer, &place, "unexpected control character U+%04X", (unsigned)c);
@@ -58,7 +60,7 @@ bool token_text_is(const Lexer *lexer, const char *word) {
 }
 
 void fold_text_if_asked(Lexer *lexer) {
-  if (!lexer->port->fold_case)
+  if (!lexer->port->fold_case && !(lexer->options & READ_CASE_INSENSITIVE))
     return;
   size_t length = lexer->text.capacity = lexer->text.count * LONGEST_CASE_MAPPING + 1;
   uint8_t *folded = heap_scratch(lexer->vm, length);
@@ -84,9 +86,18 @@ static Value text_as_number(Lexer *lexer) {
 // Tokens that start with #.
 
 static void lex_keyword(Lexer *lexer) {
-  if (accept(lexer, '|')) {
+  while (lexer->dialect == DIALECT_GUILE && is_blank(peek(lexer)))
+    next(lexer);
+  if (lexer->options & READ_R7RS_SYMBOLS && accept(lexer, '|')) {
     lex_quoted(lexer, "|", intern_keyword);
     return;
+  }
+  if (accept(lexer, '#')) {
+    if (accept(lexer, '{')) {
+      lex_braced_symbol(lexer, intern_keyword);
+      return;
+    }
+    keep_char(lexer, '#');
   }
   keep_to_delimiter(lexer);
   if (lexer->text.count == 0)
@@ -114,7 +125,7 @@ static void lex_label(Lexer *lexer) {
 static void keep_next_word(Lexer *lexer) {
   while (peek(lexer) == ' ' || peek(lexer) == '\t')
     next(lexer);
-  if (!is_delimiter(peek(lexer)))
+  if (!is_delimiter(lexer, peek(lexer)))
     keep_char(lexer, ' ');
   keep_to_delimiter(lexer);
 }
@@ -128,7 +139,7 @@ static void lex_language(Lexer *lexer) {
   if (!token_text_is(lexer, "#lang sicp") && !token_text_is(lexer, "#lang planet neil/sicp"))
     raise_bad_text(lexer, "this file is Racket's, and Sonde runs only #lang sicp, not");
   Value library = LIST(vm, intern_c(vm, "sonde"), intern_c(vm, "sicp"));
-  set_token(lexer, TOKEN_LANGUAGE, LIST(vm, intern_c(vm, "use-modules"), library), NULL);
+  set_token(lexer, TOKEN_DATA, LIST(vm, intern_c(vm, "use-modules"), library), NULL);
 }
 
 // A boolean, a number with a prefix, the start of a bytevector, or a #lang line.
@@ -139,6 +150,9 @@ static void lex_hash_word(Lexer *lexer) {
     set_atom(lexer, VALUE_TRUE);
   } else if (token_text_is(lexer, "#f") || token_text_is(lexer, "#false")) {
     set_atom(lexer, VALUE_FALSE);
+  } else if (token_text_is(lexer, "#nil")) {
+    admit_nil(lexer->vm);
+    set_atom(lexer, VALUE_NIL);
   } else if ((token_text_is(lexer, "#u8") || token_text_is(lexer, "#vu8")) && accept(lexer, '(')) {
     set_token(lexer, TOKEN_BYTEVECTOR, make_char(')'), "#u8(");
   } else if (token_text_is(lexer, "#lang") || token_text_is(lexer, "#reader")) {
@@ -179,38 +193,13 @@ static bool skip_bang_comment(Lexer *lexer) {
   return true;
 }
 
-// Whether a !# closes a header from a line after the first. It must start the line, or end one that
-// is not Scheme, as in `exec guile -s "$0" "$@" # !#`.
-static bool closes_header(const char *line, const char *closer, const char *line_end) {
-  const char *after = closer + strlen("!#");
-  while (after < line_end && is_blank((uint8_t)*after))
-    after++;
-  const char *first = line + strspn(line, " \t"); // It stops at the closer, if not before.
-  return first == closer || (after == line_end && *first != '(' && *first != ';');
-}
-
-// The end of the !# that closes the header which `text` is in; or null if it is of one line.
-static const char *header_end(const char *text, const char *end) {
-  for (const char *line = text, *line_end; line < end; line = line_end + 1) {
-    line_end = memchr(line, '\n', end - line);
-    line_end = line_end ? line_end : end;
-    const char *closer = memmem(line, line_end - line, "!#", 2);
-    const char *opener = memmem(line, line_end - line, "#!", 2);
-    if (line > text && opener && (opener + 2 == line_end || is_blank((uint8_t)opener[2])))
-      return NULL; // Any later !# closes this comment.
-    if (closer && (line == text || closes_header(line, closer, line_end)))
-      return closer + strlen("!#");
-  }
-  return NULL;
-}
-
 // A script's header runs to a !#, as in Guile; with none, it is the first line.
 static bool skip_script_header(Lexer *lexer) {
   const Port *port = lexer->port;
   const char *text = (const char *)port->buffer;
-  const char *end = header_end(text + port->start, text + port->end);
-  if (!end)
-    return skip_line(lexer);
+  const char *end = script_header_end(text + port->start, text + port->end);
+  if (lexer->source && find_guile(text + port->start, end))
+    lexer_set_dialect(lexer, DIALECT_GUILE);
   while (text + port->start < end)
     next(lexer);
   return true;
@@ -230,20 +219,36 @@ static bool is_script_header(Lexer *lexer) {
   return starts_input && (peek(lexer) == '/' || peek(lexer) == ' ');
 }
 
-static void lex_directive(Lexer *lexer) {
-  if (is_script_header(lexer)) {
-    skip_comment(lexer, skip_script_header);
-    return;
-  }
+// Returns false if the text is no directive.
+static bool obey_directive(Lexer *lexer) {
+  if (token_text_is(lexer, "#!fold-case") || token_text_is(lexer, "#!no-fold-case"))
+    lexer->port->fold_case = token_text_is(lexer, "#!fold-case");
+  else if (token_text_is(lexer, "#!r6rs"))
+    lexer_set_dialect(lexer, DIALECT_PLAIN);
+  else if (token_text_is(lexer, "#!curly-infix") ||
+           token_text_is(lexer, "#!curly-infix-and-bracket-lists"))
+    raise_bad_text(lexer, "Sonde does not read the infix syntax of");
+  else
+    return false;
+  return true;
+}
+
+// What follows #!: a script's header, a directive, or a comment. In Guile, whatever is no directive
+// starts a comment. Returns false unless the input ends inside one.
+static bool lex_bang(Lexer *lexer) {
+  if (is_script_header(lexer))
+    return !skip_comment(lexer, skip_script_header);
   keep_char(lexer, '#');
   keep_char(lexer, '!');
-  keep_to_delimiter(lexer);
-  if (token_text_is(lexer, "#!fold-case"))
-    lexer->port->fold_case = true;
-  else if (token_text_is(lexer, "#!no-fold-case"))
-    lexer->port->fold_case = false;
-  else if (!token_text_is(lexer, "#!r6rs"))
+  bool is_comment = is_blank(peek(lexer));
+  while (!is_delimiter(lexer, peek(lexer)) && peek(lexer) != '!')
+    keep_char(lexer, next(lexer));
+  if (obey_directive(lexer))
+    return false;
+  if (!is_comment && lexer->dialect != DIALECT_GUILE)
     raise_bad_text(lexer, "unknown directive");
+  set_token(lexer, TOKEN_UNFINISHED, VALUE_FALSE, "#!");
+  return !skip_comment(lexer, skip_bang_comment);
 }
 
 static void set_abbreviation(Lexer *lexer, const char *spelling, const char *name) {
@@ -259,18 +264,14 @@ static void lex_unsyntax(Lexer *lexer) {
 
 // Returns false after a comment or a directive, which are no tokens.
 static bool lex_hash(Lexer *lexer) {
+  if (lex_extension(lexer))
+    return true;
   if (accept(lexer, '|')) {
     set_token(lexer, TOKEN_UNFINISHED, VALUE_FALSE, "#|");
     return !skip_comment(lexer, skip_block_comment);
   }
-  if (accept(lexer, '!')) {
-    if (is_blank(peek(lexer)) && !is_script_header(lexer)) {
-      set_token(lexer, TOKEN_UNFINISHED, VALUE_FALSE, "#!");
-      return !skip_comment(lexer, skip_bang_comment);
-    }
-    lex_directive(lexer);
-    return false;
-  }
+  if (accept(lexer, '!'))
+    return lex_bang(lexer);
   if (accept(lexer, '\\'))
     lex_character(lexer);
   else if (accept(lexer, '('))
@@ -280,7 +281,7 @@ static bool lex_hash(Lexer *lexer) {
   else if (accept(lexer, ':'))
     lex_keyword(lexer);
   else if (accept(lexer, '{'))
-    lex_braced_symbol(lexer);
+    lex_braced_symbol(lexer, intern);
   else if (accept(lexer, '\''))
     set_abbreviation(lexer, "#'", "syntax");
   else if (accept(lexer, '`'))
@@ -303,6 +304,17 @@ static void refuse_curly_quote(Lexer *lexer) {
                    lookalike_hint(lexer->vm, quote));
 }
 
+// The text as a symbol, or as a keyword if an option says that its colon makes it one.
+static Value text_as_name(const Lexer *lexer) {
+  const char *text = lexer->text.items;
+  size_t length = lexer->text.count;
+  if (lexer->options & READ_PREFIX_KEYWORDS && length > 1 && text[0] == ':')
+    return intern_keyword(lexer->vm, text + 1, length - 1);
+  if (lexer->options & READ_POSTFIX_KEYWORDS && length > 1 && text[length - 1] == ':')
+    return intern_keyword(lexer->vm, text, length - 1);
+  return intern(lexer->vm, text, length);
+}
+
 // A dot, a number or a symbol.
 static void lex_word(Lexer *lexer) {
   keep_to_delimiter(lexer);
@@ -319,13 +331,13 @@ static void lex_word(Lexer *lexer) {
   if (UNLIKELY((uint8_t)first >= ASCII_LIMIT) && lexer->source && lexer->comments == 0)
     refuse_curly_quote(lexer);
   fold_text_if_asked(lexer);
-  set_atom(lexer, intern(lexer->vm, lexer->text.items, lexer->text.count));
+  set_atom(lexer, text_as_name(lexer));
 }
 
 // Returns false after a comment or a directive.
 static bool lex_token(Lexer *lexer) {
   int32_t c = peek(lexer);
-  if (!is_delimiter(c) && c != '#' && c != '\'' && c != '`' && c != ',') {
+  if (!is_delimiter(lexer, c) && c != '#' && c != '\'' && c != '`' && c != ',') {
     lex_word(lexer);
     return true;
   }

@@ -3,6 +3,7 @@
 
 #include "vm/base/memory.h"
 #include "vm/base/position.h"
+#include "vm/exec/source/source.h"
 #include "vm/io/port.h"
 
 typedef enum TokenKind {
@@ -16,7 +17,7 @@ typedef enum TokenKind {
   TOKEN_DOT,
   TOKEN_ABBREVIATION, // `value` is the symbol that it stands for, such as `quote`.
   TOKEN_DATUM_COMMENT,
-  TOKEN_LANGUAGE,  // A #lang line. `value` is the form that it stands for, as plain data.
+  TOKEN_DATA,      // `value` is plain data: what a #lang line stands for, or an extension made.
   TOKEN_LABEL,     // #n=, where `value` is n,
   TOKEN_REFERENCE, // and #n#.
 } TokenKind;
@@ -29,6 +30,17 @@ typedef struct Token {
   uint64_t column;
 } Token;
 
+// Guile's read options. vm/scheme/guile/read.scm has their names in the same order.
+typedef enum ReadOption {
+  READ_SQUARE_BRACKETS = 1 << 0,
+  READ_R7RS_SYMBOLS = 1 << 1,
+  READ_R6RS_HEX_ESCAPES = 1 << 2,
+  READ_HUNGRY_EOL_ESCAPES = 1 << 3,
+  READ_CASE_INSENSITIVE = 1 << 4,
+  READ_PREFIX_KEYWORDS = 1 << 5,
+  READ_POSTFIX_KEYWORDS = 1 << 6,
+} ReadOption;
+
 typedef struct Lexer {
   Vm *vm;
   Port *port;
@@ -36,7 +48,14 @@ typedef struct Lexer {
   Token token;     // The latest.
   size_t comments; // How many are open. A source's bytes need not be UTF-8 inside one.
   ARRAY(char) text;
+  Value port_value; // The port as Scheme has it, if `read` was given one; otherwise zero.
+  Dialect dialect;
+  unsigned options;      // A set of ReadOption.
+  Value hash_procedures; // Those of `read-hash-extend`, by character; zero until they are wanted.
 } Lexer;
+
+// Sets the dialect and its options. If the text is a file, that keeps the dialect.
+void lexer_set_dialect(Lexer *lexer, Dialect dialect);
 
 // Sets lexer->token to the next token. It reads no further than that token's end.
 void lexer_advance(Lexer *lexer);

@@ -1,4 +1,4 @@
-// What the lexer's two files share: taking characters, and keeping them as the token's text.
+// What the lexer's files share: taking characters, and keeping them as the token's text.
 #pragma once
 
 #include "vm/base/unicode.h"
@@ -51,9 +51,10 @@ static inline bool is_blank(int32_t c) {
   return c == BYTE_ORDER_MARK || uc_is_property_white_space((ucs4_t)c);
 }
 
-static inline bool is_delimiter(int32_t c) {
-  return c == '(' || c == ')' || c == '[' || c == ']' || c == '"' || c == ';' || c == '|' ||
-         c == PORT_EOF || is_blank(c);
+static inline bool is_delimiter(const Lexer *lexer, int32_t c) {
+  if (c == '[' || c == ']' || c == '|')
+    return lexer->options & (c == '|' ? READ_R7RS_SYMBOLS : READ_SQUARE_BRACKETS);
+  return c == '(' || c == ')' || c == '"' || c == ';' || c == PORT_EOF || is_blank(c);
 }
 
 static inline bool is_digit(int32_t c) {
@@ -92,5 +93,8 @@ _Noreturn void raise_bad_text(Lexer *lexer, const char *complaint);
 
 // Keeps the text up to the closing quote, and makes the datum from it.
 void lex_quoted(Lexer *lexer, const char *quote, Value (*make)(Vm *, const char *, size_t));
-void lex_braced_symbol(Lexer *lexer); // #{any text}#
+void lex_braced_symbol(Lexer *lexer, Value (*make)(Vm *, const char *, size_t)); // #{any text}#
 void lex_character(Lexer *lexer);
+
+// Returns false, and takes nothing, unless the program has a procedure for what follows the #.
+bool lex_extension(Lexer *lexer);

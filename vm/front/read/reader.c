@@ -240,6 +240,16 @@ static Value end_input(Reader *reader) {
   raise_unfinished(reader, &opening->token, !is_bracket(opening));
 }
 
+// A module's file is in Guile's syntax from the head of its `define-module` on.
+static void notice_module(Reader *reader) {
+  Lexer *lexer = &reader->lexer;
+  Value atom = lexer->token.value;
+  if (reader->openings.count == 1 && lexer->source && innermost(reader)->token.kind == TOKEN_LIST &&
+      innermost(reader)->items.head == VALUE_NULL && is_symbol(atom) &&
+      strcmp(symbol_name(atom), "define-module") == 0)
+    lexer_set_dialect(lexer, DIALECT_GUILE);
+}
+
 static Value read_token(Reader *reader) {
   const Token *token = &reader->lexer.token;
   lexer_advance(&reader->lexer);
@@ -248,8 +258,9 @@ static Value read_token(Reader *reader) {
   case TOKEN_UNFINISHED:
     return end_input(reader);
   case TOKEN_ATOM:
+    notice_module(reader);
     return deliver(reader, wrap(reader, token->value, token));
-  case TOKEN_LANGUAGE:
+  case TOKEN_DATA:
     return deliver(reader, wrap_plain(reader, token->value, token));
   case TOKEN_REFERENCE:
     return deliver(reader, refer_to_label(reader));
@@ -268,16 +279,19 @@ static Value read_token(Reader *reader) {
   }
 }
 
-static Value read_port(Vm *vm, Port *port, SourceId source, bool may_grow) {
+// `input` says where to read, and in which dialect.
+static Value read_input(const Lexer *input, bool may_grow) {
   // Most data fit these, and so need no scratch memory.
   char text[256];
   Opening openings[32];
   Reader reader = {
-      .lexer = {vm, port, source, .text = {text, 0, COUNT_OF(text)}},
+      .lexer = {input->vm, input->port, input->source, .text = {text, 0, COUNT_OF(text)},
+                .port_value = input->port_value},
       .may_grow = may_grow,
       .openings = {openings, 0, COUNT_OF(openings)},
-      .labels = scratch_map(vm),
+      .labels = scratch_map(input->vm),
   };
+  lexer_set_dialect(&reader.lexer, input->dialect);
   Value datum = NOTHING;
   while (datum == NOTHING)
     datum = read_token(&reader);
@@ -299,7 +313,8 @@ static Value read_source(Vm *vm, Cursor *cursor, bool may_grow) {
       .column = cursor->column,
       .fold_case = cursor->fold_case,
   };
-  Value syntax = read_port(vm, &view, cursor->source, may_grow);
+  Value syntax = read_input(
+      &(Lexer){vm, &view, cursor->source, .dialect = source_dialect(vm, cursor->source)}, may_grow);
   if (syntax != VALUE_FALSE)
     *cursor = (Cursor){cursor->source, view.start, view.line, view.column, view.fold_case};
   return syntax;
@@ -314,9 +329,19 @@ Value read_syntax_if_complete(Vm *vm, Cursor *cursor) {
 }
 
 Value read_datum(Vm *vm, Port *port) {
-  return read_port(vm, port, 0, false);
+  return read_input(&(Lexer){vm, port, .dialect = DIALECT_PLAIN}, false);
+}
+
+static Value read_argument(Vm *vm, size_t argc, const Value *argv, Dialect dialect) {
+  Port *port = port_argument(vm, argc, argv, 0, PORT_INPUT | PORT_TEXTUAL);
+  Value value = argc > 0 ? argv[0] : current_input_port(vm);
+  return read_input(&(Lexer){vm, port, .port_value = value, .dialect = dialect}, false);
 }
 
 BUILTIN(read, "read", 0, 1, "[port]", "The next datum of a textual port, or the end of file.") {
-  return read_datum(vm, port_argument(vm, argc, argv, 0, PORT_INPUT | PORT_TEXTUAL));
+  return read_argument(vm, argc, argv, DIALECT_PLAIN);
+}
+
+BUILTIN(guile_read, "%guile:read", 0, 1, "[port]", "The next datum of a port, in Guile's syntax.") {
+  return read_argument(vm, argc, argv, DIALECT_GUILE);
 }

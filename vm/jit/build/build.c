@@ -141,7 +141,7 @@ static double taken_share(const Builder *builder) {
 // The taken edge is counted out of line, so that a probe which is never hit costs nothing.
 static void build_conditional_jump(Builder *builder, Node *taken, uint32_t target) {
   uint32_t edge = edge_index(builder->pc, true);
-  if (is_constant(taken) && taken->value != VALUE_FALSE) {
+  if (is_constant(taken) && !counts_as_false(taken->value)) {
     count_hit(builder, edge);
   } else if (!is_constant(taken) && builder->clause->info[edge].probes) {
     builder->path->block->taken_count = new_node(builder, IR_COUNT, 0, 0, NULL);

@@ -49,7 +49,7 @@ void arrive(Builder *builder, JoinPoint *place) {
 
 void branch_if(Builder *builder, Node *node, JoinPoint *target) {
   if (is_constant(node)) {
-    if (node->value != VALUE_FALSE)
+    if (!counts_as_false(node->value))
       arrive(builder, target);
     return;
   }

@@ -241,7 +241,7 @@ static Node *build_failure(Builder *builder, UNUSED const CallSite *call, UNUSED
 
 // These never guess, so they serve even where guesses have failed.
 static const OpenCoder unconditional_coders[] = {
-    {INTRINSIC_NOT, 1, build_has_type, IS_FALSE},
+    {INTRINSIC_NOT, 1, build_has_type, IS_FALSE_OR_NIL},
     {INTRINSIC_IS_NULL, 1, build_has_type, IS_NULL},
     {INTRINSIC_IS_PAIR, 1, build_has_type, IS_PAIR},
     {INTRINSIC_IS_SYMBOL, 1, build_has_type, IS_SYMBOL},

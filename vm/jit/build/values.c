@@ -17,6 +17,8 @@ Type type_of(Value value) {
   };
   if (is_boolean(value))
     return value == VALUE_TRUE ? IS_TRUE : IS_FALSE;
+  if (value == VALUE_NIL)
+    return IS_NIL;
   if (value == VALUE_NULL || is_char(value))
     return value == VALUE_NULL ? IS_NULL : IS_CHAR;
   Type type = tag_of(value) == TAG_OBJECT ? object_types[header_type(object_header(value))]
@@ -294,7 +296,7 @@ Node *test_type(Builder *builder, Node *node, Type type) {
   Type known = known_type(builder, node);
   if (is_subtype(known, type) || !(known & type))
     return constant(builder, make_boolean(known & type));
-  if (node->operation == IR_TEST && type == IS_FALSE) {
+  if (node->operation == IR_TEST && (type == IS_FALSE || type == IS_FALSE_OR_NIL)) {
     Node *opposite = add_test(builder, node->condition.test, node->input_count, node->inputs);
     opposite->condition.negated = !node->condition.negated;
     opposite->number = node->number;
@@ -318,14 +320,14 @@ Node *test_record(Builder *builder, Node *node, Value record_type) {
 }
 
 Node *negate(Builder *builder, Node *node) {
-  return test_type(builder, node, IS_FALSE);
+  return test_type(builder, node, IS_FALSE_OR_NIL);
 }
 
 Node *conditional(Builder *builder, Operation operation, Node *node) {
   if (node->operation != IR_TEST) {
     Node *result = new_node(builder, operation, 0, NODES(boxed(builder, node)));
     result->condition = (Condition){TEST_TYPE, true};
-    result->number = IS_FALSE;
+    result->number = IS_FALSE_OR_NIL;
     return result;
   }
   Node *result = new_node(builder, operation, 0, node->input_count, node->inputs);
@@ -348,7 +350,7 @@ void assume(Builder *builder, const Node *node, bool outcome) {
 }
 
 void guard(Builder *builder, Node *node, const char *reason) {
-  if (is_constant(node) && node->value != VALUE_FALSE)
+  if (is_constant(node) && !counts_as_false(node->value))
     return;
   Node *check = conditional(builder, IR_GUARD, node);
   check->state = state_before(builder);

@@ -80,6 +80,10 @@ static void test_type(Assembler *as, Register value, Type type, const CodeLabel 
     return ASM(as, CMP, reg(value), immediate(VALUE_NULL));
   case IS_FALSE:
     return ASM(as, CMP, reg(value), immediate(VALUE_FALSE));
+  case IS_NIL:
+    return ASM(as, CMP, reg(value), immediate(VALUE_NIL));
+  case IS_FALSE_OR_NIL:
+    return ASM(as, CMP, low_byte(reg(value)), immediate(FALSE_BYTE));
   case IS_TRUE:
     return ASM(as, CMP, reg(value), immediate(VALUE_TRUE));
   case IS_BOOLEAN:

@@ -62,7 +62,7 @@
   (let ((port (open-input-string text)))
     (parameterize (((%module-parameter) (current-module)))
       (let next ((result *unspecified*))
-        (let ((form (read port)))
+        (let ((form ((if (%guile-program?) %guile:read read) port)))
           (if (eof-object? form)
               (%give-values result)
               (next (%keep-values (primitive-eval form)))))))))

@@ -52,7 +52,7 @@
 
 (define object->string
   (case-lambda
-    ((object) (object->string object write))
+    ((object) (object->string object %program-write))
     ((object print)
      (%check-procedure 'object->string 2 print)
      (call-with-output-string (lambda (port) (print object port))))))
@@ -61,7 +61,7 @@
   (let ((objects (cons first others)))
     (newline)
     (display ";;; ")
-    (write objects)
+    (%program-write objects (current-output-port))
     (newline)
     (car (last-pair objects))))
 

@@ -146,7 +146,7 @@
           (%check 'pretty-print 0 width %count? "a number of columns after #:width")
           (%check 'pretty-print 0 widest %count? "a number of columns after #:max-expr-width")
           (%check 'pretty-print 0 prefix string? "a string after #:per-line-prefix")
-          (let ((page (make-page (open-output-string) (if display? display write)
+          (let ((page (make-page (open-output-string) (if display? %program-display %program-write)
                                  width widest prefix)))
             (put page prefix)
             (if (%circular? value) (put-whole page value) (show page value 0 show-form))

@@ -1,0 +1,95 @@
+;;; Guile's read options and `read-hash-extend`; vm/front/read/lex_options.c obeys them.
+
+;; In the order of ReadOption's bits. `positions` has no bearing on a datum: code always has them.
+(define %read-option-names
+  '(square-brackets r7rs-symbols r6rs-hex-escapes hungry-eol-escapes case-insensitive prefix
+    postfix))
+
+(define (%read-option-bit name)
+  (ash 1 (- (length %read-option-names) (length (memq name %read-option-names)))))
+
+(define (%read-option? name)
+  (logtest (%read-options) (%read-option-bit name)))
+
+(define (%switch-read-option! name on?)
+  (let ((others (logand (%read-options) (lognot (%read-option-bit name)))))
+    (%set-read-options! (if on? (logior others (%read-option-bit name)) others))))
+
+(define (%check-read-switch who name)
+  (%check who 1 name
+          (lambda (name)
+            (memq name '(positions square-brackets r7rs-symbols r6rs-hex-escapes hungry-eol-escapes
+                         case-insensitive)))
+          "a read option other than curly-infix"))
+
+(define (%switch-read-options! who names on?)
+  (for-each (lambda (name)
+              (%check-read-switch who name)
+              (unless (eq? name 'positions)
+                (%switch-read-option! name on?)))
+            names)
+  (read-options))
+
+(define (read-enable . names) (%switch-read-options! 'read-enable names #t))
+(define (read-disable . names) (%switch-read-options! 'read-disable names #f))
+
+(define (%set-keyword-style! style)
+  (%check 'read-set! 2 style (lambda (style) (memq style '(#f prefix postfix)))
+          "#f, prefix or postfix")
+  (%switch-read-option! 'prefix (eq? style 'prefix))
+  (%switch-read-option! 'postfix (eq? style 'postfix)))
+
+(define (read-options)
+  (define (those-set . names) (filter %read-option? names))
+  (append (those-set 'r7rs-symbols 'hungry-eol-escapes 'square-brackets 'r6rs-hex-escapes)
+          (list 'keywords (or-map identity (those-set 'prefix 'postfix)))
+          (those-set 'case-insensitive)
+          '(positions)))
+
+;; Given a list such as `read-options` returns, this sets all the options to it.
+(define read-options-interface
+  (case-lambda
+    (() (read-options))
+    ((options)
+     (%check 'read-options-interface 1 options list? "a list of read options")
+     (let ((before (read-options)))
+       (%set-read-options! 0)
+       (let next ((rest options))
+         (cond ((null? rest)
+                before)
+               ((and (eq? (car rest) 'keywords) (pair? (cdr rest)))
+                (%set-keyword-style! (cadr rest))
+                (next (cddr rest)))
+               (else
+                (read-enable (car rest))
+                (next (cdr rest)))))))))
+
+(define-syntax read-set!
+  (syntax-rules ()
+    ((_ name value) (%read-set! 'name value))))
+
+(define (%read-set! name value)
+  (%check 'read-set! 1 name (lambda (name) (eq? name 'keywords)) "keywords")
+  (%set-keyword-style! value))
+
+(define (install-r6rs!)
+  (read-enable 'r6rs-hex-escapes 'hungry-eol-escapes))
+
+(define (install-r7rs!)
+  (install-r6rs!)
+  (read-enable 'r7rs-symbols))
+
+;;; Extensions.
+
+(define %read-hash-procedures (make-fluid '()))
+(define (%current-hash-procedures) (fluid-ref %read-hash-procedures))
+
+(define (read-hash-procedure char)
+  (assv-ref (%current-hash-procedures) char))
+
+(define (read-hash-extend char procedure)
+  (%check 'read-hash-extend 1 char char? "a character")
+  (when procedure
+    (%check-procedure 'read-hash-extend 2 procedure))
+  (let ((others (filter (lambda (entry) (not (eqv? (car entry) char))) (%current-hash-procedures))))
+    (fluid-set! %read-hash-procedures (if procedure (acons char procedure others) others))))
