@@ -35,16 +35,16 @@ static void give_control_to_host(sonde_vm *guest) {
 
 // Running tasks.
 
-typedef struct Visit {
+typedef struct Errand {
   sonde_vm *guest;
   GuestWork *work;
   void *context;
   sonde_value *result;
-} Visit;
+} Errand;
 
 static Value begin_task(Vm *vm, void *context) {
-  const Visit *visit = context;
-  return visit->work(visit->guest, vm, visit->context);
+  const Errand *errand = context;
+  return errand->work(errand->guest, vm, errand->context);
 }
 
 static void note_failure(sonde_vm *guest, Outcome outcome) {
@@ -63,12 +63,12 @@ static Value flush_output(Vm *vm, UNUSED void *context) {
   return VALUE_UNSPECIFIED;
 }
 
-static void make_visit(void *context) {
-  Visit *visit = context;
-  sonde_vm *guest = visit->guest;
-  Outcome outcome = vm_protect(guest->vm, begin_task, visit);
+static void make_errand(void *context) {
+  Errand *errand = context;
+  sonde_vm *guest = errand->guest;
+  Outcome outcome = vm_protect(guest->vm, begin_task, errand);
   if (outcome.kind == OUTCOME_RETURNED)
-    visit->result = make_handle(guest, guest->scope, outcome.value);
+    errand->result = make_handle(guest, guest->scope, outcome.value);
   else
     note_failure(guest, outcome);
   guest->keeps_failure = false;
@@ -76,10 +76,10 @@ static void make_visit(void *context) {
   if (guest->depth > 1 || standard_output(guest->vm)->end == 0)
     return;
   outcome = vm_protect(guest->vm, flush_output, NULL);
-  if (outcome.kind != OUTCOME_RETURNED && visit->result) {
+  if (outcome.kind != OUTCOME_RETURNED && errand->result) {
     note_failure(guest, outcome);
-    release_handle(guest, visit->result);
-    visit->result = NULL;
+    release_handle(guest, errand->result);
+    errand->result = NULL;
   }
 }
 
@@ -96,14 +96,14 @@ void guest_break(sonde_vm *guest) {
 sonde_value *guest_run(sonde_vm *guest, GuestWork *work, void *context) {
   if (!guest_is_usable(guest))
     return NULL;
-  Visit visit = {guest, work, context, NULL};
+  Errand errand = {guest, work, context, NULL};
   guest->depth++;
   give_control_to_vm(guest);
-  if (!catch_fatal(make_visit, &visit, &guest->fatality) && !guest->is_broken)
+  if (!catch_fatal(make_errand, &errand, &guest->fatality) && !guest->is_broken)
     guest_break(guest);
   give_control_to_host(guest);
   guest->depth--;
-  return guest->is_broken ? NULL : visit.result;
+  return guest->is_broken ? NULL : errand.result;
 }
 
 bool guest_try(sonde_vm *guest, GuestWork *work, void *context) {

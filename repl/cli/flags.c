@@ -9,7 +9,8 @@ static const char *const jit_modes[] = {
     [JIT_ON] = "on", [JIT_OFF] = "off", [JIT_EAGER] = "eager", 0};
 
 // In the order of Stress's bits.
-static const char *const stress_modes[] = {"collect", "stack", "deoptimize", "nursery", "notes", 0};
+static const char *const stress_modes[] = {"collect", "stack", "deoptimize", "nursery", "notes",
+                                           "visits",  0};
 
 const Option flags[] = {
     {"s", OPTION_TEXT, "FILE", "run FILE; what follows is its arguments", SETS(file)},
@@ -22,7 +23,7 @@ const Option flags[] = {
     {"perf", OPTION_BOOLEAN, NULL, "name native code for the system profiler, perf",
      SETS(serves_perf)},
     LIMIT_OPTIONS(CommandLine),
-    {"stress", OPTION_CHOICES, "MODE,...", "test Sonde: collect, stack, deoptimize, nursery, notes",
+    {"stress", OPTION_CHOICES, "MODE,...", "test Sonde itself, by making rare events frequent",
      .choices = stress_modes, SETS(vm.stress)},
     {"jit-units", OPTION_COUNT, "N", "compile only the first N units", SETS(vm.unit_limit)},
     {"help", OPTION_BOOLEAN, NULL, "show this; after a command, its options", SETS(wants_help)},

@@ -14,6 +14,12 @@ from tests.support import HAS_JIT, new_folder, run_sonde
 TIERS = ["off", "on", "eager"] if HAS_JIT else ["off"]
 BURN = "(define (burn n) (do ((i 0 (+ i 1)) (h 1 (modulo (+ (* h 31) i) 1000003))) ((= i n) h)))"
 
+# Sizes vary, so that no loop keeps step with the sampling clock.
+VARIED = """
+(define seed 1)
+(define (size) (set! seed (modulo (* seed 48271) 2147483647)) (+ 4000 (modulo seed 12000)))
+"""
+
 # Prints each chain of named calls that the program makes, tail calls included, with at most
 # LONGEST names. An anonymous procedure counts as part of its caller.
 TRACER = """
@@ -125,7 +131,7 @@ class Comparing(unittest.TestCase):
     def check_shares(self, program, shares):
         """Each is held to five standard errors of the samples that were taken."""
         for tier in TIERS[:2]:
-            counts = self.sampled_chains(BURN + program, tier, set(shares))
+            counts = self.sampled_chains(BURN + VARIED + program, tier, set(shares))
             total = sum(counts.values())
             for name, share in shares.items():
                 with self.subTest(name, tier=tier):
@@ -135,16 +141,16 @@ class Comparing(unittest.TestCase):
 
     def test_shares_of_a_direct_chain(self):
         self.check_shares("""
-            (define (parse) (burn 10007))
-            (define (render) (burn 30021))
+            (define (parse) (burn (size)))
+            (define (render) (burn (* 3 (size))))
             (define (page) (parse) (render))
             (define (main) (do ((i 0 (+ i 1))) ((= i 500)) (page)))""",
                           {"main": 1, "parse": 0.25, "render": 0.75})
 
     def test_shares_of_a_dispatch_table_in_a_loop_of_tail_calls(self):
         self.check_shares("""
-            (define (light) (work 10007))
-            (define (heavy) (work 40028))
+            (define (light) (work (size)))
+            (define (heavy) (work (* 4 (size))))
             (define handlers (vector light heavy))
             (define left 800)
             (define (work n) (burn n) (dispatch))

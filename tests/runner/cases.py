@@ -26,7 +26,7 @@ MODES: dict[str, list[str]] = {
     "eager": ["--jit=eager"],
     "deoptimize": ["--jit=eager", "--stress=deoptimize"],
     "stress": ["--stress=collect,stack"],
-    "notes": ["--jit=eager", "--stress=notes,stack"],
+    "notes": ["--jit=eager", "--stress=notes,stack,visits"],
 }
 MODES_WITHOUT_JIT = ["default", "stress"]  # There the others are the same as the default.
 

@@ -7,6 +7,7 @@
 #include "vm/exec/error.h"
 #include "vm/exec/process/fork.h"
 #include "vm/exec/process/halt.h"
+#include "vm/exec/process/visit.h"
 #include "vm/exec/process/wait.h"
 #include "vm/exec/run.h"
 #include "vm/exec/values.h"

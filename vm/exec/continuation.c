@@ -36,6 +36,15 @@ Value capture_continuation(Vm *vm) {
   return value;
 }
 
+Value outer_continuation(Vm *vm) {
+  Value value = capture_continuation(vm);
+  Continuation *continuation = as_continuation(value);
+  continuation->frames = saved_state(vm->run)->frames;
+  continuation->dynamic = saved_state(vm->run)->dynamic;
+  continuation->run = vm->run->outer->serial;
+  return value;
+}
+
 void transfer_control(Vm *vm, Captured frames, DynamicState dynamic, TransferCause cause) {
   stack_reinstate(vm, frames);
   vm->dynamic = dynamic;

@@ -56,7 +56,7 @@ Value run_leave(Vm *vm, Outcome outcome);
 // The same for a raise that nothing caught, or an interrupt, noting where it happened.
 Value run_abort(Vm *vm, OutcomeKind kind, Value value);
 
-// Does the work that is due at a safepoint. It may collect or raise.
+// Does the work that is due at a safepoint. It may collect, raise, or move the frames to the heap.
 void run_safepoint(Vm *vm);
 
 static inline bool safepoint_is_due(const Vm *vm) {

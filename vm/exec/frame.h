@@ -46,6 +46,9 @@ typedef struct Frame {
 // The current continuation. It may raise, at the heap limit.
 Value capture_continuation(Vm *vm);
 
+// The continuation that the innermost vm_call() was made in, which must be inside another.
+Value outer_continuation(Vm *vm);
+
 // Each returns false if there is no such frame. Walks continue through nested vm_call()s.
 bool frame_newest(Vm *vm, Frame *frame);
 bool frame_in_continuation(Vm *vm, Value continuation, Frame *frame);

@@ -395,6 +395,7 @@ op_LOOP:
   if (UNLIKELY(safepoint_is_due(vm))) {
     forget_call(vm);
     run_safepoint(vm);
+    frame = newest_frame(vm);
   }
   if (is_hot(vm, frame->clause, LOOP_WARMTH) && jit_compile_loop(vm, frame))
     return jit_enter_loop(vm, frame);

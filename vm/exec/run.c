@@ -5,6 +5,7 @@
 #include "vm/exec/continuation.h"
 #include "vm/exec/native.h"
 #include "vm/exec/process/fork.h"
+#include "vm/exec/process/visit.h"
 #include "vm/exec/sample.h"
 #include "vm/object/spaces.h"
 
@@ -35,9 +36,16 @@ static bool take_request(Vm *vm, Request request) {
   return vm->requests & request && atomic_fetch_and(&vm->requests, ~(unsigned)request);
 }
 
-void check_interrupt(Vm *vm) {
+static void take_interrupt(Vm *vm) {
   if (vm->run && take_request(vm, REQUEST_INTERRUPT))
     run_continue(vm, STEP_INTERRUPT);
+}
+
+void check_interrupt(Vm *vm) {
+  if (UNLIKELY(vm->requests || vm->options.stress)) {
+    visit_in_builtin(vm);
+    take_interrupt(vm);
+  }
 }
 
 // The error cannot be continued from, so its frames go at once, and leave room for handlers.
@@ -62,7 +70,8 @@ void run_safepoint(Vm *vm) {
     raise_limit(vm, ERROR_STACK_LIMIT);
   if (take_request(vm, REQUEST_COLLECT) && !collect_as_needed(vm))
     raise_limit(vm, ERROR_HEAP_LIMIT);
-  check_interrupt(vm);
+  visit_at_safepoint(vm);
+  take_interrupt(vm);
   stack_set_check(vm);
   if (vm->options.stress & STRESS_DEOPTIMIZE)
     jit_stress(vm);

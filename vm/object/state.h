@@ -21,6 +21,7 @@ typedef enum Stress {
   STRESS_DEOPTIMIZE = 1 << 2, // Retire all native code every few safepoints.
   STRESS_NURSERY = 1 << 3,    // Collect after every few kilobytes.
   STRESS_NOTES = 1 << 4,      // Note tail calls, as for a profile.
+  STRESS_VISITS = 1 << 5,     // Make a visit that collects, at every few places that allow one.
 } Stress;
 
 typedef struct VmOptions {
@@ -41,6 +42,9 @@ typedef enum Request {
   REQUEST_INTERRUPT = 1 << 1, // End the running evaluation, as for Ctrl-C.
   REQUEST_DRAIN = 1 << 2,     // Call the sample listener; see sample.h.
   REQUEST_RESUME = 1 << 3,    // Tell the fork listeners that the child runs on; see fork.h.
+  REQUEST_VISIT = 1 << 4,     // Ask the visitors; see visit.h.
+  // A visit has moved the frames beneath a plain built-in, so its return must look for them.
+  REQUEST_FIND_FRAME = 1 << 5,
 } Request;
 
 // What the VM does besides running the program.
@@ -118,6 +122,7 @@ struct Vm {
   size_t object_bytes; // The size of the object that last passed heap_check.
   struct Extension *extensions;
   struct ForkListener *fork_listeners;
+  struct Visitor *visitors;
   bool has_urgent_output; // See port_mark_urgent() in port.h.
 
   // Signal handlers use these two.

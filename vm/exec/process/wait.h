@@ -1,8 +1,8 @@
 // Waiting for the world outside: a descriptor, a time or a child process.
 //
 // A program may be stuck in a wait for good, so these keep its recording up to date; the caller
-// does the same for its trace, with ports_flush_urgent(). Nothing here raises. The first two return
-// early at Ctrl-C, and leave it to check_interrupt().
+// does the same for its trace, with ports_flush_urgent(). They let visits in (see visit.h), and
+// raise only if one does. The first two return early at Ctrl-C, and leave it to check_interrupt().
 #pragma once
 
 #include "vm/object/state.h"
