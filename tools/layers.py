@@ -12,6 +12,7 @@ ROWS = [
     ["vm/object"],
     ["vm/exec"],
     ["vm/number"],
+    ["vm/array"],
     ["vm/hash"],
     ["vm/io"],
     ["vm/front"],

@@ -4,6 +4,8 @@
 // The tables of primitives.h, of the JIT's open coders and of its stubs are keyed by these.
 #pragma once
 
+#include "vm/object/elements.h"
+
 // clang-format off
 typedef enum Intrinsic {
   NO_INTRINSIC,
@@ -35,6 +37,13 @@ typedef enum Intrinsic {
   INTRINSIC_STRING_REF, INTRINSIC_STRING_SET, INTRINSIC_SUBTRACT, INTRINSIC_TRUNCATE,
   INTRINSIC_TRUNCATE_DIVIDE, INTRINSIC_VALUES, INTRINSIC_VECTOR, INTRINSIC_VECTOR_LENGTH,
   INTRINSIC_VECTOR_REF, INTRINSIC_VECTOR_SET, INTRINSIC_WINDERS, INTRINSIC_WRITE_CHAR,
+
+  // The procedures of a typed vector, and the accessors that take the index of a byte.
+#define X(KIND, name, encoding, size)                                        \
+  INTRINSIC_##KIND##_LENGTH, INTRINSIC_##KIND##_REF, INTRINSIC_##KIND##_SET, \
+  INTRINSIC_##KIND##_BYTE_REF, INTRINSIC_##KIND##_BYTE_SET,
+  REAL_ELEMENTS(X)
+#undef X
 
   // `car`, `cdr` and their compositions add a number to this. After its leading 1, each bit is one
   // step, in the order that they are taken: 0 for a car, 1 for a cdr.

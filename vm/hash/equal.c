@@ -7,6 +7,7 @@
 // objects, so the walk ends, and small trees never leave the first quick phase.
 #include "vm/hash/equal.h"
 
+#include "vm/array/array.h"
 #include "vm/base/map.h"
 #include "vm/exec/builtin.h"
 
@@ -79,20 +80,43 @@ static inline bool have_same_chars(Value a, Value b) {
          (left[length - 1] == right[length - 1] && memcmp(left, right, length * sizeof *left) == 0);
 }
 
+static const Value *gather_elements(Vm *vm, Value array, size_t size) {
+  Value *elements = SCRATCH(vm, Value, size);
+  for (size_t i = 0; i < size; i++)
+    elements[i] = root_ref(vm, array_root(array), array_place(array, i));
+  return elements;
+}
+
+// A shared array may equal a whole vector, string or the like.
+static bool arrays_may_be_equal(Comparison *comparison, Value a, Value b) {
+  if (!is_array(a) || !is_array(b) || !have_same_shape(a, b))
+    return false;
+  size_t size = array_size(a);
+  if (size > 0 && must_compare_fields(comparison, a, b, size))
+    postpone(comparison, gather_elements(comparison->vm, a, size),
+             gather_elements(comparison->vm, b, size), size);
+  return true;
+}
+
 // For distinct values that are not both pairs. It may postpone their fields.
 static bool may_be_equal(Comparison *comparison, Value a, Value b) {
   if (tag_of(a) != TAG_OBJECT || tag_of(b) != TAG_OBJECT)
     return is_eqv(a, b);
   if (object_header(a) != object_header(b))
-    return is_eqv(a, b);
+    return is_shared_array(a) || is_shared_array(b) ? arrays_may_be_equal(comparison, a, b)
+                                                    : is_eqv(a, b);
   size_t length = object_length(a);
   switch (header_type(object_header(a))) {
   case TYPE_STRING:
     return have_same_chars(a, b);
   case TYPE_BYTEVECTOR:
-    return memcmp(as_bytevector(a)->bytes, as_bytevector(b)->bytes, length) == 0;
+    return are_alike_kinds(as_bytevector(a)->kind, as_bytevector(b)->kind) &&
+           memcmp(as_bytevector(a)->bytes, as_bytevector(b)->bytes, length) == 0;
+  case TYPE_SHARED_ARRAY:
+    return arrays_may_be_equal(comparison, a, b);
   case TYPE_POINTER:
     return is_eqv(as_foreign_pointer(a)->address, as_foreign_pointer(b)->address);
+  case TYPE_BITVECTOR:
   case TYPE_VECTOR:
   case TYPE_RECORD: // Its first field is its type.
     if (length > 0 && must_compare_fields(comparison, a, b, length))
@@ -142,8 +166,8 @@ static __attribute__((noinline)) bool walk(Vm *vm, Value a, Value b) {
 }
 
 bool is_equal(Vm *vm, Value a, Value b) {
-  if (is_string(a))
-    return is_string(b) && object_header(a) == object_header(b) && have_same_chars(a, b);
+  if (is_string(a) && is_string(b))
+    return object_header(a) == object_header(b) && have_same_chars(a, b);
   return a == b || !is_pointer(a) || !is_pointer(b) ? is_eqv(a, b) : walk(vm, a, b);
 }
 

@@ -2,6 +2,8 @@
 // structures that are `equal?` hash alike even if they share or cycle differently.
 #include "vm/hash/hash.h"
 
+#include "vm/array/array.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -47,6 +49,16 @@ static void absorb_fields(Hasher *hasher, const Value *fields, size_t count) {
     absorb_part(hasher, fields[i]);
 }
 
+// An array of values hashes as a vector of them does. Any other gives only its size.
+static void absorb_shared_array(Hasher *hasher, Value array) {
+  size_t size = array_size(array);
+  Value root = array_root(array);
+  absorb(hasher, size);
+  hasher->met_identity |= !is_vector(root);
+  for (size_t i = 0; is_vector(root) && i < size && hasher->parts_left > 0; i++)
+    absorb_part(hasher, as_vector(root)->items[array_place(array, i)]);
+}
+
 static void absorb_object(Hasher *hasher, Value object) {
   size_t length = object_length(object);
   switch (header_type(object_header(object))) {
@@ -67,6 +79,10 @@ static void absorb_object(Hasher *hasher, Value object) {
   case TYPE_POINTER:
     absorb_value(hasher, as_foreign_pointer(object)->address);
     break;
+  case TYPE_SHARED_ARRAY:
+    absorb_shared_array(hasher, object);
+    break;
+  case TYPE_BITVECTOR:
   case TYPE_RATIO:
   case TYPE_COMPLEX:
   case TYPE_VECTOR:
@@ -103,8 +119,8 @@ static void absorb_value(Hasher *hasher, Value value) {
 }
 
 static bool is_hashed_by_contents(Value value, Equivalence equivalence) {
-  if (equivalence == BY_EQUAL && (is_structure(value) || is_string(value) || is_bytevector(value) ||
-                                  is_foreign_pointer(value)))
+  if (equivalence == BY_EQUAL &&
+      (is_structure(value) || is_array(value) || is_foreign_pointer(value)))
     return true;
   return !is_pointer(value) || is_keyword(value) || is_boxed_flonum(value) ||
          (equivalence != BY_EQ && is_number(value));

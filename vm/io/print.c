@@ -84,6 +84,8 @@ bool print_opening(Printer *printer, Value value) {
     put_char(printer, '(');
   } else if (is_vector(value)) {
     put_c(printer, "#(");
+  } else if (is_shared_array(value) && printed_fields(value).count > 0) {
+    print_array_opening(printer, value);
   } else if (is_record(value)) {
     put_c(printer, "#<");
     Value name = as_record_type(as_record(value)->type)->name;
@@ -128,6 +130,8 @@ static const Value *advance_in_list(const Walk *walk, Opened *list) {
 
 static const Value *advance_in_object(Printer *printer, Opened *opened) {
   Value object = opened->object;
+  if (is_shared_array(object))
+    return advance_in_array(printer, opened);
   Fields fields = printed_fields(object);
   size_t index = opened->printed++;
   if (index == fields.count) {

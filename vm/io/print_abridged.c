@@ -151,11 +151,12 @@ static void adopt_text(Printer *printer, const Printer *copy, size_t given) {
 
 // Zero if the value's text has none.
 static char closing_character(Value value) {
-  if (is_pair(value) || is_vector(value) || is_bytevector(value))
+  if (is_pair(value) || is_vector(value) || is_bytevector(value) || is_shared_array(value))
     return ')';
   if (is_string(value))
     return '"';
-  bool is_word = !is_pointer(value) || is_symbol(value) || is_keyword(value) || is_number(value);
+  bool is_word = !is_pointer(value) || is_symbol(value) || is_keyword(value) || is_number(value) ||
+                 is_bitvector(value);
   return is_word ? 0 : '>';
 }
 

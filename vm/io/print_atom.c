@@ -157,16 +157,6 @@ static void print_symbol(Printer *printer, Value symbol) {
   put_char(printer, '|');
 }
 
-static void print_bytevector(Printer *printer, const Bytevector *bytevector) {
-  put_c(printer, printer->as_guile ? "#vu8(" : "#u8(");
-  for (size_t i = 0; i < header_length(bytevector->header) && !printer->cut; i++) {
-    if (i > 0)
-      put_char(printer, ' ');
-    put_integer(printer, bytevector->bytes[i]);
-  }
-  put_char(printer, ')');
-}
-
 static size_t bignum_bits(Value number) {
   if (!is_bignum(number))
     return 0;
@@ -240,7 +230,9 @@ static void print_object(Printer *printer, Value value) {
       print_symbol(printer, value);
     break;
   case TYPE_BYTEVECTOR:
-    print_bytevector(printer, as_bytevector(value));
+  case TYPE_BITVECTOR:
+  case TYPE_SHARED_ARRAY:
+    print_array_of_atoms(printer, value);
     break;
   case TYPE_RECORD_TYPE:
     print_opaque(printer, names_its_fields(value) ? "record-type" : "vtable",

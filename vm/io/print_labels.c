@@ -2,6 +2,7 @@
 // no table proves by coming to its end.
 #include "vm/io/print_labels.h"
 
+#include "vm/array/array.h"
 #include "vm/base/memory.h"
 #include "vm/exec/records.h"
 #include "vm/object/heap.h"
@@ -18,6 +19,8 @@ Fields printed_fields(Value value) {
     return (Fields){as_vector(value)->items, object_length(value)};
   if (is_record(value))
     return (Fields){as_record(value)->fields, object_length(value) - FIELD_COUNT(Record)};
+  if (is_shared_array(value) && array_size(value) > 0) // These include all that it shows.
+    return printed_fields(array_root(value));
   if (is_box(value))
     return (Fields){&as_box(value)->value, 1};
   if (is_error(value)) // The message, then the irritants.

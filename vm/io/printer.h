@@ -67,6 +67,11 @@ bool print_opening(Printer *printer, Value value);
 // null.
 const Value *print_before_part(Printer *printer, Opened *opened);
 
+// These three are for arrays. The last is for a typed or empty one, which counts as an atom.
+void print_array_opening(Printer *printer, Value array);
+const Value *advance_in_array(Printer *printer, Opened *opened);
+void print_array_of_atoms(Printer *printer, Value array);
+
 // These begin and end a bounded text. Both are given the same `columns`.
 Printer bounded_printer(Vm *vm, char *buffer, size_t columns);
 BoundedText finish_bounded(Printer *printer, size_t columns);

@@ -66,6 +66,10 @@ typedef enum OperationFlag {
   X(LENGTH, PURE)          /* object */                                                          \
   X(LOAD_ELEMENT, PURE)    /* object, index; `number` is the object's Type */                    \
   X(STORE_ELEMENT, EFFECT) /* object, index, value */                                            \
+  X(LOAD_INTEGER, PURE)    /* bytevector, byte's index; `number` is an ElementKind */            \
+  X(LOAD_FLOAT, UNBOXED)                                                                         \
+  X(STORE_INTEGER, EFFECT) /* bytevector, byte's index, number */                                \
+  X(STORE_FLOAT, EFFECT)   /* Its number is a raw double. */                                     \
   X(ALLOCATE, PURE)        /* field ...; `value` is the header, or 0 for a pair */               \
   X(TEST, PURE)            /* `condition` as a boolean */                                        \
   X(GUARD, EFFECT)         /* Leaves for the interpreter unless `condition` holds. */            \

@@ -41,6 +41,7 @@ static inline void *allocate_object(Vm *vm, ObjectType type, size_t length) {
     Bytevector *bytevector = (Bytevector *)object;
     bytevector->bytes = bytevector->own_bytes;
     bytevector->owner = VALUE_FALSE;
+    bytevector->kind = ELEMENT_BYTE;
   }
   return object;
 }

@@ -5,6 +5,7 @@
 // collection with heap_store(); a new object needs no barrier.
 #pragma once
 
+#include "vm/object/elements.h"
 #include "vm/object/value.h"
 
 // X(TYPE, name for users, bytes in each unit of length, whether the contents are all values)
@@ -28,6 +29,8 @@
   X(ERROR, "error", 8, true)             \
   X(RESOURCE, "resource", 8, false)      \
   X(POINTER, "pointer", 8, true)         \
+  X(BITVECTOR, "bitvector", 8, true)     \
+  X(SHARED_ARRAY, "array", 8, true)      \
   X(SYNTAX, "syntax", 8, true)           \
   X(INTERNAL, "internal", 8, true)       \
   X(MARK, "frame-mark", 8, true)         \
@@ -93,8 +96,30 @@ typedef struct Bytevector {
   Header header;
   uint8_t *bytes;
   Value owner; // What keeps `bytes` alive; #f while they are the object's own, and move with it.
-  uint8_t own_bytes[];
+  ElementKind kind; // ELEMENT_BYTE, unless it is a typed vector. The length is always in bytes.
+  _Alignas(Value) uint8_t own_bytes[];
 } Bytevector;
+
+typedef struct Bitvector {
+  Header header;
+  Value length; // In bits, as a fixnum.
+  Value bytes;  // A bytevector, with the lowest bit first. Its spare bits are clear.
+} Bitvector;
+
+// A Dimension of vm/array/array.h, as fixnums.
+typedef struct SharedAxis {
+  Value lower;
+  Value count;
+  Value stride;
+} SharedAxis;
+
+// Any array but a whole vector, string, bit vector or bytevector; see vm/array/array.h.
+typedef struct SharedArray {
+  Header header;
+  Value root;
+  Value offset; // A fixnum.
+  SharedAxis axes[];
+} SharedArray;
 
 // Symbols and keywords never move. The length is the name's, in bytes.
 typedef struct Symbol {
@@ -294,6 +319,8 @@ static inline bool has_type(Value value, ObjectType type) {
 DEFINE_ACCESSORS(vector, Vector, TYPE_VECTOR)
 DEFINE_ACCESSORS(string, String, TYPE_STRING)
 DEFINE_ACCESSORS(bytevector, Bytevector, TYPE_BYTEVECTOR)
+DEFINE_ACCESSORS(bitvector, Bitvector, TYPE_BITVECTOR)
+DEFINE_ACCESSORS(shared_array, SharedArray, TYPE_SHARED_ARRAY)
 DEFINE_ACCESSORS(symbol, Symbol, TYPE_SYMBOL)
 DEFINE_ACCESSORS(keyword, Symbol, TYPE_KEYWORD)
 DEFINE_ACCESSORS(bignum, Bignum, TYPE_BIGNUM)

@@ -1,6 +1,6 @@
 // (rnrs bytevectors): what R6RS has beyond R7RS, or defines otherwise.
+#include "vm/array/root.h"
 #include "vm/base/unicode.h"
-#include "vm/builtins/data/packing.h"
 #include "vm/builtins/data/sequence.h"
 #include "vm/builtins/text/text_arguments.h"
 #include "vm/object/scratch_text.h"
@@ -69,7 +69,7 @@ BUILTIN(copy, "%rnrs:bytevector-copy!", 5, 5, "from from-start to to-start count
 BUILTIN(same, "%rnrs:bytevector=?", 2, 2, "a b", "Whether two bytevectors hold the same bytes.") {
   const Bytevector *a = bytevector_argument(vm, argv, 0);
   const Bytevector *b = bytevector_argument(vm, argv, 1);
-  return make_boolean(a->header == b->header &&
+  return make_boolean(a->header == b->header && are_alike_kinds(a->kind, b->kind) &&
                       memcmp(a->bytes, b->bytes, header_length(a->header)) == 0);
 }
 
@@ -87,14 +87,14 @@ static inline __attribute__((always_inline)) Value number_set(Vm *vm, const Valu
   return VALUE_UNSPECIFIED;
 }
 
-#define NATIVE_ACCESSORS(id, name, encoding, size, what)                                      \
-  BUILTIN(id##_native_ref, "%rnrs:bytevector-" name "-ref", 2, 2, "bytevector index",         \
-          "The " what " that starts at a byte's index.") {                                    \
-    return number_ref(vm, argv, (Packing){encoding, ENDIAN_NATIVE, size});                    \
-  }                                                                                           \
-  BUILTIN(id##_native_set, "%rnrs:bytevector-" name "-set!", 3, 3, "bytevector index number", \
-          "Replaces the " what " that starts at a byte's index.") {                           \
-    return number_set(vm, argv, (Packing){encoding, ENDIAN_NATIVE, size});                    \
+#define NATIVE_ACCESSORS(id, name, encoding, size, what)                                       \
+  BUILTIN(id##_native_ref, "%rnrs:bytevector-" name "-ref", 2, 2, "bytevector index",          \
+          "The " what " that starts at a byte's index.", INTRINSIC_##id##_BYTE_REF) {          \
+    return number_ref(vm, argv, (Packing){encoding, ENDIAN_NATIVE, size});                     \
+  }                                                                                            \
+  BUILTIN(id##_native_set, "%rnrs:bytevector-" name "-set!", 3, 3, "bytevector index number",  \
+          "Replaces the " what " that starts at a byte's index.", INTRINSIC_##id##_BYTE_SET) { \
+    return number_set(vm, argv, (Packing){encoding, ENDIAN_NATIVE, size});                     \
   }
 
 #define ACCESSORS(id, name, encoding, size, what)                                                 \
@@ -108,15 +108,15 @@ static inline __attribute__((always_inline)) Value number_set(Vm *vm, const Valu
     return number_set(vm, argv, (Packing){encoding, endianness_argument(vm, argv, 3), size});     \
   }
 
-NATIVE_ACCESSORS(s8, "s8", ENCODING_SIGNED, 1, "signed 8-bit integer")
-ACCESSORS(u16, "u16", ENCODING_UNSIGNED, 2, "unsigned 16-bit integer")
-ACCESSORS(s16, "s16", ENCODING_SIGNED, 2, "signed 16-bit integer")
-ACCESSORS(u32, "u32", ENCODING_UNSIGNED, 4, "unsigned 32-bit integer")
-ACCESSORS(s32, "s32", ENCODING_SIGNED, 4, "signed 32-bit integer")
-ACCESSORS(u64, "u64", ENCODING_UNSIGNED, 8, "unsigned 64-bit integer")
-ACCESSORS(s64, "s64", ENCODING_SIGNED, 8, "signed 64-bit integer")
-ACCESSORS(single, "ieee-single", ENCODING_FLOAT, 4, "single-precision float")
-ACCESSORS(double, "ieee-double", ENCODING_FLOAT, 8, "double-precision float")
+NATIVE_ACCESSORS(S8, "s8", ENCODING_SIGNED, 1, "signed 8-bit integer")
+ACCESSORS(U16, "u16", ENCODING_UNSIGNED, 2, "unsigned 16-bit integer")
+ACCESSORS(S16, "s16", ENCODING_SIGNED, 2, "signed 16-bit integer")
+ACCESSORS(U32, "u32", ENCODING_UNSIGNED, 4, "unsigned 32-bit integer")
+ACCESSORS(S32, "s32", ENCODING_SIGNED, 4, "signed 32-bit integer")
+ACCESSORS(U64, "u64", ENCODING_UNSIGNED, 8, "unsigned 64-bit integer")
+ACCESSORS(S64, "s64", ENCODING_SIGNED, 8, "signed 64-bit integer")
+ACCESSORS(F32, "ieee-single", ENCODING_FLOAT, 4, "single-precision float")
+ACCESSORS(F64, "ieee-double", ENCODING_FLOAT, 8, "double-precision float")
 
 // Integers of any size, and lists of them.
 

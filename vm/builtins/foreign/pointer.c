@@ -1,7 +1,7 @@
 // Pointers, and their conversions to and from bytevectors, strings and other Scheme values.
 #include "vm/builtins/foreign/pointer.h"
 
-#include "vm/builtins/data/packing.h"
+#include "vm/array/packing.h"
 #include "vm/builtins/data/sequence.h"
 #include "vm/builtins/foreign/call.h"
 #include "vm/builtins/foreign/state.h"

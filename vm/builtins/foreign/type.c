@@ -1,7 +1,7 @@
 // C's types, and the conversion of values.
 #include "vm/builtins/foreign/type.h"
 
-#include "vm/builtins/data/packing.h"
+#include "vm/array/packing.h"
 #include "vm/builtins/foreign/pointer.h"
 #include "vm/number/tower.h"
 

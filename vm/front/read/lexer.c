@@ -3,6 +3,7 @@
 
 #include "vm/exec/error.h"
 #include "vm/front/dialect.h"
+#include "vm/front/read/array_literal.h"
 #include "vm/front/read/script_header.h"
 #include "vm/front/read/spelling.h"
 #include "vm/io/print.h"
@@ -106,19 +107,25 @@ static void lex_keyword(Lexer *lexer) {
   set_atom(lexer, intern_keyword(lexer->vm, lexer->text.items, lexer->text.count));
 }
 
+// A label, or an array that starts with its rank.
 static void lex_label(Lexer *lexer) {
   int64_t number = 0;
+  keep_char(lexer, '#');
   for (int digits = 0; is_digit(peek(lexer)); digits++) {
     if (digits == MAX_LABEL_DIGITS)
       raise_read_error(lexer, &lexer->token, "a datum label may have at most %d digits", digits);
+    keep_char(lexer, peek(lexer));
     number = number * 10 + (next(lexer) - '0');
   }
-  if (accept(lexer, '='))
+  if (accept(lexer, '=')) {
     set_token(lexer, TOKEN_LABEL, make_fixnum(number), "label");
-  else if (accept(lexer, '#'))
+  } else if (accept(lexer, '#')) {
     set_token(lexer, TOKEN_REFERENCE, make_fixnum(number), NULL);
-  else
-    raise_read_error(lexer, &lexer->token, "expected = or # after #%" PRId64, number);
+  } else {
+    keep_to_delimiter(lexer);
+    if (!lex_array(lexer))
+      raise_read_error(lexer, &lexer->token, "expected =, # or an array after #%" PRId64, number);
+  }
 }
 
 // Adds a space and the line's next word to the text, if a word follows.
@@ -142,7 +149,7 @@ static void lex_language(Lexer *lexer) {
   set_token(lexer, TOKEN_DATA, LIST(vm, intern_c(vm, "use-modules"), library), NULL);
 }
 
-// A boolean, a number with a prefix, the start of a bytevector, or a #lang line.
+// A boolean, a number with a prefix, the start of a bytevector or array, or a #lang line.
 static void lex_hash_word(Lexer *lexer) {
   keep_char(lexer, '#');
   keep_to_delimiter(lexer);
@@ -154,10 +161,11 @@ static void lex_hash_word(Lexer *lexer) {
     admit_nil(lexer->vm);
     set_atom(lexer, VALUE_NIL);
   } else if ((token_text_is(lexer, "#u8") || token_text_is(lexer, "#vu8")) && accept(lexer, '(')) {
-    set_token(lexer, TOKEN_BYTEVECTOR, make_char(')'), "#u8(");
+    set_token(lexer, TOKEN_BYTEVECTOR, make_char(')'),
+              token_text_is(lexer, "#u8") ? "#u8(" : "#vu8(");
   } else if (token_text_is(lexer, "#lang") || token_text_is(lexer, "#reader")) {
     lex_language(lexer);
-  } else {
+  } else if (!lex_array(lexer)) {
     set_atom(lexer, text_as_number(lexer));
     if (lexer->token.value == VALUE_FALSE)
       raise_bad_text(lexer, "unknown syntax");

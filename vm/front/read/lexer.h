@@ -10,9 +10,10 @@ typedef enum TokenKind {
   TOKEN_END,
   TOKEN_UNFINISHED, // The input ended inside it.
   TOKEN_ATOM,       // `value` is the datum.
-  TOKEN_LIST,       // For these four, `value` is the closing bracket, as a character.
+  TOKEN_LIST,       // For these five, `value` is the closing bracket, as a character.
   TOKEN_VECTOR,
   TOKEN_BYTEVECTOR,
+  TOKEN_ARRAY, // Its spelling says what kind.
   TOKEN_CLOSE,
   TOKEN_DOT,
   TOKEN_ABBREVIATION, // `value` is the symbol that it stands for, such as `quote`.

@@ -7,7 +7,7 @@
 
 #include "vm/base/map.h"
 #include "vm/exec/builtin.h"
-#include "vm/front/read/lexer.h"
+#include "vm/front/read/array_literal.h"
 
 #include <inttypes.h>
 
@@ -64,7 +64,8 @@ static Opening *innermost(Reader *reader) {
 
 static bool is_bracket(const Opening *opening) {
   TokenKind kind = opening->token.kind;
-  return kind == TOKEN_LIST || kind == TOKEN_VECTOR || kind == TOKEN_BYTEVECTOR;
+  return kind == TOKEN_LIST || kind == TOKEN_VECTOR || kind == TOKEN_BYTEVECTOR ||
+         kind == TOKEN_ARRAY;
 }
 
 // Datum labels.
@@ -164,11 +165,22 @@ static Value finish_vector(Reader *reader, Value items) {
   return vector;
 }
 
-static Value finish_bytevector(Vm *vm, Value items) {
+static Value finish_bytevector(Vm *vm, const Token *opening, Value items) {
   Bytevector *bytevector = allocate_object(vm, TYPE_BYTEVECTOR, (size_t)list_length(items));
+  bytevector->kind = strcmp(opening->spelling, "#u8(") == 0 ? ELEMENT_U8 : ELEMENT_BYTE;
   for (uint8_t *byte = bytevector->bytes; is_pair(items); items = cdr(items))
     *byte++ = (uint8_t)fixnum_value(car(items));
   return tag_object(bytevector);
+}
+
+static Value close_array(Reader *reader, const Token *opening, Value items) {
+  if (makes_syntax(reader))
+    items = syntax_to_datum(reader->lexer.vm, wrap(reader, items, opening));
+  Value array = finish_array(&reader->lexer, opening, items);
+  Value root = is_shared_array(array) ? as_shared_array(array)->root : array;
+  for (size_t i = 0; is_vector(root) && i < object_length(root); i++)
+    note_slot(reader, &as_vector(root)->items[i]);
+  return wrap_plain(reader, array, opening);
 }
 
 static _Noreturn void raise_unfinished(Reader *reader, const Token *token, bool is_prefix) {
@@ -198,7 +210,9 @@ static Value close_bracket(Reader *reader) {
   if (bracket->token.kind == TOKEN_VECTOR)
     content = finish_vector(reader, content);
   else if (bracket->token.kind == TOKEN_BYTEVECTOR)
-    content = finish_bytevector(lexer->vm, content);
+    content = finish_bytevector(lexer->vm, &bracket->token, content);
+  else if (bracket->token.kind == TOKEN_ARRAY)
+    return close_array(reader, &bracket->token, content);
   return wrap(reader, content, &bracket->token);
 }
 

@@ -161,7 +161,7 @@ Node *checked(Builder *builder, Node *node, Type type);
 // Whether this instruction may guess. One that has guessed wrong too often may not.
 bool may_speculate(const Builder *builder);
 
-// open_code.c, arithmetic.c, complex.c and several_values.c
+// open_code.c, arithmetic.c, complex.c, packed.c and several_values.c
 
 typedef struct CallSite {
   Node *procedure;
@@ -187,6 +187,7 @@ enum {
 // Each ends with NO_INTRINSIC.
 extern const OpenCoder arithmetic_coders[];
 extern const OpenCoder complex_coders[];
+extern const OpenCoder packed_coders[];
 extern const OpenCoder several_values_coders[];
 
 Node *open_code(Builder *builder, const Code *builtin, const CallSite *call);

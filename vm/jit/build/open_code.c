@@ -314,9 +314,12 @@ Node *open_code(Builder *builder, const Code *builtin, const CallSite *call) {
   bool speculates = may_speculate(builder);
   if (intrinsic > INTRINSIC_PAIR_PATH && speculates)
     return build_pair_path(builder, call->arguments[0], intrinsic - INTRINSIC_PAIR_PATH);
-  const OpenCoder *const tables[] = {unconditional_coders, speculates ? complex_coders : NULL,
-                                     arithmetic_coders, several_values_coders,
-                                     speculates ? checking_coders : NULL};
+  const OpenCoder *const tables[] = {unconditional_coders,
+                                     speculates ? complex_coders : NULL,
+                                     arithmetic_coders,
+                                     several_values_coders,
+                                     speculates ? checking_coders : NULL,
+                                     speculates ? packed_coders : NULL};
   Node *result = NULL;
   for (size_t i = 0; i < COUNT_OF(tables) && !result && builder->path; i++)
     result = tables[i] ? try_coders(builder, tables[i], intrinsic, call) : NULL;

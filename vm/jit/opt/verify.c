@@ -109,7 +109,8 @@ static void verify_node(const Verifier *verifier, Node *node, const Block *block
   if (node->state)
     verify_state(node->state);
   for (uint32_t i = 0; i < node->input_count; i++)
-    ASSERT(node->inputs[i]->unboxed == takes_doubles(node));
+    ASSERT(node->inputs[i]->unboxed ==
+           (node->operation == IR_STORE_FLOAT ? i == 2 : takes_doubles(node)));
   for (uint32_t i = 0; i < use_count(node); i++) {
     if (use_at(node, i))
       verify_use(verifier, use_at(node, i), block);

@@ -25,6 +25,8 @@ static ZydisRegister encode_register(Register index, unsigned size) {
     return ZYDIS_REGISTER_XMM0 + (index - XMM0);
   if (size == 1)
     return index < RSP ? ZYDIS_REGISTER_AL + index : ZYDIS_REGISTER_SPL + (index - RSP);
+  if (size == 2)
+    return ZYDIS_REGISTER_AX + index;
   return (size == 4 ? ZYDIS_REGISTER_EAX : ZYDIS_REGISTER_RAX) + index;
 }
 
@@ -78,7 +80,7 @@ static const KnownEncoding *find_encoding(Jit *jit, ZydisMnemonic mnemonic,
     const Operand *operand = &operands[i];
     // Six bits hold a register, or NO_REGISTER.
     key.shape = key.shape << 3 | operand->kind;
-    key.shape = key.shape << 2 | operand->size >> 2;
+    key.shape = key.shape << 2 | __builtin_ctz(operand->size | sizeof(Value));
     key.shape = key.shape << 6 | (operand->base + 1);
     key.shape = key.shape << 6 | (operand->index + 1);
     if (operand->kind == OPERAND_MEMORY || operand->kind == OPERAND_IMMEDIATE)

@@ -105,6 +105,7 @@ typedef void Lowerer(Lowering *lowering, Node *node);
 Lowerer lower_test, lower_guard;
 Lowerer lower_load, lower_store, lower_store_state, lower_length, lower_load_element,
     lower_store_element, lower_allocate;
+Lowerer lower_load_integer, lower_load_float, lower_store_integer, lower_store_float;
 Lowerer lower_fixnum_operation, lower_multiply, lower_division, lower_extremum, lower_shift,
     lower_float_to_fixnum, lower_char_conversion, lower_to_float, lower_box_float,
     lower_float_operation, lower_float_extremum, lower_float_function;

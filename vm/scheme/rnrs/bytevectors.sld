@@ -2,7 +2,7 @@
 
 (define-library (rnrs bytevectors)
   (export bytevector? bytevector-length bytevector-copy bytevector-u8-ref bytevector-u8-set!
-          string->utf8 utf8->string (rename bytevector-copy uniform-array->bytevector)
+          string->utf8 utf8->string %rnrs:uniform-array->bytevector
           %rnrs:endianness %rnrs:native-endianness %rnrs:make-bytevector %rnrs:bytevector=?
           %rnrs:bytevector-fill! %rnrs:bytevector-copy! %rnrs:bytevector->u8-list
           %rnrs:u8-list->bytevector %rnrs:bytevector-uint-ref %rnrs:bytevector-uint-set!

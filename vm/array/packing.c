@@ -1,5 +1,5 @@
 // Packing integers that are larger than a fixnum or a word, and the errors of packing.
-#include "vm/builtins/data/packing.h"
+#include "vm/array/packing.h"
 
 #include "vm/exec/error.h"
 #include "vm/number/integer.h"

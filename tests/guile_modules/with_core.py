@@ -1,0 +1,8 @@
+"""The data types and small procedures of Guile's core give the results that they give in Guile."""
+
+from tests.guile_modules import comparison
+
+
+class WithCore(comparison.ComparedWithGuile):
+    def test_arrays(self):
+        self.assert_same_as_guile("arrays.scm")
