@@ -30,7 +30,7 @@ BUILTIN(is_coverage_data, "%coverage:coverage-data?", 1, 1, "value",
 BUILTIN(coverage_to_lcov, "%coverage:coverage-data->lcov", 2, 2, "data port",
         "Writes a tracefile for lcov and genhtml.") {
   const CoverageData *data = data_argument(vm, argv);
-  write_lcov(vm, port_argument(vm, argc, argv, 1, PORT_OUTPUT | PORT_TEXTUAL), data);
+  write_lcov(vm, port_argument(vm, argc, argv, 1, PORT_OUTPUT), data);
   return VALUE_UNSPECIFIED;
 }
 

@@ -70,7 +70,8 @@ static void deflate_input(Writer *writer, int flush) {
     writer->gzip.next_out = chunk;
     writer->gzip.avail_out = sizeof chunk;
     deflate(&writer->gzip, flush);
-    port_write(writer->export->vm, writer->export->port, chunk, writer->gzip.next_out - chunk);
+    port_write_bytes(writer->export->vm, writer->export->port, chunk,
+                     writer->gzip.next_out - chunk);
   } while (writer->gzip.avail_out == 0);
   writer->gzip.next_out = NULL;
 }

@@ -163,7 +163,7 @@ typedef struct Saving {
 
 static void put_in_port(void *client, const uint8_t *bytes, size_t length) {
   const Saving *saving = client;
-  port_write(saving->vm, saving->port, bytes, length);
+  port_write_bytes(saving->vm, saving->port, bytes, length);
 }
 
 static Value encode_whole(Vm *vm, void *context) {

@@ -52,9 +52,9 @@
 (fails (make-vector -1))
 ;=> #<error make-vector: "expected a non-negative fixnum as argument 1, got" (-1)>
 (fails (read-char (current-output-port)))
-;=> #<error read-char: "expected a textual input port as argument 1, got" (#<output-port standard output>)>
-(fails (write-u8 1 (open-output-string)))
-;=> #<error write-u8: "expected a binary output port as argument 2, got" (#<output-port string>)>
+;=> #<error read-char: "expected an input port as argument 1, got" (#<output-port standard output>)>
+(fails (write-u8 1 (open-input-string "")))
+;=> #<error write-u8: "expected an output port as argument 2, got" (#<input-port string>)>
 (fails (parameterize ((current-output-port 5)) (newline)))
 ;=> #<error newline: "expected an output port as the current output port, got" (5)>
 (fails (call-with-input-file "no-such-file" read))

@@ -65,10 +65,10 @@
 (define (key-of thunk) (catch #t thunk (lambda (key . arguments) key)))
 (define path (in-vicinity (getenv "TMPDIR") "kept"))
 (with-output-to-file path (lambda () (display "kept")))
-(show (list (key-of (lambda () (setlocale LC_ALL "fr_FR")))
-            (key-of (lambda () (open-output-file path #:encoding "latin1")))
+(show (list (key-of (lambda () (setlocale LC_ALL "xx_XX")))
+            (key-of (lambda () (open-output-file path #:encoding "no-such")))
             (call-with-input-file path read)))
-;=> (wrong-type-arg wrong-type-arg kept)
+;=> (system-error misc-error kept)
 
 ;; `catch` does not see `exit`.
 (catch #t (lambda () (exit 4)) list)

@@ -59,7 +59,7 @@
 (putenv "SOME_NAME")
 (show (getenv "SOME_NAME")) ;=> (#f)
 
-(show (setlocale LC_ALL "")) ;=> ("C.UTF-8")
+(show (setlocale LC_ALL "C.UTF-8")) ;=> ("C.UTF-8")
 (chdir (getenv "TMPDIR"))
 (call-with-output-file "text" (λ (port) (display "é" port)) #:encoding "UTF-8")
 (show (with-input-from-file "text" read-line #:encoding "utf-8")

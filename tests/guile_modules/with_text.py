@@ -6,3 +6,9 @@ from tests.guile_modules import comparison
 class WithText(comparison.ComparedWithGuile):
     def test_regex(self):
         self.assert_same_as_guile("regex.scm")
+
+    def test_ports(self):
+        self.assert_same_as_guile("ports.scm")
+
+    def test_i18n(self):
+        self.assert_same_as_guile("i18n.scm")

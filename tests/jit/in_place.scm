@@ -86,9 +86,9 @@
       (out (open-output-string)))
   (write (copy (open-input-string text) out))
   (write (equal? text (get-output-string out)))
-  (newline) ;=> (400 7)#t
+  (newline) ;=> (400 12)#t
   (close-port out)
   (write (map (lambda (ports) (outcome (lambda () (apply copy ports))))
               (list (list (open-input-string "a") out)
-                    (list (open-input-bytevector (bytevector 65)) out))))
-  (newline)) ;=> ("the port is closed:" "expected a textual input port as argument 1, got")
+                    (list (open-output-string) out))))
+  (newline)) ;=> ("the port is closed:" "expected an input port as argument 1, got")

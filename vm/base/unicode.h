@@ -11,6 +11,7 @@ enum {
   FIRST_SURROGATE = 0xD800,
   LAST_SURROGATE = 0xDFFF,
   BYTE_ORDER_MARK = 0xFEFF,
+  REPLACEMENT_CHARACTER = 0xFFFD,
   LAST_CODE_POINT = 0x10FFFF,
   UTF8_MAX_BYTES = 4,       // That any character takes.
   LONGEST_CASE_MAPPING = 3, // The most characters that one becomes when its case changes.

@@ -14,6 +14,11 @@ enum {
 // Guile's core has these names, though they look like those that Sonde keeps for itself.
 static const char *const public_percent_names[] = {
     "%cond-expand-features",
+    "%default-port-conversion-strategy",
+    "%default-port-encoding",
+    "%make-void-port",
+    "%port-property",
+    "%set-port-property!",
     "%load-path",
     "%read-hash-procedures",
     "%search-load-path",

@@ -6,7 +6,9 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/process/fork.h"
+#include "vm/io/custom_port.h"
 #include "vm/io/output_file.h"
+#include "vm/io/port_encoding.h"
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>
@@ -18,13 +20,14 @@ enum {
   FILE_BUFFER_BYTES = 1 << 16,
   SMALL_BUFFER_BYTES = 128,
   STANDARD_PORT_COUNT = 3,
-  NEW_FILE_MODE = 0666,
 };
 
-// Both arrays are indexed by descriptor, and hold roots.
+// Both arrays are indexed by descriptor. Every value is a root.
 typedef struct Ports {
   Value standard[STANDARD_PORT_COUNT];
   Value parameters[STANDARD_PORT_COUNT];
+  Value default_encoding; // A parameter, as is the next.
+  Value default_conversion;
   Port *outputs;
   bool lost_output; // A port that has since been freed could not be flushed.
   ForkListener fork_listener;
@@ -57,24 +60,30 @@ static uint8_t *separate_buffer(const Port *port) {
   return port->buffer == port->small_buffer ? NULL : port->buffer;
 }
 
-static void finalize_port(Vm *vm, void *data) {
-  Port *port = data;
-  if (port->link && !port_flush_or_report(vm, port))
-    vm->ports->lost_output = true;
-  unlink_output(port);
-  if ((port->flags & PORT_OPEN) && owns_descriptor(port))
-    close(port->descriptor);
+static void free_port(Port *port) {
+  codec_free(port->codec);
+  free(port->custom);
+  free(port->original);
   free(separate_buffer(port));
   free(port->path);
   free(port);
 }
 
+static void finalize_port(Vm *vm, void *data) {
+  Port *port = data;
+  if (port->link && !port_flush_or_report(vm, port))
+    vm->ports->lost_output = true;
+  unlink_output(port);
+  if ((port->flags & PORT_OPEN) && owns_descriptor(port) && !port->is_revealed)
+    close(port->descriptor);
+  if (port->input)
+    free_port(port->input);
+  free_port(port);
+}
+
 const ResourceClass port_class = {.name = "port", .finalize = finalize_port};
 
-// A port with no descriptor yet. `name` is not copied.
-static Value make_port(Vm *vm, const char *name, unsigned flags, size_t capacity) {
-  // The resource comes first, because allocating it may raise.
-  Value value = make_resource(vm, &port_class, NULL);
+static Port *allocate_port(Vm *vm, const char *name, unsigned flags, size_t capacity) {
   bool is_small = capacity <= SMALL_BUFFER_BYTES;
   // Never an empty small buffer, whose address could be that of the next allocation.
   Port *port = must_reallocate(NULL, sizeof *port + (is_small ? capacity : 1));
@@ -87,13 +96,26 @@ static Value make_port(Vm *vm, const char *name, unsigned flags, size_t capacity
       .line = 1,
       .column = 1,
   };
-  as_resource(value)->data = port;
+  if (!(flags & PORT_TEXTUAL))
+    port->codec = latin1_codec();
+  if (flags & PORT_CUSTOM)
+    port->custom = must_allocate(sizeof *port->custom);
   heap_note_external(vm, sizeof *port + capacity);
+  return port;
+}
+
+Value make_port(Vm *vm, const char *name, unsigned flags, size_t capacity) {
+  // The resource comes first, because allocating it may raise.
+  Value value = make_resource(vm, &port_class, NULL);
+  Port *port = as_resource(value)->data = allocate_port(vm, name, flags, capacity);
+  if ((flags & PORT_INPUT) && (flags & PORT_OUTPUT))
+    port->input = allocate_port(vm, name, flags & ~PORT_OUTPUT, capacity);
   return value;
 }
 
-static void name_by_path(Port *port, const char *path) {
-  port->name = port->path = must_copy_text(path);
+void port_rename(Port *port, const char *path) {
+  free(port->path);
+  input_side(port)->name = port->name = port->path = must_copy_text(path);
 }
 
 static void attach_descriptor(Vm *vm, Port *port, int descriptor) {
@@ -101,6 +123,8 @@ static void attach_descriptor(Vm *vm, Port *port, int descriptor) {
   port->descriptor = descriptor;
   port->may_block = fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode);
   port->expects_bom = true;
+  if (port->input)
+    attach_descriptor(vm, port->input, descriptor);
   if (port->flags & PORT_OUTPUT) {
     port->buffering = isatty(descriptor) ? BUFFER_LINES : BUFFER_BLOCKS;
     link_output(vm->ports, port);
@@ -121,7 +145,7 @@ void port_grow(Vm *vm, Port *port, size_t bytes) {
   heap_note_external(vm, capacity - port->capacity);
   port->buffer = grown ? grown : must_reallocate(old, capacity);
   if (!old)
-    memcpy(port->buffer, port->small_buffer, port->end);
+    memcpy(port->buffer, port->small_buffer, port->capacity);
   port->capacity = capacity;
 }
 
@@ -141,27 +165,49 @@ static bool is_directory(int descriptor) {
   return fstat(descriptor, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-Value open_file_port(Vm *vm, const char *path, unsigned flags) {
-  if (flags & PORT_INPUT)
+static Value make_file_port(Vm *vm, const char *path, int mode, PortFlag kind) {
+  unsigned input = (mode & O_ACCMODE) == O_WRONLY ? 0 : PORT_INPUT;
+  unsigned output = (mode & O_ACCMODE) == O_RDONLY ? 0 : PORT_OUTPUT;
+  Value port = make_port(vm, "file", input | output | kind, FILE_BUFFER_BYTES);
+  if (path)
+    port_rename(as_port(port), path);
+  return with_default_encoding(vm, port);
+}
+
+Value open_descriptor_port(Vm *vm, int descriptor, const char *path, int mode, PortFlag kind) {
+  Value port = make_file_port(vm, path, mode, kind);
+  attach_descriptor(vm, as_port(port), descriptor);
+  return port;
+}
+
+Value open_file_port(Vm *vm, const char *path, int mode, unsigned permissions, PortFlag kind) {
+  if ((mode & O_ACCMODE) == O_RDONLY)
     note_data_file(vm, path);
-  Value port = make_port(vm, NULL, flags, FILE_BUFFER_BYTES);
-  name_by_path(as_port(port), path);
-  int old_contents = flags & PORT_APPEND ? O_APPEND : O_TRUNC;
-  int mode = flags & PORT_OUTPUT ? O_WRONLY | O_CREAT | old_contents : O_RDONLY;
+  Value port = make_file_port(vm, path, mode, kind);
   ports_flush_urgent(vm); // Opening a FIFO waits for its other end.
-  int descriptor = open(path, mode | O_CLOEXEC, NEW_FILE_MODE);
+  int descriptor = open(path, mode | O_CLOEXEC, permissions);
   while (descriptor < 0) {
     if (errno != EINTR)
       raise_file_error(vm, "open", path, errno);
     check_interrupt(vm);
-    descriptor = open(path, mode | O_CLOEXEC, NEW_FILE_MODE);
+    descriptor = open(path, mode | O_CLOEXEC, permissions);
   }
   if (is_directory(descriptor)) {
     close(descriptor);
     raise_file_error(vm, "open", path, EISDIR);
   }
+  if ((mode & O_APPEND) && (mode & O_ACCMODE) == O_WRONLY)
+    lseek(descriptor, 0, SEEK_END); // So that the position is right before the first write.
   attach_descriptor(vm, as_port(port), descriptor);
   return port;
+}
+
+Value with_default_encoding(Vm *vm, Value value) {
+  Port *port = as_port(value);
+  port_set_conversion(vm, port, parameter_value(vm, vm->ports->default_conversion));
+  if (port->flags & PORT_TEXTUAL)
+    port_set_encoding(vm, port, parameter_value(vm, vm->ports->default_encoding));
+  return value;
 }
 
 static const char *memory_port_name(PortFlag kind) {
@@ -180,7 +226,7 @@ Value open_memory_output(Vm *vm, PortFlag kind) {
 }
 
 void port_adopt(Vm *vm, Port *port, const char *name, int descriptor) {
-  name_by_path(port, name);
+  port_rename(port, name);
   attach_descriptor(vm, port, descriptor);
   port_grow(vm, port, FILE_BUFFER_BYTES);
 }
@@ -192,6 +238,7 @@ void port_close(Vm *vm, Port *port) {
   if (port->flags & PORT_OUTPUT)
     port_flush(vm, port);
   port->flags &= ~PORT_OPEN;
+  input_side(port)->flags &= ~PORT_OPEN;
   if (!owns_descriptor(port))
     return;
   unlink_output(port);
@@ -226,6 +273,10 @@ void ports_create(Vm *vm) {
     heap_add_root(vm, &ports->standard[descriptor]);
     heap_add_root(vm, &ports->parameters[descriptor]);
   }
+  ports->default_encoding = make_parameter(vm, string_from_c(vm, "UTF-8"), VALUE_FALSE);
+  ports->default_conversion = make_parameter(vm, intern_c(vm, "substitute"), VALUE_FALSE);
+  heap_add_root(vm, &ports->default_encoding);
+  heap_add_root(vm, &ports->default_conversion);
   standard_error(vm)->buffering = BUFFER_NOTHING;
   standard_error(vm)->partner = standard_output(vm);
   standard_output(vm)->partner = standard_error(vm);
@@ -259,6 +310,8 @@ void ports_destroy(Vm *vm) {
   ports_flush(vm);
   while (ports->outputs)
     unlink_output(ports->outputs);
+  heap_remove_root(vm, &ports->default_conversion);
+  heap_remove_root(vm, &ports->default_encoding);
   for (int descriptor = STANDARD_PORT_COUNT - 1; descriptor >= 0; descriptor--) {
     heap_remove_root(vm, &ports->parameters[descriptor]);
     heap_remove_root(vm, &ports->standard[descriptor]);
@@ -317,29 +370,88 @@ BUILTIN(port_parameter, "%port-parameter", 1, 1, "descriptor",
   return vm->ports->parameters[range_argument(vm, argv, 0, 0, STANDARD_PORT_COUNT - 1)];
 }
 
-static const char *describe_flags(unsigned flags) {
-  bool input = flags & PORT_INPUT;
-  if (flags & PORT_TEXTUAL)
-    return input ? "a textual input port" : "a textual output port";
-  if (flags & PORT_BINARY)
-    return input ? "a binary input port" : "a binary output port";
-  return input ? "an input port" : "an output port";
+BUILTIN(encoding_parameter, "%encoding-parameter", 0, 0, "", "Holds a new port's encoding.") {
+  return vm->ports->default_encoding;
 }
 
-Port *port_argument_slowly(Vm *vm, size_t argc, const Value *argv, size_t index, unsigned flags) {
-  Value port;
+BUILTIN(conversion_parameter, "%conversion-parameter", 0, 0, "", "Holds a new port's conversion.") {
+  return vm->ports->default_conversion;
+}
+
+// A file has one position for both directions, so the side that goes next takes it over.
+static Port *turn(Vm *vm, Port *port, PortFlag direction) {
+  Port *input = port->input;
+  if (direction == PORT_INPUT) {
+    if (port->end > 0)
+      port_flush(vm, port);
+    return input;
+  }
+  off_t unread = (off_t)(input->end - input->start);
+  if (!port->custom && (unread > 0 || input->eof_pending) &&
+      lseek(port->descriptor, -unread, SEEK_CUR) >= 0)
+    port_discard_input(input);
+  return port;
+}
+
+Port *port_argument_slowly(Vm *vm, size_t argc, const Value *argv, size_t index,
+                           PortFlag direction) {
+  ASSERT(direction == PORT_INPUT || direction == PORT_OUTPUT);
+  bool reads = direction == PORT_INPUT;
+  Value value;
   if (index < argc)
-    port = argv[index];
+    value = argv[index];
   else
-    port = flags & PORT_INPUT ? current_input_port(vm) : current_output_port(vm);
-  if (is_port_with(port, flags | PORT_OPEN))
-    return as_port(port);
-  if (is_port_with(port, flags))
-    raise_error(vm, ERROR_FILE, LIST(vm, port), "the port is closed:");
-  if (index < argc)
-    raise_wrong_type(vm, index, port, describe_flags(flags));
-  raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, port), "expected %s as the current port, got",
-              describe_flags(flags));
+    value = reads ? current_input_port(vm) : current_output_port(vm);
+  if (!is_port_with(value, direction))
+    raise_wrong_type(vm, index, value, reads ? "an input port" : "an output port");
+  Port *port = as_port(value);
+  if (!(port->flags & PORT_OPEN))
+    raise_error(vm, ERROR_FILE, LIST(vm, value), "the port is closed:");
+  if (port->input)
+    port = turn(vm, port, direction);
+  if (port->custom && reads)
+    custom_begin_reading(port);
+  else if (port->custom)
+    custom_request(vm, value, "write");
+  return port;
+}
+
+Port *any_port_argument(Vm *vm, const Value *argv, size_t index) {
+  return as_port(checked_argument(vm, argv, index, is_port, "a port"));
+}
+
+static bool is_value_of(Value value, const Port *port) {
+  return is_port(value) && (as_port(value) == port || as_port(value)->input == port);
+}
+
+Value port_value(Vm *vm, const Port *port) {
+  for (size_t i = 0; i < vm->argument_count; i++)
+    if (is_value_of(vm->arguments[i], port))
+      return vm->arguments[i];
+  Value current = port->flags & PORT_OUTPUT ? current_output_port(vm) : current_input_port(vm);
+  return is_value_of(current, port) ? current : VALUE_FALSE;
+}
+
+// The properties are an association list that the resource holds, with #f for its end.
+static Value property_entry(Value port, Value key) {
+  for (Value rest = as_resource(port)->held; is_pair(rest); rest = cdr(rest))
+    if (car(car(rest)) == key)
+      return car(rest);
+  return VALUE_FALSE;
+}
+
+Value port_property(Value port, Value key, Value absent) {
+  Value entry = property_entry(port, key);
+  return is_pair(entry) ? cdr(entry) : absent;
+}
+
+void port_set_property(Vm *vm, Value port, Value key, Value value) {
+  Value entry = property_entry(port, key);
+  Value *held = &as_resource(port)->held;
+  if (is_pair(entry))
+    heap_store(vm, &as_pair(entry)->cdr, value);
+  else
+    heap_store(vm, held, cons(vm, cons(vm, key, value), *held));
 }
 
 const char *path_argument(Vm *vm, const Value *argv, size_t index) {

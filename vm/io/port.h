@@ -1,4 +1,5 @@
-// Ports: a buffer of bytes, over a file descriptor or on its own. Text is always UTF-8.
+// Ports: a buffer of bytes, over a file descriptor, over a program's procedures, or on its own. Any
+// port takes both bytes and text, which is UTF-8 unless port_encoding.h has changed that.
 //
 // A Port never moves, and lives as long as the value that holds it. Nothing here collects. Reading
 // and writing raise a file error if the system refuses, and end the evaluation if Ctrl-C comes
@@ -13,10 +14,15 @@
 typedef enum PortFlag {
   PORT_INPUT = 1 << 0,
   PORT_OUTPUT = 1 << 1,
+  // What the port was opened for. A port that is only binary starts with the encoding Latin-1.
   PORT_TEXTUAL = 1 << 2,
   PORT_BINARY = 1 << 3, // The standard ports are both textual and binary.
   PORT_OPEN = 1 << 4,
-  PORT_APPEND = 1 << 5, // For opening a file, which then keeps its contents.
+  PORT_CUSTOM = 1 << 5,    // See custom_port.h.
+  PORT_CONVERTED = 1 << 6, // In its encoding, a byte under 128 need not be that ASCII character.
+
+  // Fast paths take a port only if, of these, it has just PORT_OPEN and one direction.
+  PORT_FAST_PATH_FLAGS = PORT_INPUT | PORT_OUTPUT | PORT_OPEN | PORT_CUSTOM | PORT_CONVERTED,
 } PortFlag;
 
 typedef enum Buffering {
@@ -24,6 +30,13 @@ typedef enum Buffering {
   BUFFER_LINES,
   BUFFER_NOTHING,
 } Buffering;
+
+// What becomes of bytes or characters that a port's encoding does not have.
+typedef enum Conversion {
+  CONVERT_SUBSTITUTE,
+  CONVERT_ESCAPE,
+  CONVERT_ERROR,
+} Conversion;
 
 enum {
   PORT_EOF = -1,
@@ -38,13 +51,24 @@ typedef struct Port {
   size_t capacity;
 
   unsigned flags;   // A set of PortFlag.
-  int descriptor;   // NO_DESCRIPTOR for a string or bytevector port.
+  int descriptor;   // NO_DESCRIPTOR for a string, bytevector or custom port.
   bool may_block;   // The descriptor is not a regular file's.
   const char *name; // A description such as "standard input", or `path`.
   char *path;       // Owned; or null.
+  bool is_revealed; // The program has taken the descriptor, so the collector leaves it open.
 
-  // Input. The place of the next character counts from 1; the column counts characters.
-  uint64_t line;
+  Conversion conversion;
+  struct Codec *codec;   // Null for UTF-8.
+  struct Custom *custom; // Owned; or null.
+  struct Port *input;    // Owned. A port that goes both ways writes by itself, and reads by this.
+
+  // How many bytes a string or bytevector port has in all, if that is more than `end` says: after a
+  // seek back in its output, or once `original` keeps input that was overwritten by unreading.
+  size_t extent;
+  uint8_t *original; // Owned; or null.
+
+  // Input. The place of the next character counts from 1.
+  uint64_t line; // Of output too, as far as `counted_end`.
   uint64_t column;
   bool fold_case;   // For the reader: #!fold-case is in force.
   bool eof_pending; // An end of file was peeked at, and is yet to be read.
@@ -78,6 +102,31 @@ static inline Port *as_port(Value value) {
 // Whether `value` is a port with every one of `flags`.
 static inline bool is_port_with(Value value, unsigned flags) {
   return is_port(value) && (as_port(value)->flags & flags) == flags;
+}
+
+static inline bool port_is_in_memory(const Port *port) {
+  return port->descriptor == NO_DESCRIPTOR && !port->custom;
+}
+
+static inline Port *input_side(Port *port) {
+  return port->input ? port->input : port;
+}
+
+// The column, counted from 0, that comes after a character other than a newline.
+static inline uint64_t column_after(uint64_t column, uint32_t code_point) {
+  const uint64_t tab_width = 8;
+  switch (code_point) {
+  case '\a':
+    return column;
+  case '\b':
+    return column - (column > 0);
+  case '\t':
+    return column + tab_width - column % tab_width;
+  case '\r':
+    return 0;
+  default:
+    return column + 1;
+  }
 }
 
 void ports_create(Vm *vm);
@@ -117,11 +166,24 @@ Value current_error_port(Vm *vm);
 // Makes the standard ports the current ones, until the innermost vm_protect() ends.
 void bind_standard_ports(Vm *vm);
 
-// `flags` is PORT_INPUT or PORT_OUTPUT, with PORT_TEXTUAL or PORT_BINARY. Raises a file error.
-Value open_file_port(Vm *vm, const char *path, unsigned flags);
+// `mode` and `permissions` are as for open(); `kind` is PORT_TEXTUAL or PORT_BINARY. Raises a file
+// error.
+Value open_file_port(Vm *vm, const char *path, int mode, unsigned permissions, PortFlag kind);
+
+// The same for a descriptor, which the port then owns. `path` may be null.
+Value open_descriptor_port(Vm *vm, int descriptor, const char *path, int mode, PortFlag kind);
+
+// A port with nothing behind it yet. `flags` has one direction or both. `name` is not copied.
+Value make_port(Vm *vm, const char *name, unsigned flags, size_t capacity);
+
+// Gives the port a copy of `path` as its name.
+void port_rename(Port *port, const char *path);
+
+// Gives a port that a program has opened the program's default encoding and conversion.
+Value with_default_encoding(Vm *vm, Value port);
 
 // A string port or a bytevector port; `kind` is PORT_TEXTUAL or PORT_BINARY. Input is copied.
-// Output gathers in the first `end` bytes of the port's `buffer`.
+// Output gathers in the first `end` bytes of the port's `buffer`, unless a program seeks in it.
 Value open_memory_input(Vm *vm, const void *bytes, size_t length, PortFlag kind);
 Value open_memory_output(Vm *vm, PortFlag kind);
 
@@ -130,16 +192,29 @@ void port_adopt(Vm *vm, Port *port, const char *name, int descriptor);
 
 void port_close(Vm *vm, Port *port);
 
-Port *port_argument_slowly(Vm *vm, size_t argc, const Value *argv, size_t index, unsigned flags);
+Port *port_argument_slowly(Vm *vm, size_t argc, const Value *argv, size_t index,
+                           PortFlag direction);
 
-// argv[index], which must be an open port with `flags`. If there are too few arguments, the
-// current input or output port.
+// argv[index], which must be an open port of that direction, made ready to go that way. If there
+// are too few arguments, the current input or output port. A custom port may make the built-in
+// start again, so do nothing before this that must be done only once.
 static inline Port *port_argument(Vm *vm, size_t argc, const Value *argv, size_t index,
-                                  unsigned flags) {
-  if (LIKELY(index < argc && is_port_with(argv[index], flags | PORT_OPEN)))
+                                  PortFlag direction) {
+  if (LIKELY(index < argc && is_port(argv[index]) &&
+             (as_port(argv[index])->flags & PORT_FAST_PATH_FLAGS) == (direction | PORT_OPEN)))
     return as_port(argv[index]);
-  return port_argument_slowly(vm, argc, argv, index, flags);
+  return port_argument_slowly(vm, argc, argv, index, direction);
 }
+
+// argv[index], which must be a port, open or closed.
+Port *any_port_argument(Vm *vm, const Value *argv, size_t index);
+
+// The value of a port that the running built-in got from port_argument(); otherwise #f.
+Value port_value(Vm *vm, const Port *port);
+
+// What Scheme code keeps with a port, under a key. A missing property is `absent`.
+Value port_property(Value port, Value key, Value absent);
+void port_set_property(Vm *vm, Value port, Value key, Value value);
 
 // argv[index], which must be a string, as a path in scratch memory.
 const char *path_argument(Vm *vm, const Value *argv, size_t index);
@@ -152,11 +227,18 @@ _Noreturn void raise_file_error(Vm *vm, const char *action, const char *name, in
 
 // Reading, from an open input port.
 
-// A code point or PORT_EOF. Bytes that are not UTF-8 read as U+FFFD.
+// Whether the buffer has an unread byte at `offset` that is an ASCII character.
+static inline bool port_has_ascii_at(const Port *port, size_t offset) {
+  return port->start + offset < port->end && port->buffer[port->start + offset] <= INT8_MAX &&
+         !(port->flags & PORT_CONVERTED);
+}
+
+// A code point or PORT_EOF. Bytes that are not of the encoding read as U+FFFD, or raise.
 int32_t port_read_char(Vm *vm, Port *port);
 int32_t port_peek_char(Vm *vm, Port *port);
 
-// Puts a character in front of what is yet to be read.
+// These put bytes or a character in front of what is yet to be read.
+void port_unread(Vm *vm, Port *port, const uint8_t *bytes, size_t count);
 void port_unread_char(Vm *vm, Port *port, uint32_t code_point);
 
 typedef enum LineEndings {
@@ -170,6 +252,9 @@ Value port_read_line(Vm *vm, Port *port, LineEndings endings);
 // A string of `count` characters, or of as many as are left; or VALUE_EOF.
 Value port_read_string(Vm *vm, Port *port, size_t count);
 
+// The same, but it ends before any character of the string `delimiters`, which is left unread.
+Value port_read_delimited(Vm *vm, Port *port, size_t count, Value delimiters);
+
 // A byte or PORT_EOF.
 int port_read_byte(Vm *vm, Port *port);
 int port_peek_byte(Vm *vm, Port *port);
@@ -177,11 +262,20 @@ int port_peek_byte(Vm *vm, Port *port);
 // Waits until `count` bytes are in the buffer or the input ends, and says how many of them are.
 size_t port_gather(Vm *vm, Port *port, size_t count);
 
+// Moves the unread bytes to the start of the buffer, and makes room for `count` more after them.
+void port_make_input_room(Vm *vm, Port *port, size_t count);
+
+// Forgets what was read ahead.
+void port_discard_input(Port *port);
+
 // Whether a read would not wait.
 bool port_is_ready(const Port *port);
 
 // Writing, to an open output port.
 
+void port_write_bytes(Vm *vm, Port *port, const void *bytes, size_t length);
+
+// These take UTF-8, and write it in the port's encoding.
 void port_write(Vm *vm, Port *port, const void *bytes, size_t length);
 void port_write_c(Vm *vm, Port *port, const char *text);
 void port_write_char(Vm *vm, Port *port, uint32_t code_point);
@@ -211,7 +305,20 @@ void report_file_failure(const char *action, const char *name, const char *reaso
 // Whether the last thing written, if any, was a newline.
 bool port_at_line_start(const Port *port);
 
-// The characters written since the last newline.
+// The column that output has reached, from 0. It also brings `line` up to date.
 size_t port_output_column(Port *port);
 
 bool port_is_terminal(const Port *port);
+
+// Positions, of a port that is open and not custom.
+
+// How many bytes come before the next that is read or written; or -1, with errno set.
+int64_t port_position(Port *port);
+
+// As lseek(), but it raises an error.
+int64_t port_seek(Vm *vm, Port *port, int64_t offset, int whence);
+
+void port_truncate(Vm *vm, Port *port, int64_t length);
+
+// How many bytes a string or bytevector port has in all.
+size_t port_extent(const Port *port);

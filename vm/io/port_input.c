@@ -8,6 +8,8 @@
 #include "vm/base/unicode.h"
 #include "vm/exec/error.h"
 #include "vm/exec/process/wait.h"
+#include "vm/io/custom_port.h"
+#include "vm/io/port_encoding.h"
 #include "vm/object/make.h"
 
 #include <errno.h>
@@ -23,17 +25,32 @@ static size_t buffered(const Port *port) {
   return port->end - port->start;
 }
 
-// Adds to the buffer, or returns false at the end of the input. The unread bytes may move.
-static bool fill(Vm *vm, Port *port) {
-  if (port->descriptor == NO_DESCRIPTOR || port->eof_pending)
-    return false;
+void port_make_input_room(Vm *vm, Port *port, size_t count) {
   if (port->start > 0) {
     memmove(port->buffer, port->buffer + port->start, buffered(port));
     port->end -= port->start;
     port->start = 0;
   }
-  if (port->end == port->capacity)
-    port_grow(vm, port, port->capacity + 1);
+  if (count > port->capacity - port->end)
+    port_grow(vm, port, port->end + count);
+}
+
+void port_discard_input(Port *port) {
+  port->start = port->end = 0;
+  port->eof_pending = false;
+}
+
+// Adds to the buffer, or returns false at the end of the input. The unread bytes may move. The
+// caller needs `missing` more bytes, but may get fewer.
+static bool fill(Vm *vm, Port *port, size_t missing) {
+  if (port->custom && !port->eof_pending)
+    custom_fill(vm, port, missing);
+  if (port->descriptor == NO_DESCRIPTOR || port->eof_pending)
+    return false;
+  port_make_input_room(vm, port, 1);
+  size_t room = port->capacity - port->end;
+  if (port->buffering == BUFFER_NOTHING && missing < room)
+    room = missing;
   if (port == standard_input(vm)) // A prompt must show before its answer is awaited.
     port_flush(vm, standard_output(vm));
   if (port->may_block)
@@ -43,7 +60,7 @@ static bool fill(Vm *vm, Port *port) {
       wait_for_descriptor(vm, port->descriptor, POLLIN, was_refused);
     if (vm->run)
       check_interrupt(vm);
-    ssize_t count = read(port->descriptor, port->buffer + port->end, port->capacity - port->end);
+    ssize_t count = read(port->descriptor, port->buffer + port->end, room);
     if (count > 0) {
       port->end += (size_t)count;
       return true;
@@ -60,7 +77,7 @@ static bool fill(Vm *vm, Port *port) {
 
 size_t port_gather(Vm *vm, Port *port, size_t count) {
   while (buffered(port) < count)
-    if (!fill(vm, port))
+    if (!fill(vm, port, count - buffered(port)))
       return buffered(port);
   return count;
 }
@@ -73,7 +90,7 @@ bool port_is_ready(const Port *port) {
 }
 
 int port_peek_byte(Vm *vm, Port *port) {
-  return buffered(port) > 0 || fill(vm, port) ? port->buffer[port->start] : PORT_EOF;
+  return buffered(port) > 0 || fill(vm, port, 1) ? port->buffer[port->start] : PORT_EOF;
 }
 
 int port_read_byte(Vm *vm, Port *port) {
@@ -100,34 +117,48 @@ static void skip_byte_order_mark(Vm *vm, Port *port) {
                   port->name);
 }
 
-typedef struct Decoded {
-  int32_t code_point;
-  int size; // In bytes.
-} Decoded;
-
-// The character that starts at an unread byte of the buffer.
-static Decoded decode_at(Vm *vm, Port *port, size_t offset) {
+// The first character of what the buffer has from an unread byte on.
+static Decoded decode_buffered(const Port *port, size_t offset) {
+  const uint8_t *bytes = port->buffer + port->start + offset;
+  size_t count = buffered(port) - offset;
+  if (port->codec)
+    return codec_decode(port->codec, bytes, count);
   ucs4_t code_point;
-  int size;
+  int size = u8_mbtoucr(&code_point, bytes, count);
+  if (size > 0)
+    return (Decoded){(int32_t)code_point, size};
+  return (Decoded){size == INCOMPLETE_SEQUENCE ? DECODED_INCOMPLETE : DECODED_INVALID,
+                   u8_mbtouc(&code_point, bytes, count)};
+}
+
+// The character that starts `offset` bytes into what is yet to be read.
+static Decoded decode_at(Vm *vm, Port *port, size_t offset) {
+  if (port_gather(vm, port, offset + 1) == offset)
+    return (Decoded){PORT_EOF, 0};
+  Decoded next;
   do {
-    size = u8_mbtoucr(&code_point, port->buffer + port->start + offset, buffered(port) - offset);
-  } while (size == INCOMPLETE_SEQUENCE && fill(vm, port));
-  if (size < 0)
-    size = u8_mbtouc(&code_point, port->buffer + port->start + offset, buffered(port) - offset);
-  return (Decoded){(int32_t)code_point, size};
+    next = decode_buffered(port, offset);
+  } while (next.code_point == DECODED_INCOMPLETE && fill(vm, port, 1));
+  if (next.code_point >= 0)
+    return next;
+  if (next.size == 0) // Only shifts of state came before the end.
+    return (Decoded){PORT_EOF, 0};
+  if (port->conversion == CONVERT_ERROR && vm->run)
+    raise_decoding_error(vm, port);
+  return (Decoded){REPLACEMENT_CHARACTER, next.size};
 }
 
 static Decoded decode_slowly(Vm *vm, Port *port) {
   bool at_beginning = port->expects_bom && port->line == 1 && port->column == 1;
-  if (at_beginning && port_peek_byte(vm, port) >= ASCII_LIMIT)
+  if (port->codec)
+    codec_read_mark(vm, port);
+  else if (at_beginning && port_peek_byte(vm, port) >= ASCII_LIMIT)
     skip_byte_order_mark(vm, port);
-  if (port_peek_byte(vm, port) == PORT_EOF)
-    return (Decoded){PORT_EOF, 0};
   return decode_at(vm, port, 0);
 }
 
 static inline Decoded decode(Vm *vm, Port *port) {
-  if (LIKELY(buffered(port) > 0 && port->buffer[port->start] < ASCII_LIMIT))
+  if (LIKELY(port_has_ascii_at(port, 0)))
     return (Decoded){port->buffer[port->start], 1};
   return decode_slowly(vm, port);
 }
@@ -136,23 +167,38 @@ int32_t port_peek_char(Vm *vm, Port *port) {
   return decode(vm, port).code_point;
 }
 
+static inline void pass_char(Port *port, uint32_t code_point) {
+  if (LIKELY(code_point > '\r')) {
+    port->column++;
+  } else if (code_point == '\n') {
+    port->line++;
+    port->column = 1;
+  } else {
+    port->column = column_after(port->column - 1, code_point) + 1;
+  }
+}
+
 int32_t port_read_char(Vm *vm, Port *port) {
   Decoded next = decode(vm, port);
   port->start += (size_t)next.size;
-  if (next.code_point == '\n') {
-    port->line++;
-    port->column = 1;
-  } else if (next.code_point == PORT_EOF) {
+  if (next.code_point == PORT_EOF)
     port->eof_pending = false;
-  } else {
-    port->column++;
-  }
+  else
+    pass_char(port, (uint32_t)next.code_point);
   return next.code_point;
 }
 
-void port_unread_char(Vm *vm, Port *port, uint32_t code_point) {
-  uint8_t bytes[UTF8_MAX_BYTES];
-  size_t size = encode_utf8(bytes, code_point);
+// A seek in a string or bytevector must find what was there before anything else was unread.
+static void keep_original(Vm *vm, Port *port) {
+  port->extent = port->end;
+  port->original = memcpy(must_reallocate(NULL, port->end + 1), port->buffer, port->end);
+  heap_note_external(vm, port->end);
+}
+
+void port_unread(Vm *vm, Port *port, const uint8_t *bytes, size_t size) {
+  if (port_is_in_memory(port) && !port->original &&
+      (port->start < size || memcmp(port->buffer + port->start - size, bytes, size) != 0))
+    keep_original(vm, port);
   if (port->start < size) { // The unread bytes go to the far end, which leaves room for more.
     size_t count = buffered(port);
     port_grow(vm, port, count + size);
@@ -163,6 +209,11 @@ void port_unread_char(Vm *vm, Port *port, uint32_t code_point) {
   port->start -= size;
   memcpy(port->buffer + port->start, bytes, size);
   port->expects_bom = false;
+}
+
+void port_unread_char(Vm *vm, Port *port, uint32_t code_point) {
+  uint8_t bytes[ENCODED_MAX_BYTES];
+  port_unread(vm, port, bytes, port_encode(vm, port, bytes, code_point));
   if (code_point == '\n' && port->line > 1)
     port->line--;
   else if (port->column > 1)
@@ -177,8 +228,64 @@ static size_t gather_line(Vm *vm, Port *port, LineEndings endings) {
     for (size_t count = buffered(port); length < count; length++)
       if (bytes[length] == '\n' || (bytes[length] == '\r' && endings == ENDINGS_ANY))
         return length;
-  } while (fill(vm, port));
+  } while (fill(vm, port, 1));
   return length;
+}
+
+// Whether the character is one of the `count` at `chars`.
+static bool is_among(uint32_t code_point, const uint32_t *chars, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (chars[i] == code_point)
+      return true;
+  return false;
+}
+
+// Characters that have been decoded, but are still unread.
+typedef struct Scan {
+  ARRAY(uint32_t) chars;
+  size_t bytes;
+} Scan;
+
+// Goes on until it has `count` characters, or the next is one of `stops`, or the input ends.
+static Scan scan(Vm *vm, Port *port, size_t count, const uint32_t *stops, size_t stop_count) {
+  Scan found = {0};
+  while (found.chars.count < count) {
+    // A custom port starts the scan again each time that it is filled, so ask it for much at once.
+    if (found.bytes == buffered(port) && stop_count == 0)
+      port_gather(vm, port, found.bytes + (count - found.chars.count));
+    Decoded next = port_has_ascii_at(port, found.bytes)
+                       ? (Decoded){port->buffer[port->start + found.bytes], 1}
+                       : decode_at(vm, port, found.bytes);
+    if (next.code_point == PORT_EOF || is_among((uint32_t)next.code_point, stops, stop_count))
+      break;
+    SCRATCH_PUSH(vm, found.chars, (uint32_t)next.code_point);
+    found.bytes += (size_t)next.size;
+  }
+  return found;
+}
+
+static Value take(Vm *vm, Port *port, Scan found) {
+  String *string = allocate_object(vm, TYPE_STRING, found.chars.count);
+  for (size_t i = 0; i < found.chars.count; i++)
+    pass_char(port, string->chars[i] = found.chars.items[i]);
+  port->start += found.bytes;
+  return tag_object(string);
+}
+
+// For a port whose bytes cannot just be searched for the ending, and then taken as UTF-8.
+static Value read_decoded_line(Vm *vm, Port *port, LineEndings endings) {
+  static const uint32_t stops[] = {'\n', '\r'};
+  Scan line = scan(vm, port, SIZE_MAX, stops, endings == ENDINGS_ANY ? 2 : 1);
+  Decoded ending = decode_at(vm, port, line.bytes);
+  if (ending.code_point == '\r') {
+    Decoded next = decode_at(vm, port, line.bytes + (size_t)ending.size);
+    ending.size += next.code_point == '\n' ? next.size : 0;
+  }
+  Value text = take(vm, port, line);
+  port->start += (size_t)ending.size;
+  if (ending.size > 0)
+    pass_char(port, '\n');
+  return text;
 }
 
 Value port_read_line(Vm *vm, Port *port, LineEndings endings) {
@@ -186,6 +293,8 @@ Value port_read_line(Vm *vm, Port *port, LineEndings endings) {
     port_read_char(vm, port);
     return VALUE_EOF;
   }
+  if (port->codec || port->conversion == CONVERT_ERROR)
+    return read_decoded_line(vm, port, endings);
   size_t length = gather_line(vm, port, endings);
   size_t ending = length < buffered(port) ? 1 : 0;
   if (ending && port->buffer[port->start + length] == '\r' &&
@@ -199,19 +308,19 @@ Value port_read_line(Vm *vm, Port *port, LineEndings endings) {
   return line;
 }
 
-Value port_read_string(Vm *vm, Port *port, size_t count) {
+static Value read_until(Vm *vm, Port *port, size_t count, const uint32_t *stops,
+                        size_t stop_count) {
   if (count > 0 && port_peek_char(vm, port) == PORT_EOF) {
     port_read_char(vm, port);
     return VALUE_EOF;
   }
-  size_t length = 0;
-  for (size_t offset = 0; length < count; length++) {
-    if (port_gather(vm, port, offset + 1) == offset)
-      break;
-    offset += (size_t)decode_at(vm, port, offset).size;
-  }
-  String *string = allocate_object(vm, TYPE_STRING, length);
-  for (size_t i = 0; i < length; i++)
-    string->chars[i] = (uint32_t)port_read_char(vm, port);
-  return tag_object(string);
+  return take(vm, port, scan(vm, port, count, stops, stop_count));
+}
+
+Value port_read_string(Vm *vm, Port *port, size_t count) {
+  return read_until(vm, port, count, NULL, 0);
+}
+
+Value port_read_delimited(Vm *vm, Port *port, size_t count, Value delimiters) {
+  return read_until(vm, port, count, as_string(delimiters)->chars, object_length(delimiters));
 }

@@ -10,6 +10,8 @@
 #include "vm/exec/error.h"
 #include "vm/exec/process/wait.h"
 #include "vm/exec/source/printable.h"
+#include "vm/io/custom_port.h"
+#include "vm/io/port_encoding.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 
@@ -79,6 +81,8 @@ void port_discard_output(Port *port) {
 }
 
 void port_flush(Vm *vm, Port *port) {
+  if (port->custom)
+    port->custom->is_flush_due = true;
   if (port->descriptor == NO_DESCRIPTOR)
     return;
   if (port->may_block && port->end > 0 && !port->is_urgent)
@@ -129,7 +133,21 @@ static bool partner_is_waiting(const Port *port) {
   return port->partner && port->partner->end > 0;
 }
 
-void port_append(Vm *vm, Port *port, const void *bytes, size_t length) {
+// Moves the line and the column past some text, in which a character is one byte unless `is_utf8`.
+static void count_text(Port *port, const uint8_t *text, size_t length, bool is_utf8) {
+  const uint8_t *end = text + length;
+  for (const uint8_t *newline; (newline = memchr(text, '\n', end - text)); text = newline + 1) {
+    port->line++;
+    port->counted_column = 0;
+  }
+  size_t column = port->counted_column;
+  for (; text < end; text++)
+    column = *text > '\r' ? column + !(is_utf8 && is_utf8_continuation(*text))
+                          : column_after(column, *text);
+  port->counted_column = column;
+}
+
+static void append_bytes(Vm *vm, Port *port, const void *bytes, size_t length) {
   if (UNLIKELY(partner_is_waiting(port)))
     port_flush(vm, port->partner);
   for (const uint8_t *next = bytes; length > 0;) {
@@ -141,11 +159,37 @@ void port_append(Vm *vm, Port *port, const void *bytes, size_t length) {
   }
 }
 
+static void append_encoded(Vm *vm, Port *port, const char *text, size_t length) {
+  uint8_t bytes[ENCODED_MAX_BYTES];
+  if (length > 0 && codec_owes_mark(port))
+    append_bytes(vm, port, bytes, port_encode(vm, port, bytes, BYTE_ORDER_MARK));
+  for (size_t index = 0; index < length;)
+    append_bytes(vm, port, bytes, port_encode(vm, port, bytes, decode_utf8(text, length, &index)));
+  if (port->flags & PORT_CONVERTED)
+    count_text(port, (const uint8_t *)text, length, true);
+}
+
+void port_append(Vm *vm, Port *port, const void *bytes, size_t length) {
+  if (UNLIKELY(port->codec != NULL))
+    append_encoded(vm, port, bytes, length);
+  else
+    append_bytes(vm, port, bytes, length);
+}
+
+static void flush_as_buffering_asks(Vm *vm, Port *port, const void *written, size_t length) {
+  if (port->buffering == BUFFER_NOTHING ||
+      (port->buffering == BUFFER_LINES && memchr(written, '\n', length)))
+    port_flush(vm, port);
+}
+
+void port_write_bytes(Vm *vm, Port *port, const void *bytes, size_t length) {
+  append_bytes(vm, port, bytes, length);
+  flush_as_buffering_asks(vm, port, bytes, length);
+}
+
 void port_write(Vm *vm, Port *port, const void *bytes, size_t length) {
   port_append(vm, port, bytes, length);
-  if (port->buffering == BUFFER_NOTHING ||
-      (port->buffering == BUFFER_LINES && memchr(bytes, '\n', length)))
-    port_flush(vm, port);
+  flush_as_buffering_asks(vm, port, bytes, length);
 }
 
 void port_write_c(Vm *vm, Port *port, const char *text) {
@@ -154,7 +198,8 @@ void port_write_c(Vm *vm, Port *port, const char *text) {
 
 void port_write_char(Vm *vm, Port *port, uint32_t code_point) {
   if (LIKELY(code_point < ASCII_LIMIT && port->end < port->capacity &&
-             port->buffering == BUFFER_BLOCKS && !partner_is_waiting(port))) {
+             port->buffering == BUFFER_BLOCKS && !(port->flags & PORT_CONVERTED) &&
+             !partner_is_waiting(port))) {
     port->buffer[port->end++] = (uint8_t)code_point;
     return;
   }
@@ -195,16 +240,14 @@ Sink port_sink(Vm *vm, Port *port) {
 }
 
 bool port_at_line_start(const Port *port) {
-  return port->end > 0 ? port->buffer[port->end - 1] == '\n' : port->counted_column == 0;
+  bool can_look = port->end > 0 && !(port->flags & PORT_CONVERTED);
+  return can_look ? port->buffer[port->end - 1] == '\n' : port->counted_column == 0;
 }
 
+// Converted text is counted as it is written, and other text only when that is needed.
 size_t port_output_column(Port *port) {
-  const uint8_t *start = port->buffer + port->counted_end;
-  const uint8_t *end = port->buffer + port->end;
-  const uint8_t *newline = memrchr(start, '\n', end - start);
-  size_t column = newline ? 0 : port->counted_column;
-  for (const uint8_t *byte = newline ? newline + 1 : start; byte < end; byte++)
-    column += !is_utf8_continuation(*byte);
+  if (!(port->flags & PORT_CONVERTED))
+    count_text(port, port->buffer + port->counted_end, port->end - port->counted_end, !port->codec);
   port->counted_end = port->end;
-  return port->counted_column = column;
+  return port->counted_column;
 }

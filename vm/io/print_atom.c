@@ -199,7 +199,8 @@ static void print_procedure(Printer *printer, const Code *code) {
 static void print_port(Printer *printer, const Port *port) {
   put_c(printer, port->flags & PORT_OPEN ? "#<" : "#<closed ");
   put_c(printer, port->flags & PORT_TEXTUAL ? "" : "binary ");
-  put_c(printer, port->flags & PORT_INPUT ? "input-port " : "output-port ");
+  put_c(printer, port->input ? "input/" : "");
+  put_c(printer, port->flags & PORT_OUTPUT ? "output-port " : "input-port ");
   put_escaped(printer, port->name, strlen(port->name));
   put_char(printer, '>');
 }

@@ -32,6 +32,12 @@ Value make_bytevector(Vm *vm, size_t length) {
   return tag_object(allocate_object(vm, TYPE_BYTEVECTOR, length));
 }
 
+Value bytevector_from_bytes(Vm *vm, const uint8_t *bytes, size_t length) {
+  Value bytevector = make_bytevector(vm, length);
+  memcpy(as_bytevector(bytevector)->bytes, bytes, length);
+  return bytevector;
+}
+
 Value make_bytevector_view(Vm *vm, uint8_t *bytes, size_t length, Value owner) {
   Bytevector *view = allocate_object(vm, TYPE_BYTEVECTOR, 0);
   view->header = make_header(TYPE_BYTEVECTOR, length);

@@ -30,6 +30,8 @@ Value make_weak(Vm *vm, Value target);
 // The caller fills in the bytes.
 Value make_bytevector(Vm *vm, size_t length);
 
+Value bytevector_from_bytes(Vm *vm, const uint8_t *bytes, size_t length);
+
 // A bytevector of memory outside the heap. It keeps `owner`, which may be any value, alive.
 Value make_bytevector_view(Vm *vm, uint8_t *bytes, size_t length, Value owner);
 

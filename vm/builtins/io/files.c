@@ -1,8 +1,10 @@
 // Opening files, and the few other calls on files and directories that scripts commonly make.
+#include "vm/builtins/io/file_mode.h"
 #include "vm/builtins/text/text_arguments.h"
+#include "vm/exec/source/encoding.h"
 #include "vm/front/front.h"
 #include "vm/io/options.h"
-#include "vm/io/port.h"
+#include "vm/io/port_encoding.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -12,71 +14,73 @@
 
 // Opening.
 
-static void check_encoding(Vm *vm, Value encoding) {
-  const char *name = is_string(encoding) ? string_to_utf8(vm, encoding, NULL) : "";
-  if (strcasecmp(name, "UTF-8") != 0 && strcasecmp(name, "UTF8") != 0)
-    raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, encoding),
-                "expected \"UTF-8\", the only encoding, got");
+// The encoding that the start of the input declares, or #f.
+static Value guess_encoding(Vm *vm, Port *port) {
+  size_t count = port_gather(vm, port, DECLARATION_BYTES);
+  const char *name = declared_encoding(vm, (const char *)port->buffer + port->start, count);
+  return name ? string_from_c(vm, name) : VALUE_FALSE;
 }
 
-BUILTIN(set_port_encoding, "set-port-encoding!", 2, 2, "port encoding", "Takes only UTF-8.") {
-  checked_argument(vm, argv, 0, is_port, "a port");
-  check_encoding(vm, argv[1]);
-  return VALUE_UNSPECIFIED;
+BUILTIN(file_encoding, "%declared-encoding", 1, 1, "port", "What its next bytes declare, or #f.") {
+  return guess_encoding(vm, port_argument(vm, argc, argv, 0, PORT_INPUT));
 }
 
-// PORT_TEXTUAL or PORT_BINARY, as Guile's keywords ask.
-static PortFlag kind_from_keywords(Vm *vm, size_t count, const Value *arguments) {
+// Opens the path that is the first argument. Guile's keywords start at argv[first_keyword].
+static Value open_path(Vm *vm, size_t argc, const Value *argv, size_t first_keyword,
+                       FileMode mode) {
   enum {
     BINARY,
-    ENCODING
+    ENCODING,
+    GUESS
   };
   static const Option options[] = {[BINARY] = {.name = "binary", .kind = OPTION_BOOLEAN},
                                    [ENCODING] = {.name = "encoding", .kind = OPTION_FORM},
+                                   [GUESS] = {.name = "guess-encoding", .kind = OPTION_BOOLEAN},
                                    {0}};
-  OptionValues given = options_from_arguments(vm, options, count, arguments);
-  if (option_value(&given, ENCODING, VALUE_FALSE) != VALUE_FALSE)
-    check_encoding(vm, given.at[ENCODING]);
-  return option_boolean(&given, BINARY, false) ? PORT_BINARY : PORT_TEXTUAL;
+  const char *path = path_argument(vm, argv, 0);
+  OptionValues given =
+      options_from_arguments(vm, options, argc - first_keyword, argv + first_keyword);
+  Value encoding = option_value(&given, ENCODING, VALUE_FALSE);
+  // Opening may empty the file, so the encoding is first tried on a port that does not matter.
+  if (encoding != VALUE_FALSE)
+    port_set_encoding(vm, as_port(open_memory_output(vm, PORT_TEXTUAL)), encoding);
+  PortFlag kind = option_boolean(&given, BINARY, false) ? PORT_BINARY : mode.kind;
+  Value value = open_file_port(vm, path, mode.flags, DEFFILEMODE, kind);
+  Port *port = as_port(value);
+  if (option_boolean(&given, GUESS, false) && (port->flags & PORT_INPUT)) {
+    Value declared = guess_encoding(vm, input_side(port));
+    encoding = declared == VALUE_FALSE ? encoding : declared;
+  }
+  if (encoding != VALUE_FALSE)
+    port_set_encoding(vm, port, encoding);
+  apply_buffering(port, mode);
+  return value;
 }
 
-#define KEYWORDS "[#:binary flag] [#:encoding name]"
+#define KEYWORDS "[#:binary flag] [#:encoding name] [#:guess-encoding flag]"
 
 BUILTIN(open_input_file, "open-input-file", 1, MANY, "path " KEYWORDS,
         "A port that reads a file as UTF-8.") {
-  const char *path = path_argument(vm, argv, 0);
-  return open_file_port(vm, path, PORT_INPUT | kind_from_keywords(vm, argc - 1, argv + 1));
+  return open_path(vm, argc, argv, 1, parse_file_mode("r"));
 }
 
 BUILTIN(open_output_file, "open-output-file", 1, MANY, "path " KEYWORDS,
         "A port that writes UTF-8 to a file, which is first emptied or created.") {
-  const char *path = path_argument(vm, argv, 0);
-  return open_file_port(vm, path, PORT_OUTPUT | kind_from_keywords(vm, argc - 1, argv + 1));
+  return open_path(vm, argc, argv, 1, parse_file_mode("w"));
 }
 
 BUILTIN(open_binary_input_file, "open-binary-input-file", 1, 1, "path",
         "A port that reads a file's bytes.") {
-  return open_file_port(vm, path_argument(vm, argv, 0), PORT_INPUT | PORT_BINARY);
+  return open_path(vm, argc, argv, 1, parse_file_mode("rb"));
 }
 
 BUILTIN(open_binary_output_file, "open-binary-output-file", 1, 1, "path",
         "A port that writes bytes to a file, which is first emptied or created.") {
-  return open_file_port(vm, path_argument(vm, argv, 0), PORT_OUTPUT | PORT_BINARY);
+  return open_path(vm, argc, argv, 1, parse_file_mode("wb"));
 }
 
 BUILTIN(open_file, "open-file", 2, MANY, "path mode " KEYWORDS, "A port for a mode as in fopen.") {
-  const char *path = path_argument(vm, argv, 0);
-  const char *mode = c_string_argument(vm, argv, 1);
-  PortFlag kind = kind_from_keywords(vm, argc - 2, argv + 2);
-  if (strspn(mode, "rwa") != 1 || mode[1 + strspn(mode + 1, "b0l")] != '\0')
-    raise_error(vm, ERROR_OUT_OF_RANGE, LIST(vm, argv[1]),
-                "expected a mode of r, w or a, and then any of b, 0 and l, got");
-  unsigned flags = mode[0] == 'r' ? PORT_INPUT : PORT_OUTPUT;
-  flags |= mode[0] == 'a' ? PORT_APPEND : 0;
-  Value port = open_file_port(vm, path, flags | (strchr(mode, 'b') ? PORT_BINARY : kind));
-  if (strpbrk(mode, "0l"))
-    as_port(port)->buffering = strchr(mode, '0') ? BUFFER_NOTHING : BUFFER_LINES;
-  return port;
+  return open_path(vm, argc, argv, 2, file_mode_argument(vm, argv, 1));
 }
 
 // Other calls.

@@ -10,16 +10,13 @@
 #include <strings.h>
 
 enum {
-  SEARCHED_BYTES = 500,
   NAME_GROUP = 3, // Of the pattern in declared_encoding().
 };
 
-// The name after `coding:` or `encoding:` in a `;` comment, in Emacs's `-*-` line, or in a line of
-// a script's header that starts with `#`; or null.
-static const char *declared_encoding(Vm *vm, const char *bytes, size_t length) {
+const char *declared_encoding(Vm *vm, const char *bytes, size_t length) {
   static const char pattern[] = "(;|-\\*-|^#).*\\<(en)?coding[:=][ \t]*([-_.[:alnum:]]+)";
-  const char *head =
-      scratch_printf(vm, "%.*s", (int)(length < SEARCHED_BYTES ? length : SEARCHED_BYTES), bytes);
+  const char *head = scratch_printf(
+      vm, "%.*s", (int)(length < DECLARATION_BYTES ? length : DECLARATION_BYTES), bytes);
   regex_t regex;
   // Few files have the word, and the others are spared compiling the pattern.
   if (!strstr(head, "coding") || regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE) != 0)

@@ -3,6 +3,14 @@
 
 #include "vm/object/state.h"
 
+enum {
+  DECLARATION_BYTES = 500 // How much of a file's start is searched.
+};
+
+// The name after `coding:` or `encoding:` in a `;` comment, in Emacs's `-*-` line, or in a line of
+// a script's header that starts with `#`, in scratch memory; or null.
+const char *declared_encoding(Vm *vm, const char *bytes, size_t length);
+
 typedef struct Recoding {
   const char *encoding; // As declared, in scratch memory. Null if the bytes need no conversion.
   char *text;           // In UTF-8, as far as the bytes could be converted. The caller frees it.

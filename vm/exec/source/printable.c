@@ -8,7 +8,6 @@
 #include <unictype.h>
 
 enum {
-  REPLACEMENT_CHARACTER = 0xFFFD,
   TAB_COLUMNS = 8,
 };
 

@@ -19,18 +19,14 @@ static inline Token token_here(const Lexer *lexer) {
 
 int32_t lexer_peek_slowly(Lexer *lexer);
 
-static inline bool ascii_is_next(const Port *port) {
-  return port->start < port->end && port->buffer[port->start] < ASCII_LIMIT;
-}
-
 static inline int32_t peek(Lexer *lexer) {
   const Port *port = lexer->port;
-  return LIKELY(ascii_is_next(port)) ? port->buffer[port->start] : lexer_peek_slowly(lexer);
+  return LIKELY(port_has_ascii_at(port, 0)) ? port->buffer[port->start] : lexer_peek_slowly(lexer);
 }
 
 static inline int32_t next(Lexer *lexer) {
   Port *port = lexer->port;
-  if (LIKELY(ascii_is_next(port) && port->buffer[port->start] != '\n')) {
+  if (LIKELY(port_has_ascii_at(port, 0) && port->buffer[port->start] != '\n')) {
     port->column++;
     return port->buffer[port->start++];
   }

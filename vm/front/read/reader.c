@@ -347,7 +347,7 @@ Value read_datum(Vm *vm, Port *port) {
 }
 
 static Value read_argument(Vm *vm, size_t argc, const Value *argv, Dialect dialect) {
-  Port *port = port_argument(vm, argc, argv, 0, PORT_INPUT | PORT_TEXTUAL);
+  Port *port = port_argument(vm, argc, argv, 0, PORT_INPUT);
   Value value = argc > 0 ? argv[0] : current_input_port(vm);
   return read_input(&(Lexer){vm, port, .port_value = value, .dialect = dialect}, false);
 }

@@ -102,8 +102,8 @@ static void load_open_port(Assembler *as, Register value, unsigned flags,
   ASM(as, JNZ, to_label(otherwise));
   ASM(as, MOV, reg(R11), memory(value, (int)offsetof(Resource, data) - TAG_OBJECT));
   ASM(as, MOV, low_half(reg(RAX)), low_half(PORT_FIELD(flags)));
-  ASM(as, NOT, low_half(reg(RAX)));
-  ASM(as, TEST, low_half(reg(RAX)), immediate(flags | PORT_TEXTUAL | PORT_OPEN));
+  ASM(as, XOR, low_half(reg(RAX)), immediate(flags | PORT_OPEN));
+  ASM(as, TEST, low_half(reg(RAX)), immediate(PORT_FAST_PATH_FLAGS));
   ASM(as, JNZ, to_label(otherwise));
 }
 
@@ -116,7 +116,7 @@ static void try_input(Assembler *as, const Generic *generic, bool advances) {
   ASM(as, JNB, to_label(generic->slow));
   ASM(as, MOV, result, PORT_FIELD(buffer));
   ASM(as, MOVSX, result, low_byte(indexed(result.base, RAX, 0)));
-  ASM(as, CMP, result, immediate('\n')); // Other bytes than ASCII's are negative.
+  ASM(as, CMP, result, immediate('\r')); // Other bytes than ASCII's are negative.
   ASM(as, JLE, to_label(generic->slow));
   if (advances) {
     ASM(as, INC, reg(RAX));

@@ -1,7 +1,6 @@
 ;;; The port procedures that Guile adds to R7RS; the rest are in vm/builtins/guile/ports.c.
 
 (define force-output (%renamed 'force-output flush-output-port))
-(define close (%renamed 'close close-port))
 (define the-eof-object (eof-object))
 (define current-warning-port current-error-port)
 
@@ -44,11 +43,68 @@
   (%check-procedure 'call-with-input-string 2 procedure)
   (procedure (open-input-string text)))
 
-(define (unread-string text port)
+(define (with-error-to-file path thunk . keywords)
+  (let ((port (%open-for 'with-error-to-file open-output-file path thunk keywords)))
+    (%then-close port (with-error-to-port port thunk))))
+
+(define (open-io-file path . keywords)
+  (apply open-file path OPEN_BOTH keywords))
+
+(define OPEN_READ "r")
+(define OPEN_WRITE "w")
+(define OPEN_BOTH "r+")
+(define *null-device* "/dev/null")
+
+(define (port-mode port)
+  (%check 'port-mode 1 port port? "a port")
+  (string-append (cond ((not (input-port? port)) OPEN_WRITE)
+                       ((output-port? port) OPEN_BOTH)
+                       (else OPEN_READ))
+                 (if (eq? (%port-buffering port) 'none) "0" "")))
+
+(define (unread-string text . optionals)
   (%check 'unread-string 1 text string? "a string")
-  (do ((index (- (string-length text) 1) (- index 1)))
-      ((< index 0) text)
-    (unread-char (string-ref text index) port)))
+  (%let-optionals 'unread-string 2 optionals ((port (current-input-port)))
+    (do ((index (- (string-length text) 1) (- index 1)))
+        ((< index 0) text)
+      (unread-char (string-ref text index) port))))
+
+(define (drain-input port)
+  (%check 'drain-input 1 port input-port? "an input port")
+  (let ((drained (open-input-bytevector (%take-buffered port most-positive-fixnum))))
+    (set-port-encoding! drained (port-encoding port))
+    (%read-all 'drain-input drained)))
+
+;;; Positions.
+
+(define SEEK_SET 0)
+(define SEEK_CUR 1)
+(define SEEK_END 2)
+
+(define (ftell port) (seek port 0 SEEK_CUR))
+(define file-position ftell)
+
+(define (file-set-position port offset . optionals)
+  (%let-optionals 'file-set-position 3 optionals ((whence SEEK_SET))
+    (seek port offset whence)))
+
+;;; Encodings. In the place of a port, #f stands for those that are yet to be opened.
+
+(define %default-port-encoding (%wrap-parameter (%encoding-parameter)))
+(define %default-port-conversion-strategy (%wrap-parameter (%conversion-parameter)))
+
+(define (port-conversion-strategy port)
+  (if port (%ports:port-conversion-strategy port) (fluid-ref %default-port-conversion-strategy)))
+
+(define (set-port-conversion-strategy! port strategy)
+  (%ports:set-port-conversion-strategy! (or port (open-output-string)) strategy)
+  (unless port
+    (fluid-set! %default-port-conversion-strategy strategy)))
+
+(define (file-encoding port)
+  (and=> (%declared-encoding port) string-upcase))
+
+;;; Printing.
 
 (define object->string
   (case-lambda

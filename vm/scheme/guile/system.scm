@@ -15,22 +15,18 @@
 ;; The numbers are the same on every Unix.
 (define EPERM 1)
 (define ENOENT 2)
+(define EIO 5)
+(define EBADF 9)
 (define EACCES 13)
 (define EEXIST 17)
 (define ENOTDIR 20)
 (define EISDIR 21)
 (define EINVAL 22)
-
-;;; Nothing in Sonde depends on the locale, so it can be set only to one like its own.
-
-(define LC_ALL 6)
-
-(define (setlocale category . optionals)
-  (%check-count 'setlocale 1 category)
-  (%let-optionals 'setlocale 2 optionals ((name ""))
-    (unless (member name '("" "C" "POSIX" "C.UTF-8"))
-      (%wrong-type 'setlocale 2 name "\"\" or \"C.UTF-8\", the only locale,"))
-    "C.UTF-8"))
+(define EFBIG 27)
+(define ENOSPC 28)
+(define ESPIPE 29)
+(define EROFS 30)
+(define EPIPE 32)
 
 ;;; Paths.
 

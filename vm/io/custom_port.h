@@ -1,0 +1,29 @@
+// Custom ports, whose bytes come from a program's procedures or go to them.
+//
+// C never calls those. A built-in that needs them gives up, and the port's driver is called in its
+// place, with a request, the built-in and its arguments. The driver does what was asked, and calls
+// the built-in again; see vm/scheme/guile/custom_ports.scm.
+#pragma once
+
+#include "vm/io/port.h"
+
+typedef struct Custom {
+  bool is_driven;    // The driver is about to call a built-in again, which must then go on.
+  bool is_flush_due; // The driver is to send on the output.
+
+  // The state of the input when the running built-in began.
+  size_t start;
+  uint64_t line;
+  uint64_t column;
+  bool eof_pending;
+} Custom;
+
+// Calls the driver in the built-in's place, unless it is the driver that called the built-in.
+void custom_request(Vm *vm, Value port, const char *request);
+
+// Notes where a built-in begins to read.
+void custom_begin_reading(Port *port);
+
+// Puts back what the built-in has read, and asks the driver for `missing` more bytes. It returns
+// only at the end of the input.
+void custom_fill(Vm *vm, Port *port, size_t missing);

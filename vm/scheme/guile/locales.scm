@@ -1,0 +1,39 @@
+;;; The program's locale, which only (ice-9 i18n) consults; see vm/builtins/guile/locales.c.
+
+;; The numbers are those of the GNU C library.
+(define LC_CTYPE 0)
+(define LC_NUMERIC 1)
+(define LC_TIME 2)
+(define LC_COLLATE 3)
+(define LC_MONETARY 4)
+(define LC_MESSAGES 5)
+(define LC_ALL 6)
+
+(define (%category-mask who category)
+  (if (= (%in-range who 1 category 0 12) LC_ALL) #x1FBF (ash 1 category)))
+
+;; A locale that the environment names but the system lacks counts as C.
+(define (%locale-of-environment mask base)
+  (catch 'system-error
+    (lambda () (%i18n:make-locale mask "" base))
+    (lambda error (%i18n:make-locale mask "C" base))))
+
+(define %chosen-locale (make-fluid #f))
+
+(define (%program-locale)
+  (unless (fluid-ref %chosen-locale)
+    (fluid-set! %chosen-locale
+                (%locale-of-environment (%category-mask 'setlocale LC_ALL)
+                                        (%i18n:make-locale 0 "C"))))
+  (fluid-ref %chosen-locale))
+
+(define (setlocale category . optionals)
+  (%let-optionals 'setlocale 2 optionals ((name #f))
+    (let ((mask (%category-mask 'setlocale category)))
+      (when name
+        (%check 'setlocale 2 name string? "a string")
+        (fluid-set! %chosen-locale
+                    (if (string-null? name)
+                        (%locale-of-environment mask (%program-locale))
+                        (%i18n:make-locale mask name (%program-locale)))))
+      (%locale-name (%program-locale) category))))
