@@ -228,7 +228,7 @@ sonde_value *sonde_profile(sonde_vm *vm, sonde_value *thunk, const char *options
  * of (sonde profile) give its contents as data. */
 sonde_value *sonde_last_profile(sonde_vm *vm);
 
-/* A view, as a string. The options are those of `,report`: "#:display-style tree #:limit 20". */
+/* A view, as a string. The options are those of `,report`: "#:view tree #:limit 20". */
 sonde_value *sonde_report(sonde_vm *vm, sonde_value *profile, const char *options);
 
 /* Writes a recording, for `sonde report`, `sonde view` and `sonde export`. */
