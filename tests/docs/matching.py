@@ -17,6 +17,7 @@ SHARE_TOLERANCE = 30
 MINOR_SHARE = 15
 LARGE_COUNT = 1000
 COUNT_FACTOR = 10
+WORDS_NEAR_CUT = 3
 
 
 def is_elision(line):
@@ -57,10 +58,16 @@ def counts_agree(shown, printed):
                for count, real in pairs if is_large_count(count))
 
 
+def words_agree(shown, printed):
+    """Where a row is cut to fit the screen depends on the widths of the other rows."""
+    end = len(words(shown)) - WORDS_NEAR_CUT if shown.endswith("…") else None
+    return words(shown)[:end] == words(printed)[:end]
+
+
 def resembles(shown, printed):
     if shown.startswith(EXACT):
         return shown == printed
-    return (words(shown) == words(printed) and counts_agree(shown, printed)
+    return (words_agree(shown, printed) and counts_agree(shown, printed)
             and abs(share(shown) - share(printed)) <= SHARE_TOLERANCE)
 
 

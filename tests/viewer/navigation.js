@@ -52,6 +52,13 @@ test("findings name their causes, and lead to them", async () => {
   assert.equal(await currentView(), "summary");
 });
 
+test("a finding says so if it is about more than the filters let through", async () => {
+  await visit("view=summary&zone=2");
+  assert.doesNotMatch(await textOf(".findings li"), /^In the whole/);
+  await visit("view=summary&zone=2&work=0");
+  assert.match(await textOf(".findings"), /In the whole zone, \d+% is GC/);
+});
+
 test("a deoptimisation leads to its exit and the recompilation", { skip: !hasJit }, async () => {
   await visit("view=summary");
   const finding = shown(".findings li").filter({ hasText: /^step/ });
