@@ -129,7 +129,7 @@ test("source lines", async () => {
   await visit("view=source&source=1&line=1");
   const rows = await rowsOf("[aria-label=Source] .row", ".address", ".share", ".samples");
   const hot = new Map(rows.filter(([, share]) => share).map(([line, ...cost]) => [line, cost]));
-  const expected = report(/^ *([\d.]+) +(\d+) {2}mixed.scm:(\d+)$/, "--view", "lines").filter(
+  const expected = report(/^ *([\d.]+) +(\d+) {2}mixed.scm:(\d+) /, "--view", "lines").filter(
     isCostly,
   );
   assert.ok(expected.length >= 3);
@@ -208,7 +208,7 @@ test("a line that procedures share is ranked whole", async () => {
   await open(writePage(mapping));
   await checkLineRanking(mapping);
   await visit("view=source");
-  const [hottest] = reportOf(mapping, /^ *([\d.]+) +\d+ {2}mapping.scm:(\d+)$/, "--view", "lines");
+  const [hottest] = reportOf(mapping, /^ *([\d.]+) +\d+ {2}mapping.scm:(\d+) /, "--view", "lines");
   assertRounded(await textOf(".hot small"), hottest[0], 1);
   const lines = (await shown(".hot a").allTextContents()).filter((text) => text.startsWith("11"));
   assert.equal(lines.length, 1);
@@ -216,7 +216,7 @@ test("a line that procedures share is ranked whole", async () => {
 
 test("a line's code has all of its cost, with that of the built-ins that it calls", async () => {
   await page.setViewportSize({ width: 1280, height: 12000 }); // Only rows in view exist.
-  const lines = reportOf(mapping, /^ *([\d.]+) +\d+ {2}mapping.scm:(11|14)$/, "--view", "lines");
+  const lines = reportOf(mapping, /^ *([\d.]+) +\d+ {2}mapping.scm:(11|14) /, "--view", "lines");
   assert.equal(lines.length, 2);
   for (const [percent, line] of lines) {
     for (const level of hasJit ? ["bytecode", "machine", "ir"] : ["bytecode"]) {

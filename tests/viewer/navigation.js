@@ -54,7 +54,7 @@ test("findings name their causes, and lead to them", async () => {
 
 test("a finding says so if it is about more than the filters let through", async () => {
   await visit("view=summary&zone=2");
-  assert.doesNotMatch(await textOf(".findings li"), /^In the whole/);
+  assert.doesNotMatch(await textOf(".findings"), /In the whole zone/);
   await visit("view=summary&zone=2&work=0");
   assert.match(await textOf(".findings"), /In the whole zone, \d+% is GC/);
 });
@@ -79,6 +79,21 @@ test("a deoptimisation leads to its exit and the recompilation", { skip: !hasJit
   await visit("view=units");
   await follow("All exits");
   assert.match(await textOf("svg .exit:not(.taken)"), /^exitif .* at mixed.scm:/);
+});
+
+test("a frame says that it was tail-called", async () => {
+  const program = `(define (burn n) (do ((i 0 (+ i 1))) ((= i n))))
+    (define (render) (burn 100000000))
+    (define (main) (render) #t)
+    (main)`;
+  const tails = writePage(record("profile", "--hz", "4000", "-c", program));
+  await open(tails, "view=flame");
+  await search("burn");
+  assert.match(await textOf(".cursor"), /^burn.*tail call/);
+  await open(tails, "view=flame");
+  await search("render");
+  assert.match(await textOf(".cursor"), /^render(?!.*tail call)/);
+  await open(file);
 });
 
 test("a frame leads to its source and its unit, and back", async () => {

@@ -74,7 +74,8 @@ class AtATerminal(WithProgram):
         self.assertRegex(shown, r"Total time: 0\.\d{3,4} seconds")
 
     def test_the_headings_of_a_query_stand_over_their_columns(self):
-        self.sonde("trace", "-o", "t.sonde", "-c", "(define (f l) (length l)) (f (iota 30)) (f '())")
+        self.sonde("trace", "-o", "t.sonde", "-c",
+                   "(define (f l) (length l)) (f (iota 30)) (f '())")
         piped = self.sonde("query", "t.sonde", "(calls)")
         shown = plain(self.open("query", "t.sonde", "(calls)").expect("Matched"))
         for text in piped, shown:

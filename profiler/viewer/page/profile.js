@@ -86,7 +86,8 @@ function numberTable(columns, table, names) {
  * @param {Columns} columns
  */
 function readFindings(columns) {
-  const table = numberTable(columns, "findings", ["zone", "work", "procedure", "unit", "fragments"]);
+  const table = numberTable(columns, "findings", ["zone", "work", "procedure", "unit"]);
+  const lengths = columns.numbers("findings.fragments");
   const [kinds, fragmentKinds] = ["findingKinds", "fragmentKinds"].map((name) =>
     columns.texts(`${name}.name`).list(),
   );
@@ -102,7 +103,7 @@ function readFindings(columns) {
     procedure: table.procedure[row],
     line: columns.positions("findings.line").at(row),
     unit: table.unit[row],
-    fragments: fragments.splice(0, table.fragments[row]),
+    fragments: fragments.splice(0, lengths[row]),
   }));
 }
 
