@@ -63,7 +63,8 @@ unsigned client_points(Vm *vm, HookClient *client, Code *code) {
     return points & client->select(vm, client, owner);
   if (client->select_at)
     return 0;
-  bool chosen = client->only ? filter_has_code(client->only, owner) : code_is_users(owner);
+  bool chosen = client->only ? filter_has_code(client->only, owner)
+                             : code_is_users(owner) && !owner->is_library;
   return chosen ? points : 0;
 }
 

@@ -78,7 +78,7 @@ static void watch_clause(Vm *vm, Coverage *coverage, const Code *clause) {
 // test, not what is tested.
 static void watch_code(Vm *vm, Coverage *coverage, Code *code, bool is_new) {
   const Code *owner = code_owner(code);
-  if (!is_user_code(vm, owner))
+  if (!is_user_code(vm, owner) || owner->is_library)
     return;
   if (owner->origin == ORIGIN_TOPLEVEL) {
     SourceId source = position_source(owner->position);

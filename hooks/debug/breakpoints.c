@@ -108,7 +108,7 @@ static bool is_on_call(Value trap, const Code *code, Value procedure) {
   if (!is_armed(trap, TRAP_CALL))
     return false;
   for (Value rest = as_trap(trap)->subject; is_pair(rest); rest = cdr(rest)) {
-    bool passes = car(rest) == VALUE_NULL    ? code_is_users(code)
+    bool passes = car(rest) == VALUE_NULL    ? code_is_users(code) && !code->is_library
                   : procedure == VALUE_FALSE ? filter_has_code(car(rest), code)
                                              : filter_has_procedure(car(rest), procedure);
     if (!passes)

@@ -24,7 +24,10 @@ static bool is_chosen(const Trace *trace, const Candidate *candidate) {
   for (TraceOption option = TRACE_MATCH; option <= TRACE_IN; option++)
     if (trace_has(trace, option) && !is_named(trace, option, candidate))
       return false;
-  bool ordinary = candidate->code->origin != ORIGIN_BUILTIN || trace_has(trace, TRACE_PRIMITIVES);
+  bool ordinary =
+      candidate->code->is_library
+          ? trace_has(trace, TRACE_MATCH) || trace_has(trace, TRACE_IN)
+          : candidate->code->origin != ORIGIN_BUILTIN || trace_has(trace, TRACE_PRIMITIVES);
   bool everywhere = !trace_has(trace, TRACE_ONLY) && !trace_has(trace, TRACE_WITHIN);
   return (ordinary && (everywhere || (trace_has(trace, TRACE_WITHIN) && candidate->within))) ||
          is_named(trace, TRACE_ONLY, candidate) || is_named(trace, TRACE_WITHIN, candidate);

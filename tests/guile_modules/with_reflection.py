@@ -6,3 +6,6 @@ from tests.guile_modules import comparison
 class WithReflection(comparison.ComparedWithGuile):
     def test_modules_and_variables(self):
         self.assert_same_as_guile("reflection.scm")
+
+    def test_syntax(self):
+        self.assert_same_as_guile("syntax.scm")

@@ -109,6 +109,7 @@ struct Code {
   Value label;        // A symbol, or #f.
   bool borrows_label; // Its label starts with that of the procedure or definition around it.
   Value module;       // The name of its module or library, written out as one symbol; or zero.
+  bool is_library;    // It is written in one of Guile's modules; see source_is_system().
   Position macro_use; // If a macro's template made it: where the macro was used.
 
   // A `case-lambda` has a Code for each clause. The first stands for the procedure: closures

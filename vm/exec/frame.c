@@ -89,11 +89,21 @@ void frame_set_register(Vm *vm, const Frame *frame, uint32_t index, Value value)
   heap_store(vm, &((InterpretedFrame *)frame->cursor.slot)->registers[index], value);
 }
 
-Position user_position(Vm *vm) {
+static Position newest_position(Vm *vm, bool passes_libraries) {
   Frame frame;
   for (bool found = frame_newest(vm, &frame); found; found = frame_older(vm, &frame)) {
-    if (position_is_user(vm, frame_position(&frame)))
-      return frame_position(&frame);
+    Position position = frame_position(&frame);
+    if (position_is_user(vm, position) && !(passes_libraries && position_is_system(vm, position)))
+      return position;
   }
   return NO_POSITION;
+}
+
+Position calling_position(Vm *vm) {
+  return newest_position(vm, false);
+}
+
+Position user_position(Vm *vm) {
+  Position position = newest_position(vm, true);
+  return position != NO_POSITION ? position : calling_position(vm);
 }

@@ -66,5 +66,8 @@ Value frame_arguments(Vm *vm, const Frame *frame); // A new list.
 // For an interpreted frame of a continuation. Whatever resumes that frame sees the change.
 void frame_set_register(Vm *vm, const Frame *frame, uint32_t index, Value value);
 
-// The newest place in the user's code on the live stack, or NO_POSITION.
+// The newest place on the live stack that is in the user's code or in library code; or NO_POSITION.
+Position calling_position(Vm *vm);
+
+// The same, but a place in library code counts only if none is in the user's.
 Position user_position(Vm *vm);

@@ -3,7 +3,6 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
-#include "vm/front/expand/body.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/expand/unexpand.h"
 #include "vm/front/module/current.h"
@@ -127,11 +126,7 @@ Value front_toplevel_name(Vm *vm) {
 }
 
 Value front_expand(Vm *vm, Value form) {
-  Expander expander = expander_start(vm, vm->front->toplevel);
-  const SpecialForm *special = expand_head(&expander, &form);
-  if (special && !special->expand && !special->splice && special->id != FORM_DEFINE)
-    return syntax_to_datum(vm, form);
-  return unexpand(vm, expand_for_show(&expander, form));
+  return expand_to_datum(vm, vm->front->toplevel, form);
 }
 
 // Running.
@@ -213,6 +208,9 @@ CONTROL_BUILTIN(primitive_eval, "primitive-eval", 1, 1, "form",
 }
 
 static Value load_file(Vm *vm, const char *path, Environment *environment) {
+  const char *extension = strrchr(path, '.');
+  if (extension && strcmp(extension, ".go") == 0)
+    return tail_call(vm, system_value(vm, "load-compiled"), 1, &(Value){string_from_c(vm, path)});
   SourceId source = source_from_file(vm, path, user_position(vm));
   return take_tasks_in(vm, environment, source_tasks(vm, environment, source));
 }
@@ -221,7 +219,7 @@ static Value load_file(Vm *vm, const char *path, Environment *environment) {
 static const char *file_to_load(Vm *vm, const char *path) {
   static const char *const extensions[] = {"", ".scm"};
   const char *beside =
-      path[0] == '/' ? "" : source_directory(vm, position_source(user_position(vm)));
+      path[0] == '/' ? "" : source_directory(vm, position_source(calling_position(vm)));
   const char *directories[] = {beside, ""};
   for (size_t i = 0; i < COUNT_OF(directories); i++) {
     for (size_t j = 0; j < COUNT_OF(extensions); j++) {

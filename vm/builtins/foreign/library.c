@@ -22,6 +22,9 @@ BUILTIN(open_library, "%open-library", 3, 3, "file lazy? global?",
   int binding = argv[1] != VALUE_FALSE ? RTLD_LAZY : RTLD_NOW;
   int scope = argv[2] != VALUE_FALSE ? RTLD_GLOBAL : RTLD_LOCAL;
   void *library = dlopen(file, binding | scope);
+  if (file && library && dlsym(library, "scm_init_guile"))
+    raise_error(vm, ERROR_GENERAL, LIST(vm, argv[0]),
+                "Sonde cannot use a C extension, which is linked to libguile:");
   return library ? make_resource(vm, &library_class, library) : string_from_c(vm, dlerror());
 }
 

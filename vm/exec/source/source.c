@@ -341,9 +341,8 @@ bool position_is_user(Vm *vm, Position position) {
   return id && !source_at(vm, id)->is_builtin;
 }
 
-bool position_is_system(Vm *vm, Position position) {
-  SourceId id = position_source(position);
-  return id && source_at(vm, id)->is_system;
+bool source_is_system(Vm *vm, SourceId source) {
+  return source && source_at(vm, source)->is_system;
 }
 
 void source_note_loaded(Vm *vm, Cursor cursor) {

@@ -75,8 +75,14 @@ char *position_text(Vm *vm, Position position);
 // False for NO_POSITION and for Sonde's own Scheme files.
 bool position_is_user(Vm *vm, Position position);
 
-// Whether it is in a file under a system directory.
-bool position_is_system(Vm *vm, Position position);
+// Whether it is a file under a system directory. That is library code: it has its place in profiles
+// and backtraces, but errors blame its caller, and traces and hooks pass over it unless it is
+// named.
+bool source_is_system(Vm *vm, SourceId source);
+
+static inline bool position_is_system(Vm *vm, Position position) {
+  return source_is_system(vm, position_source(position));
+}
 
 // How a text is read. A file declares its own; see vm/front/dialect.h.
 typedef enum Dialect {

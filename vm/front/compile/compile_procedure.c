@@ -1,4 +1,5 @@
 // Procedures and their closures. One that captures nothing is made once, as a constant.
+#include "vm/exec/source/source.h"
 #include "vm/front/compile/compiler.h"
 
 static bool must_capture(const ProcedureFacts *procedure, const Variable *variable) {
@@ -60,6 +61,7 @@ static void compile_clauses(Vm *vm, Ast *lambda, Code *parent, Surroundings arou
       clause = clause->next_clause = code_create(vm, code->name, code->origin);
     clause->first_clause = code;
     clause->parent = parent;
+    clause->is_library = position_is_system(vm, lambda->position);
     if (lambda->lambda.provenance)
       label_clause(vm, clause, lambda->lambda.provenance);
     compile_clause(vm, lambda, &lambda->lambda.clauses[i], clause, around);

@@ -22,6 +22,7 @@ typedef struct Expander {
   uint32_t stage_depth;    // the scopes down to here have no variables yet,
   uint32_t template_depth; // and its templates see those down to here.
 
+  Value ellipsis;             // The identifier that `with-ellipsis` has chosen, or zero.
   struct Override *overrides; // What `syntax-parameterize` has put in force; see scope.h.
 
   // While the operands of a call are expanded, whose operator is a name that nothing defines: the

@@ -52,6 +52,10 @@ enum {
              "syntax (literal ...) (pattern [test] expression) ...")                               \
   EXPRESSION(SYNTAX, "syntax", expand_syntax, 1, 1, "template")                                    \
   EXPRESSION(QUASISYNTAX, "quasisyntax", expand_syntax, 1, 1, "template")                          \
+  EXPRESSION(QUOTE_SYNTAX, "quote-syntax", expand_syntax, 1, 1, "datum")                           \
+  EXPRESSION(SYNTAX_RULES, "syntax-rules", expand_syntax_rules, 1, ANY,                            \
+             "(literal ...) (pattern template) ...")                                               \
+  EXPRESSION(WITH_ELLIPSIS, "with-ellipsis", expand_with_ellipsis, 2, ANY, "name body ...")        \
   EXPRESSION(MATCH, "%match", expand_match, 1, ANY, "value (pattern body ...) ...")                \
   EXPRESSION(MATCH_LETREC, "%match-letrec", expand_match_letrec, 3, ANY, "pattern value body ...") \
   EXPRESSION(SYNTAX_ERROR, "syntax-error", expand_syntax_error, 1, ANY, "message irritant ...")    \
@@ -78,7 +82,6 @@ enum {
   KEYWORD(DEFINE_LIBRARY, "define-library", "at the top level")                                    \
   KEYWORD(IMPORT, "import", "at the top level")                                                    \
   KEYWORD(DEFINE_MODULE, "define-module", "at the top level")                                      \
-  KEYWORD(SYNTAX_RULES, "syntax-rules", "in the definition of a macro")                            \
   KEYWORD(ELLIPSIS, "...", "in syntax-rules")                                                      \
   KEYWORD(UNDERSCORE, "_", "in a pattern of syntax-rules")                                         \
   KEYWORD(ELSE, "else", "in the last clause of cond, case or guard")                               \

@@ -26,6 +26,7 @@ Value compile_case_pattern(Expander *expander, Value literals, Value pattern, Va
 Value match_case_pattern(Vm *vm, Value rule, Value home, Value syntax);
 
 // Adds to `inputs` a tree for each pattern variable that it uses, and each form that it unquotes.
+// If `inputs` is null, it has neither, nor any ellipsis.
 Value compile_case_template(Expander *expander, Value template, bool is_quasi, Trees *inputs);
 
 // `inputs` is a list of their values. The result's lists are bare; see transformer.h.

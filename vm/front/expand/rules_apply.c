@@ -12,10 +12,17 @@ typedef struct Application {
   Expander *expander;
   Value use;
   Value renaming;
-  bool is_builtin; // Then its output takes the position of the use, not of the template.
+  bool hides_template; // Its output takes the position of the use, not of the template.
   Value *slots;
   Transformation *transformation; // Set for `syntax-case`, whose output has bare lists.
 } Application;
+
+// Users are shown their own code, and not that of a built-in macro or of one of Guile's.
+static bool hides_template(Vm *vm, const Renaming *home, Value use) {
+  return environment_is_builtin(home->environment) ||
+         (source_is_system(vm, home->environment->source) &&
+          !position_is_system(vm, syntax_position(use)));
+}
 
 static Value *slot_at(const Application *application, Value slot) {
   return &application->slots[fixnum_value(slot)];
@@ -164,7 +171,7 @@ static bool match(Application *application, Value pattern, Value syntax) {
 static Value fill(Application *application, Value template);
 
 static Position output_position(const Application *application, const RuleNode *node) {
-  return syntax_position(application->is_builtin ? application->use : node->syntax);
+  return syntax_position(application->hides_template ? application->use : node->syntax);
 }
 
 static Value fill_identifier(Application *application, const RuleNode *node) {
@@ -265,7 +272,7 @@ static Value fill(Application *application, Value template) {
   }
   default: {
     Value list = fill_items(application, node);
-    if (application->transformation && !application->is_builtin)
+    if (application->transformation && !application->hides_template)
       note_origin(application->transformation, list, node->syntax);
     if (application->transformation || is_syntax(list))
       return list;
@@ -300,7 +307,7 @@ Value apply_rules(Expander *expander, Value macro, Value syntax) {
       .expander = expander,
       .use = syntax,
       .renaming = renaming_for_use(vm, home, syntax),
-      .is_builtin = environment_is_builtin(home->environment),
+      .hides_template = hides_template(vm, home, syntax),
   };
   count_work(expander, sizeof(Renaming));
   Value operands = cdr(syntax_content(vm, syntax));
@@ -319,11 +326,12 @@ Value apply_rules(Expander *expander, Value macro, Value syntax) {
 
 static Application start_case(Vm *vm, const RuleNode *rule, Value home) {
   Transformation *transformation = current_transformation(vm);
+  Value use = transformation->use != VALUE_FALSE ? transformation->use : rule->syntax;
   return (Application){
       .expander = transformation->expander,
-      .use = transformation->use != VALUE_FALSE ? transformation->use : rule->syntax,
+      .use = use,
       .renaming = home,
-      .is_builtin = environment_is_builtin(((const Renaming *)as_object(home))->environment),
+      .hides_template = hides_template(vm, as_object(home), use),
       .slots = SCRATCH(vm, Value, (size_t)fixnum_value(rule->end)),
       .transformation = transformation,
   };

@@ -61,7 +61,14 @@ static bool is_ellipsis(Compiler *compiler, Value syntax) {
     return false;
   if (compiler->ellipsis != VALUE_FALSE)
     return identifier_name(syntax) == identifier_name(compiler->ellipsis);
-  return is_form_keyword(compiler->expander, syntax, FORM_ELLIPSIS);
+  Expander *expander = compiler->expander;
+  if (!expander->ellipsis)
+    return is_form_keyword(expander, syntax, FORM_ELLIPSIS);
+  // `with-ellipsis` does not reach the dots that another macro has brought.
+  Value chosen = identifier_name(expander->ellipsis);
+  return identifier_name(syntax) == chosen ||
+         (is_form_keyword(expander, syntax, FORM_ELLIPSIS) &&
+          identifier_name(syntax) != name_beside(expander->vm, chosen, identifier_symbol(syntax)));
 }
 
 static bool starts_with_ellipsis(Compiler *compiler, Value list) {
@@ -396,6 +403,7 @@ Value compile_case_pattern(Expander *expander, Value literals, Value pattern, Va
 Value compile_case_template(Expander *expander, Value template, bool is_quasi, Trees *inputs) {
   Compiler compiler = start_compiler(expander);
   compiler.inputs = inputs;
+  compiler.escaped = !inputs;
   compiler.quasi_level = is_quasi;
   RuleNode *rule = new_node(&compiler, NODE_RULE, template);
   rule->tail = compile_template(&compiler, template, NULL);

@@ -2,6 +2,7 @@
 #include "vm/front/expand/scope.h"
 
 #include "vm/front/front.h"
+#include "vm/object/scratch_text.h"
 
 static const InternalKind alias_kind = {"Alias"};
 
@@ -81,6 +82,19 @@ Value name_beside(Vm *vm, Value context, Value symbol) {
   return name;
 }
 
+Value name_symbol(Value name) {
+  while (!is_symbol(name))
+    name = as_alias(name)->inner;
+  return name;
+}
+
+Environment *home_environment(Expander *expander, Value identifier) {
+  Environment *home = expander->environment;
+  for (Value name = identifier_name(identifier); !is_symbol(name); name = as_alias(name)->inner)
+    home = as_renaming(as_alias(name)->renaming)->environment;
+  return home;
+}
+
 Value rename_identifier(Vm *vm, Value identifier, Value name, Position position) {
   Value renamed = make_syntax(vm, identifier_symbol(identifier), position);
   as_syntax(renamed)->name = name;
@@ -111,6 +125,13 @@ bool is_system_identifier(Value identifier) {
 bool is_users_identifier(Value syntax) {
   return is_identifier(syntax) && !is_system_identifier(syntax) &&
          macro_use_position(syntax) == NO_POSITION;
+}
+
+Value local_token(Vm *vm, const Local *local) {
+  size_t index = 0;
+  for (const Local *older = local->previous; older; older = older->previous)
+    index++;
+  return intern_c(vm, scratch_printf(vm, "%s-%zu", symbol_name(name_symbol(local->name)), index));
 }
 
 void open_scope(Expander *expander) {

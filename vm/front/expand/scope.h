@@ -50,6 +50,12 @@ Value shared_alias(Vm *vm, Value name, Value renaming);
 // No context leads to Sonde's internal procedures, which do not check their arguments.
 Value name_beside(Vm *vm, Value context, Value symbol);
 
+// The symbol that a name is, or is an alias of.
+Value name_symbol(Value name);
+
+// The environment of the macro that brought the identifier, or else the expander's.
+Environment *home_environment(Expander *expander, Value identifier);
+
 // `identifier`, with another name and position.
 Value rename_identifier(Vm *vm, Value identifier, Value name, Position position);
 
@@ -75,6 +81,9 @@ typedef struct Local {
   struct Local *hidden;   // The next binding of the same name.
   struct Local *previous; // The one that was bound before it.
 } Local;
+
+// A symbol that stands for this binding and no other that is in scope.
+Value local_token(Vm *vm, const Local *local);
 
 void open_scope(Expander *expander);
 void close_scope(Expander *expander);

@@ -1,7 +1,7 @@
 // `syntax-case`, `syntax` and `quasisyntax`. They compile patterns and templates as `syntax-rules`
 // does, and become calls that match and fill those at run time.
 #include "vm/exec/builtin.h"
-#include "vm/front/expand/forms.h"
+#include "vm/front/expand/body.h"
 #include "vm/front/expand/rules.h"
 #include "vm/front/expand/transformer.h"
 #include "vm/front/expand/tree.h"
@@ -54,11 +54,27 @@ Ast *expand_syntax_case(Expander *expander, const Use *use) {
 Ast *expand_syntax(Expander *expander, const Use *use) {
   Position position = use->position;
   Trees inputs = {0};
-  Value rule = compile_case_template(expander, use->operands.at[0],
-                                     use->form->id == FORM_QUASISYNTAX, &inputs);
+  Value rule =
+      compile_case_template(expander, use->operands.at[0], use->form->id == FORM_QUASISYNTAX,
+                            use->form->id == FORM_QUOTE_SYNTAX ? NULL : &inputs);
   return SYSTEM_CALL(expander, "%fill-syntax", position, constant_tree(expander, rule, position),
                      home_tree(expander, position),
                      system_call_tree(expander, "list", position, inputs.count, inputs.items));
+}
+
+// As an expression, `syntax-rules` gives a transformer.
+Ast *expand_syntax_rules(Expander *expander, const Use *use) {
+  Value rules = compile_rules(expander, use->syntax, expander->template_depth);
+  return SYSTEM_CALL(expander, "%rules-transformer", use->position,
+                     constant_tree(expander, rules, use->position));
+}
+
+Ast *expand_with_ellipsis(Expander *expander, const Use *use) {
+  Value outer = expander->ellipsis;
+  expander->ellipsis = check_identifier(expander, use->operands.at[0]);
+  Ast *body = expand_body(expander, items_from(use->operands, 1), use->syntax);
+  expander->ellipsis = outer;
+  return body;
 }
 
 BUILTIN(match_syntax, "%match-syntax", 3, 3, "rule home syntax",

@@ -182,11 +182,16 @@ static Value context_name(Vm *vm, Value syntax) {
   return first;
 }
 
-BUILTIN(datum_to_syntax, "datum->syntax", 2, 2, "context datum",
+BUILTIN(datum_to_syntax, "datum->syntax", 2, 4, "context datum [#:source syntax]",
         "The datum as syntax, as if it had been written where the context was.") {
   Transformation *transformation = current_transformation(vm);
+  if (argc > 2 &&
+      (argc == 3 || !is_keyword(argv[2]) || strcmp(symbol_name(argv[2]), "source") != 0))
+    raise_wrong_type(vm, 2, argv[2], "#:source and its value");
+  bool has_source = argc > 2 && is_syntax(argv[3]);
   Wrapper wrapper = {transformation, context_name(vm, wrap_syntax(transformation, argv[0]))};
-  return wrap_value(&wrapper, argv[1], default_position(transformation));
+  return wrap_value(&wrapper, argv[1],
+                    has_source ? syntax_position(argv[3]) : default_position(transformation));
 }
 
 BUILTIN(syntax_items, "%syntax-items", 1, 1, "syntax", "The items of a list, in a bare one.") {
@@ -203,7 +208,7 @@ static bool is_identifier_value(Value value) {
   return is_syntax(value) && is_identifier(value);
 }
 
-static Value identifier_argument(Vm *vm, const Value *argv, size_t index) {
+Value identifier_argument(Vm *vm, const Value *argv, size_t index) {
   return checked_argument(vm, argv, index, is_identifier_value, "an identifier");
 }
 
@@ -241,6 +246,12 @@ BUILTIN(generate_temporaries, "generate-temporaries", 1, 1, "list",
 BUILTIN(make_variable_transformer, "make-variable-transformer", 1, 1, "procedure",
         "A transformer that is also given each set! of its macro's name.") {
   return make_box(vm, procedure_argument(vm, argv, 0));
+}
+
+BUILTIN(transformer_of, "%transformer-of", 1, 1, "macro", "Its procedure, or #f if it has rules.") {
+  if (!is_transformer(argv[0]))
+    return VALUE_FALSE;
+  return is_box(argv[0]) ? as_box(argv[0])->value : argv[0];
 }
 
 BUILTIN(syntax_violation, "syntax-violation", 3, 4, "who message form [subform]",

@@ -33,3 +33,5 @@ void note_origin(Transformation *transformation, Value list, Value origin);
 
 // A syntax object for what Scheme code takes as syntax.
 Value wrap_syntax(Transformation *transformation, Value value);
+
+Value identifier_argument(Vm *vm, const Value *argv, size_t index);

@@ -5,6 +5,7 @@
 #include "vm/front/expand/unexpand.h"
 
 #include "vm/base/assert.h"
+#include "vm/front/expand/body.h"
 #include "vm/object/scratch_text.h"
 
 // A variable, while it is in scope and after.
@@ -265,9 +266,19 @@ static Value show(Unexpander *unexpander, const Ast *tree) {
   return shown;
 }
 
-Value unexpand(Vm *vm, const Ast *tree) {
+// Takes what expand_for_show() makes.
+static Value unexpand(Vm *vm, const Ast *tree) {
   Unexpander unexpander = {vm, .variables = scratch_map(vm), .in_scope = scratch_map(vm)};
   show_definitions(&unexpander, tree);
   Value forms = show_definitions(&unexpander, tree);
   return list_length(forms) == 1 ? car(forms) : form(&unexpander, "begin", forms);
+}
+
+Value expand_to_datum(Vm *vm, Environment *environment, Value form) {
+  Expander expander = expander_start(vm, environment);
+  const SpecialForm *special = expand_head(&expander, &form);
+  if (special && (special->expand == expand_module_command ||
+                  (!special->expand && !special->splice && special->id != FORM_DEFINE)))
+    return syntax_to_datum(vm, form);
+  return unexpand(vm, expand_for_show(&expander, form));
 }

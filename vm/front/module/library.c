@@ -251,8 +251,28 @@ static bool is_named_like_guiles(Expander *expander, Value name) {
   return false;
 }
 
+// Whether it is one of the modules that make up Guile's compiler, or that read what it writes.
+static bool is_in_guiles_compiler(Expander *expander, Value name) {
+  static const char *const starts[] = {
+      "(language tree-il", "(language cps",           "(language bytecode",
+      "(language scheme ", "(system vm assembler",    "(system vm linker",
+      "(system vm loader", "(system vm disassembler", "(system vm debug"};
+  const char *key = symbol_name(library_key(expander, name));
+  for (size_t i = 0; i < COUNT_OF(starts); i++)
+    if (strncmp(key, starts[i], strlen(starts[i])) == 0)
+      return true;
+  return false;
+}
+
 static _Noreturn void raise_unknown_library(Expander *expander, Value name, const char *tried) {
   Vm *vm = expander->vm;
+  const char *relative = scratch_printf(vm, "%s.go", relative_path(expander, name));
+  const char *compiled = search_for(expander, name, 1, &relative).path;
+  if (compiled)
+    raise_syntax_error(expander, name,
+                       "no source for the library %s: Sonde cannot run %s, which is the work of "
+                       "Guile's compiler",
+                       syntax_text(expander, name), compiled);
   Nearest nearest = {.wanted = symbol_name(library_key(expander, name))};
   system_for_each_library(vm, consider_library, &nearest);
   if (is_named_like_guiles(expander, name) && !guile_directory(vm))
@@ -292,6 +312,9 @@ Value library_load(Expander *expander, Value name, Value rest) {
   if (is_being_loaded(expander, name, rest))
     raise_syntax_error(expander, name, "the library %s is imported while it is being defined",
                        symbol_name(library_key(expander, name)));
+  if (is_in_guiles_compiler(expander, name))
+    raise_syntax_error(expander, name, "%s is part of Guile's compiler, which Sonde does not have",
+                       syntax_text(expander, name));
   Search search = find_file(expander, name);
   if (!search.path)
     raise_unknown_library(expander, name, search.tried);

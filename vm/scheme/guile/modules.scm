@@ -57,12 +57,20 @@
 
 (define primitive-load-path load-from-path)
 
-(define (eval-string text)
-  (%check 'eval-string 1 text string? "a string")
-  (let ((port (open-input-string text)))
-    (parameterize (((%module-parameter) (current-module)))
-      (let next ((result *unspecified*))
-        (let ((form ((if (%guile-program?) %guile:read read) port)))
-          (if (eof-object? form)
-              (%give-values result)
-              (next (%keep-values (primitive-eval form)))))))))
+;; Gives the values of the last form.
+(define (%evaluate-port port module)
+  (parameterize (((%module-parameter) module))
+    (let next ((result *unspecified*))
+      (let ((form ((if (%guile-program?) %guile:read read) port)))
+        (if (eof-object? form)
+            (%give-values result)
+            (next (%keep-values (primitive-eval form))))))))
+
+(define eval-string
+  (lambda* (text #:optional (module (current-module)))
+    (%check 'eval-string 1 text string? "a string")
+    (%evaluate-port (open-input-string text) module)))
+
+(define (load-compiled file)
+  (%fail 'load-compiled "Sonde cannot run the .go files of Guile's compiler; load the source of"
+         file))

@@ -75,3 +75,10 @@
       (syntax-rules ()
         ((_ arguments allow-others? bindings . body)
          (lift-defaults (let-keywords* arguments allow-others?) bindings () body))))))
+
+(define-library (system syntax)
+  (export %syntax:syntax? %syntax:syntax-local-binding %syntax:syntax-module
+          %syntax:syntax-locally-bound-identifiers syntax-session-id %syntax:syntax-sourcev)
+  (begin
+    (define session (number->string (random (expt 2 128) (random-state-from-platform)) 36))
+    (define (syntax-session-id) session)))

@@ -1,0 +1,33 @@
+;;; Syntax and macros as objects, over vm/front/expand/syntax_reflection.c.
+
+(define (syntax-source syntax)
+  (and=> (%syntax:syntax-sourcev syntax)
+         (lambda (place) (map cons '(filename line column) (vector->list place)))))
+
+(define (%rules-transformer rules)
+  (lambda (use) (%apply-rules rules use)))
+
+;; `macro` is as a binding holds it.
+(define (%transformer-procedure macro)
+  (or (%transformer-of macro) (%rules-transformer macro)))
+
+(define (macro-transformer macro)
+  (and=> (%macro-contents macro) %transformer-procedure))
+
+(define (macro-binding macro)
+  (macro-transformer macro))
+
+(define (macro-type macro)
+  (and (macro? macro) (if (%macro-contents macro) 'macro 'core)))
+
+(define %syntax:syntax-local-binding
+  (lambda* (identifier #:key resolve-syntax-parameters?)
+    (%check 'syntax-local-binding 1 identifier identifier? "an identifier")
+    (let ((meaning (%identifier-meaning identifier)))
+      (values (car meaning)
+              (if (eq? (car meaning) 'macro)
+                  (%transformer-procedure (cdr meaning))
+                  (cdr meaning))))))
+
+(define (self-evaluating? object)
+  (not (or (symbol? object) (pair? object) (null? object))))
