@@ -37,7 +37,7 @@ static void allocated(Vm *vm, size_t overshoot) {
     vm->sample_listener->allocated(vm, vm->sample_listener, overshoot);
 }
 
-static _Noreturn void raise_full(Vm *vm) {
+__attribute__((noreturn)) static void raise_full(Vm *vm) {
   raise_value(vm, make_limit_error(vm, ERROR_HEAP_LIMIT));
 }
 
