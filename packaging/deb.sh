@@ -23,6 +23,7 @@ Sonde is free software, under the GNU General Public License, version 3 or later
 On Debian, its text is in /usr/share/common-licenses/GPL-3.
 END
 
+# Only `sonde upload` and `sonde serve` load the recommended libraries, so they are not linked.
 cat >debian/control <<END
 Source: sonde
 Section: lisp
@@ -32,6 +33,7 @@ Maintainer: The Sonde project <sonde@example.org>
 Package: sonde
 Architecture: any
 Depends: \${shlibs:Depends}
+Recommends: ca-certificates, libcurl4, libmicrohttpd12
 Suggests: bash-completion, linux-perf, xdg-utils
 Description: Scheme system that traces and profiles programs
  Sonde runs R7RS-small and everyday Guile on an interpreter and an x86-64 JIT.

@@ -34,6 +34,7 @@ ROWS = [
     ["repl/editor"],
     ["repl/loop"],
     ["repl/commands"],
+    ["repl/share"],
     ["repl/cli"],
 ]
 

@@ -95,3 +95,7 @@ void export_profile(Vm *vm, const Profile *profile, ExportRequest request) {
   else
     write_to_port(vm, standard_output(vm), &job);
 }
+
+void export_pprof(Vm *vm, const Profile *profile, Measure measure, Port *port) {
+  pprof_format.write(&(Export){vm, profile, port, total_weight(profile), .measure = measure});
+}

@@ -46,3 +46,6 @@ typedef struct ExportRequest {
 // Raises a file error, with nothing written, if the profile has nothing that the format can show.
 // The time and memory that it takes are linear in the profile and the output.
 void export_profile(Vm *vm, const Profile *profile, ExportRequest request);
+
+// For a server: the profile as pprof, within Pyroscope's limits. It may have no samples.
+void export_pprof(Vm *vm, const Profile *profile, Measure measure, Port *port);

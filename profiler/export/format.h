@@ -25,7 +25,7 @@ typedef struct Export {
   const Profile *profile;
   Port *port;
   Weight total;
-  Measure measure; // The first to show. Its total is 0 only if every total is.
+  Measure measure; // The first to show. Unless for export_pprof(), its total is 0 only if all are.
   bool is_exact;   // See ExportRequest.
 
   bool has_items; // The JSON array that is being written.

@@ -136,13 +136,12 @@ static bool is_of_memory(Measure measure) {
   return measure >= MEASURE_BYTES;
 }
 
-// Those of the same kind as the first.
+// The first, and those of its kind. A server wants the same ones each time, even if they are 0.
 static Measures related_measures(const Export *export) {
-  Measures present = present_measures(export);
-  Measures related = {0};
-  for (size_t i = 0; i < present.count; i++)
-    if (is_of_memory(present.items[i]) == is_of_memory(export->measure))
-      related.items[related.count++] = present.items[i];
+  Measures related = {{export->measure}, 1};
+  for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+    if (measure != export->measure && is_of_memory(measure) == is_of_memory(export->measure))
+      related.items[related.count++] = measure;
   return related;
 }
 
@@ -170,9 +169,9 @@ static void write_header(Writer *writer) {
   Pprof__ValueType period_type =
       is_memory ? value_type(writer, "space", "bytes") : sample_type(writer, MEASURE_TIME);
   header.period_type = &period_type;
+  size_t allocations = profile->timeline.allocations.count;
   if (is_memory)
-    header.period =
-        (int64_t)(export->total.of[MEASURE_BYTES] / profile->timeline.allocations.count);
+    header.period = allocations > 0 ? (int64_t)(export->total.of[MEASURE_BYTES] / allocations) : 1;
   else if (profile->hz > 0)
     header.period = (int64_t)(NANOSECONDS_PER_SECOND / profile->hz);
   header.started_at = (int64_t)profile->started_at;
@@ -348,7 +347,7 @@ static void write_pprof(Export *export) {
     merge_light_sums(vm, &writer.sums);
   const char *note = merging_note(&writer);
   if (note)
-    port_printf(vm, standard_error(vm), "sonde: note: %s; --exact keeps them all\n", note);
+    port_printf(vm, standard_error(vm), "sonde: note: %s; export --exact keeps them all\n", note);
 
   // The stream's memory is scratch, so it needs no deflateEnd().
   if (deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,

@@ -339,6 +339,13 @@ void decoder_keep_recent(Decoder *decoder, uint64_t nanoseconds) {
   decoder->bytes += timeline_bytes(timeline);
 }
 
+void decoder_drop_timeline(Decoder *decoder) {
+  decoder_keep_recent(decoder, 0);
+  Timeline *timeline = &decoder->profile->timeline;
+  decoder->bytes -= timeline_bytes(timeline);
+  timeline->samples.count = 0;
+}
+
 void decoder_thin_timeline(Decoder *decoder) {
   Timeline *timeline = &decoder->profile->timeline;
   decoder->bytes -= timeline_bytes(timeline);

@@ -58,6 +58,7 @@ void decoder_settle(Decoder *decoder);
 // For when no more records will come: if the last was a Stall, makes a sample of it.
 void decoder_add_last_stall(Decoder *decoder);
 
-// These two make `bytes` less. See reader_keep_recent() and timeline_thin().
+// These three make `bytes` less. See reader_keep_recent() and timeline_thin().
 void decoder_keep_recent(Decoder *decoder, uint64_t nanoseconds);
+void decoder_drop_timeline(Decoder *decoder);
 void decoder_thin_timeline(Decoder *decoder);

@@ -234,6 +234,10 @@ void reader_keep_recent(Reader *reader, uint64_t nanoseconds) {
   decoder_keep_recent(&reader->decoder, nanoseconds);
 }
 
+void reader_drop_timeline(Reader *reader) {
+  decoder_drop_timeline(&reader->decoder);
+}
+
 // Opening and closing. An error may end any call, so the VM keeps a list of the open readers.
 
 static void close_newest(Reader **newest) {

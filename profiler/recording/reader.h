@@ -33,3 +33,6 @@ Profile *reader_last_profile(Vm *vm, Reader *reader);
 // Drops all of the timeline but its zones and the samples of the run's last `nanoseconds`. What
 // they added to the contexts and the totals stays.
 void reader_keep_recent(Reader *reader, uint64_t nanoseconds);
+
+// The same, but no sample stays.
+void reader_drop_timeline(Reader *reader);

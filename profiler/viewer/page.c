@@ -63,6 +63,11 @@ void page_save(Vm *vm, const Profile *profile, const Profile *base, const char *
   write_output_file(vm, path, FILE_PRIVATE, write_page, &(Page){profile, base});
 }
 
+void page_write(Vm *vm, const Profile *profile, Port *port) {
+  check_size(vm, profile);
+  write_page(vm, port, &(Page){profile, NULL});
+}
+
 const char *page_save_temporary(Vm *vm, const Profile *profile, const Profile *base) {
   check_size(vm, profile);
   const char *folder = temporary_directory();

@@ -9,7 +9,6 @@
 #include "vm/api/run.h"
 #include "vm/api/values.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <termios.h>
@@ -22,7 +21,7 @@ enum {
   USUAL_INTERVAL = 1000, // In milliseconds, like the next three.
   LONGEST_INTERVAL = 3600000,
   POLL_PERIOD = 50,
-  PATIENCE = 500, // With a file that is not there yet, or that has no writer and does not grow.
+  PATIENCE = 500, // With a file that has no writer and does not grow.
 
   USUAL_ROWS = 20,
   LINES_AROUND_ROWS = 5,
@@ -207,12 +206,6 @@ static void print_last_table(Vm *vm, Top *top) {
   warn_if_partial(vm, profile, top->invocation->words[0]);
 }
 
-// The time now, in a run that is still going.
-static uint64_t present_time(const Profile *profile) {
-  uint64_t now = clock_nanoseconds(CLOCK_REALTIME);
-  return now > profile->started_at ? now - profile->started_at : 0;
-}
-
 static Value follow(Vm *vm, void *context) {
   Top *top = context;
   const OptionValues *options = &top->invocation->options;
@@ -238,17 +231,9 @@ static Value follow(Vm *vm, void *context) {
   return VALUE_UNSPECIFIED;
 }
 
-// The program may have been started a moment ago, in the background.
-static Reader *open_patiently(Vm *vm, Top *top, const char *path) {
-  for (int waited = 0; waited < PATIENCE && access(path, F_OK) != 0 && errno == ENOENT;
-       waited += POLL_PERIOD)
-    pause_briefly(vm, top);
-  return reader_open(vm, path);
-}
-
 static Outcome run_top(Vm *vm, const Invocation *invocation) {
   Top top = {.invocation = invocation, .port = as_port(invocation->port)};
-  top.reader = open_patiently(vm, &top, invocation->words[0]);
+  top.reader = open_growing_recording(vm, invocation->words[0]);
   top.redraws = port_is_terminal(top.port) && terminal_takes_escapes();
 
   struct termios usual;

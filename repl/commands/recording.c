@@ -9,6 +9,15 @@
 #include "vm/api/run.h"
 #include "vm/api/values.h"
 
+#include <errno.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+enum {
+  START_POLL_MILLISECONDS = 50,
+  START_POLLS = 10,
+};
+
 typedef ARRAY(Profile *) LoadedProfiles;
 
 static void free_loaded(UNUSED Vm *vm, void *state) {
@@ -32,6 +41,25 @@ const Profile *load_recording(Vm *vm, const char *path) {
   note_input_file(vm, path);
   warn_if_partial(vm, profile, path);
   return profile;
+}
+
+static bool is_yet_to_begin(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 ? S_ISREG(status.st_mode) && status.st_size == 0
+                                  : errno == ENOENT;
+}
+
+Reader *open_growing_recording(Vm *vm, const char *path) {
+  for (int polls = 0; polls < START_POLLS && is_yet_to_begin(path); polls++) {
+    poll(NULL, 0, START_POLL_MILLISECONDS);
+    check_interrupt(vm);
+  }
+  return reader_open(vm, path);
+}
+
+uint64_t present_time(const Profile *profile) {
+  uint64_t now = clock_nanoseconds(CLOCK_REALTIME);
+  return now > profile->started_at ? now - profile->started_at : 0;
 }
 
 const Profile *require_last_profile(Vm *vm, Position place) {

@@ -1,13 +1,20 @@
 // What the commands that make or take a recording share.
 #pragma once
 
-#include "profiler/model/profile.h"
+#include "profiler/recording/reader.h"
 #include "repl/session/command.h"
 
 // The profile in a file, which lasts as long as the VM. If it is partial, this warns on standard
 // error; if there is none to read, it raises a file error.
 const Profile *load_recording(Vm *vm, const char *path);
 void warn_if_partial(Vm *vm, const Profile *profile, const char *path);
+
+// As reader_open(), for a program that may have been started a moment ago, in the background: it
+// waits briefly for the file to be there, and to have its first bytes.
+Reader *open_growing_recording(Vm *vm, const char *path);
+
+// The time now, in a run that is still going.
+uint64_t present_time(const Profile *profile);
 
 // The last profile that was made at the REPL. It raises, at `place`, if there is none.
 const Profile *require_last_profile(Vm *vm, Position place);

@@ -22,8 +22,17 @@ const CommandGroup command_groups[] = {
 };
 
 const Command *const subcommands[] = {
-    &trace_subcommand, &profile_subcommand, &cover_subcommand, &report_subcommand, &top_subcommand,
-    &query_subcommand, &decode_subcommand,  &view_subcommand,  &export_subcommand, NULL,
+    &trace_subcommand,
+    &profile_subcommand,
+    &cover_subcommand,
+    &report_subcommand,
+    &top_subcommand,
+    &query_subcommand,
+    &decode_subcommand,
+    &view_subcommand,
+    &export_subcommand,
+    &upload_subcommand,
+    NULL,
 };
 
 static const Command *find_among(const Command *const *commands, const char *name) {

@@ -106,4 +106,5 @@ extern const Command load_command, import_command, module_command, reload_comman
 
 // The subcommands.
 extern const Command trace_subcommand, profile_subcommand, cover_subcommand, report_subcommand,
-    top_subcommand, query_subcommand, decode_subcommand, view_subcommand, export_subcommand;
+    top_subcommand, query_subcommand, decode_subcommand, view_subcommand, export_subcommand,
+    upload_subcommand;

@@ -135,6 +135,7 @@ Value option_from_text(Vm *vm, const Option *option, const char *text) {
   switch (option->kind) {
   case OPTION_PATH:
   case OPTION_BASE:
+  case OPTION_TEXT:
     return make_path_value(vm, text);
   case OPTION_CRITERION:
     return criterion_from_text(vm, option, text);

@@ -38,8 +38,8 @@ def packed(message, number):
 class Pprof:
     """A file's tables. It looks an id up by position, as Parca does."""
 
-    def __init__(self, path):
-        self.data = gzip.decompress(path.read_bytes())
+    def __init__(self, gzipped):
+        self.data = gzip.decompress(gzipped)
         self.top = decode(self.data)
         self.types, self.samples, self.mappings, self.locations, self.functions = (
             [decode(item) for item in self.top[number]] for number in range(1, 6))
@@ -90,7 +90,7 @@ class Servers(ExportCase):
                 self.assertTrue(pprof.text(label, 2))
 
     def assert_accepted(self, path, types, period):
-        pprof = Pprof(path)
+        pprof = Pprof(path.read_bytes())
         self.assert_tables_agree(pprof)
         self.assertEqual(set(map(pprof.value_type, pprof.types)), types)
         self.assertEqual(pprof.value_type(decode(scalar(pprof.top, 11))), period)
@@ -130,7 +130,7 @@ class Servers(ExportCase):
     def assert_fitted(self, depth):
         """Returns the profile as it is before it is fitted to the limits."""
         self.record("profile", "--mode", "alloc", "many_stacks.scm", str(depth))
-        whole = Pprof(self.export("pprof", "--exact"))
+        whole = Pprof(self.export("pprof", "--exact").read_bytes())
         path = self.folder / "fitted"
         finished = sonde("export", self.recording, "--format", "pprof", "-o", path)
         self.assertIn(f"note: {len(whole.samples)} stacks were merged", finished.stderr)

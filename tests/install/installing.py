@@ -119,6 +119,12 @@ class Installing(unittest.TestCase):
         for library in needed:
             self.assertIn(f"/{library}\n", provided)
 
+    def test_the_package_recommends_each_library_that_sonde_loads(self):
+        names = run("dpkg-deb", "--field", self.package, "Recommends").strip().split(", ")
+        provided = run("dpkg-query", "--listfiles", *(name for name in names if "lib" in name))
+        for library in "libcurl.so.4", "libmicrohttpd.so.12":
+            self.assertIn(f"/{library}\n", provided)
+
     def test_the_packages_files_are_roots_and_readable_by_all(self):
         for line in run("dpkg-deb", "--contents", self.package).splitlines():
             self.assertRegex(line, r"^(-rw-r--r--|[-d]rwxr-xr-x|lrwxrwxrwx) root/root ")

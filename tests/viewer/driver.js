@@ -58,10 +58,10 @@ export function writePage(recording, ...options) {
   return file;
 }
 
-/** Loads the page afresh. */
+/** Loads the page afresh, from a path or a URL. */
 export async function open(file, fragment = "") {
   await page.goto("about:blank");
-  await page.goto(`${pathToFileURL(file)}#${fragment}`);
+  await page.goto(`${file instanceof URL ? file : pathToFileURL(file)}#${fragment}`);
   await page.waitForSelector("main[data-view], .empty h1");
   await settled();
 }

@@ -19,7 +19,7 @@ def packed(numbers):
     return b"".join(map(varint, numbers))
 
 
-def make_up(callers, rows):
+def make_up(callers, rows, started_at=0):
     samples = [int(row.partition(":")[0]) for row in rows]
     works = [WORKS[row.partition(":")[2]] for row in rows]
     names = [f"caller-{i}" for i in range(callers)] + [f"row-{i}" for i in range(len(rows))]
@@ -30,7 +30,7 @@ def make_up(callers, rows):
     new_details = [(1, packed(works)), *((field, bytes(len(rows))) for field in range(2, 5))]
     total = len(contexts)
     return recording((KINDS[kind], message(fields)) for kind, fields in [
-        ("start", [(1, b"made up"), (4, 1000)]),
+        ("start", [(1, b"made up"), (2, started_at), (4, 1000)]),
         ("procedures", [(1, message([(2, name.encode()), (3, name.encode())])) for name in names]),
         ("locations", [(1, message([(1, procedure)])) for procedure in ids]),
         ("contexts", [(1, packed(parents)), (2, packed(ids))]),

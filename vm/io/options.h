@@ -25,7 +25,7 @@ typedef enum OptionKind {
   OPTION_COUNT,   // Any natural number.
   OPTION_SIZE,    // Bytes, from `minimum` to `maximum`, with an optional K, M, G or T: "1.5G".
   OPTION_CHOICES, // Some of `choices`, between commas; kept as a bit for each index.
-  OPTION_TEXT,    // Kept as a pointer to the text.
+  OPTION_TEXT,    // Kept as a pointer to the text; or for a subcommand, as a path is.
   OPTION_TEXTS,   // The same, but it may be repeated; kept as Texts.
 } OptionKind;
 
