@@ -12,3 +12,15 @@ class WithText(comparison.ComparedWithGuile):
 
     def test_i18n(self):
         self.assert_same_as_guile("i18n.scm")
+
+    def test_sxml(self):
+        self.assert_same_as_guile("sxml.scm")
+
+    def test_texinfo(self):
+        self.assert_same_as_guile("manual.scm")
+
+    def test_web(self):
+        self.assert_same_as_guile("web.scm")
+
+    def test_zlib(self):
+        self.assert_same_as_guile("compression.scm")

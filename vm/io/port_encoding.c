@@ -212,6 +212,11 @@ static size_t encode(const Codec *codec, uint8_t *bytes, uint32_t code_point) {
   return most - room;
 }
 
+bool port_can_encode(const Port *port, uint32_t code_point) {
+  uint8_t bytes[ENCODED_MAX_BYTES];
+  return !port->codec || encode(port->codec, bytes, code_point) > 0;
+}
+
 size_t port_encode(Vm *vm, const Port *port, uint8_t *bytes, uint32_t code_point) {
   if (!port->codec)
     return encode_utf8(bytes, code_point);

@@ -34,6 +34,8 @@ Decoded codec_decode(Codec *codec, const uint8_t *bytes, size_t count);
 
 _Noreturn void raise_decoding_error(Vm *vm, const Port *port);
 
+bool port_can_encode(const Port *port, uint32_t code_point);
+
 // Writes a character to `bytes` in the port's encoding, or does as the port's conversion says.
 // Returns how many bytes it wrote.
 size_t port_encode(Vm *vm, const Port *port, uint8_t *bytes, uint32_t code_point);

@@ -6,6 +6,7 @@
 #include "vm/exec/records.h"
 #include "vm/exec/source/printable.h"
 #include "vm/exec/source/source.h"
+#include "vm/io/port_encoding.h"
 #include "vm/io/printer.h"
 #include "vm/number/number.h"
 
@@ -53,9 +54,15 @@ static void put_hexadecimal(Printer *printer, uintmax_t number) {
   put_ascii(printer, text, (size_t)snprintf(text, sizeof text, "x%jx", number));
 }
 
+// Whether `write` may give the character as it is: it shows, and the port's encoding has it.
+static inline bool needs_no_escape(const Printer *printer, uint32_t code_point) {
+  return shows_as_itself(code_point) &&
+         (code_point < ASCII_LIMIT || !printer->port || port_can_encode(printer->port, code_point));
+}
+
 // A character between two of `quote`, or in unquoted text if that is 0.
 static inline void put_quoted(Printer *printer, uint32_t code_point, uint32_t quote) {
-  if (!shows_as_itself(code_point)) {
+  if (!needs_no_escape(printer, code_point)) {
     put_c(printer, char_escape(code_point).text);
     return;
   }
@@ -90,7 +97,7 @@ static void print_char(Printer *printer, uint32_t code_point) {
       return;
     }
   }
-  if (shows_as_itself(code_point) && !uc_is_property_white_space(code_point) &&
+  if (needs_no_escape(printer, code_point) && !uc_is_property_white_space(code_point) &&
       char_columns(code_point) > 0)
     put_char(printer, code_point);
   else

@@ -28,6 +28,10 @@
 (define EROFS 30)
 (define EPIPE 32)
 
+;; The families of addresses that inet-pton takes, as Linux numbers them.
+(define AF_INET 2)
+(define AF_INET6 10)
+
 ;;; Paths.
 
 (define file-name-separator-string "/")
