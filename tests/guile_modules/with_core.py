@@ -6,3 +6,6 @@ from tests.guile_modules import comparison
 class WithCore(comparison.ComparedWithGuile):
     def test_arrays(self):
         self.assert_same_as_guile("arrays.scm")
+
+    def test_core_procedures(self):
+        self.assert_same_as_guile("core_procedures.scm")

@@ -16,6 +16,7 @@ static const char *const public_percent_names[] = {
     "%cond-expand-features",
     "%default-port-conversion-strategy",
     "%default-port-encoding",
+    "%host-type",
     "%make-void-port",
     "%port-property",
     "%set-port-property!",

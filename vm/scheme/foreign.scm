@@ -89,6 +89,13 @@
 (define (%loader-result who result)
   (if (string? result) (%fail who result) result))
 
+;; The name that a library's file has on Cygwin.
+(define (%foreign:lib->cyg path)
+  (let ((start (and path (+ (or (string-index-right path #\/) -1) 1))))
+    (if (and path (string-prefix? "lib" path 0 3 start))
+        (string-replace path "cyg" start (+ start 3))
+        path)))
+
 ;;; Finding symbols.
 
 (define (%look-up-symbol who library library-position name)

@@ -23,4 +23,4 @@
 (define-library (system foreign-library)
   (export %foreign:load-foreign-library %foreign:foreign-library? %foreign:foreign-library-pointer
           %foreign:foreign-library-function %foreign:guile-extensions-path
-          %foreign:ltdl-library-path %foreign:guile-system-extensions-path))
+          %foreign:ltdl-library-path %foreign:guile-system-extensions-path %foreign:lib->cyg))

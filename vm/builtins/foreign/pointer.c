@@ -1,7 +1,7 @@
 // Pointers, and their conversions to and from bytevectors, strings and other Scheme values.
 #include "vm/builtins/foreign/pointer.h"
 
-#include "vm/array/packing.h"
+#include "vm/array/root.h"
 #include "vm/builtins/data/sequence.h"
 #include "vm/builtins/foreign/call.h"
 #include "vm/builtins/foreign/state.h"
@@ -101,18 +101,13 @@ BUILTIN(bytevector_to_pointer, "%foreign:bytevector->pointer", 1, 2, "bytevector
   return make_foreign_pointer(vm, bytevector_pin(vm, argv[0]) + offset, argv[0]);
 }
 
-// The size of an element of a SRFI 4 vector.
-static size_t element_size_argument(Vm *vm, const Value *argv, size_t index) {
-  static const struct {
-    const char *name;
-    size_t size;
-  } elements[] = {{"vu8", 1}, {"u8", 1},  {"s8", 1},  {"u16", 2}, {"s16", 2},
-                  {"u32", 4}, {"s32", 4}, {"u64", 8}, {"s64", 8}, {"f32", 4},
-                  {"f64", 8}, {"c32", 8}, {"c64", 16}};
-  for (size_t i = 0; is_symbol(argv[index]) && i < COUNT_OF(elements); i++)
-    if (strcmp(symbol_name(argv[index]), elements[i].name) == 0)
-      return elements[i].size;
-  raise_wrong_type(vm, index, argv[index], "an element type, such as u8 or f64,");
+static ElementKind packed_kind_argument(Vm *vm, const Value *argv, size_t index) {
+  Value name = argv[index];
+  ElementKind kind =
+      is_symbol(name) ? element_kind_named(symbol_name(name), object_length(name)) : ELEMENT_ANY;
+  if (kind < ELEMENT_BYTE || kind == ELEMENT_KIND_COUNT)
+    raise_wrong_type(vm, index, name, "an element type, such as u8 or f64,");
+  return kind;
 }
 
 BUILTIN(pointer_to_bytevector, "%foreign:pointer->bytevector", 2, 4,
@@ -122,9 +117,12 @@ BUILTIN(pointer_to_bytevector, "%foreign:pointer->bytevector", 2, 4,
   Value pointer = pointer_argument(vm, argv, 0);
   size_t size = (size_t)range_argument(vm, argv, 1, 0, most_bytes);
   size_t offset = argc > 2 ? count_argument(vm, argv, 2) : 0;
-  size *= argc > 3 ? element_size_argument(vm, argv, 3) : 1;
-  return make_bytevector_view(vm, pointer_memory(vm, pointer, offset + size) + offset, size,
-                              pointer);
+  ElementKind kind = argc > 3 ? packed_kind_argument(vm, argv, 3) : ELEMENT_BYTE;
+  size *= element_types[kind].size;
+  uint8_t *bytes = pointer_memory(vm, pointer, offset + size) + offset;
+  Value view = make_bytevector_view(vm, bytes, size, pointer);
+  as_bytevector(view)->kind = kind;
+  return view;
 }
 
 // Strings.

@@ -6,7 +6,9 @@
 #include "vm/io/port.h"
 #include "vm/object/scratch_text.h"
 
+#include <errno.h>
 #include <limits.h>
+#include <sys/resource.h>
 
 enum {
   MICROSECONDS_PER_SECOND = 1000000
@@ -34,6 +36,25 @@ BUILTIN(jiffies_per_second, "jiffies-per-second", 0, 0, "", "The rate of current
 
 BUILTIN(run_time, "get-internal-run-time", 0, 0, "", "Nanoseconds of CPU time used so far.") {
   return make_fixnum((int64_t)clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID));
+}
+
+static Value nanoseconds_of(struct timeval time) {
+  return make_fixnum((time.tv_sec * MICROSECONDS_PER_SECOND + time.tv_usec) *
+                     NANOSECONDS_PER_MICROSECOND);
+}
+
+BUILTIN(times, "times", 0, 0, "",
+        "Nanoseconds of real, user and system time, and then of its children's, as a vector.") {
+  struct rusage own;
+  struct rusage children;
+  getrusage(RUSAGE_SELF, &own);
+  getrusage(RUSAGE_CHILDREN, &children);
+  Value items[] = {make_fixnum((int64_t)clock_nanoseconds(CLOCK_MONOTONIC)),
+                   nanoseconds_of(own.ru_utime), nanoseconds_of(own.ru_stime),
+                   nanoseconds_of(children.ru_utime), nanoseconds_of(children.ru_stime)};
+  Value vector = make_vector(vm, COUNT_OF(items), VALUE_FALSE);
+  memcpy(as_vector(vector)->items, items, sizeof items);
+  return vector;
 }
 
 BUILTIN(time_of_day, "gettimeofday", 0, 0, "", "A pair of seconds since 1970 and microseconds.") {
@@ -69,6 +90,16 @@ enum {
   FIRST_TEXT_BYTES = 256,
 };
 
+static Value date_to_vector(Vm *vm, const struct tm *date) {
+  Value vector = make_vector(vm, TIME_LENGTH, VALUE_FALSE);
+  Value *items = as_vector(vector)->items;
+  for (size_t i = 0; i < COUNT_OF(time_fields); i++)
+    items[i] = make_fixnum(*(const int *)((const char *)date + time_fields[i]));
+  items[TIME_OFFSET] = make_fixnum(-date->tm_gmtoff);
+  items[TIME_ZONE] = date->tm_zone ? string_from_c(vm, date->tm_zone) : VALUE_FALSE;
+  return vector;
+}
+
 static Value break_down(Vm *vm, const Value *argv,
                         struct tm *(*convert)(const time_t *, struct tm *)) {
   time_t seconds = range_argument(vm, argv, 0, FIXNUM_MIN, FIXNUM_MAX);
@@ -76,16 +107,10 @@ static Value break_down(Vm *vm, const Value *argv,
   tzset();
   if (!convert(&seconds, &date))
     raise_error(vm, ERROR_OUT_OF_RANGE, LIST(vm, argv[0]), "the year is too large at the time");
-  Value vector = make_vector(vm, TIME_LENGTH, VALUE_FALSE);
-  Value *items = as_vector(vector)->items;
-  for (size_t i = 0; i < COUNT_OF(time_fields); i++)
-    items[i] = make_fixnum(*(int *)((char *)&date + time_fields[i]));
-  items[TIME_OFFSET] = make_fixnum(-date.tm_gmtoff);
-  items[TIME_ZONE] = string_from_c(vm, date.tm_zone);
-  return vector;
+  return date_to_vector(vm, &date);
 }
 
-BUILTIN(localtime, "localtime", 1, 1, "seconds", "The local date and time, for strftime.") {
+BUILTIN(localtime, "%time:localtime", 1, 1, "seconds", "The local date and time, for strftime.") {
   return break_down(vm, argv, localtime_r);
 }
 
@@ -101,19 +126,48 @@ static bool is_broken_down_time(Value value) {
     if (!is_fixnum(items[i]) || llabs(fixnum_value(items[i])) > INT_MAX)
       return false;
   }
-  return is_string(items[TIME_ZONE]);
+  return is_string(items[TIME_ZONE]) || items[TIME_ZONE] == VALUE_FALSE;
+}
+
+static struct tm date_argument(Vm *vm, const Value *argv, size_t index) {
+  Value time =
+      checked_argument(vm, argv, index, is_broken_down_time, "a time from localtime or gmtime");
+  const Value *items = as_vector(time)->items;
+  Value zone = items[TIME_ZONE];
+  struct tm date = {.tm_gmtoff = -fixnum_value(items[TIME_OFFSET]),
+                    .tm_zone = is_string(zone) ? string_to_utf8(vm, zone, NULL) : NULL};
+  for (size_t i = 0; i < COUNT_OF(time_fields); i++)
+    *(int *)((char *)&date + time_fields[i]) = (int)fixnum_value(items[i]);
+  return date;
+}
+
+BUILTIN(mktime, "%time:mktime", 1, 1, "time",
+        "A pair of seconds since 1970 and the time, normalised.") {
+  struct tm date = date_argument(vm, argv, 0);
+  date.tm_wday = -1; // It is set only on success.
+  time_t seconds = mktime(&date);
+  if (date.tm_wday < 0)
+    raise_error(vm, ERROR_OUT_OF_RANGE, LIST(vm, argv[0]), "the year is too large in");
+  return cons(vm, make_fixnum(seconds), date_to_vector(vm, &date));
+}
+
+BUILTIN(strptime, "strptime", 2, 2, "format text",
+        "A pair of the time that C's strptime reads, and how many characters it took.") {
+  const char *format = c_string_argument(vm, argv, 0);
+  const char *text = c_string_argument(vm, argv, 1);
+  struct tm date = {.tm_isdst = -1};
+  const char *rest = strptime(text, format, &date);
+  if (!rest)
+    raise_file_error(vm, "find a time of that format in", text, EINVAL);
+  size_t taken = object_length(string_from_utf8(vm, text, (size_t)(rest - text)));
+  date.tm_zone = NULL;
+  return cons(vm, date_to_vector(vm, &date), make_fixnum((int64_t)taken));
 }
 
 BUILTIN(strftime, "strftime", 2, 2, "format time", "The time as text, as C's strftime makes it.") {
   // With a space in front, a length of 0 can only mean that the text did not fit.
   const char *format = scratch_printf(vm, " %s", c_string_argument(vm, argv, 0));
-  Value time =
-      checked_argument(vm, argv, 1, is_broken_down_time, "a time from localtime or gmtime");
-  const Value *items = as_vector(time)->items;
-  struct tm date = {.tm_gmtoff = -fixnum_value(items[TIME_OFFSET]),
-                    .tm_zone = string_to_utf8(vm, items[TIME_ZONE], NULL)};
-  for (size_t i = 0; i < COUNT_OF(time_fields); i++)
-    *(int *)((char *)&date + time_fields[i]) = (int)fixnum_value(items[i]);
+  struct tm date = date_argument(vm, argv, 1);
   for (size_t size = FIRST_TEXT_BYTES;; size *= 2) {
     char *text = SCRATCH(vm, char, size);
     size_t length = strftime(text, size, format, &date);

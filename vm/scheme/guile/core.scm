@@ -30,3 +30,24 @@
             (arguments (%apply-values outer (%keep-values (apply inner arguments))))))
         first
         others))
+
+(define (abort-to-prompt* tag arguments) (apply abort-to-prompt tag arguments))
+
+;; The thunk returns once, whatever it does: an error is shown, and then the result is #f.
+(define (with-continuation-barrier thunk)
+  (%check-procedure 'with-continuation-barrier 1 thunk)
+  (let ((entered? #f))
+    (dynamic-wind
+      (lambda ()
+        (when entered?
+          (%fail 'with-continuation-barrier "a continuation would cross the barrier"))
+        (set! entered? #t))
+      (lambda ()
+        (catch #t
+          thunk
+          (lambda (key . arguments)
+            (when (eq? key 'quit)
+              (apply throw key arguments))
+            (print-exception (current-error-port) #f key arguments)
+            #f)))
+      (lambda () #f))))

@@ -25,12 +25,7 @@
                   (lambda (table key value) (hashx-create-handle! hash assoc table key value))))))
 
 (define-library (ice-9 copy-tree)
-  (export copy-tree)
-  (begin
-    (define (copy-tree tree)
-      (cond ((pair? tree) (cons (copy-tree (car tree)) (copy-tree (cdr tree))))
-            ((vector? tree) (vector-map copy-tree tree))
-            (else tree)))))
+  (export copy-tree))
 
 (define-library (ice-9 string-fun)
   (export string-replace-substring)

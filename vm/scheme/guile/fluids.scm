@@ -75,3 +75,37 @@
   (%check 'parameter-fluid 1 parameter parameter? "a parameter")
   (or (hashq-ref %fluids-of-parameters parameter)
       (hashq-set! %fluids-of-parameters parameter (%wrap-parameter parameter))))
+
+(define (parameter-converter parameter)
+  (%check 'parameter-converter 1 parameter parameter? "a parameter")
+  (or (%parameter-converter parameter) identity))
+
+(define make-mutable-parameter make-parameter)
+
+;; The value that the fluid had `depth` bindings ago.
+(define (fluid-ref* fluid depth)
+  (%check-count 'fluid-ref* 2 depth)
+  (let ((parameter (%parameter-of 'fluid-ref* fluid))
+        (current (%parameters)))
+    (let outward ((bindings current) (depth depth))
+      (let ((binding (assq parameter bindings)))
+        (cond ((and binding (> depth 0)) (outward (cddr binding) (- depth 1)))
+              (binding (cadr binding))
+              (else (%set-parameters! bindings)
+                    (let ((outermost (parameter)))
+                      (%set-parameters! current)
+                      (if (eq? outermost %no-value)
+                          (%fail 'fluid-ref* "the fluid is unbound")
+                          outermost))))))))
+
+;; There is one thread, so such a fluid differs from the others only in what it says that it is.
+(define %thread-local-fluids (make-weak-key-hash-table))
+
+(define (make-thread-local-fluid . default)
+  (let ((fluid (apply make-fluid default)))
+    (hashq-set! %thread-local-fluids fluid #t)
+    fluid))
+
+(define (fluid-thread-local? fluid)
+  (%check 'fluid-thread-local? 1 fluid fluid? "a fluid")
+  (hashq-ref %thread-local-fluids fluid #f))

@@ -105,3 +105,19 @@
 (define (assq-remove! alist key) (%remove-entry! (sloppy-assq key alist) alist))
 (define (assv-remove! alist key) (%remove-entry! (sloppy-assv key alist) alist))
 (define (assoc-remove! alist key) (%remove-entry! (sloppy-assoc key alist) alist))
+
+;; The item after the keyword in a list, or #f.
+(define (kw-arg-ref items keyword)
+  (let ((tail (member keyword items)))
+    (and tail (pair? (cdr tail)) (cadr tail))))
+
+;; A new pair that has the source properties of another.
+(define (cons-source original first rest)
+  (let ((pair (cons first rest)))
+    (set-source-properties! pair (source-properties original))
+    pair))
+
+(define (copy-tree tree)
+  (cond ((pair? tree) (cons (copy-tree (car tree)) (copy-tree (cdr tree))))
+        ((vector? tree) (vector-map copy-tree tree))
+        (else tree)))

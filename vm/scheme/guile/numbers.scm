@@ -38,3 +38,19 @@
 (define (round-quotient x y) (%divide 'round-quotient round x y))
 (define (round-remainder x y) (%left-over (%divide 'round-remainder round x y) x y))
 (define (round/ x y) (values (%divide 'round/ round x y) (round-remainder x y)))
+
+;; The remainder is at least minus half of the divisor's size, and less than half.
+(define (%centered who dividend divisor)
+  (%divide who
+           (lambda (ratio) (if (positive? divisor) (floor (+ ratio 1/2)) (ceiling (- ratio 1/2))))
+           dividend divisor))
+
+(define (centered-quotient x y) (%centered 'centered-quotient x y))
+(define (centered-remainder x y) (%left-over (%centered 'centered-remainder x y) x y))
+(define (centered/ x y) (values (%centered 'centered/ x y) (centered-remainder x y)))
+
+(define (round-ash integer count)
+  (%check-each 'round-ash 1 (list integer count) exact-integer? "an exact integer")
+  (cond ((>= count 0) (ash integer count))
+        ((> (- count) (integer-length integer)) 0)
+        (else (round (/ integer (ash 1 (- count)))))))

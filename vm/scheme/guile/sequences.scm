@@ -45,6 +45,25 @@
       (string-set! copy index
                    ((if in-word? char-downcase char-upcase) (string-ref string index))))))
 
+(define (string-capitalize! string)
+  (string-copy! string 0 (string-capitalize string))
+  string)
+
+(define substring/copy (%renamed 'substring/copy substring))
+(define substring/read-only (%renamed 'substring/read-only substring))
+(define (string-utf8-length string) (bytevector-length (string->utf8 string)))
+(define (char-is-both? char) (or (char-upper-case? char) (char-lower-case? char)))
+
+;; How many bytes Guile would need for each character.
+(define (string-bytes-per-char string)
+  (if (string-every (lambda (char) (char<=? char #\xFF)) string) 1 4))
+
+(define (string-ci->symbol string)
+  (string->symbol (if (%read-option? 'case-insensitive) (string-downcase string) string)))
+
+(define (keyword-like-symbol->keyword symbol)
+  (symbol->keyword (string->symbol (substring (symbol->string symbol) 1))))
+
 (define (symbol-append . symbols)
   (%check-each 'symbol-append 1 symbols symbol? "a symbol")
   (string->symbol (apply string-append (map symbol->string symbols))))

@@ -70,6 +70,13 @@
         (and (not (less? (vector-ref vector index) (vector-ref vector (- index 1))))
              (check (+ index 1))))))
 
+(define (restricted-vector-sort! vector less? start end)
+  (%check 'restricted-vector-sort! 1 vector vector? "a vector")
+  (%check-procedure 'restricted-vector-sort! 2 less?)
+  (%in-range 'restricted-vector-sort! 3 start 0 (vector-length vector))
+  (%in-range 'restricted-vector-sort! 4 end start (vector-length vector))
+  (vector-copy! vector start (sort (vector-copy vector start end) less?)))
+
 (define (sorted? sequence less?)
   (%check-procedure 'sorted? 2 less?)
   (cond ((vector? sequence) (%in-frame (%span-sorted? sequence 0 (vector-length sequence) less?)))

@@ -5,6 +5,8 @@
 (define primitive-exit (%renamed 'primitive-exit emergency-exit))
 (define program-arguments (%renamed 'program-arguments command-line))
 (define getenv (%renamed 'getenv get-environment-variable))
+(define EXIT_SUCCESS 0)
+(define EXIT_FAILURE 1)
 (define (unsetenv name) (setenv name #f))
 
 (define (putenv text)
@@ -35,6 +37,8 @@
 ;;; Paths.
 
 (define file-name-separator-string "/")
+(define (system-file-name-convention) 'posix)
+(define (file-name-separator? char) (char=? char #\/))
 (define (absolute-file-name? path) (string-prefix? "/" path))
 
 (define (in-vicinity directory name)
@@ -66,6 +70,30 @@
           ((absolute-file-name? path) "/")
           (else "."))))
 
+(define parse-path
+  (lambda* (path #:optional (tail '()))
+    (%check 'parse-path 1 path (lambda (path) (or (not path) (string? path))) "a string or #f")
+    (if (and path (not (string-null? path))) (append (string-split path #\:) tail) tail)))
+
+;; A name with a dot is tried as it is. With `require-extension?`, it must end in one of them.
+(define search-path
+  (lambda* (directories name #:optional (extensions '()) require-extension?)
+    (define (existing file)
+      (and (file-exists? file) (not (file-is-directory? file)) file))
+    (%check 'search-path 1 directories list? "a list")
+    (%check 'search-path 2 name string? "a string")
+    (let* ((is-complete?
+            (or (null? extensions)
+                (if require-extension?
+                    (or-map (lambda (ending) (string-suffix? ending name)) extensions)
+                    (string-index (basename name) #\.))))
+           (names (if is-complete?
+                      (list name)
+                      (map (lambda (ending) (string-append name ending)) extensions))))
+      (or-map (lambda (directory)
+                (or-map (lambda (name) (existing (in-vicinity directory name))) names))
+              (if (absolute-file-name? name) '("") directories)))))
+
 ;;; Time.
 
 (define internal-time-units-per-second 1000000000)
@@ -76,6 +104,19 @@
 (define (sleep seconds)
   (%in-range 'sleep 1 seconds 0 (quotient most-positive-fixnum 1000000))
   (usleep (* seconds 1000000)))
+
+(define (%in-time-zone who convert argument optionals)
+  (%let-optionals who 2 optionals ((zone #f))
+    (if zone
+        (let ((usual (getenv "TZ")))
+          (%check who 2 zone string? "a string")
+          (dynamic-wind (lambda () (setenv "TZ" zone))
+                        (lambda () (convert argument))
+                        (lambda () (setenv "TZ" usual))))
+        (convert argument))))
+
+(define (localtime seconds . zone) (%in-time-zone 'localtime %time:localtime seconds zone))
+(define (mktime time . zone) (%in-time-zone 'mktime %time:mktime time zone))
 
 (define (tm:sec time) (vector-ref time 0))
 (define (tm:min time) (vector-ref time 1))
@@ -88,3 +129,21 @@
 (define (tm:isdst time) (vector-ref time 8))
 (define (tm:gmtoff time) (vector-ref time 9))
 (define (tm:zone time) (vector-ref time 10))
+
+(define (set-tm:sec time value) (vector-set! time 0 value))
+(define (set-tm:min time value) (vector-set! time 1 value))
+(define (set-tm:hour time value) (vector-set! time 2 value))
+(define (set-tm:mday time value) (vector-set! time 3 value))
+(define (set-tm:mon time value) (vector-set! time 4 value))
+(define (set-tm:year time value) (vector-set! time 5 value))
+(define (set-tm:wday time value) (vector-set! time 6 value))
+(define (set-tm:yday time value) (vector-set! time 7 value))
+(define (set-tm:isdst time value) (vector-set! time 8 value))
+(define (set-tm:gmtoff time value) (vector-set! time 9 value))
+(define (set-tm:zone time value) (vector-set! time 10 value))
+
+(define (tms:clock times) (vector-ref times 0))
+(define (tms:utime times) (vector-ref times 1))
+(define (tms:stime times) (vector-ref times 2))
+(define (tms:cutime times) (vector-ref times 3))
+(define (tms:cstime times) (vector-ref times 4))
