@@ -86,6 +86,7 @@
 (show (window? first-window) (door? first-window) (window? (make-pointer 16))
       (unwrap-window first-window) (unwrap-window (wrap-window (make-pointer 150))))
 ;=> #t #f #f #<pointer 0x10> #<pointer 0x96>
+(show first-window) ;=> #<window>
 (show (eq? first-window (wrap-window (make-pointer 16)))
       (eq? first-window (wrap-window (make-pointer 17)))
       (door? (wrap-door (make-pointer 16))))

@@ -5,12 +5,11 @@
 (define (%call-back serial procedure arguments)
   (%end-callback serial (%keep-values (%apply-values procedure arguments))))
 
-;; Records print their fields, so `print` is never called.
 (define-syntax %foreign:define-wrapped-pointer-type
   (syntax-rules ()
     ((_ type predicate wrap unwrap print)
      (begin
-       (define type (%make-record-type 'type '(pointer)))
+       (define type (make-record-type 'type '(pointer) print))
        (define predicate (%record-predicate type 'predicate))
        (define wrap (%pointer-wrapper 'wrap (%record-constructor type 'wrap '(pointer))))
        (define unwrap (%record-accessor type 'unwrap 'pointer))))))

@@ -144,13 +144,14 @@
     (if (= (array-rank cell) 0) (array-set! cell value) (array-copy! value cell))
     array))
 
-;; Calls the procedure with each list of indices in the shape, the last running fastest.
+;; Calls the procedure with each ordinal in the shape and its list of indices.
 (define (%for-each-indices procedure shape)
-  (let walk ((shape shape) (reversed '()))
+  (let walk ((shape shape) (ordinal 0) (reversed '()))
     (if (null? shape)
-        (procedure (reverse reversed))
-        (%repeat (step (%range-count (car shape)))
-          (walk (cdr shape) (cons (+ (caar shape) step) reversed))))))
+        (procedure ordinal (reverse reversed))
+        (let ((count (%range-count (car shape))))
+          (%repeat (step count)
+            (walk (cdr shape) (+ (* ordinal count) step) (cons (+ (caar shape) step) reversed)))))))
 
 (define (array-slice-for-each rank procedure . arrays)
   (define (frame array position)
@@ -162,7 +163,7 @@
       (unless (%pairwise? equal? frames (cdr frames))
         (%fail 'array-slice-for-each "expected frames of one shape, got" frames))
       (%for-each-indices
-       (lambda (indices)
+       (lambda (ordinal indices)
          (apply procedure (map (lambda (array) (apply array-slice array indices)) arrays)))
        (car frames)))))
 
@@ -214,7 +215,8 @@
 
 (define (array-index-map! array procedure)
   (%check-procedure 'array-index-map! 2 procedure)
-  (%for-each-indices (lambda (indices) (apply array-set! array (apply procedure indices) indices))
+  (%for-each-indices (lambda (ordinal indices)
+                       (%array-nth-set! array ordinal (apply procedure indices)))
                      (%checked-shape 'array-index-map! 1 array)))
 
 ;;; Bit vectors.
