@@ -55,7 +55,7 @@ static SchemeHooks *scheme_hooks(Vm *vm) {
   Value fields = make_vector(vm, 2, intern_c(vm, "event"));
   as_vector(fields)->items[1] = intern_c(vm, "index");
   Value name = intern_c(vm, "frame");
-  RecordType *type = allocate_object(vm, TYPE_RECORD_TYPE, FIELD_COUNT(RecordType));
+  RecordType *type = allocate_record_type(vm, VALUE_FALSE, object_length(fields));
   type->name = name;
   type->field_names = fields;
   *hooks = (SchemeHooks){VALUE_FALSE, tag_object(type), runner, 0};
