@@ -8,6 +8,7 @@
 #include "vm/api/code.h"
 #include "vm/api/eval.h"
 #include "vm/api/run.h"
+#include "vm/api/values.h"
 
 // What is known of one frame. It is a heap object, like the next.
 typedef struct FrameFacts {
