@@ -16,13 +16,18 @@ static const char *const public_percent_names[] = {
     "%cond-expand-features",
     "%default-port-conversion-strategy",
     "%default-port-encoding",
+    "%global-site-dir",
     "%host-type",
-    "%make-void-port",
-    "%port-property",
-    "%set-port-property!",
+    "%library-dir",
+    "%load-compiled-path",
     "%load-path",
+    "%make-void-port",
+    "%package-data-dir",
+    "%port-property",
     "%read-hash-procedures",
     "%search-load-path",
+    "%set-port-property!",
+    "%site-dir",
 };
 
 static bool is_public(Value symbol) {

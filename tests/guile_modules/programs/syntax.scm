@@ -49,6 +49,18 @@
 (define-lister after-ab 'a 'b)
 (show (after-ab 1 2) (syntax->datum (quote-syntax (x ...))))
 
+;; The definitions in a let-syntax are spliced, and its macros are not.
+(define (helper) 'outer)
+(let-syntax ((helper (lambda (use) #`(define #,(datum->syntax use 'captured) 'inner)))
+             (twice (syntax-rules () ((_ x) (list x (helper))))))
+  (helper)
+  (define (pair-up x) (twice x)))
+(define (local)
+  (letrec-syntax ((count (syntax-rules () ((_) 0) ((_ x . more) (+ 1 (count . more))))))
+    (define counted (count a b c)))
+  counted)
+(show captured (pair-up 1) (helper) (defined? 'twice) (local))
+
 ;; Evaluation.
 (show (eval #'(swap 1 2) here) (eval (list #'swap 3 4) (make-module))
       (primitive-eval (macroexpand '(swap 5 6)))

@@ -139,6 +139,12 @@ BUILTIN(is_directory, "file-is-directory?", 1, 1, "path", "Whether the file is a
   return make_boolean(S_ISDIR(status.st_mode));
 }
 
+BUILTIN(is_accessible, "access?", 2, 2, "path how",
+        "Whether the file exists (F_OK), or allows all of R_OK, W_OK and X_OK that are given.") {
+  const char *path = path_argument(vm, argv, 0);
+  return make_boolean(access(path, (int)range_argument(vm, argv, 1, 0, R_OK | W_OK | X_OK)) == 0);
+}
+
 BUILTIN(canonicalize_path, "canonicalize-path", 1, 1, "path",
         "The file's absolute path, with no links in it.") {
   const char *path = path_argument(vm, argv, 0);

@@ -12,6 +12,18 @@
 
 // Scanning.
 
+// In Guile, the definitions inside a `let-syntax` belong to the scope around it. If it ends a body,
+// nothing can tell.
+static bool is_spliced_let_syntax(const Expander *expander, const Scan *scan) {
+  if (!(scan_found(scan, FORM_LET_SYNTAX) || scan_found(scan, FORM_LETREC_SYNTAX)) ||
+      !environment_is_guile(expander->environment))
+    return false;
+  bool is_followed = scan->forms != VALUE_NULL;
+  for (Value outer = scan->outer; is_pair(outer); outer = cdr(outer))
+    is_followed |= car(outer) != VALUE_NULL;
+  return is_followed || expander->depth == 0;
+}
+
 bool scan_next(Expander *expander, Scan *scan) {
   scan->written = NO_POSITION;
   for (bool in_macro = false;;) {
@@ -29,11 +41,12 @@ bool scan_next(Expander *expander, Scan *scan) {
       scan->written = syntax_position(original);
     scan->form = expand_head(expander, &scan->syntax);
     in_macro |= scan->syntax != original;
-    if (!scan->form || !scan->form->splice)
+    bool splices_syntax = is_spliced_let_syntax(expander, scan);
+    if (!splices_syntax && (!scan->form || !scan->form->splice))
       return true;
     Use use = open_use(expander, scan->form, scan->syntax);
     scan->outer = cons(expander->vm, scan->forms, scan->outer);
-    scan->forms = use.form->splice(expander, &use);
+    scan->forms = (splices_syntax ? splice_let_syntax : use.form->splice)(expander, &use);
   }
 }
 

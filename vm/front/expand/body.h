@@ -43,3 +43,6 @@ Items open_parameters(Expander *expander, Value syntax, bool *has_rest);
 
 // The string that a procedure's body starts with, if more follows; or zero.
 Value documentation_of(Items body);
+
+// The forms that stand for a `let-syntax` or a `letrec-syntax` that opens no scope.
+Value splice_let_syntax(Expander *expander, const Use *use);

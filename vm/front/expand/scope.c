@@ -20,6 +20,7 @@ Value make_renaming(Vm *vm, Environment *environment, uint32_t depth) {
   renaming->keeper = environment_to_value(environment);
   renaming->depth = make_fixnum(depth);
   renaming->newest = VALUE_FALSE;
+  renaming->is_transparent = VALUE_FALSE;
   renaming->use = make_fixnum(NO_POSITION);
   return tag_object(renaming);
 }
@@ -72,7 +73,8 @@ Value shared_alias(Vm *vm, Value name, Value renaming) {
 Value name_beside(Vm *vm, Value context, Value symbol) {
   ARRAY(Value) renamings = {0};
   for (; is_internal(context, &alias_kind); context = as_alias(context)->inner)
-    SCRATCH_PUSH(vm, renamings, as_alias(context)->renaming);
+    if (as_renaming(as_alias(context)->renaming)->is_transparent == VALUE_FALSE)
+      SCRATCH_PUSH(vm, renamings, as_alias(context)->renaming);
   Value name = symbol;
   while (renamings.count > 0) {
     Value renaming = renamings.items[--renamings.count];

@@ -16,10 +16,11 @@
 typedef struct Renaming {
   InternalHeader header;
   Environment *environment;
-  Value keeper; // Of the environment.
-  Value depth;  // A fixnum; 0 is the top level.
-  Value newest; // The last alias that it made, or #f.
-  Value use;    // A fixnum: see macro_use_position().
+  Value keeper;         // Of the environment.
+  Value depth;          // A fixnum; 0 is the top level.
+  Value newest;         // The last alias that it made, or #f.
+  Value use;            // A fixnum: see macro_use_position().
+  Value is_transparent; // A boolean. If true, its aliases pass for their names as a context.
 } Renaming;
 
 typedef struct Alias {

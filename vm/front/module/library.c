@@ -215,13 +215,16 @@ static Search find_file(Expander *expander, Value name) {
 
 // The `define-library` form of the built-in library to use for a name, or #f. One that has only
 // part of Guile's module of that name starts with (gives-way), and is for when there is no file.
+// A SRFI does so only under Guile's name for it, as (srfi srfi-64).
 static Value builtin_library(Expander *expander, Value name) {
   Value form = system_library(expander->vm, symbol_name(library_key(expander, name)));
   if (form == VALUE_FALSE)
     return form;
   Value first = open_list(expander, form, "a library").at[2];
   bool gives_way = is_word(open_list(expander, first, "a declaration").at[0], "gives-way");
-  return gives_way && find_file(expander, name).path ? VALUE_FALSE : form;
+  Items parts = open_name(expander, name);
+  bool is_portable = parts.count > 1 && is_fixnum(as_syntax(parts.at[1])->content);
+  return gives_way && !is_portable && find_file(expander, name).path ? VALUE_FALSE : form;
 }
 
 bool library_exists(Expander *expander, Value name) {
@@ -251,17 +254,30 @@ static bool is_named_like_guiles(Expander *expander, Value name) {
   return false;
 }
 
-// Whether it is one of the modules that make up Guile's compiler, or that read what it writes.
+// The modules that the rest of Guile's compiler is built on, and those that read what it writes.
 static bool is_in_guiles_compiler(Expander *expander, Value name) {
-  static const char *const starts[] = {
-      "(language tree-il", "(language cps",           "(language bytecode",
-      "(language scheme ", "(system vm assembler",    "(system vm linker",
-      "(system vm loader", "(system vm disassembler", "(system vm debug"};
-  const char *key = symbol_name(library_key(expander, name));
-  for (size_t i = 0; i < COUNT_OF(starts); i++)
-    if (strncmp(key, starts[i], strlen(starts[i])) == 0)
+  static const char *const keys[] = {"(language tree-il)", "(language bytecode)",
+                                     "(language cps)",     "(system base language)",
+                                     "(system vm debug)",  "(system vm loader)"};
+  for (size_t i = 0; i < COUNT_OF(keys); i++)
+    if (strcmp(symbol_name(library_key(expander, name)), keys[i]) == 0)
       return true;
   return false;
+}
+
+// The error is at the user's import, among those that the tasks are still loading.
+static _Noreturn void raise_needs_compiler(Expander *expander, Value name, Value tasks) {
+  Value wanted = name;
+  for (; is_pair(tasks) && position_is_system(expander->vm, syntax_position(wanted));
+       tasks = cdr(tasks))
+    wanted = task_kind(car(tasks)) == TASK_REQUIRE ? as_task(car(tasks))->operand : wanted;
+  const char *own = syntax_text(expander, name);
+  if (wanted == name)
+    raise_syntax_error(expander, name, "%s is part of Guile's compiler, which Sonde does not have",
+                       own);
+  raise_syntax_error(expander, wanted,
+                     "%s needs %s, a part of Guile's compiler, which Sonde does not have",
+                     syntax_text(expander, wanted), own);
 }
 
 static _Noreturn void raise_unknown_library(Expander *expander, Value name, const char *tried) {
@@ -313,8 +329,7 @@ Value library_load(Expander *expander, Value name, Value rest) {
     raise_syntax_error(expander, name, "the library %s is imported while it is being defined",
                        symbol_name(library_key(expander, name)));
   if (is_in_guiles_compiler(expander, name))
-    raise_syntax_error(expander, name, "%s is part of Guile's compiler, which Sonde does not have",
-                       syntax_text(expander, name));
+    raise_needs_compiler(expander, name, rest);
   Search search = find_file(expander, name);
   if (!search.path)
     raise_unknown_library(expander, name, search.tried);

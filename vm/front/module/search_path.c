@@ -67,6 +67,12 @@ const char *guile_directory(Vm *vm) {
   return NULL;
 }
 
+BUILTIN(library_directory, "%library-dir", 0, 0, "", "The directory of Guile's own modules.") {
+  const char *directory = guile_directory(vm);
+  return string_from_c(vm, directory ? directory
+                                     : scratch_printf(vm, "%s/3.0", guile_data_directory(vm)));
+}
+
 // The variable.
 
 // In GUILE_LOAD_PATH, "..." stands for the system directories, which otherwise come last.

@@ -3,7 +3,7 @@
 
 (define-library (system base compile)
   (export compile compile-and-load read-and-compile compile-file compiled-file-name decompile
-          default-optimization-level default-warning-level)
+          compute-compiler default-optimization-level default-warning-level)
   (begin
     (define (refuse who)
       (%fail who "Sonde does not have Guile's compiler, and cannot make or read .go files"))
@@ -32,4 +32,5 @@
 
     (define (compile-file . arguments) (refuse 'compile-file))
     (define (compiled-file-name file) (refuse 'compiled-file-name))
+    (define (compute-compiler . arguments) (refuse 'compute-compiler))
     (define (decompile . arguments) (refuse 'decompile))))

@@ -28,6 +28,7 @@
   (export copy-tree))
 
 (define-library (ice-9 string-fun)
+  (gives-way)
   (export string-replace-substring)
   (begin
     (define (string-replace-substring string old new)

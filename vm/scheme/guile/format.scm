@@ -213,7 +213,10 @@
   (define (integer radix given)
     (put (%format-integer directive given (argument integer? "an integer") radix)))
   (define (real convert)
-    (put (convert directive given (argument real? "a real number"))))
+    (let ((value (%next-argument! formatter)))
+      (put (convert directive given
+                    (%expect directive (or (and (string? value) (string->number value)) value)
+                             real? "a real number")))))
   (case (%directive-letter directive)
     ((#\a) (%format-object directive given (%next-argument! formatter) %program-display port))
     ((#\s) (%format-object directive given (%next-argument! formatter) %program-write port))
@@ -222,13 +225,23 @@
     ((#\o) (integer 8 given))
     ((#\b) (integer 2 given))
     ((#\r)
-     (integer (%expect directive (and (pair? given) (car given))
-                       (lambda (radix) (and (exact-integer? radix) (<= 2 radix 36)))
-                       "a radix as the first parameter")
-              (cdr given)))
+     (if (null? given)
+         (put (%format-words directive (argument exact-integer? "an exact integer")))
+         (integer (%expect directive (car given)
+                           (lambda (radix) (and (exact-integer? radix) (<= 2 radix 36)))
+                           "a radix as the first parameter")
+                  (cdr given))))
     ((#\f) (real %format-fixed))
     ((#\e) (real %format-exponential))
     ((#\$) (real %format-money))
+    ((#\g) (real %format-general))
+    ((#\i) (put (%format-complex directive given (argument number? "a number"))))
+    ((#\h)
+     (let ((number (argument real? "a real number")))
+       (put (%format-localized directive given number
+                               (if (%colon? directive) (list (%next-argument! formatter)) '())))))
+    ((#\y) (%format-pretty directive given (%next-argument! formatter) port))
+    ((#\q) (put (if (%colon? directive) "3.0" "Sonde's format, after that of Guile 3.0\n")))
     ((#\c)
      (%format-char directive
                    (if (pair? given)
@@ -274,6 +287,23 @@
           ((< code 32) (write-string (string #\^ (integer->char (+ code 64))) port))
           (else (write-string (string-append "#\\" (number->string code 8)) port)))))
 
+;; Guile's modules are loaded only when a directive needs them.
+(define (%imported module name)
+  (module-ref (resolve-interface module) name))
+
+(define (%format-pretty directive given object port)
+  (%let-parameters directive given ((width 79))
+    (if (%at? directive)
+        ((%imported '(ice-9 pretty-print) 'truncated-print)
+         object port #:width (if (%colon? directive) (- width (port-column port)) width))
+        ((%imported '(ice-9 pretty-print) 'pretty-print) object port #:width width))))
+
+;; `locale` is a list of one or none.
+(define (%format-localized directive given number locale)
+  (%let-parameters directive given ((width 0) (places #f) (char #\space))
+    (%pad-left (apply (%imported '(ice-9 i18n) 'number->locale-string) number (or places #t) locale)
+               width char)))
+
 ;;; Directives that control others.
 
 (define (%format-continue? directive given formatter)
@@ -314,8 +344,12 @@
 (define (%format-loop directive given formatter port)
   (define (inner-formatter outer)
     (%new-formatter (%template outer) (%expect directive (%next-argument! outer) list? "a list")))
-  (let ((body (caar (%directive-clauses directive)))
-        (source (if (%at? directive) formatter (inner-formatter formatter))))
+  (let* ((written (caar (%directive-clauses directive)))
+         (body (if (null? written)
+                   (%parse-template
+                    (%expect directive (%next-argument! formatter) string? "a template"))
+                   written))
+         (source (if (%at? directive) formatter (inner-formatter formatter))))
     (%let-parameters directive given ((most #f))
       (let next ((count 0))
         (let ((left (%arguments-left source)))

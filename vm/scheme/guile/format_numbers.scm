@@ -105,3 +105,25 @@
                  (let ((magnitude (%decimal-magnitude number)))
                    (text-with magnitude (- (%leading-power magnitude) whole-digits -1)))))
           width overflow char)))
+
+;; A number that is neither very large nor very small is fixed, with spaces where its exponent
+;; would be.
+(define (%format-general directive given number)
+  (%let-parameters directive given ((width #f) (digits #f) (power-digits 2) (whole-digits 1)
+                                    (overflow 'no-char) (char #\space))
+    (let* ((magnitude (if (finite? number) (%decimal-magnitude number) 0))
+           (whole (if (zero? magnitude) 0 (+ (%leading-power magnitude) 1)))
+           (gap (+ power-digits 2)))
+      (if (and (finite? number) (<= 0 whole (or digits whole)))
+          (string-append (%format-fixed directive
+                                        (list (and width (- width gap))
+                                              (and digits (- digits whole)) 0 overflow char)
+                                        number)
+                         (%filler gap #\space))
+          (%format-exponential directive given number)))))
+
+(define (%format-complex directive given number)
+  (let ((signed (vector (%directive-letter directive) '() #f #t '())))
+    (string-append (%format-fixed directive given (real-part number))
+                   (%format-fixed signed given (imag-part number))
+                   "i")))

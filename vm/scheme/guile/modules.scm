@@ -55,7 +55,22 @@
   (primitive-load (or (%search-load-path file)
                       (%fail 'load-from-path "no such file in %load-path:" file %load-path))))
 
-(define primitive-load-path load-from-path)
+(define primitive-load-path
+  (lambda* (file #:optional (when-absent #t))
+    (cond ((or (eq? when-absent #t) (%search-load-path file)) (load-from-path file))
+          (else (and when-absent (when-absent))))))
+
+(define (load-in-vicinity directory file)
+  (primitive-load (if (absolute-file-name? file) file (in-vicinity directory file))))
+
+(define (%package-data-dir) (dirname (%library-dir)))
+(define (%global-site-dir) (in-vicinity (%package-data-dir) "site"))
+(define (%site-dir) (in-vicinity (%global-site-dir) (effective-version)))
+
+;; Scripts add to this beside %load-path. Sonde loads no compiled file, so it never looks there.
+(define %load-compiled-path '())
+
+(define current-language (make-parameter 'scheme))
 
 ;; Gives the values of the last form.
 (define (%evaluate-port port module)

@@ -4,7 +4,18 @@
   (export format))
 
 (define-library (ice-9 eval-string)
-  (export eval-string))
+  (export eval-string)
+  (begin
+    (define* (eval-string text #:key (module (current-module)) file line column (lang 'scheme)
+                        compile?)
+      (%check 'eval-string 1 text string? "a string")
+      (unless (eq? lang 'scheme)
+        (%fail 'eval-string "Sonde does not have Guile's compiler, for the language" lang))
+      (let ((port (open-input-string text)))
+        (when file (set-port-filename! port file))
+        (when line (set-port-line! port line))
+        (when column (set-port-column! port column))
+        (%evaluate-port port module)))))
 
 (define-library (ice-9 ports)
   (export %make-void-port %port-property %set-port-property! *null-device* OPEN_BOTH OPEN_READ

@@ -2,6 +2,7 @@
 ;;; it starts with a symbol, and with an element a line if not.
 
 (define-library (ice-9 pretty-print)
+  (gives-way)
   (export pretty-print)
   (begin
     (define abbreviations

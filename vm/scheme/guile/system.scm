@@ -24,6 +24,11 @@
 (define ENOTDIR 20)
 (define EISDIR 21)
 (define EINVAL 22)
+
+(define F_OK 0)
+(define X_OK 1)
+(define W_OK 2)
+(define R_OK 4)
 (define EFBIG 27)
 (define ENOSPC 28)
 (define ESPIPE 29)

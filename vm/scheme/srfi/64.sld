@@ -1,6 +1,7 @@
 ;;; Test suites. A runner counts results and tells its callbacks; it never writes a log file.
 
 (define-library (srfi 64)
+  (gives-way)
   (export test-apply test-approximate test-assert test-begin test-end test-eq test-equal test-eqv
           test-error test-expect-fail test-group test-group-with-cleanup test-log-to-file
           test-match-all test-match-any test-match-name test-match-nth test-on-bad-count-simple

@@ -107,7 +107,16 @@
         ((_ name value) (letrec ((name value)) name))))))
 
 (define-library (srfi 39)
-  (export make-parameter parameterize current-input-port current-output-port current-error-port))
+  (export make-parameter parameterize current-input-port current-output-port current-error-port
+          with-parameters*)
+  (begin
+    (define (with-parameters* parameters new-values thunk)
+      (%check 'with-parameters* 1 parameters list? "a list")
+      (with-fluids* (map parameter-fluid parameters)
+                    (map (lambda (parameter value)
+                           ((or (%parameter-converter parameter) identity) value))
+                         parameters new-values)
+                    thunk))))
 
 (define-library (srfi 98)
   (export get-environment-variable get-environment-variables))
