@@ -1,4 +1,4 @@
-(use-modules (system syntax) (system base compile))
+(define-module (syntax) #:use-module (system syntax) #:use-module (system base compile))
 
 (define (show . values) (write values) (newline))
 (define here (current-module))

@@ -3,8 +3,14 @@
 (define-library (ice-9 control)
   (export call-with-prompt abort-to-prompt make-prompt-tag default-prompt-tag
           call-with-escape-continuation call/ec let/ec (rename let/ec let-escape-continuation)
-          % abort reset shift reset* shift*)
+          % abort reset shift reset* shift* suspendable-continuation?)
   (begin
+    (define (suspendable-continuation? tag)
+      (let next ((winders (%winders)))
+        (and (not (eq? winders (%outer-winders)))
+             (or (and (%prompt? (car winders)) (eq? (%prompt-tag (car winders)) tag))
+                 (next (cdr winders))))))
+
     ;; The procedure that was passed to `abort` gets the continuation, under a new prompt.
     (define (default-handler continuation procedure)
       (% (procedure continuation)))
