@@ -10,7 +10,7 @@
     (($ point 0 y) (list 'on-axis y))
     (($ pair-type left right) (list 'duo left right))
     (('let ((names values) ...) body ..1) (list names values body))
-    (#(first rest ... last) (list first rest last))
+    (#(first rest ...) (list first rest))
     ((? string? (= string-length size)) size)
     ((and (x x) whole) (list 'twins whole))
     (`(,(or 'add 'sub) ,(? number? n)) n)
