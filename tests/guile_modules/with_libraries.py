@@ -27,3 +27,6 @@ class WithLibraries(comparison.ComparedWithGuile):
 
     def test_dates(self):
         self.assert_same_as_guile("dates.scm")
+
+    def test_mutexes(self):
+        self.assert_same_as_guile("one_thread.scm")

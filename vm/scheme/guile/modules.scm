@@ -89,3 +89,7 @@
 (define (load-compiled file)
   (%fail 'load-compiled "Sonde cannot run the .go files of Guile's compiler; load the source of"
          file))
+
+;; Guile loads modules inside this, and (ice-9 threads) replaces it with one that locks.
+(define (call-with-module-autoload-lock thunk)
+  (thunk))
