@@ -202,12 +202,11 @@ Value open_file_port(Vm *vm, const char *path, int mode, unsigned permissions, P
   return port;
 }
 
-Value with_default_encoding(Vm *vm, Value value) {
-  Port *port = as_port(value);
-  port_set_conversion(vm, port, parameter_value(vm, vm->ports->default_conversion));
-  if (port->flags & PORT_TEXTUAL)
-    port_set_encoding(vm, port, parameter_value(vm, vm->ports->default_encoding));
-  return value;
+Value with_default_encoding(Vm *vm, Value port) {
+  port_set_conversion(vm, as_port(port), parameter_value(vm, vm->ports->default_conversion));
+  if (is_port_with(port, PORT_TEXTUAL))
+    port_set_encoding(vm, as_port(port), parameter_value(vm, vm->ports->default_encoding));
+  return port;
 }
 
 static const char *memory_port_name(PortFlag kind) {

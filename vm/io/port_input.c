@@ -195,19 +195,19 @@ static void keep_original(Vm *vm, Port *port) {
   heap_note_external(vm, port->end);
 }
 
-void port_unread(Vm *vm, Port *port, const uint8_t *bytes, size_t size) {
+void port_unread(Vm *vm, Port *port, const uint8_t *bytes, size_t count) {
   if (port_is_in_memory(port) && !port->original &&
-      (port->start < size || memcmp(port->buffer + port->start - size, bytes, size) != 0))
+      (port->start < count || memcmp(port->buffer + port->start - count, bytes, count) != 0))
     keep_original(vm, port);
-  if (port->start < size) { // The unread bytes go to the far end, which leaves room for more.
-    size_t count = buffered(port);
-    port_grow(vm, port, count + size);
-    memmove(port->buffer + port->capacity - count, port->buffer + port->start, count);
-    port->start = port->capacity - count;
+  if (port->start < count) { // The unread bytes go to the far end, which leaves room for more.
+    size_t waiting = buffered(port);
+    port_grow(vm, port, waiting + count);
+    memmove(port->buffer + port->capacity - waiting, port->buffer + port->start, waiting);
+    port->start = port->capacity - waiting;
     port->end = port->capacity;
   }
-  port->start -= size;
-  memcpy(port->buffer + port->start, bytes, size);
+  port->start -= count;
+  memcpy(port->buffer + port->start, bytes, count);
   port->expects_bom = false;
 }
 

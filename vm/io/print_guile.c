@@ -1,5 +1,6 @@
 // Symbols, keywords, strings and characters as Guile prints them.
 #include "vm/base/unicode.h"
+#include "vm/io/port_encoding.h"
 #include "vm/io/printer.h"
 #include "vm/number/number.h"
 
@@ -19,6 +20,11 @@ enum {
 
 static bool is_among(uint32_t code_point, uint32_t categories) {
   return uc_is_general_category_withtable(code_point, categories);
+}
+
+static bool needs_no_escape(const Printer *printer, uint32_t code_point) {
+  return is_among(code_point, GRAPHIC) &&
+         (!printer->port || port_can_encode(printer->port, code_point));
 }
 
 __attribute__((format(printf, 2, 3))) static void put_code(Printer *printer, const char *format,
@@ -48,7 +54,7 @@ static void write_char(Printer *printer, uint32_t code_point) {
     put_c(printer, names[code_point] ? names[code_point] : ascii_name(code_point));
   } else if (code_point == DELETE) {
     put_c(printer, "delete");
-  } else if (is_among(code_point, GRAPHIC)) {
+  } else if (needs_no_escape(printer, code_point)) {
     if (uc_combining_class(code_point) != UC_CCC_NR)
       put_char(printer, DOTTED_CIRCLE);
     put_char(printer, code_point);
@@ -63,7 +69,7 @@ static void write_string(Printer *printer, const String *string) {
     uint32_t c = string->chars[i];
     if (c == '"' || c == '\\')
       put_code(printer, "\\%c", (char)c);
-    else if ((c >= ' ' && c < DELETE) || is_among(c, GRAPHIC))
+    else if ((c >= ' ' && c < DELETE) || needs_no_escape(printer, c))
       put_char(printer, c);
     else if (c >= '\a' && c <= '\r')
       put_code(printer, "\\%c", "abtnvfr"[c - '\a']);

@@ -65,6 +65,8 @@
   (set-port-conversion-strategy! port 'error)
   (show (read-char port) (read-char port) (get-u8 port)))
 
+(show (call-with-output-bytevector (lambda (port) (write '("éλ" #\λ) port))))
+
 ;; Files.
 (define path (string-append (getenv "TMPDIR") "/ports.txt"))
 (let ((port (open-file path "w+")))
