@@ -80,6 +80,7 @@ static void set_codec(Port *port, Codec *codec) {
     port_output_column(port); // What is in the buffer counts as of its own encoding.
   codec_free(port->codec);
   port->codec = codec;
+  port->expects_bom = true;
   port->flags &= ~PORT_CONVERTED;
   port->flags |= codec && codec != &latin1 ? PORT_CONVERTED : 0;
 }
@@ -118,13 +119,11 @@ Value port_conversion(Vm *vm, const Port *port) {
 
 // Errors.
 
-// `more` is what `catch` gets after the port.
-static _Noreturn void throw_conversion(Vm *vm, const Port *port, const char *key, const char *text,
-                                       Value more) {
+void throw_conversion_error(Vm *vm, const char *key, const char *text, Value source, Value more) {
   Value message = string_from_c(vm, text);
   ErrorObject *error = as_error(make_error(vm, ERROR_FILE, message, more));
   Value origin = is_symbol(error->who) ? string_from_c(vm, symbol_name(error->who)) : VALUE_FALSE;
-  Value details = cons(vm, make_fixnum(EILSEQ), cons(vm, port_value(vm, port), more));
+  Value details = cons(vm, make_fixnum(EILSEQ), cons(vm, source, more));
   error->thrown = cons(vm, intern_c(vm, key), cons(vm, origin, cons(vm, message, details)));
   raise_value(vm, tag_object(error));
 }
@@ -132,7 +131,7 @@ static _Noreturn void throw_conversion(Vm *vm, const Port *port, const char *key
 void raise_decoding_error(Vm *vm, const Port *port) {
   const char *text = scratch_printf(vm, "cannot read %s: it has bytes that are not %s", port->name,
                                     port->codec ? port->codec->name : "UTF-8");
-  throw_conversion(vm, port, "decoding-error", text, VALUE_NULL);
+  throw_conversion_error(vm, "decoding-error", text, port_value(vm, port), VALUE_NULL);
 }
 
 // Decoding.
@@ -181,9 +180,9 @@ void codec_read_mark(Vm *vm, Port *port) {
     custom_begin_reading(port);
 }
 
-void codec_rewind(Codec *codec) {
-  if (codec && codec->has_mark)
-    codec->awaits_mark = true;
+void codec_note_seek(Port *port, bool is_at_start) {
+  if (port->codec && port->codec->has_mark)
+    port->codec->awaits_mark = is_at_start;
 }
 
 // Encoding.
@@ -224,10 +223,10 @@ size_t port_encode(Vm *vm, const Port *port, uint8_t *bytes, uint32_t code_point
   if (size > 0)
     return size;
   if (port->conversion == CONVERT_ERROR && vm->run)
-    throw_conversion(vm, port, "encoding-error",
-                     scratch_printf(vm, "cannot write to %s: %s lacks the character", port->name,
-                                    port->codec->name),
-                     LIST(vm, make_char(code_point)));
+    throw_conversion_error(vm, "encoding-error",
+                           scratch_printf(vm, "cannot write to %s: %s lacks the character",
+                                          port->name, port->codec->name),
+                           port_value(vm, port), LIST(vm, make_char(code_point)));
   char stand_in[sizeof "\\U12345678"] = "?";
   if (port->conversion == CONVERT_ESCAPE && code_point > UINT16_MAX)
     snprintf(stand_in, sizeof stand_in, "\\U%06x", code_point);

@@ -32,6 +32,11 @@ typedef struct Decoded {
 // The first character of some bytes, of which there is at least one.
 Decoded codec_decode(Codec *codec, const uint8_t *bytes, size_t count);
 
+// Raises a file error for which `catch` gets the key, the origin, the text, EILSEQ, the port or
+// bytevector at fault, and the list `more`.
+_Noreturn void throw_conversion_error(Vm *vm, const char *key, const char *text, Value source,
+                                      Value more);
+
 _Noreturn void raise_decoding_error(Vm *vm, const Port *port);
 
 bool port_can_encode(const Port *port, uint32_t code_point);
@@ -48,5 +53,5 @@ void codec_read_mark(Vm *vm, Port *port);
 // Whether a mark is to be written now. It says so only once.
 bool codec_owes_mark(Port *port);
 
-// Makes the port look for a mark again. The codec may be null.
-void codec_rewind(Codec *codec);
+// Tells the port whether a seek has brought it to its start, where alone a mark can be.
+void codec_note_seek(Port *port, bool is_at_start);

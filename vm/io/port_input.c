@@ -112,7 +112,8 @@ static void skip_byte_order_mark(Vm *vm, Port *port) {
   if (count == sizeof utf8_mark && memcmp(bytes, utf8_mark, count) == 0)
     port->start += count;
   for (size_t i = 0; i < COUNT_OF(utf16_marks); i++)
-    if (vm->run && count >= 2 && memcmp(bytes, utf16_marks[i], 2) == 0)
+    if (vm->run && port->descriptor != NO_DESCRIPTOR && count >= 2 &&
+        memcmp(bytes, utf16_marks[i], 2) == 0)
       raise_error(vm, ERROR_FILE, VALUE_NULL, "cannot read %s: it is UTF-16 text, not UTF-8",
                   port->name);
 }
@@ -143,7 +144,7 @@ static Decoded decode_at(Vm *vm, Port *port, size_t offset) {
     return next;
   if (next.size == 0) // Only shifts of state came before the end.
     return (Decoded){PORT_EOF, 0};
-  if (port->conversion == CONVERT_ERROR && vm->run)
+  if (port->conversion != CONVERT_SUBSTITUTE && vm->run)
     raise_decoding_error(vm, port);
   return (Decoded){REPLACEMENT_CHARACTER, next.size};
 }
@@ -293,7 +294,7 @@ Value port_read_line(Vm *vm, Port *port, LineEndings endings) {
     port_read_char(vm, port);
     return VALUE_EOF;
   }
-  if (port->codec || port->conversion == CONVERT_ERROR)
+  if (port->codec || port->conversion != CONVERT_SUBSTITUTE)
     return read_decoded_line(vm, port, endings);
   size_t length = gather_line(vm, port, endings);
   size_t ending = length < buffered(port) ? 1 : 0;

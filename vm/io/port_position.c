@@ -76,10 +76,8 @@ int64_t port_seek(Vm *vm, Port *port, int64_t offset, int whence) {
   }
   int64_t position = port_is_in_memory(port) ? seek_in_memory(vm, port, offset, whence)
                                              : seek_in_file(vm, port, offset, whence);
-  if (position == 0) {
-    codec_rewind(port->codec);
-    codec_rewind(input_side(port)->codec);
-  }
+  codec_note_seek(port, position == 0);
+  codec_note_seek(input_side(port), position == 0);
   return position;
 }
 

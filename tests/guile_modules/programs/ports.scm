@@ -65,6 +65,8 @@
   (set-port-conversion-strategy! port 'error)
   (show (read-char port) (read-char port) (get-u8 port)))
 
+(show (bytevector->string (bytes 97 255) "UTF-8") (bytevector->string (bytes 255) "UTF-8" 'escape)
+      (bytevector->string (bytes 239 187 191 97) "UTF-8" 'substitute))
 (show (call-with-output-bytevector (lambda (port) (write '("éλ" #\λ) port))))
 
 ;; Files.
@@ -85,6 +87,15 @@
         (set-port-encoding! port "ISO-8859-1")
         (drain-input port))
       (get-u8 (fdopen (dup (fileno (open-input-file path))) "rb")))
+
+(let* ((name (string-append path "XXXXXX"))
+       (port (mkstemp! name))
+       (ends (pipe)))
+  (display "kept" port)
+  (force-output port)
+  (display "piped" (cdr ends))
+  (show (string=? name (port-filename port)) (seek (open-fdes name O_RDONLY) 0 SEEK_END)
+        (char-ready? (car ends)) (close (cdr ends)) (read (car ends)) (ftell (car ends))))
 
 ;; Delimited text.
 (let ((port (open-input-string "ab,cdefg;h\nij"))

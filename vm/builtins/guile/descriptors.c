@@ -59,6 +59,25 @@ BUILTIN(fdopen, "fdopen", 2, 2, "descriptor mode", "A port that owns the descrip
   return port;
 }
 
+BUILTIN(pipe, "pipe", 0, 0, "", "A pair of ports: the first reads what the second writes.") {
+  int ends[2];
+  checked_descriptor(vm, pipe2(ends, O_CLOEXEC), "make");
+  Value input = open_descriptor_port(vm, ends[0], NULL, O_RDONLY, PORT_TEXTUAL);
+  return cons(vm, input, open_descriptor_port(vm, ends[1], NULL, O_WRONLY, PORT_TEXTUAL));
+}
+
+BUILTIN(mkstemp, "mkstemp", 1, 2, "template [mode]",
+        "A port on a new file, whose name is the template with its last XXXXXX made unique.") {
+  char *path = c_string_argument(vm, argv, 0);
+  FileMode mode = argc > 1 ? file_mode_argument(vm, argv, 1) : parse_file_mode("w+");
+  int descriptor = mkostemp(path, O_CLOEXEC | (mode.flags & O_APPEND));
+  if (descriptor < 0)
+    raise_file_error(vm, "create", path, errno);
+  Value port = open_descriptor_port(vm, descriptor, path, mode.flags, mode.kind);
+  apply_buffering(as_port(port), mode);
+  return port;
+}
+
 BUILTIN(dup_to_descriptor, "dup->fdes", 1, 2, "port-or-descriptor [descriptor]",
         "Another descriptor for the same file: the one given, or the first that is free.") {
   int old = is_port(argv[0]) ? file_port_argument(vm, argv, 0)->descriptor

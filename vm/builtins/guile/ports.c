@@ -1,9 +1,11 @@
 // The port procedures that Guile adds to R7RS. Those that call procedures are in guile/ports.scm.
+#include "vm/base/unicode.h"
 #include "vm/builtins/data/sequence.h"
 #include "vm/io/custom_port.h"
 #include "vm/io/port_encoding.h"
 #include "vm/io/print.h"
 #include "vm/io/print_labels.h"
+#include "vm/object/scratch_text.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -101,6 +103,19 @@ BUILTIN(set_port_conversion, "%ports:set-port-conversion-strategy!", 2, 2, "port
   return VALUE_UNSPECIFIED;
 }
 
+BUILTIN(guile_utf8_to_string, "%guile:utf8->string", 1, 3, "bytevector [start [end]]",
+        "Decodes UTF-8. What is not UTF-8 throws decoding-error.") {
+  const Bytevector *bytevector = bytevector_argument(vm, argv, 0);
+  Span span = span_arguments(vm, argc, argv, 1, bytevector->header);
+  const uint8_t *fault = u8_check(bytevector->bytes + span.start, span.count);
+  if (fault)
+    throw_conversion_error(
+        vm, "decoding-error",
+        scratch_printf(vm, "the byte at index %td is not UTF-8", fault - bytevector->bytes),
+        argv[0], VALUE_NULL);
+  return string_from_utf8(vm, (const char *)bytevector->bytes + span.start, span.count);
+}
+
 // Lines and columns. Those of a port that goes both ways are of its input.
 
 static Port *counted_port(Vm *vm, const Value *argv) {
@@ -134,11 +149,17 @@ BUILTIN(set_port_column, "set-port-column!", 2, 2, "port column", "Sets what por
 
 // Positions.
 
-BUILTIN(seek, "seek", 3, 3, "port offset whence",
+BUILTIN(seek, "seek", 3, 3, "port-or-descriptor offset whence",
         "Moves by bytes from SEEK_SET, SEEK_CUR or SEEK_END, and gives the new position.") {
-  Port *port = any_port(vm, argv);
   int64_t offset = range_argument(vm, argv, 1, -FIXNUM_MAX / 2, FIXNUM_MAX / 2);
   int whence = (int)range_argument(vm, argv, 2, SEEK_SET, SEEK_END);
+  if (is_fixnum(argv[0])) {
+    off_t position = lseek((int)range_argument(vm, argv, 0, 0, INT32_MAX), offset, whence);
+    if (position < 0)
+      raise_file_error(vm, "seek in", "a file descriptor", errno);
+    return make_fixnum(position);
+  }
+  Port *port = any_port(vm, argv);
   if (!(port->flags & PORT_OPEN))
     raise_error(vm, ERROR_FILE, LIST(vm, argv[0]), "the port is closed:");
   if (port->custom) {

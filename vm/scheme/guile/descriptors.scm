@@ -14,6 +14,11 @@
         ((exact-integer? port-or-descriptor) (close-fdes port-or-descriptor) #t)
         (else (%wrong-type 'close 1 port-or-descriptor "a port or a file descriptor"))))
 
+(define (mkstemp! template . mode)
+  (let ((port (apply mkstemp template mode)))
+    (string-copy! template 0 (port-filename port))
+    port))
+
 ;;; A port whose revealed count is above zero leaves its descriptor open when it is collected.
 
 (define (port-revealed port)
@@ -33,6 +38,9 @@
 (define (port->fdes port)
   (adjust-port-revealed! port 1)
   (fileno port))
+
+(define (open-fdes path flags . permissions)
+  (port->fdes (apply open path flags permissions)))
 
 (define (%revealed-port descriptor mode)
   (let ((port (fdopen descriptor mode)))
