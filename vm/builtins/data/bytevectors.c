@@ -1,6 +1,9 @@
 // Bytevectors. Their predicate, length, copying and joining are in sequences.c.
 #include "vm/base/unicode.h"
 #include "vm/builtins/data/sequence.h"
+#include "vm/front/dialect.h"
+#include "vm/io/port_encoding.h"
+#include "vm/object/scratch_text.h"
 
 BUILTIN(make_bytevector, "make-bytevector", 1, 2, "length [byte]",
         "A new bytevector of that length, filled with the byte or with zeros.") {
@@ -33,10 +36,17 @@ BUILTIN(bytevector_set, "bytevector-u8-set!", 3, 3, "bytevector index byte", "Re
 }
 
 BUILTIN(utf8_to_string, "utf8->string", 1, 3, "bytevector [start [end]]",
-        "Decodes UTF-8. What is not UTF-8 becomes U+FFFD.") {
+        "Decodes UTF-8. What is not UTF-8 becomes U+FFFD, or in a Guile program is an error.") {
   const Bytevector *bytevector = bytevector_argument(vm, argv, 0);
   Span span = span_arguments(vm, argc, argv, 1, bytevector->header);
-  return string_from_utf8(vm, (const char *)bytevector->bytes + span.start, span.count);
+  const uint8_t *bytes = bytevector->bytes + span.start;
+  const uint8_t *fault = front_dialect(vm) == DIALECT_GUILE ? u8_check(bytes, span.count) : NULL;
+  if (fault)
+    throw_conversion_error(
+        vm, "decoding-error",
+        scratch_printf(vm, "the byte at index %td is not UTF-8", fault - bytevector->bytes),
+        argv[0], VALUE_NULL);
+  return string_from_utf8(vm, (const char *)bytes, span.count);
 }
 
 BUILTIN(string_to_utf8, "string->utf8", 1, 3, "string [start [end]]", "Encodes as UTF-8.") {

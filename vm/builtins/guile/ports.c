@@ -1,11 +1,9 @@
 // The port procedures that Guile adds to R7RS. Those that call procedures are in guile/ports.scm.
-#include "vm/base/unicode.h"
 #include "vm/builtins/data/sequence.h"
 #include "vm/io/custom_port.h"
 #include "vm/io/port_encoding.h"
 #include "vm/io/print.h"
 #include "vm/io/print_labels.h"
-#include "vm/object/scratch_text.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -101,19 +99,6 @@ BUILTIN(set_port_conversion, "%ports:set-port-conversion-strategy!", 2, 2, "port
         "Sets what becomes of text that its encoding lacks.") {
   port_set_conversion(vm, any_port(vm, argv), argv[1]);
   return VALUE_UNSPECIFIED;
-}
-
-BUILTIN(guile_utf8_to_string, "%guile:utf8->string", 1, 3, "bytevector [start [end]]",
-        "Decodes UTF-8. What is not UTF-8 throws decoding-error.") {
-  const Bytevector *bytevector = bytevector_argument(vm, argv, 0);
-  Span span = span_arguments(vm, argc, argv, 1, bytevector->header);
-  const uint8_t *fault = u8_check(bytevector->bytes + span.start, span.count);
-  if (fault)
-    throw_conversion_error(
-        vm, "decoding-error",
-        scratch_printf(vm, "the byte at index %td is not UTF-8", fault - bytevector->bytes),
-        argv[0], VALUE_NULL);
-  return string_from_utf8(vm, (const char *)bytevector->bytes + span.start, span.count);
 }
 
 // Lines and columns. Those of a port that goes both ways are of its input.
