@@ -109,18 +109,18 @@ $(NODE_MODULES): tests/package-lock.json
 	cd tests && npm ci --no-audit --no-fund --ignore-scripts
 
 demo:
-	@$(PACKAGES) install $(BUILD_PACKAGES)
+	@$(PACKAGES) install $(BUILD_PACKAGES) run
 	@$(MAKE) $(PARALLEL) all
 	@tools/demo.sh $(BUILD)/sonde
 
 test:
-	@$(PACKAGES) install $(BUILD_PACKAGES) test
+	@$(PACKAGES) install $(BUILD_PACKAGES) run test
 	@$(MAKE) $(PARALLEL) programs $(NODE_MODULES)
 	@python3 -B -m tests.runner --build $(BUILD) --jit $(JIT) $(TESTS)
 
 COUNTED := $(BUILD)/counted
 test-coverage:
-	@$(PACKAGES) install $(BUILD_PACKAGES) test
+	@$(PACKAGES) install $(BUILD_PACKAGES) run test
 	@mkdir -p $(COUNTED)
 	@gcc -fPIC -c -o $(COUNTED)/counting.o tests/runner/counting.c
 	@find $(COUNTED) -name '*.gcda' -delete
@@ -138,7 +138,7 @@ TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(LIBRARY_SOURCES) $(UNIT_SOURCES) 
 .PHONY: $(TIDY_TARGETS) tidy lint-headers lint-javascript
 
 lint:
-	@$(PACKAGES) install $(BUILD_PACKAGES) test lint
+	@$(PACKAGES) install $(BUILD_PACKAGES) run test lint
 	@echo 'clang-format'
 	@clang-format --dry-run --Werror $(C_FILES)
 	python3 tools/layers.py

@@ -32,7 +32,7 @@ Maintainer: The Sonde project <sonde@example.org>
 
 Package: sonde
 Architecture: any
-Depends: \${shlibs:Depends}
+Depends: \${shlibs:Depends}, guile-3.0-libs
 Recommends: ca-certificates, libcurl4, libmicrohttpd12
 Suggests: bash-completion, linux-perf, xdg-utils
 Description: Scheme system that traces and profiles programs

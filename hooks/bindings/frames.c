@@ -1,12 +1,14 @@
 // Running handlers that are Scheme procedures, and the built-ins that read their frames.
 //
 // A frame is only a ticket: the serial number of one run of a handler, and a place among that
-// run's frames. So one that is kept too long can be told, and holds nothing stale.
+// run's frames. So one that is kept too long can be told, and holds nothing stale. The frames of
+// `make-stack` have been copied, so their tickets hold the copy in the place of a serial number.
 #include "hooks/bindings/frames.h"
 
 #include "hooks/core/shown_frame.h"
 #include "vm/api/code.h"
 #include "vm/api/eval.h"
+#include "vm/api/io.h"
 #include "vm/api/run.h"
 #include "vm/api/values.h"
 
@@ -220,11 +222,13 @@ static Activation *frame_argument(Vm *vm, const Value *argv, size_t *index) {
   if (!is_frame(vm, argv[0]))
     raise_wrong_type(vm, 0, argv[0], "a frame");
   const Ticket *ticket = as_object(argv[0]);
+  *index = fixnum_value(ticket->index);
+  if (has_type(ticket->serial, TYPE_INTERNAL))
+    return as_object(ticket->serial);
   Value running = scheme_hooks(vm)->activation;
   if (running == VALUE_FALSE || ((Activation *)as_object(running))->serial != ticket->serial)
     raise_error(vm, ERROR_GENERAL, VALUE_NULL,
                 "this frame is gone: a frame can be read only until its handler returns");
-  *index = fixnum_value(ticket->index);
   return as_object(running);
 }
 
@@ -311,6 +315,8 @@ CONTROL_BUILTIN(frame_variables, "%frame-variables", 1, 1, "frame",
   size_t index;
   const Activation *activation = frame_argument(vm, argv, &index);
   const FrameFacts *facts = facts_argument(vm, argv);
+  if (!is_fixnum(activation->serial))
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "the frames of make-stack keep no variables");
   ShownVariables variables = facts->procedure != VALUE_FALSE
                                  ? call_variables(vm, facts->procedure, facts->arguments)
                                  : variables_on_stack(vm, activation, index);
@@ -321,4 +327,54 @@ CONTROL_BUILTIN(frame_variables, "%frame-variables", 1, 1, "frame",
       list_add(vm, &list, cons(vm, variable->name, variable->value));
   }
   return list.head;
+}
+
+// For make-stack; see hooks/scheme/stack.scm.
+
+static Value facts_of_shown_frame(Vm *vm, const ShownFrame *shown) {
+  Value arguments = shown_arguments(vm, shown);
+  return make_facts(vm, VALUE_FALSE, shown->procedure->name,
+                    arguments == VALUE_FALSE ? VALUE_NULL : arguments, shown_position(vm, shown));
+}
+
+CONTROL_BUILTIN(copy_frames, "%copy-frames", 2, 2, "continuation base",
+                "A list of its frames, newest first, without those of the continuation `base`, if "
+                "that is not #f.") {
+  Frame frame;
+  checked_argument(vm, argv, 0, is_continuation, "#t or a continuation");
+  bool has_base = is_continuation(argv[1]) && frame_in_continuation(vm, argv[1], &frame);
+  size_t floor = has_base ? frame.words_beneath + 1 : 0;
+  ShownWalk walk = frame_in_continuation(vm, argv[0], &frame) ? begin_shown_walk(vm, &frame, floor)
+                                                              : (ShownWalk){0};
+  ListBuilder facts = EMPTY_LIST_BUILDER;
+  for (ShownFrame shown; next_shown_frame(vm, &walk, &shown);)
+    list_add(vm, &facts, facts_of_shown_frame(vm, &shown));
+  Activation contents = {.hook = VALUE_FALSE,
+                         .results = VALUE_FALSE,
+                         .frames = vector_of_items(vm, facts.head),
+                         .complete = VALUE_TRUE};
+  Value copy = COPY_TO_INTERNAL(vm, Activation, contents);
+  heap_store(vm, &((Activation *)as_object(copy))->serial, copy);
+  ListBuilder tickets = EMPTY_LIST_BUILDER;
+  for (size_t i = 0; i < walk.count; i++)
+    list_add(vm, &tickets, make_ticket(vm, copy, i));
+  return tickets.head;
+}
+
+static bool is_width(Value value) {
+  const int64_t widest = 10000;
+  return is_fixnum(value) && fixnum_value(value) > 0 && fixnum_value(value) <= widest;
+}
+
+CONTROL_BUILTIN(frame_text, "%frame-text", 2, 2, "frame columns",
+                "Its call, cut to that width, and its place.") {
+  const FrameFacts *facts = facts_argument(vm, argv);
+  Value name = facts->name == VALUE_FALSE ? intern_c(vm, "_") : facts->name;
+  size_t columns =
+      (size_t)fixnum_value(checked_argument(vm, argv, 1, is_width, "a width from 1 to 10000"));
+  const char *text = bounded_text(vm, cons(vm, name, facts->arguments), columns);
+  Position position = fixnum_value(facts->position);
+  if (position_is_user(vm, position))
+    text = scratch_printf(vm, "%s at %s", text, safe_text(vm, position_text(vm, position)));
+  return string_from_c(vm, text);
 }

@@ -68,8 +68,8 @@ static void look_for_line(Vm *vm, Code *code, void *context) {
   }
 }
 
-BUILTIN(check_line, "%traps:trap-at-source-location", 2, 2, "file line",
-        "Raises that procedure's error unless the line has code.") {
+CONTROL_BUILTIN(check_line, "%traps:trap-at-source-location", 2, 2, "file line",
+                "Raises that procedure's error unless the line has code.") {
   WantedLine wanted = {path_argument(vm, argv, 0), line_argument(vm, argv), false};
   code_for_each(vm, look_for_line, &wanted);
   if (!wanted.is_found)

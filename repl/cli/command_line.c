@@ -2,9 +2,11 @@
 // is the next argument, or follows `=`. A subcommand that runs no program takes flags anywhere.
 #include "repl/cli/command_line.h"
 
+#include "repl/cli/script.h"
 #include "repl/session/option.h"
 #include "vm/api/io.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -26,6 +28,8 @@ typedef struct Parser {
   char **rest;                 // Ends with null.
   char name[LONGEST_FLAG + 1]; // Of the flag at hand,
   const char *attached;        // and what follows its `=`, or null.
+  char **latest;               // The argument at hand.
+  bool takes_command;
 } Parser;
 
 // Null, with the command line refused, if there is none.
@@ -46,10 +50,11 @@ static bool flag_applies(const Option *flag, const Command *subcommand) {
 }
 
 static void take_own_flag(Parser *parser, const Option *flag) {
-  const char *value = flag->example ? take_value(parser) : "#t";
+  const char *absent = flag->kind == OPTION_BOOLEAN ? "#t" : NULL;
+  const char *value = flag->example ? take_value(parser) : absent;
   if (!flag->example && parser->attached)
     refuse(parser->line, "%s takes no value", parser->name);
-  else if (value && !option_store(flag, value, parser->line))
+  else if (!*parser->line->fault && !option_store(flag, value, parser->line))
     refuse(parser->line, "%s: expected %s%s, got \"%s\"", parser->name,
            option_expectation(flag).text, flag->kind == OPTION_SIZE ? ", such as 512M" : "", value);
 }
@@ -126,6 +131,30 @@ static void take_help(CommandLine *line, const char *topic) {
     refuse(line, "there is no command \"%s\"", topic);
 }
 
+// Puts words from a script before the script's own name, which is the next argument.
+static void insert_words(Parser *parser, ScriptWords words) {
+  CommandLine *line = parser->line;
+  for (size_t i = 0; i < words.count; i++)
+    ARRAY_PUSH(line->script_words, words.items[i]);
+  for (char **rest = parser->rest; *rest; rest++)
+    ARRAY_PUSH(words, *rest);
+  ARRAY_PUSH(words, NULL);
+  ARRAY_PUSH(line->script_words, words.items);
+  parser->rest = words.items;
+}
+
+// Guile's \ switch, which stands for the arguments in the second line of the script that follows.
+static void take_second_line(Parser *parser) {
+  ScriptWords words = {0};
+  if (!*parser->rest)
+    refuse(parser->line, "\\ needs a script");
+  else if (!read_second_line(*parser->rest, &words))
+    refuse(parser->line, "cannot read %s: %s", *parser->rest, strerror(errno));
+  else
+    insert_words(parser, words);
+  parser->line->is_guile = parser->line->skips_header = true;
+}
+
 static Action action_so_far(const CommandLine *line) {
   if (*line->fault)
     return ACTION_REFUSE;
@@ -138,6 +167,7 @@ static Action action_so_far(const CommandLine *line) {
 static void take_arguments(Parser *parser) {
   CommandLine *line = parser->line;
   while (*parser->rest && action_so_far(line) == ACTION_REPL) {
+    parser->latest = parser->rest;
     const char *argument = *parser->rest++;
     if (strcmp(argument, "--") == 0) {
       while (runs_no_program(line->subcommand) && *parser->rest)
@@ -148,9 +178,12 @@ static void take_arguments(Parser *parser) {
     }
     if (argument[0] == '-' && argument[1])
       take_flag(parser, argument);
-    else if (!line->subcommand && strcmp(argument, "help") == 0)
+    else if (strcmp(argument, "\\") == 0 && !runs_no_program(line->subcommand) &&
+             !line->script_words.count)
+      take_second_line(parser);
+    else if (parser->takes_command && !line->subcommand && strcmp(argument, "help") == 0)
       take_help(line, *parser->rest);
-    else if (!line->subcommand && find_subcommand(argument))
+    else if (parser->takes_command && !line->subcommand && find_subcommand(argument))
       line->subcommand = find_subcommand(argument);
     else if (runs_no_program(line->subcommand))
       ARRAY_PUSH(line->words, argument);
@@ -172,10 +205,61 @@ static void check_words(CommandLine *line) {
   ARRAY_PUSH(line->words, NULL);
 }
 
-CommandLine parse_command_line(int argc, char **argv) {
-  CommandLine line = {.action = ACTION_REPL, .vm = vm_default_options()};
-  Parser parser = {.line = &line, .rest = argv + 1};
+static bool is_list_of_numbers(const char *text) {
+  size_t digits;
+  while ((digits = strspn(text, "0123456789")) > 0 && text[digits] == ',')
+    text += digits + 1;
+  return digits > 0 && text[digits] == '\0';
+}
+
+static void check_guile_flags(CommandLine *line) {
+  size_t script_places = 0;
+  for (size_t i = 0; i < line->preloads.count; i++)
+    script_places += !line->preloads.items[i];
+  if (script_places > 1)
+    refuse(line, "-ds is given twice");
+  else if (script_places > 0 && !line->file && !*line->fault)
+    refuse(line, "-ds needs a file to run");
+  for (size_t i = 0; i < line->srfis.count; i++) {
+    if (!is_list_of_numbers(line->srfis.items[i]))
+      refuse(line, "--use-srfi: expected numbers such as 1,13, got \"%s\"", line->srfis.items[i]);
+  }
+}
+
+// Goes on with the arguments that Guile would get if the file were executed.
+static void take_header(Parser *parser, char **argv) {
+  CommandLine *line = parser->line;
+  char **file = parser->rest - 1;
+  Launch launch = read_launch(line->file);
+  if (launch.shell) {
+    launch_by_shell(&launch, argv + 1, parser->latest, file);
+    refuse(line, "cannot run %s, which starts %s: %s", launch.shell, line->file, strerror(errno));
+  } else if (launch.is_guile) {
+    ScriptWords words = {0};
+    bool has_second_line = launch.argument[0] == '\\';
+    if (has_second_line)
+      read_second_line(line->file, &words);
+    else
+      split_at_blanks(launch.argument, &words);
+    line->is_guile = true;
+    line->file = NULL;
+    parser->rest = file;
+    insert_words(parser, words);
+    take_arguments(parser);
+  }
+  launch_free(&launch);
+}
+
+// Under Guile's name, Sonde has its top level, and no commands that a file's name could be taken
+// for.
+CommandLine parse_command_line(char **argv) {
+  bool is_guile = strncmp(basename(argv[0]), "guile", strlen("guile")) == 0;
+  CommandLine line = {.action = ACTION_REPL, .vm = vm_default_options(), .is_guile = is_guile};
+  Parser parser = {.line = &line, .rest = argv + 1, .takes_command = !is_guile};
   take_arguments(&parser);
+  if (line.subcommand && action_so_far(&line) == ACTION_FILE && !line.skips_header)
+    take_header(&parser, argv);
+  check_guile_flags(&line);
   line.action = action_so_far(&line);
   if (runs_no_program(line.subcommand) && line.action == ACTION_REPL)
     check_words(&line);
@@ -184,7 +268,8 @@ CommandLine parse_command_line(int argc, char **argv) {
 
   // The program's name stands before its arguments. A file's is there already.
   line.arguments = parser.rest - 1;
-  line.argument_count = argv + argc - line.arguments;
+  while (line.arguments[line.argument_count])
+    line.argument_count++;
   if (line.action != ACTION_FILE)
     line.arguments[0] = argv[0];
   return line;
@@ -192,6 +277,11 @@ CommandLine parse_command_line(int argc, char **argv) {
 
 void command_line_free(CommandLine *line) {
   free(line->directories.items);
+  free(line->extensions.items);
   free(line->preloads.items);
+  free(line->srfis.items);
+  for (size_t i = 0; i < line->script_words.count; i++)
+    free(line->script_words.items[i]);
+  free(line->script_words.items);
   free(line->words.items);
 }

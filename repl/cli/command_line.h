@@ -18,7 +18,7 @@ typedef enum Action {
   ACTION_REFUSE,
 } Action;
 
-// Its strings are argv's.
+// Its strings are argv's, or in `script_words`.
 typedef struct CommandLine {
   Action action;
   char fault[512]; // Why it is refused.
@@ -30,7 +30,15 @@ typedef struct CommandLine {
   bool wants_version;
   VmOptions vm;
   Texts directories;
-  Texts preloads;
+  Texts extensions;
+  Texts preloads; // A null stands for the file itself; see -ds.
+  Texts srfis;
+  const char *entry;
+  const char *unheeded;
+  bool is_guile;
+  bool wants_r6rs;
+  bool wants_r7rs;
+  bool skips_header;
   bool skips_init_file;
   bool serves_perf;
 
@@ -41,6 +49,8 @@ typedef struct CommandLine {
 
   size_t argument_count; // What `command-line` returns.
   char **arguments;
+
+  ARRAY(void *) script_words; // What is allocated for the arguments that a script's header gives.
 } CommandLine;
 
 // Sonde's own flags, as against the options of a subcommand. They fill a CommandLine. Those with no
@@ -49,6 +59,7 @@ extern const Option flags[];
 
 #define FLAG_IS_LONG(flag) (strlen((flag)->name) > 2) // It follows two dashes, and not one.
 
-// It may reorder argv.
-CommandLine parse_command_line(int argc, char **argv);
+// It may reorder argv. If a subcommand's file starts Guile from a shell, the process becomes that
+// shell, which starts Sonde again.
+CommandLine parse_command_line(char **argv);
 void command_line_free(CommandLine *line);

@@ -4,6 +4,7 @@
 #include "profiler/profiler.h"
 #include "repl/cli/ambient.h"
 #include "repl/cli/command_line.h"
+#include "repl/cli/prelude.h"
 #include "repl/cli/usage.h"
 #include "repl/loop/repl.h"
 #include "repl/session/attempt.h"
@@ -67,13 +68,14 @@ static void start_program(Vm *vm, Attempt *attempt, void *context) {
   bool is_file = line->action == ACTION_FILE;
   SourceId source = is_file ? source_from_file(vm, line->file, NO_POSITION)
                             : argument_source(vm, line->expression);
+  queue_sequels(vm, line);
   program->blames_command_line = true;
   take_options(vm, line, invocation);
   program->blames_command_line = false;
   if (is_file && line->subcommand && line->subcommand->compiles_program)
     invocation->program = source;
   else
-    invocation->thunk = (is_file ? front_compile_program : front_compile_source)(vm, source);
+    invocation->thunk = front_compile_program(vm, source);
 
   if (line->subcommand) {
     program->blames_command_line = true;
@@ -121,13 +123,9 @@ static int run_code(Vm *vm, const CommandLine *line) {
   if (line->serves_perf && !perf_start(vm))
     return EXIT_FAILURE;
   set_command_line(vm, line->argument_count, line->arguments);
-  for (size_t i = 0; i < line->directories.count; i++)
-    front_add_library_directory(vm, line->directories.items[i]);
-  for (size_t i = 0; i < line->preloads.count; i++) {
-    Outcome outcome = front_load(vm, line->preloads.items[i]);
-    if (outcome.kind != OUTCOME_RETURNED)
-      return status_of(vm, &outcome);
-  }
+  Outcome outcome = run_prelude(vm, line);
+  if (outcome.kind != OUTCOME_RETURNED)
+    return status_of(vm, &outcome);
   return line->action == ACTION_REPL ? repl_run(vm, !line->skips_init_file) & STATUS_MASK
                                      : run_program(vm, line);
 }
@@ -213,10 +211,10 @@ static void survive_large_files(void) {
     sigaction(SIGXFSZ, &action, NULL);
 }
 
-int main(int argc, char **argv) {
+int main(UNUSED int argc, char **argv) {
   fill_closed_streams();
   survive_large_files();
-  CommandLine line = parse_command_line(argc, argv);
+  CommandLine line = parse_command_line(argv);
   int status = run_in_vm(&line);
   command_line_free(&line);
   if (status == STATUS_INTERRUPTED)

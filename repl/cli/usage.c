@@ -76,6 +76,7 @@ void show_usage(Vm *vm, Port *port, const Command *subcommand) {
       use = scratch_printf(vm, FLAG_IS_LONG(flag) ? "%s=%s" : "%s %s", use, flag->example);
     describe_use(vm, port, use, flag->summary);
   }
+  describe_use(vm, port, "\\", "take options from FILE's second line");
   describe_use(vm, port, "--", "start the REPL; what follows is its arguments");
   port_write_c(vm, port, "\nEnvironment:\n");
   describe_use(vm, port, "SONDE_RECORD=DIR", "write a recording of each run in DIR");

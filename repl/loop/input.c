@@ -14,6 +14,7 @@ static const char blanks[] = " \t\f\v\r";
 Input input_open(Vm *vm) {
   Input input = {.interactive = port_is_terminal(session_of(vm)->input_port),
                  .cursor = source_start(source_create(vm, "<repl>"))};
+  source_set_dialect(vm, input.cursor.source, front_dialect(vm));
   if (input.interactive)
     editor_start(vm);
   return input;

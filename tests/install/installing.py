@@ -115,6 +115,7 @@ class Installing(unittest.TestCase):
         depends = run("dpkg-deb", "--field", self.package, "Depends")
         needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", self.top / "root/usr/bin/sonde"))
         self.assertIn("libc.so.6", needed)
+        self.assertIn("guile-3.0-libs", depends)
         provided = run("dpkg-query", "--listfiles", *re.findall(r"(?:^|, )([^\s,]+)", depends))
         for library in needed:
             self.assertIn(f"/{library}\n", provided)

@@ -116,7 +116,7 @@ class Refusals(CommandLineTest):
         self.write("a.scm", "(display 'ran)")
         for line, message in [
             ("--jti=off", "unknown option --jti; did you mean --jit?"),
-            ("-x", "unknown option -x"),
+            ("-y", "unknown option -y"),
             ("--jit=fast", '--jit: expected on, off or eager, got "fast"'),
             ("-c", "-c needs a value"),
             ("--help=1", "--help takes no value"),
@@ -126,6 +126,9 @@ class Refusals(CommandLineTest):
             ("--stack-limit=5Q", "expected a size"),
             ("--stress=collect,", "expected some of collect,stack,deoptimize,nursery"),
             ("--jit-units=-1", "expected a count"),
+            ("--use-srfi=1,(exit)", "--use-srfi: expected numbers such as 1,13"),
+            ("-ds", "-ds needs a file to run"),
+            ("\\ missing.scm", "cannot read missing.scm: No such file"),
             ("--depth 1 a.scm", "unknown option --depth"),
             ("trace", "trace needs a file to run"),
             ("trace --dept 1 a.scm", "did you mean --depth?"),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/exec/code.h"
+#include "vm/exec/continuation.h"
 #include "vm/exec/frame.h"
 #include "vm/exec/global.h"
 #include "vm/exec/naming.h"

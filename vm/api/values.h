@@ -1,8 +1,8 @@
 // Values: their layouts, making them, keeping them across collections, and numbers.
 #pragma once
 
-#include "vm/exec/records.h"
 #include "vm/builtins/foreign/pointer.h"
+#include "vm/exec/records.h"
 #include "vm/number/integer.h"
 #include "vm/number/number.h"
 #include "vm/object/collector.h"

@@ -20,6 +20,7 @@ static const char *const public_percent_names[] = {
     "%host-type",
     "%library-dir",
     "%load-compiled-path",
+    "%load-extensions",
     "%load-path",
     "%make-void-port",
     "%package-data-dir",

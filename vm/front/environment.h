@@ -81,6 +81,7 @@ struct Front {
   Value module_parameter; // A root; see current.h.
   Value suspensions;      // A root: the current module of each; see front_suspend().
   SourceId program;       // The file that is run as the program, or 0.
+  ARRAY(SourceId) sequels;
   struct Transformation
       *transformation; // The call of a macro's procedure that is running, or null.
   Value renamings;     // A root: the list of those that it has made, or that were made outside any.

@@ -3,6 +3,7 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
+#include "vm/front/dialect.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/expand/unexpand.h"
 #include "vm/front/module/current.h"
@@ -52,6 +53,7 @@ void front_destroy(Vm *vm) {
   heap_remove_root(vm, &vm->front->suspensions);
   map_free(&vm->front->provided_features);
   map_free(&vm->front->guile_meanings);
+  free(vm->front->sequels.items);
   free(vm->front);
 }
 
@@ -99,11 +101,23 @@ static bool starts_with_import(Vm *vm, SourceId source) {
   return is_pair(content) && is_word(car(content), "import");
 }
 
+void front_add_sequel(Vm *vm, SourceId source) {
+  ARRAY_PUSH(vm->front->sequels, source);
+}
+
 Value front_compile_program(Vm *vm, SourceId source) {
-  if (!environment_is_guile(vm->front->toplevel) && starts_with_import(vm, source))
-    vm->front->toplevel = environment_create(vm, SEES_IMPORT);
-  vm->front->program = source;
-  return front_compile_source(vm, source);
+  struct Front *front = vm->front;
+  front->program = source_is_file(vm, source) ? source : 0;
+  if (front->program && front->sequels.count == 0 && front_dialect(vm) != DIALECT_GUILE &&
+      starts_with_import(vm, source))
+    front->toplevel = environment_create(vm, SEES_IMPORT);
+  start_afresh(vm);
+  Value tasks = LIST(vm, make_resume_task(vm));
+  for (size_t i = front->sequels.count; i > 0; i--)
+    tasks = cons(vm, make_read_task(vm, front->toplevel, source_start(front->sequels.items[i - 1])),
+                 tasks);
+  return compile_tasks(vm,
+                       cons(vm, make_read_task(vm, front->toplevel, source_start(source)), tasks));
 }
 
 Value front_compile_reload(Vm *vm, Value name) {

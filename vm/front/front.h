@@ -38,8 +38,12 @@ Value front_compile(Vm *vm, Value form);
 // Evaluates every form of a source at the top level, as `load` does.
 Value front_compile_source(Vm *vm, SourceId source);
 
-// The same for a program. If it starts with `import`, it gets a new top level with nothing else.
+// The same for a program and its sequels. A file that starts with `import` gets a new top level
+// with nothing else, unless there are sequels or the top level is Guile's.
 Value front_compile_program(Vm *vm, SourceId source);
+
+// Adds a source that is evaluated after the program, at the top level where that began.
+void front_add_sequel(Vm *vm, SourceId source);
 
 // Runs the file of a module or a library again, so that its importers see the new definitions.
 Value front_compile_reload(Vm *vm, Value name);

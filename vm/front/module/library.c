@@ -205,12 +205,21 @@ static Search find_file(Expander *expander, Value name) {
   static const char srfi[] = "srfi/";
   Vm *vm = expander->vm;
   const char *path = relative_path(expander, name);
-  const char *relatives[3] = {scratch_printf(vm, "%s.sld", path),
-                              scratch_printf(vm, "%s.scm", path)};
-  size_t count = 2;
+  ARRAY(const char *) relatives = {0};
+  Value extensions = system_value(vm, "%load-extensions");
+  bool is_list = list_length(extensions) >= 0;
+  for (; extensions != VALUE_NULL; extensions = cdr(extensions)) {
+    if (!is_list || !is_string(car(extensions)))
+      raise_syntax_error(expander, name, "%%load-extensions must be a list of strings");
+    const char *extension = string_to_utf8(vm, car(extensions), NULL);
+    if (strcmp(extension, ".scm") == 0)
+      SCRATCH_PUSH(vm, relatives, scratch_printf(vm, "%s.sld", path));
+    if (*extension)
+      SCRATCH_PUSH(vm, relatives, scratch_printf(vm, "%s%s", path, extension));
+  }
   if (strncmp(path, srfi, strlen(srfi)) == 0 && isdigit((unsigned char)path[strlen(srfi)]))
-    relatives[count++] = scratch_printf(vm, "srfi/srfi-%s.scm", path + strlen(srfi));
-  return search_for(expander, name, count, relatives);
+    SCRATCH_PUSH(vm, relatives, scratch_printf(vm, "srfi/srfi-%s.scm", path + strlen(srfi)));
+  return search_for(expander, name, relatives.count, relatives.items);
 }
 
 // The `define-library` form of the built-in library to use for a name, or #f. One that has only

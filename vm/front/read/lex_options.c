@@ -61,11 +61,14 @@ static Value call_for_lexer(Lexer *lexer, Value procedure, size_t count, const V
   return take_outcome(vm, try_now(vm, procedure, count, arguments), place);
 }
 
-// No Scheme code runs unless the program has mentioned the fluid that holds the procedures.
+bool may_have_extensions(Vm *vm) {
+  return system_has_loaded(vm, "%read-hash-procedures");
+}
+
 static Value hash_procedures(Lexer *lexer) {
   Vm *vm = lexer->vm;
   bool is_extensible = lexer->source ? position_is_user(vm, lexer_place(lexer)) : lexer->port_value;
-  if (!is_extensible || !system_has_loaded(vm, "%read-hash-procedures"))
+  if (!is_extensible || !may_have_extensions(vm))
     return VALUE_NULL;
   return call_for_lexer(lexer, system_value(vm, "%current-hash-procedures"), 0, NULL);
 }

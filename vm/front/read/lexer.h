@@ -49,7 +49,7 @@ typedef struct Lexer {
   Token token;     // The latest.
   size_t comments; // How many are open. A source's bytes need not be UTF-8 inside one.
   ARRAY(char) text;
-  Value port_value; // The port as Scheme has it, if `read` was given one; otherwise zero.
+  Value port_value; // The port as Scheme has it, if extensions may read from it; otherwise zero.
   Dialect dialect;
   unsigned options;      // A set of ReadOption.
   Value hash_procedures; // Those of `read-hash-extend`, by character; zero until they are wanted.
@@ -57,6 +57,9 @@ typedef struct Lexer {
 
 // Sets the dialect and its options. If the text is a file, that keeps the dialect.
 void lexer_set_dialect(Lexer *lexer, Dialect dialect);
+
+// Whether the program has mentioned `read-hash-extend`, or the fluid that it sets.
+bool may_have_extensions(Vm *vm);
 
 // Sets lexer->token to the next token. It reads no further than that token's end.
 void lexer_advance(Lexer *lexer);

@@ -346,10 +346,20 @@ Value read_datum(Vm *vm, Port *port) {
   return read_input(&(Lexer){vm, port, .dialect = DIALECT_PLAIN}, false);
 }
 
+CONTROL_BUILTIN(read_extended, "%extended:read", 2, 2, "port guile?",
+                "As read, and calls the procedures of read-hash-extend.") {
+  Port *port = port_argument(vm, argc, argv, 0, PORT_INPUT);
+  Dialect dialect = argv[1] == VALUE_FALSE ? DIALECT_PLAIN : DIALECT_GUILE;
+  return read_input(&(Lexer){vm, port, .port_value = argv[0], .dialect = dialect}, false);
+}
+
 static Value read_argument(Vm *vm, size_t argc, const Value *argv, Dialect dialect) {
   Port *port = port_argument(vm, argc, argv, 0, PORT_INPUT);
-  Value value = argc > 0 ? argv[0] : current_input_port(vm);
-  return read_input(&(Lexer){vm, port, .port_value = value, .dialect = dialect}, false);
+  if (LIKELY(!may_have_extensions(vm)))
+    return read_input(&(Lexer){vm, port, .dialect = dialect}, false);
+  Value arguments[] = {argc > 0 ? argv[0] : current_input_port(vm),
+                       make_boolean(dialect == DIALECT_GUILE)};
+  call_instead(vm, system_value(vm, "%extended:read"), COUNT_OF(arguments), arguments);
 }
 
 BUILTIN(read, "read", 0, 1, "[port]", "The next datum of a textual port, or the end of file.") {

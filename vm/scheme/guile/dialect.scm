@@ -81,3 +81,19 @@
 
 (define (%guile:truncate/ x y)
   (values (%guile:truncate-quotient x y) (%guile:truncate-remainder x y)))
+
+;;; The command line; see repl/cli/prelude.c.
+
+(define %load-extensions '(".scm" ""))
+
+(define (use-srfis numbers)
+  (%check 'use-srfis 1 numbers (lambda (all) (and (list? all) (and-map exact-integer? all)))
+          "a list of integers")
+  (module-use-interfaces! (current-module)
+                          (map (lambda (number) (resolve-interface (list 'srfi number))) numbers)))
+
+(define (%obey-guile-flags extensions r6rs? r7rs? srfis)
+  (set! %load-extensions (append extensions %load-extensions))
+  (when r6rs? (install-r6rs!))
+  (when r7rs? (install-r7rs!))
+  (for-each (lambda (text) (use-srfis (map string->number (string-split text #\,)))) srfis))

@@ -47,7 +47,7 @@
             (or-map (lambda (extension)
                       (let ((path (in-vicinity directory (string-append file extension))))
                         (and (file-exists? path) (not (file-is-directory? path)) path)))
-                    '(".scm" "")))
+                    %load-extensions))
           (if (absolute-file-name? file) '("") %load-path)))
 
 (define (load-from-path file)

@@ -72,11 +72,17 @@
   (%check 'read-set! 1 name (lambda (name) (eq? name 'keywords)) "keywords")
   (%set-keyword-style! value))
 
+(define (%prefer-extensions! . extensions)
+  (set! %load-extensions
+        (append extensions (filter (lambda (old) (not (member old extensions))) %load-extensions))))
+
 (define (install-r6rs!)
+  (%prefer-extensions! ".guile.sls" ".sls")
   (read-enable 'r6rs-hex-escapes 'hungry-eol-escapes))
 
 (define (install-r7rs!)
   (install-r6rs!)
+  (%prefer-extensions! ".guile.sld" ".sld")
   (read-enable 'r7rs-symbols))
 
 ;;; Extensions.

@@ -1,0 +1,6 @@
+(define-module (dialects guiles) #:export (| guiles-view leave))
+(define | 'bar)
+(define (guiles-view)
+  (write (list "\x41;" (string->symbol "a b") (cond-expand (guile 'guile) (else 'other))
+               (force (make-promise (lambda () 1))) (read (open-input-string "|a b|")))))
+(define (leave status) (exit status))
