@@ -3,7 +3,7 @@
 // The VM runs in the C locale, with fatal() caught. The host runs in its own, with the ticks of a
 // wall clock held back, since they would end its system calls early.
 #include "embed/guest.h"
-#include "profiler/sampler/ticker.h"
+#include "profiler/sampler/recorder.h"
 #include "vm/api/code.h"
 #include "vm/api/io.h"
 #include "vm/api/observe.h"
@@ -86,9 +86,8 @@ static void make_errand(void *context) {
 // Neither the clock nor the ports depend on the heap, which may be half collected.
 void guest_break(sonde_vm *guest) {
   guest->is_broken = true;
-  Ticker *ticker = ticker_running();
-  if (ticker && ticker->client == guest->vm->sample_listener)
-    ticker_stop(ticker);
+  if (guest->vm->sample_listener)
+    recorders_abandon(guest->vm);
   if (guest->vm->ports)
     ports_flush(guest->vm);
 }

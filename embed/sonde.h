@@ -218,7 +218,7 @@ typedef enum sonde_frame_part {
 /* A frame can be read until its handler returns. */
 sonde_value *sonde_frame(sonde_vm *vm, sonde_value *frame, sonde_frame_part part);
 
-/* Profiling. A thread runs one profile at a time. */
+/* Profiling. A VM runs one profile at a time. */
 
 /* Calls a procedure of no arguments, in C or Scheme, and gives its value. The options are those of
  * `,profile`, such as "#:hz 4000 #:mode wall #:count-calls? #t", but nothing is printed. */

@@ -161,7 +161,8 @@ static void destroy_profiler(Vm *vm, void *state) {
 
 static Profiler *profiler_of(Vm *vm) {
   static const ExtensionClass class = {sizeof(Profiler), destroy_profiler};
-  hook_registry(vm); // It must be the older extension, to outlive a run that counts calls.
+  hook_registry(vm); // These must be older extensions, to outlive a run.
+  recorders_prepare(vm);
   Profiler *profiler = vm_extension(vm, &class);
   if (!profiler->rooted) {
     *profiler = (Profiler){

@@ -2,6 +2,7 @@
 
 #include "profiler/sampler/locator.h"
 
+#include "profiler/sampler/listeners.h"
 #include "profiler/sampler/zones.h"
 
 // The identity that the VM keeps for a stack is its ContextId and one more; or this, for the empty
@@ -72,7 +73,7 @@ ContextId locate_row(Locator *locator, RuntimeRow row) {
 }
 
 static ContextId context_of(Locator *locator, const TickRecord *record) {
-  uint32_t identity = sample_fold_base(locator->catalog->vm);
+  uint32_t identity = listeners_fold_base(locator->catalog->vm, locator->listener);
   for (size_t i = record->frame_count; i > 0; i--)
     identity = locator_extend(locator, identity, record->frames[i - 1]);
   ContextId context = context_with_identity(identity);

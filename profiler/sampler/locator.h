@@ -26,9 +26,10 @@ typedef struct RecentStep {
   uint32_t identity;
 } RecentStep;
 
-// It starts zeroed, but for the first two.
+// It starts zeroed, but for the first three.
 typedef struct Locator {
   Catalog *catalog;
+  const SampleListener *listener;
   const Code *boundary; // See RecorderSettings.
   Map zones;            // By name. A symbol never moves.
   RecentStep recent[1 << RECENT_STEP_BITS];

@@ -1,4 +1,4 @@
-// The recorder is the VM's sample listener. The signal handler leaves ticks in a buffer, and a
+// The recorder is a sample listener. The signal handler leaves ticks in a buffer, and a
 // drain turns them into samples; sampled allocations and collections go straight to the timeline.
 // Entries that the follower has yet to see are called news.
 
@@ -6,6 +6,7 @@
 
 #include "profiler/sampler/allocations.h"
 #include "profiler/sampler/catalog.h"
+#include "profiler/sampler/listeners.h"
 #include "profiler/sampler/rate_limit.h"
 #include "profiler/sampler/ticks.h"
 #include "vm/api/run.h"
@@ -25,7 +26,7 @@ enum {
 };
 
 struct Recorder {
-  SampleListener listener; // This is first, so that the VM's listener can be cast to a Recorder.
+  SampleListener listener; // This is first, so that a pointer to it is one to the Recorder.
   ForkListener fork_listener;
   RecorderSettings settings;
   Profile *profile;
@@ -43,10 +44,10 @@ struct Recorder {
   uint64_t next_stall;
   size_t entry_limit;
 
+  bool listening;
   bool ticking;
-  uint64_t paused_at; // The thread's CPU time at the last pause, or 0 if it was suspended.
-  Recorder *older;    // The recorder that this one paused. It resumes when this one stops.
-  Recorder *newer;    // The recorder that paused this one, or null if this one is running.
+  unsigned suspensions;
+  Recorder *next; // Among the VM's.
 
   TickBuffer ticks;
   SampledFrame frames[MAX_SAMPLED_FRAMES]; // Stacks read outside the signal handler go here.
@@ -197,7 +198,7 @@ static void add_to_row(Recorder *recorder, RuntimeRow row, Cost cost) {
 
 static void add_ticks(Vm *vm, Recorder *recorder) {
   const TickBuffer *ticks = &recorder->ticks;
-  ASSERT(ticks->draining || ticker_running() != &recorder->ticker);
+  ASSERT(ticks->draining || !recorder->ticking);
   for (size_t i = 0; i < ticks->record_count; i++)
     add_record(vm, recorder, ticks->records[i]);
   add_to_row(recorder, ROW_PROFILER, ticks->overhead);
@@ -252,7 +253,9 @@ static void waiting(Vm *vm, SampleListener *listener, WaitStage stage) {
 }
 
 static void hold(SampleListener *listener, bool held) {
-  ticker_hold(&((Recorder *)listener)->ticker, held);
+  Recorder *recorder = (Recorder *)listener;
+  if (recorder->ticking)
+    ticker_hold(&recorder->ticker, held);
 }
 
 // In the signal handler.
@@ -317,7 +320,8 @@ static void allocated(Vm *vm, SampleListener *listener, size_t overshoot) {
   uint64_t objects = allocations_objects(&recorder->allocations, bytes, vm->object_bytes);
   add_allocation(recorder, (Allocation){time, bytes, objects, where.context, .zone = where.zone});
   note_news_at(vm, recorder, time);
-  heap_sample_after(vm, allocations_next_gap(&recorder->allocations, record.frame_count));
+  listeners_sample_after(vm, listener,
+                         allocations_next_gap(&recorder->allocations, record.frame_count));
 }
 
 static void collected(Vm *vm, SampleListener *listener, CollectionNotice notice) {
@@ -333,7 +337,12 @@ static void collected(Vm *vm, SampleListener *listener, CollectionNotice notice)
   note_news_at(vm, recorder, now);
 }
 
-// Starting, pausing and stopping.
+// Starting, suspending and stopping.
+
+static Recorder **recorders_of(Vm *vm) {
+  static const ExtensionClass class = {sizeof(Recorder *), NULL};
+  return vm_extension(vm, &class);
+}
 
 static void complete_catalog(Recorder *recorder) {
   if (recorder->counter) {
@@ -345,7 +354,11 @@ static void complete_catalog(Recorder *recorder) {
 }
 
 static void recorder_free(Recorder *recorder) {
-  ASSERT(ticker_running() != &recorder->ticker);
+  ASSERT(!recorder->ticking);
+  Recorder **link = recorders_of(recorder->ticks.vm);
+  while (*link != recorder)
+    link = &(*link)->next;
+  *link = recorder->next;
   fork_remove_listener(recorder->ticks.vm, &recorder->fork_listener);
   allocations_free(&recorder->allocations);
   locator_free(&recorder->locator);
@@ -359,7 +372,7 @@ static bool start_sampling(Vm *vm, Recorder *recorder) {
     return false;
   profile->clock = recorder->ticker.kind;
   profile->clock_refusal = recorder->ticker.refusal;
-  heap_sample_after(vm, allocations_next_gap(&recorder->allocations, 0));
+  listeners_sample_after(vm, &recorder->listener, allocations_next_gap(&recorder->allocations, 0));
   return true;
 }
 
@@ -384,6 +397,7 @@ static void add_remainder(Recorder *recorder, uint64_t nanoseconds, bool system)
 
 static void stop_sampling(Recorder *recorder) {
   uint64_t unticked = ticker_stop(&recorder->ticker);
+  recorder->ticking = false;
   TickBuffer *ticks = &recorder->ticks;
   add_ticks(ticks->vm, recorder);
   add_remainder(recorder, ticks->stray_nanoseconds, true);
@@ -396,11 +410,15 @@ static void stop_sampling(Recorder *recorder) {
   ticks_discard(ticks);
 }
 
-// Makes the recorder the VM's listener. Returns false, with errno set, if it cannot get a ticker.
+// Returns false, with errno set, if it cannot get a ticker.
 static bool attach(Vm *vm, Recorder *recorder) {
-  ASSERT(!recorder->ticking && !recorder->newer);
-  locator_forget_code(&recorder->locator); // Code may have been freed unnoticed during a pause.
-  sample_listen(vm, &recorder->listener);
+  ASSERT(!recorder->ticking);
+  locator_forget_code(&recorder->locator); // Code may have been freed while it did not listen.
+  recorder->listening = recorder->listening || listeners_add(vm, &recorder->listener);
+  if (!recorder->listening) {
+    errno = EBUSY;
+    return false;
+  }
   if (recorder->profile->mode != MODE_TRACE)
     return recorder->ticking = start_sampling(vm, recorder);
   recorder->ticking =
@@ -411,50 +429,13 @@ static bool attach(Vm *vm, Recorder *recorder) {
 }
 
 static void detach(Vm *vm, Recorder *recorder) {
-  ASSERT(vm->sample_listener == &recorder->listener && !recorder->newer);
   if (recorder->ticking && recorder->profile->mode == MODE_TRACE)
     ticker_stop(&recorder->ticker);
   else if (recorder->ticking)
     stop_sampling(recorder);
-  recorder->ticking = false;
-  sample_listen(vm, NULL);
-  heap_sample_after(vm, INT64_MAX);
-}
-
-static void pause_for(Vm *vm, Recorder *recorder, Recorder *newer) {
-  detach(vm, recorder);
-  update(recorder);
-  recorder->paused_at = cpu_nanoseconds();
-  recorder->newer = newer;
-  newer->older = recorder;
-}
-
-// Counts the CPU time that the program used during the recorder's pause as lost samples.
-static void end_pause(Recorder *recorder) {
-  Profile *profile = recorder->profile;
-  uint64_t missed = recorder->paused_at ? cpu_nanoseconds() - recorder->paused_at : 0;
-  Cost lost = {.samples = (uint64_t)(to_seconds(missed) * profile->hz), .nanoseconds = missed};
-  if (profile->mode != MODE_TRACE)
-    add_to_row(recorder, ROW_LOST, lost);
-  profile->lost_samples += lost.samples;
-}
-
-// Unlinks the recorder from the chain. If it was the one running, the one that it paused resumes.
-static void withdraw(Vm *vm, Recorder *recorder) {
-  Recorder *older = recorder->older;
-  ASSERT(!older || older->newer == recorder);
-  if (older)
-    older->newer = recorder->newer;
-  if (recorder->newer) {
-    recorder->newer->older = older;
-    end_pause(recorder);
-    return;
-  }
-  detach(vm, recorder);
-  if (older) {
-    end_pause(older);
-    attach(vm, older);
-  }
+  if (recorder->listening)
+    listeners_remove(vm, &recorder->listener);
+  recorder->ticking = recorder->listening = false;
 }
 
 // The child of a fork keeps the procedures and stacks that are known, but none of their costs.
@@ -467,8 +448,6 @@ static void forget_parent(Vm *vm, Recorder *recorder) {
   recorder->news = timeline_end(&recorder->profile->timeline);
   if (recorder->counter)
     counter_reset(vm, recorder->counter);
-  if (recorder->paused_at)
-    recorder->paused_at = cpu_nanoseconds();
 }
 
 static void follow_fork(Vm *vm, ForkListener *listener, ForkStage stage) {
@@ -477,7 +456,7 @@ static void follow_fork(Vm *vm, ForkListener *listener, ForkStage stage) {
     forget_parent(vm, recorder);
   if (stage != FORK_RESUME)
     return;
-  if (!recorder->newer && !recorder->ticking && !attach(vm, recorder))
+  if (recorder->listening && !recorder->ticking && !attach(vm, recorder))
     print_warning("sonde: warning: the child of a fork has no sampling clock: %s\n",
                   strerror(errno));
   update(recorder);
@@ -496,7 +475,7 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
       memset(must_reallocate(NULL, sizeof *recorder), 0, offsetof(Recorder, ticks.records));
   recorder->listener = (SampleListener){.drain = drain,
                                         .allocated = allocated,
-                                        .extend = extend,
+                                        .extend = settings.mode != MODE_TRACE ? extend : NULL,
                                         .wants_tail_callers = settings.mode != MODE_TRACE,
                                         .collected = collected,
                                         .waiting = settings.follower.update ? waiting : NULL,
@@ -505,6 +484,7 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   catalog_start(&recorder->catalog, vm, profile, settings.all_code);
   recorder->counter = settings.count_calls ? counter_start(vm, NULL) : NULL;
   recorder->locator.catalog = &recorder->catalog;
+  recorder->locator.listener = &recorder->listener;
   recorder->locator.boundary = settings.boundary;
   recorder->settings = settings;
   recorder->early_updates.period = UPDATE_PERIOD;
@@ -513,12 +493,12 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   recorder->fork_listener.notify = follow_fork;
   fork_add_listener(vm, &recorder->fork_listener);
   allocations_init(&recorder->allocations, settings.mode);
-  if (vm->sample_listener)
-    pause_for(vm, (Recorder *)vm->sample_listener, recorder);
+  recorder->next = *recorders_of(vm);
+  *recorders_of(vm) = recorder;
 
   if (!attach(vm, recorder)) {
     int cause = errno;
-    withdraw(vm, recorder);
+    detach(vm, recorder);
     complete_catalog(recorder);
     recorder_free(recorder);
     errno = cause;
@@ -528,28 +508,38 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
 }
 
 void recorder_stop(Recorder *recorder) {
-  withdraw(recorder->ticks.vm, recorder);
+  detach(recorder->ticks.vm, recorder);
   complete_catalog(recorder);
   ASSERT(profile_adds_up(recorder->profile));
   tell_follower(recorder);
   recorder_free(recorder);
 }
 
-// A recorder pauses while a newer one runs, so this starts a placeholder that takes no samples.
-Recorder *recorder_suspend(Vm *vm) {
-  Recorder *running = (Recorder *)vm->sample_listener;
-  if (!running || running->settings.spans_stops)
-    return NULL;
-  Recorder *placeholder =
-      recorder_start(vm, profile_create(), (RecorderSettings){MODE_TRACE, .spans_stops = true});
-  running->paused_at = 0;
-  return placeholder;
+void recorders_suspend(Vm *vm) {
+  for (Recorder *recorder = *recorders_of(vm); recorder; recorder = recorder->next) {
+    if (!recorder->settings.spans_stops && recorder->suspensions++ == 0) {
+      detach(vm, recorder);
+      update(recorder);
+    }
+  }
 }
 
-void recorder_resume(Recorder *placeholder) {
-  if (!placeholder)
-    return;
-  Profile *profile = placeholder->profile;
-  recorder_stop(placeholder);
-  profile_free(profile);
+void recorders_resume(Vm *vm) {
+  for (Recorder *recorder = *recorders_of(vm); recorder; recorder = recorder->next) {
+    if (recorder->suspensions > 0 && --recorder->suspensions == 0)
+      attach(vm, recorder);
+  }
+}
+
+void recorders_abandon(Vm *vm) {
+  for (Recorder *recorder = *recorders_of(vm); recorder; recorder = recorder->next) {
+    if (recorder->ticking)
+      ticker_stop(&recorder->ticker);
+    recorder->ticking = false;
+  }
+}
+
+void recorders_prepare(Vm *vm) {
+  recorders_of(vm);
+  listeners_prepare(vm);
 }

@@ -57,8 +57,8 @@ typedef struct RecorderSettings {
 } RecorderSettings;
 
 // Records into an empty profile, which it borrows. Returns null, with errno set, if the system
-// gives no clock. A recorder that is already running is paused until this one stops, and counts the
-// time between as lost samples.
+// gives no clock, or if MAX_TICKERS recorders are running. Those that run together each get all of
+// their samples.
 Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings);
 
 // These two serve code that adds to the profile itself, as a tracer does. The first gives the
@@ -69,7 +69,13 @@ void recorder_note_news(Recorder *recorder, uint64_t time);
 // Completes the profile and frees the recorder. It never raises.
 void recorder_stop(Recorder *recorder);
 
-// The profile leaves out what runs between these two, as at a breakpoint's stop. Pass the first
-// function's result, which may be null, to the second. Neither raises.
-Recorder *recorder_suspend(Vm *vm);
-void recorder_resume(Recorder *placeholder);
+// The profiles that are running leave out what runs between these two, as at a breakpoint's stop.
+// They nest, and neither raises.
+void recorders_suspend(Vm *vm);
+void recorders_resume(Vm *vm);
+
+// Stops every clock of a VM that has broken. It does not use the heap.
+void recorders_abandon(Vm *vm);
+
+// Makes the extensions that recorders need, so that they outlive any that is made later.
+void recorders_prepare(Vm *vm);

@@ -24,14 +24,19 @@ enum {
   SYSTEM_WATCH_PERIOD = 4000000, // Of the CPU timer beside the task clock, in nanoseconds.
 };
 
-// In a shared library, the first use of any other model may allocate, which a handler must not.
-static _Thread_local Ticker *_Atomic running_ticker __attribute__((tls_model("initial-exec")));
+// By slot. Tickers that shared a signal would lose the ticks that fell together. Realtime signals
+// would pile up while foreign code blocks them, and then end the process.
+static const int tick_signals[MAX_TICKERS] = {SIGPROF, SIGSTKFLT, SIGVTALRM, SIGPWR};
 
-// SIGPROF's action belongs to the process, and is ours while any thread has a ticker.
+// In a shared library, the first use of any other model may allocate, which a handler must not.
+static _Thread_local Ticker *_Atomic running_tickers[MAX_TICKERS]
+    __attribute__((tls_model("initial-exec")));
+
+// A signal's action belongs to the process, and is ours while any thread has a ticker in its slot.
 static struct {
   pthread_mutex_t lock;
-  size_t tickers;
-  struct sigaction usual;
+  size_t tickers[MAX_TICKERS];
+  struct sigaction usual[MAX_TICKERS];
 } borrowed = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 // Another handler's context does not say where native code had its stack.
@@ -136,8 +141,11 @@ static void watch_system(Ticker *ticker, Tick tick) {
     ticker->tick(ticker->client, tick);
 }
 
-static void handle_signal(__attribute__((unused)) int number, siginfo_t *info, void *machine) {
-  Ticker *ticker = running_ticker;
+static void handle_signal(int number, siginfo_t *info, void *machine) {
+  size_t slot = 0;
+  while (tick_signals[slot] != number)
+    slot++;
+  Ticker *ticker = running_tickers[slot];
   if (!ticker || is_in_other_handler(machine))
     return;
   int saved_errno = errno;
@@ -151,48 +159,50 @@ static void handle_signal(__attribute__((unused)) int number, siginfo_t *info, v
   errno = saved_errno;
 }
 
-static sigset_t sampling_signal(void) {
+static sigset_t signal_set(const Ticker *ticker) {
   sigset_t signals;
   sigemptyset(&signals);
-  sigaddset(&signals, SIGPROF);
+  sigaddset(&signals, ticker->signal);
   return signals;
 }
 
 // Returns whether it was blocked.
-static bool block_signal(bool blocked) {
-  sigset_t signals = sampling_signal();
+static bool block_signal(const Ticker *ticker, bool blocked) {
+  sigset_t signals = signal_set(ticker);
   sigset_t before;
   pthread_sigmask(blocked ? SIG_BLOCK : SIG_UNBLOCK, &signals, &before);
-  return sigismember(&before, SIGPROF);
+  return sigismember(&before, ticker->signal);
 }
 
 static void borrow_signal(Ticker *ticker) {
   struct sigaction action = {.sa_sigaction = handle_signal,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
   sigemptyset(&action.sa_mask);
+  for (size_t slot = 0; slot < MAX_TICKERS; slot++)
+    sigaddset(&action.sa_mask, tick_signals[slot]);
   pthread_mutex_lock(&borrowed.lock);
-  if (borrowed.tickers++ == 0)
-    sigaction(SIGPROF, &action, &borrowed.usual);
+  if (borrowed.tickers[ticker->slot]++ == 0)
+    sigaction(ticker->signal, &action, &borrowed.usual[ticker->slot]);
   pthread_mutex_unlock(&borrowed.lock);
-  ticker->was_blocked = block_signal(false);
+  ticker->was_blocked = block_signal(ticker, false);
 }
 
 // Ticks that are still on their way are taken first: the usual action may be to end the process.
 static void return_signal(const Ticker *ticker) {
-  sigset_t signals = sampling_signal();
-  block_signal(true);
-  while (sigtimedwait(&signals, NULL, &(struct timespec){0}) == SIGPROF)
+  sigset_t signals = signal_set(ticker);
+  block_signal(ticker, true);
+  while (sigtimedwait(&signals, NULL, &(struct timespec){0}) == ticker->signal)
     continue;
   pthread_mutex_lock(&borrowed.lock);
-  ASSERT(borrowed.tickers > 0);
-  if (--borrowed.tickers == 0)
-    sigaction(SIGPROF, &borrowed.usual, NULL);
+  ASSERT(borrowed.tickers[ticker->slot] > 0);
+  if (--borrowed.tickers[ticker->slot] == 0)
+    sigaction(ticker->signal, &borrowed.usual[ticker->slot], NULL);
   pthread_mutex_unlock(&borrowed.lock);
-  block_signal(ticker->was_blocked);
+  block_signal(ticker, ticker->was_blocked);
 }
 
 // Returns the descriptor of a disabled event, or -1 with errno set.
-static int open_task_clock(uint64_t period) {
+static int open_task_clock(uint64_t period, int signal) {
   struct perf_event_attr attributes = {
       .type = PERF_TYPE_SOFTWARE,
       .size = sizeof attributes,
@@ -207,7 +217,7 @@ static int open_task_clock(uint64_t period) {
     return -1;
 
   struct f_owner_ex owner = {F_OWNER_TID, gettid()};
-  if (fcntl(event, F_SETOWN_EX, &owner) == 0 && fcntl(event, F_SETSIG, SIGPROF) == 0 &&
+  if (fcntl(event, F_SETOWN_EX, &owner) == 0 && fcntl(event, F_SETSIG, signal) == 0 &&
       fcntl(event, F_SETFL, O_ASYNC) == 0)
     return event;
   int cause = errno;
@@ -216,29 +226,27 @@ static int open_task_clock(uint64_t period) {
   return -1;
 }
 
-static struct timespec as_timespec(uint64_t nanoseconds) {
-  return (struct timespec){(time_t)(nanoseconds / NANOSECONDS_PER_SECOND),
-                           (long)(nanoseconds % NANOSECONDS_PER_SECOND)};
-}
-
-static void arm_timer(timer_t timer, uint64_t first, uint64_t period) {
-  timer_settime(timer, 0, &(struct itimerspec){as_timespec(period), as_timespec(first)}, NULL);
-}
-
 bool ticker_start(Ticker *ticker, ClockKind kind, unsigned hz, uint64_t head_start,
                   TickHandler *tick, void *client) {
   ASSERT((kind == TASK_CLOCK || kind == WALL_CLOCK) && hz > 0);
-  if (running_ticker) {
+  size_t slot = 0;
+  while (slot < MAX_TICKERS && running_tickers[slot])
+    slot++;
+  if (slot == MAX_TICKERS) {
     errno = EBUSY;
     return false;
   }
-  *ticker =
-      (Ticker){.kind = kind, .tick = tick, .client = client, .period = NANOSECONDS_PER_SECOND / hz};
+  *ticker = (Ticker){.kind = kind,
+                     .tick = tick,
+                     .client = client,
+                     .period = NANOSECONDS_PER_SECOND / hz,
+                     .slot = slot,
+                     .signal = tick_signals[slot]};
   clockid_t source = kind == WALL_CLOCK ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
-  if (!create_thread_timer(&ticker->timer, source, SIGPROF))
+  if (!create_thread_timer(&ticker->timer, source, ticker->signal))
     return false;
   uint64_t first = head_start < ticker->period ? ticker->period - head_start : 1;
-  ticker->event = kind == TASK_CLOCK ? open_task_clock(first) : -1;
+  ticker->event = kind == TASK_CLOCK ? open_task_clock(first, ticker->signal) : -1;
   if (kind == TASK_CLOCK && ticker->event < 0) {
     ticker->kind = CPU_TIMER;
     ticker->refusal = errno;
@@ -248,7 +256,7 @@ bool ticker_start(Ticker *ticker, ClockKind kind, unsigned hz, uint64_t head_sta
   borrow_signal(ticker);
   ticker->last_time = clock_nanoseconds(CLOCK_MONOTONIC);
   ticker->last_cpu = cpu_nanoseconds() - head_start;
-  running_ticker = ticker;
+  running_tickers[slot] = ticker;
   if (ticker->kind == TASK_CLOCK) {
     arm_timer(ticker->timer, SYSTEM_WATCH_PERIOD, SYSTEM_WATCH_PERIOD);
     ioctl(ticker->event, PERF_EVENT_IOC_ENABLE, 0);
@@ -261,13 +269,13 @@ bool ticker_start(Ticker *ticker, ClockKind kind, unsigned hz, uint64_t head_sta
 // `held` is cleared last, so the tick that unblocking lets in is still weighed as a held one.
 void ticker_hold(Ticker *ticker, bool held) {
   ASSERT(ticker->kind == WALL_CLOCK);
-  block_signal(held);
+  block_signal(ticker, held);
   ticker->held = held;
 }
 
 uint64_t ticker_stop(Ticker *ticker) {
-  ASSERT(ticker == running_ticker);
-  running_ticker = NULL;
+  ASSERT(ticker == running_tickers[ticker->slot]);
+  running_tickers[ticker->slot] = NULL;
   uint64_t rest = ticker->kind == WALL_CLOCK
                       ? clock_nanoseconds(CLOCK_MONOTONIC) - ticker->last_time
                       : cpu_nanoseconds() - ticker->last_cpu;
@@ -282,13 +290,13 @@ uint64_t ticker_stop(Ticker *ticker) {
 
 // The child has no timer to delete, and to disable the event would stop the parent's ticker.
 void ticker_disown(Ticker *ticker) {
-  ASSERT(ticker == running_ticker);
-  running_ticker = NULL;
+  ASSERT(ticker == running_tickers[ticker->slot]);
+  running_tickers[ticker->slot] = NULL;
   if (ticker->kind == TASK_CLOCK)
     close(ticker->event);
   return_signal(ticker);
 }
 
-Ticker *ticker_running(void) {
-  return running_ticker;
+Ticker *ticker_running(size_t slot) {
+  return running_tickers[slot];
 }

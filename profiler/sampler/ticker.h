@@ -8,6 +8,10 @@
 
 #include "profiler/model/profile.h"
 
+enum {
+  MAX_TICKERS = 4 // On one thread.
+};
+
 typedef struct Tick {
   uint64_t time; // On CLOCK_MONOTONIC.
   Cost running;
@@ -33,14 +37,16 @@ typedef struct Ticker {
   bool resting;       // and whether the next is to be.
   bool is_ahead;      // The task clock still has the short period of a head start.
   volatile bool held;
-  bool was_blocked; // SIGPROF, before the ticker started.
+  size_t slot; // Among the thread's tickers.
+  int signal;
+  bool was_blocked; // That signal, before the ticker started.
   int event;
   timer_t timer;
 } Ticker;
 
-// Starts ticking for the calling thread, which may have one ticker at a time. `kind` is TASK_CLOCK
-// or WALL_CLOCK. Returns false, with errno set, if the system gives no clock at all. It borrows
-// SIGPROF until the process's last ticker stops.
+// Starts ticking for the calling thread. `kind` is TASK_CLOCK or WALL_CLOCK. Returns false, with
+// errno set, if the thread has MAX_TICKERS or the system gives no clock at all. It borrows a
+// signal, which for a thread's only ticker is SIGPROF.
 //
 // `head_start` is CPU time that an earlier ticker left without a tick. The first tick comes that
 // much sooner, and stands for that time too.
@@ -56,5 +62,5 @@ uint64_t ticker_stop(Ticker *ticker);
 // In the child of a fork, this takes the place of stopping the ticker, which is the parent's.
 void ticker_disown(Ticker *ticker);
 
-// The calling thread's ticker, or null.
-Ticker *ticker_running(void);
+// The calling thread's ticker in a slot below MAX_TICKERS, or null.
+Ticker *ticker_running(size_t slot);

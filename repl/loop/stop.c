@@ -127,13 +127,13 @@ static Value run_stop(Vm *vm, UNUSED void *context) {
 // Nothing that is done at the level counts in the program's trace, profile, coverage or time.
 static Outcome run_unobserved(Vm *vm) {
   Reading reading = meter_read(vm);
-  Recorder *placeholder = recorder_suspend(vm);
+  recorders_suspend(vm);
   Pause pause = hooks_pause(vm);
   front_suspend(vm);
   Outcome outcome = vm_protect(vm, run_stop, NULL);
   front_resume(vm);
   hooks_resume(vm, pause);
-  recorder_resume(placeholder);
+  recorders_resume(vm);
   meter_set_back(vm, reading);
   return outcome;
 }

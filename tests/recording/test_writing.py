@@ -261,9 +261,9 @@ class FromTheEnvironment(InFolder):
         self.assertRegex(table, r"\binside\b")
         self.assertNotRegex(table, r"\b(before|after)\b")
         model = self.only_model("own_profile-*")
-        for name in ["before", "<lost>", "after"]:
+        for name in ["before", "inside", "after"]:
             self.assertGreater(seconds_under(model, name), 0.05, name)
-        self.assertEqual(seconds_under(model, "inside"), 0)
+        self.assertEqual(seconds_under(model, "<lost>"), 0)
 
     def test_so_may_one_whose_trace_is_recorded(self):
         self.sonde("trace", "--only=before,inside,after", "-o", "run.sonde", "own_profile.scm",

@@ -135,7 +135,7 @@ static void survives_a_closed_pipe(void **state) {
 CALLBACK(profile_other) {
   sonde_vm *other = data;
   assert_gives(other, "x", "other");
-  assert_fails(other, sonde_profile(other, eval(other, "list"), NULL), SONDE_ERROR, "busy");
+  assert_non_null(sonde_profile(other, eval(other, "list"), NULL));
   return sonde_unspecified(vm);
 }
 

@@ -39,8 +39,9 @@ long open_silent_event(long number) {
 
 BUILTIN(test_work, "test-work", 1, 1, "count", "Runs for that many ticks.") {
   for (int64_t left = fixnum_value(argv[0]); left > 0; left--) {
-    now += ticker_running()->period;
-    assert_int_equal(raise(SIGPROF), 0);
+    now += ticker_running(0)->period;
+    for (size_t slot = 0; slot < MAX_TICKERS && ticker_running(slot); slot++)
+      assert_int_equal(raise(ticker_running(slot)->signal), 0);
   }
   return make_fixnum(0);
 }
@@ -170,23 +171,26 @@ static void rounding_to_microseconds_does_not_accumulate(void **state) {
   assert_int_equal(profile->total.nanoseconds, 1000 * (NANOSECONDS_PER_SECOND / DEFAULT_HZ));
 }
 
-static void a_pause_is_lost_but_a_suspension_is_left_out(void **state) {
+static void two_share_every_tick_and_a_suspension_is_left_out(void **state) {
   const Fixture *fixture = *state;
   Vm *vm = fixture->vm;
   Profile *inner = profile_create();
   Recorder *outer = start(vm, fixture->profile, 1000);
   run(vm, "(sixty)");
   Recorder *nested = start(vm, inner, 1000);
-  run(vm, "(split 25)");
+  run(vm, "(define (deep n) (if (= n 0) (begin (split 25) 0) (+ 1 (deep (- n 1))))) (deep 99999)");
   recorder_stop(nested);
-  Recorder *placeholder = recorder_suspend(vm);
+  recorders_suspend(vm);
   run(vm, "(skip 99)");
-  recorder_resume(placeholder);
+  recorders_resume(vm);
   run(vm, "(ten)");
   recorder_stop(outer);
   assert_int_equal(inner->total.samples, 250);
-  assert_int_equal(fixture->profile->lost_samples, 250);
-  assert_int_equal(time_under(fixture, "<lost>"), MILLISECONDS(250));
+  assert_int_equal(fixture->profile->lost_samples, 0);
+  assert_int_equal(time_under(fixture, "deep"), MILLISECONDS(250));
+  assert_int_equal(time_under(fixture, "sixty"), MILLISECONDS(156));
+  assert_int_equal(time_under(&(Fixture){vm, inner}, "deep"), MILLISECONDS(250));
+  assert_int_equal(time_under(&(Fixture){vm, inner}, "sixty"), MILLISECONDS(150));
   assert_int_equal(fixture->profile->total.nanoseconds, MILLISECONDS(257));
   profile_free(inner);
 }
@@ -246,7 +250,7 @@ int main(void) {
       TEST(time_that_the_task_clock_misses_is_system_time, usual),
       TEST(time_after_the_last_tick_goes_with_it, usual),
       TEST(rounding_to_microseconds_does_not_accumulate, usual),
-      TEST(a_pause_is_lost_but_a_suspension_is_left_out, usual),
+      TEST(two_share_every_tick_and_a_suspension_is_left_out, usual),
       TEST(endless_variety_of_stacks_is_cut_off, interpreted),
       cmocka_unit_test(collections_are_shared_by_bytes),
   };

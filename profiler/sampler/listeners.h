@@ -1,0 +1,23 @@
+// Several sample listeners on one VM, which has room for one.
+//
+// Each has its own identities for stacks and its own gaps between sampled allocations, as if it
+// were alone. A listener with no `extend` takes no samples.
+#pragma once
+
+#include "profiler/sampler/ticker.h"
+#include "vm/api/observe.h"
+
+enum {
+  MAX_LISTENERS = MAX_TICKERS
+};
+
+// Returns false if there are MAX_LISTENERS already.
+bool listeners_add(Vm *vm, SampleListener *listener);
+void listeners_remove(Vm *vm, SampleListener *listener);
+
+// sample_fold_base() and heap_sample_after(), for one of them.
+uint32_t listeners_fold_base(Vm *vm, const SampleListener *listener);
+void listeners_sample_after(Vm *vm, const SampleListener *listener, size_t bytes);
+
+// See recorders_prepare().
+void listeners_prepare(Vm *vm);
