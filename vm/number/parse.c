@@ -269,7 +269,8 @@ static Value numeral_value(Vm *vm, const Scanner *scanner, const Numeral *numera
     return NUMBER_TOO_LARGE;
   Value magnitude = exact ? exact_magnitude(vm, numeral, scanner->radix)
                           : make_flonum(vm, inexact_magnitude(vm, numeral, scanner->radix));
-  return numeral->sign == '-' ? number_negate(vm, magnitude) : magnitude;
+  bool is_negative = numeral->sign == '-' && numeral->form != FORM_NAN; // Both are one NaN.
+  return is_negative ? number_negate(vm, magnitude) : magnitude;
 }
 
 static Value complex_value(Vm *vm, const Scanner *scanner, Value (*make)(Vm *, Value, Value),

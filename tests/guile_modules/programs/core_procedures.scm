@@ -54,3 +54,8 @@
 (show (strptime "%Y-%m-%d" "2020-02-30 x") (strptime "%Y" "x") (localtime 0 "EST5")
       (let ((time (gmtime 0))) (set-tm:mday time 33) (mktime time "UTC"))
       (exact-integer? (tms:utime (times))))
+
+;; Inside an expression, an import happens when it is reached.
+(define (available? name)
+  (catch #t (lambda () (if name (import (srfi srfi-11)) (import (no such))) #t) (const #f)))
+(show (available? #t) (available? #f) (u64vector-ref (f64vector -nan.0) 0))

@@ -351,6 +351,9 @@ static Ast *expand_call(Expander *expander, Value syntax) {
 }
 
 static Ast *expand_special(Expander *expander, const SpecialForm *form, Value syntax) {
+  if (form->id == FORM_IMPORT && environment_is_guile(expander->environment))
+    return expand_module_command(
+        expander, &(Use){.form = form, .syntax = syntax, .position = syntax_position(syntax)});
   if (!form->expand && !form->splice)
     raise_misplaced(expander, syntax, form);
   Use use = open_use(expander, form, syntax);
