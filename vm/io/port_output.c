@@ -16,6 +16,7 @@
 #include "vm/object/scratch_text.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -133,12 +134,30 @@ static bool partner_is_waiting(const Port *port) {
   return port->partner && port->partner->end > 0;
 }
 
+// All of a port's output comes through here, so it takes eight bytes at a time.
+static size_t count_newlines(const uint8_t *text, const uint8_t *end) {
+  const uint64_t ones = UINT64_MAX / UINT8_MAX; // A one in each byte.
+  const uint64_t low_bits = ones * INT8_MAX;
+  size_t count = 0;
+  for (uint64_t word; (size_t)(end - text) >= sizeof word; text += sizeof word) {
+    memcpy(&word, text, sizeof word);
+    word ^= ones * '\n';
+    uint64_t zero_bytes = ~(((word & low_bits) + low_bits) | word) >> (CHAR_BIT - 1) & ones;
+    count += zero_bytes * ones >> (sizeof word - 1) * CHAR_BIT; // The top byte has their sum.
+  }
+  for (; text < end; text++)
+    count += *text == '\n';
+  return count;
+}
+
 // Moves the line and the column past some text, in which a character is one byte unless `is_utf8`.
 static void count_text(Port *port, const uint8_t *text, size_t length, bool is_utf8) {
   const uint8_t *end = text + length;
-  for (const uint8_t *newline; (newline = memchr(text, '\n', end - text)); text = newline + 1) {
-    port->line++;
+  const uint8_t *newline = memrchr(text, '\n', length);
+  if (newline) {
+    port->line += count_newlines(text, newline + 1);
     port->counted_column = 0;
+    text = newline + 1;
   }
   size_t column = port->counted_column;
   for (; text < end; text++)
@@ -147,7 +166,7 @@ static void count_text(Port *port, const uint8_t *text, size_t length, bool is_u
   port->counted_column = column;
 }
 
-static void append_bytes(Vm *vm, Port *port, const void *bytes, size_t length) {
+static inline void append_bytes(Vm *vm, Port *port, const void *bytes, size_t length) {
   if (UNLIKELY(partner_is_waiting(port)))
     port_flush(vm, port->partner);
   for (const uint8_t *next = bytes; length > 0;) {
@@ -176,7 +195,7 @@ void port_append(Vm *vm, Port *port, const void *bytes, size_t length) {
     append_bytes(vm, port, bytes, length);
 }
 
-static void flush_as_buffering_asks(Vm *vm, Port *port, const void *written, size_t length) {
+static inline void flush_as_buffering_asks(Vm *vm, Port *port, const void *written, size_t length) {
   if (port->buffering == BUFFER_NOTHING ||
       (port->buffering == BUFFER_LINES && memchr(written, '\n', length)))
     port_flush(vm, port);
