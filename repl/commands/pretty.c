@@ -116,7 +116,9 @@ static void print_record(Vm *vm, Port *port, Value record, size_t column, size_t
 }
 
 void pretty_print(Vm *vm, Port *port, Value form, size_t column, size_t width) {
-  if (!has_parts(form) || column + FEWEST_COLUMNS > width || fits(vm, form, width - column))
+  bool is_plain_struct = is_record(form) && !names_its_fields(as_record(form)->type);
+  if (!has_parts(form) || is_plain_struct || column + FEWEST_COLUMNS > width ||
+      fits(vm, form, width - column))
     print_to_port(vm, port, form, PRINT_WRITE);
   else if (is_record(form))
     print_record(vm, port, form, column, width);

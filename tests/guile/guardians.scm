@@ -25,3 +25,17 @@
 (gc)
 (display (drain guardian))  ;=> ((kept))
 (newline)
+
+;; The hook runs after a collection, and an error in it does not reach the program.
+(define found '())
+(add-hook! after-gc-hook (lambda () (set! found (append (drain guardian) found))))
+(define (lose!) (guardian (list 'late)) #t)
+(lose!)
+(gc)
+(display found)  ;=> ((late))
+(newline)
+(define (fail-once)
+  (remove-hook! after-gc-hook fail-once)
+  (error "no luck"))
+(add-hook! after-gc-hook fail-once)
+(gc)  ;! warning: after-gc-hook failed: no luck

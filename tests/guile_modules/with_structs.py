@@ -9,3 +9,6 @@ class WithStructs(comparison.ComparedWithGuile):
 
     def test_conditions(self):
         self.assert_same_as_guile("conditions.scm")
+
+    def test_r6rs(self):
+        self.assert_same_as_guile("r6rs.scm")

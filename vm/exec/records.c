@@ -9,12 +9,13 @@ static Value own_field(const Vm *vm) {
   return as_closure(vm->procedure)->free[RECORD_PROCEDURE_FIELD];
 }
 
-static Value *field_of_argument(Vm *vm, const Value *argv) {
-  if (UNLIKELY(!record_procedure_accepts(vm->procedure, argv[0])))
+static Value *field_of_argument(Vm *vm, Value procedure, const Value *argv) {
+  Value type = as_closure(procedure)->free[RECORD_PROCEDURE_TYPE];
+  if (UNLIKELY(!record_procedure_accepts(procedure, argv[0])))
     raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, argv[0]),
                 "expected a record of type %s as argument 1, got",
-                symbol_name(as_record_type(own_type(vm))->name));
-  return record_procedure_field(vm->procedure, argv[0]);
+                symbol_name(as_record_type(type)->name));
+  return record_procedure_field(procedure, argv[0]);
 }
 
 BUILTIN_BODY(construct) {
@@ -38,21 +39,25 @@ BUILTIN_BODY(recognize) {
 }
 
 BUILTIN_BODY(access) {
-  return *field_of_argument(vm, argv);
+  return *field_of_argument(vm, vm->procedure, argv);
 }
 
 BUILTIN_BODY(modify) {
-  heap_store(vm, field_of_argument(vm, argv), argv[1]);
+  heap_store(vm, field_of_argument(vm, vm->procedure, argv), argv[1]);
   return VALUE_UNSPECIFIED;
 }
 
-BUILTIN_BODY(replace) {
-  field_of_argument(vm, argv);
+static Value copy_with_field(Vm *vm, Value procedure, const Value *argv) {
+  field_of_argument(vm, procedure, argv);
   size_t length = object_length(argv[0]);
   Record *copy = allocate_object(vm, TYPE_RECORD, length);
   memcpy(copy, as_record(argv[0]), object_bytes(TYPE_RECORD, length));
-  *record_procedure_field(vm->procedure, tag_object(copy)) = argv[1];
+  *record_procedure_field(procedure, tag_object(copy)) = argv[1];
   return tag_object(copy);
+}
+
+BUILTIN_BODY(replace) {
+  return copy_with_field(vm, vm->procedure, argv);
 }
 
 static const Builtin constructor = {"record constructor",
@@ -92,6 +97,13 @@ static const Builtin replacer = {"record replacer",
 
 bool is_record_constructor(Value procedure) {
   return procedure_code(procedure)->builtin == &constructor;
+}
+
+BUILTIN(copy_with_field, "%gnu:set-field", 3, 3, "record value accessor",
+        "A copy with this value in the accessor's field.") {
+  if (!is_procedure(argv[2]) || procedure_code(argv[2])->builtin != &accessor)
+    raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, argv[2]), "expected a record's accessor, got");
+  return copy_with_field(vm, argv[2], argv);
 }
 
 // A definition finds its type by name, which one of its earlier procedures may have taken.

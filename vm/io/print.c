@@ -56,6 +56,7 @@ typedef struct Walk {
   ARRAY(Opened) stack;
   Map labels;
   uint64_t label_count;
+  size_t record_depth; // The depth of the outermost open record, or 0; see displays_next().
 } Walk;
 
 static uint64_t *label_of(const Walk *walk, Value value) {
@@ -183,6 +184,14 @@ static void defer_value(Printer *printer, Value value) {
   printer->out = scratch_sink(printer->vm);
 }
 
+// Guile's `display` writes all that is inside a record. This must be asked before each value.
+static bool displays_next(Walk *walk) {
+  size_t depth = walk->stack.count;
+  if (walk->record_depth == 0 || depth < walk->record_depth)
+    walk->record_depth = depth > 0 && is_record(walk->stack.items[depth - 1].object) ? depth : 0;
+  return walk->record_depth == 0;
+}
+
 void print_value(Printer *printer, Value value, PrintStyle style) {
   Vm *vm = printer->vm;
   printer->display = style == PRINT_DISPLAY || style == PRINT_GUILE_DISPLAY;
@@ -198,6 +207,8 @@ void print_value(Printer *printer, Value value, PrintStyle style) {
   for (const Value *next = &value; next && !printer->cut; next = advance(&walk)) {
     if (!printer->is_bounded)
       check_interrupt(vm);
+    if (style == PRINT_GUILE_DISPLAY)
+      printer->display = displays_next(&walk);
     if (print_label(&walk, *next))
       continue;
     if (printer->deferred && has_own_printer(*next))

@@ -369,6 +369,10 @@ static void compact_above_shelter(Vm *vm) {
   heap_cut_nursery(vm, home.top);
 }
 
+void heap_request_visits(Vm *vm) {
+  vm->heap->requests_visits = true;
+}
+
 void collect_and_report(Vm *vm, CollectionKind kind) {
   HeapStatistics *statistics = &vm->heap->statistics;
   ASSERT(vm->heap->pauses == 0 && (kind == COLLECT_ABOVE_SHELTER) == (vm->heap->shelter != NULL));
@@ -390,6 +394,8 @@ void collect_and_report(Vm *vm, CollectionKind kind) {
   else
     statistics->minor_collections++;
   atomic_fetch_and(&vm->requests, ~(unsigned)REQUEST_COLLECT);
+  if (kind == COLLECT_MAJOR && vm->heap->requests_visits)
+    vm_request(vm, REQUEST_VISIT);
   vm->heap->mutator->end(vm, before, notice);
 }
 

@@ -66,6 +66,7 @@ typedef struct Heap {
   size_t old_resources;
   ARRAY(Guarded) guarded; // Oldest first.
   size_t old_guarded;
+  bool requests_visits;
   HeapStatistics statistics; // Up to the last collection.
 } Heap;
 

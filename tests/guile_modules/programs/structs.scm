@@ -73,6 +73,12 @@
       (eq? (make-record-type 'p '(x) #:uid 'p) (make-record-type 'p '(x) #:uid 'p))
       (key-of (make-record-type 'p '(y) #:uid 'p)) (key-of (make-record-type 'p '(x x))))
 
+;; Copies with other fields.
+(define-immutable-record-type span (make-span low high) span? (low low) (high high))
+(define original (make-span (make-span 1 2) 3))
+(show (set-field original (high) 4) (set-fields original ((low high) 5) ((high) 6) ((low low) 7))
+      original)
+
 ;; Printers.
 (define-record-type node (make-node label next) node? (label label) (next next set-next!))
 (define-record-type plain (make-plain part) plain? (part part))
@@ -81,7 +87,7 @@
 (set-next! ring ring)
 (define nested (list 1 (vector ring "s") (make-plain (make-node ring #f)) 'end))
 (show nested (object->string ring) (format #f "~a|~s" ring (list ring)))
-(display (list ring "text" ring))
+(display (list ring "text" (make-plain (list "quoted" #\a)) (list "bare") ring))
 (newline)
 (define (print-last x port) (display x port))
 (show (call-with-output-string

@@ -2,7 +2,6 @@
 #include "vm/builtins/data/sequence.h"
 #include "vm/exec/code_registry.h"
 #include "vm/exec/records.h"
-#include "vm/object/collector.h"
 
 static Code *code_argument(Vm *vm, const Value *argv) {
   return procedure_code(underlying_procedure(procedure_argument(vm, argv, 0)));
@@ -54,30 +53,4 @@ BUILTIN(gc_stats, "gc-stats", 0, 0, "", "The collector's counts, as an associati
 
 BUILTIN(gc_run_time, "gc-run-time", 0, 0, "", "Nanoseconds of CPU time spent in collections.") {
   return make_integer(vm, (int64_t)heap_statistics(vm).collection_nanoseconds);
-}
-
-// A guardian's box has the list of the objects that the collector has handed back.
-
-BUILTIN(make_guardian_box, "%make-guardian-box", 0, 0, "", "The state of a new guardian.") {
-  return make_box(vm, VALUE_NULL);
-}
-
-static Value box_argument(Vm *vm, const Value *argv) {
-  return checked_argument(vm, argv, 0, is_box, "a guardian's box");
-}
-
-BUILTIN(guard_object, "%guard-object!", 2, 2, "box object", "Has the guardian watch the object.") {
-  Value box = box_argument(vm, argv);
-  if (can_be_collected(argv[1]))
-    heap_guard(vm, argv[1], box);
-  return VALUE_UNSPECIFIED;
-}
-
-BUILTIN(take_unreachable, "%take-unreachable!", 1, 1, "box", "An object handed back, or #f.") {
-  Box *box = as_box(box_argument(vm, argv));
-  Value objects = box->value;
-  if (!is_pair(objects))
-    return VALUE_FALSE;
-  heap_store(vm, &box->value, cdr(objects));
-  return car(objects);
 }

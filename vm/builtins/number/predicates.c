@@ -26,6 +26,11 @@ BUILTIN(is_integer, "integer?", 1, 1, "object", "Whether it is an integer, exact
   return make_boolean(is_integer(argv[0]));
 }
 
+BUILTIN(is_fixnum, "%rnrs:fixnum?", 1, 1, "object", "Whether it is a fixnum.",
+        INTRINSIC_IS_FIXNUM) {
+  return make_boolean(is_fixnum(argv[0]));
+}
+
 BUILTIN(is_exact_integer, "exact-integer?", 1, 1, "object", "Whether it is an exact integer.",
         INTRINSIC_IS_EXACT_INTEGER) {
   return make_boolean(is_exact_integer(argv[0]));

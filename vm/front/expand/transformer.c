@@ -264,9 +264,17 @@ BUILTIN(syntax_violation, "syntax-violation", 3, 4, "who message form [subform]"
     message =
         scratch_printf(vm, "%s: %s", print_to_text(vm, argv[0], PRINT_DISPLAY, NULL), message);
   Value form = wrap_syntax(transformation, argv[2]);
-  if (argc == 3 || argv[3] == VALUE_FALSE)
-    raise_syntax_error(expander, form, "%s in %s", message, syntax_text(expander, form));
-  Value subform = wrap_syntax(transformation, argv[3]);
-  raise_syntax_error(expander, subform, "%s in %s of %s", message, syntax_text(expander, subform),
-                     syntax_text(expander, form));
+  bool has_subform = argc > 3 && argv[3] != VALUE_FALSE;
+  Value culprit = has_subform ? wrap_syntax(transformation, argv[3]) : form;
+  const char *whole = has_subform ? scratch_printf(vm, " of %s", syntax_text(expander, form)) : "";
+  message = scratch_printf(vm, "%s in %s%s", message, syntax_text(expander, culprit), whole);
+  ErrorObject *error =
+      as_error(make_error(vm, ERROR_SYNTAX, string_from_c(vm, message), VALUE_NULL));
+  error->who = VALUE_FALSE;
+  if (syntax_position(culprit) != NO_POSITION)
+    error->position = make_fixnum((int64_t)syntax_position(culprit));
+  error->thrown =
+      LIST(vm, intern_c(vm, "syntax-error"), argv[0], argv[1], VALUE_FALSE,
+           syntax_to_datum(vm, form), has_subform ? syntax_to_datum(vm, culprit) : VALUE_FALSE);
+  raise_value(vm, tag_object(error));
 }

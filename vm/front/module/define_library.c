@@ -6,6 +6,10 @@
 #include "vm/front/module/library.h"
 #include "vm/front/module/tasks.h"
 
+enum {
+  R6RS_BODY_START = 4 // In (library name (export ...) (import ...) form ...).
+};
+
 typedef struct Definition {
   Environment *environment;
   ListBuilder imports; // Tasks, all of which come before those of the body.
@@ -16,6 +20,23 @@ typedef struct Definition {
 static void add_task(Vm *vm, Definition *definition, TaskKind kind, Value operand) {
   list_add(vm, kind == TASK_IMPORT ? &definition->imports : &definition->body,
            make_task(vm, kind, definition->environment, operand, VALUE_FALSE));
+}
+
+// R6RS's (rename (inner outer) ...) counts as one (rename inner outer) for each pair.
+static void add_export_spec(Expander *expander, Definition *definition, Value spec) {
+  Vm *vm = expander->vm;
+  Items parts = is_identifier(spec) ? (Items){0} : open_list(expander, spec, "a name to export");
+  if (parts.count == 0 || !is_word(parts.at[0], "rename") ||
+      (parts.count > 1 && is_identifier(parts.at[1]))) {
+    list_add(vm, &definition->export_specs, spec);
+    return;
+  }
+  for (size_t i = 1; i < parts.count; i++) {
+    Items names = open_list(expander, parts.at[i], "(inner-name outer-name)");
+    Value renaming = cons(vm, parts.at[0], make_list(vm, names.count, names.at));
+    list_add(vm, &definition->export_specs,
+             make_syntax(vm, renaming, syntax_position(parts.at[i])));
+  }
 }
 
 static void declare_all(Expander *expander, Definition *definition, Value declarations);
@@ -31,7 +52,7 @@ static void declare(Expander *expander, Definition *definition, Value syntax) {
   Items operands = items_from(parts, 1);
   if (is_word(word, "export")) {
     for (size_t i = 0; i < operands.count; i++)
-      list_add(vm, &definition->export_specs, operands.at[i]);
+      add_export_spec(expander, definition, operands.at[i]);
   } else if (is_word(word, "import")) {
     for (size_t i = 0; i < operands.count; i++)
       add_task(vm, definition, TASK_IMPORT, operands.at[i]);
@@ -57,6 +78,20 @@ static void declare_all(Expander *expander, Definition *definition, Value declar
   }
 }
 
+static bool starts_with_word(Expander *expander, Value syntax, const char *word) {
+  Value content = syntax_content(expander->vm, syntax);
+  return is_pair(content) && is_word(car(content), word);
+}
+
+bool is_r6rs_library(Expander *expander, Value syntax) {
+  if (!starts_with_word(expander, syntax, "library"))
+    return false;
+  Value tail;
+  Items parts = open_dotted_list(expander, syntax, &tail);
+  return parts.count >= R6RS_BODY_START && starts_with_word(expander, parts.at[2], "export") &&
+         starts_with_word(expander, parts.at[3], "import");
+}
+
 Value library_define(Expander *expander, Value syntax, Value rest) {
   static const char expected[] = "(define-library name declaration ...)";
   Vm *vm = expander->vm;
@@ -67,7 +102,11 @@ Value library_define(Expander *expander, Value syntax, Value rest) {
   Definition definition = {library_environment(expander, name), EMPTY_LIST_BUILDER,
                            EMPTY_LIST_BUILDER, EMPTY_LIST_BUILDER};
   definition.environment->library_root = expander->environment->library_root;
-  declare_all(expander, &definition, make_list(vm, parts.count - 2, parts.at + 2));
+  size_t body_start = is_r6rs_library(expander, syntax) ? R6RS_BODY_START : parts.count;
+  declare_all(expander, &definition, make_list(vm, body_start - 2, parts.at + 2));
+  if (body_start < parts.count)
+    add_task(vm, &definition, TASK_FORMS,
+             make_list(vm, parts.count - body_start, parts.at + body_start));
   Value end =
       make_task(vm, TASK_EXPORT, definition.environment, name, definition.export_specs.head);
   return list_finish(&definition.imports, list_finish(&definition.body, cons(vm, end, rest)));
@@ -98,6 +137,8 @@ void library_export(Expander *expander, Value name, Value specs) {
   for (; is_pair(specs); specs = cdr(specs)) {
     Items names = open_export(expander, car(specs));
     Binding *binding = environment_find(vm, expander->environment, identifier_symbol(names.at[0]));
+    if (!binding && position_is_system(vm, syntax_position(names.at[0])))
+      continue; // Guile's own libraries export a few names that nothing defines, such as &who.
     if (!binding)
       raise_syntax_error(expander, names.at[0], "%s exports %s, but neither defines nor imports it",
                          syntax_text(expander, name), syntax_text(expander, names.at[0]));

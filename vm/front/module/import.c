@@ -66,15 +66,19 @@ static void import_rename(Expander *expander, const Map *inner, Items operands, 
   }
 }
 
+// R6RS's (for set level ...), whose levels are implied by the use of each name, and (library name).
+static void import_all(UNUSED Expander *expander, const Map *inner, UNUSED Items operands,
+                       Map *names) {
+  map_copy(names, inner);
+}
+
 // Null if the set is a library's name.
 static Modifier *modifier_of(Expander *expander, Value set) {
   static const struct {
     const char *word;
     Modifier *modifier;
-  } modifiers[] = {{"only", import_only},
-                   {"except", import_except},
-                   {"prefix", import_prefix},
-                   {"rename", import_rename}};
+  } modifiers[] = {{"only", import_only},     {"except", import_except}, {"prefix", import_prefix},
+                   {"rename", import_rename}, {"for", import_all},       {"library", import_all}};
   Items parts = open_list(expander, set, "a library name, such as (scheme base)");
   if (parts.count < 2 || !is_pair(syntax_content(expander->vm, parts.at[1])) ||
       is_library_version(expander, parts.at[1]))
@@ -108,11 +112,35 @@ static Exports *resolve_set(Expander *expander, Value set, Value *missing) {
   return names;
 }
 
+// Whether the set is (guile), or all of it but for some names.
+static bool is_whole_core(Expander *expander, Value set) {
+  while (modifier_of(expander, set) == import_except)
+    set = open_list(expander, set, "an import set").at[1];
+  Items parts = open_list(expander, set, "an import set");
+  return parts.count == 1 && is_word(parts.at[0], "guile");
+}
+
+// Sonde's core has names that Guile's lacks, such as `define-record-type`. So that they do not hide
+// what a program has imported, the whole core yields to earlier imports.
+static Exports *without_imported(Expander *expander, Exports *core) {
+  const Environment *importer = expander->environment;
+  if (importer->imports.count == 0)
+    return core;
+  Exports *rest = exports_create(expander->vm);
+  map_copy(&rest->bindings, &core->bindings);
+  for (size_t i = 0; i < importer->imports.count; i++)
+    MAP_FOR_EACH (entry, &importer->imports.items[i]->bindings)
+      map_set(&rest->bindings, entry->key, NULL);
+  return rest;
+}
+
 Value library_import(Expander *expander, Value task, Value rest) {
   Value missing;
   Exports *names = resolve_set(expander, as_task(task)->operand, &missing);
   if (!names)
     return library_load(expander, missing, cons(expander->vm, task, rest));
+  if (is_whole_core(expander, as_task(task)->operand))
+    names = without_imported(expander, names);
   environment_import(expander->vm, expander->environment, names);
   return rest;
 }

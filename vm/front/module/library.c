@@ -73,13 +73,40 @@ void libraries_destroy(Vm *vm) {
 
 // Names.
 
+// A version has integers. R6RS's references to versions also have lists, as in (or (6) ((>= 7))).
+static bool is_version_operator(Value datum) {
+  static const char *const operators[] = {"and", "or", "not"};
+  for (size_t i = 0; is_symbol(datum) && i < COUNT_OF(operators); i++)
+    if (strcmp(symbol_name(datum), operators[i]) == 0)
+      return true;
+  return false;
+}
+
 bool is_library_version(Expander *expander, Value syntax) {
   Value rest = syntax_to_datum(expander->vm, syntax);
   if (list_length(rest) < 0)
     return false;
-  while (is_pair(rest) && is_fixnum(car(rest)))
+  if (list_length(rest) > 1 && is_version_operator(car(rest)))
+    rest = cdr(rest);
+  while (is_pair(rest) && (is_fixnum(car(rest)) || is_pair(car(rest))))
     rest = cdr(rest);
   return rest == VALUE_NULL;
+}
+
+// R6RS has no numbers in names, and so writes (srfi 1) as (srfi :1), or as (srfi :1 lists).
+static Items without_srfi_colon(Vm *vm, Items parts) {
+  if (parts.count < 2 || !is_word(parts.at[0], "srfi") || !is_identifier(parts.at[1]))
+    return parts;
+  const char *text = symbol_name(identifier_symbol(parts.at[1]));
+  Value number = text[0] == ':' ? parse_number(vm, text + 1, strlen(text + 1), 10) : VALUE_FALSE;
+  if (!is_fixnum(number))
+    return parts;
+  Items plain = {SCRATCH(vm, Value, parts.count), 2};
+  plain.at[0] = parts.at[0];
+  plain.at[1] = make_syntax(vm, number, syntax_position(parts.at[1]));
+  for (size_t i = 3; i < parts.count; i++)
+    plain.at[plain.count++] = parts.at[i];
+  return plain;
 }
 
 // The parts of a name, but for its version.
@@ -95,7 +122,7 @@ static Items open_name(Expander *expander, Value name) {
   }
   if (!is_valid)
     raise_expected(expander, name, expected);
-  return parts;
+  return without_srfi_colon(expander->vm, parts);
 }
 
 // Guile's (srfi srfi-1) has the key of (srfi 1).
@@ -217,6 +244,8 @@ static Search find_file(Expander *expander, Value name) {
     if (*extension)
       SCRATCH_PUSH(vm, relatives, scratch_printf(vm, "%s%s", path, extension));
   }
+  SCRATCH_PUSH(vm, relatives, scratch_printf(vm, "%s.guile.sls", path));
+  SCRATCH_PUSH(vm, relatives, scratch_printf(vm, "%s.sls", path));
   if (strncmp(path, srfi, strlen(srfi)) == 0 && isdigit((unsigned char)path[strlen(srfi)]))
     SCRATCH_PUSH(vm, relatives, scratch_printf(vm, "srfi/srfi-%s.scm", path + strlen(srfi)));
   return search_for(expander, name, relatives.count, relatives.items);

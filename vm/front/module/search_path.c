@@ -146,6 +146,10 @@ static bool is_system_directory(Vm *vm, const char *path) {
   return false;
 }
 
+enum {
+  USUAL_NAMES = 2 // Of the names that a file may have, a message lists only the first ones.
+};
+
 typedef ARRAY(const char *) Directories;
 
 // Adds the system's directories of %load-path, or else the others. Each ends with its slash.
@@ -177,7 +181,7 @@ Search search_for(Expander *expander, Value syntax, size_t count, const char *co
       const char *path = scratch_printf(vm, "%s%s", directories.items[i], relatives[j]);
       if (access(path, F_OK) == 0)
         return (Search){path, tried};
-      if (i < user_count)
+      if (i < user_count && j < USUAL_NAMES)
         tried = scratch_printf(vm, "%s%s, ", tried, path);
     }
   }

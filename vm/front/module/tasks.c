@@ -68,9 +68,13 @@ static void add_code_task(Expander *expander, ListBuilder *tasks, TaskKind kind,
            make_task(expander->vm, kind, expander->environment, scan->syntax, written));
 }
 
-static bool changes_names(const Scan *scan) {
+static bool defines_library(Expander *expander, const Scan *scan) {
+  return scan_found(scan, FORM_DEFINE_LIBRARY) || is_r6rs_library(expander, scan->syntax);
+}
+
+static bool changes_names(Expander *expander, const Scan *scan) {
   return scan_found(scan, FORM_IMPORT) || scan_found(scan, FORM_USE_MODULES) ||
-         scan_found(scan, FORM_DEFINE_LIBRARY) || scan_found(scan, FORM_DEFINE_MODULE);
+         defines_library(expander, scan) || scan_found(scan, FORM_DEFINE_MODULE);
 }
 
 // Adds the tasks for such a form, and for all that the scan has not reached: that may use what the
@@ -81,7 +85,7 @@ static void stop_scan(Expander *expander, const Scan *scan, ListBuilder *tasks) 
     for (size_t i = 0; i < sets.count; i++)
       add_task(expander, tasks, scan_found(scan, FORM_IMPORT) ? TASK_IMPORT : TASK_USE, sets.at[i]);
   } else {
-    add_task(expander, tasks, scan_found(scan, FORM_DEFINE_LIBRARY) ? TASK_LIBRARY : TASK_MODULE,
+    add_task(expander, tasks, defines_library(expander, scan) ? TASK_LIBRARY : TASK_MODULE,
              scan->syntax);
   }
   for (Value left = cons(expander->vm, scan->forms, scan->outer); is_pair(left); left = cdr(left))
@@ -93,7 +97,7 @@ static Value scan_forms(Expander *expander, Value forms, Value rest) {
   ListBuilder tasks = EMPTY_LIST_BUILDER;
   Scan scan = {.forms = forms, .outer = VALUE_NULL};
   while (scan_next(expander, &scan)) {
-    if (changes_names(&scan)) {
+    if (changes_names(expander, &scan)) {
       stop_scan(expander, &scan, &tasks);
       break;
     }

@@ -250,6 +250,7 @@ static const OpenCoder unconditional_coders[] = {
     {INTRINSIC_IS_BYTEVECTOR, 1, build_has_type, IS_BYTEVECTOR},
     {INTRINSIC_IS_CHAR, 1, build_has_type, IS_CHAR},
     {INTRINSIC_IS_PROCEDURE, 1, build_has_type, IS_PROCEDURE},
+    {INTRINSIC_IS_FIXNUM, 1, build_has_type, IS_FIXNUM},
     {INTRINSIC_IS_BOOLEAN, 1, build_has_type, IS_BOOLEAN},
     {INTRINSIC_IS_NUMBER, 1, build_is_number, TEST_NUMBER},
     {INTRINSIC_IS_EXACT_INTEGER, 1, build_is_number, TEST_EXACT_INTEGER},

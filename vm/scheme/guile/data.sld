@@ -101,7 +101,7 @@
       (sync-q! queue))))
 
 (define-library (srfi 9 gnu)
-  (export define-immutable-record-type set-record-type-printer!)
+  (export define-immutable-record-type set-field set-fields set-record-type-printer!)
   (begin
     (define-syntax define-immutable-record-type
       (syntax-rules ()
@@ -115,6 +115,18 @@
       (syntax-rules ()
         ((_ type field) (begin))
         ((_ type field setter) (define setter (%record-replacer type 'setter 'field)))))
+
+    (define-syntax set-field
+      (syntax-rules ()
+        ((_ record () value) value)
+        ((_ record (accessor more ...) value)
+         (let ((old record))
+           (%gnu:set-field old (set-field (accessor old) (more ...) value) accessor)))))
+
+    (define-syntax set-fields
+      (syntax-rules ()
+        ((_ record) record)
+        ((_ record (path value) more ...) (set-fields (set-field record path value) more ...))))
 
     (define (set-record-type-printer! type printer)
       (%check 'set-record-type-printer! 1 type record-type? "a record type")

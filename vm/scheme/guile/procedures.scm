@@ -105,3 +105,16 @@
       (() (%take-unreachable! box))
       ((object) (%guard-object! box object))))
   guardian)
+
+(define after-gc-hook
+  (begin (%watch-collections!) (make-hook)))
+
+;; The code that happens to be running did not cause an error here, and so is not given it.
+(define (%run-after-gc-hook)
+  (%catch (lambda (condition) #t)
+          (lambda () (run-hook after-gc-hook))
+          (lambda (condition)
+            (let ((port (current-warning-port)))
+              (write-string "warning: after-gc-hook failed: " port)
+              (write-string (%condition-text condition) port)
+              (newline port)))))

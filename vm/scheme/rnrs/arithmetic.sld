@@ -32,14 +32,13 @@
     (define (bitwise-rotate-bit-field integer start end count)
       (bit-field-rotate integer count start end))))
 
-;; These are the generic operations. A result too big for a fixnum is a bignum.
+;; Those whose result may overflow check it. The rest are the generic operations.
 (define-library (rnrs arithmetic fixnums)
   (import (rnrs base) (rnrs arithmetic bitwise))
-  (export fixnum-width fixnum? greatest-fixnum least-fixnum
-          (rename * fx*) (rename + fx+) (rename - fx-) (rename <= fx<=?) (rename < fx<?)
+  (export fixnum-width (rename %rnrs:fixnum? fixnum?) greatest-fixnum least-fixnum
+          fx* fx+ fx- fx*/carry fx+/carry fx-/carry (rename <= fx<=?) (rename < fx<?)
           (rename = fx=?) (rename >= fx>=?) (rename > fx>?) (rename logand fxand)
-          (rename ash fxarithmetic-shift)
-          (rename bitwise-arithmetic-shift-left fxarithmetic-shift-left)
+          fxarithmetic-shift fxarithmetic-shift-left
           (rename bitwise-arithmetic-shift-right fxarithmetic-shift-right)
           (rename bitwise-bit-count fxbit-count) (rename bitwise-bit-field fxbit-field)
           (rename bitwise-bit-set? fxbit-set?) (rename bitwise-copy-bit fxcopy-bit)
@@ -58,7 +57,36 @@
     (define (least-fixnum) most-negative-fixnum)
     (define (fixnum-width) (+ (integer-length most-positive-fixnum) 1))
 
-    (define (fixnum? object)
-      (and (exact-integer? object)
-           (<= most-negative-fixnum object)
-           (<= object most-positive-fixnum)))))
+    (define (refuse who . operands)
+      (%check-each who 1 operands %rnrs:fixnum? "a fixnum")
+      (scm-error 'numerical-overflow who "the result for ~S is not a fixnum" (list operands) #f))
+
+    (define-syntax checked
+      (syntax-rules ()
+        ((_ who (operator operand ...))
+         (let ((result (and (%rnrs:fixnum? operand) ... (operator operand ...))))
+           (if (%rnrs:fixnum? result) result (refuse 'who operand ...))))))
+
+    (define (fx+ a b) (checked fx+ (+ a b)))
+    (define (fx* a b) (checked fx* (* a b)))
+
+    (define fx-
+      (case-lambda
+        ((a b) (checked fx- (- a b)))
+        ((a) (checked fx- (- a)))))
+
+    (define (fxarithmetic-shift a count)
+      (checked fxarithmetic-shift (ash a count)))
+
+    (define (fxarithmetic-shift-left a count)
+      (checked fxarithmetic-shift-left (bitwise-arithmetic-shift-left a count)))
+
+    ;; The low fixnum of the result, and then the high one.
+    (define (with-carry who operator . operands)
+      (%check-each who 1 operands %rnrs:fixnum? "a fixnum")
+      (let-values (((high low) (div0-and-mod0 (apply operator operands) (ash 1 (fixnum-width)))))
+        (values low high)))
+
+    (define (fx+/carry a b c) (with-carry 'fx+/carry + a b c))
+    (define (fx-/carry a b c) (with-carry 'fx-/carry - a b c))
+    (define (fx*/carry a b c) (with-carry 'fx*/carry (lambda (a b c) (+ (* a b) c)) a b c))))

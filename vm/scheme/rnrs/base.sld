@@ -2,8 +2,10 @@
 
 ;; A built-in library that names no exports has those of its imports.
 (define-library (rnrs)
+  (gives-way)
   (import (rnrs arithmetic bitwise) (rnrs arithmetic fixnums) (rnrs base) (rnrs bytevectors)
-          (rnrs control) (rnrs io ports) (rnrs io simple) (rnrs lists) (rnrs programs)
+          (rnrs control) (rnrs hashtables) (rnrs io ports) (rnrs io simple) (rnrs lists)
+          (rnrs programs) (rnrs records inspection) (rnrs records procedural)
           (rnrs records syntactic) (rnrs sorting) (rnrs syntax-case)))
 
 (define-library (rnrs base)
@@ -28,18 +30,24 @@
           vector->list vector-fill! vector-for-each vector-length vector-map vector-ref vector-set!
           vector? zero?)
   (begin
+    (define (raise-condition caller type who message irritants)
+      (unless (or (not who) (symbol? who) (string? who))
+        (%wrong-type caller 1 who "a symbol, a string or #f"))
+      (raise (%compound `(,(make-struct/no-tail type)
+                          ,@(if who (list (make-struct/no-tail %&origin who)) '())
+                          ,(make-struct/no-tail %&message message)
+                          ,(make-struct/no-tail %&irritants irritants)))))
+
+    ;; R6RS's &error is Guile's &external-error.
     (define (r6rs-error who message . irritants)
-      (cond ((symbol? who) (apply %fail who message irritants))
-            ((string? who) (apply %fail (string->symbol who) message irritants))
-            ((not who) (apply error message irritants))
-            (else (%wrong-type 'error 1 who "a symbol, a string or #f"))))
+      (raise-condition 'error %&external-error who message irritants))
 
     (define (assertion-violation who message . irritants)
-      (apply r6rs-error who message irritants))
+      (raise-condition 'assertion-violation %&assertion-failure who message irritants))
 
     (define-syntax assert
       (syntax-rules ()
-        ((_ test) (or test (error "assertion failed:" 'test)))))
+        ((_ test) (or test (assertion-violation #f "assertion failed:" 'test)))))
 
     ;; The remainder is at least minus half of the divisor's magnitude, and less than half.
     (define (div0-and-mod0 dividend divisor)
@@ -68,6 +76,14 @@
 
 (define-library (rnrs programs)
   (export command-line exit))
+
+(define-library (rnrs eval)
+  (export environment eval))
+
+(define-library (rnrs r5rs)
+  (export delay exact->inexact force inexact->exact modulo null-environment quotient remainder
+          scheme-report-environment)
+  (import (only (scheme r5rs) null-environment scheme-report-environment)))
 
 (define-library (rnrs mutable-pairs)
   (export set-car! set-cdr!))

@@ -1,12 +1,14 @@
 ;;; The ports of R6RS, as far as they need no transcoders, positions or conditions.
 
 (define-library (rnrs io simple)
+  (gives-way)
   (export call-with-input-file call-with-output-file close-input-port close-output-port
           current-error-port current-input-port current-output-port display eof-object eof-object?
           input-port? newline open-input-file open-output-file output-port? peek-char read read-char
           with-input-from-file with-output-to-file write write-char))
 
 (define-library (rnrs io ports)
+  (gives-way)
   (import (ice-9 textual-ports) (ice-9 binary-ports))
   (export binary-port? (rename call-with-output-bytevector call-with-bytevector-output-port)
           call-with-port (rename call-with-output-string call-with-string-output-port) close-port
