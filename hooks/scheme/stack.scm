@@ -65,9 +65,6 @@
 
 ;;; Printing. As in Guile, the newest frame comes last.
 
-(define %backtrace-depth 20)
-(define %backtrace-columns 72)
-
 (define (display-application frame . optionals)
   (%let-optionals 'display-application 2 optionals ((port (current-output-port)) (indent 0))
     (display (%frame-text frame %backtrace-columns) port)))

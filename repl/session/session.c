@@ -95,7 +95,8 @@ void session_show_values(Vm *vm, Value result, bool uses_own_printers) {
     if (uses_own_printers && port == standard_output(vm))
       write_with_own_printers(vm, result_at(result, i));
     else
-      print_to_port(vm, port, result_at(result, i), PRINT_WRITE);
+      print_to_port(vm, port, result_at(result, i),
+                    front_dialect(vm) == DIALECT_GUILE ? PRINT_GUILE_WRITE : PRINT_WRITE);
     port_write_c(vm, port, "\n");
   }
 }

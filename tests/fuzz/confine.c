@@ -35,6 +35,7 @@ static const char *const harmless[] = {
     // Ports that are in memory, or lead nowhere.
     "@(open-@(in|out)put-string|get-output-string|@(in|out)put-port*|port[?]|port-column)",
     "@(display|write|write-@(char|string)|newline|flush-output-port|%port-parameter)",
+    "%guile@(:display|:write|-program[?])",
     // Control and errors.
     "@(apply|values|%apply-values|%spread-values|%give-values)",
     "@(call-with-current-continuation|%throw|%leave)",

@@ -13,15 +13,18 @@ enum {
 
 // Guile's core has these names, though they look like those that Sonde keeps for itself.
 static const char *const public_percent_names[] = {
+    "%compile-fallback-path",
     "%cond-expand-features",
     "%default-port-conversion-strategy",
     "%default-port-encoding",
+    "%fresh-auto-compile",
     "%global-site-dir",
     "%host-type",
     "%library-dir",
     "%load-compiled-path",
     "%load-extensions",
     "%load-path",
+    "%load-should-auto-compile",
     "%make-void-port",
     "%package-data-dir",
     "%port-property",

@@ -115,7 +115,8 @@ static const Value *advance_in_list(const Walk *walk, Opened *list) {
     list->printed = 1;
     return &pair->car;
   }
-  if (list->printed == 2 || pair->cdr == VALUE_NULL || pair->cdr == VALUE_NIL) {
+  if (list->printed == 2 || pair->cdr == VALUE_NULL ||
+      (pair->cdr == VALUE_NIL && walk->printer->as_guile)) {
     put_char(walk->printer, ')');
     return NULL;
   }

@@ -1,5 +1,6 @@
 // Symbols, keywords, strings and characters as Guile prints them.
 #include "vm/base/unicode.h"
+#include "vm/exec/builtin.h"
 #include "vm/io/port_encoding.h"
 #include "vm/io/printer.h"
 #include "vm/number/number.h"
@@ -107,8 +108,19 @@ static void print_symbol(Printer *printer, Value symbol) {
   put_c(printer, has_braces ? "}#" : "");
 }
 
+static bool *prints_bars(Vm *vm) {
+  static const ExtensionClass class = {sizeof(bool), NULL};
+  return vm_extension(vm, &class);
+}
+
+BUILTIN(print_bars, "%print-bars", 0, 1, "[boolean]", "Guile's print option r7rs-symbols.") {
+  if (argc > 0)
+    *prints_bars(vm) = argv[0] != VALUE_FALSE;
+  return make_boolean(*prints_bars(vm));
+}
+
 bool print_as_guile(Printer *printer, Value value) {
-  if (is_symbol(value) || is_keyword(value)) {
+  if ((is_symbol(value) || is_keyword(value)) && !*prints_bars(printer->vm)) {
     put_c(printer, is_keyword(value) ? "#:" : "");
     print_symbol(printer, value);
   } else if (is_string(value) && !printer->display) {

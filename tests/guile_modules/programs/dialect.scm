@@ -48,6 +48,18 @@
 (read-hash-extend #\~ #f)
 (show (from "#~x"))
 
+;; Other options.
+(print-enable 'r7rs-symbols)
+(show (string->symbol "a b"))
+(print-disable 'r7rs-symbols)
+(debug-enable 'backtrace)
+(debug-set! depth 5)
+(show (cadr (memq 'depth (debug-options))) (assq-ref (current-source-location) 'column))
+(set-program-arguments '("other" "arguments"))
+(gc)
+(show (command-line) (program-arguments))
+(display-error #f (current-output-port) "who" "~a and ~s" '("this" "that") #f)
+
 ;; Meanings.
 (show (cond-expand (guile-3 'guile) (else 'other)) (cond-expand (srfi-41 'loaded) (else 'not)))
 (show (force (make-promise (lambda () 1))) (list-set! (list 1) 0 'new) (string-upcase "straße"))

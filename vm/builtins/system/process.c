@@ -22,22 +22,35 @@ enum {
 typedef struct CommandLine {
   size_t count;
   char *const *arguments;
-  uint64_t began; // On the monotonic clock.
+  uint64_t began;    // On the monotonic clock.
+  Value replacement; // From `set-program-arguments`, and then a root; or zero.
 } CommandLine;
 
 static const ExtensionClass command_line_class = {sizeof(CommandLine), NULL};
 
 void set_command_line(Vm *vm, size_t count, char *const *arguments) {
   *(CommandLine *)vm_extension(vm, &command_line_class) =
-      (CommandLine){count, arguments, clock_nanoseconds(CLOCK_MONOTONIC)};
+      (CommandLine){count, arguments, clock_nanoseconds(CLOCK_MONOTONIC), 0};
 }
 
 BUILTIN(command_line, "command-line", 0, 0, "", "The program's name and its arguments.") {
   const CommandLine *line = vm_extension(vm, &command_line_class);
+  if (line->replacement)
+    return line->replacement;
   Value list = VALUE_NULL;
   for (size_t i = line->count; i-- > 0;)
     list = cons(vm, string_from_c(vm, line->arguments[i]), list);
   return list;
+}
+
+BUILTIN(set_program_arguments, "set-program-arguments", 1, 1, "list",
+        "Has `command-line` return this list.") {
+  CommandLine *line = vm_extension(vm, &command_line_class);
+  list_argument(vm, argv, 0);
+  if (!line->replacement)
+    heap_add_root(vm, &line->replacement);
+  line->replacement = argv[0];
+  return VALUE_UNSPECIFIED;
 }
 
 BUILTIN(getpid, "getpid", 0, 0, "", "The number of this process.") {

@@ -2,7 +2,6 @@
 #include "vm/front/read/lexing.h"
 
 #include "vm/exec/error.h"
-#include "vm/front/dialect.h"
 #include "vm/front/read/array_literal.h"
 #include "vm/front/read/script_header.h"
 #include "vm/front/read/spelling.h"
@@ -158,7 +157,7 @@ static void lex_hash_word(Lexer *lexer) {
   } else if (token_text_is(lexer, "#f") || token_text_is(lexer, "#false")) {
     set_atom(lexer, VALUE_FALSE);
   } else if (token_text_is(lexer, "#nil")) {
-    admit_nil(lexer->vm);
+    lexer->has_read_nil = true;
     set_atom(lexer, VALUE_NIL);
   } else if ((token_text_is(lexer, "#u8") || token_text_is(lexer, "#vu8")) && accept(lexer, '(')) {
     set_token(lexer, TOKEN_BYTEVECTOR, make_char(')'),

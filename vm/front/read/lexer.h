@@ -50,6 +50,7 @@ typedef struct Lexer {
   size_t comments; // How many are open. A source's bytes need not be UTF-8 inside one.
   ARRAY(char) text;
   Value port_value; // The port as Scheme has it, if extensions may read from it; otherwise zero.
+  bool has_read_nil;
   Dialect dialect;
   unsigned options;      // A set of ReadOption.
   Value hash_procedures; // Those of `read-hash-extend`, by character; zero until they are wanted.

@@ -7,6 +7,7 @@
 
 #include "vm/base/map.h"
 #include "vm/exec/builtin.h"
+#include "vm/front/dialect.h"
 #include "vm/front/read/array_literal.h"
 
 #include <inttypes.h>
@@ -260,7 +261,7 @@ static void notice_module(Reader *reader) {
   Value atom = lexer->token.value;
   if (reader->openings.count == 1 && lexer->source && innermost(reader)->token.kind == TOKEN_LIST &&
       innermost(reader)->items.head == VALUE_NULL && is_symbol(atom) &&
-      strcmp(symbol_name(atom), "define-module") == 0)
+      strcmp(symbol_name(atom), "define-module") == 0 && source_is_file(lexer->vm, lexer->source))
     lexer_set_dialect(lexer, DIALECT_GUILE);
 }
 
@@ -293,8 +294,8 @@ static Value read_token(Reader *reader) {
   }
 }
 
-// `input` says where to read, and in which dialect.
-static Value read_input(const Lexer *input, bool may_grow) {
+// `input` says where to read, and in which dialect. It learns whether there was a #nil.
+static Value read_input(Lexer *input, bool may_grow) {
   // Most data fit these, and so need no scratch memory.
   char text[256];
   Opening openings[32];
@@ -310,6 +311,15 @@ static Value read_input(const Lexer *input, bool may_grow) {
   while (datum == NOTHING)
     datum = read_token(&reader);
   fill_boxed_slots(&reader);
+  input->has_read_nil = reader.lexer.has_read_nil;
+  return datum;
+}
+
+// For callers that may define, as a plain built-in may not.
+static Value read_and_admit_nil(Lexer *input, bool may_grow) {
+  Value datum = read_input(input, may_grow);
+  if (input->has_read_nil)
+    admit_nil(input->vm);
   return datum;
 }
 
@@ -327,7 +337,7 @@ static Value read_source(Vm *vm, Cursor *cursor, bool may_grow) {
       .column = cursor->column,
       .fold_case = cursor->fold_case,
   };
-  Value syntax = read_input(
+  Value syntax = read_and_admit_nil(
       &(Lexer){vm, &view, cursor->source, .dialect = source_dialect(vm, cursor->source)}, may_grow);
   if (syntax != VALUE_FALSE)
     *cursor = (Cursor){cursor->source, view.start, view.line, view.column, view.fold_case};
@@ -350,16 +360,25 @@ CONTROL_BUILTIN(read_extended, "%extended:read", 2, 2, "port guile?",
                 "As read, and calls the procedures of read-hash-extend.") {
   Port *port = port_argument(vm, argc, argv, 0, PORT_INPUT);
   Dialect dialect = argv[1] == VALUE_FALSE ? DIALECT_PLAIN : DIALECT_GUILE;
-  return read_input(&(Lexer){vm, port, .port_value = argv[0], .dialect = dialect}, false);
+  return read_and_admit_nil(&(Lexer){vm, port, .port_value = argv[0], .dialect = dialect}, false);
+}
+
+CONTROL_BUILTIN(admit_nil, "%admit-nil", 1, 1, "datum", "Gives what `read` found a #nil in.") {
+  admit_nil(vm);
+  return argv[0];
 }
 
 static Value read_argument(Vm *vm, size_t argc, const Value *argv, Dialect dialect) {
-  Port *port = port_argument(vm, argc, argv, 0, PORT_INPUT);
-  if (LIKELY(!may_have_extensions(vm)))
-    return read_input(&(Lexer){vm, port, .dialect = dialect}, false);
-  Value arguments[] = {argc > 0 ? argv[0] : current_input_port(vm),
-                       make_boolean(dialect == DIALECT_GUILE)};
-  call_instead(vm, system_value(vm, "%extended:read"), COUNT_OF(arguments), arguments);
+  Lexer input = {vm, port_argument(vm, argc, argv, 0, PORT_INPUT), .dialect = dialect};
+  if (UNLIKELY(may_have_extensions(vm))) {
+    Value arguments[] = {argc > 0 ? argv[0] : current_input_port(vm),
+                         make_boolean(dialect == DIALECT_GUILE)};
+    call_instead(vm, system_value(vm, "%extended:read"), COUNT_OF(arguments), arguments);
+  }
+  Value datum = read_input(&input, false);
+  if (UNLIKELY(input.has_read_nil))
+    call_instead(vm, system_value(vm, "%admit-nil"), 1, &datum);
+  return datum;
 }
 
 BUILTIN(read, "read", 0, 1, "[port]", "The next datum of a textual port, or the end of file.") {
