@@ -74,6 +74,7 @@
 
 ;; Gives the values of the last form.
 (define (%evaluate-port port module)
+  (%check 'eval-string 2 module module? "a module")
   (parameterize (((%module-parameter) module))
     (let next ((result *unspecified*))
       (let ((form ((if (%guile-program?) %guile:read read) port)))
