@@ -24,3 +24,6 @@ class WithText(comparison.ComparedWithGuile):
 
     def test_zlib(self):
         self.assert_same_as_guile("compression.scm")
+
+    def test_r6rs_ports(self):
+        self.assert_same_as_guile("r6rs_ports.scm")

@@ -52,3 +52,24 @@
     (set-port-encoding! in "UTF-16")
     (copy in out)
     (show (list (string=? text (get-output-string out)) (port-line wide))))) ;=> (#t 60)
+
+;; Ports whose procedures take and give strings.
+(let* ((source (open-input-string "(λ 1) rest"))
+       (written '())
+       (port (make-custom-textual-input/output-port
+              "text"
+              (lambda (text start count)
+                (let ((taken (get-string-n! source text start count)))
+                  (if (eof-object? taken) 0 taken)))
+              (lambda (text start count)
+                (set! written (cons (string-ref text start) written))
+                1)
+              #f #f #f)))
+  (write (read port) port)
+  (show (list (list->string (reverse written)) (get-line port)))) ;=> ("(λ 1)" " rest")
+
+(import (prefix (ice-9 soft-ports) keyword:))
+(let* ((parts (list "one t" "wo" ""))
+       (port (keyword:make-soft-port
+              #:read-string (lambda () (let ((part (car parts))) (set! parts (cdr parts)) part)))))
+  (show (get-string-all port))) ;=> "one two"

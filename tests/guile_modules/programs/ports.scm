@@ -1,6 +1,6 @@
 ;; Ports take both bytes and text, and have positions and encodings.
 (use-modules (ice-9 binary-ports) (ice-9 textual-ports) (ice-9 rdelim) (ice-9 iconv)
-             (rnrs bytevectors))
+             (ice-9 rw) (rnrs bytevectors))
 (set-port-encoding! (current-output-port) "UTF-8")
 (fluid-set! %default-port-encoding "UTF-8")
 
@@ -96,6 +96,11 @@
   (display "piped" (cdr ends))
   (show (string=? name (port-filename port)) (seek (open-fdes name O_RDONLY) 0 SEEK_END)
         (char-ready? (car ends)) (close (cdr ends)) (read (car ends)) (ftell (car ends))))
+
+(let ((port (open-file path "w+"))
+      (text (make-string 5 #\-)))
+  (show (write-string/partial "abé" port 1) (seek port 0 SEEK_SET)
+        (read-string!/partial text port 1) text (read-string!/partial text port)))
 
 ;; Delimited text.
 (let ((port (open-input-string "ab,cdefg;h\nij"))

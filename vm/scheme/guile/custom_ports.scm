@@ -71,12 +71,14 @@
 (define (%optional-procedure? object)
   (or (not object) (procedure? object)))
 
-;; `transfers` has `read!` or `write!` or both, as they were given to `who`.
-(define (%custom-binary-port who name transfers read! write! get-position set-position! close)
+;; `transfers` has `read!` or `write!` or both, as they were given to `who`; `others` came after.
+(define (%check-custom-port who name transfers others)
   (%check who 1 name string? "a string")
   (%check-each who 2 transfers procedure? "a procedure")
-  (%check-each who (+ 2 (length transfers)) (list get-position set-position! close)
-               %optional-procedure? "a procedure or #f")
+  (%check-each who (+ 2 (length transfers)) others %optional-procedure? "a procedure or #f"))
+
+(define (%custom-binary-port who name transfers read! write! get-position set-position! close)
+  (%check-custom-port who name transfers (list get-position set-position! close))
   (%custom-port name #f read! write! get-position set-position! close #f))
 
 (define (%mode-reads? mode)
@@ -98,25 +100,37 @@
 
 ;;; Soft ports, whose procedures take and give text.
 
-;; A `read!` that gives the bytes of one character at a time, so that it never reads ahead.
-(define (%soft-reader next-char)
-  (define pending (open-input-bytevector (bytevector)))
-  (lambda (bytes start count)
-    (when (eof-object? (peek-u8 pending))
-      (let ((char (and next-char (next-char))))
-        (when (and char (not (eof-object? char)))
-          (%check 'make-soft-port 0 char char? "a character from the port's procedure")
-          (set! pending (open-input-bytevector (string->utf8 (string char)))))))
-    (let ((taken (read-bytevector! bytes pending start (+ start count))))
-      (if (eof-object? taken) 0 taken))))
+;; `next-text` gives some more of the input, or "" at its end. `put-text` takes some output. Either
+;; may be #f. The port is unbuffered, so it asks for no text before that is needed.
+(define (%soft-port name next-text put-text get-position set-position! close ready?)
+  (define pending (open-input-string ""))
 
-(define (%soft-writer put-char put-string flush)
-  (lambda (bytes start count)
-    (let ((text (utf8->string bytes start (+ start count))))
-      (if put-string (put-string text) (string-for-each put-char text))
-      (when flush
-        (flush))
-      count)))
+  (define (read! bytes start count)
+    (when (eof-object? (peek-u8 pending))
+      (set! pending (open-input-string (next-text))))
+    (let ((taken (read-bytevector! bytes pending start (+ start count))))
+      (if (eof-object? taken) 0 taken)))
+
+  (define (write! bytes start count)
+    (put-text (utf8->string bytes start (+ start count)))
+    count)
+
+  (let ((port (%custom-port name #t (and next-text read!) (and put-text write!)
+                            get-position set-position! close
+                            (and ready? (lambda () (or (char? (peek-char pending)) (ready?)))))))
+    (setvbuf port 'none)
+    port))
+
+;; As %custom-binary-port, but the procedures fill and take strings.
+(define (%custom-textual-port who name transfers read! write! get-position set-position! close)
+  (define (next-text)
+    (let ((text (make-string 1)))
+      (string-take text (read! text 0 1))))
+  (define (put-text text)
+    (do ((start 0 (+ start (write! text start (- (string-length text) start)))))
+        ((>= start (string-length text)))))
+  (%check-custom-port who name transfers (list get-position set-position! close))
+  (%soft-port name (and read! next-text) (and write! put-text) get-position set-position! close #f))
 
 (define (make-soft-port procedures mode)
   (unless (and (vector? procedures)
@@ -126,10 +140,12 @@
   (%check-mode 'make-soft-port 2 mode)
   (%let-optionals 'make-soft-port 1 (vector->list procedures)
       ((put-char #f) (put-string #f) (flush #f) (next-char #f) (close #f) (waiting #f))
-    (let ((port (%custom-port "soft" #t
-                              (and (%mode-reads? mode) (%soft-reader next-char))
-                              (and (%mode-writes? mode) (%soft-writer put-char put-string flush))
-                              #f #f close
-                              (and waiting (lambda () (> (waiting) 0))))))
-      (setvbuf port 'none)
-      port)))
+    (define (next-text)
+      (let ((char (and next-char (next-char))))
+        (if (or (not char) (eof-object? char)) "" (string char))))
+    (define (put-text text)
+      (if put-string (put-string text) (string-for-each put-char text))
+      (when flush
+        (flush)))
+    (%soft-port "soft" (and (%mode-reads? mode) next-text) (and (%mode-writes? mode) put-text)
+                #f #f close (and waiting (lambda () (> (waiting) 0))))))

@@ -133,7 +133,8 @@
       (%custom-binary-port 'make-custom-binary-output-port name (list write!)
                            #f write! get-position set-position! close))
 
-    (define (make-custom-binary-input/output-port name read! write! get-position set-position! close)
+    (define (make-custom-binary-input/output-port name read! write! get-position set-position!
+                                                  close)
       (%custom-binary-port 'make-custom-binary-input/output-port name (list read! write!)
                            read! write! get-position set-position! close))
 
@@ -149,6 +150,38 @@
       (%check 'transcoded-port 1 port port? "a port")
       (%custom-port "transcoded" #t (and (input-port? port) read!) (and (output-port? port) write!)
                     #f #f (lambda () (close-port port)) #f))))
+
+;; Guile has this from 3.0.10 on.
+(define-library (ice-9 soft-ports)
+  (export (rename make-keyword-soft-port make-soft-port)
+          (rename make-soft-port deprecated-make-soft-port))
+  (begin
+    (define* (make-keyword-soft-port #:key (id "soft-port") read-string write-string input-waiting?
+                                     close)
+      (%check 'make-soft-port 0 (or read-string write-string) procedure?
+              "a procedure as #:read-string or #:write-string")
+      (%soft-port id read-string write-string #f #f close input-waiting?))))
+
+;; Each character here is one byte.
+(define-library (ice-9 rw)
+  (import (only (ice-9 binary-ports) get-bytevector-some!))
+  (export read-string!/partial write-string/partial)
+  (begin
+    (define* (read-string!/partial text #:optional (port (current-input-port)) #:rest span)
+      (%let-substring 'read-string!/partial (1 text) (3 span start end)
+        (let* ((bytes (make-bytevector (- end start)))
+               (count (get-bytevector-some! port bytes 0 (- end start))))
+          (and (not (eof-object? count))
+               (do ((index 0 (+ index 1)))
+                   ((= index count) count)
+                 (string-set! text (+ start index)
+                              (integer->char (bytevector-u8-ref bytes index))))))))
+
+    (define* (write-string/partial text #:optional (port (current-output-port)) #:rest span)
+      (%let-substring 'write-string/partial (1 text) (3 span start end)
+        (write-bytevector (apply bytevector (map char->integer (string->list text start end))) port)
+        (force-output port)
+        (- end start)))))
 
 (define-library (ice-9 rdelim)
   (export read-line read-line! read-delimited read-delimited! read-string read-string! write-line
@@ -236,8 +269,22 @@
 
 (define-library (ice-9 textual-ports)
   (export get-char lookahead-char get-line get-string-n get-string-n! get-string-all unget-char
-          unget-string put-char put-string)
+          unget-string put-char put-string make-custom-textual-input-port
+          make-custom-textual-output-port make-custom-textual-input/output-port)
   (begin
+    (define (make-custom-textual-input-port name read! get-position set-position! close)
+      (%custom-textual-port 'make-custom-textual-input-port name (list read!)
+                            read! #f get-position set-position! close))
+
+    (define (make-custom-textual-output-port name write! get-position set-position! close)
+      (%custom-textual-port 'make-custom-textual-output-port name (list write!)
+                            #f write! get-position set-position! close))
+
+    (define (make-custom-textual-input/output-port name read! write! get-position set-position!
+                                                   close)
+      (%custom-textual-port 'make-custom-textual-input/output-port name (list read! write!)
+                            read! write! get-position set-position! close))
+
     (define get-char (%renamed 'get-char read-char))
     (define lookahead-char (%renamed 'lookahead-char peek-char))
     (define get-line (%renamed 'get-line %rdelim:read-line))
