@@ -75,9 +75,9 @@
   (%random-normal (%optional-generator 'random:normal 1 state)))
 
 (define (%fill-normal! who vector generator)
-  (%check who 1 vector vector? "a vector")
-  (%repeat (index (vector-length vector))
-    (vector-set! vector index (%random-normal generator))))
+  (%check who 1 vector %row? "a vector")
+  (%repeat (index (array-length vector))
+    (%array-nth-set! vector index (%random-normal generator))))
 
 (define (random:normal-vector! vector . state)
   (%fill-normal! 'random:normal-vector! vector
@@ -87,11 +87,11 @@
 (define (%fill-sphere! who vector state solid?)
   (let ((generator (%optional-generator who 2 state)))
     (%fill-normal! who vector generator)
-    (let* ((count (vector-length vector))
-           (norm (sqrt (fold + 0 (map square (vector->list vector)))))
+    (let* ((count (array-length vector))
+           (norm (sqrt (fold + 0 (map square (array->list vector)))))
            (radius (if solid? (expt (%random-real generator) (/ 1. (max count 1))) 1)))
       (%repeat (index count)
-        (vector-set! vector index (* (vector-ref vector index) (/ radius norm)))))))
+        (%array-nth-set! vector index (* (%array-nth vector index) (/ radius norm)))))))
 
 (define (random:hollow-sphere! vector . state)
   (%fill-sphere! 'random:hollow-sphere! vector state #f))

@@ -73,3 +73,8 @@
       (c64vector-ref (c64vector 1 +i) 1) (any->s8vector #(1 2)) (f64vector-copy #f64(1 2 3) 1)
       (after (lambda (v) (u16vector-copy! v 1 #u16(7 8) 1)) (make-u16vector 3 0))
       (srfi-4-vector-type-size #c32()) (bytevector->u8-list (uniform-array->bytevector '#2s8((-1)))))
+
+;; Any array of one dimension can be sorted.
+(show (sort #f64(3 1 2) <) (sort '#1@1(2 1) <) (sorted? #u8(2 1) <) (sort "ba" char<?)
+      (after (lambda (a) (sort! (array-slice a 1) >)) (grid)) (make-generalized-vector 's8 2 1)
+      (f64vector? (after random:hollow-sphere! (make-f64vector 3))))

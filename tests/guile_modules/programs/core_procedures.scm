@@ -59,3 +59,14 @@
 (define (available? name)
   (catch #t (lambda () (if name (import (srfi srfi-11)) (import (no such))) #t) (const #f)))
 (show (available? #t) (available? #f) (u64vector-ref (f64vector -nan.0) 0))
+
+(define (printed thunk) (with-output-to-string thunk))
+(show (printed (lambda ()
+                 (call-with-blocked-asyncs
+                  (lambda ()
+                    (system-async-mark (lambda () (display 'async)))
+                    (display 'blocked)))
+                 (display 'after)))
+      (call-with-unblocked-asyncs list)
+      (printed (lambda () (display-error #f (current-output-port) "who" "~A ~S" '("a" "b") #f)))
+      (begin (set-program-arguments (list "a" "b")) (gc) (command-line)))

@@ -13,6 +13,10 @@
 (define (typed-array? object type)
   (and (array? object) (eq? (array-type object) type)))
 
+(define make-generalized-vector
+  (lambda* (type length #:optional (fill *unspecified*))
+    (make-typed-array type fill length)))
+
 (define (array-dimensions array)
   (map (lambda (range) (if (= (car range) 0) (%range-count range) range))
        (%checked-shape 'array-dimensions 1 array)))

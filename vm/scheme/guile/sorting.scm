@@ -29,11 +29,24 @@
                     (vector-set! target to first)
                     (merge (+ to 1) (+ left 1) right))))))))
 
+;; Any array of one dimension is a sequence too.
+(define (%row? object)
+  (= (array-rank object) 1))
+
+(define (%row->vector row)
+  (let ((vector (make-vector (array-length row))))
+    (%repeat (index (vector-length vector)) (vector-set! vector index (%array-nth row index)))
+    vector))
+
+(define (%fill-row! row vector)
+  (%repeat (index (vector-length vector)) (%array-nth-set! row index (vector-ref vector index)))
+  row)
+
 ;; A new vector, so that an escape from `less?` leaves the sequence as it was.
 (define (%sorted-vector who sequence less?)
   (let ((vector (cond ((vector? sequence) (vector-copy sequence))
                       ((list? sequence) (list->vector sequence))
-                      ((string? sequence) (string->vector sequence))
+                      ((%row? sequence) (%row->vector sequence))
                       (else (%wrong-type who 1 sequence "a list or a vector")))))
     (%check-procedure who 2 less?)
     (%sort-span! vector (vector-copy vector) 0 (vector-length vector) less?)
@@ -42,14 +55,17 @@
 (define (%sort who sequence less?)
   (let ((sorted (%sorted-vector who sequence less?)))
     (cond ((vector? sequence) sorted)
-          ((string? sequence) (vector->string sorted))
+          ((%row? sequence)
+           (%fill-row! (apply make-typed-array (array-type sequence) *unspecified*
+                              (array-shape sequence))
+                       sorted))
           (else (vector->list sorted)))))
 
 ;; A list keeps its pairs in their order, so it is sorted even if the result is not used.
 (define (%sort! who sequence less?)
   (let ((sorted (%sorted-vector who sequence less?)))
     (cond ((vector? sequence) (vector-copy! sequence 0 sorted))
-          ((string? sequence) (string-copy! sequence 0 (vector->string sorted)))
+          ((%row? sequence) (%fill-row! sequence sorted))
           (else
            (do ((rest sequence (cdr rest))
                 (index 0 (+ index 1)))
@@ -80,7 +96,7 @@
 (define (sorted? sequence less?)
   (%check-procedure 'sorted? 2 less?)
   (cond ((vector? sequence) (%in-frame (%span-sorted? sequence 0 (vector-length sequence) less?)))
-        ((string? sequence) (sorted? (string->vector sequence) less?))
+        ((%row? sequence) (sorted? (%row->vector sequence) less?))
         ((list? sequence) (%all-neighbours? (left right sequence) (not (less? right left))))
         (else (%wrong-type 'sorted? 1 sequence "a list or a vector"))))
 
