@@ -73,3 +73,8 @@
        (port (keyword:make-soft-port
               #:read-string (lambda () (let ((part (car parts))) (set! parts (cdr parts)) part)))))
   (show (get-string-all port))) ;=> "one two"
+
+;; A datum is not read again from its start once an extension of the reader has taken part of it.
+(read-hash-extend #\~ (lambda (char port) (list 'tilde (read port))))
+(show (read (trickle "(one #~(two three) four #~five six)")))
+;=> (one (tilde (two three)) four (tilde five) six)

@@ -2,6 +2,7 @@
 #include "vm/io/custom_port.h"
 
 #include "vm/exec/builtin.h"
+#include "vm/exec/run.h"
 
 enum {
   CUSTOM_BUFFER_BYTES = 1024
@@ -25,22 +26,38 @@ void custom_request(Vm *vm, Value port, const char *request) {
 }
 
 void custom_begin_reading(Port *port) {
+  port->custom->is_committed = false;
   port->custom->start = port->start;
   port->custom->line = port->line;
   port->custom->column = port->column;
   port->custom->eof_pending = port->eof_pending;
 }
 
-void custom_fill(Vm *vm, Port *port, size_t missing) {
+static void wait_for_driver(Vm *vm, Value port, Value request) {
+  Value arguments[] = {request, system_value(vm, "list"), VALUE_NULL};
+  heap_pause(vm);
+  Outcome outcome =
+      vm_call(vm, port_property(port, driver_key(vm), VALUE_FALSE), COUNT_OF(arguments), arguments);
+  heap_resume(vm);
+  vm_propagate(vm, outcome);
+}
+
+bool custom_fill(Vm *vm, Port *port, size_t missing) {
   const Custom *custom = port->custom;
   if (custom->eof_pending) // The built-in has read past the end, and asks again.
-    return;
+    return false;
+  Value value = port_value(vm, port);
+  ASSERT(is_port(value));
+  Value request = make_fixnum(missing < FIXNUM_MAX ? (int64_t)missing : FIXNUM_MAX);
+  if (custom->is_committed) {
+    size_t before = port->end - port->start;
+    wait_for_driver(vm, value, request);
+    return port->end - port->start > before;
+  }
   port->start = custom->start;
   port->line = custom->line;
   port->column = custom->column;
-  Value value = port_value(vm, port);
-  ASSERT(is_port(value));
-  call_driver(vm, value, make_fixnum(missing < FIXNUM_MAX ? (int64_t)missing : FIXNUM_MAX));
+  call_driver(vm, value, request);
 }
 
 BUILTIN(make_custom_port, "%make-custom-port", 5, 5, "name reads? writes? textual? driver",

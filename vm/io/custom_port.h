@@ -1,8 +1,8 @@
 // Custom ports, whose bytes come from a program's procedures or go to them.
 //
-// C never calls those. A built-in that needs them gives up, and the port's driver is called in its
-// place, with a request, the built-in and its arguments. The driver does what was asked, and calls
-// the built-in again; see vm/scheme/guile/custom_ports.scm.
+// A built-in that needs those gives up, and the port's driver is called in its place, with a
+// request, the built-in and its arguments. The driver does what was asked, and calls the built-in
+// again; see vm/scheme/guile/custom_ports.scm.
 #pragma once
 
 #include "vm/io/port.h"
@@ -10,6 +10,10 @@
 typedef struct Custom {
   bool is_driven;    // The driver is about to call a built-in again, which must then go on.
   bool is_flush_due; // The driver is to send on the output.
+
+  // The reader has let a `read-hash-extend` procedure read from the port, so it cannot start again.
+  // It waits in C for the driver, as it did for that procedure.
+  bool is_committed;
 
   // The state of the input when the running built-in began.
   size_t start;
@@ -25,5 +29,5 @@ void custom_request(Vm *vm, Value port, const char *request);
 void custom_begin_reading(Port *port);
 
 // Puts back what the built-in has read, and asks the driver for `missing` more bytes. It returns
-// only at the end of the input.
-void custom_fill(Vm *vm, Port *port, size_t missing);
+// only at the end of the input, or if the built-in is committed; and says whether there is more.
+bool custom_fill(Vm *vm, Port *port, size_t missing);

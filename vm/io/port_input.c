@@ -44,7 +44,7 @@ void port_discard_input(Port *port) {
 // caller needs `missing` more bytes, but may get fewer.
 static bool fill(Vm *vm, Port *port, size_t missing) {
   if (port->custom && !port->eof_pending)
-    custom_fill(vm, port, missing);
+    return custom_fill(vm, port, missing);
   if (port->descriptor == NO_DESCRIPTOR || port->eof_pending)
     return false;
   port_make_input_room(vm, port, 1);

@@ -24,9 +24,11 @@ BUILTIN(port_buffering, "%port-buffering", 1, 1, "port", "The mode that setvbuf 
 BUILTIN(setvbuf, "setvbuf", 2, 3, "port mode [size]",
         "Sets when output is sent on: the mode is none, line or block.") {
   Port *port = any_port(vm, argv);
+  Value size = argc > 2 ? make_fixnum(range_argument(vm, argv, 2, 0, INT32_MAX)) : VALUE_FALSE;
   for (size_t i = 0; i < COUNT_OF(buffering_names); i++) {
     if (argv[1] == intern_c(vm, buffering_names[i])) {
       input_side(port)->buffering = port->buffering = (Buffering)i;
+      port_set_property(vm, argv[0], intern_c(vm, "%buffer-size"), size);
       return VALUE_UNSPECIFIED;
     }
   }

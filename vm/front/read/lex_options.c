@@ -4,6 +4,7 @@
 #include "vm/front/expand/stage.h"
 #include "vm/front/read/lexing.h"
 #include "vm/front/system.h"
+#include "vm/io/custom_port.h"
 
 enum {
   STANDARD_OPTIONS =
@@ -100,6 +101,8 @@ bool lex_extension(Lexer *lexer) {
     Value datum = lexer->source ? call_on_source(lexer, cdr(entry), car(entry))
                                 : call_for_lexer(lexer, cdr(entry), 2,
                                                  (Value[]){car(entry), lexer->port_value});
+    if (lexer->port->custom)
+      lexer->port->custom->is_committed = true;
     set_token(lexer, TOKEN_DATA, datum, NULL);
     return true;
   }

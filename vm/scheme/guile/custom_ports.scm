@@ -20,7 +20,9 @@
               (send (+ start (checked (write! bytes start left) 0 left)))))))))
 
   (define (fetch-input missing)
-    (let* ((least (if (eq? (%port-buffering port) 'none) 1 1024))
+    (let* ((least (if (eq? (%port-buffering port) 'none)
+                      1
+                      (or (%port-property port '%buffer-size) 1024)))
            (size (max least (min missing 65536)))
            (bytes (make-bytevector size))
            (count (checked (read! bytes 0 size) 0 size)))
