@@ -246,6 +246,9 @@ static void take_header(Parser *parser, char **argv) {
     parser->rest = file;
     insert_words(parser, words);
     take_arguments(parser);
+    size_t length = strlen(line->fault);
+    if (length > 0)
+      snprintf(line->fault + length, sizeof line->fault - length, " (in the header of %s)", *file);
   }
   launch_free(&launch);
 }

@@ -75,9 +75,13 @@ size_t session_label_value(Vm *vm, Port *port, Value value) {
   return strlen(name) + strlen(" = ");
 }
 
+static PrintStyle value_style(Vm *vm) {
+  return front_dialect(vm) == DIALECT_GUILE ? PRINT_GUILE_WRITE : PRINT_WRITE;
+}
+
 // Nothing is collected while the program's printers run, since the caller holds values.
 static void write_with_own_printers(Vm *vm, Value value) {
-  Value rest = print_until_own_printer(vm, standard_output(vm), value, PRINT_WRITE);
+  Value rest = print_until_own_printer(vm, standard_output(vm), value, value_style(vm));
   if (rest == VALUE_NULL)
     return;
   Value arguments[] = {rest, standard_output_value(vm)};
@@ -95,8 +99,7 @@ void session_show_values(Vm *vm, Value result, bool uses_own_printers) {
     if (uses_own_printers && port == standard_output(vm))
       write_with_own_printers(vm, result_at(result, i));
     else
-      print_to_port(vm, port, result_at(result, i),
-                    front_dialect(vm) == DIALECT_GUILE ? PRINT_GUILE_WRITE : PRINT_WRITE);
+      print_to_port(vm, port, result_at(result, i), value_style(vm));
     port_write_c(vm, port, "\n");
   }
 }

@@ -110,11 +110,16 @@ class Programs(CommandLineTest):
             self.check(["trace", "--only=f", "--when", condition, "a.scm"], "", 0,
                        "trace: (f 2)\ntrace: 2\n")
 
+    def test_a_repl_in_guiles_dialect(self):
+        self.check(["--guile"], '$1 = ("A;" | #{a b}#)\n', input='\'("\\x41;" | #{a b}#)')
+
 
 class Refusals(CommandLineTest):
     def test_wrong_command_lines(self):
         self.write("a.scm", "(display 'ran)")
+        self.write("b.scm", "#!/usr/bin/guile --listen\n!#\n(display 'ran)")
         for line, message in [
+            ("trace b.scm", "unknown option --listen (in the header of b.scm)"),
             ("--jti=off", "unknown option --jti; did you mean --jit?"),
             ("-y", "unknown option -y"),
             ("--jit=fast", '--jit: expected on, off or eager, got "fast"'),
