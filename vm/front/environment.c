@@ -19,6 +19,7 @@ static const char *const public_percent_names[] = {
     "%default-port-encoding",
     "%fresh-auto-compile",
     "%global-site-dir",
+    "%guile-build-info",
     "%host-type",
     "%library-dir",
     "%load-compiled-path",

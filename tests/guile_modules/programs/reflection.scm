@@ -38,6 +38,10 @@
 (show (eq? animals (nested-ref-module (resolve-module '() #f) '(zoo animals)))
       (nested-ref (resolve-module '(zoo)) '(animals keeper)))
 
+(nested-define! (resolve-module '(zoo)) '(animals seal) 'barks)
+(nested-set! (resolve-module '(zoo)) '(animals seal) 'claps)
+(show (module-ref animals 'seal) (try-load-module '(zoo absent) #f))
+
 ;; New modules.
 (define bare (make-module))
 (show (module-defined? bare 'car) (module-public-interface bare))

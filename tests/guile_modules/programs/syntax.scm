@@ -12,6 +12,7 @@
          #`(list #,(basename (assq-ref source 'filename)) #,(assq-ref source 'line)
                  #,(assq-ref source 'column)))))))
 (show (place-of (a b)) (syntax? #'a) (syntax? 'a) (string? (syntax-session-id)))
+(show (assq-ref (current-source-location) 'line))
 
 ;; Meanings.
 (define-syntax kind-of

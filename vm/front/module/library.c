@@ -294,9 +294,8 @@ static bool is_named_like_guiles(Expander *expander, Value name) {
 
 // The modules that the rest of Guile's compiler is built on, and those that read what it writes.
 static bool is_in_guiles_compiler(Expander *expander, Value name) {
-  static const char *const keys[] = {"(language tree-il)", "(language bytecode)",
-                                     "(language cps)",     "(system base language)",
-                                     "(system vm debug)",  "(system vm loader)"};
+  static const char *const keys[] = {"(language tree-il)", "(language bytecode)", "(language cps)",
+                                     "(system vm debug)", "(system vm loader)"};
   for (size_t i = 0; i < COUNT_OF(keys); i++)
     if (strcmp(symbol_name(library_key(expander, name)), keys[i]) == 0)
       return true;

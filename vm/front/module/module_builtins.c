@@ -283,7 +283,7 @@ CONTROL_BUILTIN(load_extension, "load-extension", 2, 2, "library function",
   const char *function = path_argument(vm, argv, 1);
   if (strcmp(library, "libguile-3.0") != 0)
     raise_error(vm, ERROR_GENERAL, LIST(vm, argv[0]),
-                "load-extension: Sonde cannot load a C extension, which is linked to libguile:");
+                "Sonde cannot load a C extension, which is linked to libguile:");
   Expander expander = expander_start(vm, module);
   Value name = syntax_from_datum(vm, LIST(vm, intern_c(vm, "libguile"), intern_c(vm, function)),
                                  user_position(vm));

@@ -67,6 +67,13 @@
 (define (%global-site-dir) (in-vicinity (%package-data-dir) "site"))
 (define (%site-dir) (in-vicinity (%global-site-dir) (effective-version)))
 
+;; Only what follows from where the modules are, for an installation in the usual layout.
+(define %guile-build-info
+  (let* ((data (dirname (%package-data-dir)))
+         (prefix (dirname data)))
+    `((prefix . ,prefix) (datadir . ,data) (pkgdatadir . ,(%package-data-dir))
+      (pkglibdir . ,(in-vicinity prefix "lib/guile")) (guileversion . ,(version)))))
+
 ;; Scripts add to this beside %load-path. Sonde loads no compiled file, so it never looks there.
 (define %load-compiled-path '())
 

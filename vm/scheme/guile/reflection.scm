@@ -50,6 +50,10 @@
               (if (pair? name) (procedure (car name) (cdr name)) (procedure name name)))
             names))
 
+(define (try-load-module name . version)
+  (%load-module name #f)
+  (->bool (and=> (%find-module name) module-public-interface)))
+
 (define (reload-module module)
   (%reload-module (module-name module))
   module)
@@ -219,6 +223,10 @@
   (%check 'set-module-kind! 1 module module? "a module")
   (hashq-set! %module-kinds module kind))
 
+(define (module-declarative? module)
+  (%check 'module-declarative? 1 module module? "a module")
+  #f)
+
 ;; As in Guile, the name of a file on the load path is relative to its directory there.
 (define (module-filename module)
   (define (relative path)
@@ -271,8 +279,25 @@
 (define (make-modules-in root names)
   (if (null? names) root (%ensure-module (%name-below root names))))
 
+;; The names of a variable are those of its module, and then its own.
+(define (%module-part names) (list-head names (- (length names) 1)))
+(define (%variable-part names) (car (last-pair names)))
+
 (define (nested-ref root names)
   (if (null? names)
       root
-      (let ((module (nested-ref-module root (list-head names (- (length names) 1)))))
-        (and module (module-ref module (car (last-pair names)) #f)))))
+      (let ((module (nested-ref-module root (%module-part names))))
+        (and module (module-ref module (%variable-part names) #f)))))
+
+(define (%nested-module who root names)
+  (or (nested-ref-module root (%module-part names))
+      (%fail who "there is no module for the names" names)))
+
+(define (nested-define! root names value)
+  (module-define! (%nested-module 'nested-define! root names) (%variable-part names) value))
+
+(define (nested-set! root names value)
+  (module-set! (%nested-module 'nested-set! root names) (%variable-part names) value))
+
+(define (nested-remove! root names)
+  (module-remove! (%nested-module 'nested-remove! root names) (%variable-part names)))

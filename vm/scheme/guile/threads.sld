@@ -66,12 +66,9 @@
       (%fail 'wait-condition-variable "Sonde has no other thread that could signal" variable))))
 
 (define-library (libguile scm_init_popen)
-  (export pipe piped-process after-gc-hook)
+  (export pipe piped-process)
   (begin
     (define (pipe . arguments)
       (%fail 'open-pipe "Sonde cannot open a pipe to a program; `system*` can run one"))
 
-    (define piped-process pipe)
-
-    ;; The module would close abandoned pipes from this hook, and there are none.
-    (define after-gc-hook (make-hook))))
+    (define piped-process pipe)))
