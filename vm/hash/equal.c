@@ -98,6 +98,19 @@ static bool arrays_may_be_equal(Comparison *comparison, Value a, Value b) {
   return true;
 }
 
+// Positions do not count. Identifiers are equal if a binding of one would capture the other.
+static bool syntax_may_be_equal(Comparison *comparison, Value a, Value b) {
+  const Syntax *left = as_syntax(a);
+  const Syntax *right = as_syntax(b);
+  if (is_identifier(a) || is_identifier(b))
+    return left->content == right->content && left->name == right->name;
+  bool are_open = left->content != VALUE_UNBOUND && right->content != VALUE_UNBOUND;
+  if (must_compare_fields(comparison, a, b, 1))
+    postpone(comparison, are_open ? &left->content : &left->plain,
+             are_open ? &right->content : &right->plain, 1);
+  return true;
+}
+
 // For distinct values that are not both pairs. It may postpone their fields.
 static bool may_be_equal(Comparison *comparison, Value a, Value b) {
   if (tag_of(a) != TAG_OBJECT || tag_of(b) != TAG_OBJECT)
@@ -112,6 +125,8 @@ static bool may_be_equal(Comparison *comparison, Value a, Value b) {
   case TYPE_BYTEVECTOR:
     return are_alike_kinds(as_bytevector(a)->kind, as_bytevector(b)->kind) &&
            memcmp(as_bytevector(a)->bytes, as_bytevector(b)->bytes, length) == 0;
+  case TYPE_SYNTAX:
+    return syntax_may_be_equal(comparison, a, b);
   case TYPE_SHARED_ARRAY:
     return arrays_may_be_equal(comparison, a, b);
   case TYPE_POINTER:

@@ -79,6 +79,9 @@ static void absorb_object(Hasher *hasher, Value object) {
   case TYPE_POINTER:
     absorb_value(hasher, as_foreign_pointer(object)->address);
     break;
+  case TYPE_SYNTAX:
+    absorb(hasher, is_identifier(object) ? as_symbol(identifier_symbol(object))->hash : 0);
+    break;
   case TYPE_SHARED_ARRAY:
     absorb_shared_array(hasher, object);
     break;
@@ -120,7 +123,7 @@ static void absorb_value(Hasher *hasher, Value value) {
 
 static bool is_hashed_by_contents(Value value, Equivalence equivalence) {
   if (equivalence == BY_EQUAL &&
-      (is_structure(value) || is_array(value) || is_foreign_pointer(value)))
+      (is_structure(value) || is_array(value) || is_syntax(value) || is_foreign_pointer(value)))
     return true;
   return !is_pointer(value) || is_keyword(value) || is_boxed_flonum(value) ||
          (equivalence != BY_EQ && is_number(value));

@@ -40,7 +40,7 @@ Value identity_of(Vm *vm, Value object) {
 
 uint32_t lasting_hash(Vm *vm, Value value, Equivalence equivalence) {
   Hash hash = hash_value(value, equivalence);
-  if (hash.partial)
+  if (hash.partial && is_structure(value))
     return hash_whole(vm, value);
   return hash.moves ? hash_word(identity_of(vm, value)) : hash.code;
 }

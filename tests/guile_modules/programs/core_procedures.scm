@@ -1,6 +1,6 @@
 ;; Small procedures of Guile's core, and the modules that it backs with C.
 (use-modules (srfi srfi-60) (ice-9 weak-vector) (ice-9 unicode) (ice-9 atomic) (system foreign)
-             (system foreign-library))
+             (system foreign-library) (rnrs bytevectors))
 (require-extension (srfi 1))
 
 (define-syntax-rule (show expression ...)
@@ -70,3 +70,13 @@
       (call-with-unblocked-asyncs list)
       (printed (lambda () (display-error #f (current-output-port) "who" "~A ~S" '("a" "b") #f)))
       (begin (set-program-arguments (list "a" "b")) (gc) (command-line)))
+
+;; Syntax is `equal?` by its parts, and what a template introduces is where its macro was used.
+(define-syntax alike?
+  (lambda (form)
+    (syntax-case form ()
+      ((_ a b) (list (datum->syntax #'here 'quote) (equal? #'a #'b))))))
+(define-syntax-rule (beside-own name) (alike? name x))
+(define-syntax-rule (line) (assq-ref (current-source-location) 'line))
+(define big (endianness big))
+(show (alike? x x) (alike? x y) (alike? x (x)) (beside-own x) (line) big)

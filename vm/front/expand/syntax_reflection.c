@@ -12,9 +12,17 @@ BUILTIN(is_syntax, "%syntax:syntax?", 1, 1, "object", "Whether it is a syntax ob
   return make_boolean(is_syntax(argv[0]));
 }
 
+// As in Guile, a form that a macro's template introduced is where that macro was used.
+static Position reported_position(Vm *vm, Value syntax) {
+  Value content = syntax_content(vm, syntax);
+  Value head = is_pair(content) ? car(content) : syntax;
+  Position use = is_identifier(head) ? macro_use_position(head) : NO_POSITION;
+  return use != NO_POSITION ? use : syntax_position(syntax);
+}
+
 BUILTIN(syntax_sourcev, "%syntax:syntax-sourcev", 1, 1, "syntax",
         "A vector of its file, its line and its column, which count from 0; or #f.") {
-  Position position = syntax_position(wrap_syntax(current_transformation(vm), argv[0]));
+  Position position = reported_position(vm, wrap_syntax(current_transformation(vm), argv[0]));
   SourceId source = position_source(position);
   if (!position_is_user(vm, position))
     return VALUE_FALSE;

@@ -1,7 +1,8 @@
 ;;; The syntax of (rnrs bytevectors); its procedures are in vm/builtins/data/bytevectors_r6rs.c.
 
+;; Only the spelling counts, so a program may have variables with these names.
 (define-syntax %rnrs:endianness
-  (syntax-rules (big little)
-    ((_ big) 'big)
-    ((_ little) 'little)
-    ((_ other) (syntax-error "endianness: expected big or little, got" other))))
+  (lambda (form)
+    (syntax-case form ()
+      ((_ name) (memq (syntax->datum #'name) '(big little)) #''name)
+      ((_ other) #'(syntax-error "endianness: expected big or little, got" other)))))
