@@ -207,6 +207,7 @@ BUILTIN(record_replacer, "%record-replacer", 3, 3, "type name field",
 // Applicable records.
 
 BUILTIN_BODY(apply_record) {
+  check_interrupt(vm); // A record may be its own procedure, and that loop has no safepoint.
   return tail_call(vm, as_record(as_closure(vm->procedure)->free[0])->fields[0], argc, argv);
 }
 

@@ -123,7 +123,15 @@ static bool is_unportable_program(Vm *vm) {
   return !names_any(vm, read_syntax(vm, &cursor), is_portable_name);
 }
 
+// Whether it is (rnrs) or (rnrs base), with any version.
+static bool has_r6rs_base(Value name) {
+  return is_one_of(car(name), (const char *const[]){"rnrs", NULL}) &&
+         (!is_pair(cdr(name)) || !is_symbol(car(cdr(name))) ||
+          is_one_of(car(cdr(name)), (const char *const[]){"base", NULL}));
+}
+
 void notice_import(Vm *vm, Environment *importer, Value name, const Environment *library) {
+  importer->imports_r6rs |= has_r6rs_base(syntax_to_datum(vm, name));
   if (importer->visibility != SEES_IMPORT ||
       !(library->is_module || is_guiles_name(syntax_to_datum(vm, name))))
     return;

@@ -21,7 +21,8 @@ Dialect front_dialect(Vm *vm); // Of the top level.
 // As read_syntax(), for a source whose forms are to be evaluated in the environment.
 Value read_toplevel_form(Vm *vm, struct Environment *environment, Cursor *cursor);
 
-// A program that imports one of Guile's modules sees Guile's core too. `name` is syntax.
+// A program that imports one of Guile's modules sees Guile's core too, and one that imports R6RS's
+// base gets its `let-syntax`. `name` is syntax.
 void notice_import(Vm *vm, struct Environment *importer, Value name,
                    const struct Environment *library);
 

@@ -67,6 +67,7 @@ typedef struct Environment {
   SourceId library_root; // In a library's file: the program that led to it. Otherwise zero.
   bool is_module;        // It was made by `define-module`.
   bool is_made_guile;    // It is no module, but has their meanings; see environment_is_guile().
+  bool imports_r6rs;     // It has imported the base library of R6RS.
   Value name;            // Of a library or a module: a list. Otherwise zero.
   Value written_name;    // The same as one pinned symbol, which is set before its body is expanded.
   Exports *exports;      // Null until there are any.

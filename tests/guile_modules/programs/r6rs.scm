@@ -10,6 +10,11 @@
   (swap! a b)
   (show a b (twice 4) (eval '(div 7 2) (environment '(rnrs base))) (force (delay (modulo 7 2)))))
 
+;; The definitions in a let-syntax belong to the scope around it.
+(let-syntax ((define-twice (syntax-rules () ((_ name x) (define name (twice x))))))
+  (define-twice six 3))
+(show six (flnumerator +inf.0) (fldenominator -inf.0))
+
 ;; Records.
 (define-record-type bed
   (parent plot)

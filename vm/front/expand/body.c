@@ -12,11 +12,11 @@
 
 // Scanning.
 
-// In Guile, the definitions inside a `let-syntax` belong to the scope around it. If it ends a body,
-// nothing can tell.
+// In Guile and in R6RS, the definitions inside a `let-syntax` belong to the scope around it. If it
+// ends a body, nothing can tell.
 static bool is_spliced_let_syntax(const Expander *expander, const Scan *scan) {
   if (!(scan_found(scan, FORM_LET_SYNTAX) || scan_found(scan, FORM_LETREC_SYNTAX)) ||
-      !environment_is_guile(expander->environment))
+      !(environment_is_guile(expander->environment) || expander->environment->imports_r6rs))
     return false;
   bool is_followed = scan->forms != VALUE_NULL;
   for (Value outer = scan->outer; is_pair(outer); outer = cdr(outer))

@@ -59,6 +59,13 @@
     (apply string-downcase! copy range)
     copy))
 
+;; An infinity counts as a whole number, and a zero keeps its sign.
+(define (%guile:numerator x)
+  (if (and (real? x) (or (inf? x) (zero? x))) x (numerator x)))
+
+(define (%guile:denominator x)
+  (if (and (real? x) (inf? x)) 1.0 (denominator x)))
+
 ;;; Division of any real numbers.
 
 (define-syntax %real-quotient
