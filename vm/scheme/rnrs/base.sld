@@ -15,17 +15,17 @@
           call-with-values call/cc car case cdaaar cdaadr cdaar cdadar cdaddr cdadr cdar cddaar
           cddadr cddar cdddar cddddr cdddr cddr cdr ceiling char->integer char<=? char<? char=?
           char>=? char>? char? complex? cond cons cos define define-syntax
-          (rename %guile:denominator denominator)
-          (rename euclidean-quotient div) (rename euclidean/ div-and-mod) div0 div0-and-mod0
+          (rename %guile:denominator denominator) (rename euclidean-quotient div)
+          (rename euclidean/ div-and-mod) div0 div0-and-mod0
           dynamic-wind else eq? equal? eqv? (rename r6rs-error error) even? exact exact-integer-sqrt
           exact? exp expt finite? floor for-each gcd identifier-syntax if imag-part inexact inexact?
           infinite? integer->char integer-valued? integer? lambda lcm length let let* let*-values
           let-syntax let-values letrec letrec* letrec-syntax list list->string list->vector list-ref
           list-tail list? log magnitude make-polar make-rectangular make-string make-vector map max
           min (rename euclidean-remainder mod) mod0 nan? negative? not null? number->string number?
-          (rename %guile:numerator numerator)
-          odd? or pair? positive? procedure? quasiquote quote rational-valued? rational?
-          rationalize real-part real-valued? real? reverse round set! sin sqrt string string->list
+          (rename %guile:numerator numerator) odd? or pair? positive? procedure? quasiquote quote
+          rational-valued? rational? rationalize real-part real-valued? real? reverse round set! sin
+          sqrt string string->list
           string->number string->symbol string-append string-copy string-for-each string-length
           string-ref string<=? string<? string=? string>=? string>? string? substring symbol->string
           symbol=? symbol? syntax-rules tan truncate unquote unquote-splicing values vector
