@@ -58,7 +58,8 @@
 ;=> (0.10000000149011612 -0.0 +inf.0 0.5 refused)
 ;=> (0.10000000149011612 -0.0 +inf.0 0.5 refused)
 (both (make-f64vector f64vector-ref f64vector-set!)
-      (8 bytevector-ieee-double-native-ref bytevector-ieee-double-native-set!) 0.1 1e300 +nan.0 2 +i)
+      (8 bytevector-ieee-double-native-ref bytevector-ieee-double-native-set!)
+      0.1 1e300 +nan.0 2 +i)
 ;=> (0.1 1.0e300 +nan.0 2.0 refused)
 ;=> (0.1 1.0e300 +nan.0 2.0 refused)
 

@@ -68,6 +68,7 @@ typedef struct Environment {
   bool is_module;        // It was made by `define-module`.
   bool is_made_guile;    // It is no module, but has their meanings; see environment_is_guile().
   bool imports_r6rs;     // It has imported the base library of R6RS.
+  bool exports_all;      // Whatever is defined at its top level is exported.
   Value name;            // Of a library or a module: a list. Otherwise zero.
   Value written_name;    // The same as one pinned symbol, which is set before its body is expanded.
   Exports *exports;      // Null until there are any.

@@ -128,7 +128,7 @@ typedef struct Symbol {
   bool is_pinned; // See pin_symbol().
   bool reached;   // By the major collection in progress.
   bool is_uninterned;
-  char name[];    // UTF-8, with a NUL after it.
+  char name[]; // UTF-8, with a NUL after it.
 } Symbol;
 
 typedef struct Flonum {

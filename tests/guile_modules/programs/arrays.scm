@@ -17,10 +17,12 @@
            '("#2((1) (2 3))" "#s8(128)" "#f64(a)" "#0()" "#2@1((1))" "#1:3(1)" "#1x(1)" "#2(1)")))
 
 ;; Making and asking.
-(show (make-array 0 2 '(1 2)) (make-array 'x) (make-typed-array 'f32 1 2) (make-typed-array 'a #\x 2)
+(show (make-array 0 2 '(1 2)) (make-array 'x) (make-typed-array 'f32 1 2)
+      (make-typed-array 'a #\x 2)
       (make-typed-array 'b #t 3) (make-typed-array 's8 200 1) (list->array '(1 (0 1)) '((a b)))
       (list->typed-array 'u16 2 '((1) (2))) (list->array 2 '((1) ())) (list->array 0 'x)
-      (map array? (list "" #() #* #vu8() '() 1)) (map array-type (list "" #() #* #vu8() #u8() #c32()))
+      (map array? (list "" #() #* #vu8() '() 1))
+      (map array-type (list "" #() #* #vu8() #u8() #c32()))
       (map array-type-code (list "" #() #* #vu8() #u8() #c32())) (typed-array? #f64() 'f64)
       (array-shape '#2@1@0((1 2))) (array-dimensions '#2@1@0((1 2))) (array-rank (grid))
       (array-length (grid)) (array->list (grid)) (array->list '#0(1)) (array->list "ab")
@@ -72,7 +74,8 @@
       (u16vector-ref #vu8(1 1) 0) (u16vector-ref #u16(1) 1) (u16vector 65536) (f64vector 'x)
       (c64vector-ref (c64vector 1 +i) 1) (any->s8vector #(1 2)) (f64vector-copy #f64(1 2 3) 1)
       (after (lambda (v) (u16vector-copy! v 1 #u16(7 8) 1)) (make-u16vector 3 0))
-      (srfi-4-vector-type-size #c32()) (bytevector->u8-list (uniform-array->bytevector '#2s8((-1)))))
+      (srfi-4-vector-type-size #c32())
+      (bytevector->u8-list (uniform-array->bytevector '#2s8((-1)))))
 
 ;; Any array of one dimension can be sorted.
 (show (sort #f64(3 1 2) <) (sort '#1@1(2 1) <) (sorted? #u8(2 1) <) (sort "ba" char<?)

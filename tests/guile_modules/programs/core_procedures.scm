@@ -80,3 +80,6 @@
 (define-syntax-rule (line) (assq-ref (current-source-location) 'line))
 (define big (endianness big))
 (show (alike? x x) (alike? x y) (alike? x (x)) (beside-own x) (line) big)
+
+(use-modules ((open_module) #:select (earlier later later-macro)))
+(show earlier (later) (later-macro))

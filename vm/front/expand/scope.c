@@ -172,8 +172,12 @@ Variable *bind_variable(Expander *expander, Value identifier) {
 
 Binding *toplevel_binding(Expander *expander, Value identifier) {
   Value name = identifier_name(identifier);
-  if (is_symbol(name))
-    return environment_binding(expander->vm, expander->environment, name);
+  if (is_symbol(name)) {
+    Binding *binding = environment_binding(expander->vm, expander->environment, name);
+    if (expander->environment->exports_all)
+      exports_add(expander->vm, expander->environment, name, binding);
+    return binding;
+  }
   if (!as_alias(name)->definition)
     set_definition(expander->vm, name, binding_create(expander->vm, identifier_symbol(identifier)));
   return as_alias(name)->definition;

@@ -203,6 +203,12 @@ BUILTIN(module_local_names, "%module-local-names", 1, 1, "module", "Those of its
   return names;
 }
 
+BUILTIN(export_later_definitions, "%export-later-definitions!", 1, 1, "module",
+        "Has a module export whatever it defines from now on.") {
+  environment_argument(vm, argv, 0)->exports_all = true;
+  return VALUE_UNSPECIFIED;
+}
+
 CONTROL_BUILTIN(module_ensure_local_variable, "module-ensure-local-variable!", 2, 2,
                 "module symbol", "The module's own variable of that name, made if need be.") {
   Environment *module = environment_argument(vm, argv, 0);

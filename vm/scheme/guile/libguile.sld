@@ -4,7 +4,8 @@
 (define-library (libguile scm_init_srfi_60)
   (export log2-binary-factors copy-bit rotate-bit-field reverse-bit-field integer->list
           list->integer booleans->integer)
-  (import (prefix (only (srfi 151) first-set-bit copy-bit bit-field-rotate bit-field-reverse) bits:))
+  (import (prefix (only (srfi 151) first-set-bit copy-bit bit-field-rotate bit-field-reverse)
+                  bits:))
   (begin
     (define (log2-binary-factors integer) (bits:first-set-bit integer))
     (define (copy-bit index integer bit) (bits:copy-bit index integer bit))

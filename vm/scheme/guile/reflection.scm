@@ -144,7 +144,8 @@
   (%export-each! module names #f #t))
 
 (define (module-export-all! module)
-  (module-export! module (%module-local-names module)))
+  (module-export! module (%module-local-names module))
+  (%export-later-definitions! module))
 
 (define (module-import-interface module symbol)
   (let ((variable (module-variable module symbol)))
