@@ -2,6 +2,7 @@
 
 import os
 import unittest
+from pathlib import Path
 
 from tests.support import new_folder, run_sonde
 
@@ -52,6 +53,10 @@ class Finding(unittest.TestCase):
             (define-module (ice-9 pretty-print))
             (define-public (pretty-print object) (display "whole"))""")
         self.assertEqual(self.run_text(program), "whole")
+
+    def test_the_builtin_pretty_printer_lays_out_as_guiles_does(self):
+        program = Path("tests/guile/pretty-print.scm").read_text(encoding="utf-8")
+        self.assertEqual(self.run_text(program), self.run_text(program, GUILE_SYSTEM_PATH=None))
 
     def test_a_srfi_gives_way_only_under_guiles_name(self):
         self.write("system/srfi/srfi-64.scm", '(define-module (srfi srfi-64)) (display "whole")')

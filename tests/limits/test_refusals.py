@@ -101,12 +101,13 @@ class Depth(unittest.TestCase):
                 self.assertIn("all that the C stack has room for", too_deep.stderr)
                 self.assertEqual(too_deep.returncode, 1)
 
-    def test_pretty_printing_a_million_deep(self):
+    def test_the_builtin_pretty_printer_goes_a_million_deep(self):
         result = run_sonde("-c", """
             (use-modules (ice-9 pretty-print))
             (define deep (do ((i 0 (+ i 1)) (tree '() (list tree))) ((= i 1000000) tree)))
             (define text (call-with-output-string (lambda (port) (pretty-print deep port))))
-            (write (equal? deep (call-with-input-string text read)))""")
+            (write (equal? deep (call-with-input-string text read)))""",
+                           env=os.environ | {"GUILE_SYSTEM_PATH": ""})
         self.assertEqual((result.stderr, result.stdout), ("", "#t"))
 
 
