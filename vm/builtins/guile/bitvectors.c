@@ -19,10 +19,6 @@ BUILTIN(is_bitvector, "bitvector?", 1, 1, "object", "Whether the object is a bit
   return make_boolean(is_bitvector(argv[0]));
 }
 
-BUILTIN(make, "make-bitvector", 1, 2, "length [fill]", "A new bit vector, all set or all clear.") {
-  return filled_root(vm, argc, argv, ELEMENT_BIT);
-}
-
 BUILTIN(bitvector, "bitvector", 0, MANY, "bit ...",
         "A new bit vector; only #f gives a clear bit.") {
   return root_of_arguments(vm, argc, argv, ELEMENT_BIT);
@@ -75,6 +71,13 @@ static Value change_all(Vm *vm, const Value *argv, uint8_t kept, uint8_t flipped
   for (size_t spare = root_length(argv[0]); spare < count * CHAR_BIT; spare++)
     bitvector_set_bit(argv[0], spare, false);
   return VALUE_UNSPECIFIED;
+}
+
+BUILTIN(make, "make-bitvector", 1, 2, "length [fill]", "A new bit vector, all set or all clear.") {
+  Value bitvector = make_root(vm, ELEMENT_BIT, count_argument(vm, argv, 0));
+  if (argc > 1 && argv[1] != VALUE_FALSE && argv[1] != VALUE_UNSPECIFIED)
+    change_all(vm, &bitvector, 0, UINT8_MAX);
+  return bitvector;
 }
 
 BUILTIN(set_all, "bitvector-set-all-bits!", 1, 1, "bitvector", "Sets every bit.") {
