@@ -14,7 +14,7 @@
 #include "vm/object/fixed.h"
 
 enum {
-  EXPECTED_NAMES = 2048
+  EXPECTED_NAMES = 4096
 };
 
 typedef struct SystemDefinition {

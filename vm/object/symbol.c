@@ -6,7 +6,7 @@
 #include "vm/object/make.h"
 
 enum {
-  INITIAL_CAPACITY = 4096
+  INITIAL_CAPACITY = 8192
 };
 
 typedef struct SymbolTable {

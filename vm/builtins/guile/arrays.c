@@ -90,7 +90,7 @@ static Value listed_array(Vm *vm, const Value *argv, size_t index, ElementKind k
     return array;
   if (fault.is_element)
     raise_bad_element(vm, kind, fault.culprit, "an element");
-  raise_error(vm, ERROR_GENERAL, LIST(vm, fault.culprit), "expected a row of %zu items, got",
+  raise_error(vm, ERROR_GENERAL, LIST(vm, fault.culprit), "expected a row of length %zu, got",
               (size_t)fault.count);
 }
 

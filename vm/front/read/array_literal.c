@@ -89,6 +89,6 @@ Value finish_array(Lexer *lexer, const Token *opening, Value items) {
   if (fault.is_element)
     raise_read_error(lexer, opening, "an array of %s cannot hold %s", element_types[kind].name,
                      culprit);
-  raise_read_error(lexer, opening, "expected a row of %zu items in this array, got %s",
+  raise_read_error(lexer, opening, "expected a row of length %zu in this array, got %s",
                    (size_t)fault.count, culprit);
 }
