@@ -49,14 +49,39 @@ static void absorb_fields(Hasher *hasher, const Value *fields, size_t count) {
     absorb_part(hasher, fields[i]);
 }
 
-// An array of values hashes as a vector of them does. Any other gives only its size.
+// The byte at this index of a string, bit vector or bytevector with the array's elements.
+static uint8_t gathered_byte(Value array, size_t index, size_t element_size) {
+  Value root = array_root(array);
+  if (is_bitvector(root)) {
+    uint8_t byte = 0;
+    for (size_t i = index * CHAR_BIT; i < array_size(array) && i / CHAR_BIT == index; i++)
+      byte |= bitvector_bit(root, array_place(array, i)) << i % CHAR_BIT;
+    return byte;
+  }
+  const uint8_t *bytes =
+      is_string(root) ? (const uint8_t *)as_string(root)->chars : as_bytevector(root)->bytes;
+  return bytes[array_place(array, index / element_size) * element_size + index % element_size];
+}
+
+// A shared array hashes as would a root with just its elements, which may be `equal?` to it.
 static void absorb_shared_array(Hasher *hasher, Value array) {
   size_t size = array_size(array);
   Value root = array_root(array);
-  absorb(hasher, size);
-  hasher->met_identity |= !is_vector(root);
-  for (size_t i = 0; is_vector(root) && i < size && hasher->parts_left > 0; i++)
-    absorb_part(hasher, as_vector(root)->items[array_place(array, i)]);
+  if (is_vector(root)) {
+    absorb(hasher, size);
+    for (size_t i = 0; i < size && hasher->parts_left > 0; i++)
+      absorb_part(hasher, as_vector(root)->items[array_place(array, i)]);
+    return;
+  }
+  size_t element_size = is_string(root) ? sizeof(uint32_t) : element_types[root_kind(root)].size;
+  size_t count = is_bitvector(root) ? (size + CHAR_BIT - 1) / CHAR_BIT : size * element_size;
+  uint64_t word = 0;
+  for (size_t i = 0; i < count; i++) {
+    ((uint8_t *)&word)[i % sizeof word] = gathered_byte(array, i, element_size);
+    if ((i + 1) % sizeof word == 0)
+      absorb(hasher, word);
+  }
+  absorb_bytes(hasher, &word, count % sizeof word);
 }
 
 static void absorb_object(Hasher *hasher, Value object) {
@@ -86,6 +111,8 @@ static void absorb_object(Hasher *hasher, Value object) {
     absorb_shared_array(hasher, object);
     break;
   case TYPE_BITVECTOR:
+    absorb_object(hasher, as_bitvector(object)->bytes);
+    break;
   case TYPE_RATIO:
   case TYPE_COMPLEX:
   case TYPE_VECTOR:
