@@ -316,6 +316,7 @@
 (define char-set:digit (%make-char-set (%class->bounds 'digit)))
 (define char-set:punctuation (%make-char-set (%class->bounds 'punctuation)))
 (define char-set:symbol (%make-char-set (%class->bounds 'symbol)))
+(define char-set:designated (%make-char-set (%class->bounds 'designated)))
 (define char-set:graphic (%make-char-set (%class->bounds 'graphic)))
 (define char-set:whitespace (%make-char-set (%class->bounds 'whitespace)))
 (define char-set:blank (char-set-adjoin (%make-char-set (%class->bounds 'space)) #\tab))

@@ -63,6 +63,9 @@
 (show captured (pair-up 1) (helper) (defined? 'twice) (local))
 
 ;; Evaluation.
+(show (eval '(begin (use-modules (ice-9 local-eval))
+                    (local-eval '(* x 2) (let ((x 21)) (the-environment))))
+            (make-fresh-user-module)))
 (show (eval #'(swap 1 2) here) (eval (list #'swap 3 4) (make-module))
       (primitive-eval (macroexpand '(swap 5 6)))
       ((compile '(lambda (x) (swap x 0)) #:env here) 7)

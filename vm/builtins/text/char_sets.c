@@ -99,6 +99,7 @@ static const CharClass classes[] = {
     {"graphic", NULL,
      UC_CATEGORY_MASK_L | UC_CATEGORY_MASK_M | UC_CATEGORY_MASK_N | UC_CATEGORY_MASK_P |
          UC_CATEGORY_MASK_S},
+    {"designated", NULL, ~(uint32_t)(UC_CATEGORY_MASK_Cn | UC_CATEGORY_MASK_Cs)},
 };
 
 // Characters are assigned only inside blocks, which cover about a quarter of the code points.

@@ -303,7 +303,7 @@ Ast *expand_set(Expander *expander, const Use *use) {
     return expand_set_of_call(expander, use);
   Value identifier = check_identifier(expander, place);
   Value macro = named_macro(expander, identifier);
-  if (is_box(macro))
+  if (is_variable_transformer(macro))
     return expand(expander, apply_transformer(expander, macro, use->syntax));
   Meaning meaning = resolve_variable(expander, identifier);
   Ast *value = expand(expander, use->operands.at[1]);

@@ -6,7 +6,7 @@
 #include "vm/front/expand/transformer.h"
 #include "vm/front/expand/unexpand.h"
 #include "vm/front/module/current.h"
-#include "vm/front/system.h"
+#include "vm/front/module/library.h"
 
 BUILTIN(is_syntax, "%syntax:syntax?", 1, 1, "object", "Whether it is a syntax object.") {
   return make_boolean(is_syntax(argv[0]));
@@ -32,10 +32,6 @@ BUILTIN(syntax_sourcev, "%syntax:syntax-sourcev", 1, 1, "syntax",
                                   make_fixnum((int64_t)position_column(position) - 1)));
 }
 
-static Value name_or_false(const Environment *environment) {
-  return environment->name ? environment->name : VALUE_FALSE;
-}
-
 static Value described(Vm *vm, const char *kind, Value detail) {
   return cons(vm, intern_c(vm, kind), detail);
 }
@@ -53,14 +49,15 @@ CONTROL_BUILTIN(identifier_meaning, "%identifier-meaning", 1, 1, "identifier",
                      local_token(vm, meaning.local));
   if (binding_original(meaning.binding)->kind == BINDING_FORM)
     return described(vm, "other", VALUE_FALSE);
-  return described(vm, "global",
-                   cons(vm, identifier_symbol(identifier), name_or_false(meaning.environment)));
+  return described(
+      vm, "global",
+      cons(vm, identifier_symbol(identifier), ensure_module_name(vm, meaning.environment)));
 }
 
-BUILTIN(syntax_module, "%syntax:syntax-module", 1, 1, "identifier",
-        "The name of the module where it was written, or #f.") {
+CONTROL_BUILTIN(syntax_module, "%syntax:syntax-module", 1, 1, "identifier",
+                "The name of the module where it was written, or #f.") {
   Value identifier = identifier_argument(vm, argv, 0);
-  return name_or_false(home_environment(current_transformation(vm)->expander, identifier));
+  return ensure_module_name(vm, home_environment(current_transformation(vm)->expander, identifier));
 }
 
 BUILTIN(locally_bound_identifiers, "%syntax:syntax-locally-bound-identifiers", 1, 1, "identifier",

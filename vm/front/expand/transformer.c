@@ -20,8 +20,7 @@ Value apply_transformer(Expander *expander, Value transformer, Value syntax) {
   Value outer_renamings = front->renamings;
   front->transformation = &transformation;
   front->renamings = VALUE_NULL;
-  Outcome outcome =
-      try_now(vm, is_box(transformer) ? as_box(transformer)->value : transformer, 1, &syntax);
+  Outcome outcome = try_now(vm, transformer, 1, &syntax);
   heap_remove_root(vm, &transformation.origins);
   front->transformation = outer;
   front->renamings = outer_renamings;
@@ -243,15 +242,29 @@ BUILTIN(generate_temporaries, "generate-temporaries", 1, 1, "list",
   return make_list(vm, items.count, items.at);
 }
 
-BUILTIN(make_variable_transformer, "make-variable-transformer", 1, 1, "procedure",
-        "A transformer that is also given each set! of its macro's name.") {
-  return make_box(vm, procedure_argument(vm, argv, 0));
+BUILTIN_BODY(variable_transformer) {
+  return tail_call(vm, as_closure(vm->procedure)->free[0], 1, argv);
 }
 
-BUILTIN(transformer_of, "%transformer-of", 1, 1, "macro", "Its procedure, or #f if it has rules.") {
-  if (!is_transformer(argv[0]))
-    return VALUE_FALSE;
-  return is_box(argv[0]) ? as_box(argv[0])->value : argv[0];
+static const Builtin variable_transformer = {"variable-transformer",
+                                             builtin_variable_transformer,
+                                             1,
+                                             1,
+                                             "syntax",
+                                             "The expansion of a use, or of an assignment.",
+                                             .control = true};
+
+bool is_variable_transformer(Value macro) {
+  return is_procedure(macro) && procedure_code(macro)->builtin == &variable_transformer;
+}
+
+CONTROL_BUILTIN(make_variable_transformer, "make-variable-transformer", 1, 1, "procedure",
+                "A transformer that is also given each set! of its macro's name.") {
+  Value procedure = procedure_argument(vm, argv, 0);
+  Value transformer =
+      make_builtin_closure(vm, &variable_transformer, intern_c(vm, variable_transformer.name), 1);
+  as_closure(transformer)->free[0] = procedure;
+  return transformer;
 }
 
 BUILTIN(syntax_violation, "syntax-violation", 3, 4, "who message form [subform]",

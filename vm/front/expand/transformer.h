@@ -7,10 +7,13 @@
 
 #include "vm/front/expand/expander.h"
 
-// A transformer is a procedure; or a box that holds one, if it also takes uses in `set!`.
+// A macro is either this or compiled rules.
 static inline bool is_transformer(Value macro) {
-  return is_procedure(macro) || (is_box(macro) && is_procedure(as_box(macro)->value));
+  return is_procedure(macro);
 }
+
+// Whether it is a transformer that also takes uses in `set!`.
+bool is_variable_transformer(Value macro);
 
 // The expansion of one use.
 Value apply_transformer(Expander *expander, Value transformer, Value syntax);

@@ -150,6 +150,16 @@ void library_reserve(Expander *expander, Value name, Environment *environment) {
   reserve_library(vm, library_key(expander, name), syntax_to_datum(vm, name), environment);
 }
 
+Value ensure_module_name(Vm *vm, Environment *module) {
+  if (!module->name && module->is_module) {
+    Expander expander = expander_start(vm, module);
+    size_t serial = vm->front->libraries->defined.count;
+    Value name = LIST(vm, intern_c(vm, scratch_printf(vm, " module %zu", serial)));
+    library_reserve(&expander, syntax_from_datum(vm, name, NO_POSITION), module);
+  }
+  return module->name ? module->name : VALUE_FALSE;
+}
+
 Value library_names(Vm *vm) {
   Value names = VALUE_NULL;
   MAP_FOR_EACH (entry, &vm->front->libraries->defined)

@@ -50,6 +50,10 @@ void library_register(Expander *expander, Value name, Environment *environment);
 // Gives it that name. It can be imported once it has exports.
 void library_reserve(Expander *expander, Value name, Environment *environment);
 
+// A module with no name is reserved under a new one, by which a macro can find it again. Gives #f
+// for an unnamed environment that is no module.
+Value ensure_module_name(Vm *vm, Environment *module);
+
 // Has the next import load again the modules whose files have failed to run to their end.
 void libraries_forget_unfinished(Vm *vm);
 

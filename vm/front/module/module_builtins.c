@@ -61,7 +61,12 @@ BUILTIN(is_module, "module?", 1, 1, "object", "Whether it is a module or another
   return make_boolean(is_environment(argv[0]));
 }
 
-BUILTIN(module_name, "module-name", 1, 1, "module", "The name of a module, or #f.") {
+CONTROL_BUILTIN(module_name, "module-name", 1, 1, "module",
+                "The name of a module, which gets one if it has none; #f for a mere environment.") {
+  return ensure_module_name(vm, environment_argument(vm, argv, 0));
+}
+
+BUILTIN(given_name, "%given-name", 1, 1, "module", "The name that a module has so far, or #f.") {
   Value name = environment_argument(vm, argv, 0)->name;
   return name ? name : VALUE_FALSE;
 }

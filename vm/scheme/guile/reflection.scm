@@ -74,7 +74,7 @@
 (define (%give-interface! module)
   (unless (module-public-interface module)
     (let ((interface (%make-module)))
-      (when (module-name module)
+      (when (%given-name module)
         (set-module-name! interface (module-name module)))
       (set-module-public-interface! module interface))))
 
@@ -217,7 +217,7 @@
 (define (module-kind module)
   (hashq-ref %module-kinds module
              (cond ((%interface? module) 'interface)
-                   ((module-name module) 'directory)
+                   ((%given-name module) 'directory)
                    (else #f))))
 
 (define (set-module-kind! module kind)
@@ -245,7 +245,7 @@
 ;;; The tree of names, in which (a b) is the submodule b of (a).
 
 (define (%name-below module names)
-  (append (or (module-name module) '()) names))
+  (if (eq? module %top-module) names (append (or (module-name module) '()) names)))
 
 (define (%names-after prefix name)
   (cond ((null? prefix) name)

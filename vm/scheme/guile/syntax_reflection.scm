@@ -9,7 +9,7 @@
 
 ;; `macro` is as a binding holds it.
 (define (%transformer-procedure macro)
-  (or (%transformer-of macro) (%rules-transformer macro)))
+  (if (procedure? macro) macro (%rules-transformer macro)))
 
 (define (macro-transformer macro)
   (and=> (%macro-contents macro) %transformer-procedure))
