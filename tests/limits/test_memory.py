@@ -58,7 +58,7 @@ class Memory(unittest.TestCase):
 
     def test_too_many_live_symbols_are_an_error_that_can_be_caught(self):
         result = run_sonde("--heap-limit=16M", "-c", """
-            (define long (make-string 2000 #\s))
+            (define long (make-string 2000 #\\s))
             (display (catch 'out-of-memory
                        (lambda () (let more ((all '())) (more (cons (gensym long) all))))
                        (lambda _ 'caught)))
