@@ -221,6 +221,15 @@ Value profile_of_run(Value run) {
   return ((const ProfileRun *)as_object(run))->profile;
 }
 
+RecorderSettings recorder_settings(const OptionValues *options) {
+  RowOrder order = settings_from(&options->at[RUN_OPTION_COUNT], VALUE_FALSE).order;
+  return (RecorderSettings){
+      .mode = (ProfileMode)option_integer(options, RUN_MODE, MODE_CPU),
+      .hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
+      .count_calls = option_boolean(options, RUN_COUNT_CALLS, order == ORDER_CALLS),
+      .all_code = option_boolean(options, RUN_ALL_CODE, false)};
+}
+
 Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
   const OptionValues *options = request.options;
   Profiler *profiler = profiler_of(vm);
@@ -243,13 +252,9 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
   memcpy(run->options, options->at, sizeof run->options);
   run->options[RUN_OPTION_COUNT + REPORT_DIFF] = base;
 
-  RecorderSettings settings = {
-      .mode = (ProfileMode)option_integer(options, RUN_MODE, MODE_CPU),
-      .hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
-      .count_calls = option_boolean(options, RUN_COUNT_CALLS, report.order == ORDER_CALLS),
-      .all_code = option_boolean(options, RUN_ALL_CODE, false),
-      .is_for_sum = request.sum != NULL,
-      .boundary = boundary};
+  RecorderSettings settings = recorder_settings(options);
+  settings.is_for_sum = request.sum != NULL;
+  settings.boundary = boundary;
   profiler->capture = capture_start(vm, profile, settings, request.recording);
   profiler->run = tag_object(run);
   profiler->call_depth = sample_call_depth(vm);

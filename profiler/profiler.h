@@ -4,6 +4,7 @@
 #include "profiler/analysis/summary.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
+#include "profiler/sampler/recorder.h"
 
 // The options that shape the run come first in the table. The rest shape only the report, and are a
 // table of their own for a profile that is already made.
@@ -42,6 +43,9 @@ typedef struct ProfileRequest {
   const char *recording;       // A file to write as the run goes; or null.
   const Profile *sum;          // What the run is to be added to, whose clock it continues; or null.
 } ProfileRequest;
+
+// `options` has values for `profile_options`.
+RecorderSettings recorder_settings(const OptionValues *options);
 
 // Begins a profile, and returns the run. For `boundary`, see RecorderSettings. It raises if a
 // profile is already running, or if there is no clock. It may set probes, but never collects.

@@ -33,6 +33,7 @@ ROWS = [
     ["repl/session"],
     ["repl/editor"],
     ["repl/loop"],
+    ["repl/remote"],
     ["repl/commands"],
     ["repl/share"],
     ["repl/cli"],

@@ -202,6 +202,10 @@ bool hooks_defer(Vm *vm, void (*action)(Vm *vm)) {
   return true;
 }
 
+bool hooks_are_handling(Vm *vm) {
+  return hook_registry(vm)->handling > 0;
+}
+
 void begin_handling(Vm *vm, Registry *registry) {
   if (registry->handling == 0)
     registry->call_depth = sample_call_depth(vm);

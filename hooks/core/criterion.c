@@ -10,6 +10,7 @@
 #include "vm/base/assert.h"
 
 Value make_criterion(Vm *vm, Value test) {
+  Value port = current_error_port(vm);
   Criterion *criterion = NEW_INTERNAL(vm, Criterion);
   *criterion = (Criterion){criterion->header,
                            test,
@@ -17,7 +18,8 @@ Value make_criterion(Vm *vm, Value test) {
                            .trap = VALUE_FALSE,
                            .predicate = is_procedure(test) ? test : VALUE_FALSE,
                            .compiled = VALUE_NULL,
-                           .has_warned = VALUE_FALSE};
+                           .has_warned = VALUE_FALSE,
+ .client_port = as_port(port)->outlet ? port : VALUE_FALSE};
   return tag_object(criterion);
 }
 
@@ -166,7 +168,9 @@ static Value warn_of_error(Vm *vm, void *context) {
           ? "the trace"
           : scratch_printf(vm, "trap %lld", (long long)fixnum_value(criterion->trap));
   ports_flush(vm);
-  port_printf(vm, standard_error(vm), "%s: warning: the %s of %s failed, and %s: %s\n",
+  Port *port =
+ criterion->client_port == VALUE_FALSE ? standard_error(vm) : as_port(criterion->client_port);
+  port_printf(vm, port, "%s: warning: the %s of %s failed, and %s: %s\n",
               place == NO_POSITION ? "sonde" : place_text(vm, place), testing->role, owner,
               testing->fallback, condition_message(vm, error->value));
   return VALUE_UNSPECIFIED;

@@ -21,6 +21,7 @@ typedef struct Criterion {
   Value predicate; // Or #f.
   Value compiled;  // A list of (procedure serial name ...): one for each scope that was met.
   Value has_warned;
+  Value client_port; // For the warning, if a client in another process made it; or #f.
 } Criterion;
 
 static inline Criterion *as_criterion(Value criterion) {

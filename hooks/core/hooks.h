@@ -146,3 +146,6 @@ bool is_visible_procedure(const Code *code);
 
 // Whether it is a procedure or a top-level form that the user wrote.
 bool is_user_code(Vm *vm, const Code *code);
+
+// Whether a handler is running, so that no event fires.
+bool hooks_are_handling(Vm *vm);

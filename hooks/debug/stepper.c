@@ -169,3 +169,7 @@ void step_cancel(Vm *vm) {
   stepper->handler = NULL;
   hooks_detach(vm, &stepper->client);
 }
+
+bool step_is_under_way(Vm *vm) {
+  return get_stepper(vm)->handler != NULL;
+}

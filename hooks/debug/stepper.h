@@ -29,3 +29,4 @@ void step_begin(Vm *vm, Stride stride, const Frame *caller, ArrivalHandler *hand
 void step_into(Vm *vm, const Code *procedure, ArrivalHandler *handler);
 
 void step_cancel(Vm *vm);
+bool step_is_under_way(Vm *vm);

@@ -4,9 +4,7 @@
 
 #include <errno.h>
 
-ProfileCapture capture_start(Vm *vm, Profile *profile, RecorderSettings settings,
-                             const char *path) {
-  Writer *writer = path ? writer_open(vm, path) : NULL;
+static ProfileCapture start(Vm *vm, Profile *profile, RecorderSettings settings, Writer *writer) {
   if (writer)
     settings.follower = writer_follower(writer);
   Recorder *recorder = recorder_start(vm, profile, settings);
@@ -19,6 +17,16 @@ ProfileCapture capture_start(Vm *vm, Profile *profile, RecorderSettings settings
   if (writer)
     writer_catch_up(writer, profile);
   return (ProfileCapture){profile, recorder, writer};
+}
+
+ProfileCapture capture_start(Vm *vm, Profile *profile, RecorderSettings settings,
+                             const char *path) {
+  return start(vm, profile, settings, path ? writer_open(vm, path) : NULL);
+}
+
+ProfileCapture capture_to_descriptor(Vm *vm, Profile *profile, RecorderSettings settings,
+                                     int descriptor) {
+  return start(vm, profile, settings, writer_adopt(vm, descriptor));
 }
 
 void capture_stop(ProfileCapture capture) {

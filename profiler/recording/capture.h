@@ -13,5 +13,9 @@ typedef struct ProfileCapture {
 // may be null.
 ProfileCapture capture_start(Vm *vm, Profile *profile, RecorderSettings settings, const char *path);
 
+// The same for another process's file; see writer_adopt().
+ProfileCapture capture_to_descriptor(Vm *vm, Profile *profile, RecorderSettings settings,
+                                     int descriptor);
+
 // Completes the profile and ends its file. It never raises.
 void capture_stop(ProfileCapture capture);

@@ -36,7 +36,17 @@ static void add_event(Vm *vm, LineConsumer *consumer, const Trace *trace, const 
   recorder_note_news(capture.recorder, event.time);
 }
 
-Value trace_capture_destination(Vm *vm, TraceCapture *tracing) {
+static Value destination(Vm *vm, TraceCapture *tracing) {
   *tracing = (TraceCapture){.consumer.put = add_event, .prompt_writes.period = PROMPT_WRITE_PERIOD};
   return make_line_consumer(vm, &tracing->consumer);
+}
+
+Value make_recorded_trace(Vm *vm, const OptionValues *options, TraceCapture *tracing) {
+  if (option_given(options, TRACE_PORT))
+    raise_error_at(vm, options->place[TRACE_PORT], ERROR_GENERAL, VALUE_NULL,
+                   "a trace that is recorded is not printed, so it takes no port");
+  if (option_value(options, TRACE_LAST, VALUE_FALSE) != VALUE_FALSE)
+    raise_error_at(vm, options->place[TRACE_LAST], ERROR_GENERAL, VALUE_NULL,
+                   "a trace that is recorded keeps every line, so it takes no `last`");
+  return make_trace(vm, options, destination(vm, tracing));
 }

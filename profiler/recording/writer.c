@@ -23,7 +23,7 @@ struct Writer {
   Encoder encoder;
   int descriptor;
   char *path; // Absolute; null if it is not a regular file of its own.
-  char *name; // Printable.
+  char *name; // Printable; null if the file is another process's.
   int error;  // An errno value, or 0.
   bool has_warned;
   size_t buffered;
@@ -41,7 +41,7 @@ static void flush(Writer *writer) {
 }
 
 static void warn_of_failure(Writer *writer) {
-  if (!writer->error || writer->has_warned)
+  if (!writer->error || writer->has_warned || !writer->name)
     return;
   writer->has_warned = true;
   print_warning("sonde: warning: the recording is cut short: cannot write to %s: %s\n",
@@ -97,17 +97,21 @@ static void follow_fork(Vm *vm, ForkListener *listener, ForkStage stage) {
     heap_with_scratch(vm, begin_child_file, writer);
 }
 
-Writer *writer_open(Vm *vm, const char *path) {
-  const char *name = printable(vm, path, strlen(path));
-  const char *own_path = is_own_file(vm, path, FILE_RECORDING) ? absolute_path(vm, path) : NULL;
-  int descriptor = create_output_file(vm, path, FILE_RECORDING);
+Writer *writer_adopt(Vm *vm, int descriptor) {
   Writer *writer = must_allocate(sizeof *writer);
   writer->vm = vm;
-  writer->path = own_path ? must_copy_text(own_path) : NULL;
-  writer->name = must_copy_text(name);
   begin_file(writer, descriptor);
   writer->fork_listener.notify = follow_fork;
   fork_add_listener(vm, &writer->fork_listener);
+  return writer;
+}
+
+Writer *writer_open(Vm *vm, const char *path) {
+  const char *name = printable(vm, path, strlen(path));
+  const char *own_path = is_own_file(vm, path, FILE_RECORDING) ? absolute_path(vm, path) : NULL;
+  Writer *writer = writer_adopt(vm, create_output_file(vm, path, FILE_RECORDING));
+  writer->path = own_path ? must_copy_text(own_path) : NULL;
+  writer->name = must_copy_text(name);
   return writer;
 }
 

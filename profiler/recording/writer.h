@@ -13,6 +13,10 @@ typedef struct Writer Writer;
 // reader knows of a living writer. It raises a file error; nothing else here raises.
 Writer *writer_open(Vm *vm, const char *path);
 
+// The same for a file that another process has made, and will read. The writer owns the descriptor.
+// It gives no warnings, and the child of a fork writes nothing.
+Writer *writer_adopt(Vm *vm, int descriptor);
+
 // For RecorderSettings.
 Follower writer_follower(Writer *writer);
 

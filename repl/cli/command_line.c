@@ -49,12 +49,12 @@ static bool flag_applies(const Option *flag, const Command *subcommand) {
          flag->offset == offsetof(CommandLine, vm.heap_limit);
 }
 
-static void take_own_flag(Parser *parser, const Option *flag) {
+static void take_own_flag(Parser *parser, const Option *flag, void *structure) {
   const char *absent = flag->kind == OPTION_BOOLEAN ? "#t" : NULL;
   const char *value = flag->example ? take_value(parser) : absent;
   if (!flag->example && parser->attached)
     refuse(parser->line, "%s takes no value", parser->name);
-  else if (!*parser->line->fault && !option_store(flag, value, parser->line))
+  else if (!*parser->line->fault && !option_store(flag, value, structure))
     refuse(parser->line, "%s: expected %s%s, got \"%s\"", parser->name,
            option_expectation(flag).text, flag->kind == OPTION_SIZE ? ", such as 512M" : "", value);
 }
@@ -76,6 +76,10 @@ static void take_option(Parser *parser, const Option *option, bool negated) {
 
 static void refuse_unknown_flag(Parser *parser) {
   CommandLine *line = parser->line;
+  if (strcmp(parser->name, "--listen") == 0) {
+    refuse(line, "there is no REPL over TCP; run the program as it is, and use sonde attach PID");
+    return;
+  }
   Nearest nearest = {.wanted = parser->name + strspn(parser->name, "-")};
   for (const Option *flag = flags; flag->name; flag++) {
     if (FLAG_IS_LONG(flag) && flag_applies(flag, line->subcommand))
@@ -108,7 +112,13 @@ static void take_flag(Parser *parser, const char *argument) {
   for (const Option *flag = flags; flag->name; flag++) {
     if (FLAG_IS_LONG(flag) == is_long && strcmp(flag->name, parser->name + 1 + is_long) == 0 &&
         flag_applies(flag, subcommand)) {
-      take_own_flag(parser, flag);
+      take_own_flag(parser, flag, parser->line);
+      return;
+    }
+  }
+  for (size_t i = 0; subcommand && is_long && i < subcommand->remote_flag_count; i++) {
+    if (strcmp(remote_flags[i].name, parser->name + 2) == 0) {
+      take_own_flag(parser, &remote_flags[i], &parser->line->remote);
       return;
     }
   }
@@ -197,12 +207,26 @@ static void check_words(CommandLine *line) {
   size_t count = line->words.count;
   line->action = ACTION_RECORDING;
   if (count < command->minimum)
-    refuse(line, "%s; usage: sonde %s %s", count ? "too few operands" : "expected a recording",
+    refuse(line, "%s; usage: sonde %s %s",
+           count                ? "too few operands"
+           : takes_pid(command) ? "expected a process id"
+                                : "expected a recording",
            command->name, command->usage);
   else if (count > command->maximum)
     refuse(line, "unexpected operand \"%s\"; usage: sonde %s %s",
            line->words.items[command->maximum], command->name, command->usage);
   ARRAY_PUSH(line->words, NULL);
+}
+
+static void check_remote_flags(CommandLine *line) {
+  Remote *remote = &line->remote;
+  if (!remote->pid && (remote->nanoseconds || remote->rate))
+    refuse(line, "--%s needs --pid", remote->rate ? "rate" : "for");
+  else if (remote->pid && (line->action != ACTION_REPL || line->words.count > 0))
+    refuse(line, "--pid takes the place of a file");
+  else if (remote->pid)
+    line->action = ACTION_RECORDING;
+  remote->rate = remote->rate ? remote->rate : USUAL_RATE;
 }
 
 static bool is_list_of_numbers(const char *text) {
@@ -264,6 +288,8 @@ CommandLine parse_command_line(char **argv) {
     take_header(&parser, argv);
   check_guile_flags(&line);
   line.action = action_so_far(&line);
+  if (!*line.fault && !line.wants_help && !line.wants_version)
+    check_remote_flags(&line);
   if (runs_no_program(line.subcommand) && line.action == ACTION_REPL)
     check_words(&line);
   else if (line.subcommand && line.action == ACTION_REPL)

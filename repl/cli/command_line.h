@@ -12,7 +12,7 @@ typedef enum Action {
   ACTION_REPL,
   ACTION_FILE,
   ACTION_EXPRESSION,
-  ACTION_RECORDING, // A subcommand with OPERANDS_RECORDING.
+  ACTION_RECORDING, // A subcommand with OPERANDS_RECORDING, or with --pid.
   ACTION_HELP,
   ACTION_VERSION,
   ACTION_REFUSE,
@@ -41,6 +41,8 @@ typedef struct CommandLine {
   bool skips_header;
   bool skips_init_file;
   bool serves_perf;
+  bool refuses_attaching;
+  Remote remote;
 
   const Command *subcommand;             // Or null.
   const char *option_texts[MAX_OPTIONS]; // At the indices of its options; null if not given.

@@ -33,6 +33,7 @@ const Option flags[] = {
      .choices = jit_modes, SETS(vm.jit)},
     {"perf", OPTION_BOOLEAN, NULL, "name native code for the system profiler, perf",
      SETS(serves_perf)},
+    {"no-attach", OPTION_BOOLEAN, NULL, "let no other process attach to this one", SETS(refuses_attaching)},
     LIMIT_OPTIONS(CommandLine),
     {"stress", OPTION_CHOICES, "MODE,...", "test Sonde itself, by making rare events frequent",
      .choices = stress_modes, SETS(vm.stress)},

@@ -16,6 +16,8 @@
 #include "vm/api/io.h"
 #include "vm/api/run.h"
 #include "vm/base/version.h"
+#include "repl/editor/editor.h"
+#include "repl/remote/host.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,10 +52,12 @@ typedef struct Program {
 static void take_options(Vm *vm, const CommandLine *line, Invocation *invocation) {
   OptionValues *options = &invocation->options;
   invocation->output = line->output;
+  invocation->remote = line->remote;
+  invocation->texts = line->option_texts;
   if (line->output)
     check_output_file(vm, line->output, line->subcommand->records ? FILE_RECORDING : FILE_SHARED);
   for (size_t i = 0; i < MAX_OPTIONS; i++) {
-    if (line->option_texts[i])
+    if (line->option_texts[i] && !(line->remote.pid && line->subcommand->options[i].kind == OPTION_CRITERION))
       options->at[i] = option_from_text(vm, &line->subcommand->options[i], line->option_texts[i]);
   }
 }
@@ -92,11 +96,13 @@ static void start_on_recording(Vm *vm, Attempt *attempt, void *context) {
   const CommandLine *line = program->line;
   Invocation *invocation = &attempt->invocation;
   program->blames_command_line = true;
-  note_input_file(vm, line->words.items[0]);
+  if (!line->remote.pid && !takes_pid(line->subcommand))
+    note_input_file(vm, line->words.items[0]);
   take_options(vm, line, invocation);
   invocation->port = current_output_port(vm);
   invocation->words = line->words.items;
-  attempt->result = line->subcommand->run(vm, invocation);
+  const Command *command = line->subcommand;
+  attempt->result = (line->remote.pid ? command->run_remote : command->run)(vm, invocation);
 }
 
 static Value restore_outputs(Vm *vm, UNUSED void *context) {
@@ -119,6 +125,15 @@ static int run_program(Vm *vm, const CommandLine *line) {
   return is_misuse ? EXIT_USAGE : status;
 }
 
+static int run_repl(Vm *vm, const CommandLine *line) {
+  Console *editor =
+      port_is_terminal(standard_input(vm)) ? editor_start(vm, find_completions) : NULL;
+  int status = repl_run(vm, editor, !line->skips_init_file);
+  if (editor)
+    editor_stop();
+  return status & STATUS_MASK;
+}
+
 static int run_code(Vm *vm, const CommandLine *line) {
   if (line->serves_perf && !perf_start(vm))
     return EXIT_FAILURE;
@@ -126,7 +141,7 @@ static int run_code(Vm *vm, const CommandLine *line) {
   Outcome outcome = run_prelude(vm, line);
   if (outcome.kind != OUTCOME_RETURNED)
     return status_of(vm, &outcome);
-  return line->action == ACTION_REPL ? repl_run(vm, !line->skips_init_file) & STATUS_MASK
+  return line->action == ACTION_REPL ? run_repl(vm, line)
                                      : run_program(vm, line);
 }
 
@@ -140,7 +155,11 @@ static int run_code_as_environment_asks(Vm *vm, CommandLine line) {
   Ambient ambient = ambient_start(vm, &line);
   if (ambient.path && !ambient.capture.recorder)
     line.output = ambient.path;
+  const char *attaching = getenv("SONDE_ATTACH");
+  doorbell_open(vm, !line.refuses_attaching && !(attaching && strcmp(attaching, "0") == 0));
+  host_start(vm);
   int status = run_code(vm, &line);
+  host_stop(vm);
   if (vm->is_halting) {
     Outcome finishing = vm_protect(vm, finish_profile, NULL);
     status_of(vm, &finishing);

@@ -8,6 +8,7 @@
 #include "repl/session/text.h"
 #include "vm/api/run.h"
 #include "vm/api/values.h"
+#include "repl/commands/remote.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -45,6 +46,8 @@ static const Option top_options[] = {
 
 typedef struct Top {
   const Invocation *invocation;
+  const char *name; // Of the recording.
+  uint64_t deadline; // On CLOCK_MONOTONIC.
   Reader *reader;
   Port *port;
   bool redraws;
@@ -153,7 +156,7 @@ static void print_table(Vm *vm, Top *top, const Profile *profile, const char *st
   else if (top->tables > 0)
     port_write_c(vm, top->port, "\n");
   port_printf(vm, top->port, "%s\n%s: %.1f seconds, %" PRIu64 " samples, %.0f%% in GC\n",
-              safe_text(vm, profile->title ? profile->title : top->invocation->words[0]), state,
+              safe_text(vm, profile->title ? profile->title : top->name), state,
               to_seconds(profile->elapsed), profile->total.samples,
               percent_of_total(profile, profile->total.gc_nanoseconds));
   const char *idle = idle_line(vm, profile, time);
@@ -196,14 +199,14 @@ static bool read_news(Vm *vm, Top *top, int64_t deadline) {
 static const Profile *sampled_profile(Vm *vm, const Top *top, const Profile *profile) {
   if (profile && profile->mode == MODE_TRACE)
     raise_error(vm, ERROR_FILE, VALUE_NULL, "%s is a call trace, which has no samples to rank",
-                top->invocation->words[0]);
+                top->name);
   return profile;
 }
 
 static void print_last_table(Vm *vm, Top *top) {
   const Profile *profile = sampled_profile(vm, top, reader_last_profile(vm, top->reader));
   print_table(vm, top, profile, profile->damage ? "Cut short" : "Finished", profile->elapsed);
-  warn_if_partial(vm, profile, top->invocation->words[0]);
+  warn_if_partial(vm, profile, top->name);
 }
 
 static Value follow(Vm *vm, void *context) {
@@ -212,7 +215,7 @@ static Value follow(Vm *vm, void *context) {
   int64_t interval = option_integer(options, TOP_INTERVAL, USUAL_INTERVAL);
   int64_t count = option_integer(options, TOP_COUNT, INT64_MAX);
   int64_t next_table = top->last_sign_of_life = milliseconds_now();
-  while (!top->quits && top->tables < count) {
+  while (!top->quits && top->tables < count && clock_nanoseconds(CLOCK_MONOTONIC) < top->deadline) {
     int64_t deadline = milliseconds_now() + interval;
     if (!read_news(vm, top, deadline)) {
       print_last_table(vm, top);
@@ -231,9 +234,9 @@ static Value follow(Vm *vm, void *context) {
   return VALUE_UNSPECIFIED;
 }
 
-static Outcome run_top(Vm *vm, const Invocation *invocation) {
-  Top top = {.invocation = invocation, .port = as_port(invocation->port)};
-  top.reader = open_growing_recording(vm, invocation->words[0]);
+static Outcome show_top(Vm *vm, const Invocation *invocation, const char *path, const char *name) {
+  uint64_t nanoseconds = (uint64_t)invocation->remote.nanoseconds;
+  Top top = {invocation, name, nanoseconds ? clock_nanoseconds(CLOCK_MONOTONIC) + nanoseconds : UINT64_MAX, open_growing_recording(vm, path), .port = as_port(invocation->port)};
   top.redraws = port_is_terminal(top.port) && terminal_takes_escapes();
 
   struct termios usual;
@@ -252,10 +255,22 @@ static Outcome run_top(Vm *vm, const Invocation *invocation) {
   return command_done();
 }
 
+static Outcome run_top(Vm *vm, const Invocation *invocation) {
+  return show_top(vm, invocation, invocation->words[0], invocation->words[0]);
+}
+
+static Outcome run_top_remotely(Vm *vm, const Invocation *invocation) {
+  MemoryFile file = make_memory_file(vm);
+  Client *client = client_open(vm, invocation->remote.pid,
+                               (Asking){{.service = SERVICE_PROFILE}, .descriptor = file.descriptor});
+  show_top(vm, invocation, file.path, "the recording");
+  return command_exit(client_follow(vm, client, as_port(invocation->port), 1));
+}
+
 const Command top_subcommand = {
     .name = "top",
     .usage = "REC [OPTION...]",
-    .summary = "follow a recording that is still being written",
+    .summary = "follow a growing recording, or a running program",
     .description =
         "`% now` is each procedure's share of self time in the last two seconds of the run.\n"
         "While the program waits, a line says where.\n"
@@ -266,4 +281,6 @@ const Command top_subcommand = {
     .maximum = 1,
     .options = top_options,
     .run = run_top,
+    .run_remote = run_top_remotely,
+    .remote_flag_count = REMOTE_FOR + 1,
 };

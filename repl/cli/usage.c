@@ -49,6 +49,8 @@ static void show_subcommand_usage(Vm *vm, Port *port, const Command *command) {
     describe_use(vm, port, "-o FILE", command->output);
   if (command->options)
     describe_flags(vm, port, command->options);
+  for (size_t i = 0; i < command->remote_flag_count; i++)
+    describe_use(vm, port, flag_example(vm, &remote_flags[i]), remote_flags[i].summary);
   if (command->describe)
     command->describe(vm, port);
   if (command->example)
@@ -66,7 +68,7 @@ void show_usage(Vm *vm, Port *port, const Command *subcommand) {
   for (const Command *const *command = subcommands; *command; command++)
     describe_use(vm, port,
                  scratch_printf(vm, "sonde %s %s", (*command)->name,
-                                runs_no_program(*command) ? "REC" : "FILE"),
+                                takes_pid(*command) ? "PID" : runs_no_program(*command) ? "REC" : "FILE"),
                  (*command)->summary);
 
   port_write_c(vm, port, "\nOptions:\n");
@@ -80,6 +82,7 @@ void show_usage(Vm *vm, Port *port, const Command *subcommand) {
   describe_use(vm, port, "--", "start the REPL; what follows is its arguments");
   port_write_c(vm, port, "\nEnvironment:\n");
   describe_use(vm, port, "SONDE_RECORD=DIR", "write a recording of each run in DIR");
+  describe_use(vm, port, "SONDE_ATTACH=0", "as --no-attach");
   describe_use(vm, port, "SONDE_HISTORY=FILE", "keep the REPL's history there, or none if empty");
   describe_use(vm, port, "BROWSER=PROGRAM", "open pages with PROGRAM");
   describe_use(vm, port, "NO_COLOR=1", "use no colour");

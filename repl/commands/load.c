@@ -20,6 +20,7 @@ const Command load_command = {
     .operands = OPERANDS_TEXT,
     .takes_file = true,
     .minimum = 1,
+    .runs_code = true,
     .run = run_load,
 };
 
@@ -91,5 +92,6 @@ const Command reload_command = {
     .example = ",reload (my shapes)",
     .operands = OPERANDS_DATA,
     .maximum = 1,
+    .runs_code = true,
     .run = run_reload,
 };

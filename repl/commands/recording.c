@@ -33,14 +33,34 @@ void warn_if_partial(Vm *vm, const Profile *profile, const char *path) {
                 safe_text(vm, path), profile->damage);
 }
 
-const Profile *load_recording(Vm *vm, const char *path) {
+const Profile *load_recording_as(Vm *vm, const char *path, const char *name) {
   static const ExtensionClass class = {sizeof(LoadedProfiles), free_loaded};
   LoadedProfiles *loaded = vm_extension(vm, &class);
   Profile *profile = recording_read(vm, path);
   ARRAY_PUSH(*loaded, profile);
-  note_input_file(vm, path);
-  warn_if_partial(vm, profile, path);
+  warn_if_partial(vm, profile, name);
   return profile;
+}
+
+const Profile *load_recording(Vm *vm, const char *path) {
+  const Profile *profile = load_recording_as(vm, path, path);
+  note_input_file(vm, path);
+  return profile;
+}
+
+const Profile *load_base(Vm *vm, const OptionValues *options) {
+  const char *path = option_path(vm, options, REPORT_DIFF);
+  return path ? load_recording(vm, path) : NULL;
+}
+
+void report_recording(Vm *vm, const OptionValues *options, Report report, Value port) {
+  ReportSettings settings = report_settings(options, port);
+  report.selection = settings.selection;
+  report.order = settings.order;
+  report.limit = settings.limit;
+  report.port = as_port(settings.port);
+  report.from_shell = true;
+  print_report(vm, report, settings.view);
 }
 
 static bool is_yet_to_begin(const char *path) {

@@ -3,11 +3,20 @@
 
 #include "profiler/recording/reader.h"
 #include "repl/session/command.h"
+#include "profiler/views/view.h"
 
 // The profile in a file, which lasts as long as the VM. If it is partial, this warns on standard
 // error; if there is none to read, it raises a file error.
 const Profile *load_recording(Vm *vm, const char *path);
 void warn_if_partial(Vm *vm, const Profile *profile, const char *path);
+
+// The same for a file that this run has had made, which warnings call `name`.
+const Profile *load_recording_as(Vm *vm, const char *path, const char *name);
+
+// These two take values for REPORT_OPTIONS. The first gives the recording of --diff, or null. The
+// second prints a report that has only its profiles and its subject so far.
+const Profile *load_base(Vm *vm, const OptionValues *options);
+void report_recording(Vm *vm, const OptionValues *options, Report report, Value port);
 
 // As reader_open(), for a program that may have been started a moment ago, in the background: it
 // waits briefly for the file to be there, and to have its first bytes.

@@ -46,20 +46,11 @@ const Command report_command = {
 
 // Names are those of the recording, so the top level has no say in what they mean.
 static Outcome run_report_recording(Vm *vm, const Invocation *invocation) {
-  ReportSettings settings = report_settings(&invocation->options, invocation->port);
   const char *subject = invocation->words[1];
-  const char *base = option_path(vm, &invocation->options, REPORT_DIFF);
-  Report report = {
-      .profile = load_recording(vm, invocation->words[0]),
-      .selection = settings.selection,
-      .subject = subject ? intern_c(vm, subject) : VALUE_FALSE,
-      .order = settings.order,
-      .limit = settings.limit,
-      .port = as_port(settings.port),
-      .from_shell = true,
-  };
-  report.base = base ? load_recording(vm, base) : NULL;
-  print_report(vm, report, settings.view);
+  Report report = {.profile = load_recording(vm, invocation->words[0]),
+                   .subject = subject ? intern_c(vm, subject) : VALUE_FALSE};
+  report.base = load_base(vm, &invocation->options);
+  report_recording(vm, &invocation->options, report, invocation->port);
   return command_done();
 }
 

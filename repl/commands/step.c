@@ -90,6 +90,7 @@ const Command step_command = {
     .example = ",step (fibo 3)",
     .operands = OPERANDS_DATA,
     .maximum = 1,
+    .runs_code = true,
     .run = run_step,
 };
 
@@ -101,6 +102,7 @@ const Command step_instruction_command = {
     .example = ",step-instruction (fibo 3)",
     .operands = OPERANDS_DATA,
     .maximum = 1,
+    .runs_code = true,
     .run = run_step_instruction,
 };
 
@@ -181,7 +183,8 @@ const Command finish_command = {
 };
 
 static Outcome run_quit(Vm *vm, UNUSED const Invocation *invocation) {
-  return resume(vm);
+  session_quit_level(vm);
+  return command_done();
 }
 
 const Command quit_command = {

@@ -26,7 +26,7 @@ const Command *const subcommands[] = {
     &profile_subcommand,
     &cover_subcommand,
     &report_subcommand,
-    &top_subcommand,
+    &top_subcommand, &stack_subcommand, &attach_subcommand,
     &query_subcommand,
     &decode_subcommand,
     &view_subcommand,

@@ -8,6 +8,7 @@
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
+#include "repl/commands/remote.h"
 
 enum {
   SHOWN_COLUMNS = 60,
@@ -25,23 +26,18 @@ static Outcome call_traced(Vm *vm, Value *trace, Value thunk) {
   return outcome;
 }
 
-static Outcome run_trace(Vm *vm, const Invocation *invocation) {
+static Value plan_trace(Vm *vm, const Invocation *invocation) {
   Value trace = make_trace(vm, &invocation->options, invocation->port);
   trace_check_names(vm, trace, &invocation->options);
+  return trace;
+}
+
+static Outcome run_trace(Vm *vm, const Invocation *invocation) {
+  Value trace = plan_trace(vm, invocation);
   return call_traced(vm, &trace, invocation->thunk);
 }
 
 // Recording it instead.
-
-static Value make_recorded_trace(Vm *vm, const OptionValues *options, TraceCapture *tracing) {
-  if (option_given(options, TRACE_PORT))
-    raise_error_at(vm, options->place[TRACE_PORT], ERROR_GENERAL, VALUE_NULL,
-                   "a trace that is recorded is not printed, so it takes no port");
-  if (option_value(options, TRACE_LAST, VALUE_FALSE) != VALUE_FALSE)
-    raise_error_at(vm, options->place[TRACE_LAST], ERROR_GENERAL, VALUE_NULL,
-                   "a trace that is recorded keeps every line, so it takes no `last`");
-  return make_trace(vm, options, trace_capture_destination(vm, tracing));
-}
 
 // The profile becomes the last one.
 static Outcome call_recorded(Vm *vm, Value *trace, TraceCapture *tracing,
@@ -91,16 +87,52 @@ static Outcome run_trace_program(Vm *vm, const Invocation *invocation) {
   return outcome;
 }
 
+// Tracing a program that is stopped, for a time.
+
+static Value begin_trace(Vm *vm, Value trace) {
+  trace_start(vm, trace);
+  return trace;
+}
+
+static const Watch trace_watch = {plan_trace, begin_trace, trace_stop};
+
+// Tracing another process. Its lines come to no terminal there, so they have no limit by default.
+
+static Outcome run_trace_remotely(Vm *vm, const Invocation *invocation) {
+  const char *texts[MAX_OPTIONS];
+  memcpy(texts, invocation->texts, sizeof texts);
+  Asking asking = {
+      {SERVICE_TRACE, .rate = invocation->remote.rate}, trace_options, texts, NO_DESCRIPTOR};
+  int status;
+  if (invocation->output) {
+    TraceCapture unused = {0};
+    make_recorded_trace(vm, &invocation->options, &unused); // It refuses what is for printing.
+    if (!texts[TRACE_LIMIT])
+      texts[TRACE_LIMIT] = scratch_printf(vm, "%d", RECORDED_LINES);
+    record_remotely(vm, invocation, asking, &status);
+    return command_exit(status);
+  }
+  const Trace *trace = as_trace(make_trace(vm, &invocation->options, invocation->port));
+  Port *port = as_port(trace->options[TRACE_PORT]);
+  texts[TRACE_PORT] = NULL;
+  if (!texts[TRACE_WIDTH])
+    texts[TRACE_WIDTH] = scratch_printf(vm, "%lld", (long long)trace_number(trace, TRACE_WIDTH));
+  Client *client = client_open(vm, invocation->remote.pid, asking);
+  return command_exit(client_follow(vm, client, port, invocation->remote.nanoseconds));
+}
+
 const Command trace_command = {
     .name = "trace",
     .aliases = {"tr"},
     .usage = "EXPRESSION [OPTION...]",
     .summary = "evaluate, showing each call and return",
-    .description = "A name may be global, built in (car) or internal (iter, or fact/iter).\n",
+    .description = "A name may be global, built in (car) or internal (iter, or fact/iter).\n"
+ "In a paused program, #:for SECONDS in place of EXPRESSION lets that run.\n",
     .example = ",trace (fibo 5) #:depth 2",
     .operands = OPERANDS_PROGRAM,
     .options = trace_options,
     .observes = true,
+    .watch = &trace_watch,
     .run = run_trace,
 };
 
@@ -121,7 +153,7 @@ const Command trace_subcommand = {
     .name = "trace",
     .usage = "[OPTION...] [-o REC] FILE [ARG...]",
     .summary = "run a program, showing each call and return",
-    .description = "The trace goes to standard error.\n"
+    .description = "The trace goes to standard error; with --pid, to standard output.\n"
                    "A name may be global, built in (car) or internal (iter, or fact/iter).\n",
     .example = "sonde trace --only fibo --depth 3 fibo.scm",
     .operands = OPERANDS_PROGRAM,
@@ -129,4 +161,6 @@ const Command trace_subcommand = {
     .output = "write a recording, and print nothing",
     .records = true,
     .run = run_trace_program,
+    .run_remote = run_trace_remotely,
+    .remote_flag_count = REMOTE_RATE + 1,
 };

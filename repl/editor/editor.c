@@ -1,7 +1,6 @@
 // Readline's callback interface is used, so that Ctrl-C can end a wait without a jump out of it.
 #include "repl/editor/editor.h"
 
-#include "repl/editor/completion.h"
 #include "repl/editor/history.h"
 #include "repl/session/brackets.h"
 #include "repl/session/signals.h"
@@ -13,6 +12,8 @@
 
 #include <readline/readline.h>
 
+#define WORD_BREAKS " \t\n()[]'`,\";"
+
 enum {
   BLINK_MILLISECONDS = 500
 };
@@ -23,6 +24,9 @@ static struct {
   Sink screen; // The same as they look, with prompts; then the present prompt.
   bool line_done;
   char *line;
+  Completer *completer;
+  Sink matches; // Each ends in a null.
+  size_t next_match;
 } editor;
 
 static struct pollfd keyboard(void) {
@@ -91,12 +95,12 @@ static void take_line(char *line) {
 }
 
 // Signals are held from the test to the wait, so that none is left waiting for the next key.
-static bool wait_for_key(void) {
+static bool wait_for_key(bool allows_visit) {
   sigset_t all, usual;
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, &usual);
   struct pollfd input = keyboard();
-  bool signalled = rl_pending_signal() || editor.vm->requests & REQUEST_INTERRUPT;
+  bool signalled = rl_pending_signal() || editor.vm->requests & REQUEST_INTERRUPT || (allows_visit && visit_is_due(editor.vm));
   bool ready = !signalled && ppoll(&input, 1, NULL, &usual) > 0;
   sigprocmask(SIG_SETMASK, &usual, NULL);
   return ready;
@@ -114,11 +118,28 @@ static void show_prompt(const char *prompt) {
   rl_callback_handler_install(*colour ? coloured : prompt, take_line);
 }
 
-Edit editor_read_line(const char *prompt, char **line) {
+static void end_entry(void) {
+  if (editor.entry.length > 0) {
+    editor.entry.bytes[editor.entry.length - 1] = '\0';
+    history_remember(editor.entry.bytes);
+  }
+  editor.entry.length = 0;
+  editor.screen.length = 0;
+}
+
+static Value allow_visit(Vm *vm, UNUSED void *context) {
+  visit_in_builtin(vm);
+  return VALUE_UNSPECIFIED;
+}
+
+static Edit read_line(Vm *vm, UNUSED Console *console, const char *prompt, bool begins_entry,
+                      char **line) {
+  if (begins_entry)
+    end_entry();
   editor.line_done = false;
   show_prompt(prompt);
   while (!editor.line_done) {
-    if (wait_for_key()) {
+    if (wait_for_key(true)) {
       rl_callback_read_char();
       fflush(rl_outstream);
       continue;
@@ -131,6 +152,10 @@ Edit editor_read_line(const char *prompt, char **line) {
       rl_callback_handler_remove();
       return EDIT_INTERRUPTED;
     }
+    Outcome visiting = vm_protect(vm, allow_visit, NULL);
+    if (visiting.kind != OUTCOME_RETURNED)
+      rl_callback_handler_remove();
+    vm_propagate(vm, visiting);
   }
   if (!editor.line) {
     // Readline ends the line itself, but only if it has a paste mode to leave.
@@ -146,29 +171,32 @@ Edit editor_read_line(const char *prompt, char **line) {
   return EDIT_ACCEPTED;
 }
 
-void editor_end_entry(void) {
-  if (editor.entry.length > 0) {
-    editor.entry.bytes[editor.entry.length - 1] = '\0';
-    history_remember(editor.entry.bytes);
-  }
-  editor.entry.length = 0;
-  editor.screen.length = 0;
-}
-
 // Completion.
+
+// Readline frees each match.
+static char *next_match(UNUSED const char *word, UNUSED int state) {
+  if (editor.next_match >= editor.matches.length)
+    return NULL;
+  char *match = must_copy_text(sink_text(&editor.matches) + editor.next_match);
+  editor.next_match += strlen(match) + 1;
+  return match;
+}
 
 static char **complete(const char *word, int start, UNUSED int end) {
   size_t earlier = editor.entry.length;
   sink_write(&editor.entry, rl_line_buffer, start);
-  char **matches = complete_word(editor.vm, sink_text(&editor.entry), word);
+  editor.matches.length = editor.next_match = 0;
+  // If it is not over, readline completes a path.
+  rl_attempted_completion_over =
+      editor.completer(editor.vm, sink_text(&editor.entry), word, &editor.matches);
   editor.entry.length = earlier;
-  return matches;
+  return rl_completion_matches(word, next_match);
 }
 
 // The answer to readline's "Display all?" or "--More--". Ctrl-C, or any other signal that readline
 // has caught, says no; so does Ctrl-G, for which readline would jump out of list_matches().
 static int read_answer(FILE *stream) {
-  while (!wait_for_key())
+  while (!wait_for_key(false))
     if (rl_pending_signal() || editor.vm->requests & REQUEST_INTERRUPT)
       return 'n';
   int key = rl_getc(stream);
@@ -202,8 +230,10 @@ static int indent_or_complete(int count, int key) {
   return rl_complete(count, key);
 }
 
-void editor_start(Vm *vm) {
+Console *editor_start(Vm *vm, Completer *completer) {
+  static Console console = {.read_line = read_line};
   editor.vm = vm;
+  editor.completer = completer;
   rl_readline_name = "sonde";
   rl_change_environment = false;
   rl_persistent_signal_handlers = true;
@@ -218,10 +248,12 @@ void editor_start(Vm *vm) {
   }
   history_load(vm);
   rl_initialize();
+  return &console;
 }
 
 void editor_stop(void) {
-  editor_end_entry();
+  end_entry();
   free(editor.entry.bytes);
   free(editor.screen.bytes);
+  free(editor.matches.bytes);
 }

@@ -1,7 +1,6 @@
 // Gathering lines into entries, and reading from them.
 #include "repl/loop/input.h"
 
-#include "repl/editor/editor.h"
 #include "repl/session/text.h"
 #include "vm/api/eval.h"
 #include "vm/api/run.h"
@@ -11,18 +10,13 @@
 
 static const char blanks[] = " \t\f\v\r";
 
-Input input_open(Vm *vm) {
-  Input input = {.interactive = port_is_terminal(session_of(vm)->input_port),
-                 .cursor = source_start(source_create(vm, "<repl>"))};
-  source_set_dialect(vm, input.cursor.source, front_dialect(vm));
-  if (input.interactive)
-    editor_start(vm);
-  return input;
+Input input_open(Vm *vm, Console *console, bool interactive) {
+  SourceId source = source_create(vm, "<repl>");
+  source_set_dialect(vm, source, front_dialect(vm));
+  return (Input){console, interactive, .cursor = source_start(source)};
 }
 
 void input_close(Input *input) {
-  if (input->interactive)
-    editor_stop();
   brackets_free(&input->brackets);
 }
 
@@ -37,11 +31,16 @@ static void add_line(Vm *vm, Input *input, const char *line, size_t length) {
 }
 
 static void take_edited_line(Vm *vm, Input *input, const char *prompt) {
-  fresh_line(vm, session_of(vm)->error_port);
-  fresh_line(vm, session_of(vm)->output_port);
-  ports_flush(vm);
+  if (input->interactive) {
+    fresh_line(vm, session_of(vm)->error_port);
+    fresh_line(vm, session_of(vm)->output_port);
+  }
+  session_flush(vm);
+  size_t end;
+  source_text(vm, input->cursor.source, &end);
+  bool begins_entry = end == input->entry_start;
   char *line;
-  switch (editor_read_line(prompt, &line)) {
+  switch (input->console->read_line(vm, input->console, prompt, begins_entry, &line)) {
   case EDIT_ACCEPTED:
     add_line(vm, input, line, strlen(line));
     free(line);
@@ -75,7 +74,7 @@ static void take_piped_line(Vm *vm, Input *input) {
 static bool take_line(Vm *vm, Input *input, const char *prompt) {
   if (input->ended)
     return false;
-  if (input->interactive)
+  if (input->console)
     take_edited_line(vm, input, prompt);
   else
     take_piped_line(vm, input);
@@ -90,10 +89,8 @@ static bool take_further_line(Vm *vm, Input *input) {
 }
 
 static bool begin_entry(Vm *vm, Input *input, const char *prompt) {
-  if (input->interactive) {
-    editor_end_entry();
+  if (input->interactive)
     input->ended = false;
-  }
   brackets_free(&input->brackets);
   input->entry_start = input->cursor.offset;
   input->prompt_columns = (int)strlen(prompt);

@@ -7,7 +7,8 @@
 #include "repl/session/session.h"
 #include "vm/api/code.h"
 
-Input input_open(Vm *vm);
+// Without a console, lines come from the session's input port.
+Input input_open(Vm *vm, Console *console, bool interactive);
 void input_close(Input *input);
 
 // Moves to the next character that is not a blank or in a line comment, and returns it; or

@@ -86,13 +86,20 @@ static void note_option(Vm *vm, const Command *command, Invocation *invocation, 
   invocation->options.place[index] = syntax_position(car(cdr(forms)));
 }
 
-static void separate_options(Vm *vm, const Command *command, Invocation *invocation) {
+// Returns the form that follows #:for, or #f.
+static Value separate_options(Vm *vm, const Command *command, Invocation *invocation) {
   ListBuilder forms = EMPTY_LIST_BUILDER;
   ListBuilder operands = EMPTY_LIST_BUILDER;
+  Value duration = VALUE_FALSE;
   Position *places = must_allocate((list_length(invocation->forms) + 1) * sizeof(Position));
   invocation->places = places;
   for (Value rest = invocation->forms; rest != VALUE_NULL; rest = cdr(rest)) {
-    if (is_keyword(syntax_content(vm, car(rest)))) {
+    Value word = syntax_content(vm, car(rest));
+    if (command->watch && is_keyword(word) && strcmp(symbol_name(word), "for") == 0 &&
+        cdr(rest) != VALUE_NULL) {
+      rest = cdr(rest);
+      duration = car(rest);
+    } else if (is_keyword(word)) {
       note_option(vm, command, invocation, rest);
       rest = cdr(rest);
     } else {
@@ -103,6 +110,7 @@ static void separate_options(Vm *vm, const Command *command, Invocation *invocat
   }
   invocation->forms = forms.head;
   invocation->operands = operands.head;
+  return duration;
 }
 
 static void check_operand_count(Vm *vm, const Command *command, const Invocation *invocation) {
@@ -118,14 +126,20 @@ static void check_operand_count(Vm *vm, const Command *command, const Invocation
 }
 
 void prepare_meta_command(Vm *vm, const Command *command, Invocation *invocation) {
-  separate_options(vm, command, invocation);
-  check_operand_count(vm, command, invocation);
+  Value duration = separate_options(vm, command, invocation);
+  if (duration == VALUE_FALSE)
+    check_operand_count(vm, command, invocation);
+  else if (invocation->forms != VALUE_NULL)
+    refuse(vm, command, invocation->places[0], "#:for takes the place of an expression");
+  else
+    invocation->remote.nanoseconds =
+        fixnum_value(option_from_form(vm, &remote_flags[REMOTE_FOR], duration));
   for (size_t i = 0; i < MAX_OPTIONS; i++) {
     Value *value = &invocation->options.at[i];
     if (*value != VALUE_UNBOUND)
       *value = option_from_form(vm, &command->options[i], *value);
   }
-  if (command->operands == OPERANDS_PROGRAM)
+  if (command->operands == OPERANDS_PROGRAM && invocation->forms != VALUE_NULL)
     invocation->thunk = level_compile(vm, car(invocation->forms));
   invocation->port = current_output_port(vm);
 }

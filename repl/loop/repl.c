@@ -32,7 +32,7 @@ static const char *prompt(Vm *vm) {
 // Ctrl-D leaves one level; the end of a pipe leaves them all.
 static void end_of_input(Vm *vm, Input *input) {
   if (input->interactive)
-    session_leave_level(vm);
+    session_quit_level(vm);
   else
     session_of(vm)->has_ended = true;
 }
@@ -52,6 +52,9 @@ static Outcome run_meta_command(Vm *vm, Turn *turn, Invocation *invocation) {
   turn->is_reading = false;
   prepare_meta_command(vm, command, invocation);
   fresh_line(vm, session_of(vm)->output_port);
+  if (invocation->remote.nanoseconds > 0)
+    return stop_after_time(vm, command->watch, invocation);
+  session_of(vm)->pauses_on_interrupt = command->runs_code && turn->input->interactive;
   Outcome outcome = command->run(vm, invocation);
   if (command->observes && is_symbol(car(invocation->operands)) &&
       outcome.kind == OUTCOME_RETURNED && is_procedure(outcome.value))
@@ -62,7 +65,11 @@ static Outcome run_meta_command(Vm *vm, Turn *turn, Invocation *invocation) {
 static Outcome run_expression(Vm *vm, Turn *turn) {
   Value form = input_read(vm, turn->input);
   turn->is_reading = false;
-  return form == VALUE_EOF ? command_done() : vm_call(vm, level_compile(vm, form), 0, NULL);
+  if (form == VALUE_EOF)
+    return command_done();
+  Value thunk = level_compile(vm, form);
+  session_of(vm)->pauses_on_interrupt = turn->input->interactive;
+  return vm_call(vm, thunk, 0, NULL);
 }
 
 static void take_turn(Vm *vm, Attempt *attempt, void *context) {
@@ -76,6 +83,8 @@ static void take_turn(Vm *vm, Attempt *attempt, void *context) {
     attempt->result = run_meta_command(vm, turn, &attempt->invocation);
   else
     attempt->result = run_expression(vm, turn);
+  session_of(vm)->pauses_on_interrupt = false;
+  stop_watching(vm);
   vm_propagate(vm, flights_show_all(vm));
   if (attempt->result.kind != OUTCOME_RETURNED)
     return;
@@ -118,7 +127,8 @@ static Outcome next_outcome(Vm *vm, Session *session) {
   step_cancel(vm); // The evaluation may have ended before the step did.
   if (session->level)
     session->level->copies = VALUE_NULL;
-  interrupt_take(vm); // A Ctrl-C that came too late for one evaluation is not meant for the next.
+  if (!session->guest_port)
+    interrupt_take(vm); // A Ctrl-C that came too late for one evaluation is not meant for the next.
   session->has_ended |= vm->is_halting;
   if (vm->is_halting)
     return (Outcome){OUTCOME_INTERRUPTED, VALUE_FALSE, VALUE_FALSE, NO_POSITION};
@@ -128,6 +138,7 @@ static Outcome next_outcome(Vm *vm, Session *session) {
   Turn turn = {.input = input, .is_reading = true};
   AnswerPlace before = input_answer_place(vm);
   Verdict verdict = make_attempt(vm, take_turn, &turn);
+  session->pauses_on_interrupt = false;
   input_end_answer(vm, input, before);
   const Outcome *outcome = &verdict.outcome;
   if (outcome->kind == OUTCOME_INTERRUPTED) {
@@ -141,7 +152,7 @@ static Outcome next_outcome(Vm *vm, Session *session) {
     if (deserves_level(vm, &verdict))
       enter_level(vm, input, outcome);
   }
-  session->has_failed |= !ports_flush(vm);
+  session->has_failed |= !session_flush(vm);
   session->has_ended |= !input->interactive && session_of(vm)->output_port->has_failed;
   return *outcome;
 }
@@ -173,10 +184,10 @@ static Outcome load_init_file(Vm *vm) {
   return outcome;
 }
 
-int repl_run(Vm *vm, bool with_init_file) {
+int repl_run(Vm *vm, Console *editor, bool with_init_file) {
   Session *session = session_of(vm);
   session->at_start = vm->options;
-  session->input = input_open(vm);
+  session->input = input_open(vm, editor, editor != NULL);
   stops_enable(vm);
   if (session->input.interactive)
     port_write_c(vm, session_of(vm)->output_port,

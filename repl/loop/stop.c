@@ -8,11 +8,13 @@
 #include "repl/loop/repl.h"
 #include "repl/session/diagnostic.h"
 #include "repl/session/session.h"
+#include "repl/session/signals.h"
 #include "repl/session/text.h"
 #include "vm/api/code.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
 #include "vm/api/values.h"
+#include "vm/base/clock.h"
 
 enum {
   MAX_STOPS = 32, // Each takes a few of the VM's nested calls.
@@ -20,20 +22,40 @@ enum {
 
 // Several reasons may meet at one place. Its values are roots.
 typedef struct Reasons {
-  Value trap;      // The first that was reached, or #f.
-  Value call;      // Of a built-in, as a list; or #f.
-  Arrival arrival; // Zeroed if no step ended.
+  Session *session; // That the level is for.
+  Value trap;       // The first that was reached, or #f.
+  Value call;       // Of a built-in, as a list; or #f.
+  Arrival arrival;  // Zeroed if no step ended.
+  bool is_pause;
 } Reasons;
 
+// What #:for has set going.
+typedef struct Interval {
+  const Watch *watch; // Or null.
+  Session *session;
+  Value state; // Its plan, and then what its beginning gave. A root.
+  uint64_t nanoseconds;
+  uint64_t deadline; // Or 0, until it has begun.
+} Interval;
+
 typedef struct Stops {
+  Visitor visitor; // First, so that a pointer to it is one to the whole.
+  bool is_prepared;
+  bool serves_own_session;
+  Session *guest;             // Or null.
+  StopHandler *usual_handler; // For traps that are no session's.
+  Session *stepper;           // Whose step is under way.
+  Session *pausing;           // Who is to get the visit that is wanted.
+  Interval interval;
   Reasons reasons;
-  Value entering; // The trap of a procedure that has yet to reach its first stop point. A root.
+  Value entering; // The trap of a procedure that has yet to reach its first stop point, or #f
+                  // for a pause. A root.
   Value callee;   // A string: what the present step waits for. A root.
   size_t count;   // Of the levels that are open.
-  bool has_hinted;
 } Stops;
 
-static const Reasons no_reasons = {VALUE_FALSE, VALUE_FALSE, {.result = VALUE_FALSE}};
+static const Reasons no_reasons = {NULL, VALUE_FALSE, VALUE_FALSE,
+                                   .arrival = {.result = VALUE_FALSE}};
 
 static Stops *get_stops(Vm *vm) {
   static const ExtensionClass class = {sizeof(Stops), NULL};
@@ -78,6 +100,8 @@ static void show_return(Vm *vm, Port *port, const char *callee, Value result) {
 
 static void show_reasons(Vm *vm, Port *port, const Stops *stops) {
   const Reasons *reasons = &stops->reasons;
+  if (reasons->is_pause)
+    port_write_c(vm, port, "Paused.\n");
   if (reasons->arrival.has_jumped)
     port_write_c(vm, port, "The call was left by an escape or an exception.\n");
   if (reasons->arrival.stride == STRIDE_RETURN)
@@ -94,7 +118,7 @@ static void show_instruction(Vm *vm, Port *port, const Frame *frame) {
 
 static Value show_stop(Vm *vm, UNUSED void *context) {
   Stops *stops = get_stops(vm);
-  const Session *session = session_of(vm);
+  Session *session = session_of(vm);
   Port *port = session_of(vm)->output_port;
   flights_show_all(vm);
   fresh_line(vm, port);
@@ -107,18 +131,69 @@ static Value show_stop(Vm *vm, UNUSED void *context) {
     if (stops->reasons.arrival.stride == STRIDE_INSTRUCTION)
       show_instruction(vm, port, &shown.newest);
   }
-  if (session->input.interactive && !stops->has_hinted)
-    port_write_c(vm, port,
-                 ",step ,next and ,finish move on; ,continue resumes; ,abort gives up.\n");
-  stops->has_hinted = true;
+  if (session->input.interactive && !session->has_hinted)
+    port_printf(vm, port, ",step ,next and ,finish move on; ,continue resumes; %s.\n",
+                session->guest_port ? ",q lets it go" : ",abort gives up");
+  session->has_hinted = true;
   return VALUE_UNSPECIFIED;
+}
+
+// Intervals.
+
+static Value begin_watch(Vm *vm, void *context) {
+  Interval *interval = context;
+  interval->state = interval->watch->begin(vm, interval->state);
+  interval->deadline = clock_nanoseconds(CLOCK_MONOTONIC) + interval->nanoseconds;
+  doorbell_ring_at(vm, interval->deadline);
+  return VALUE_UNSPECIFIED;
+}
+
+static Value end_watch(Vm *vm, void *context) {
+  Interval *interval = context;
+  const Watch *watch = interval->watch;
+  Value begun = interval->state;
+  *interval = (Interval){.state = VALUE_FALSE};
+  watch->end(vm, begun);
+  return VALUE_UNSPECIFIED;
+}
+
+// Returns false if it has failed, and has said why.
+static bool try_on_interval(Vm *vm, Value (*body)(Vm *vm, void *context)) {
+  Interval *interval = &get_stops(vm)->interval;
+  Session *outer = session_switch(vm, interval->session);
+  Outcome outcome = vm_protect(vm, body, interval);
+  if (outcome.kind == OUTCOME_RAISED)
+    report_failure(vm, &outcome, false);
+  session_switch(vm, outer);
+  return outcome.kind == OUTCOME_RETURNED;
+}
+
+static void end_interval(Vm *vm) {
+  if (get_stops(vm)->interval.deadline)
+    try_on_interval(vm, end_watch);
+}
+
+void stop_watching(Vm *vm) {
+  if (get_stops(vm)->interval.session == session_of(vm))
+    end_interval(vm);
+}
+
+Outcome stop_after_time(Vm *vm, const Watch *watch, const Invocation *invocation) {
+  Session *session = session_of(vm);
+  if (!is_stop(session->level))
+    raise_error_at(vm, invocation->place, ERROR_GENERAL, VALUE_NULL,
+                   "#:for needs a program that is paused or stopped; give an expression instead");
+  get_stops(vm)->interval = (Interval){watch, session, watch->plan(vm, invocation),
+                                       .nanoseconds = (uint64_t)invocation->remote.nanoseconds};
+  session_leave_level(vm);
+  return command_done();
 }
 
 // The level.
 
 // Its call from C keeps the program's state, such as the arguments of the call that was stopped.
 static Value run_stop(Vm *vm, UNUSED void *context) {
-  bind_standard_ports(vm);
+  session_bind_ports(vm);
   vm_protect(vm, show_stop, NULL); // Ctrl-C may cut a large value short, and does no more.
   get_stops(vm)->reasons = no_reasons;
   return vm_propagate(vm, repl_run_level(vm));
@@ -138,42 +213,97 @@ static Outcome run_unobserved(Vm *vm) {
   return outcome;
 }
 
-static void open_stop(Vm *vm) {
+static Value newest_trap_number(Vm *vm) {
+  Value number = make_fixnum(-1);
+  for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
+    number = as_trap(car(rest))->number;
+  return number;
+}
+
+static void claim_traps_after(Vm *vm, Session *guest, Value number) {
+  for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest))
+    if (fixnum_value(as_trap(car(rest))->number) > fixnum_value(number))
+      ARRAY_PUSH(guest->traps, as_trap(car(rest))->number);
+}
+
+static Outcome run_level(Vm *vm, Session *session, Value continuation) {
   Stops *stops = get_stops(vm);
-  Session *session = session_of(vm);
-  step_cancel(vm);
-  if (session->is_aborting || session->has_ended)
-    return;
-  if (stops->count == MAX_STOPS) {
-    port_printf(vm, session_of(vm)->error_port, "Not stopping: %d stops are open.\n", MAX_STOPS);
-    return;
-  }
   size_t depth = session_depth(session);
-  Outcome cause = {OUTCOME_RETURNED, stops->reasons.call, capture_continuation(vm), NO_POSITION};
-  session_enter_level(vm, &cause);
+  session_enter_level(vm,
+                      &(Outcome){OUTCOME_RETURNED, stops->reasons.call, continuation, NO_POSITION});
+  end_interval(vm);
   stops->count++;
   Outcome outcome = run_unobserved(vm);
   stops->count--;
   while (session_depth(session) > depth)
     session_leave_level(vm);
+  return outcome;
+}
+
+// However a guest leaves, the program goes on, unless it has been told to end.
+static Outcome run_guests_first_level(Vm *vm, Session *guest, Value continuation) {
+  Value newest_trap = newest_trap_number(vm);
+  guest->holds_program = true;
+  Outcome outcome = run_level(vm, guest, continuation);
+  guest->holds_program = false;
+  claim_traps_after(vm, guest, newest_trap);
+  if (outcome.kind == OUTCOME_INTERRUPTED && !guest->is_aborting && !vm->is_halting)
+    outcome = command_done();
+  guest->has_ended |= guest->is_aborting;
+  Console *console = guest->input.console;
+  console->note_resumption(vm, console, step_is_under_way(vm) || get_stops(vm)->interval.watch);
+  return outcome;
+}
+
+static void open_stop_in(Vm *vm, Value continuation) {
+  Stops *stops = get_stops(vm);
+  Session *session = stops->reasons.session;
+  step_cancel(vm);
+  if (session->is_aborting || session->has_ended)
+    return;
+  if (stops->count == MAX_STOPS) {
+    port_printf(vm, session->error_port, "Not stopping: %d stops are open.\n", MAX_STOPS);
+    return;
+  }
+  Session *outer = session_switch(vm, session);
+  const bool outer_pauses = outer->pauses_on_interrupt;
+  outer->pauses_on_interrupt = false;
+  Outcome outcome = session->guest_port && !session->holds_program
+                        ? run_guests_first_level(vm, session, continuation)
+                        : run_level(vm, session, continuation);
+  outer->pauses_on_interrupt = outer_pauses;
+  session_switch(vm, outer);
   vm_propagate(vm, outcome);
+  Interval *interval = &stops->interval;
+  if (interval->watch && !interval->deadline && !try_on_interval(vm, begin_watch)) {
+    *interval = (Interval){.session = session, .state = VALUE_FALSE}; // It stops again at once.
+    vm_request(vm, REQUEST_VISIT);
+  }
+}
+
+static void open_stop(Vm *vm) {
+  open_stop_in(vm, capture_continuation(vm));
 }
 
 // Handlers.
 
-static Reasons *plan_stop(Vm *vm) {
+static Reasons *plan_stop(Vm *vm, Session *session) {
   Stops *stops = get_stops(vm);
   if (hooks_defer(vm, open_stop))
     stops->reasons = no_reasons;
+  stops->reasons.session = session;
   return &stops->reasons;
 }
 
 static void on_arrival(Vm *vm, const Arrival *arrival) {
-  plan_stop(vm)->arrival = *arrival;
+  plan_stop(vm, get_stops(vm)->stepper)->arrival = *arrival;
 }
 
 static void on_entry(Vm *vm, UNUSED const Arrival *arrival) {
-  plan_stop(vm)->trap = get_stops(vm)->entering;
+  const Stops *stops = get_stops(vm);
+  Reasons *reasons = plan_stop(vm, stops->stepper);
+  reasons->trap = stops->entering;
+  reasons->is_pause = stops->entering == VALUE_FALSE;
 }
 
 // Null for a trap at a line.
@@ -184,15 +314,38 @@ static const Code *callee_of(Vm *vm, Value trap, const HookEvent *event) {
   return trap_kind(trap) == TRAP_CALL && frame_newest(vm, &frame) ? frame.code : NULL;
 }
 
+static void stop_at_entry(Vm *vm, Session *session, const Code *callee, Value trap) {
+  get_stops(vm)->entering = trap;
+  get_stops(vm)->stepper = session;
+  step_into(vm, callee, on_entry);
+}
+
+// Null if the trap is no session's.
+static Session *session_for(Vm *vm, Value trap) {
+  const Stops *stops = get_stops(vm);
+  Session *guest = stops->guest;
+  if (guest && guest->holds_program)
+    return guest;
+  for (size_t i = 0; guest && i < guest->traps.count; i++)
+    if (guest->traps.items[i] == as_trap(trap)->number)
+      return guest;
+  return stops->serves_own_session ? own_session(vm) : NULL;
+}
+
 // A procedure of the user's stops a little later than its call, at its first step.
 static void on_trap(Vm *vm, Value trap, const HookEvent *event) {
-  const Code *callee = callee_of(vm, trap, event);
-  if (callee && callee->origin == ORIGIN_USER) {
-    get_stops(vm)->entering = trap;
-    step_into(vm, callee, on_entry);
+  Session *session = session_for(vm, trap);
+  if (!session) {
+    if (get_stops(vm)->usual_handler)
+      get_stops(vm)->usual_handler(vm, trap, event);
     return;
   }
-  Reasons *reasons = plan_stop(vm);
+  const Code *callee = callee_of(vm, trap, event);
+  if (callee && callee->origin == ORIGIN_USER) {
+    stop_at_entry(vm, session, callee, trap);
+    return;
+  }
+  Reasons *reasons = plan_stop(vm, session);
   if (reasons->trap == VALUE_FALSE)
     reasons->trap = trap;
   if (callee)
@@ -201,15 +354,88 @@ static void on_trap(Vm *vm, Value trap, const HookEvent *event) {
 
 void stop_after(Vm *vm, Stride stride, const Frame *caller, const char *callee) {
   get_stops(vm)->callee = callee ? string_from_c(vm, callee) : VALUE_FALSE;
+  get_stops(vm)->stepper = session_of(vm);
   step_begin(vm, stride, caller, on_arrival);
 }
 
-void stops_enable(Vm *vm) {
+// Pauses.
+
+void pause_program(Vm *vm, Session *session, const Visit *visit) {
+  const Code *callee = visit->call == VALUE_FALSE ? NULL : procedure_code(car(visit->call));
+  if (callee && callee->origin == ORIGIN_USER && !hooks_are_handling(vm)) {
+    stop_at_entry(vm, session, callee, VALUE_FALSE);
+    return;
+  }
+  Reasons *reasons = &get_stops(vm)->reasons;
+  *reasons = (Reasons){session, VALUE_FALSE, visit->call, no_reasons.arrival, .is_pause = true};
+  open_stop_in(vm, visit->continuation);
+}
+
+static bool wants_pause(Vm *vm, Visitor *visitor) {
+  Stops *stops = (Stops *)visitor;
+  const Interval *interval = &stops->interval;
+  bool is_due = interval->session &&
+                (interval->deadline ? clock_nanoseconds(CLOCK_MONOTONIC) >= interval->deadline
+                                    : !interval->watch);
+  if (interval->deadline && !is_due)
+    doorbell_ring_at(vm, interval->deadline);
+  stops->pausing = pause_take() ? own_session(vm) : is_due ? interval->session : NULL;
+  return stops->pausing != NULL;
+}
+
+static void run_pause(Vm *vm, Visitor *visitor, const Visit *visit) {
+  Stops *stops = (Stops *)visitor;
+  Session *session = stops->pausing;
+  end_interval(vm);
+  stops->interval.session = NULL;
+  pause_program(vm, session, visit);
+}
+
+// Sessions.
+
+static Stops *prepare_stops(Vm *vm) {
   Stops *stops = get_stops(vm);
+  if (stops->is_prepared)
+    return stops;
+  stops->is_prepared = true;
+  stops->visitor = (Visitor){wants_pause, .run = run_pause};
+  visitor_add(vm, &stops->visitor);
+  heap_add_root(vm, &stops->interval.state);
   heap_add_root(vm, &stops->reasons.trap);
   heap_add_root(vm, &stops->reasons.call);
   heap_add_root(vm, &stops->reasons.arrival.result);
   heap_add_root(vm, &stops->entering);
   heap_add_root(vm, &stops->callee);
-  set_stop_handler(vm, on_trap);
+  stops->usual_handler = set_stop_handler(vm, on_trap);
+  return stops;
+}
+
+void stops_enable(Vm *vm) {
+  prepare_stops(vm)->serves_own_session = true;
+}
+
+bool stops_admit(Vm *vm, Session *guest) {
+  Stops *stops = prepare_stops(vm);
+  if (stops->guest)
+    return false;
+  stops->guest = guest;
+  return true;
+}
+
+void stops_dismiss(Vm *vm) {
+  Stops *stops = get_stops(vm);
+  Session *guest = stops->guest;
+  ASSERT(!guest->holds_program);
+  stop_watching(vm);
+  if (stops->interval.session == guest)
+    stops->interval = (Interval){.state = VALUE_FALSE};
+  if (stops->stepper == guest)
+    step_cancel(vm);
+  stops->guest = NULL;
+  while (guest->traps.count > 0) {
+    Value trap = trap_find(vm, guest->traps.items[--guest->traps.count]);
+    if (trap != VALUE_FALSE)
+      trap_delete(vm, trap);
+  }
+  free(guest->traps.items);
 }

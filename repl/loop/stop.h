@@ -1,4 +1,4 @@
-// Stops: the levels that breakpoints and steps open.
+// Stops: the levels that breakpoints, steps and pauses open.
 //
 // The level runs on top of the program's frames, once every hook client has had the event. So
 // anything can be done there, and to leave the level is to let the program go on.
@@ -6,9 +6,26 @@
 
 #include "hooks/debug/stepper.h"
 #include "repl/session/session.h"
+#include "repl/session/command.h"
 
-// Makes breakpoints open levels.
+// Makes breakpoints and Ctrl-C open levels in the process's own session.
 void stops_enable(Vm *vm);
+
+// Lets a guest session stop the program, by its own traps, steps and pauses. There is room for one;
+// this returns false if that is taken.
+bool stops_admit(Vm *vm, Session *guest);
+
+// Takes out all that the guest has set. It must have no level open.
+void stops_dismiss(Vm *vm);
+
+// For a visitor: opens a level in a session, now or at the first step of the call that is next.
+void pause_program(Vm *vm, Session *session, const Visit *visit);
+
+// Runs a meta-command that has #:for: leaves the stop, and pauses again after that time.
+Outcome stop_after_time(Vm *vm, const Watch *watch, const Invocation *invocation);
+
+// Ends what that has begun, if it is still going: for when an evaluation has ended.
+void stop_watching(Vm *vm);
 
 // Stops after a stride, as step_begin() describes it. For STRIDE_RETURN, `callee` names what is to
 // return; else it is null.

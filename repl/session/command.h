@@ -19,6 +19,22 @@ typedef enum Operands {
   OPERANDS_RECORDING,
 } Operands;
 
+// Another process to observe, and for how long. The flags of `remote_flags` fill it.
+typedef struct Remote {
+  int64_t pid;         // Or 0.
+  int64_t nanoseconds; // Or 0, for no end. A meta-command's #:for sets this too.
+  int64_t rate;        // Lines a second.
+} Remote;
+
+enum {
+  REMOTE_PID,
+  REMOTE_FOR,
+  REMOTE_RATE,
+  USUAL_RATE = 1000,
+};
+
+extern const Option remote_flags[];
+
 // The values in it are roots while the command runs.
 typedef struct Invocation {
   OptionValues options;
@@ -33,11 +49,21 @@ typedef struct Invocation {
   // program, and otherwise standard output. It is flushed afterwards.
   Value port;
 
+  Remote remote;
+
   // For a subcommand.
+  const char *const *texts; // Its options as typed, or null for each that was not given.
   const char *const *words; // Its operands as typed, FILE or REC first. Ends with null.
   const char *output;       // The file of -o, which has passed check_output_file(); or null.
   SourceId program;         // Its file instead of `thunk`, if the command `compiles_program`; or 0.
 } Invocation;
+
+// What a meta-command does with #:for, when a stopped program is let run for a time.
+typedef struct Watch {
+  Value (*plan)(Vm *vm, const Invocation *invocation); // At the stop, where it may refuse.
+  Value (*begin)(Vm *vm, Value plan);                  // As the program goes on.
+  void (*end)(Vm *vm, Value begun);                    // As it next stops, or ends.
+} Watch;
 
 typedef struct Command {
   const char *name;
@@ -53,6 +79,8 @@ typedef struct Command {
   const char *const *words; // Completions for the first operand, ending with null; or null.
   const Option *settings;   // The same, as the names in a table; or null.
   bool observes;            // It reports on what its expression does, and not on the value.
+  bool runs_code;           // Ctrl-C pauses it, as it does an expression.
+  const Watch *watch;       // Or null.
   bool takes_file;          // Its text is a path, which Tab completes; see file_operand().
   const char *output;       // For a subcommand that takes -o FILE: a summary, as an Option has.
   bool records;             // That file is a recording.
@@ -65,6 +93,10 @@ typedef struct Command {
   // wrong command line (status 2), unless it is ERROR_FILE (status 1). One more Ctrl-C may end the
   // command wherever it writes to a port.
   Outcome (*run)(Vm *vm, const Invocation *invocation);
+  // For a subcommand that takes --pid: what it then does instead. An OPTION_CRITERION is the other
+  // process's to evaluate, so it is only in `texts`.
+  Outcome (*run_remote)(Vm *vm, const Invocation *invocation);
+  size_t remote_flag_count; // It takes this many of `remote_flags`.
 } Command;
 
 // `subcommand` may be null.
@@ -72,9 +104,19 @@ static inline bool runs_no_program(const Command *subcommand) {
   return subcommand && subcommand->operands == OPERANDS_RECORDING;
 }
 
+// Whether a subcommand's first operand is a process, and not a recording.
+static inline bool takes_pid(const Command *subcommand) {
+  return strncmp(subcommand->usage, "PID", strlen("PID")) == 0;
+}
+
 // The outcome of a command that has nothing more to show.
 static inline Outcome command_done(void) {
   return (Outcome){OUTCOME_RETURNED, VALUE_UNSPECIFIED, VALUE_FALSE, NO_POSITION};
+}
+
+// The outcome of a subcommand that has said all, and is to end with this status.
+static inline Outcome command_exit(int status) {
+  return (Outcome){OUTCOME_EXITED, make_fixnum(status), VALUE_FALSE, NO_POSITION};
 }
 
 typedef struct CommandGroup {
@@ -105,6 +147,7 @@ extern const Command load_command, import_command, module_command, reload_comman
     option_command, help_command, quit_command;
 
 // The subcommands.
+extern const Command stack_subcommand, attach_subcommand;
 extern const Command trace_subcommand, profile_subcommand, cover_subcommand, report_subcommand,
     top_subcommand, query_subcommand, decode_subcommand, view_subcommand, export_subcommand,
     upload_subcommand;

@@ -8,6 +8,7 @@
 #include "vm/api/io.h"
 #include "vm/api/run.h"
 #include "vm/api/values.h"
+#include "repl/session/command.h"
 
 static const char negation[] = "no-";
 
@@ -155,3 +156,13 @@ Value option_from_text(Vm *vm, const Option *option, const char *text) {
     refuse_value(vm, option, is_number(shown) ? shown : intern_c(vm, text));
   }
 }
+
+const Option remote_flags[] = {
+    [REMOTE_PID] = {"pid", OPTION_INTEGER, "PID", "observe a program that is already running", 1,
+                    INT32_MAX, INTO(Remote, pid)},
+    [REMOTE_FOR] = {"for", OPTION_SECONDS, "SECONDS", "with --pid: stop after this long",
+                    INTO(Remote, nanoseconds)},
+    [REMOTE_RATE] = {"rate", OPTION_INTEGER, "N", "with --pid: the most lines a second (1000)", 1,
+                     FIXNUM_MAX, INTO(Remote, rate)},
+    {.name = NULL},
+};

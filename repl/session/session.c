@@ -17,21 +17,50 @@ static void drop_level(Vm *vm, Session *session) {
   free(level);
 }
 
-static void destroy_session(Vm *vm, void *state) {
-  Session *session = state;
+typedef struct Sessions {
+  Session own;
+  Session *current;
+  size_t value_count; // All sessions bind their values in one top level.
+} Sessions;
+
+static void destroy_sessions(Vm *vm, void *state) {
+  Session *session = &((Sessions *)state)->own;
   while (session->level)
     drop_level(vm, session);
 }
 
-Session *session_of(Vm *vm) {
-  static const ExtensionClass class = {sizeof(Session), destroy_session};
-  Session *session = vm_extension(vm, &class);
-  if (!session->input_port) {
-    session->input_port = standard_input(vm);
-    session->output_port = standard_output(vm);
-    session->error_port = standard_error(vm);
+static Sessions *sessions_of(Vm *vm) {
+  static const ExtensionClass class = {sizeof(Sessions), destroy_sessions};
+  Sessions *sessions = vm_extension(vm, &class);
+  if (!sessions->current) {
+    sessions->own = (Session){standard_input(vm), standard_output(vm), .error_port = standard_error(vm)};
+    sessions->current = &sessions->own;
   }
-  return session;
+  return sessions;
+}
+
+Session *session_of(Vm *vm) {
+  return sessions_of(vm)->current;
+}
+
+Session *own_session(Vm *vm) {
+  return &sessions_of(vm)->own;
+}
+
+Session *session_switch(Vm *vm, Session *session) {
+  Session *outer = session_of(vm);
+  sessions_of(vm)->current = session;
+  return outer;
+}
+
+void session_give_port(Vm *vm, Session *session, const Value *port) {
+  *session = (Session){standard_input(vm), as_port(*port), as_port(*port), .guest_port = port};
+}
+
+void session_bind_ports(Vm *vm) {
+  const Value *port = session_of(vm)->guest_port;
+  bind_current_ports(
+      vm, port ? (Value[]){open_memory_input(vm, "", 0, PORT_TEXTUAL), *port, *port} : NULL);
 }
 
 void session_enter_level(Vm *vm, const Outcome *cause) {
@@ -44,6 +73,12 @@ void session_enter_level(Vm *vm, const Outcome *cause) {
   heap_add_root(vm, &level->cause.continuation);
   heap_add_root(vm, &level->copies);
   heap_add_root(vm, &level->defined);
+}
+
+void session_quit_level(Vm *vm) {
+  Session *session = session_of(vm);
+  session_leave_level(vm);
+  session->has_ended |= session->guest_port && !session->level;
 }
 
 void session_leave_level(Vm *vm) {
@@ -69,7 +104,7 @@ size_t session_label_value(Vm *vm, Port *port, Value value) {
   fresh_line(vm, port);
   if (session->forgets_values)
     return 0;
-  const char *name = scratch_printf(vm, "$%zu", ++session->value_count);
+  const char *name = scratch_printf(vm, "$%zu", ++sessions_of(vm)->value_count);
   front_define(vm, intern_c(vm, name), value);
   port_printf(vm, port, "%s = ", styled(vm, port, STYLE_NAME, name));
   return strlen(name) + strlen(" = ");
@@ -102,4 +137,9 @@ void session_show_values(Vm *vm, Value result, bool uses_own_printers) {
       print_to_port(vm, port, result_at(result, i), value_style(vm));
     port_write_c(vm, port, "\n");
   }
+}
+
+bool session_flush(Vm *vm) {
+  const Session *session = session_of(vm);
+  return session->guest_port ? port_flush_or_report(vm, session->output_port) : ports_flush(vm);
 }

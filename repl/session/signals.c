@@ -12,6 +12,7 @@
 #include "vm/api/run.h"
 #include "vm/base/clock.h"
 #include "vm/base/timer.h"
+#include "repl/session/session.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -23,7 +24,7 @@
 #include <unistd.h>
 
 enum {
-  REMINDER_SIGNAL = SIGURG, // It is ignored by default, and readline and gdb pass it over.
+  REMINDER_SIGNAL = DOORBELL_SIGNAL, // Readline and gdb pass it over.
   REMINDER_NANOSECONDS = 50 * 1000 * 1000,
   BUILTIN_ALLOWANCE = 10, // In reminders, like the next.
   HALTING_ALLOWANCE = 200,
@@ -41,6 +42,8 @@ typedef void Handler(int number, siginfo_t *info, void *context);
 static Vm *volatile target;            // Null while the signals have their default actions.
 static pid_t vm_thread;                // Foreign code may start others, which get signals too.
 static volatile sig_atomic_t terminal; // A descriptor, or -1.
+static const Session *session;
+static volatile sig_atomic_t wants_pause;
 static timer_t reminder;
 static bool has_reminder;
 
@@ -138,17 +141,20 @@ static void dump_core(void) {
 
 // The handlers.
 
-static void on_reminder(UNUSED int number, UNUSED siginfo_t *info, void *context) {
+static void on_reminder(UNUSED int number, siginfo_t *info, void *context) {
   int saved = errno;
-  if (target->is_halting && gettid() == vm_thread)
+  if (!target->is_halting)
+    doorbell_answer(target);
+  if (target->is_halting && gettid() == vm_thread && info->si_code == SI_TIMER)
     watch_halting(context);
-  else if (target->requests & REQUEST_INTERRUPT)
+  else if (!target->is_halting && (target->requests & REQUEST_INTERRUPT || wants_pause))
     remind_soon();
   errno = saved;
 }
 
-static void on_ending_signal(int number, UNUSED siginfo_t *info, UNUSED void *context) {
+static void on_ending_signal(int number, UNUSED siginfo_t *info, void *context) {
   int saved = errno;
+  sigdelset(&((ucontext_t *)context)->uc_sigmask, REMINDER_SIGNAL); // See doorbell_leave().
   // The kernel repeats some signals by itself, such as SIGPIPE and SIGXCPU.
   bool is_demand = number == SIGINT || number == SIGQUIT || number == SIGTERM || number == SIGHUP;
   if (target->is_halting && is_demand &&
@@ -164,7 +170,9 @@ static void on_interrupt(int number, siginfo_t *info, void *context) {
   if (target->is_halting) {
     on_ending_signal(number, info, context);
   } else if (!target->awaits_child) {
-    vm_request(target, REQUEST_INTERRUPT);
+    // A second Ctrl-C ends what the first could not pause.
+    wants_pause = session->pauses_on_interrupt && !wants_pause;
+    vm_request(target, wants_pause ? REQUEST_VISIT : REQUEST_INTERRUPT);
     remind_soon();
     // The terminal has echoed ^C, and whatever reports next should start a line.
     UNUSED bool has_written = terminal >= 0 && write(terminal, "\n", 1) > 0;
@@ -248,6 +256,7 @@ static void follow_fork(Vm *vm, UNUSED ForkListener *listener, ForkStage stage) 
 
 void signals_start(Vm *vm) {
   static ForkListener listener = {.notify = follow_fork};
+  session = own_session(vm);
   terminal = isatty(STDOUT_FILENO) ? STDOUT_FILENO : isatty(STDERR_FILENO) ? STDERR_FILENO : -1;
   take_signals(vm);
   fork_add_listener(vm, &listener);
@@ -272,6 +281,14 @@ int halting_signal(void) {
   return halting.signal;
 }
 
+bool pause_take(void) {
+  if (!wants_pause)
+    return false;
+  wants_pause = false;
+  return true;
+}
+
 bool interrupt_take(Vm *vm) {
+  pause_take();
   return atomic_fetch_and(&vm->requests, ~(unsigned)REQUEST_INTERRUPT) & REQUEST_INTERRUPT;
 }

@@ -1,4 +1,4 @@
-// The `sonde` program's signals: Ctrl-C, which ends the running evaluation at its next safepoint;
+// The `sonde` program's signals: Ctrl-C, which pauses or ends the running evaluation;
 // and those that end the process, which first halt the program so that its reports are written.
 #pragma once
 
@@ -14,6 +14,9 @@ int signals_stop(int status);
 
 // The signal that has halted the program, or 0.
 int halting_signal(void);
+
+// Whether Ctrl-C has asked for a pause, as it does under Session.pauses_on_interrupt. Says so once.
+bool pause_take(void);
 
 // Withdraws an interrupt that no evaluation has taken, and says whether there was one.
 bool interrupt_take(Vm *vm);

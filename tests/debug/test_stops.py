@@ -31,10 +31,13 @@ class AtATerminal(test_terminal.TerminalTest):
         terminal.expect("unfinished")
         terminal.type(CTRL_C)
         terminal.expect(STOPPED)
-        terminal.type("(begin (display (+ x 41)) (newline) (let l () (l)))" + ENTER)
+        terminal.enter("(define go-on? #t)", STOPPED)
+        terminal.type("(begin (display (+ x 41)) (newline) (let l () (if go-on? (l))))" + ENTER)
         terminal.expect("42\r\n")
         terminal.type(CTRL_C)
-        self.assertIn("interrupted", plain(terminal.expect(STOPPED)))
+        self.assertIn("Paused.", plain(terminal.expect("sonde [2]> ")))
+        terminal.enter("(set! go-on? #f)", "sonde [2]> ")
+        terminal.enter(",continue", STOPPED)
         terminal.type(CTRL_D)
         self.assertIn("$1 = 2", plain(terminal.expect("sonde> ")))
 
@@ -65,7 +68,8 @@ class AtATerminal(test_terminal.TerminalTest):
         terminal.type(",finish" + ENTER)
         terminal.expect("42\r\n")
         terminal.type(CTRL_C)
-        terminal.expect("sonde> ")
+        terminal.expect(STOPPED)
+        terminal.enter(",abort")
         self.assertEqual(terminal.enter("(+ 1 2)"), "$1 = 3\n")
 
 

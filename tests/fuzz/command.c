@@ -30,7 +30,7 @@ void fuzz_command(Vm *vm, FuzzInput input) {
   int descriptor = open(file_holding(input.text, input.length), O_RDONLY | O_CLOEXEC);
   standard_input(vm)->descriptor = descriptor;
   begin_session(vm);
-  int status = repl_run(vm, false);
+  int status = repl_run(vm, NULL, false);
   if (status != EXIT_SUCCESS && status != EXIT_FAILURE)
     fuzz_fail("the REPL ends with status %d", status);
   close(descriptor);

@@ -119,7 +119,7 @@ class Refusals(CommandLineTest):
         self.write("a.scm", "(display 'ran)")
         self.write("b.scm", "#!/usr/bin/guile --listen\n!#\n(display 'ran)")
         for line, message in [
-            ("trace b.scm", "unknown option --listen (in the header of b.scm)"),
+            ("trace b.scm", "use sonde attach PID (in the header of b.scm)"),
             ("--jti=off", "unknown option --jti; did you mean --jit?"),
             ("-y", "unknown option -y"),
             ("--jit=fast", '--jit: expected on, off or eager, got "fast"'),

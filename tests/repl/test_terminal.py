@@ -130,7 +130,8 @@ class Interrupts(TerminalTest):
         terminal.type(STARTED + expression + ")" + ENTER)
         terminal.expect("42\r\n")
         terminal.type(CTRL_C)
-        self.assertIn("interrupted", terminal.expect(PROMPT))
+        self.assertIn("Paused.", terminal.expect("sonde [1]> "))
+        terminal.enter(",abort")
         self.assertRegex(terminal.enter("kept"), r"^\$\d = 7\n$")
 
     def test_loops_in_every_tier(self):
@@ -149,7 +150,11 @@ class Interrupts(TerminalTest):
         self.check_interrupts("(read-line)")
 
     def test_printing_a_large_value(self):
-        self.check_interrupts("(make-vector 1000000 (make-string 100000 #\\a))")
+        terminal = self.start()
+        terminal.type("(make-vector 1000000 (make-string 100000 #\\a))" + ENTER)
+        terminal.expect("aaaa")
+        terminal.type(CTRL_C)
+        self.assertIn("interrupted", terminal.expect(PROMPT))
 
     def test_time_still_reports(self):
         terminal = self.start()

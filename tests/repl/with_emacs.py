@@ -81,7 +81,7 @@ class Emacs(unittest.TestCase):
                          "sonde> loaded\n"
                          "sonde> «,tr (twice 1)»trace: (twice 1)\ntrace: 2\n$3 = 2\n"
                          "sonde> «(twice 'x)»")
-        self.assertRegex(transcript, r"(?s)sonde \[1\]> «,q»sonde> .*: interrupted\n")
+        self.assertRegex(transcript, r"(?s)sonde \[1\]> «,q»sonde> .*Paused.\n")
 
     def follow(self, text, arguments="main.scm", setup=""):
         (self.folder / "main.scm").write_text(text, encoding="utf-8")

@@ -8,3 +8,4 @@
 #include "vm/io/print.h"
 #include "vm/io/print_labels.h"
 #include "vm/io/terminal.h"
+#include "vm/io/outlet.h"

@@ -12,3 +12,4 @@
 #include "vm/exec/run.h"
 #include "vm/exec/values.h"
 #include "vm/vm.h"
+#include "vm/exec/process/doorbell.h"

@@ -6,6 +6,8 @@
 #include "vm/io/port.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
+#include "vm/base/clock.h"
+#include "vm/number/number.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -55,6 +57,7 @@ Phrase option_expectation(const Option *option) {
       [OPTION_BASE] = "a file's name as a string, a profile or previous",
       [OPTION_FORM] = "an expression",
       [OPTION_COUNT] = "a count",
+      [OPTION_SECONDS] = "a positive number of seconds",
   };
   const char *integer = option->kind == OPTION_LIMIT ? "#f or an integer" : "an integer";
   switch (option->kind) {
@@ -120,6 +123,24 @@ static bool parse_integer(const char *text, int64_t minimum, int64_t maximum, in
   return *text && !*end && *number >= minimum && *number <= maximum;
 }
 
+static bool take_seconds(double seconds, int64_t *nanoseconds) {
+  const double most = 1e9;
+  bool is_allowed = seconds > 0 && seconds <= most;
+  *nanoseconds = is_allowed ? (int64_t)ceil(seconds * NANOSECONDS_PER_SECOND) : 0;
+  return is_allowed;
+}
+
+static bool parse_seconds(const char *text, int64_t *nanoseconds) {
+  char *end;
+  return take_seconds(strtod(text, &end), nanoseconds) && !*end;
+}
+
+static Value accept_seconds(Vm *vm, Value value) {
+  int64_t nanoseconds;
+  bool is_allowed = is_real(value) && take_seconds(number_to_double(vm, value), &nanoseconds);
+  return is_allowed ? make_fixnum(nanoseconds) : VALUE_UNBOUND;
+}
+
 bool option_parse(const Option *option, const char *text, int64_t *number) {
   bool is_false = strcmp(text, "#f") == 0;
   switch (option->kind) {
@@ -132,6 +153,8 @@ bool option_parse(const Option *option, const char *text, int64_t *number) {
     return parse_choices(option, text, number);
   case OPTION_SIZE:
     return parse_size(option, text, number);
+  case OPTION_SECONDS:
+    return parse_seconds(text, number);
   case OPTION_COUNT:
     return parse_integer(text, 0, INT64_MAX, number);
   default:
@@ -287,6 +310,8 @@ Value option_accept(Vm *vm, const Option *option, Value value) {
     return accept_if(value == VALUE_FALSE || is_in_range(option, value), value);
   case OPTION_CHOICE:
     return accept_choice(option, value);
+  case OPTION_SECONDS:
+    return accept_seconds(vm, value);
   case OPTION_NAMES:
     return accept_one_or_list(vm, is_name, value);
   case OPTION_PATTERNS:

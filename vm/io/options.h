@@ -11,6 +11,7 @@ typedef enum OptionKind {
   OPTION_BOOLEAN,   // Given as #t or #f.
   OPTION_INTEGER,   // A fixnum from `minimum` to `maximum`.
   OPTION_LIMIT,     // The same, or #f for none.
+  OPTION_SECONDS,   // Given as a positive real; kept as nanoseconds, a fixnum.
   OPTION_CHOICE,    // Given as a symbol from `choices`; kept as its index, a fixnum.
   OPTION_NAMES,     // Given as a symbol or procedure, or a list of them; kept as a list.
   OPTION_PATTERNS,  // Given as a string or a list of them; kept as a list of (#:match STRING).

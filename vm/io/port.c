@@ -10,6 +10,7 @@
 #include "vm/io/output_file.h"
 #include "vm/io/port_encoding.h"
 #include "vm/object/scratch_text.h"
+#include "vm/io/outlet.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -247,6 +248,8 @@ void port_close(Vm *vm, Port *port) {
 }
 
 bool port_is_terminal(const Port *port) {
+  if (port->outlet)
+    return port->outlet->size.rows > 0;
   return port->descriptor != NO_DESCRIPTOR && (port->flags & PORT_OPEN) && isatty(port->descriptor);
 }
 
@@ -358,10 +361,11 @@ Value current_error_port(Vm *vm) {
   return current_port(vm, STDERR_FILENO);
 }
 
-void bind_standard_ports(Vm *vm) {
+void bind_current_ports(Vm *vm, const Value *ports) {
   for (size_t i = 0; i < STANDARD_PORT_COUNT; i++)
-    vm->dynamic.parameters = bind_parameter(vm, vm->ports->parameters[i], vm->ports->standard[i],
-                                            vm->dynamic.parameters);
+    vm->dynamic.parameters =
+        bind_parameter(vm, vm->ports->parameters[i], ports ? ports[i] : vm->ports->standard[i],
+                       vm->dynamic.parameters);
 }
 
 BUILTIN(port_parameter, "%port-parameter", 1, 1, "descriptor",

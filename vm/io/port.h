@@ -81,6 +81,7 @@ typedef struct Port {
   int unreported_error;  // An errno value, or 0.
   bool has_failed;       // Some write has.
   bool is_urgent;        // See port_mark_urgent().
+  struct Outlet *outlet;  // Takes the place of the descriptor; see outlet.h. Or null.
   struct Port *partner;  // Flushed before this port is written to.
 
   struct Port *next; // In the list of open output files.
@@ -163,8 +164,9 @@ Value current_input_port(Vm *vm);
 Value current_output_port(Vm *vm);
 Value current_error_port(Vm *vm);
 
-// Makes the standard ports the current ones, until the innermost vm_protect() ends.
-void bind_standard_ports(Vm *vm);
+// Makes three ports the current input, output and error ports, until the innermost vm_protect()
+// ends. Null stands for the standard ones.
+void bind_current_ports(Vm *vm, const Value *ports);
 
 // `mode` and `permissions` are as for open(); `kind` is PORT_TEXTUAL or PORT_BINARY. Raises a file
 // error.

@@ -14,6 +14,7 @@
 #include "vm/io/port_encoding.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
+#include "vm/io/outlet.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -30,6 +31,11 @@ enum {
 
 // Writes some of the buffer, or waits a while to do so. Returns an errno value, or 0.
 static int write_some(Vm *vm, Port *port, bool interruptible) {
+  if (port->outlet) {
+    port->outlet->put(vm, port->outlet, (char *)port->buffer + port->start, port->end - port->start);
+    port->start = port->end;
+    return 0;
+  }
   ssize_t count = (vm->options.is_guest ? quiet_write : write)(
       port->descriptor, port->buffer + port->start, port->end - port->start);
   if (count >= 0)

@@ -1,9 +1,13 @@
 // A terminal is asked for its size each time, since that may change.
 #include "vm/io/terminal.h"
 
+#include "vm/io/outlet.h"
+
 #include <sys/ioctl.h>
 
 TerminalSize terminal_size(const Port *port) {
+  if (port->outlet)
+    return port->outlet->size;
   struct winsize size;
   if (ioctl(port->descriptor, TIOCGWINSZ, &size) != 0)
     return (TerminalSize){0, 0};

@@ -123,6 +123,7 @@ struct Vm {
   struct Extension *extensions;
   struct ForkListener *fork_listeners;
   struct Visitor *visitors;
+  struct Doorbell *doorbell; // Or null.
   bool has_urgent_output; // See port_mark_urgent() in port.h.
 
   // Signal handlers use these two.

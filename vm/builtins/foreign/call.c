@@ -11,6 +11,7 @@
 #include "vm/io/options.h"
 #include "vm/io/port.h"
 #include "vm/object/scratch_text.h"
+#include "vm/exec/process/doorbell.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -83,9 +84,11 @@ BUILTIN_BODY(call_function) {
   ForeignCall call = {0};
   function->foreign->call = &call;
   sample_hold(vm, true);
+  doorbell_leave(vm, vm->callee);
   errno = 0;
   ffi_call(cif, function->address, next, arguments);
   int error = errno;
+  doorbell_return(vm);
   sample_hold(vm, false);
   function->foreign->call = NULL;
   if (UNLIKELY(call.failed))

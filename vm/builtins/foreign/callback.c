@@ -11,6 +11,7 @@
 #include "vm/front/front.h"
 #include "vm/io/port.h"
 #include "vm/object/scratch_text.h"
+#include "vm/exec/process/doorbell.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -71,9 +72,11 @@ static bool activate(Vm *vm, Foreign *foreign, Activation *activation) {
   foreign->activation = activation;
   activation->serial = make_fixnum(++foreign->activation_count);
   heap_add_root(vm, &activation->resource);
+  doorbell_return(vm);
   sample_hold(vm, false);
   Outcome outcome = vm_protect(vm, begin_callback, activation);
   sample_hold(vm, true);
+  doorbell_leave(vm, vm->callee);
   heap_remove_root(vm, &activation->resource);
   if (outcome.kind != OUTCOME_RETURNED)
     foreign_call_fail(vm, call, outcome);

@@ -16,6 +16,14 @@ void visitor_add(Vm *vm, Visitor *visitor) {
   vm->visitors = visitor;
 }
 
+void visitor_remove(Vm *vm, Visitor *visitor) {
+  Visitor **link = &vm->visitors;
+  while (*link && *link != visitor)
+    link = &(*link)->next;
+  if (*link)
+    *link = visitor->next;
+}
+
 static bool can_visit(const Vm *vm) {
   return vm->run && vm->heap->pauses == 0 && stack_is_whole(vm) && !vm->is_halting;
 }
@@ -45,7 +53,6 @@ static void make_visit(Vm *vm, Visitor *visitor, bool in_builtin) {
   Outcome outcome = {.value = VALUE_FALSE, .continuation = VALUE_FALSE};
   Value *roots[] = {&entering.visit.continuation, &entering.visit.call, &outcome.value,
                     &outcome.continuation};
-  const int program_errno = errno;
   const bool awaits_child = vm->awaits_child;
   const unsigned bans = vm->collection_bans;
   vm->awaits_child = false;
@@ -65,7 +72,6 @@ static void make_visit(Vm *vm, Visitor *visitor, bool in_builtin) {
   vm_request(vm, REQUEST_FIND_FRAME);
   vm->collection_bans = bans;
   vm->awaits_child = awaits_child;
-  errno = program_errno;
 }
 
 static void collect(Vm *vm, UNUSED Visitor *self, UNUSED const Visit *visit) {
@@ -79,10 +85,12 @@ static void visit(Vm *vm, bool in_builtin) {
   if (LIKELY(!visit_is_due(vm)))
     return;
   atomic_fetch_and(&vm->requests, ~(unsigned)REQUEST_VISIT);
+  const int program_errno = errno;
   for (Visitor *visitor = vm->visitors; visitor; visitor = visitor->next) {
     if (visitor->is_wanted(vm, visitor))
       make_visit(vm, visitor, in_builtin);
   }
+  errno = program_errno;
 }
 
 void visit_at_safepoint(Vm *vm) {

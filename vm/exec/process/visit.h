@@ -24,8 +24,9 @@ typedef struct Visitor {
   struct Visitor *next;
 } Visitor;
 
-// The caller keeps it alive for as long as the VM runs code.
+// The caller keeps it alive until it is removed, or for as long as the VM runs code.
 void visitor_add(Vm *vm, Visitor *visitor);
+void visitor_remove(Vm *vm, Visitor *visitor);
 
 // Whether one has been asked for, and could be made now.
 bool visit_is_due(const Vm *vm);

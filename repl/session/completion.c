@@ -1,5 +1,5 @@
 // What a word can be follows from the text before it and from the command table.
-#include "repl/editor/completion.h"
+#include "repl/session/completion.h"
 
 #include "repl/session/brackets.h"
 #include "repl/session/command.h"
@@ -7,49 +7,41 @@
 
 #include <stdio.h>
 
-#include <readline/readline.h>
-
 enum {
   LONGEST_WORD = 64
 };
 
-// Readline's generators take no context.
-static struct {
+typedef struct Search {
   const char *word;
-  ARRAY(char *) found;
-} search;
+  Sink *found;
+} Search;
 
-static void offer(const char *name) {
-  if (strncmp(name, search.word, strlen(search.word)) == 0)
-    ARRAY_PUSH(search.found, must_copy_text(name));
+static void offer(Search *search, const char *name) {
+  if (strncmp(name, search->word, strlen(search->word)) == 0)
+    sink_write(search->found, name, strlen(name) + 1);
 }
 
-// Readline frees each match.
-static char *next_match(UNUSED const char *word, UNUSED int state) {
-  return search.found.count > 0 ? search.found.items[--search.found.count] : NULL;
-}
-
-static void offer_each(const char *const *names) {
+static void offer_each(Search *search, const char *const *names) {
   for (; *names; names++)
-    offer(*names);
+    offer(search, *names);
 }
 
-static void offer_binding(UNUSED Vm *vm, Value symbol, UNUSED void *context) {
-  offer(symbol_name(symbol));
+static void offer_binding(UNUSED Vm *vm, Value symbol, void *search) {
+  offer(search, symbol_name(symbol));
 }
 
-static void offer_commands(void) {
+static void offer_commands(Search *search) {
   for (const CommandGroup *group = command_groups; group->title; group++) {
     for (const Command *const *command = group->commands; *command; command++)
-      offer((*command)->name);
+      offer(search, (*command)->name);
   }
 }
 
-static void offer_options(const Option *table, const char *prefix) {
+static void offer_options(Search *search, const Option *table, const char *prefix) {
   for (const Option *option = table; option && option->name; option++) {
     char keyword[LONGEST_WORD];
     snprintf(keyword, sizeof keyword, "%s%s", prefix, option->name);
-    offer(keyword);
+    offer(search, keyword);
   }
 }
 
@@ -72,22 +64,22 @@ static bool is_blank(const char *text) {
 }
 
 // `rest` is what stands between the command's name and the word.
-static void offer_for_command(Vm *vm, const Command *command, const char *rest) {
+static void offer_for_command(Vm *vm, Search *search, const Command *command, const char *rest) {
   const Option *option = option_at_end(command->options, rest);
   if (command == &help_command)
-    offer_commands();
+    offer_commands(search);
   else if (option && option->kind == OPTION_CHOICE)
-    offer_each(option->choices);
+    offer_each(search, option->choices);
   else if (option && option->kind == OPTION_BOOLEAN)
-    offer_each((const char *const[]){"#t", "#f", NULL});
-  else if (search.word[0] == '#')
-    offer_options(command->options, "#:");
+    offer_each(search, (const char *const[]){"#t", "#f", NULL});
+  else if (search->word[0] == '#')
+    offer_options(search, command->options, "#:");
   else if (command->words && is_blank(rest))
-    offer_each(command->words);
+    offer_each(search, command->words);
   else if (command->settings && is_blank(rest))
-    offer_options(command->settings, "");
+    offer_options(search, command->settings, "");
   else
-    for_each_public_name(vm, offer_binding, NULL);
+    for_each_public_name(vm, offer_binding, search);
 }
 
 static bool ends_in_string(const char *text) {
@@ -98,22 +90,21 @@ static bool ends_in_string(const char *text) {
   return in_string;
 }
 
-char **complete_word(Vm *vm, const char *before, const char *word) {
+bool find_completions(Vm *vm, const char *before, const char *word, Sink *found) {
   before += strspn(before, " \t");
   char name[LONGEST_WORD];
   int name_end = 0;
   const Command *command =
       sscanf(before, ",%63[^ \t(]%n", name, &name_end) == 1 ? find_command(name) : NULL;
   if ((command && command->takes_file) || ends_in_string(before))
-    return NULL; // Readline then completes a path.
+    return false;
 
-  search.word = word;
+  Search *search = &(Search){word, found};
   if (strcmp(before, ",") == 0)
-    offer_commands();
+    offer_commands(search);
   else if (command)
-    offer_for_command(vm, command, before + name_end);
+    offer_for_command(vm, search, command, before + name_end);
   else
-    for_each_public_name(vm, offer_binding, NULL);
-  rl_attempted_completion_over = true;
-  return rl_completion_matches(word, next_match);
+    for_each_public_name(vm, offer_binding, search);
+  return true;
 }
