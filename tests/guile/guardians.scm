@@ -14,7 +14,8 @@
 
 (guard-some!)
 (gc)
-(display (sort (drain guardian) string<?))  ;=> (#(inner) #<uninterned-symbol lost> (outer #(inner)))
+(display (sort (drain guardian) string<?))
+;=> (#(inner) #<uninterned-symbol lost> (outer #(inner)))
 (newline)
 (display (drain other))  ;=> ((outer #(inner)))
 (newline)

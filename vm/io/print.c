@@ -212,7 +212,7 @@ void print_value(Printer *printer, Value value, PrintStyle style) {
       printer->display = displays_next(&walk);
     if (print_label(&walk, *next))
       continue;
-    if (printer->deferred && has_own_printer(*next))
+    if (printer->deferred && (has_own_printer(*next) || (printer->as_guile && is_error(*next))))
       defer_value(printer, *next);
     else if (print_opening(printer, *next))
       SCRATCH_PUSH(vm, walk.stack, (Opened){*next, 0});

@@ -19,7 +19,8 @@ typedef enum PrintStyle {
 void print_to_port(Vm *vm, Port *port, Value value, PrintStyle style);
 
 // The same up to the first value that has a printer of its own; see own_printer(). Gives a list of
-// what is left, which is for `%print-rest`: such values, each followed by a string of text.
+// what is left, which is for `%print-rest`: such values, each followed by a string of text. In
+// Guile's styles an error object counts as one, since it is written as its components.
 Value print_until_own_printer(Vm *vm, Port *port, Value value, PrintStyle style);
 
 // NUL-terminated, in scratch memory. `length` may be null.

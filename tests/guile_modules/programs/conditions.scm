@@ -26,5 +26,9 @@
       (c:make-condition &door 'side 'right)
       (guard (e ((door? e) (c:condition-message e))) (raise-exception stuck)))
 
+(show (raised (throw 'mine "one")) (raised (scm-error 'misc-error "f" "a ~a" '(1) #f)))
+(for-each (lambda (thrown) (print-exception (current-output-port) #f (car thrown) (cdr thrown)))
+          `((mine 1 "two") (misc-error "f" "~a ~s" ("a" "b") #f) (%exception 5)
+            (%exception ,(make-exception late (make-error) (make-syntax-error '(a) "b")))))
 (set-exception-printer! 'mine (lambda (port key arguments usual) (write arguments port)))
 (print-exception (current-output-port) #f 'mine '(1 "two"))

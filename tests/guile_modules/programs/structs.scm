@@ -1,7 +1,8 @@
 (use-modules (srfi srfi-9) (srfi srfi-9 gnu) (srfi srfi-17) (ice-9 match))
 
 (define (show . values) (write values) (newline))
-(define-syntax-rule (key-of expression) (catch #t (lambda () expression 'none) (lambda (key . _) key)))
+(define-syntax-rule (key-of expression)
+  (catch #t (lambda () expression 'none) (lambda (key . _) key)))
 
 ;; Structs and vtables.
 (define pair-vtable (make-vtable "pwuwph" (lambda (s port) (format port "<~a>" (struct-ref s 0)))))
@@ -40,7 +41,8 @@
 (show (procedure-property documented 'colour) (procedure-property documented 'size)
       (procedure-name documented) (procedure-documentation documented))
 (set-procedure-property! documented 'name 'renamed)
-(show (procedure-name documented))
+(set-procedure-minimum-arity! documented 0 2 #f)
+(show (procedure-name documented) (procedure-minimum-arity documented))
 
 (define size (make-object-property))
 (set! (size cells) 2)

@@ -32,7 +32,7 @@ static Arity minimum_arity(Value procedure) {
 }
 
 BUILTIN(
-    procedure_minimum_arity, "procedure-minimum-arity", 1, 1, "procedure",
+    procedure_minimum_arity, "%procedure-minimum-arity", 1, 1, "procedure",
     "A list: how many arguments it needs, how many are optional, and whether more may follow.") {
   Arity arity = minimum_arity(underlying_procedure(procedure_argument(vm, argv, 0)));
   return LIST(vm, make_fixnum(arity.required), make_fixnum(arity.optional),

@@ -101,12 +101,49 @@
   (hashq-set! %exception-printers key printer)
   *unspecified*)
 
-(define (print-exception port frame key arguments)
-  (define (print-as-usual)
-    (display (%catch (lambda (condition) #t)
-                     (lambda () (apply throw key arguments))
-                     %condition-text)
-             port))
-  (let ((printer (hashq-ref %exception-printers key)))
+(define (%print-exception print-plainly port key arguments)
+  (let ((printer (hashq-ref %exception-printers key))
+        (print-as-usual (lambda () (print-plainly port key arguments))))
     (if printer (printer port key arguments print-as-usual) (print-as-usual))
     (newline port)))
+
+(define (%print-throw port key arguments)
+  (display (%catch (lambda (condition) #t) (lambda () (apply throw key arguments)) %condition-text)
+           port))
+
+(define (print-exception port frame key arguments)
+  (%print-exception %print-throw port key arguments))
+
+(define (%guile:print-exception port frame key arguments)
+  (%print-exception %print-throw-as-guile port key arguments))
+
+;; The keys whose arguments are those of `scm-error`.
+(define %error-keys
+  '(goops-error host-not-found misc-error no-data no-recovery null-pointer-error out-of-memory
+    out-of-range program-error read-error regular-expression-syntax signal stack-overflow
+    system-error try-again unbound-variable wrong-number-of-args wrong-type-arg))
+
+(define (%print-throw-as-guile port key arguments)
+  (cond ((and (memq key %error-keys) (>= (length arguments) 3) (string? (cadr arguments)))
+         (when (car arguments)
+           (format port "In procedure ~a: " (car arguments)))
+         (apply format port (cadr arguments) (or (caddr arguments) '())))
+        ((memq key '(syntax-error keyword-argument-error)) (%print-throw port key arguments))
+        ((and (eq? key '%exception) (= (length arguments) 1) (exception? (car arguments)))
+         (display "ERROR:" port)
+         (let ((components (simple-exceptions (car arguments))))
+           (for-each (lambda (number component) (%print-component port number component))
+                     (iota (length components) 1)
+                     components)))
+        (else (format port "Throw to key `~a' with args `~s'." key arguments))))
+
+(define (%print-component port number component)
+  (let* ((type (record-type-descriptor component))
+         (fields (record-type-fields type)))
+    (format port "~%  ~a. ~a~a" number (record-type-name type) (if (null? fields) "" ":"))
+    (if (= (length fields) 1)
+        (format port " ~s" (struct-ref component 0))
+        (for-each (lambda (index field)
+                    (format port "~%      ~a: ~s" field (struct-ref component index)))
+                  (iota (length fields))
+                  fields))))

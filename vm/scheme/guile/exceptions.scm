@@ -20,7 +20,7 @@
 (define (make-exception-type name parent fields)
   (%check 'make-exception-type 1 name symbol? "a symbol")
   (%check 'make-exception-type 2 parent exception-type? "an exception type")
-  (%check 'make-exception-type 3 fields (lambda (list) (%list-of? symbol? list)) "a list of symbols")
+  (%check 'make-exception-type 3 fields (lambda (all) (%list-of? symbol? all)) "a list of symbols")
   (make-record-type name fields #:parent parent #:extensible? #t))
 
 (define &error (make-exception-type '&error &exception '()))

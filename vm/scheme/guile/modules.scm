@@ -101,3 +101,8 @@
 ;; Guile loads modules inside this, and (ice-9 threads) replaces it with one that locks.
 (define (call-with-module-autoload-lock thunk)
   (thunk))
+
+;; Nothing is compiled ahead of time, so a symbol need not be the same in every run.
+(define (module-gensym . optionals)
+  (%let-optionals 'module-gensym 1 optionals ((prefix " mg") (module #f))
+    (gensym prefix)))

@@ -56,6 +56,19 @@
   (set-procedure-properties!
    procedure (assq-set! (%properties-of 'set-procedure-property! procedure) key value)))
 
+(define %declared-arities (make-weak-key-hash-table))
+
+(define (procedure-minimum-arity procedure)
+  (%check-procedure 'procedure-minimum-arity 1 procedure)
+  (or (hashq-ref %declared-arities procedure) (%procedure-minimum-arity procedure)))
+
+;; It changes what is reported, and not which calls succeed.
+(define (set-procedure-minimum-arity! procedure required optional rest?)
+  (%check-procedure 'set-procedure-minimum-arity! 1 procedure)
+  (%check-each 'set-procedure-minimum-arity! 2 (list required optional) %count? "a count")
+  (hashq-set! %declared-arities procedure (list required optional (->bool rest?)))
+  *unspecified*)
+
 ;;; Hooks.
 
 (define %hook (%make-record-type 'hook '(arity procedures)))

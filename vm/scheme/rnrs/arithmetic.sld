@@ -32,7 +32,7 @@
     (define (bitwise-rotate-bit-field integer start end count)
       (bit-field-rotate integer count start end))))
 
-;; Sums, differences, products and left shifts check their results. The rest are the generic operations.
+;; Sums, differences, products and left shifts check their results. The rest are generic.
 (define-library (rnrs arithmetic fixnums)
   (import (rnrs base) (rnrs arithmetic bitwise))
   (export fixnum-width (rename %rnrs:fixnum? fixnum?) greatest-fixnum least-fixnum

@@ -86,7 +86,8 @@
       (list->vector (plain-hash-table-keys (table-of hashtable-keys hashtable))))
 
     (define (hashtable-entries hashtable)
-      (let ((entries (list->vector (plain-hash-table->alist (table-of hashtable-entries hashtable)))))
+      (let* ((table (table-of hashtable-entries hashtable))
+             (entries (list->vector (plain-hash-table->alist table))))
         (values (vector-map car entries) (vector-map cdr entries))))
 
     (define (hashtable-equivalence-function hashtable)
