@@ -2,6 +2,7 @@
 //
 // The VM runs in the C locale, with fatal() caught. The host runs in its own, with the ticks of a
 // wall clock held back, since they would end its system calls early.
+#include "embed/attaching.h"
 #include "embed/guest.h"
 #include "profiler/sampler/recorder.h"
 #include "vm/api/code.h"
@@ -22,13 +23,17 @@ bool guest_is_usable(const sonde_vm *guest) {
 static void give_control_to_vm(sonde_vm *guest) {
   guest->is_running = true;
   guest->host_locale = uselocale(guest->own_locale);
-  if (!guest->is_broken)
-    sample_hold(guest->vm, false);
+  if (guest->is_broken)
+    return;
+  doorbell_return(guest->vm);
+  sample_hold(guest->vm, false);
 }
 
 static void give_control_to_host(sonde_vm *guest) {
-  if (!guest->is_broken)
+  if (!guest->is_broken) {
     sample_hold(guest->vm, true);
+    doorbell_leave(guest->vm, NULL);
+  }
   uselocale(guest->host_locale);
   guest->is_running = false;
 }
@@ -86,6 +91,7 @@ static void make_errand(void *context) {
 // Neither the clock nor the ports depend on the heap, which may be half collected.
 void guest_break(sonde_vm *guest) {
   guest->is_broken = true;
+  attaching_forbid(guest->vm);
   if (guest->vm->sample_listener)
     recorders_abandon(guest->vm);
   if (guest->vm->ports)

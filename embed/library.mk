@@ -1,10 +1,12 @@
-# libsonde: the objects of the program, with embed/ in place of repl/. See docs/embedding.md.
+# libsonde: the objects of the program, with embed/ in place of its command line. The rest of repl/
+# serves clients that attach. See docs/embedding.md.
 .PHONY: library
 
 # The number changes only if a host that was built against an earlier library would stop working.
 SONAME := libsonde.so.1
 LIBRARY_SOURCES := $(sort $(wildcard embed/*.c))
-LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/repl/%,$(OBJECTS))
+LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) \
+  $(filter-out $(addsuffix /%,$(addprefix $(BUILD)/repl/,cli editor share)),$(OBJECTS))
 
 all: library
 library: $(BUILD)/libsonde.so

@@ -1,4 +1,5 @@
 // Making, interrupting and destroying a host's VM.
+#include "embed/attaching.h"
 #include "embed/guest.h"
 #include "embed/host_resources.h"
 #include "vm/api/run.h"
@@ -10,7 +11,7 @@ static bool take_limit(int64_t bytes, size_t *limit) {
   return *limit >= SMALLEST_LIMIT && *limit <= LARGEST_LIMIT;
 }
 
-static bool take_setting(VmOptions *options, int64_t setting, int64_t value) {
+static bool take_setting(VmOptions *options, bool *is_attachable, int64_t setting, int64_t value) {
   switch (setting) {
   case SONDE_HEAP_LIMIT:
     return take_limit(value, &options->heap_limit);
@@ -18,6 +19,9 @@ static bool take_setting(VmOptions *options, int64_t setting, int64_t value) {
     return take_limit(value, &options->stack_limit);
   case SONDE_NATIVE_CODE:
     options->jit = value ? JIT_ON : JIT_OFF;
+    return value == 0 || value == 1;
+  case SONDE_ATTACHABLE:
+    *is_attachable = value;
     return value == 0 || value == 1;
   default:
     return false;
@@ -54,8 +58,9 @@ static bool start_guest(sonde_vm *guest, const VmOptions *options) {
 sonde_vm *sonde_create(const int64_t *settings) {
   VmOptions options = vm_default_options();
   options.is_guest = true;
+  bool is_attachable = false;
   for (; settings && settings[0] != SONDE_END; settings += 2) {
-    if (!take_setting(&options, settings[0], settings[1])) {
+    if (!take_setting(&options, &is_attachable, settings[0], settings[1])) {
       errno = EINVAL;
       return NULL;
     }
@@ -65,14 +70,21 @@ sonde_vm *sonde_create(const int64_t *settings) {
     free(guest);
     return NULL;
   }
-  if (start_guest(guest, &options))
+  if (!start_guest(guest, &options)) {
+    free_guest(guest);
+    errno = ENOMEM;
+    return NULL;
+  }
+  if (!is_attachable || attaching_allow(guest->vm))
     return guest;
-  free_guest(guest);
-  errno = ENOMEM;
+  sonde_destroy(guest);
+  errno = EBUSY;
   return NULL;
 }
 
 static void destroy_vm(void *vm) {
+  attaching_end_services(vm);
+  attaching_forbid(vm);
   vm_destroy(vm);
 }
 

@@ -49,14 +49,16 @@ enum sonde_setting {
   SONDE_END = 0,
   SONDE_HEAP_LIMIT = 1,  /* Bytes of live data, from 1 MB to 1 TB. Usually 2 GB. */
   SONDE_STACK_LIMIT = 2, /* Bytes of Scheme frames, in the same range. Usually 1 GB. */
-  SONDE_NATIVE_CODE = 3  /* 0 to only interpret. Usually 1. */
+  SONDE_NATIVE_CODE = 3, /* 0 to only interpret. Usually 1. */
+  SONDE_ATTACHABLE = 4   /* 1 lets `sonde attach` and the like in, and borrows SIGURG. Usually 0. */
 };
 
 /* `settings` is NULL, or pairs of a setting and its value, followed by SONDE_END:
  *
  *     const int64_t settings[] = {SONDE_HEAP_LIMIT, 64 << 20, SONDE_END};
  *
- * Returns NULL with errno set: EINVAL for a wrong setting, ENOMEM if the system refuses. */
+ * Returns NULL with errno set: EINVAL for a wrong setting, ENOMEM if the system refuses, EBUSY for
+ * a second attachable VM in the process. */
 sonde_vm *sonde_create(const int64_t *settings);
 
 /* Flushes and closes the VM's files, and frees it and its handles. It does nothing for NULL, on

@@ -29,14 +29,13 @@ ROWS = [
      "profiler/perf"],
     ["profiler"],
     ["profiler/bindings"],
-    ["embed"],
     ["repl/session"],
     ["repl/editor"],
     ["repl/loop"],
     ["repl/remote"],
     ["repl/commands"],
     ["repl/share"],
-    ["repl/cli"],
+    ["repl/cli", "embed"],
 ]
 
 # What each layer offers to the others. Its other headers are private.
@@ -52,6 +51,7 @@ profiler/profiler.h profiler/query/query.h profiler/recording/reader.h
 profiler/recording/recording.h profiler/recording/capture.h profiler/recording/trace_capture.h
 profiler/sampler/naming.h profiler/sampler/recorder.h profiler/sampler/ticker.h
 profiler/viewer/browser.h profiler/viewer/page.h profiler/views/unpack.h profiler/views/view.h
+repl/remote/host.h
 """.split()
 
 MOST_SOURCES_IN_FOLDER = 21

@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from bench.driver import (beside, coverage, debugging, limits, observers, optimiser, programs,
-                          recordings, tail_callers, viewer)
+from bench.driver import (attaching, beside, coverage, debugging, limits, observers, optimiser,
+                          programs, recordings, tail_callers, viewer)
 from bench.driver.process import BenchmarkError
 from bench.driver.systems import all_systems
 
@@ -13,7 +13,7 @@ TABLES = {"limits": limits.MEASUREMENTS,
           "observers": observers.OBSERVERS, "optimiser": optimiser.MEASUREMENTS,
           "recordings": recordings.MEASUREMENTS, "viewer": viewer.MEASUREMENTS,
           "coverage": coverage.MEASUREMENTS, "debugging": debugging.MEASUREMENTS,
-          "tail-callers": tail_callers.MEASUREMENTS}
+          "tail-callers": tail_callers.MEASUREMENTS, "attaching": attaching.MEASUREMENTS}
 GROUPS = {"programs": list(programs.PROGRAMS), **{name: list(TABLES[name]) for name in TABLES}}
 NAMES = [name for names in GROUPS.values() for name in names]
 

@@ -2,7 +2,6 @@
 #include "repl/editor/editor.h"
 #include "repl/remote/client.h"
 #include "repl/session/session.h"
-#include "repl/session/signals.h"
 #include "vm/api/values.h"
 
 #include <unistd.h>

@@ -10,7 +10,7 @@
 #include "repl/session/attempt.h"
 #include "repl/session/diagnostic.h"
 #include "repl/session/option.h"
-#include "repl/session/signals.h"
+#include "repl/cli/signals.h"
 #include "repl/session/text.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"

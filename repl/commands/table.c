@@ -1,4 +1,4 @@
-// The tables of meta-commands and subcommands, in the order that help lists them.
+// The table of meta-commands, in the order that help lists them.
 #include "repl/session/command.h"
 
 #define COMMANDS(...) ((const Command *const[]){__VA_ARGS__, NULL})
@@ -21,21 +21,7 @@ const CommandGroup command_groups[] = {
     {NULL, NULL},
 };
 
-const Command *const subcommands[] = {
-    &trace_subcommand,
-    &profile_subcommand,
-    &cover_subcommand,
-    &report_subcommand,
-    &top_subcommand, &stack_subcommand, &attach_subcommand,
-    &query_subcommand,
-    &decode_subcommand,
-    &view_subcommand,
-    &export_subcommand,
-    &upload_subcommand,
-    NULL,
-};
-
-static const Command *find_among(const Command *const *commands, const char *name) {
+const Command *find_among(const Command *const *commands, const char *name) {
   for (; *commands; commands++) {
     const Command *command = *commands;
     if (strcmp(command->name, name) == 0)
@@ -52,8 +38,4 @@ const Command *find_command(const char *name) {
   for (const CommandGroup *group = command_groups; group->title && !command; group++)
     command = find_among(group->commands, name);
   return command;
-}
-
-const Command *find_subcommand(const char *name) {
-  return find_among(subcommands, name);
 }

@@ -3,7 +3,7 @@
 
 #include "repl/editor/history.h"
 #include "repl/session/brackets.h"
-#include "repl/session/signals.h"
+#include "repl/session/session.h"
 #include "repl/session/text.h"
 
 #include <poll.h>

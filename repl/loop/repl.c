@@ -10,12 +10,12 @@
 #include "repl/session/diagnostic.h"
 #include "repl/session/level_scope.h"
 #include "repl/session/session.h"
-#include "repl/session/signals.h"
 #include "repl/session/text.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
 #include "vm/api/values.h"
 #include "vm/base/version.h"
+#include "repl/loop/interval.h"
 
 #include <sys/stat.h>
 
@@ -53,7 +53,7 @@ static Outcome run_meta_command(Vm *vm, Turn *turn, Invocation *invocation) {
   prepare_meta_command(vm, command, invocation);
   fresh_line(vm, session_of(vm)->output_port);
   if (invocation->remote.nanoseconds > 0)
-    return stop_after_time(vm, command->watch, invocation);
+    return interval_plan(vm, command->watch, invocation);
   session_of(vm)->pauses_on_interrupt = command->runs_code && turn->input->interactive;
   Outcome outcome = command->run(vm, invocation);
   if (command->observes && is_symbol(car(invocation->operands)) &&
@@ -84,7 +84,8 @@ static void take_turn(Vm *vm, Attempt *attempt, void *context) {
   else
     attempt->result = run_expression(vm, turn);
   session_of(vm)->pauses_on_interrupt = false;
-  stop_watching(vm);
+  if (!interval_is_planned(vm))
+    interval_end(vm, session_of(vm));
   vm_propagate(vm, flights_show_all(vm));
   if (attempt->result.kind != OUTCOME_RETURNED)
     return;

@@ -8,13 +8,12 @@
 #include "repl/loop/repl.h"
 #include "repl/session/diagnostic.h"
 #include "repl/session/session.h"
-#include "repl/session/signals.h"
 #include "repl/session/text.h"
 #include "vm/api/code.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
 #include "vm/api/values.h"
-#include "vm/base/clock.h"
+#include "repl/loop/interval.h"
 
 enum {
   MAX_STOPS = 32, // Each takes a few of the VM's nested calls.
@@ -29,15 +28,6 @@ typedef struct Reasons {
   bool is_pause;
 } Reasons;
 
-// What #:for has set going.
-typedef struct Interval {
-  const Watch *watch; // Or null.
-  Session *session;
-  Value state; // Its plan, and then what its beginning gave. A root.
-  uint64_t nanoseconds;
-  uint64_t deadline; // Or 0, until it has begun.
-} Interval;
-
 typedef struct Stops {
   Visitor visitor; // First, so that a pointer to it is one to the whole.
   bool is_prepared;
@@ -46,7 +36,6 @@ typedef struct Stops {
   StopHandler *usual_handler; // For traps that are no session's.
   Session *stepper;           // Whose step is under way.
   Session *pausing;           // Who is to get the visit that is wanted.
-  Interval interval;
   Reasons reasons;
   Value entering; // The trap of a procedure that has yet to reach its first stop point, or #f
                   // for a pause. A root.
@@ -138,57 +127,6 @@ static Value show_stop(Vm *vm, UNUSED void *context) {
   return VALUE_UNSPECIFIED;
 }
 
-// Intervals.
-
-static Value begin_watch(Vm *vm, void *context) {
-  Interval *interval = context;
-  interval->state = interval->watch->begin(vm, interval->state);
-  interval->deadline = clock_nanoseconds(CLOCK_MONOTONIC) + interval->nanoseconds;
-  doorbell_ring_at(vm, interval->deadline);
-  return VALUE_UNSPECIFIED;
-}
-
-static Value end_watch(Vm *vm, void *context) {
-  Interval *interval = context;
-  const Watch *watch = interval->watch;
-  Value begun = interval->state;
-  *interval = (Interval){.state = VALUE_FALSE};
-  watch->end(vm, begun);
-  return VALUE_UNSPECIFIED;
-}
-
-// Returns false if it has failed, and has said why.
-static bool try_on_interval(Vm *vm, Value (*body)(Vm *vm, void *context)) {
-  Interval *interval = &get_stops(vm)->interval;
-  Session *outer = session_switch(vm, interval->session);
-  Outcome outcome = vm_protect(vm, body, interval);
-  if (outcome.kind == OUTCOME_RAISED)
-    report_failure(vm, &outcome, false);
-  session_switch(vm, outer);
-  return outcome.kind == OUTCOME_RETURNED;
-}
-
-static void end_interval(Vm *vm) {
-  if (get_stops(vm)->interval.deadline)
-    try_on_interval(vm, end_watch);
-}
-
-void stop_watching(Vm *vm) {
-  if (get_stops(vm)->interval.session == session_of(vm))
-    end_interval(vm);
-}
-
-Outcome stop_after_time(Vm *vm, const Watch *watch, const Invocation *invocation) {
-  Session *session = session_of(vm);
-  if (!is_stop(session->level))
-    raise_error_at(vm, invocation->place, ERROR_GENERAL, VALUE_NULL,
-                   "#:for needs a program that is paused or stopped; give an expression instead");
-  get_stops(vm)->interval = (Interval){watch, session, watch->plan(vm, invocation),
-                                       .nanoseconds = (uint64_t)invocation->remote.nanoseconds};
-  session_leave_level(vm);
-  return command_done();
-}
-
 // The level.
 
 // Its call from C keeps the program's state, such as the arguments of the call that was stopped.
@@ -231,7 +169,7 @@ static Outcome run_level(Vm *vm, Session *session, Value continuation) {
   size_t depth = session_depth(session);
   session_enter_level(vm,
                       &(Outcome){OUTCOME_RETURNED, stops->reasons.call, continuation, NO_POSITION});
-  end_interval(vm);
+  interval_end(vm, NULL);
   stops->count++;
   Outcome outcome = run_unobserved(vm);
   stops->count--;
@@ -251,7 +189,7 @@ static Outcome run_guests_first_level(Vm *vm, Session *guest, Value continuation
     outcome = command_done();
   guest->has_ended |= guest->is_aborting;
   Console *console = guest->input.console;
-  console->note_resumption(vm, console, step_is_under_way(vm) || get_stops(vm)->interval.watch);
+  console->note_resumption(vm, console, step_is_under_way(vm) || interval_is_planned(vm));
   return outcome;
 }
 
@@ -274,11 +212,7 @@ static void open_stop_in(Vm *vm, Value continuation) {
   outer->pauses_on_interrupt = outer_pauses;
   session_switch(vm, outer);
   vm_propagate(vm, outcome);
-  Interval *interval = &stops->interval;
-  if (interval->watch && !interval->deadline && !try_on_interval(vm, begin_watch)) {
-    *interval = (Interval){.session = session, .state = VALUE_FALSE}; // It stops again at once.
-    vm_request(vm, REQUEST_VISIT);
-  }
+  interval_begin(vm);
 }
 
 static void open_stop(Vm *vm) {
@@ -373,21 +307,17 @@ void pause_program(Vm *vm, Session *session, const Visit *visit) {
 
 static bool wants_pause(Vm *vm, Visitor *visitor) {
   Stops *stops = (Stops *)visitor;
-  const Interval *interval = &stops->interval;
-  bool is_due = interval->session &&
-                (interval->deadline ? clock_nanoseconds(CLOCK_MONOTONIC) >= interval->deadline
-                                    : !interval->watch);
-  if (interval->deadline && !is_due)
-    doorbell_ring_at(vm, interval->deadline);
-  stops->pausing = pause_take() ? own_session(vm) : is_due ? interval->session : NULL;
+  Session *own = own_session(vm);
+  stops->pausing = own->wants_pause ? own : interval_expired(vm);
+  if (stops->pausing == own)
+    own->wants_pause = false;
   return stops->pausing != NULL;
 }
 
 static void run_pause(Vm *vm, Visitor *visitor, const Visit *visit) {
   Stops *stops = (Stops *)visitor;
   Session *session = stops->pausing;
-  end_interval(vm);
-  stops->interval.session = NULL;
+  interval_end(vm, NULL);
   pause_program(vm, session, visit);
 }
 
@@ -400,7 +330,6 @@ static Stops *prepare_stops(Vm *vm) {
   stops->is_prepared = true;
   stops->visitor = (Visitor){wants_pause, .run = run_pause};
   visitor_add(vm, &stops->visitor);
-  heap_add_root(vm, &stops->interval.state);
   heap_add_root(vm, &stops->reasons.trap);
   heap_add_root(vm, &stops->reasons.call);
   heap_add_root(vm, &stops->reasons.arrival.result);
@@ -426,9 +355,7 @@ void stops_dismiss(Vm *vm) {
   Stops *stops = get_stops(vm);
   Session *guest = stops->guest;
   ASSERT(!guest->holds_program);
-  stop_watching(vm);
-  if (stops->interval.session == guest)
-    stops->interval = (Interval){.state = VALUE_FALSE};
+  interval_end(vm, guest);
   if (stops->stepper == guest)
     step_cancel(vm);
   stops->guest = NULL;

@@ -6,7 +6,6 @@
 
 #include "hooks/debug/stepper.h"
 #include "repl/session/session.h"
-#include "repl/session/command.h"
 
 // Makes breakpoints and Ctrl-C open levels in the process's own session.
 void stops_enable(Vm *vm);
@@ -20,12 +19,6 @@ void stops_dismiss(Vm *vm);
 
 // For a visitor: opens a level in a session, now or at the first step of the call that is next.
 void pause_program(Vm *vm, Session *session, const Visit *visit);
-
-// Runs a meta-command that has #:for: leaves the stop, and pauses again after that time.
-Outcome stop_after_time(Vm *vm, const Watch *watch, const Invocation *invocation);
-
-// Ends what that has begun, if it is still going: for when an evaluation has ended.
-void stop_watching(Vm *vm);
 
 // Stops after a stride, as step_begin() describes it. For STRIDE_RETURN, `callee` names what is to
 // return; else it is null.

@@ -2,7 +2,6 @@
 
 #include "repl/remote/caller.h"
 #include "repl/session/session.h"
-#include "repl/session/signals.h"
 #include "vm/api/values.h"
 #include "vm/base/clock.h"
 

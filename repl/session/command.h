@@ -1,7 +1,8 @@
 // Meta-commands, such as `,trace`, and subcommands, such as `sonde trace`.
 //
 // To add one, define a Command beside its code, declare it below, and add it to a table in
-// repl/commands/table.c. Parsing, help and completion follow from the definition.
+// repl/commands/table.c or repl/cli/subcommands.c. Parsing, help and completion follow from the
+// definition.
 #pragma once
 
 #include "vm/api/io.h"
@@ -128,6 +129,7 @@ extern const CommandGroup command_groups[]; // The meta-commands. Ends with a nu
 extern const Command *const subcommands[];  // Ends with null.
 
 // By name or alias; null if there is none.
+const Command *find_among(const Command *const *commands, const char *name);
 const Command *find_command(const char *name);
 const Command *find_subcommand(const char *name);
 

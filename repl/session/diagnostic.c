@@ -5,7 +5,6 @@
 #include "repl/session/brackets.h"
 #include "repl/session/names.h"
 #include "repl/session/session.h"
-#include "repl/session/signals.h"
 #include "repl/session/text.h"
 #include "vm/api/code.h"
 #include "vm/api/eval.h"
@@ -161,7 +160,7 @@ static const char *spelling_hint(Vm *vm, const Outcome *outcome) {
 }
 
 static const char *interruption_text(Vm *vm) {
-  int number = halting_signal();
+  int number = own_session(vm)->halting_signal;
   return number ? scratch_printf(vm, "ended by SIG%s", sigabbrev_np(number)) : "interrupted";
 }
 
@@ -229,7 +228,7 @@ void report_failure(Vm *vm, const Outcome *outcome, bool with_backtrace) {
   ports_flush(vm);
   // A closed pipe is the usual end of a filter, and a call of exit() by foreign code is no failure.
   bool is_halt = outcome->kind == OUTCOME_INTERRUPTED && vm->is_halting;
-  if (is_halt && (halting_signal() == SIGPIPE || halting_signal() == 0))
+  if (is_halt && (own_session(vm)->halting_signal == SIGPIPE || own_session(vm)->halting_signal == 0))
     return;
   vm_protect(vm, write_report, &(Report){outcome, with_backtrace});
 }

@@ -1,17 +1,17 @@
-// Readline expands tildes.
 #include "repl/session/path.h"
 
 #include "vm/api/run.h"
 #include "vm/api/values.h"
 
-#include <stdlib.h>
-
-#include <readline/tilde.h>
+#include <glob.h>
 
 const char *expand_tilde(Vm *vm, const char *path) {
-  char *expanded = tilde_expand_word(path);
-  path = scratch_copy(vm, expanded);
-  free(expanded);
+  int length = (int)strcspn(path, "/");
+  glob_t home;
+  if (*path != '~' || glob(scratch_printf(vm, "%.*s", length, path), GLOB_TILDE_CHECK, NULL, &home))
+    return path;
+  path = scratch_printf(vm, "%s%s", home.gl_pathv[0], path + length);
+  globfree(&home);
   return path;
 }
 

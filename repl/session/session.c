@@ -143,3 +143,8 @@ bool session_flush(Vm *vm) {
   const Session *session = session_of(vm);
   return session->guest_port ? port_flush_or_report(vm, session->output_port) : ports_flush(vm);
 }
+
+bool interrupt_take(Vm *vm) {
+  own_session(vm)->wants_pause = false;
+  return atomic_fetch_and(&vm->requests, ~(unsigned)REQUEST_INTERRUPT) & REQUEST_INTERRUPT;
+}

@@ -75,6 +75,9 @@ typedef struct Session {
   bool holds_program;                // A guest has stopped the program, which has yet to go on.
   bool has_hinted;                   // At the commands of a stop.
   volatile bool pauses_on_interrupt; // It is running code that Ctrl-C is to pause, and not to end.
+  // The handlers of signals set these, in the process's own session.
+  volatile bool wants_pause;
+  volatile int halting_signal; // That has halted the program, or 0.
   VmOptions at_start;
   Reading used_at_stops;
 } Session;
@@ -117,3 +120,7 @@ void session_show_values(Vm *vm, Value result, bool uses_own_printers);
 
 // As ports_flush(). A guest flushes only its own port, so that the program's cannot hold it up.
 bool session_flush(Vm *vm);
+
+// Withdraws an interrupt or a pause that no evaluation has taken, and says whether there was an
+// interrupt.
+bool interrupt_take(Vm *vm);

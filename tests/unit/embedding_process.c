@@ -132,6 +132,29 @@ static void survives_a_closed_pipe(void **state) {
   sonde_destroy(vm);
 }
 
+// The client is a child, which `system` waits for.
+static void attach_and_mark(sonde_vm *vm) {
+  eval(vm, "(define mark 'none)");
+  eval(vm, "(system \"echo '(set! mark 1)' | \\\"$SONDE\\\" attach $PPID >/dev/null 2>&1\")");
+}
+
+static void lets_clients_in_only_if_asked(void **state) {
+  (void)state;
+  const int64_t attachable[] = {SONDE_ATTACHABLE, 1, SONDE_END};
+  sonde_vm *shut = small_vm();
+  attach_and_mark(shut);
+  assert_gives(shut, "mark", "none");
+  sonde_destroy(shut);
+
+  sonde_vm *open = sonde_create(attachable);
+  attach_and_mark(open);
+  assert_gives(open, "mark", "1");
+  assert_null(sonde_create(attachable));
+  assert_int_equal(errno, EBUSY);
+  sonde_destroy(open);
+  assert_ptr_equal(signal(SIGURG, SIG_DFL), SIG_DFL);
+}
+
 CALLBACK(profile_other) {
   sonde_vm *other = data;
   assert_gives(other, "x", "other");
@@ -218,6 +241,7 @@ int main(void) {
       cmocka_unit_test(runs_beneath_the_hosts_handlers),
       cmocka_unit_test(survives_a_closed_pipe),
       cmocka_unit_test(keeps_vms_apart),
+      cmocka_unit_test(lets_clients_in_only_if_asked),
       cmocka_unit_test(a_forked_host_keeps_its_own_code),
       cmocka_unit_test(runs_on_many_threads),
   };

@@ -6,7 +6,7 @@
 // Once the program is halting, the reminders never stop, and they see to it that the process ends:
 // they leave a built-in that does not return, and at last give up on the reports. They are counted
 // rather than timed, so a process that is stopped or starved loses none of its allowance.
-#include "repl/session/signals.h"
+#include "repl/cli/signals.h"
 
 #include "vm/api/io.h"
 #include "vm/api/run.h"
@@ -42,8 +42,7 @@ typedef void Handler(int number, siginfo_t *info, void *context);
 static Vm *volatile target;            // Null while the signals have their default actions.
 static pid_t vm_thread;                // Foreign code may start others, which get signals too.
 static volatile sig_atomic_t terminal; // A descriptor, or -1.
-static const Session *session;
-static volatile sig_atomic_t wants_pause;
+static Session *session;
 static timer_t reminder;
 static bool has_reminder;
 
@@ -87,7 +86,7 @@ static _Noreturn void end_process(void) {
 static void begin_halting(int number, int exit_status) {
   if (target->is_halting)
     return;
-  halting.signal = number;
+  session->halting_signal = halting.signal = number;
   halting.exit_status = exit_status;
   halting.began = clock_nanoseconds(CLOCK_MONOTONIC);
   halt_request(target);
@@ -147,7 +146,7 @@ static void on_reminder(UNUSED int number, siginfo_t *info, void *context) {
     doorbell_answer(target);
   if (target->is_halting && gettid() == vm_thread && info->si_code == SI_TIMER)
     watch_halting(context);
-  else if (!target->is_halting && (target->requests & REQUEST_INTERRUPT || wants_pause))
+  else if (!target->is_halting && (target->requests & REQUEST_INTERRUPT || session->wants_pause))
     remind_soon();
   errno = saved;
 }
@@ -171,8 +170,8 @@ static void on_interrupt(int number, siginfo_t *info, void *context) {
     on_ending_signal(number, info, context);
   } else if (!target->awaits_child) {
     // A second Ctrl-C ends what the first could not pause.
-    wants_pause = session->pauses_on_interrupt && !wants_pause;
-    vm_request(target, wants_pause ? REQUEST_VISIT : REQUEST_INTERRUPT);
+    session->wants_pause = session->pauses_on_interrupt && !session->wants_pause;
+    vm_request(target, session->wants_pause ? REQUEST_VISIT : REQUEST_INTERRUPT);
     remind_soon();
     // The terminal has echoed ^C, and whatever reports next should start a line.
     UNUSED bool has_written = terminal >= 0 && write(terminal, "\n", 1) > 0;
@@ -275,20 +274,4 @@ int signals_stop(int status) {
   if (halting.signal || halting.strands_thread)
     end_process();
   return vm->is_halting ? halting.exit_status : status;
-}
-
-int halting_signal(void) {
-  return halting.signal;
-}
-
-bool pause_take(void) {
-  if (!wants_pause)
-    return false;
-  wants_pause = false;
-  return true;
-}
-
-bool interrupt_take(Vm *vm) {
-  pause_take();
-  return atomic_fetch_and(&vm->requests, ~(unsigned)REQUEST_INTERRUPT) & REQUEST_INTERRUPT;
 }

@@ -1,0 +1,38 @@
+#include "embed/attaching.h"
+
+#include "repl/remote/host.h"
+#include "vm/base/memory.h"
+
+static Vm *_Atomic attachable;
+static struct sigaction usual_action;
+
+static void answer(UNUSED int number) {
+  Vm *vm = attachable;
+  if (vm)
+    doorbell_answer(vm);
+}
+
+bool attaching_allow(Vm *vm) {
+  if (!atomic_compare_exchange_strong(&attachable, &(Vm *){NULL}, vm))
+    return false;
+  struct sigaction action = {.sa_handler = answer, .sa_flags = SA_ONSTACK};
+  sigfillset(&action.sa_mask); // See sample_stack().
+  sigaction(DOORBELL_SIGNAL, &action, &usual_action);
+  doorbell_open(vm, true);
+  host_start(vm);
+  doorbell_leave(vm, NULL);
+  return true;
+}
+
+void attaching_end_services(Vm *vm) {
+  if (attachable == vm)
+    host_stop(vm);
+}
+
+void attaching_forbid(Vm *vm) {
+  if (attachable != vm)
+    return;
+  doorbell_return(vm);
+  sigaction(DOORBELL_SIGNAL, &usual_action, NULL);
+  attachable = NULL;
+}
