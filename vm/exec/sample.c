@@ -67,9 +67,9 @@ static void add_tail_caller(FrameList *list, SampledFrame caller, uint32_t overw
 // Inlined, the frame is written where it goes; copying one that has just been made stalls the CPU.
 static inline __attribute__((always_inline)) void add_frame(FrameList *list, SampledFrame frame) {
   end_chain(list);
-  const SampledFrame *last = list->count > 0 ? &list->frames[list->count - 1] : NULL;
-  bool repeats =
-      last && last->clause == frame.clause && last->pc == frame.pc && last->tier == frame.tier;
+  const SampledFrame *last = &list->frames[list->count > 0 ? list->count - 1 : 0];
+  bool repeats = list->count > 0 && last->clause == frame.clause && last->pc == frame.pc &&
+                 last->tier == frame.tier;
   if (!repeats && list->count < MAX_SAMPLED_FRAMES)
     list->frames[list->count++] = frame;
   list->chain = list->count - 1;

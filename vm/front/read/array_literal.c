@@ -68,7 +68,7 @@ bool lex_array(Lexer *lexer) {
   const char *spelling = scratch_printf(lexer->vm, "%s(", text);
   ElementKind kind;
   Shape shape;
-  if (!parse_prefix(spelling, &kind, &shape) || !accept(lexer, '('))
+  if (!parse_prefix(spelling, &kind, &shape) || !skip_if(lexer, '('))
     return false;
   set_token(lexer, TOKEN_ARRAY, make_char(')'), spelling);
   return true;

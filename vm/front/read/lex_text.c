@@ -22,7 +22,7 @@ static void lex_hex_escape(Lexer *lexer, const Token *place, size_t fixed, bool 
   ARRAY(char) digits = {0};
   while (hex_digit_value(peek(lexer)) >= 0)
     SCRATCH_PUSH(lexer->vm, digits, (char)next(lexer));
-  size_t count = may_end && digits.count > 0 && accept(lexer, ';') ? digits.count : fixed;
+  size_t count = may_end && digits.count > 0 && skip_if(lexer, ';') ? digits.count : fixed;
   if (digits.count < count && may_end)
     raise_read_error(lexer, place, "expected hexadecimal digits and a semicolon after \\x");
   if (digits.count < count)
@@ -44,8 +44,8 @@ static void skip_spaces(Lexer *lexer) {
 
 static void lex_line_continuation(Lexer *lexer, const Token *place) {
   skip_spaces(lexer);
-  bool had_return = accept(lexer, '\r');
-  if (!accept(lexer, '\n') && !had_return && peek(lexer) != PORT_EOF)
+  bool had_return = skip_if(lexer, '\r');
+  if (!skip_if(lexer, '\n') && !had_return && peek(lexer) != PORT_EOF)
     raise_read_error(lexer, place, "a \\ before a blank must end its line");
   if (lexer->options & READ_HUNGRY_EOL_ESCAPES)
     skip_spaces(lexer);
@@ -92,7 +92,7 @@ void lex_quoted(Lexer *lexer, const char *quote, Value (*make)(Vm *, const char 
 }
 
 void lex_braced_symbol(Lexer *lexer, Value (*make)(Vm *, const char *, size_t)) {
-  for (int32_t c = next(lexer); c != '}' || !accept(lexer, '#'); c = next(lexer)) {
+  for (int32_t c = next(lexer); c != '}' || !skip_if(lexer, '#'); c = next(lexer)) {
     if (c == PORT_EOF) {
       set_token(lexer, TOKEN_UNFINISHED, VALUE_FALSE, "#{");
       return;

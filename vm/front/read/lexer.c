@@ -88,12 +88,12 @@ static Value text_as_number(Lexer *lexer) {
 static void lex_keyword(Lexer *lexer) {
   while (lexer->dialect == DIALECT_GUILE && is_blank(peek(lexer)))
     next(lexer);
-  if (lexer->options & READ_R7RS_SYMBOLS && accept(lexer, '|')) {
+  if (lexer->options & READ_R7RS_SYMBOLS && skip_if(lexer, '|')) {
     lex_quoted(lexer, "|", intern_keyword);
     return;
   }
-  if (accept(lexer, '#')) {
-    if (accept(lexer, '{')) {
+  if (skip_if(lexer, '#')) {
+    if (skip_if(lexer, '{')) {
       lex_braced_symbol(lexer, intern_keyword);
       return;
     }
@@ -116,9 +116,9 @@ static void lex_label(Lexer *lexer) {
     keep_char(lexer, peek(lexer));
     number = number * 10 + (next(lexer) - '0');
   }
-  if (accept(lexer, '=')) {
+  if (skip_if(lexer, '=')) {
     set_token(lexer, TOKEN_LABEL, make_fixnum(number), "label");
-  } else if (accept(lexer, '#')) {
+  } else if (skip_if(lexer, '#')) {
     set_token(lexer, TOKEN_REFERENCE, make_fixnum(number), NULL);
   } else {
     keep_to_delimiter(lexer);
@@ -159,7 +159,7 @@ static void lex_hash_word(Lexer *lexer) {
   } else if (token_text_is(lexer, "#nil")) {
     lexer->has_read_nil = true;
     set_atom(lexer, VALUE_NIL);
-  } else if ((token_text_is(lexer, "#u8") || token_text_is(lexer, "#vu8")) && accept(lexer, '(')) {
+  } else if ((token_text_is(lexer, "#u8") || token_text_is(lexer, "#vu8")) && skip_if(lexer, '(')) {
     set_token(lexer, TOKEN_BYTEVECTOR, make_char(')'),
               token_text_is(lexer, "#u8") ? "#u8(" : "#vu8(");
   } else if (token_text_is(lexer, "#lang") || token_text_is(lexer, "#reader")) {
@@ -185,16 +185,16 @@ static bool skip_block_comment(Lexer *lexer) {
     int32_t c = next(lexer);
     if (c == PORT_EOF)
       return false;
-    if (c == '|' && accept(lexer, '#'))
+    if (c == '|' && skip_if(lexer, '#'))
       depth--;
-    else if (c == '#' && accept(lexer, '|'))
+    else if (c == '#' && skip_if(lexer, '|'))
       depth++;
   }
   return true;
 }
 
 static bool skip_bang_comment(Lexer *lexer) {
-  for (int32_t c = next(lexer); c != '!' || !accept(lexer, '#'); c = next(lexer))
+  for (int32_t c = next(lexer); c != '!' || !skip_if(lexer, '#'); c = next(lexer))
     if (c == PORT_EOF)
       return false;
   return true;
@@ -263,7 +263,7 @@ static void set_abbreviation(Lexer *lexer, const char *spelling, const char *nam
 }
 
 static void lex_unsyntax(Lexer *lexer) {
-  if (accept(lexer, '@'))
+  if (skip_if(lexer, '@'))
     set_abbreviation(lexer, "#,@", "unsyntax-splicing");
   else
     set_abbreviation(lexer, "#,", "unsyntax");
@@ -273,27 +273,27 @@ static void lex_unsyntax(Lexer *lexer) {
 static bool lex_hash(Lexer *lexer) {
   if (lex_extension(lexer))
     return true;
-  if (accept(lexer, '|')) {
+  if (skip_if(lexer, '|')) {
     set_token(lexer, TOKEN_UNFINISHED, VALUE_FALSE, "#|");
     return !skip_comment(lexer, skip_block_comment);
   }
-  if (accept(lexer, '!'))
+  if (skip_if(lexer, '!'))
     return lex_bang(lexer);
-  if (accept(lexer, '\\'))
+  if (skip_if(lexer, '\\'))
     lex_character(lexer);
-  else if (accept(lexer, '('))
+  else if (skip_if(lexer, '('))
     set_token(lexer, TOKEN_VECTOR, make_char(')'), "#(");
-  else if (accept(lexer, ';'))
+  else if (skip_if(lexer, ';'))
     set_token(lexer, TOKEN_DATUM_COMMENT, VALUE_FALSE, "#;");
-  else if (accept(lexer, ':'))
+  else if (skip_if(lexer, ':'))
     lex_keyword(lexer);
-  else if (accept(lexer, '{'))
+  else if (skip_if(lexer, '{'))
     lex_braced_symbol(lexer, intern);
-  else if (accept(lexer, '\''))
+  else if (skip_if(lexer, '\''))
     set_abbreviation(lexer, "#'", "syntax");
-  else if (accept(lexer, '`'))
+  else if (skip_if(lexer, '`'))
     set_abbreviation(lexer, "#`", "quasisyntax");
-  else if (accept(lexer, ','))
+  else if (skip_if(lexer, ','))
     lex_unsyntax(lexer);
   else if (is_digit(peek(lexer)))
     lex_label(lexer);
@@ -377,7 +377,7 @@ static bool lex_token(Lexer *lexer) {
     set_abbreviation(lexer, "`", "quasiquote");
     break;
   case ',':
-    if (accept(lexer, '@'))
+    if (skip_if(lexer, '@'))
       set_abbreviation(lexer, ",@", "unquote-splicing");
     else
       set_abbreviation(lexer, ",", "unquote");

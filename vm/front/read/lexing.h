@@ -34,7 +34,7 @@ static inline int32_t next(Lexer *lexer) {
   return port_read_char(lexer->vm, port);
 }
 
-static inline bool accept(Lexer *lexer, int32_t wanted) {
+static inline bool skip_if(Lexer *lexer, int32_t wanted) {
   if (peek(lexer) != wanted)
     return false;
   next(lexer);
