@@ -48,7 +48,7 @@ static void send_source_piece(Encoder *encoder, const SourceText *source, size_t
   piece[length] = '\0';
   message.text = text_of(encoder, piece);
   *sent += length;
-  send(encoder, SONDE__RECORD__CONTENT_SOURCE, &message);
+  send_record(encoder, SONDE__RECORD__CONTENT_SOURCE, &message);
 }
 
 void send_sources(Encoder *encoder, const Listings *listings) {
@@ -74,7 +74,7 @@ static void *encode_procedure(Encoder *encoder, const Procedure *procedure) {
 void send_procedures(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__Procedures message = SONDE__PROCEDURES__INIT;
   ENCODE_BATCH(encoder, &message, profile->procedures.items, batch, encode_procedure);
-  send(encoder, SONDE__RECORD__CONTENT_PROCEDURES, &message);
+  send_record(encoder, SONDE__RECORD__CONTENT_PROCEDURES, &message);
 }
 
 static void *encode_clause(Encoder *encoder, const Clause *clause) {
@@ -98,7 +98,7 @@ static void *encode_clause(Encoder *encoder, const Clause *clause) {
 void send_clauses(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__Clauses message = SONDE__CLAUSES__INIT;
   ENCODE_BATCH(encoder, &message, profile->listings.clauses.items, batch, encode_clause);
-  send(encoder, SONDE__RECORD__CONTENT_CLAUSES, &message);
+  send_record(encoder, SONDE__RECORD__CONTENT_CLAUSES, &message);
 }
 
 static void *encode_contour_line(Encoder *encoder, const ContourLine *line) {
@@ -165,7 +165,7 @@ static void *encode_unit(Encoder *encoder, const UnitListing *unit) {
 void send_units(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__Units message = SONDE__UNITS__INIT;
   ENCODE_BATCH(encoder, &message, profile->listings.units.items, batch, encode_unit);
-  send(encoder, SONDE__RECORD__CONTENT_UNITS, &message);
+  send_record(encoder, SONDE__RECORD__CONTENT_UNITS, &message);
 }
 
 static void *encode_jit_event(Encoder *encoder, const JitEvent *event) {
@@ -183,7 +183,7 @@ static void *encode_jit_event(Encoder *encoder, const JitEvent *event) {
 void send_jit_log(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__JitLog message = SONDE__JIT_LOG__INIT;
   ENCODE_BATCH(encoder, &message, profile->listings.log.items, batch, encode_jit_event);
-  send(encoder, SONDE__RECORD__CONTENT_JIT_LOG, &message);
+  send_record(encoder, SONDE__RECORD__CONTENT_JIT_LOG, &message);
 }
 
 static void *encode_location(Encoder *encoder, const Location *location) {
@@ -203,5 +203,5 @@ static void *encode_location(Encoder *encoder, const Location *location) {
 void send_locations(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__Locations message = SONDE__LOCATIONS__INIT;
   ENCODE_BATCH(encoder, &message, profile->locations.items, batch, encode_location);
-  send(encoder, SONDE__RECORD__CONTENT_LOCATIONS, &message);
+  send_record(encoder, SONDE__RECORD__CONTENT_LOCATIONS, &message);
 }

@@ -18,7 +18,7 @@ static void send_start(Encoder *encoder, const Profile *profile) {
   start.hz = profile->hz;
   start.clock = clock_numbering.numbers[profile->clock];
   start.clock_refusal = profile->clock_refusal;
-  send(encoder, SONDE__RECORD__CONTENT_START, &start);
+  send_record(encoder, SONDE__RECORD__CONTENT_START, &start);
 }
 
 static void send_progress(Encoder *encoder, const Profile *profile, bool finished) {
@@ -34,7 +34,7 @@ static void send_progress(Encoder *encoder, const Profile *profile, bool finishe
     progress.wait_context = profile->wait.context;
     progress.wait_since = profile->wait.since;
   }
-  send(encoder, SONDE__RECORD__CONTENT_PROGRESS, &progress);
+  send_record(encoder, SONDE__RECORD__CONTENT_PROGRESS, &progress);
 }
 
 void encoder_stall(Encoder *encoder, Stall stall) {
@@ -64,7 +64,7 @@ static void send_contexts(Encoder *encoder, const Profile *profile, Batch batch)
     APPEND(message, parent_distance, *batch.next - context->parent);
     APPEND(message, location, context->location);
   }
-  send(encoder, SONDE__RECORD__CONTENT_CONTEXTS, message);
+  send_record(encoder, SONDE__RECORD__CONTENT_CONTEXTS, message);
 }
 
 static char *encode_zone(Encoder *encoder, char *const *name) {
@@ -74,7 +74,7 @@ static char *encode_zone(Encoder *encoder, char *const *name) {
 static void send_zones(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__Zones message = SONDE__ZONES__INIT;
   ENCODE_BATCH(encoder, &message, profile->timeline.zones.items, batch, encode_zone);
-  send(encoder, SONDE__RECORD__CONTENT_ZONES, &message);
+  send_record(encoder, SONDE__RECORD__CONTENT_ZONES, &message);
 }
 
 // Gives the sample's `detail_or_none`. If that is none, it adds the details to `added`.
@@ -111,7 +111,7 @@ static void send_samples(Encoder *encoder, const Profile *profile, Batch batch) 
     APPEND(message, context, sample->context);
     APPEND(message, detail_or_none, detail_of(encoder, location, sample, message->new_details));
   }
-  send(encoder, SONDE__RECORD__CONTENT_SAMPLES, message);
+  send_record(encoder, SONDE__RECORD__CONTENT_SAMPLES, message);
 }
 
 static void send_allocations(Encoder *encoder, const Profile *profile, Batch batch) {
@@ -127,7 +127,7 @@ static void send_allocations(Encoder *encoder, const Profile *profile, Batch bat
     APPEND(message, zone, allocation->zone);
     APPEND(message, merged, allocation->merged);
   }
-  send(encoder, SONDE__RECORD__CONTENT_ALLOCATIONS, message);
+  send_record(encoder, SONDE__RECORD__CONTENT_ALLOCATIONS, message);
 }
 
 static void send_collections(Encoder *encoder, const Profile *profile, Batch batch) {
@@ -143,7 +143,7 @@ static void send_collections(Encoder *encoder, const Profile *profile, Batch bat
     APPEND(message, bytes_after_step, step_to(&last.bytes_after, event->bytes_after));
     APPEND(message, merged, event->merged);
   }
-  send(encoder, SONDE__RECORD__CONTENT_COLLECTIONS, message);
+  send_record(encoder, SONDE__RECORD__CONTENT_COLLECTIONS, message);
 }
 
 static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
@@ -159,7 +159,7 @@ static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
     APPEND(message, procedure_or_none, or_none(event->procedure));
     APPEND(message, text, text_of(encoder, profile->timeline.texts.bytes + event->text));
   }
-  send(encoder, SONDE__RECORD__CONTENT_TRACE_EVENTS, message);
+  send_record(encoder, SONDE__RECORD__CONTENT_TRACE_EVENTS, message);
 }
 
 static void send_call_counts(Encoder *encoder, const Profile *profile, Batch batch) {
@@ -169,7 +169,7 @@ static void send_call_counts(Encoder *encoder, const Profile *profile, Batch bat
     APPEND(message, procedure, *batch.next);
     APPEND(message, calls, profile->procedures.items[*batch.next].calls);
   }
-  send(encoder, SONDE__RECORD__CONTENT_CALL_COUNTS, message);
+  send_record(encoder, SONDE__RECORD__CONTENT_CALL_COUNTS, message);
 }
 
 // The whole.
@@ -183,7 +183,7 @@ typedef struct Part {
 static void send_part(Encoder *encoder, const Profile *profile, Part part) {
   while (*part.done < part.count) {
     size_t end = *part.done + BATCH_ENTRIES;
-    part.send(encoder, profile, (Batch){part.done, end < part.count ? end : part.count});
+    part.send_record(encoder, profile, (Batch){part.done, end < part.count ? end : part.count});
   }
 }
 

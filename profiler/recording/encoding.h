@@ -21,7 +21,7 @@ static inline void *new_message(Encoder *encoder, const ProtobufCMessageDescript
   ((message)->field = pool_allocate(&(encoder)->pool, (count) * sizeof *(message)->field))
 #define APPEND(message, field, value) ((message)->field[(message)->n_##field++] = (value))
 
-static inline void send(Encoder *encoder, Sonde__Record__ContentCase kind, void *content) {
+static inline void send_record(Encoder *encoder, Sonde__Record__ContentCase kind, void *content) {
   Sonde__Record record = SONDE__RECORD__INIT;
   record.content_case = kind;
   record.start = content; // The union's members are all pointers to messages.
