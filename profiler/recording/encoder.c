@@ -183,7 +183,7 @@ typedef struct Part {
 static void send_part(Encoder *encoder, const Profile *profile, Part part) {
   while (*part.done < part.count) {
     size_t end = *part.done + BATCH_ENTRIES;
-    part.send_record(encoder, profile, (Batch){part.done, end < part.count ? end : part.count});
+    part.send(encoder, profile, (Batch){part.done, end < part.count ? end : part.count});
   }
 }
 
