@@ -115,6 +115,12 @@ class Upload(SharingCase):
         self.assertIn("line break", self.refused("upload", "run.sonde", "--to", url, status=2))
         self.assertEqual(self.requests, [])
 
+    def test_a_library_that_cannot_be_loaded_is_named(self):
+        self.write("libcurl.so.4", b"")
+        os.environ.update(LD_LIBRARY_PATH=str(self.folder))
+        self.assertIn("needs libcurl.so.4, from Debian's package libcurl4",
+                      self.refused("upload", "run.sonde", "--to", self.listen()))
+
     def test_an_observed_program_has_neither_library(self):
         process = self.start_waiting("reading")
         with open(f"/proc/{process.pid}/maps") as maps:
