@@ -30,7 +30,8 @@ class Optimiser(unittest.TestCase):
 (warm squares '(1 2))
 ,jit squares""")
         self.assertRegex(output, r"Contour:\n  squares .*\n    map  called at <repl>:3:21\n"
-                                 r"      squares/lambda .*\n        square  called at <repl>:3:38\n")
+                                 r"      squares/lambda .*\n"
+                                 r"        square  called at <repl>:3:38\n")
         self.assertIn("0  if `*` at <repl>:2:20 gave an integer too large for a fixnum", output)
         self.assertRegex(output, r"<repl>:2:20 +v\d+ = multiply v\d+ v\d+")
         self.assertRegex(output, r"(?s);; <repl>:2:\d+ in square: \(define \(square x\).*imul")

@@ -108,8 +108,9 @@ static Value wrap_value(const Wrapper *wrapper, Value value, Position position) 
   if (is_syntax(value))
     return value;
   Value origin = find_origin(wrapper->transformation, value);
+  // An error may look into a list's syntax before its items are wrapped, so it starts empty.
   Value syntax = make_syntax(
-      vm, value, origin != VALUE_FALSE ? (Position)fixnum_value(cdr(origin)) : position);
+      vm, is_pair(value) ? VALUE_NULL : value, origin != VALUE_FALSE ? (Position)fixnum_value(cdr(origin)) : position);
   if (is_symbol(value))
     as_syntax(syntax)->name = name_beside(vm, wrapper->context, value);
   else if (is_pair(value))
