@@ -223,11 +223,11 @@ Value profile_of_run(Value run) {
 
 RecorderSettings recorder_settings(const OptionValues *options) {
   RowOrder order = settings_from(&options->at[RUN_OPTION_COUNT], VALUE_FALSE).order;
-  return (RecorderSettings){
-      .mode = (ProfileMode)option_integer(options, RUN_MODE, MODE_CPU),
-      .hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
-      .count_calls = option_boolean(options, RUN_COUNT_CALLS, order == ORDER_CALLS),
-      .all_code = option_boolean(options, RUN_ALL_CODE, false)};
+  return (RecorderSettings){.mode = (ProfileMode)option_integer(options, RUN_MODE, MODE_CPU),
+                            .hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
+                            .count_calls =
+                                option_boolean(options, RUN_COUNT_CALLS, order == ORDER_CALLS),
+                            .all_code = option_boolean(options, RUN_ALL_CODE, false)};
 }
 
 Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "profiler/analysis/summary.h"
+#include "profiler/sampler/recorder.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
-#include "profiler/sampler/recorder.h"
 
 // The options that shape the run come first in the table. The rest shape only the report, and are a
 // table of their own for a profile that is already made.

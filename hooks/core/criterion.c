@@ -19,7 +19,7 @@ Value make_criterion(Vm *vm, Value test) {
                            .predicate = is_procedure(test) ? test : VALUE_FALSE,
                            .compiled = VALUE_NULL,
                            .has_warned = VALUE_FALSE,
- .client_port = as_port(port)->outlet ? port : VALUE_FALSE};
+                           .client_port = as_port(port)->outlet ? port : VALUE_FALSE};
   return tag_object(criterion);
 }
 
@@ -169,7 +169,7 @@ static Value warn_of_error(Vm *vm, void *context) {
           : scratch_printf(vm, "trap %lld", (long long)fixnum_value(criterion->trap));
   ports_flush(vm);
   Port *port =
- criterion->client_port == VALUE_FALSE ? standard_error(vm) : as_port(criterion->client_port);
+      criterion->client_port == VALUE_FALSE ? standard_error(vm) : as_port(criterion->client_port);
   port_printf(vm, port, "%s: warning: the %s of %s failed, and %s: %s\n",
               place == NO_POSITION ? "sonde" : place_text(vm, place), testing->role, owner,
               testing->fallback, condition_message(vm, error->value));

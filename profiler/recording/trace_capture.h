@@ -12,6 +12,7 @@ typedef struct TraceCapture {
   RateLimit prompt_writes;
 } TraceCapture;
 
-// As make_trace(). It raises if an option is only for printing. The trace may run only while `tracing->capture` does, in
-// MODE_TRACE. If that has a file, events leave the profile as they are written.
+// As make_trace(). It raises if an option is only for printing. The trace may run only while
+// `tracing->capture` does, in MODE_TRACE. If that has a file, events leave the profile as they are
+// written.
 Value make_recorded_trace(Vm *vm, const OptionValues *options, TraceCapture *tracing);

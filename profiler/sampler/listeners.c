@@ -2,8 +2,8 @@
 // their identities for it.
 #include "profiler/sampler/listeners.h"
 
-#include "vm/base/map.h"
 #include "vm/api/values.h"
+#include "vm/base/map.h"
 
 #define NO_GAP ((size_t)INT64_MAX)
 

@@ -5,19 +5,19 @@
 #include "repl/cli/ambient.h"
 #include "repl/cli/command_line.h"
 #include "repl/cli/prelude.h"
+#include "repl/cli/signals.h"
 #include "repl/cli/usage.h"
+#include "repl/editor/editor.h"
 #include "repl/loop/repl.h"
+#include "repl/remote/host.h"
 #include "repl/session/attempt.h"
 #include "repl/session/diagnostic.h"
 #include "repl/session/option.h"
-#include "repl/cli/signals.h"
 #include "repl/session/text.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
 #include "vm/base/version.h"
-#include "repl/editor/editor.h"
-#include "repl/remote/host.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,7 +57,8 @@ static void take_options(Vm *vm, const CommandLine *line, Invocation *invocation
   if (line->output)
     check_output_file(vm, line->output, line->subcommand->records ? FILE_RECORDING : FILE_SHARED);
   for (size_t i = 0; i < MAX_OPTIONS; i++) {
-    if (line->option_texts[i] && !(line->remote.pid && line->subcommand->options[i].kind == OPTION_CRITERION))
+    if (line->option_texts[i] &&
+        !(line->remote.pid && line->subcommand->options[i].kind == OPTION_CRITERION))
       options->at[i] = option_from_text(vm, &line->subcommand->options[i], line->option_texts[i]);
   }
 }
@@ -141,8 +142,7 @@ static int run_code(Vm *vm, const CommandLine *line) {
   Outcome outcome = run_prelude(vm, line);
   if (outcome.kind != OUTCOME_RETURNED)
     return status_of(vm, &outcome);
-  return line->action == ACTION_REPL ? run_repl(vm, line)
-                                     : run_program(vm, line);
+  return line->action == ACTION_REPL ? run_repl(vm, line) : run_program(vm, line);
 }
 
 // A profile that the program began itself is left running when the program is halted.

@@ -8,11 +8,11 @@
 // rather than timed, so a process that is stopped or starved loses none of its allowance.
 #include "repl/cli/signals.h"
 
+#include "repl/session/session.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
 #include "vm/base/clock.h"
 #include "vm/base/timer.h"
-#include "repl/session/session.h"
 
 #include <errno.h>
 #include <signal.h>

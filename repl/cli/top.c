@@ -5,10 +5,10 @@
 #include "profiler/recording/reader.h"
 #include "profiler/views/view.h"
 #include "repl/commands/recording.h"
+#include "repl/commands/remote.h"
 #include "repl/session/text.h"
 #include "vm/api/run.h"
 #include "vm/api/values.h"
-#include "repl/commands/remote.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -46,7 +46,7 @@ static const Option top_options[] = {
 
 typedef struct Top {
   const Invocation *invocation;
-  const char *name; // Of the recording.
+  const char *name;  // Of the recording.
   uint64_t deadline; // On CLOCK_MONOTONIC.
   Reader *reader;
   Port *port;
@@ -236,7 +236,9 @@ static Value follow(Vm *vm, void *context) {
 
 static Outcome show_top(Vm *vm, const Invocation *invocation, const char *path, const char *name) {
   uint64_t nanoseconds = (uint64_t)invocation->remote.nanoseconds;
-  Top top = {invocation, name, nanoseconds ? clock_nanoseconds(CLOCK_MONOTONIC) + nanoseconds : UINT64_MAX, open_growing_recording(vm, path), .port = as_port(invocation->port)};
+  Top top = {invocation, name,
+             nanoseconds ? clock_nanoseconds(CLOCK_MONOTONIC) + nanoseconds : UINT64_MAX,
+             open_growing_recording(vm, path), .port = as_port(invocation->port)};
   top.redraws = port_is_terminal(top.port) && terminal_takes_escapes();
 
   struct termios usual;
@@ -261,8 +263,9 @@ static Outcome run_top(Vm *vm, const Invocation *invocation) {
 
 static Outcome run_top_remotely(Vm *vm, const Invocation *invocation) {
   MemoryFile file = make_memory_file(vm);
-  Client *client = client_open(vm, invocation->remote.pid,
-                               (Asking){{.service = SERVICE_PROFILE}, .descriptor = file.descriptor});
+  Client *client =
+      client_open(vm, invocation->remote.pid,
+                  (Asking){{.service = SERVICE_PROFILE}, .descriptor = file.descriptor});
   show_top(vm, invocation, file.path, "the recording");
   return command_exit(client_follow(vm, client, as_port(invocation->port), 1));
 }

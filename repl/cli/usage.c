@@ -68,7 +68,9 @@ void show_usage(Vm *vm, Port *port, const Command *subcommand) {
   for (const Command *const *command = subcommands; *command; command++)
     describe_use(vm, port,
                  scratch_printf(vm, "sonde %s %s", (*command)->name,
-                                takes_pid(*command) ? "PID" : runs_no_program(*command) ? "REC" : "FILE"),
+                                takes_pid(*command)         ? "PID"
+                                : runs_no_program(*command) ? "REC"
+                                                            : "FILE"),
                  (*command)->summary);
 
   port_write_c(vm, port, "\nOptions:\n");

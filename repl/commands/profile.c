@@ -3,13 +3,13 @@
 #include "hooks/core/filter.h"
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
+#include "profiler/views/view.h"
 #include "repl/commands/recording.h"
+#include "repl/commands/remote.h"
 #include "repl/session/level_scope.h"
 #include "repl/session/path.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
-#include "repl/commands/remote.h"
-#include "profiler/views/view.h"
 #include "vm/api/values.h"
 
 enum {
@@ -89,10 +89,12 @@ static Outcome run_profile_remotely(Vm *vm, const Invocation *invocation) {
   memcpy(report.at, &options->at[RUN_OPTION_COUNT], REPORT_OPTION_COUNT * sizeof(Value));
   const Profile *base = load_base(vm, &report);
   int status;
-  const Profile *profile =
-      record_remotely(vm, invocation, (Asking){{.service = SERVICE_PROFILE}, profile_options, .texts = texts}, &status);
+  const Profile *profile = record_remotely(
+      vm, invocation, (Asking){{.service = SERVICE_PROFILE}, profile_options, .texts = texts},
+      &status);
   if (profile && option_boolean(options, RUN_REPORT, true))
-    report_recording(vm, &report, (Report){profile, base, .subject = VALUE_FALSE}, invocation->port);
+    report_recording(vm, &report, (Report){profile, base, .subject = VALUE_FALSE},
+                     invocation->port);
   return command_exit(status);
 }
 
@@ -103,7 +105,7 @@ const Command profile_command = {
     .summary = "show where an expression spends its time",
     .description = "`% time` is self time: a procedure's own, without its callees'. `gc` is the\n"
                    "part of that spent in collections, shared out by what each one allocated.\n"
- "In a paused program, #:for SECONDS in place of EXPRESSION lets that run.\n",
+                   "In a paused program, #:for SECONDS in place of EXPRESSION lets that run.\n",
     .example = ",profile (main) #:view tree",
     .operands = OPERANDS_PROGRAM,
     .options = profile_options,

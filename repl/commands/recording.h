@@ -2,8 +2,8 @@
 #pragma once
 
 #include "profiler/recording/reader.h"
-#include "repl/session/command.h"
 #include "profiler/views/view.h"
+#include "repl/session/command.h"
 
 // The profile in a file, which lasts as long as the VM. If it is partial, this warns on standard
 // error; if there is none to read, it raises a file error.

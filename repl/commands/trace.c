@@ -4,11 +4,11 @@
 #include "profiler/profiler.h"
 #include "profiler/recording/trace_capture.h"
 #include "repl/commands/recording.h"
+#include "repl/commands/remote.h"
 #include "repl/session/option.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
-#include "repl/commands/remote.h"
 
 enum {
   SHOWN_COLUMNS = 60,
@@ -127,7 +127,7 @@ const Command trace_command = {
     .usage = "EXPRESSION [OPTION...]",
     .summary = "evaluate, showing each call and return",
     .description = "A name may be global, built in (car) or internal (iter, or fact/iter).\n"
- "In a paused program, #:for SECONDS in place of EXPRESSION lets that run.\n",
+                   "In a paused program, #:for SECONDS in place of EXPRESSION lets that run.\n",
     .example = ",trace (fibo 5) #:depth 2",
     .operands = OPERANDS_PROGRAM,
     .options = trace_options,

@@ -100,7 +100,8 @@ static bool wait_for_key(bool allows_visit) {
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, &usual);
   struct pollfd input = keyboard();
-  bool signalled = rl_pending_signal() || editor.vm->requests & REQUEST_INTERRUPT || (allows_visit && visit_is_due(editor.vm));
+  bool signalled = rl_pending_signal() || editor.vm->requests & REQUEST_INTERRUPT ||
+                   (allows_visit && visit_is_due(editor.vm));
   bool ready = !signalled && ppoll(&input, 1, NULL, &usual) > 0;
   sigprocmask(SIG_SETMASK, &usual, NULL);
   return ready;

@@ -4,6 +4,7 @@
 
 #include "hooks/debug/traps.h"
 #include "hooks/trace/flight.h"
+#include "repl/loop/interval.h"
 #include "repl/loop/meta_command.h"
 #include "repl/loop/stop.h"
 #include "repl/session/attempt.h"
@@ -15,7 +16,6 @@
 #include "vm/api/io.h"
 #include "vm/api/values.h"
 #include "vm/base/version.h"
-#include "repl/loop/interval.h"
 
 #include <sys/stat.h>
 

@@ -5,6 +5,7 @@
 #include "hooks/trace/flight.h"
 #include "hooks/trace/line.h"
 #include "profiler/sampler/recorder.h"
+#include "repl/loop/interval.h"
 #include "repl/loop/repl.h"
 #include "repl/session/diagnostic.h"
 #include "repl/session/session.h"
@@ -13,7 +14,6 @@
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
 #include "vm/api/values.h"
-#include "repl/loop/interval.h"
 
 enum {
   MAX_STOPS = 32, // Each takes a few of the VM's nested calls.

@@ -1,9 +1,9 @@
 #include "repl/remote/caller.h"
 
+#include "vm/api/code.h"
 #include "vm/api/io.h"
 #include "vm/api/values.h"
 #include "vm/base/timer.h"
-#include "vm/api/code.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -62,8 +62,9 @@ static bool map_page(Caller *caller) {
     return false;
   struct stat file;
   bool is_whole = fstat(descriptor, &file) == 0 && file.st_size > 0;
-  Doorbell *bell = is_whole ? mmap(NULL, sizeof *bell, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
-                            : MAP_FAILED;
+  Doorbell *bell = is_whole
+                       ? mmap(NULL, sizeof *bell, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
+                       : MAP_FAILED;
   close(descriptor);
   if (bell == MAP_FAILED)
     return false;

@@ -228,7 +228,8 @@ void report_failure(Vm *vm, const Outcome *outcome, bool with_backtrace) {
   ports_flush(vm);
   // A closed pipe is the usual end of a filter, and a call of exit() by foreign code is no failure.
   bool is_halt = outcome->kind == OUTCOME_INTERRUPTED && vm->is_halting;
-  if (is_halt && (own_session(vm)->halting_signal == SIGPIPE || own_session(vm)->halting_signal == 0))
+  if (is_halt &&
+      (own_session(vm)->halting_signal == SIGPIPE || own_session(vm)->halting_signal == 0))
     return;
   vm_protect(vm, write_report, &(Report){outcome, with_backtrace});
 }

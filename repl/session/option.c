@@ -2,13 +2,13 @@
 #include "repl/session/option.h"
 
 #include "hooks/core/criterion.h"
+#include "repl/session/command.h"
 #include "repl/session/level_scope.h"
 #include "repl/session/path.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
 #include "vm/api/values.h"
-#include "repl/session/command.h"
 
 static const char negation[] = "no-";
 

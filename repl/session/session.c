@@ -33,7 +33,8 @@ static Sessions *sessions_of(Vm *vm) {
   static const ExtensionClass class = {sizeof(Sessions), destroy_sessions};
   Sessions *sessions = vm_extension(vm, &class);
   if (!sessions->current) {
-    sessions->own = (Session){standard_input(vm), standard_output(vm), .error_port = standard_error(vm)};
+    sessions->own =
+        (Session){standard_input(vm), standard_output(vm), .error_port = standard_error(vm)};
     sessions->current = &sessions->own;
   }
   return sessions;
@@ -59,8 +60,8 @@ void session_give_port(Vm *vm, Session *session, const Value *port) {
 
 void session_bind_ports(Vm *vm) {
   const Value *port = session_of(vm)->guest_port;
-  bind_current_ports(
-      vm, port ? (Value[]){open_memory_input(vm, "", 0, PORT_TEXTUAL), *port, *port} : NULL);
+  bind_current_ports(vm, port ? (Value[]){open_memory_input(vm, "", 0, PORT_TEXTUAL), *port, *port}
+                              : NULL);
 }
 
 void session_enter_level(Vm *vm, const Outcome *cause) {

@@ -24,8 +24,8 @@ bool terminal_takes_escapes(void) {
 
 const char *style_escape(const Port *port, Style style) {
   const char *refusal = getenv("NO_COLOR");
-  bool coloured = !(refusal && *refusal) && terminal_takes_escapes() && port_is_terminal(port) && !port->outlet &&
-                  isatty(STDIN_FILENO);
+  bool coloured = !(refusal && *refusal) && terminal_takes_escapes() && port_is_terminal(port) &&
+                  !port->outlet && isatty(STDIN_FILENO);
   return coloured ? escapes[style] : "";
 }
 

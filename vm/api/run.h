@@ -5,6 +5,7 @@
 #include "vm/builtins/system/process.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/error.h"
+#include "vm/exec/process/doorbell.h"
 #include "vm/exec/process/fork.h"
 #include "vm/exec/process/halt.h"
 #include "vm/exec/process/visit.h"
@@ -12,4 +13,3 @@
 #include "vm/exec/run.h"
 #include "vm/exec/values.h"
 #include "vm/vm.h"
-#include "vm/exec/process/doorbell.h"

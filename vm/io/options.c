@@ -1,13 +1,13 @@
 // Checking options against their table.
 #include "vm/io/options.h"
 
+#include "vm/base/clock.h"
 #include "vm/exec/error.h"
 #include "vm/io/nearest.h"
 #include "vm/io/port.h"
+#include "vm/number/number.h"
 #include "vm/object/make.h"
 #include "vm/object/scratch_text.h"
-#include "vm/base/clock.h"
-#include "vm/number/number.h"
 
 #include <inttypes.h>
 #include <math.h>

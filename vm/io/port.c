@@ -7,10 +7,10 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/process/fork.h"
 #include "vm/io/custom_port.h"
+#include "vm/io/outlet.h"
 #include "vm/io/output_file.h"
 #include "vm/io/port_encoding.h"
 #include "vm/object/scratch_text.h"
-#include "vm/io/outlet.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -81,7 +81,7 @@ typedef struct Port {
   int unreported_error;  // An errno value, or 0.
   bool has_failed;       // Some write has.
   bool is_urgent;        // See port_mark_urgent().
-  struct Outlet *outlet;  // Takes the place of the descriptor; see outlet.h. Or null.
+  struct Outlet *outlet; // Takes the place of the descriptor; see outlet.h. Or null.
   struct Port *partner;  // Flushed before this port is written to.
 
   struct Port *next; // In the list of open output files.

@@ -11,10 +11,10 @@
 #include "vm/exec/process/wait.h"
 #include "vm/exec/source/printable.h"
 #include "vm/io/custom_port.h"
+#include "vm/io/outlet.h"
 #include "vm/io/port_encoding.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
-#include "vm/io/outlet.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -32,7 +32,8 @@ enum {
 // Writes some of the buffer, or waits a while to do so. Returns an errno value, or 0.
 static int write_some(Vm *vm, Port *port, bool interruptible) {
   if (port->outlet) {
-    port->outlet->put(vm, port->outlet, (char *)port->buffer + port->start, port->end - port->start);
+    port->outlet->put(vm, port->outlet, (char *)port->buffer + port->start,
+                      port->end - port->start);
     port->start = port->end;
     return 0;
   }

@@ -124,7 +124,7 @@ struct Vm {
   struct ForkListener *fork_listeners;
   struct Visitor *visitors;
   struct Doorbell *doorbell; // Or null.
-  bool has_urgent_output; // See port_mark_urgent() in port.h.
+  bool has_urgent_output;    // See port_mark_urgent() in port.h.
 
   // Signal handlers use these two.
   volatile bool is_halting; // See halt.h.

@@ -5,13 +5,13 @@
 #include "vm/builtins/foreign/state.h"
 #include "vm/builtins/foreign/type.h"
 #include "vm/exec/driver.h"
+#include "vm/exec/process/doorbell.h"
 #include "vm/exec/sample.h"
 #include "vm/exec/values.h"
 #include "vm/front/front.h"
 #include "vm/io/options.h"
 #include "vm/io/port.h"
 #include "vm/object/scratch_text.h"
-#include "vm/exec/process/doorbell.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -7,11 +7,11 @@
 #include "vm/builtins/foreign/pointer.h"
 #include "vm/builtins/foreign/state.h"
 #include "vm/builtins/foreign/type.h"
+#include "vm/exec/process/doorbell.h"
 #include "vm/exec/sample.h"
 #include "vm/front/front.h"
 #include "vm/io/port.h"
 #include "vm/object/scratch_text.h"
-#include "vm/exec/process/doorbell.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -41,9 +41,9 @@ static int create_page(void) {
 
 static void hang_bell(Vm *vm, Door *door) {
   door->descriptor = door->is_public ? create_page() : -1;
-  Doorbell *bell = mmap(NULL, sizeof *bell, PROT_READ | PROT_WRITE,
-                        door->descriptor < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED,
-                        door->descriptor, 0);
+  Doorbell *bell =
+      mmap(NULL, sizeof *bell, PROT_READ | PROT_WRITE,
+           door->descriptor < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, door->descriptor, 0);
   if (bell == MAP_FAILED)
     return;
   bell->thread = gettid() == getpid() ? 0 : gettid();

@@ -17,7 +17,7 @@
 
 enum {
   DOORBELL_SIGNAL = SIGURG,
-  DOORBELL_VERSION = 1,       // Of this structure, and of what callers say after ringing.
+  DOORBELL_VERSION = 1,         // Of this structure, and of what callers say after ringing.
   RING_NANOSECONDS = 100000000, // The most that a ring may take to arrive.
 };
 

@@ -109,8 +109,9 @@ static Value wrap_value(const Wrapper *wrapper, Value value, Position position) 
     return value;
   Value origin = find_origin(wrapper->transformation, value);
   // An error may look into a list's syntax before its items are wrapped, so it starts empty.
-  Value syntax = make_syntax(
-      vm, is_pair(value) ? VALUE_NULL : value, origin != VALUE_FALSE ? (Position)fixnum_value(cdr(origin)) : position);
+  Value syntax =
+      make_syntax(vm, is_pair(value) ? VALUE_NULL : value,
+                  origin != VALUE_FALSE ? (Position)fixnum_value(cdr(origin)) : position);
   if (is_symbol(value))
     as_syntax(syntax)->name = name_beside(vm, wrapper->context, value);
   else if (is_pair(value))

@@ -85,8 +85,8 @@ static Node *store_number(Builder *builder, Node *object, Node *start, Node *val
                           ElementKind kind) {
   Packing packing = element_packing(kind);
   bool is_float = packing.encoding == ENCODING_FLOAT;
-  value = is_float ? unboxed(builder, value, IS_FAST_NUMBER)
-                   : checked_integer(builder, value, packing);
+  value =
+      is_float ? unboxed(builder, value, IS_FAST_NUMBER) : checked_integer(builder, value, packing);
   add_node(builder, is_float ? IR_STORE_FLOAT : IR_STORE_INTEGER, 0, NODES(object, start, value))
       ->number = kind;
   return constant(builder, VALUE_UNSPECIFIED);
