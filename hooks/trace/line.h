@@ -52,8 +52,16 @@ typedef struct LineText {
 LineText trace_line_text(Vm *vm, const Trace *trace, const TraceLine *line);
 void write_trace_text(Vm *vm, const Trace *trace, LineText text);
 
-// Its text without the prefix, the bars or the newline. It is good until the next line is made.
+// Its text without the prefix, the bars or the newline, with the room that an outermost line has.
+// It is good until the next line is made.
 const char *trace_line_body(Vm *vm, const Trace *trace, const TraceLine *line, size_t *length);
+
+// Whether such a text leaves nothing out, and has room after the prefix and the bars of `line`.
+bool trace_body_fits(const Trace *trace, const TraceLine *line, const char *body);
+
+// As trace_line_body(), with only the room that the prefix and the bars leave.
+const char *trace_line_fitted_body(Vm *vm, const Trace *trace, const TraceLine *line,
+                                   size_t *length);
 
 // The whole line, with its newline, for such a text. Of `line` it reads the kind and the depth.
 const char *trace_line_around(Vm *vm, const Trace *trace, const TraceLine *line, const char *body,

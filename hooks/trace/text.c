@@ -285,12 +285,15 @@ static void put_body_and_note(Vm *vm, Text *text, const TraceLine *line, bool st
   put_foreign(text, note);
 }
 
-static Text *begin_text(Vm *vm, const Trace *trace) {
-  Text *text = &get_writer(vm)->text;
+static Text *clear_text(Text *text, const Trace *trace) {
   text->length = text->columns = 0;
   text->ended = false;
   text->width = trace_number(trace, TRACE_WIDTH);
   return text;
+}
+
+static Text *begin_text(Vm *vm, const Trace *trace) {
+  return clear_text(&get_writer(vm)->text, trace);
 }
 
 static void finish_text(Vm *vm, Text *text, const Trace *trace, const TraceLine *line, bool stars) {
@@ -315,9 +318,32 @@ LineText trace_line_text(Vm *vm, const Trace *trace, const TraceLine *line) {
 
 const char *trace_line_body(Vm *vm, const Trace *trace, const TraceLine *line, size_t *length) {
   Text *text = begin_text(vm, trace);
+  if (text->width >= strlen(PREFIX) + MIN_BODY_COLUMNS)
+    text->columns = strlen(PREFIX);
   finish_text(vm, text, trace, line, false);
   *length = text->length;
   return text->bytes;
+}
+
+bool trace_body_fits(const Trace *trace, const TraceLine *line, const char *body) {
+  size_t bytes = strlen(body);
+  Text indentation;
+  put_indentation(clear_text(&indentation, trace), trace, line, false);
+  // No character takes more columns than bytes, so most texts need no measuring.
+  size_t room = indentation.width - indentation.columns;
+  return !is_full(&indentation) && !strstr(body, ELLIPSIS) &&
+         (bytes <= room || (size_t)u8_strwidth((const uint8_t *)body, "UTF-8") <= room);
+}
+
+const char *trace_line_fitted_body(Vm *vm, const Trace *trace, const TraceLine *line,
+                                   size_t *length) {
+  Text *text = begin_text(vm, trace);
+  put_indentation(text, trace, line, false);
+  size_t start = text->length;
+  finish_text(vm, text, trace, line, false);
+  // In a very narrow line, the cut may fall within the indentation.
+  *length = text->length >= start + strlen(ELLIPSIS) ? text->length - start : 0;
+  return text->bytes + start;
 }
 
 const char *trace_line_around(Vm *vm, const Trace *trace, const TraceLine *line, const char *body,

@@ -25,9 +25,18 @@ void timeline_free(Timeline *timeline) {
   free(timeline->texts.bytes);
 }
 
-void timeline_add_event(Timeline *timeline, TraceEvent event, const char *text, size_t length) {
-  event.text = (uint32_t)timeline->texts.length;
-  ARRAY_PUSH(timeline->events, event);
+static uint32_t add_text(Timeline *timeline, const char *text, size_t length) {
+  uint32_t start = (uint32_t)timeline->texts.length;
   sink_write(&timeline->texts, text, length);
   sink_write(&timeline->texts, "", 1);
+  return start;
+}
+
+void timeline_add_event(Timeline *timeline, TraceEvent event, const char *text, size_t length) {
+  event.text = event.fitted_text = add_text(timeline, text, length);
+  ARRAY_PUSH(timeline->events, event);
+}
+
+void timeline_add_fitted_text(Timeline *timeline, const char *text, size_t length) {
+  timeline->events.items[timeline->events.count - 1].fitted_text = add_text(timeline, text, length);
 }

@@ -188,7 +188,10 @@ static void add_trace_events(Decoder *decoder, const Sonde__TraceEvents *columns
   Timeline *timeline = &decoder->profile->timeline;
   Times times = TIMES_AFTER(timeline->events, 1);
   uint64_t depth = 0;
-  for (size_t i = 0, count = row_count(decoder, columns); i < count; i++) {
+  size_t count = row_count(decoder, columns);
+  require(decoder, !columns->fitted || columns->fitted->n_text == count,
+          "its columns differ in length");
+  for (size_t i = 0; i < count; i++) {
     uint64_t time = next_time(decoder, &times, columns->time_step[i]);
     depth += columns->depth_step[i];
     require(decoder, depth < MAX_TRACE_DEPTH, "a call in it has no possible depth");
@@ -200,10 +203,14 @@ static void add_trace_events(Decoder *decoder, const Sonde__TraceEvents *columns
         has_procedure ? procedure_at(decoder, columns->procedure_or_none[i] - 1) : NO_INDEX;
     const char *text = pool_utf8(decoder->pool, columns->text[i]);
     size_t length = strlen(text);
-    require(decoder, timeline->texts.length + length < UINT32_MAX,
+    const char *fitted = columns->fitted ? pool_utf8(decoder->pool, columns->fitted->text[i]) : "";
+    size_t bytes = length + 1 + (*fitted ? strlen(fitted) + 1 : 0);
+    require(decoder, timeline->texts.length + bytes <= UINT32_MAX,
             "its trace has over 4 GB of text");
-    timeline_add_event(timeline, (TraceEvent){time, kind, depth, procedure, 0}, text, length);
-    decoder->bytes += sizeof(TraceEvent) + length + 1;
+    timeline_add_event(timeline, (TraceEvent){time, kind, depth, procedure, 0, 0}, text, length);
+    if (*fitted)
+      timeline_add_fitted_text(timeline, fitted, strlen(fitted));
+    decoder->bytes += sizeof(TraceEvent) + bytes;
     note_time(decoder, time);
   }
 }

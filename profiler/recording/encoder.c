@@ -149,6 +149,8 @@ static void send_collections(Encoder *encoder, const Profile *profile, Batch bat
 static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__TraceEvents *message =
       new_columns(encoder, &sonde__trace_events__descriptor, batch_size(batch));
+  message->fitted = new_columns(encoder, &sonde__fitted_texts__descriptor, batch_size(batch));
+  const char *texts = profile->timeline.texts.bytes;
   uint64_t time = 0;
   uint64_t depth = 0;
   while (has_more(encoder, batch, message->n_kind)) {
@@ -157,7 +159,9 @@ static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
     APPEND(message, kind, trace_event_numbering.numbers[event->kind]);
     APPEND(message, depth_step, (int32_t)step_to(&depth, event->depth));
     APPEND(message, procedure_or_none, or_none(event->procedure));
-    APPEND(message, text, text_of(encoder, profile->timeline.texts.bytes + event->text));
+    APPEND(message, text, text_of(encoder, texts + event->text));
+    APPEND(message->fitted, text,
+           text_of(encoder, event->fitted_text == event->text ? "" : texts + event->fitted_text));
   }
   send_record(encoder, SONDE__RECORD__CONTENT_TRACE_EVENTS, message);
 }

@@ -28,6 +28,11 @@ static void add_event(Vm *vm, LineConsumer *consumer, const Trace *trace, const 
   size_t length;
   const char *text = trace_line_body(vm, trace, line, &length);
   timeline_add_event(timeline, event, text, length);
+  if (line->depth > 0 && !trace_body_fits(trace, line, text)) {
+    text = trace_line_fitted_body(vm, trace, line, &length);
+    if (length > 0)
+      timeline_add_fitted_text(timeline, text, length);
+  }
 
   if (capture.writer &&
       (rate_limit_allows(&tracing->prompt_writes, event.time) ||

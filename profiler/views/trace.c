@@ -86,8 +86,11 @@ static void print_trace(Vm *vm, const Report *report) {
     const TraceEvent *event = &timeline->events.items[i];
     TraceLine line = {event->kind, .depth = placings[i].depth};
     size_t length;
-    const char *text =
-        trace_line_around(vm, layout, &line, &timeline->texts.bytes[event->text], &length);
+    const char *body = &timeline->texts.bytes[event->text];
+    // A selection may leave fewer bars than were recorded, and so room for the whole text.
+    if (line.depth == event->depth || (line.depth > 0 && !trace_body_fits(layout, &line, body)))
+      body = &timeline->texts.bytes[event->fitted_text];
+    const char *text = trace_line_around(vm, layout, &line, body, &length);
     port_write(vm, report->port, text, length);
   }
   print_rows_left(vm, report, count);

@@ -138,8 +138,7 @@ class Traces(InFolder):
         self.run_sonde("trace", *options, "-o", "wide.sonde", self.PROGRAM)
         report = self.run_sonde("report", "wide.sonde").stdout.splitlines()
         traced = self.run_sonde("trace", *options, self.PROGRAM).stderr.splitlines()
-        # A recorded line was cut to the width before it was indented.
-        self.assertEqual([line[:190] for line in report], [line[:190] for line in traced])
+        self.assertEqual(report, traced)
 
     def test_calls_have_their_results(self):
         calls = self.query("all.sonde", '(calls (procedure "fact") (> depth 9))')
