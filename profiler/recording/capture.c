@@ -1,6 +1,7 @@
 #include "profiler/recording/capture.h"
 
 #include "vm/api/io.h"
+#include "profiler/sampler/ticker.h"
 
 #include <errno.h>
 
@@ -12,6 +13,9 @@ static ProfileCapture start(Vm *vm, Profile *profile, RecorderSettings settings,
     int cause = errno;
     if (writer)
       writer_close(writer, NULL);
+    if (cause == EBUSY)
+      raise_error(vm, ERROR_FILE, VALUE_NULL, "%d profiles are running already, which is the most",
+                  MAX_TICKERS);
     raise_file_error(vm, "start", "a sampling clock", cause);
   }
   if (writer)
