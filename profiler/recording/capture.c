@@ -2,6 +2,7 @@
 
 #include "vm/api/io.h"
 #include "profiler/sampler/ticker.h"
+#include "vm/api/run.h"
 
 #include <errno.h>
 
