@@ -172,6 +172,6 @@ Value compile_toplevel(Vm *vm, Ast *tree) {
   AstClause clause = {.body = tree};
   Ast lambda = {.kind = AST_LAMBDA,
                 .position = tree->position,
-                .lambda = {VALUE_FALSE, ORIGIN_TOPLEVEL, &clause, 1, .facts = 0}};
+                .lambda = {VALUE_FALSE, ORIGIN_TOPLEVEL, &clause, 1, .facts = NULL}};
   return compile_procedure(vm, &lambda);
 }
