@@ -3,10 +3,12 @@
 
 #include "vm/base/memory.h"
 #include "vm/object/fixed.h"
+#include "vm/object/heap.h"
 #include "vm/object/make.h"
 
 enum {
-  INITIAL_CAPACITY = 8192
+  INITIAL_CAPACITY = 8192,
+  SLOT_BYTES = 2 * sizeof(Symbol *), // The least that a symbol costs in the table.
 };
 
 typedef struct SymbolTable {
@@ -82,7 +84,7 @@ size_t symbols_sweep(Vm *vm) {
     size_t bytes = symbol_bytes(header_length(symbol->header));
     if (symbol_survives(tag_object(symbol))) {
       symbol->reached = false;
-      kept_bytes += bytes;
+      kept_bytes += bytes + SLOT_BYTES;
     } else {
       fixed_free(vm, symbol, bytes);
       table->slots[i] = NULL;
@@ -97,6 +99,7 @@ size_t symbols_sweep(Vm *vm) {
 static Value add_symbol(Vm *vm, Symbol **slot, Header header, uint32_t hash, const char *name) {
   SymbolTable *table = vm->symbols;
   Symbol *symbol = fixed_allocate(vm, symbol_bytes(header_length(header)));
+  heap_note_external(vm, SLOT_BYTES);
   symbol->header = header;
   symbol->hash = hash;
   memcpy(symbol->name, name, header_length(header));
