@@ -33,10 +33,18 @@ static uint32_t add_text(Timeline *timeline, const char *text, size_t length) {
 }
 
 void timeline_add_event(Timeline *timeline, TraceEvent event, const char *text, size_t length) {
-  event.text = event.fitted_text = add_text(timeline, text, length);
+  event.text = add_text(timeline, text, length);
   ARRAY_PUSH(timeline->events, event);
 }
 
 void timeline_add_fitted_text(Timeline *timeline, const char *text, size_t length) {
-  timeline->events.items[timeline->events.count - 1].fitted_text = add_text(timeline, text, length);
+  add_text(timeline, text, length);
+}
+
+// Few events have one, so it has no field. It lies between the event's text and the next event's.
+const char *timeline_fitted_text(const Timeline *timeline, size_t index) {
+  const TraceEvent *event = &timeline->events.items[index];
+  size_t start = event->text + strlen(timeline->texts.bytes + event->text) + 1;
+  size_t end = index + 1 < timeline->events.count ? event[1].text : timeline->texts.length;
+  return start < end ? timeline->texts.bytes + start : "";
 }

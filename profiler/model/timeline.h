@@ -81,7 +81,6 @@ typedef struct TraceEvent {
   uint32_t depth;        // From 0.
   ProcedureId procedure; // That is called or returns; otherwise NO_INDEX.
   uint32_t text;         // Where in `texts` its line starts: "(fibo 3)", without the bars.
-  uint32_t fitted_text;  // The same, as it was abridged to fit beside the bars. Often it is `text`.
 } TraceEvent;
 
 static inline bool is_call_event(const TraceEvent *event) {
@@ -114,8 +113,11 @@ void timeline_free(Timeline *timeline);
 // Appends an event, whose own `text` is ignored, and its line. `texts` must stay under 4 GB.
 void timeline_add_event(Timeline *timeline, TraceEvent event, const char *text, size_t length);
 
-// Gives the last event a `fitted_text` of its own.
+// Gives the last event a second text: its line as it was abridged to fit beside its bars.
 void timeline_add_fitted_text(Timeline *timeline, const char *text, size_t length);
+
+// That text, or "" if the event at this index has none.
+const char *timeline_fitted_text(const Timeline *timeline, size_t index);
 
 // Merges samples that are alike but for their time, within the shortest spans of time that leave at
 // most `goal` of them; or else all that are alike. It does the same for allocations, and merges

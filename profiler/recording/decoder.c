@@ -207,7 +207,7 @@ static void add_trace_events(Decoder *decoder, const Sonde__TraceEvents *columns
     size_t bytes = length + 1 + (*fitted ? strlen(fitted) + 1 : 0);
     require(decoder, timeline->texts.length + bytes <= UINT32_MAX,
             "its trace has over 4 GB of text");
-    timeline_add_event(timeline, (TraceEvent){time, kind, depth, procedure, 0, 0}, text, length);
+    timeline_add_event(timeline, (TraceEvent){time, kind, depth, procedure, 0}, text, length);
     if (*fitted)
       timeline_add_fitted_text(timeline, fitted, strlen(fitted));
     decoder->bytes += sizeof(TraceEvent) + bytes;

@@ -150,18 +150,18 @@ static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__TraceEvents *message =
       new_columns(encoder, &sonde__trace_events__descriptor, batch_size(batch));
   message->fitted = new_columns(encoder, &sonde__fitted_texts__descriptor, batch_size(batch));
-  const char *texts = profile->timeline.texts.bytes;
   uint64_t time = 0;
   uint64_t depth = 0;
   while (has_more(encoder, batch, message->n_kind)) {
-    const TraceEvent *event = &profile->timeline.events.items[(*batch.next)++];
+    size_t index = (*batch.next)++;
+    const TraceEvent *event = &profile->timeline.events.items[index];
     APPEND(message, time_step, step_to(&time, event->time));
     APPEND(message, kind, trace_event_numbering.numbers[event->kind]);
     APPEND(message, depth_step, (int32_t)step_to(&depth, event->depth));
     APPEND(message, procedure_or_none, or_none(event->procedure));
-    APPEND(message, text, text_of(encoder, texts + event->text));
+    APPEND(message, text, text_of(encoder, profile->timeline.texts.bytes + event->text));
     APPEND(message->fitted, text,
-           text_of(encoder, event->fitted_text == event->text ? "" : texts + event->fitted_text));
+           text_of(encoder, timeline_fitted_text(&profile->timeline, index)));
   }
   send_record(encoder, SONDE__RECORD__CONTENT_TRACE_EVENTS, message);
 }

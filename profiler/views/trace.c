@@ -87,9 +87,11 @@ static void print_trace(Vm *vm, const Report *report) {
     TraceLine line = {event->kind, .depth = placings[i].depth};
     size_t length;
     const char *body = &timeline->texts.bytes[event->text];
+    const char *fitted = timeline_fitted_text(timeline, i);
     // A selection may leave fewer bars than were recorded, and so room for the whole text.
-    if (line.depth == event->depth || (line.depth > 0 && !trace_body_fits(layout, &line, body)))
-      body = &timeline->texts.bytes[event->fitted_text];
+    if (*fitted && line.depth > 0 &&
+        (line.depth == event->depth || !trace_body_fits(layout, &line, body)))
+      body = fitted;
     const char *text = trace_line_around(vm, layout, &line, body, &length);
     port_write(vm, report->port, text, length);
   }
