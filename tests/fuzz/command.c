@@ -20,7 +20,7 @@ static void begin_session(Vm *vm) {
   Session *session = session_of(vm);
   while (session->level)
     session_leave_level(vm);
-  *session = (Session){0};
+  *session = (Session){standard_input(vm), standard_output(vm), .error_port = standard_error(vm)};
   vm->front->toplevel = environment_create(vm, SEES_PUBLIC);
 }
 
