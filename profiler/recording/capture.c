@@ -1,7 +1,7 @@
 #include "profiler/recording/capture.h"
 
-#include "vm/api/io.h"
 #include "profiler/sampler/ticker.h"
+#include "vm/api/io.h"
 #include "vm/api/run.h"
 
 #include <errno.h>
