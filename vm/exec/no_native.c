@@ -79,7 +79,7 @@ const struct Unit *jit_unit_at(const Vm *vm, size_t index) {
   return NULL;
 }
 
-const struct Unit *jit_stub_unit(const Vm *vm) {
+const struct Unit *jit_stub_unit(Vm *vm) {
   return NULL;
 }
 

@@ -77,7 +77,7 @@ const struct Unit *jit_find_unit(const Vm *vm, uint32_t number);
 const struct Unit *jit_unit_at(const Vm *vm, size_t index);
 
 // The hand-written code that all units share, as unit 0, with no clause; or null.
-const struct Unit *jit_stub_unit(const Vm *vm);
+const struct Unit *jit_stub_unit(Vm *vm);
 
 UnitOutline unit_outline(const struct Unit *unit);
 

@@ -2,6 +2,7 @@
 #include "vm/base/clock.h"
 #include "vm/base/quiet_write.h"
 #include "vm/exec/builtin.h"
+#include "vm/exec/code_registry.h"
 #include "vm/exec/continuation.h"
 #include "vm/jit/lower/target.h"
 #include "vm/jit/opt/verify.h"
@@ -30,8 +31,18 @@ void jit_create(Vm *vm) {
   vm->sites = jit->arena.sites;
   for (SiteKind kind = 0; kind < SITE_NATIVE; kind++)
     vm->sites[kind] = &fixed_sites[kind];
-  jit->stub_unit = target_make_stubs(vm, jit);
-  unit_install(vm, jit->stub_unit);
+}
+
+// Assembling the stubs would be a fifth of start-up, so it waits for the first unit.
+const Unit *jit_stub_unit(Vm *vm) {
+  Jit *jit = vm->jit;
+  if (jit && !jit->stub_unit) {
+    jit->stub_unit = target_make_stubs(vm, jit);
+    unit_install(vm, jit->stub_unit);
+    for (size_t i = 0; i < vm->codes->all.count; i++)
+      jit_update_entry(vm, vm->codes->all.items[i]);
+  }
+  return jit ? jit->stub_unit : NULL;
 }
 
 void jit_destroy(Vm *vm) {
@@ -120,6 +131,7 @@ typedef struct Job {
 static void run_pipeline(void *context) {
   Job *job = context;
   Vm *vm = job->vm;
+  jit_stub_unit(vm);
   Graph *graph = build_graph(vm, job->clause, job->pc, job->enters_loop);
   VERIFY_GRAPH(graph, STAGE_BUILT);
   remove_dead_nodes(graph);

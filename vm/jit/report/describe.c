@@ -22,10 +22,6 @@ const Unit *jit_unit_at(const Vm *vm, size_t index) {
   return vm->jit && index < vm->jit->units.count ? vm->jit->units.items[index] : NULL;
 }
 
-const Unit *jit_stub_unit(const Vm *vm) {
-  return vm->jit ? vm->jit->stub_unit : NULL;
-}
-
 UnitOutline unit_outline(const Unit *unit) {
   return (UnitOutline){
       .number = unit->number,

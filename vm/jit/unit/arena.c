@@ -80,8 +80,8 @@ static void separate_from_parent(const Arena *arena) {
 static void follow_fork(UNUSED Vm *vm, ForkListener *listener, ForkStage stage) {
   Arena *arena = (Arena *)listener;
   if (stage == FORK_PREPARE) {
-    ASSERT(!arena->snapshot && bytes_in_use(arena) > 0);
-    arena->snapshot = malloc(bytes_in_use(arena));
+    ASSERT(!arena->snapshot);
+    arena->snapshot = malloc(bytes_in_use(arena) + 1); // Null must mean a refusal.
     if (arena->snapshot)
       memcpy(arena->snapshot, arena->writable, bytes_in_use(arena));
     return;

@@ -142,7 +142,7 @@ typedef struct Stubs {
 typedef struct Jit {
   Arena arena;
   Stubs stubs;
-  Unit *stub_unit;
+  Unit *stub_unit; // Null, and `stubs` empty, until jit_stub_unit() is first called.
   struct KnownEncoding *encodings;         // The assembler's.
   ARRAY(struct AsciiTable *) ascii_tables; // Native code reads them.
   ARRAY(Unit *) units;                     // By rising number.
