@@ -33,10 +33,9 @@ static void verify_edges(const Block *block) {
       ASSERT(successor->loop_end && successor->loop_end->index >= block->index);
   }
   ASSERT((block->predecessors.count == 0) == (block->index == 0));
-  for (size_t i = 0; i < block->predecessors.count; i++) {
-    const Block *predecessor = block->predecessors.items[i];
-    ASSERT(predecessor->successors[0] == block || predecessor->successors[1] == block);
-  }
+  for (size_t i = 0; i < block->predecessors.count; i++)
+    ASSERT(block->predecessors.items[i]->successors[0] == block ||
+           block->predecessors.items[i]->successors[1] == block);
 }
 
 // Dominance. Every edge but those to a loop's head goes forward, so one pass finds it.
