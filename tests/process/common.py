@@ -10,7 +10,7 @@ from tests.recording.common import InFolder
 from tests.runner.cases import MODES, MODES_WITHOUT_JIT
 from tests.support import HAS_JIT, PATIENCE, SONDE
 
-ALL_MODES = MODES if HAS_JIT else MODES_WITHOUT_JIT
+ALL_MODES = MODES if HAS_JIT else {mode: MODES[mode] for mode in MODES_WITHOUT_JIT}
 
 PRELUDE = """
 (use-modules (system foreign) (ice-9 rdelim))

@@ -54,8 +54,8 @@ static void callers_of_a_long_chain_are_pruned(void **state) {
   ContextId context = ROOT_CONTEXT;
   for (uint32_t i = 1; i <= length; i++) {
     ProcedureId procedure = model_define(profile, "link", i);
-    context = contexts_extend(&profile->contexts, context,
-                              (ContextFrame){procedure, .location = procedure});
+    context =
+        contexts_extend(&profile->contexts, context, (ContextFrame){procedure, .location = 0});
     profile_add_sample(profile, (Sample){.nanoseconds = i == length ? length : 1, 1, context});
   }
   BottomUp tree = bottom_up_rows(*state, profile, EVERYTHING, VALUE_FALSE, LEAST_TREE_PERCENT);

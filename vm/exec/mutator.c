@@ -1,6 +1,7 @@
 // Giving the heap its roots in frames and code, and passing its news on to the sample listener.
 #include "vm/exec/mutator.h"
 
+#include "vm/exec/analysis/liveness.h"
 #include "vm/exec/code_registry.h"
 #include "vm/exec/error.h"
 #include "vm/exec/native.h"
@@ -47,7 +48,7 @@ const Mutator scheme_mutator = {
     .mark_code = mark_code,
     .scan_code = code_trace,
     .sweep = sweep,
-    .shed = jit_drop_dead_variables,
+    .shed = shed_dead_variables,
     .begin = begin,
     .end = end,
     .allocated = allocated,

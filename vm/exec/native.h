@@ -58,10 +58,6 @@ typedef struct NativePlace {
 NativePlace jit_unwind(const Vm *vm, const void *context, const Value **slot);
 NativePlace jit_place_of_call(const Site *site);
 
-// Has interpreted frames let go of the structures that they will not use again, as native ones do.
-// Backtraces then lack those variables, so it is for when memory is at stake.
-void jit_drop_dead_variables(Vm *vm);
-
 void jit_trace(Vm *vm, Collection *collection);
 void jit_trace_unit(Collection *collection, struct Unit *unit); // It may be null.
 void jit_sweep(Vm *vm);

@@ -56,9 +56,6 @@ JitStatistics jit_statistics(const Vm *vm) {
   return (JitStatistics){0};
 }
 
-void jit_drop_dead_variables(Vm *vm) {
-}
-
 void jit_update_tail_calls(Vm *vm) {
 }
 

@@ -4,9 +4,9 @@
 // loop is a range of blocks. All of it lives in scratch memory.
 #pragma once
 
+#include "vm/exec/analysis/bits.h"
 #include "vm/exec/global.h"
 #include "vm/exec/units.h"
-#include "vm/jit/bits.h"
 
 // A set of the kinds that a value may have.
 typedef uint32_t Type;

@@ -6,6 +6,7 @@
 // need no call.
 #pragma once
 
+#include "vm/exec/analysis/liveness.h"
 #include "vm/exec/intrinsics.h"
 #include "vm/exec/opcodes.h"
 #include "vm/jit/ir.h"
@@ -95,10 +96,6 @@ Node **gather_operands(Builder *builder, Node *first, const Word *instruction);
 
 // Gives the call's result, or null if the path ends with it.
 Node *build_call(Builder *builder, const Word *instruction);
-
-// liveness.c
-
-Bits *find_live_registers(Vm *vm, const Code *clause);
 
 // values.c
 

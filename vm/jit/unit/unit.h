@@ -5,6 +5,7 @@
 // It is freed when no frame, procedure or other unit refers to it.
 #pragma once
 
+#include "vm/exec/analysis/liveness.h"
 #include "vm/exec/native.h"
 #include "vm/exec/tail_calls.h"
 #include "vm/jit/ir.h"
@@ -167,13 +168,6 @@ static inline bool has_failed_often(const Code *clause) {
 
 static inline unsigned failure_limit(const Code *clause) {
   return has_failed_often(clause) ? 1 : MAX_FAILURES;
-}
-
-// Compiling takes time and memory in proportion to a clause's length times its registers.
-static inline bool is_too_large_to_compile(const Code *clause) {
-  const uint32_t most_words = 60000;
-  const uint32_t most_registers = 2000;
-  return clause->length > most_words || clause->register_count > most_registers;
 }
 
 // Gives a unit its place in the tables that find it from an address.

@@ -1,9 +1,9 @@
-// Which bytecode registers are live where. Frame states and phis cover only those.
+#include "vm/exec/analysis/liveness.h"
+
 #include "vm/base/map.h"
 #include "vm/exec/opcodes.h"
 #include "vm/exec/probe.h"
-#include "vm/jit/build/builder.h"
-#include "vm/jit/unit/unit.h"
+#include "vm/exec/stack.h"
 
 static bool falls_through(Word opcode) {
   return opcode != OP_JUMP && opcode != OP_RETURN;
@@ -89,7 +89,7 @@ static void clear_dead_in_frames(void *context) {
   }
 }
 
-void jit_drop_dead_variables(Vm *vm) {
-  if (vm->jit)
+void shed_dead_variables(Vm *vm) {
+  if (vm->options.jit != JIT_OFF)
     heap_with_scratch(vm, clear_dead_in_frames, vm);
 }
