@@ -219,7 +219,15 @@ test("a recording that is cut short shows what it has, and says so", async () =>
 });
 
 test("a page that is cut short says so", async () => {
-  await open(cutCopy(writePage(trace), "html", 0.99));
-  assert.match(await textOf(".empty"), /cannot be read.*sonde view/);
-  assert.equal(takeFaults().length, 1);
+  // Where it is cut decides whether base64 or deflate fails. Firefox logs the latter by itself.
+  const whole = readFileSync(writePage(trace));
+  for (const further of [0, 1]) {
+    const cut = newFile("html");
+    writeFileSync(cut, whole.subarray(0, Math.floor(whole.length * 0.99) + further));
+    await open(cut);
+    assert.match(await textOf(".empty"), /cannot be read.*sonde view/);
+    const faults = takeFaults();
+    const thrown = faults.filter((fault) => !fault.includes("from the ReadableStream"));
+    assert.equal(thrown.length, 1, faults.join("\n"));
+  }
 });
