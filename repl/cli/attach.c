@@ -50,7 +50,7 @@ static bool complete_there(Vm *vm, const char *before, const char *word, Sink *f
 
 static void answer_from_editor(Vm *vm, const Message *prompt) {
   char *line = NULL;
-  port_flush(vm, attached.port);
+  port_flush_quietly(vm, attached.port); // Ctrl-C here must not lose the prompt.
   const char *text = printable(vm, prompt->text.bytes, prompt->text.length);
   Edit edit =
       attached.editor->read_line(vm, attached.editor, text, prompt->kind == MESSAGE_PROMPT, &line);
@@ -90,8 +90,6 @@ static Value converse(Vm *vm, UNUSED void *context) {
         answer_from_pipe(vm);
     } else if (message->kind == MESSAGE_RUNNING && attached.editor) {
       port_write_c(vm, attached.port, "Running. Ctrl-C pauses it again.\n");
-    } else if (attached.editor && interrupt_take(vm)) {
-      client_interrupt(vm, attached.client);
     }
     check_interrupt(vm);
   }
@@ -106,6 +104,11 @@ static Outcome run_attach(Vm *vm, const Invocation *invocation) {
                                 (Asking){request, .descriptor = NO_DESCRIPTOR});
   attached.editor = is_interactive ? editor_start(vm, complete_there) : NULL;
   Outcome outcome = vm_protect(vm, converse, NULL);
+  // At a terminal, Ctrl-C is for the other process, whatever this one was doing.
+  while (outcome.kind == OUTCOME_INTERRUPTED && attached.editor && !vm->is_halting) {
+    client_interrupt(vm, attached.client);
+    outcome = vm_protect(vm, converse, NULL);
+  }
   if (attached.editor)
     editor_stop();
   return command_exit((int)fixnum_value(vm_propagate(vm, outcome)));

@@ -4,6 +4,7 @@
 #include "repl/session/session.h"
 #include "vm/api/values.h"
 #include "vm/base/clock.h"
+#include "vm/base/quiet_write.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -178,7 +179,8 @@ void client_interrupt(Vm *vm, Client *client) {
   client_say(client, MESSAGE_INTERRUPT, NULL, 0);
   caller_ring(&client->caller);
   if (client->caller.bell->is_away)
-    tell(vm, client, scratch_printf(vm, "waiting, since %s", caller_obstacle(vm, &client->caller)));
+    print_warning("sonde: process %d: waiting, since %s\n", client->caller.pid,
+                  caller_obstacle(vm, &client->caller));
 }
 
 const Message *client_receive(Vm *vm, Client *client, Port *port, uint64_t deadline, int other) {

@@ -25,7 +25,7 @@ int64_t pid_operand(Vm *vm, const char *word);
 // Sends a message to a process that is waiting for it.
 void client_say(Client *client, MessageKind kind, const char *text, size_t length);
 
-// Passes Ctrl-C on to a process that is running.
+// Passes Ctrl-C on to a process that is running. It never raises.
 void client_interrupt(Vm *vm, Client *client);
 
 // The next message but output, which goes to `port`. It gives MESSAGE_NONE at `deadline`, on
