@@ -14,7 +14,8 @@
 #include "vm/object/fixed.h"
 
 enum {
-  EXPECTED_NAMES = 4096
+  EXPECTED_NAMES = 4096,
+  RECENT_NAMES = 61,
 };
 
 typedef struct SystemDefinition {
@@ -32,6 +33,7 @@ typedef struct BuiltinLibrary {
 struct System {
   ARRAY(BuiltinLibrary) libraries;
   uint64_t loads;
+  Binding *recent[RECENT_NAMES]; // By the address of the name that C code last asked for them by.
 };
 
 // A variable that is not a procedure, and the thunk that computes it.
@@ -182,10 +184,12 @@ Global *system_cell(Vm *vm, Binding *binding, SystemLoad *load) {
 }
 
 Value load_system_value(Vm *vm, const char *name) {
-  Binding *binding = map_get(&vm->front->system->bindings, intern_c(vm, name));
-  if (!binding || binding->kind != BINDING_VARIABLE)
+  Binding **recent = &vm->front->loader->recent[(uintptr_t)name % RECENT_NAMES];
+  if (!*recent || strcmp(symbol_name((*recent)->name), name) != 0)
+    *recent = map_get(&vm->front->system->bindings, intern_c(vm, name));
+  if (!*recent || (*recent)->kind != BINDING_VARIABLE)
     fatal("%s is not a built-in variable", name);
-  return system_cell(vm, binding, NULL)->value;
+  return system_cell(vm, *recent, NULL)->value;
 }
 
 bool system_has_loaded(Vm *vm, const char *name) {

@@ -197,7 +197,7 @@ void print_value(Printer *printer, Value value, PrintStyle style) {
   Vm *vm = printer->vm;
   printer->display = style == PRINT_DISPLAY || style == PRINT_GUILE_DISPLAY;
   printer->as_guile = style == PRINT_GUILE_DISPLAY || style == PRINT_GUILE_WRITE;
-  if (!is_pointer(value)) {
+  if (!is_pointer(value) || is_string(value) || is_symbol(value)) {
     print_atom(printer, value);
     return;
   }
