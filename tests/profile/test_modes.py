@@ -6,7 +6,7 @@ import unittest
 from collections import Counter
 
 from tests.profile.reports import PROGRAMS, sonde
-from tests.support import HAS_JIT, SONDE, needs_jit
+from tests.support import SONDE, needs_jit
 
 TIERS = [(), ("--jit=off",), ("--jit=eager",)]
 SOURCE = (PROGRAMS / "modes.scm").read_text(encoding="utf-8").splitlines()
@@ -41,13 +41,14 @@ class Case(unittest.TestCase):
 
 class Lines(Case):
     def test_four_equal_lines_get_a_quarter_each(self):
-        """With 4,000 samples the deviation is 0.7 points."""
-        table = shown("""(show (profile-lines (sampled 4000 (lambda () (four-lines 1000000))))
-                               line-of (by 'samples))""")
-        four = Counter({line: table[line] for line in lines_with("48271")})
-        # The loop's own instructions take a fifth in an emulator, where there is also no JIT.
-        self.assertGreater(four.total(), 0.7 * table.total(), table)
-        self.assert_shares(table if HAS_JIT else four, dict.fromkeys(four, 1), 5)
+        """With 4,000 samples the deviation is 0.7 points. A CPU overlaps the first and the last
+        step with the loop's own instructions, so each line has many steps."""
+        steps = "(modulo (* " * 24 + "x" + " 48271) 2147483647)" * 24
+        table = shown("(define (four-lines n) (do ((i 0 (+ i 1)) (x 1 (let* (\n"
+                      + f"(x {steps})\n" * 4 + """) x))) ((= i n) x)))
+            (show (profile-lines (sampled 4000 (lambda () (four-lines 100000))))
+                  line-of (by 'samples))""")
+        self.assert_shares(table, dict.fromkeys("2345", 1), 5)
 
 
 class Allocation(Case):

@@ -20,15 +20,6 @@
           (last-profile)
           (again (+ 1 (quotient (* loop (min (* 30 (+ taken 1)) (* 6/5 count))) (+ taken 1))))))))
 
-(define (four-lines n)
-  (do ((i 0 (+ i 1))
-       (x 1 (let* ((x (modulo (* (modulo (* x 48271) 2147483647) 48271) 2147483647))
-                   (x (modulo (* (modulo (* x 48271) 2147483647) 48271) 2147483647))
-                   (x (modulo (* (modulo (* x 48271) 2147483647) 48271) 2147483647))
-                   (x (modulo (* (modulo (* x 48271) 2147483647) 48271) 2147483647)))
-              x)))
-      ((= i n) x)))
-
 ;; A pair has 16 bytes, and a vector 8 for each element and 8 more.
 (define kept #f)
 (define (pair x) (cons x x))
