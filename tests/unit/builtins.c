@@ -44,6 +44,8 @@ static const char *const left_out[] = {
     "sleep", "usleep",
     // They start other programs.
     "system", "system*",
+    // They would reach beyond this process and its folder.
+    "chmod", "chown", "getpass", "sync", "tcsetpgrp", "tmpfile", "tmpnam",
     // They read, or have the collector call, whatever is at an address.
     "dereference-pointer", "pointer->bytevector", "pointer->string", "pointer->scm",
     "parse-c-struct", "set-pointer-finalizer!"};

@@ -6,6 +6,8 @@
 // The linker defines these around the section that BUILTIN() adds to.
 extern const Builtin *const table_start[] __asm__("__start_sonde_builtins");
 extern const Builtin *const table_stop[] __asm__("__stop_sonde_builtins");
+extern const Constant constants_start[] __asm__("__start_sonde_constants");
+extern const Constant constants_stop[] __asm__("__stop_sonde_constants");
 
 typedef struct Builtins {
   Value procedures; // A vector, by index in the table and then by SharedCode; #f until made.
@@ -18,6 +20,14 @@ size_t builtin_count(void) {
 
 const Builtin *builtin_at(size_t index) {
   return table_start[index];
+}
+
+size_t constant_count(void) {
+  return ((uintptr_t)constants_stop - (uintptr_t)constants_start) / sizeof(Constant);
+}
+
+const Constant *constant_at(size_t index) {
+  return &constants_start[index];
 }
 
 Value system_value(Vm *vm, const char *name) {

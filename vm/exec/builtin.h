@@ -52,6 +52,18 @@ typedef struct Builtin {
   REGISTER_BUILTIN(id, name, minimum, maximum, parameters, .documentation = __VA_ARGS__, \
                    .control = true)
 
+// A built-in variable that holds an integer. Its name is inside it, so the loader has nothing to
+// relocate.
+typedef struct Constant {
+  char name[24];
+  int64_t value;
+} Constant;
+
+// Defines any number of them, each as {"NAME", value}.
+#define CONSTANTS(id, ...)               \
+  static const Constant constants_##id[] \
+      __attribute__((used, section("sonde_constants"))) = {__VA_ARGS__}
+
 // `return tail_call(...)` calls a procedure in the built-in's place. `arguments` may be in argv.
 Value tail_call(Vm *vm, Value procedure, size_t count, const Value *arguments);
 
@@ -76,6 +88,10 @@ void builtins_destroy(Vm *vm);
 // The table, in no particular order.
 size_t builtin_count(void);
 const Builtin *builtin_at(size_t index);
+
+// The same for the constants.
+size_t constant_count(void);
+const Constant *constant_at(size_t index);
 
 // The procedure for an entry of the table: always the same one, made when first asked for.
 Value builtin_procedure(Vm *vm, size_t index);

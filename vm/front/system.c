@@ -20,7 +20,7 @@ enum {
 
 typedef struct SystemDefinition {
   Cursor cursor;  // Its source is 0 for a built-in in C,
-  size_t builtin; // which has this index.
+  size_t builtin; // which has this index. The constants come after the procedures.
   uint64_t load;  // The serial of the last load that took it up.
   bool loaded;
 } SystemDefinition;
@@ -112,6 +112,9 @@ void system_create(Vm *vm) {
   for (size_t i = 0; i < builtin_count(); i++)
     add_definition(vm, intern_c(vm, builtin_at(i)->name), BINDING_VARIABLE,
                    (SystemDefinition){.builtin = i});
+  for (size_t i = 0; i < constant_count(); i++)
+    add_definition(vm, intern_c(vm, constant_at(i)->name), BINDING_VARIABLE,
+                   (SystemDefinition){.builtin = builtin_count() + i});
   for (const char *path = __start_sonde_scheme; (uintptr_t)path < (uintptr_t)__stop_sonde_scheme;) {
     const char *text = path + strlen(path) + 1;
     size_t length = strlen(text);
@@ -164,6 +167,11 @@ static void finish_load(Vm *vm, const SystemLoad *load) {
     load->definitions.items[i]->loaded = true;
 }
 
+static Value value_in_c(Vm *vm, size_t index) {
+  return index < builtin_count() ? builtin_procedure(vm, index)
+                                 : make_fixnum(constant_at(index - builtin_count())->value);
+}
+
 Global *system_cell(Vm *vm, Binding *binding, SystemLoad *load) {
   SystemDefinition *definition = binding->system_only;
   if (!binding->cell)
@@ -171,7 +179,7 @@ Global *system_cell(Vm *vm, Binding *binding, SystemLoad *load) {
   if (definition->loaded || (load && definition->load == load->serial))
     return binding->cell;
   if (!definition->cursor.source) {
-    global_define(vm, binding->cell, builtin_procedure(vm, definition->builtin));
+    global_define(vm, binding->cell, value_in_c(vm, definition->builtin));
     definition->loaded = true;
   } else if (load) {
     load_scheme_variable(vm, binding, load);

@@ -181,24 +181,29 @@ Value open_descriptor_port(Vm *vm, int descriptor, const char *path, int mode, P
   return port;
 }
 
-Value open_file_port(Vm *vm, const char *path, int mode, unsigned permissions, PortFlag kind) {
+int open_descriptor(Vm *vm, const char *path, int mode, unsigned permissions) {
   if ((mode & O_ACCMODE) == O_RDONLY)
     note_data_file(vm, path);
-  Value port = make_file_port(vm, path, mode, kind);
   ports_flush_urgent(vm); // Opening a FIFO waits for its other end.
-  int descriptor = open(path, mode | O_CLOEXEC, permissions);
+  int descriptor = open(path, mode, permissions);
   while (descriptor < 0) {
     if (errno != EINTR)
       raise_file_error(vm, "open", path, errno);
     check_interrupt(vm);
-    descriptor = open(path, mode | O_CLOEXEC, permissions);
+    descriptor = open(path, mode, permissions);
   }
+  if ((mode & O_APPEND) && (mode & O_ACCMODE) == O_WRONLY)
+    lseek(descriptor, 0, SEEK_END); // So that the position is right before the first write.
+  return descriptor;
+}
+
+Value open_file_port(Vm *vm, const char *path, int mode, unsigned permissions, PortFlag kind) {
+  Value port = make_file_port(vm, path, mode, kind);
+  int descriptor = open_descriptor(vm, path, mode | O_CLOEXEC, permissions);
   if (is_directory(descriptor)) {
     close(descriptor);
     raise_file_error(vm, "open", path, EISDIR);
   }
-  if ((mode & O_APPEND) && (mode & O_ACCMODE) == O_WRONLY)
-    lseek(descriptor, 0, SEEK_END); // So that the position is right before the first write.
   attach_descriptor(vm, as_port(port), descriptor);
   return port;
 }

@@ -168,8 +168,10 @@ Value current_error_port(Vm *vm);
 // ends. Null stands for the standard ones.
 void bind_current_ports(Vm *vm, const Value *ports);
 
-// `mode` and `permissions` are as for open(); `kind` is PORT_TEXTUAL or PORT_BINARY. Raises a file
-// error.
+// As open(), but it raises a file error.
+int open_descriptor(Vm *vm, const char *path, int mode, unsigned permissions);
+
+// The same with O_CLOEXEC, as a port. `kind` is PORT_TEXTUAL or PORT_BINARY.
 Value open_file_port(Vm *vm, const char *path, int mode, unsigned permissions, PortFlag kind);
 
 // The same for a descriptor, which the port then owns. `path` may be null.

@@ -82,6 +82,14 @@ void heap_create(Vm *vm, const Mutator *mutator, uintptr_t start, bool is_tight)
   heap_cut_nursery(vm, vm->nursery);
 }
 
+size_t heap_resource_count(const Vm *vm) {
+  return vm->heap->resources.count;
+}
+
+Value heap_resource_at(const Vm *vm, size_t index) {
+  return vm->heap->resources.items[index];
+}
+
 void heap_finalize_all(Vm *vm) {
   Heap *heap = vm->heap;
   while (heap->resources.count > 0) {

@@ -129,6 +129,10 @@ void heap_sample_after(Vm *vm, size_t bytes);
 // Counts memory that a resource holds outside the heap towards the next collection.
 void heap_note_external(Vm *vm, size_t bytes);
 
+// The resources that are yet to be finalized, oldest first.
+size_t heap_resource_count(const Vm *vm);
+Value heap_resource_at(const Vm *vm, size_t index);
+
 // Makes a C variable a root, which collections keep alive and update, until it is removed.
 // Removing the newest root is quickest.
 void heap_add_root(Vm *vm, Value *root);

@@ -1,7 +1,7 @@
 // Clocks, sleeping and dates: (scheme time), and what Guile adds to it.
 #include "vm/base/clock.h"
 #include "vm/builtins/data/sequence.h"
-#include "vm/builtins/text/text_arguments.h"
+#include "vm/builtins/system/calls.h"
 #include "vm/exec/process/wait.h"
 #include "vm/io/port.h"
 #include "vm/object/scratch_text.h"
@@ -49,12 +49,9 @@ BUILTIN(times, "times", 0, 0, "",
   struct rusage children;
   getrusage(RUSAGE_SELF, &own);
   getrusage(RUSAGE_CHILDREN, &children);
-  Value items[] = {make_fixnum((int64_t)clock_nanoseconds(CLOCK_MONOTONIC)),
-                   nanoseconds_of(own.ru_utime), nanoseconds_of(own.ru_stime),
-                   nanoseconds_of(children.ru_utime), nanoseconds_of(children.ru_stime)};
-  Value vector = make_vector(vm, COUNT_OF(items), VALUE_FALSE);
-  memcpy(as_vector(vector)->items, items, sizeof items);
-  return vector;
+  return VECTOR(vm, make_fixnum((int64_t)clock_nanoseconds(CLOCK_MONOTONIC)),
+                nanoseconds_of(own.ru_utime), nanoseconds_of(own.ru_stime),
+                nanoseconds_of(children.ru_utime), nanoseconds_of(children.ru_stime));
 }
 
 BUILTIN(time_of_day, "gettimeofday", 0, 0, "", "A pair of seconds since 1970 and microseconds.") {
@@ -108,6 +105,11 @@ static Value break_down(Vm *vm, const Value *argv,
   if (!convert(&seconds, &date))
     raise_error(vm, ERROR_OUT_OF_RANGE, LIST(vm, argv[0]), "the year is too large at the time");
   return date_to_vector(vm, &date);
+}
+
+BUILTIN(tzset, "tzset", 0, 0, "", "Takes the time zone from the variable TZ again.") {
+  tzset();
+  return VALUE_UNSPECIFIED;
 }
 
 BUILTIN(localtime, "%time:localtime", 1, 1, "seconds", "The local date and time, for strftime.") {

@@ -1,14 +1,5 @@
 ;;; The program's locale, which only (ice-9 i18n) consults; see vm/builtins/guile/locales.c.
 
-;; The numbers are those of the GNU C library.
-(define LC_CTYPE 0)
-(define LC_NUMERIC 1)
-(define LC_TIME 2)
-(define LC_COLLATE 3)
-(define LC_MONETARY 4)
-(define LC_MESSAGES 5)
-(define LC_ALL 6)
-
 (define (%category-mask who category)
   (if (= (%in-range who 1 category 0 12) LC_ALL) #x1FBF (ash 1 category)))
 

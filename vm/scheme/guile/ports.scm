@@ -77,10 +77,6 @@
 
 ;;; Positions.
 
-(define SEEK_SET 0)
-(define SEEK_CUR 1)
-(define SEEK_END 2)
-
 (define (ftell port) (seek port 0 SEEK_CUR))
 (define file-position ftell)
 

@@ -34,7 +34,7 @@
           set-port-revealed! setvbuf the-eof-object truncate-file unread-char unread-string
           with-error-to-file with-error-to-port with-error-to-string with-input-from-file
           with-input-from-port with-input-from-string with-output-to-file with-output-to-port
-          with-output-to-string))
+          with-output-to-string fdes->ports move->fdes port-for-each primitive-move->fdes))
 
 ;; Guile's (rnrs io ports) tells a port's buffering by these. A buffer here is a copy, of which only
 ;; the size means anything.

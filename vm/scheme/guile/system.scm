@@ -5,39 +5,12 @@
 (define primitive-exit (%renamed 'primitive-exit emergency-exit))
 (define program-arguments (%renamed 'program-arguments command-line))
 (define getenv (%renamed 'getenv get-environment-variable))
-(define EXIT_SUCCESS 0)
-(define EXIT_FAILURE 1)
 (define (unsetenv name) (setenv name #f))
 
 (define (putenv text)
   (%check 'putenv 1 text string? "a string")
   (let ((sign (string-index text #\=)))
     (if sign (setenv (string-take text sign) (string-drop text (+ sign 1))) (unsetenv text))))
-
-;; The numbers are the same on every Unix.
-(define EPERM 1)
-(define ENOENT 2)
-(define EIO 5)
-(define EBADF 9)
-(define EACCES 13)
-(define EEXIST 17)
-(define ENOTDIR 20)
-(define EISDIR 21)
-(define EINVAL 22)
-
-(define F_OK 0)
-(define X_OK 1)
-(define W_OK 2)
-(define R_OK 4)
-(define EFBIG 27)
-(define ENOSPC 28)
-(define ESPIPE 29)
-(define EROFS 30)
-(define EPIPE 32)
-
-;; The families of addresses that inet-pton takes, as Linux numbers them.
-(define AF_INET 2)
-(define AF_INET6 10)
 
 ;;; Paths.
 
@@ -122,33 +95,3 @@
 
 (define (localtime seconds . zone) (%in-time-zone 'localtime %time:localtime seconds zone))
 (define (mktime time . zone) (%in-time-zone 'mktime %time:mktime time zone))
-
-(define (tm:sec time) (vector-ref time 0))
-(define (tm:min time) (vector-ref time 1))
-(define (tm:hour time) (vector-ref time 2))
-(define (tm:mday time) (vector-ref time 3))
-(define (tm:mon time) (vector-ref time 4))
-(define (tm:year time) (vector-ref time 5))
-(define (tm:wday time) (vector-ref time 6))
-(define (tm:yday time) (vector-ref time 7))
-(define (tm:isdst time) (vector-ref time 8))
-(define (tm:gmtoff time) (vector-ref time 9))
-(define (tm:zone time) (vector-ref time 10))
-
-(define (set-tm:sec time value) (vector-set! time 0 value))
-(define (set-tm:min time value) (vector-set! time 1 value))
-(define (set-tm:hour time value) (vector-set! time 2 value))
-(define (set-tm:mday time value) (vector-set! time 3 value))
-(define (set-tm:mon time value) (vector-set! time 4 value))
-(define (set-tm:year time value) (vector-set! time 5 value))
-(define (set-tm:wday time value) (vector-set! time 6 value))
-(define (set-tm:yday time value) (vector-set! time 7 value))
-(define (set-tm:isdst time value) (vector-set! time 8 value))
-(define (set-tm:gmtoff time value) (vector-set! time 9 value))
-(define (set-tm:zone time value) (vector-set! time 10 value))
-
-(define (tms:clock times) (vector-ref times 0))
-(define (tms:utime times) (vector-ref times 1))
-(define (tms:stime times) (vector-ref times 2))
-(define (tms:cutime times) (vector-ref times 3))
-(define (tms:cstime times) (vector-ref times 4))
