@@ -4,12 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from bench.driver import (attaching, beside, coverage, debugging, limits, observers, optimiser,
-                          programs, recordings, tail_callers, viewer)
+from bench.driver import (attaching, beside, coverage, debugging, latency, limits, observers,
+                          optimiser, programs, recordings, tail_callers, viewer)
 from bench.driver.process import BenchmarkError
 from bench.driver.systems import all_systems
 
 TABLES = {"limits": limits.MEASUREMENTS,
+          "latency": latency.MEASUREMENTS,
           "observers": observers.OBSERVERS, "optimiser": optimiser.MEASUREMENTS,
           "recordings": recordings.MEASUREMENTS, "viewer": viewer.MEASUREMENTS,
           "coverage": coverage.MEASUREMENTS, "debugging": debugging.MEASUREMENTS,

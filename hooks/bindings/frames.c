@@ -165,10 +165,7 @@ static Value make_ticket(Vm *vm, Value serial, size_t index) {
 }
 
 static Value results_of_event(Vm *vm, const HookEvent *event) {
-  if (event->kind != HOOK_RETURN)
-    return VALUE_FALSE;
-  const Value *results = is_values(vm->result) ? as_values(vm->result)->items : &vm->result;
-  return make_list(vm, result_count(vm->result), results);
+  return event->kind == HOOK_RETURN ? result_list(vm, vm->result) : VALUE_FALSE;
 }
 
 static Value callers_of_event(const HookEvent *event) {

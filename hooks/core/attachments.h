@@ -30,7 +30,9 @@ typedef struct Registry {
   uint32_t call_depth; // Of the vm_call() in which they are; handlers make deeper ones.
   int64_t last_serial;
   unsigned pauses;
-  int64_t paused_nanoseconds;
+  TimeUsage used_in_pauses;
+  int64_t cpu_read_at;      // When usage.c last read the CPU's clock,
+  int64_t off_cpu;          // and how far behind the monotonic clock that was.
   Value condition;          // A root.
   Outcome failure;          // The first handler's that did not return; its values are roots.
   void (*deferred)(Vm *vm); // See hooks_defer().

@@ -34,9 +34,10 @@ typedef struct Testing {
   const char *role;     // What the criterion is to its owner,
   const char *fallback; // and what follows from its failure, for the warning.
   bool uses_place;      // The expression mentions a variable of the place that was reached.
+  const Code *returner; // For HOOK_RETURN: whose values are tested.
   // Roots.
   Value criterion;
-  Value arguments; // Of the call; #f if a tail call has dropped them.
+  Value arguments; // For a predicate; #f if a tail call has dropped them.
 } Testing;
 
 static Testing *get_testing(Vm *vm) {
@@ -72,6 +73,13 @@ static Scope scope_of_frame(Vm *vm, Value *arguments) {
   ShownFrame shown = newest_shown_frame(vm);
   *arguments = shown_arguments(vm, &shown);
   return (Scope){shown.procedure, frame_variables(vm, &shown)};
+}
+
+static Scope scope_of_event(Vm *vm, Testing *testing) {
+  if (testing->event == HOOK_RETURN)
+    return (Scope){.code = testing->returner};
+  return testing->event == HOOK_APPLY ? scope_of_call(vm, &testing->arguments)
+                                      : scope_of_frame(vm, &testing->arguments);
 }
 
 static void add_outer_variables(Vm *vm, ShownVariables *variables, Value outer) {
@@ -113,8 +121,7 @@ static Value compile_for(Vm *vm, Criterion *criterion, const Scope *scope) {
 static Value evaluate_expression(Vm *vm, void *context) {
   Testing *testing = context;
   Criterion *criterion = as_criterion(testing->criterion);
-  Scope scope = testing->event == HOOK_APPLY ? scope_of_call(vm, &testing->arguments)
-                                             : scope_of_frame(vm, &testing->arguments);
+  Scope scope = scope_of_event(vm, testing);
   ShownVariables of_place = scope.variables;
   add_outer_variables(vm, &scope.variables, criterion->outer);
   Value compiled = compile_for(vm, criterion, &scope);
@@ -138,14 +145,23 @@ static Value apply_to_frame(Vm *vm, void *predicate) {
   return apply_predicate(vm, predicate);
 }
 
+static Value refuse_non_predicate(Vm *vm, void *value) {
+  raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, *(Value *)value), "expected a predicate, got");
+}
+
 static Outcome run_test(Vm *vm, Testing *testing) {
   Value predicate = as_criterion(testing->criterion)->predicate;
+  if (predicate != VALUE_FALSE && testing->event == HOOK_RETURN)
+    return vm_protect(vm, apply_predicate, &predicate);
   if (predicate != VALUE_FALSE)
     return testing->event == HOOK_APPLY ? vm_call(vm, predicate, vm->argument_count, vm->arguments)
                                         : vm_protect(vm, apply_to_frame, &predicate);
   Outcome outcome = vm_protect(vm, evaluate_expression, testing);
-  if (outcome.kind != OUTCOME_RETURNED || !is_procedure(outcome.value))
+  if (outcome.kind != OUTCOME_RETURNED)
     return outcome;
+  if (!is_procedure(outcome.value))
+    return testing->event == HOOK_RETURN ? vm_protect(vm, refuse_non_predicate, &outcome.value)
+                                         : outcome;
   // A variable of the place is never called, and any other name follows its redefinitions.
   Criterion *criterion = as_criterion(testing->criterion);
   bool is_name = is_identifier(criterion->test);
@@ -187,10 +203,19 @@ static Value result_of(Vm *vm, Testing test) {
   return !has_failed && hooks_check(vm, outcome) ? outcome.value : VALUE_UNBOUND;
 }
 
-bool criterion_holds(Vm *vm, Value criterion, HookKind event) {
-  Value result =
-      result_of(vm, (Testing){event, "condition", "counts as false", .criterion = criterion});
+static bool is_met(Value result) {
   return result != VALUE_UNBOUND && first_result(result) != VALUE_FALSE;
+}
+
+bool criterion_holds(Vm *vm, Value criterion, HookKind event) {
+  return is_met(
+      result_of(vm, (Testing){event, "condition", "counts as false", .criterion = criterion}));
+}
+
+bool criterion_accepts_result(Vm *vm, Value criterion, const Code *code) {
+  return is_met(
+      result_of(vm, (Testing){HOOK_RETURN, "#:returns", "counts as false", .returner = code,
+                              .criterion = criterion, .arguments = result_list(vm, vm->result)}));
 }
 
 Value criterion_result(Vm *vm, Value criterion, HookKind event) {

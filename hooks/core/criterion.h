@@ -1,5 +1,5 @@
-// A criterion: the `#:when` of a breakpoint or a trace, or a trace's `#:show`. The manual calls the
-// first a condition, which in the code means an object that is raised.
+// A criterion: the `#:when` of a breakpoint or a trace, or a trace's `#:show` or `#:returns`. The
+// manual calls the first a condition, which in the code means an object that is raised.
 //
 // Its test is a predicate, which is applied to a call's arguments; or an expression, which is
 // evaluated in the scope of the place that was reached, and may in turn give such a predicate. One
@@ -48,3 +48,7 @@ bool criterion_holds(Vm *vm, Value criterion, HookKind event);
 
 // Its values, as one result; or VALUE_UNBOUND after an error.
 Value criterion_result(Vm *vm, Value criterion, HookKind event);
+
+// For a handler of HOOK_RETURN: whether the predicate is true of the values in vm->result. An
+// expression must give a predicate, and sees the library of `code` but none of its variables.
+bool criterion_accepts_result(Vm *vm, Value criterion, const Code *code);

@@ -11,7 +11,6 @@
 #include "vm/api/code.h"
 #include "vm/api/observe.h"
 #include "vm/api/values.h"
-#include "vm/base/clock.h"
 
 #define FOR_EACH_ATTACHMENT(attachment, registry)                        \
   for (size_t index = 0; index < (registry)->attachments.count; index++) \
@@ -222,13 +221,9 @@ static void deliver_pause(Vm *vm, Registry *registry, HookKind kind) {
   end_handling(vm, registry, false);
 }
 
-int64_t hooks_clock(Vm *vm) {
-  return (int64_t)clock_nanoseconds(CLOCK_MONOTONIC) - hook_registry(vm)->paused_nanoseconds;
-}
-
 Pause hooks_pause(Vm *vm) {
   Registry *registry = hook_registry(vm);
-  Pause pause = {hooks_clock(vm)};
+  Pause pause = {usage_now_exactly(vm)};
   registry->pauses++;
   deliver_pause(vm, registry, HOOK_PAUSE);
   return pause;
@@ -238,7 +233,7 @@ void hooks_resume(Vm *vm, Pause pause) {
   Registry *registry = hook_registry(vm);
   deliver_pause(vm, registry, HOOK_RESUME);
   registry->pauses--;
-  registry->paused_nanoseconds += hooks_clock(vm) - pause.began;
+  usage_set_back(vm, pause.began);
 }
 
 // Jumps.

@@ -5,6 +5,7 @@
 // chosen procedures are probed. No event fires while a handler runs.
 #pragma once
 
+#include "hooks/core/usage.h"
 #include "vm/api/observe.h"
 #include "vm/api/run.h"
 
@@ -118,7 +119,7 @@ void hooks_reselect_filter(Vm *vm, Value filter);
 // These bracket what is evaluated while the program is stopped. Events fire as ever; a client that
 // measures the program is to leave them out. They set probes, and neither raise nor collect.
 typedef struct Pause {
-  int64_t began; // On hooks_clock().
+  TimeUsage began;
 } Pause;
 
 Pause hooks_pause(Vm *vm);

@@ -175,7 +175,7 @@ Value tracepoint_add(Vm *vm, Value targets, const OptionValues *options, Value d
   Value given = other_options(vm, options);
   Value trap = trap_add(vm, TRAP_TRACEPOINT, trace, VALUE_FALSE);
   as_trap(trap)->options = given;
-  for (TraceOption option = TRACE_WHEN; option <= TRACE_SHOW; option++)
+  for (TraceOption option = TRACE_WHEN; option <= TRACE_RETURNS; option++)
     if (trace_has(as_trace(trace), option))
       as_criterion(as_trace(trace)->options[option])->trap = as_trap(trap)->number;
   trap_enable(vm, trap);

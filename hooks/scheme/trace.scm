@@ -12,6 +12,12 @@
   (%run-traced trace thunk)
   (reverse (%trace-lines trace)))
 
+;; What the REPL binds for one of a summary's slowest calls.
+(define (%call-again procedure arguments)
+  (case-lambda
+    (() (apply procedure arguments))
+    ((receiver) (apply receiver arguments))))
+
 (define-syntax with-trace
   (syntax-rules ()
     ((_ (option ...) body1 body ...)

@@ -10,6 +10,16 @@ const char *const line_kind_names[] = {
 #undef X
         NULL};
 
+Value seconds_datum(Vm *vm, int64_t nanoseconds) {
+  return make_flonum(vm, (double)nanoseconds / NANOSECONDS_PER_SECOND);
+}
+
+static const char *kind_name(LineKind kind) {
+  if (kind >= RECORDED_LINE_KINDS)
+    return kind == LINE_SKIPPED ? "skipped" : "no-return";
+  return line_kind_names[is_call_line(kind) ? LINE_CALL : kind];
+}
+
 static Value loop_details(Vm *vm, const TraceLine *line) {
   Value variables = VALUE_NULL;
   for (size_t i = line->count; i-- > 0;)
@@ -27,13 +37,12 @@ static Value details(Vm *vm, const Trace *trace, const TraceLine *line) {
   Value values = make_list(vm, line->count, line->values);
   if (is_call_line(line->kind))
     return cons(vm, line->name, values);
-  if (line->kind == LINE_RETURN && trace_has(trace, TRACE_TIME))
-    return cons(vm, make_flonum(vm, (double)line->nanoseconds / NANOSECONDS_PER_SECOND), values);
+  if (is_end_line(line->kind) && trace_has(trace, TRACE_TIME))
+    return cons(vm, seconds_datum(vm, line->nanoseconds), values);
   return values;
 }
 
 Value trace_line_datum(Vm *vm, const Trace *trace, const TraceLine *line) {
   Value rest = cons(vm, make_fixnum(line->depth), details(vm, trace, line));
-  LineKind kind = is_call_line(line->kind) ? LINE_CALL : line->kind;
-  return cons(vm, intern_c(vm, kind == LINE_SKIPPED ? "skipped" : line_kind_names[kind]), rest);
+  return cons(vm, intern_c(vm, kind_name(line->kind)), rest);
 }

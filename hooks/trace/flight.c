@@ -6,6 +6,7 @@
 // alive.
 #include "hooks/trace/flight.h"
 
+#include "hooks/trace/summary.h"
 #include "vm/api/run.h"
 #include "vm/api/values.h"
 
@@ -71,10 +72,13 @@ static void follow_fork(Vm *vm, ForkListener *listener, ForkStage stage) {
   if (stage != FORK_CHILD)
     return;
   for (Flight **link = &((Flights *)listener)->first; *link;) {
-    if (is_pair((*link)->data))
+    Trace *trace = as_trace((*link)->trace);
+    if (is_box(trace->options[TRACE_PORT])) {
       link = &(*link)->later;
-    else
+    } else {
+      summary_close(vm, trace);
       free_flight(unlink_flight(vm, link));
+    }
   }
 }
 
@@ -103,7 +107,8 @@ static int64_t room_of(const Flight *flight) {
 // Holding.
 
 static bool is_lasting(const TraceLine *line) {
-  if ((!is_call_line(line->kind) && line->kind != LINE_RETURN) || line->count > MAX_HELD_VALUES)
+  if ((!is_call_line(line->kind) && line->kind != LINE_RETURN) || line->count > MAX_HELD_VALUES ||
+      line->used)
     return false;
   for (size_t i = 0; i < line->count; i++)
     if (can_be_collected(line->values[i]))
@@ -156,18 +161,27 @@ static void hold_datum(Vm *vm, Flight *flight, const TraceLine *line) {
     drop_old_data(flight);
 }
 
-void flight_hold(Vm *vm, Value trace, const TraceLine *line) {
+static Flight *open_flight(Vm *vm, Value trace) {
   Flight **link = find_flight(vm, trace);
   if (!*link) {
     *link = must_copy(&(Flight){trace, .data = VALUE_NULL}, sizeof(Flight));
     heap_add_root(vm, &(*link)->trace);
     heap_add_root(vm, &(*link)->data);
   }
-  (*link)->total++;
+  return *link;
+}
+
+void flight_hold(Vm *vm, Value trace, const TraceLine *line) {
+  Flight *flight = open_flight(vm, trace);
+  flight->total++;
   if (is_box(as_trace(trace)->options[TRACE_PORT]))
-    hold_datum(vm, *link, line);
+    hold_datum(vm, flight, line);
   else
-    hold_in_ring(vm, *link, line);
+    hold_in_ring(vm, flight, line);
+}
+
+void flight_await_summary(Vm *vm, Value trace) {
+  open_flight(vm, trace);
 }
 
 // Showing.
@@ -212,13 +226,28 @@ static Value show_lines(Vm *vm, void *context) {
   return VALUE_UNSPECIFIED;
 }
 
+typedef struct SummaryShowing {
+  const Trace *trace;
+  const CallBinder *binder;
+} SummaryShowing;
+
+static Value show_summary(Vm *vm, void *context) {
+  const SummaryShowing *showing = context;
+  summary_report(vm, showing->trace, showing->binder);
+  return VALUE_UNSPECIFIED;
+}
+
 static const Outcome nothing_shown = {OUTCOME_RETURNED, VALUE_UNSPECIFIED, VALUE_FALSE,
                                       NO_POSITION};
 
-static Outcome show_flight(Vm *vm, Flight **link) {
+static Outcome show_flight(Vm *vm, Flight **link, const CallBinder *binder) {
   Flight *flight = unlink_flight(vm, link);
+  Trace *trace = as_trace(flight->trace);
   heap_pause(vm);
-  Outcome outcome = vm_protect(vm, show_lines, flight);
+  Outcome outcome = trace_has(trace, TRACE_SUMMARY)
+                        ? vm_protect(vm, show_summary, &(SummaryShowing){trace, binder})
+                        : vm_protect(vm, show_lines, flight);
+  summary_close(vm, trace);
   heap_resume(vm);
   free_flight(flight);
   return outcome;
@@ -226,13 +255,17 @@ static Outcome show_flight(Vm *vm, Flight **link) {
 
 Outcome flight_show(Vm *vm, Value trace) {
   Flight **link = find_flight(vm, trace);
-  return *link ? show_flight(vm, link) : nothing_shown;
+  return *link ? show_flight(vm, link, NULL) : nothing_shown;
 }
 
 Outcome flights_show_all(Vm *vm) {
+  return flights_show_and_bind(vm, NULL);
+}
+
+Outcome flights_show_and_bind(Vm *vm, const CallBinder *binder) {
   Outcome first_failure = nothing_shown;
   for (Flight **link = first_flight(vm); *link;) {
-    Outcome outcome = show_flight(vm, link);
+    Outcome outcome = show_flight(vm, link, binder);
     if (first_failure.kind == OUTCOME_RETURNED)
       first_failure = outcome;
   }

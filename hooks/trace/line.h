@@ -19,14 +19,21 @@ typedef struct TraceLine {
   size_t count;
   const Value *values;
 
-  Code *code;          // A call or a return: whose call it is.
-  int64_t nanoseconds; // LINE_RETURN, with #:time?: since the frame was first shown.
-  Lap lap;             // LINE_TAIL_CALL, LINE_RETURN.
-  const Frame *frame;  // LINE_INSTRUCTION.
-  Value name;          // A call or a loop. It is #f for an anonymous procedure,
-  Position position;   // which is known by this.
-  const Value *names;  // LINE_LOOP: a symbol or #f for each value.
+  Code *code;            // A call or a return: whose call it is.
+  int64_t nanoseconds;   // LINE_RETURN, with #:time?: since the frame was first shown.
+  const TimeUsage *used; // Where those went, for a call that is judged as it ends; or null.
+  Lap lap;               // LINE_TAIL_CALL, LINE_RETURN.
+  const Frame *frame;    // LINE_INSTRUCTION.
+  Value name;            // A call or a loop. It is #f for an anonymous procedure,
+  Position position;     // which is known by this.
+  const Value *names;    // LINE_LOOP: a symbol or #f for each value.
 } TraceLine;
+
+// A line whose values are those that `result` stands for.
+static inline TraceLine line_of_results(LineKind kind, int64_t depth, const Value *result) {
+  const Value *values = is_values(*result) ? as_values(*result)->items : result;
+  return (TraceLine){kind, depth, result_count(*result), .values = values};
+}
 
 // A destination that takes the lines themselves. `put` must not raise or collect.
 typedef struct LineConsumer {
@@ -66,6 +73,25 @@ const char *trace_line_fitted_body(Vm *vm, const Trace *trace, const TraceLine *
 // The whole line, with its newline, for such a text. Of `line` it reads the kind and the depth.
 const char *trace_line_around(Vm *vm, const Trace *trace, const TraceLine *line, const char *body,
                               size_t *length);
+
+// Any text as a line: made harmless, and cut to the trace's width.
+LineText trace_plain_text(Vm *vm, const Trace *trace, const char *plain);
+
+// The call of a call line alone, in this many columns. It is good until the next line is made.
+const char *trace_call_text(Vm *vm, const TraceLine *line, size_t columns);
+
+typedef struct DurationText {
+  char text[32];
+} DurationText;
+
+// Such as "12.70 ms".
+DurationText duration_text(int64_t nanoseconds);
+
+// Such as "1.20 ms in GC, 0 off the CPU". Compiling is named only if there was some.
+Phrase usage_text(const TimeUsage *used);
+
+// A duration as data has it.
+Value seconds_datum(Vm *vm, int64_t nanoseconds);
 
 // A list such as (call 0 fibo 3).
 Value trace_line_datum(Vm *vm, const Trace *trace, const TraceLine *line);

@@ -19,7 +19,9 @@ typedef enum LineKind {
 #define X(id, name) LINE_##id,
   LINE_KINDS(X)
 #undef X
-  LINE_SKIPPED, // Stands for the lines that came before those of #:last. It is never recorded.
+  // These are never recorded.
+  LINE_SKIPPED,   // Stands for the lines that came before those of #:last.
+  LINE_NO_RETURN, // Takes the place of the return of a slow call that has no value.
   RECORDED_LINE_KINDS = LINE_SKIPPED,
 } LineKind;
 
@@ -27,4 +29,8 @@ extern const char *const line_kind_names[]; // Of the recorded kinds. Ends with 
 
 static inline bool is_call_line(LineKind kind) {
   return kind == LINE_CALL || kind == LINE_TAIL_CALL;
+}
+
+static inline bool is_end_line(LineKind kind) {
+  return kind == LINE_RETURN || kind == LINE_NO_RETURN;
 }

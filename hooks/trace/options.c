@@ -10,6 +10,8 @@ enum {
   DEFAULT_WIDTH = 80,
   DEFAULT_MAX_INDENT = 10,
   TERMINAL_LIMIT = 1000,
+  TERMINAL_SUMMARY_ROWS = 10,
+  DEFAULT_SLOWEST = 5,
 };
 
 static const char *const styles[] = {[STYLE_BARS] = "bars", [STYLE_STARS] = "stars", NULL};
@@ -29,6 +31,17 @@ const Option trace_options[] = {
                     .summary = "show calls where it holds; or a predicate"},
     [TRACE_SHOW] = {"show", OPTION_CRITERION, "length",
                     .summary = "show what it gives, in place of the arguments"},
+    [TRACE_RETURNS] = {"returns", OPTION_CRITERION, "negative?",
+                       .summary = "show calls for whose values it is true"},
+    [TRACE_SLOWER_THAN] = {"slower-than", OPTION_SECONDS, "0.01",
+                           .summary = "show calls that take more seconds than this"},
+    [TRACE_SUMMARY] = {"summary?", OPTION_BOOLEAN, "#t",
+                       .summary = "show counts, percentiles and the slowest calls"},
+    [TRACE_SLOWEST] = {"slowest", OPTION_INTEGER, "10",
+                       .summary = "a summary, with this many slowest calls (5)", 0,
+                       MAX_SLOWEST_CALLS},
+    [TRACE_HISTOGRAM] = {"histogram?", OPTION_BOOLEAN, "#t",
+                         .summary = "a summary, with a histogram under each row"},
     [TRACE_PRIMITIVES] = {"primitives?", OPTION_BOOLEAN, "#t",
                           .summary = "show built-in procedures too"},
     [TRACE_LOOPS] = {"loops?", OPTION_BOOLEAN, "#t", .summary = "show each iteration of a loop"},
@@ -56,12 +69,55 @@ static int64_t default_width(const Port *terminal) {
   return columns >= MIN_WIDTH && columns <= MAX_TRACE_WIDTH ? columns : DEFAULT_WIDTH;
 }
 
-static Value default_value(TraceOption option, Value destination, bool at_terminal) {
+static bool is_on(const OptionValues *options, TraceOption option) {
+  return option_boolean(options, option, false);
+}
+
+static bool asks_for_summary(const OptionValues *options) {
+  return option_boolean(options, TRACE_SUMMARY,
+                        is_on(options, TRACE_SLOWEST) || is_on(options, TRACE_HISTOGRAM));
+}
+
+TraceOption option_awaiting_ends(const OptionValues *options) {
+  for (TraceOption option = TRACE_RETURNS; option <= TRACE_HISTOGRAM; option++)
+    if (is_on(options, option))
+      return option;
+  return TRACE_OPTION_COUNT;
+}
+
+static void refuse_with(Vm *vm, const OptionValues *options, TraceOption option,
+                        const char *reason) {
+  if (is_on(options, option))
+    raise_error_at(vm, options->place[option], ERROR_GENERAL, VALUE_NULL, "%s, so it takes no `%s`",
+                   reason, trace_options[option].name);
+}
+
+static void check_agreement(Vm *vm, const OptionValues *options) {
+  if (asks_for_summary(options))
+    refuse_with(vm, options, TRACE_LAST, "a summary has no lines");
+  else
+    for (TraceOption option = TRACE_SLOWEST; option <= TRACE_HISTOGRAM; option++)
+      refuse_with(vm, options, option, "this trace has its summary turned off");
+  if (option_awaiting_ends(options) != TRACE_OPTION_COUNT)
+    for (TraceOption option = TRACE_LOOPS; option <= TRACE_INSTRUCTIONS; option++)
+      refuse_with(vm, options, option, "this trace judges whole calls as they end");
+}
+
+static Value default_value(const OptionValues *options, TraceOption option, Value destination,
+                           bool at_terminal) {
   switch (option) {
+  case TRACE_SUMMARY:
+    return make_boolean(asks_for_summary(options));
+  case TRACE_SLOWEST:
+    return make_fixnum(DEFAULT_SLOWEST);
+  case TRACE_TIME:
+    return make_boolean(is_on(options, TRACE_SLOWER_THAN));
   case TRACE_CALLS:
     return VALUE_TRUE;
   case TRACE_LIMIT:
-    return at_terminal ? make_fixnum(TERMINAL_LIMIT) : VALUE_FALSE;
+    if (!at_terminal)
+      return VALUE_FALSE;
+    return make_fixnum(asks_for_summary(options) ? TERMINAL_SUMMARY_ROWS : TERMINAL_LIMIT);
   case TRACE_WIDTH:
     return make_fixnum(default_width(at_terminal ? as_port(destination) : NULL));
   case TRACE_MAX_INDENT:
@@ -76,6 +132,7 @@ static Value default_value(TraceOption option, Value destination, bool at_termin
 }
 
 Value make_trace(Vm *vm, const OptionValues *options, Value destination) {
+  check_agreement(vm, options);
   destination = option_value(options, TRACE_PORT, destination);
   bool at_terminal = is_port(destination) && port_is_terminal(as_port(destination));
   Trace trace = {.to_terminal = make_boolean(at_terminal),
@@ -85,10 +142,11 @@ Value make_trace(Vm *vm, const OptionValues *options, Value destination) {
                  .paused = VALUE_FALSE,
                  .leaving = VALUE_FALSE,
                  .lines = make_fixnum(0),
-                 .awake = VALUE_FALSE};
+                 .awake = VALUE_FALSE,
+                 .summary = VALUE_FALSE};
   for (size_t i = 0; i < TRACE_OPTION_COUNT; i++) {
-    Value value =
-        option_given(options, i) ? options->at[i] : default_value(i, destination, at_terminal);
+    Value value = option_given(options, i) ? options->at[i]
+                                           : default_value(options, i, destination, at_terminal);
     if (option_selects(&trace_options[i]) && value != VALUE_FALSE)
       value = make_filter(vm, value);
     if (trace_options[i].kind == OPTION_CRITERION && is_procedure(value))

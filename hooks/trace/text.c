@@ -16,7 +16,7 @@ enum {
   LINE_BYTES = 4 * BOUNDED_BYTES(MAX_TRACE_WIDTH + 1) + SLACK_BYTES,
   NUMBER_BYTES = 32,
   LAP_NAME_COLUMNS = 24,
-  NOTE_BYTES = 3 * NUMBER_BYTES + BOUNDED_BYTES(LAP_NAME_COLUMNS),
+  NOTE_BYTES = sizeof(DurationText) + sizeof(Phrase) + sizeof ": ",
 };
 
 static const char PREFIX[] = "trace: ";
@@ -237,34 +237,52 @@ static void put_body(Vm *vm, Text *text, const TraceLine *line, bool stars) {
     put(text, line->values[0] == make_fixnum(1) ? " earlier line" : " earlier lines");
     put(text, " not shown");
     break;
+  case LINE_NO_RETURN:
+    put(text, ";; no return");
+    break;
   }
 }
 
-static const char *duration_text(int64_t nanoseconds, char buffer[NUMBER_BYTES]) {
+DurationText duration_text(int64_t nanoseconds) {
   static const char *const units[] = {"µs", "ms", "s"};
   const double step = 1000;
   double amount = (double)nanoseconds / step;
   size_t unit = 0;
   for (; amount >= step && unit + 1 < COUNT_OF(units); unit++)
     amount /= step;
-  snprintf(buffer, NUMBER_BYTES, "%.2f %s", amount, units[unit]);
-  return buffer;
+  DurationText duration;
+  snprintf(duration.text, sizeof duration.text, "%.2f %s", amount, units[unit]);
+  return duration;
+}
+
+static DurationText part_text(int64_t nanoseconds) {
+  return nanoseconds > 0 ? duration_text(nanoseconds) : (DurationText){"0"};
+}
+
+Phrase usage_text(const TimeUsage *used) {
+  bool compiled = used->compiling > 0;
+  Phrase phrase;
+  snprintf(phrase.text, sizeof phrase.text, "%s in GC, %s%s%s off the CPU",
+           part_text(used->collecting).text, compiled ? duration_text(used->compiling).text : "",
+           compiled ? " compiling, " : "", part_text(used->off_cpu).text);
+  return phrase;
 }
 
 static const char *time_note(Vm *vm, const TraceLine *line, char note[NOTE_BYTES]) {
-  if (!line->lap.is_given)
-    return duration_text(line->nanoseconds, note);
-  char lap[NUMBER_BYTES];
-  char whole[NUMBER_BYTES];
+  DurationText whole = duration_text(line->nanoseconds);
+  if (!line->lap.is_given) {
+    snprintf(note, NOTE_BYTES, "%s%s%s", whole.text, line->used ? ": " : "",
+             line->used ? usage_text(line->used).text : "");
+    return note;
+  }
+  DurationText lap = duration_text(line->lap.nanoseconds);
   char name[BOUNDED_BYTES(LAP_NAME_COLUMNS)] = "lambda";
-  duration_text(line->lap.nanoseconds, lap);
   if (is_symbol(line->lap.name))
     print_bounded(vm, line->lap.name, name, LAP_NAME_COLUMNS);
   if (line->kind == LINE_TAIL_CALL)
-    snprintf(note, NOTE_BYTES, "after %s in %s", lap, name);
+    snprintf(note, NOTE_BYTES, "after %s in %s", lap.text, name);
   else
-    snprintf(note, NOTE_BYTES, "%s in %s, %s in all", lap, name,
-             duration_text(line->nanoseconds, whole));
+    snprintf(note, NOTE_BYTES, "%s in %s, %s in all", lap.text, name, whole.text);
   return note;
 }
 
@@ -285,20 +303,20 @@ static void put_body_and_note(Vm *vm, Text *text, const TraceLine *line, bool st
   put_foreign(text, note);
 }
 
-static Text *clear_text(Text *text, const Trace *trace) {
+static Text *clear_text(Text *text, size_t width) {
   text->length = text->columns = 0;
   text->ended = false;
-  text->width = trace_number(trace, TRACE_WIDTH);
+  text->width = width;
   return text;
 }
 
 static Text *begin_text(Vm *vm, const Trace *trace) {
-  return clear_text(&get_writer(vm)->text, trace);
+  return clear_text(&get_writer(vm)->text, trace_number(trace, TRACE_WIDTH));
 }
 
 static void finish_text(Vm *vm, Text *text, const Trace *trace, const TraceLine *line, bool stars) {
   char note[NOTE_BYTES];
-  if ((line->kind == LINE_RETURN || line->lap.is_given) && trace_has(trace, TRACE_TIME))
+  if ((is_end_line(line->kind) || line->lap.is_given) && trace_has(trace, TRACE_TIME))
     put_body_and_note(vm, text, line, stars, time_note(vm, line, note));
   else if (line->kind == LINE_INSTRUCTION)
     put_body_and_note(vm, text, line, stars, position_text(vm, frame_position(line->frame)));
@@ -328,7 +346,7 @@ const char *trace_line_body(Vm *vm, const Trace *trace, const TraceLine *line, s
 bool trace_body_fits(const Trace *trace, const TraceLine *line, const char *body) {
   size_t bytes = strlen(body);
   Text indentation;
-  put_indentation(clear_text(&indentation, trace), trace, line, false);
+  put_indentation(clear_text(&indentation, trace_number(trace, TRACE_WIDTH)), trace, line, false);
   // No character takes more columns than bytes, so most texts need no measuring.
   size_t room = indentation.width - indentation.columns;
   return !is_full(&indentation) && !strstr(body, ELLIPSIS) &&
@@ -354,5 +372,22 @@ const char *trace_line_around(Vm *vm, const Trace *trace, const TraceLine *line,
   cut(text);
   text->bytes[text->length++] = '\n';
   *length = text->length;
+  return text->bytes;
+}
+
+LineText trace_plain_text(Vm *vm, const Trace *trace, const char *plain) {
+  Text *text = begin_text(vm, trace);
+  put_foreign(text, plain);
+  cut(text);
+  text->bytes[text->length++] = '\n';
+  return (LineText){text->bytes, text->length};
+}
+
+const char *trace_call_text(Vm *vm, const TraceLine *line, size_t columns) {
+  ASSERT(columns > 0 && columns <= MAX_TRACE_WIDTH);
+  Text *text = clear_text(&get_writer(vm)->text, columns);
+  put_call(vm, text, line, false);
+  cut(text);
+  text->bytes[text->length] = '\0';
   return text->bytes;
 }

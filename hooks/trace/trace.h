@@ -1,7 +1,8 @@
 // The tracer: a hook client that prints calls and returns.
 //
 // A Trace says what to show and how. Traces that run at once and write to the same place share
-// their indentation, and a call that several select is shown once.
+// their indentation, and a call that several select is shown once. One that judges calls as they
+// end stands alone.
 #pragma once
 
 #include "hooks/core/hooks.h"
@@ -18,6 +19,11 @@ typedef enum TraceOption {
   TRACE_DEPTH,
   TRACE_WHEN,
   TRACE_SHOW,
+  TRACE_RETURNS,
+  TRACE_SLOWER_THAN,
+  TRACE_SUMMARY,
+  TRACE_SLOWEST,
+  TRACE_HISTOGRAM,
   TRACE_PRIMITIVES,
   TRACE_LOOPS,
   TRACE_INSTRUCTIONS,
@@ -41,6 +47,7 @@ typedef enum TraceStyle {
 enum {
   MAX_TRACE_WIDTH = 10000,
   MAX_LAST_LINES = 100000,
+  MAX_SLOWEST_CALLS = 1000,
 };
 
 extern const Option trace_options[];
@@ -63,6 +70,7 @@ typedef struct Trace {
   Value leaving; // It waits for a jump, to show that and stop.
   Value lines;   // How many were written; one more than the limit once that has been reported.
   Value awake;   // Whether what #:within and #:under let in is probed.
+  Value summary; // What it has gathered since it last showed one, or #f; see summary.h.
 } Trace;
 
 static inline Trace *as_trace(Value trace) {
@@ -82,7 +90,17 @@ static inline bool trace_holds_lines(const Trace *trace) {
   return trace_number(trace, TRACE_LAST) != FIXNUM_MAX;
 }
 
+// Whether it judges calls as they end; see timed_call.h.
+static inline bool trace_awaits_ends(const Trace *trace) {
+  return trace_has(trace, TRACE_SUMMARY) || trace_has(trace, TRACE_SLOWER_THAN) ||
+         trace_has(trace, TRACE_RETURNS);
+}
+
+// The first of the options that were given which makes it do so, or else TRACE_OPTION_COUNT.
+TraceOption option_awaiting_ends(const OptionValues *options);
+
 // A trace that is not yet running. It writes to `destination` unless the options name a port.
+// Options that contradict each other raise an error.
 Value make_trace(Vm *vm, const OptionValues *options, Value destination);
 
 // Raises an error if the trace names a procedure that does not exist.

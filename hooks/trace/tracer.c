@@ -1,12 +1,14 @@
 // Decides which events make lines of a trace, and at what depth.
 //
-// There is one Tracer, a hook client, for each destination. All that it knows about a call is in
-// the HookFrame, so it needs no repair after a jump. A call that is neither shown nor changes what
-// is shown is refused, and gets no frame.
+// There is one Tracer, a hook client, for each destination, and one for each trace that judges
+// calls as they end. All that it knows about a call is in the HookFrame, so it needs no repair
+// after a jump. A call that is neither shown nor changes what is shown is refused, and gets no
+// frame.
 #include "hooks/core/criterion.h"
 #include "hooks/core/filter.h"
 #include "hooks/trace/flight.h"
 #include "hooks/trace/selection.h"
+#include "hooks/trace/summary.h"
 #include "vm/api/code.h"
 #include "vm/api/values.h"
 
@@ -19,6 +21,7 @@ typedef struct FrameState {
   Value start;     // When it was first shown, in nanoseconds.
   Value lap_start; // When it last showed a tail call, likewise; or #f.
   Value procedure; // Of the last call that was shown in it.
+  Value timed;     // Its newest TimedCall, or #f.
   // While a call binds its optional parameters, and has yet to be judged: a pair of the scopes that
   // it was made in and its arguments.
   Value waiting;
@@ -29,7 +32,7 @@ static const FrameState outside_all_frames = {
     .shown_by = VALUE_FALSE, .inside_by = VALUE_FALSE, .scopes = VALUE_NULL};
 
 typedef struct Tracer {
-  HookClient client; // Its identity is the destination.
+  HookClient client; // See identity_of().
   // Roots.
   Value traces;    // Newest first; empty when it is detached, and free for reuse.
   Value cursor;    // The rest of them, while a predicate runs.
@@ -61,11 +64,6 @@ static int64_t depth_of(Value frame) {
 
 static bool looks_inside(const Trace *trace) {
   return trace_has(trace, TRACE_LOOPS) || trace_has(trace, TRACE_INSTRUCTIONS);
-}
-
-static TraceLine line_of_results(LineKind kind, int64_t depth, const Value *result) {
-  const Value *values = is_values(*result) ? as_values(*result)->items : result;
-  return (TraceLine){kind, depth, result_count(*result), .values = values};
 }
 
 // Scopes. What #:within and #:under let in is probed only from the first entry to one of their
@@ -236,6 +234,14 @@ static void show_judged_call(Vm *vm, Tracer *tracer, const Value *frame, size_t 
     state->depth = make_fixnum(depth + 1);
   if (next->shown_by == VALUE_FALSE)
     return;
+  if (trace_awaits_ends(as_trace(next->shown_by))) {
+    heap_store(vm, &state->timed,
+               timed_call_begin(vm, next->shown_by, state->timed, as_hook_frame(*frame)->procedure,
+                                (ValueRow){count, arguments, NULL}, tracer->stand_in));
+    heap_store(vm, &state->shown_by, next->shown_by);
+    tracer->stand_in = VALUE_UNBOUND;
+    return;
+  }
 
   LineKind kind = state->shown_by != VALUE_FALSE ? LINE_TAIL_CALL : LINE_CALL;
   TraceLine line = tracer->stand_in == VALUE_UNBOUND
@@ -298,6 +304,18 @@ static void show_return(Vm *vm, UNUSED HookClient *client, const HookEvent *even
       line.lap = end_lap(state, now);
   }
   trace_show(vm, state->shown_by, &line);
+}
+
+static void judge_return(Vm *vm, UNUSED HookClient *client, const HookEvent *event) {
+  const FrameState *state = own_state(*event->frame);
+  if (state->timed != VALUE_FALSE)
+    timed_calls_return(vm, state->shown_by, state->timed, fixnum_value(state->depth) - 1);
+}
+
+static void judge_left_frame(Vm *vm, UNUSED HookClient *client, const HookEvent *event) {
+  const FrameState *state = own_state(*event->frame);
+  if (event->jump && state->timed != VALUE_FALSE)
+    timed_calls_leave(vm, state->shown_by, state->timed, fixnum_value(state->depth) - 1);
 }
 
 // Loops and instructions.
@@ -372,7 +390,7 @@ static void show_notice(Vm *vm, const Tracer *tracer, const TraceLine *line, boo
                     trace_has(trace, TRACE_UNDER) || trace_has(trace, TRACE_MATCH) ||
                     trace_has(trace, TRACE_IN) || trace_has(trace, TRACE_WHEN) ||
                     line->depth >= trace_number(trace, TRACE_DEPTH);
-    if (trace_is_live(trace) && (touches_frames || !narrowed)) {
+    if (trace_is_live(trace) && !trace_awaits_ends(trace) && (touches_frames || !narrowed)) {
       trace_show(vm, car(rest), line);
       return;
     }
@@ -431,15 +449,20 @@ static void destroy_tracers(UNUSED Vm *vm, void *state) {
   }
 }
 
-// The one that writes to `destination`, or else one that is free.
-static Tracer *find_tracer(Vm *vm, Value destination) {
+// Traces with the same identity share a Tracer.
+static Value identity_of(Value trace) {
+  return trace_awaits_ends(as_trace(trace)) ? trace : as_trace(trace)->options[TRACE_PORT];
+}
+
+// The one that has this identity, or else one that is free.
+static Tracer *find_tracer(Vm *vm, Value identity) {
   static const ExtensionClass class = {sizeof(Tracer *), destroy_tracers};
   Tracer **newest = vm_extension(vm, &class);
   Tracer *unused = NULL;
   for (Tracer *tracer = *newest; tracer; tracer = tracer->older) {
     if (tracer->traces == VALUE_NULL)
       unused = tracer;
-    else if (tracer->client.identity == destination)
+    else if (tracer->client.identity == identity)
       return tracer;
   }
   if (unused)
@@ -474,7 +497,7 @@ void trace_start(Vm *vm, Value value) {
   trace->leaving = VALUE_FALSE;
   if (trace->running == VALUE_TRUE)
     return;
-  Tracer *tracer = find_tracer(vm, trace->options[TRACE_PORT]);
+  Tracer *tracer = find_tracer(vm, identity_of(value));
   bool attached = tracer->traces != VALUE_NULL;
   tracer->traces = cons(vm, value, tracer->traces);
   tracer->has_looked_inside = (attached && tracer->has_looked_inside) || looks_inside(trace);
@@ -486,7 +509,8 @@ void trace_start(Vm *vm, Value value) {
   tracer->patience = FIRST_PATIENCE;
   tracer->client = (HookClient){
       .on = {[HOOK_APPLY] = show_call,
-             [HOOK_RETURN] = show_return,
+             [HOOK_RETURN] = trace_awaits_ends(trace) ? judge_return : show_return,
+             [HOOK_POP_FRAME] = trace_awaits_ends(trace) ? judge_left_frame : NULL,
              [HOOK_INSTRUCTION] = show_instruction,
              [HOOK_LOOP] = show_loop,
              [HOOK_RAISE] = show_raise,
@@ -498,17 +522,22 @@ void trace_start(Vm *vm, Value value) {
       .admit = admit_call,
       .moved = move_state,
       .state_count = sizeof(FrameState) / sizeof(Value),
-      .identity = trace->options[TRACE_PORT],
+      .identity = identity_of(value),
   };
+  if (trace_has(trace, TRACE_SUMMARY))
+    summary_open(vm, value);
   hooks_attach(vm, &tracer->client);
 }
 
 void trace_stop(Vm *vm, Value value) {
   Trace *trace = as_trace(value);
+  // The calls that are in progress are judged while the trace can still show them.
+  if (trace->running == VALUE_TRUE && trace_awaits_ends(trace))
+    hooks_detach(vm, &find_tracer(vm, value)->client);
   if (trace->running == VALUE_FALSE)
     return;
   trace->running = trace->paused = VALUE_FALSE;
-  Tracer *tracer = find_tracer(vm, trace->options[TRACE_PORT]);
+  Tracer *tracer = find_tracer(vm, identity_of(value));
   if (car(tracer->traces) == value) {
     tracer->traces = cdr(tracer->traces);
   } else {

@@ -53,5 +53,10 @@ Value make_recorded_trace(Vm *vm, const OptionValues *options, TraceCapture *tra
   if (option_value(options, TRACE_LAST, VALUE_FALSE) != VALUE_FALSE)
     raise_error_at(vm, options->place[TRACE_LAST], ERROR_GENERAL, VALUE_NULL,
                    "a trace that is recorded keeps every line, so it takes no `last`");
+  TraceOption late = option_awaiting_ends(options);
+  if (late != TRACE_OPTION_COUNT)
+    raise_error_at(vm, options->place[late], ERROR_GENERAL, VALUE_NULL,
+                   "a trace that is recorded keeps calls as they are made, so it takes no `%s`",
+                   trace_options[late].name);
   return make_trace(vm, options, destination(vm, tracing));
 }

@@ -19,7 +19,7 @@ static Outcome run_statistics(Vm *vm, const Invocation *invocation) {
 
   port_printf(vm, port, "run time:    %.3fs, with %.3fs in GC and %.3fs in the optimiser\n",
               to_seconds(cpu_nanoseconds()), to_seconds(heap.collection_nanoseconds),
-              to_seconds(jit.nanoseconds));
+              to_seconds(jit_nanoseconds(vm)));
   port_printf(vm, port, "allocated:   %" PRIu64 " bytes\n", heap.bytes_allocated);
   port_printf(vm, port, "heap:        %" PRIu64 " bytes in use; the limit is %s\n",
               heap.bytes_in_use, size_text(vm->options.heap_limit).text);

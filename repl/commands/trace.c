@@ -117,6 +117,8 @@ static Outcome run_trace_remotely(Vm *vm, const Invocation *invocation) {
   texts[TRACE_PORT] = NULL;
   if (!texts[TRACE_WIDTH])
     texts[TRACE_WIDTH] = scratch_printf(vm, "%lld", (long long)trace_number(trace, TRACE_WIDTH));
+  if (!texts[TRACE_LIMIT] && trace_has(trace, TRACE_SUMMARY))
+    texts[TRACE_LIMIT] = scratch_printf(vm, "%lld", (long long)trace_number(trace, TRACE_LIMIT));
   Client *client = client_open(vm, invocation->remote.pid, asking);
   return command_exit(client_follow(vm, client, port, invocation->remote.nanoseconds));
 }

@@ -3,7 +3,6 @@
 #include "repl/loop/repl.h"
 
 #include "hooks/debug/traps.h"
-#include "hooks/trace/flight.h"
 #include "repl/loop/interval.h"
 #include "repl/loop/meta_command.h"
 #include "repl/loop/stop.h"
@@ -86,7 +85,7 @@ static void take_turn(Vm *vm, Attempt *attempt, void *context) {
   session_of(vm)->pauses_on_interrupt = false;
   if (!interval_is_planned(vm))
     interval_end(vm, session_of(vm));
-  vm_propagate(vm, flights_show_all(vm));
+  vm_propagate(vm, session_show_flights(vm));
   if (attempt->result.kind != OUTCOME_RETURNED)
     return;
   session_show_values(vm, attempt->result.value, true);
@@ -178,7 +177,7 @@ static Outcome load_init_file(Vm *vm) {
   if (!path || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
     return command_done();
   Outcome outcome = front_load(vm, path);
-  flights_show_all(vm);
+  session_show_flights(vm);
   if (outcome.kind == OUTCOME_RAISED ||
       (outcome.kind == OUTCOME_INTERRUPTED && !is_leaving_all(session_of(vm))))
     report(vm, &outcome);

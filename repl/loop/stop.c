@@ -2,7 +2,6 @@
 #include "repl/loop/stop.h"
 
 #include "hooks/debug/traps.h"
-#include "hooks/trace/flight.h"
 #include "hooks/trace/line.h"
 #include "profiler/sampler/recorder.h"
 #include "repl/loop/interval.h"
@@ -109,7 +108,7 @@ static Value show_stop(Vm *vm, UNUSED void *context) {
   Stops *stops = get_stops(vm);
   Session *session = session_of(vm);
   Port *port = session_of(vm)->output_port;
-  flights_show_all(vm);
+  session_show_flights(vm);
   fresh_line(vm, port);
   show_reasons(vm, port, stops);
   show_level_builtin(vm, port, session->level, port_columns(port));

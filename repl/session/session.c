@@ -1,6 +1,7 @@
 // The session's state, which hangs off the VM.
 #include "repl/session/session.h"
 
+#include "hooks/trace/flight.h"
 #include "repl/session/text.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
@@ -100,15 +101,30 @@ size_t session_floor(Vm *vm, const Frame *frame) {
   return 0;
 }
 
-size_t session_label_value(Vm *vm, Port *port, Value value) {
-  Session *session = session_of(vm);
-  fresh_line(vm, port);
-  if (session->forgets_values)
-    return 0;
+// Gives the name, or null if the session keeps no values.
+static const char *bind_value(Vm *vm, Value value) {
+  if (session_of(vm)->forgets_values)
+    return NULL;
   const char *name = scratch_printf(vm, "$%zu", ++sessions_of(vm)->value_count);
   front_define(vm, intern_c(vm, name), value);
+  return name;
+}
+
+size_t session_label_value(Vm *vm, Port *port, Value value) {
+  fresh_line(vm, port);
+  const char *name = bind_value(vm, value);
+  if (!name)
+    return 0;
   port_printf(vm, port, "%s = ", styled(vm, port, STYLE_NAME, name));
   return strlen(name) + strlen(" = ");
+}
+
+static bool is_port_of_session(Vm *vm, const Port *port) {
+  return port == session_of(vm)->output_port || port == session_of(vm)->error_port;
+}
+
+Outcome session_show_flights(Vm *vm) {
+  return flights_show_and_bind(vm, &(CallBinder){is_port_of_session, bind_value});
 }
 
 static PrintStyle value_style(Vm *vm) {

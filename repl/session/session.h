@@ -114,6 +114,9 @@ size_t session_floor(Vm *vm, const Frame *frame);
 // Binds the next `$N` to a value, and writes `$N = `. Returns how many columns that takes.
 size_t session_label_value(Vm *vm, Port *port, Value value);
 
+// As flights_show_all(). Each of the slowest calls that a summary shows there gets a `$N`.
+Outcome session_show_flights(Vm *vm);
+
 // Writes each of the values that `result` stands for, labelled, on the output port.
 // With `uses_own_printers`, a record's printer is called if it has one.
 void session_show_values(Vm *vm, Value result, bool uses_own_printers);

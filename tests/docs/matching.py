@@ -10,6 +10,9 @@ FIGURE = re.compile(r"(?<![\w:.])[-+]?\d+(?:\.\d+)?(?![\w:])")
 COLUMNS = re.compile(r"^(?:\s*(?:[-+]?[\d.]+%?|[-*~]|[0-9A-F]{4})(?=\s))+")
 TWO_PLACES = re.compile(r"(?<![\d.])\d+\.\d\d(?!\d)")
 ROW = re.compile(r"\s*\d+\.\d\d%?\s")
+DURATION = re.compile(r" *\d+\.\d\d (?:µs|ms|s)\b")
+# Where a call's time went, which names only what happened, and may move to a line of its own.
+USAGE = re.compile(r"(?<=\S)(?:  ;|:) [^;:]* in GC, .*")
 EXACT = ("trace: ", "$")
 
 # Wide enough for another processor, and for a clock that gives a run some 70 samples.
@@ -64,7 +67,12 @@ def words_agree(shown, printed):
     return words(shown)[:end] == words(printed)[:end]
 
 
+def untimed(line):
+    return DURATION.sub(" TIME", USAGE.sub("", line))
+
+
 def resembles(shown, printed):
+    shown, printed = untimed(shown), untimed(printed)
     if shown.startswith(EXACT):
         return shown == printed
     return (words_agree(shown, printed) and counts_agree(shown, printed)

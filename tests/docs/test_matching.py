@@ -19,6 +19,11 @@ def changed(old, new):
 
 
 class Loose(unittest.TestCase):
+    def test_durations_may_differ_but_not_the_call(self):
+        shown = [" 203.10 ms  $1 = (handle 4242)  ; 0 in GC, 241.00 µs off the CPU"]
+        self.assertEqual(loose_faults(shown, ["    1.20 s  $1 = (handle 4242)"]), [])
+        self.assertNotEqual(loose_faults(shown, ["    1.20 s  $1 = (handle 7)"]), [])
+
     def test_what_may_differ(self):
         for printed in (changed("61.72      0.20", "48.01  1.75"), changed("257", "64"),
                         changed("iota", "list"), TABLE[::-1], TABLE + ["System time: 0.10"]):

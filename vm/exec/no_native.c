@@ -56,6 +56,10 @@ JitStatistics jit_statistics(const Vm *vm) {
   return (JitStatistics){0};
 }
 
+uint64_t jit_nanoseconds(const Vm *vm) {
+  return 0;
+}
+
 void jit_update_tail_calls(Vm *vm) {
 }
 

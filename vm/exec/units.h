@@ -126,11 +126,13 @@ void jit_remove_listener(Vm *vm, JitListener *listener);
 
 typedef struct JitStatistics {
   size_t units_compiled;
-  size_t bytes;         // Of the units that are not retired.
-  uint64_t nanoseconds; // Of CPU time spent compiling.
+  size_t bytes; // Of the units that are not retired.
 } JitStatistics;
 
 JitStatistics jit_statistics(const Vm *vm);
+
+// The CPU time that has been spent compiling.
+uint64_t jit_nanoseconds(const Vm *vm);
 
 // For people: every unit, and all that is known of one procedure's native code.
 void jit_list_units(Vm *vm, Sink *out);

@@ -68,3 +68,8 @@ Value give_values(Vm *vm, size_t count, const Value *items) {
     return first_of(vm, count, items);
   return make_values(vm, count, items);
 }
+
+Value result_list(Vm *vm, Value result) {
+  return make_list(vm, result_count(result),
+                   is_values(result) ? as_values(result)->items : &result);
+}

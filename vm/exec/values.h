@@ -24,3 +24,6 @@ Value give_result(Vm *vm, Value result);
 
 // The same for values in a row.
 Value give_values(Vm *vm, size_t count, const Value *items);
+
+// The values that a result stands for, as a list.
+Value result_list(Vm *vm, Value result);

@@ -97,10 +97,14 @@ JitStatistics jit_statistics(const Vm *vm) {
   const Jit *jit = vm->jit;
   if (!jit)
     return (JitStatistics){0};
-  JitStatistics statistics = {jit->compiled_count, 0, jit->nanoseconds};
+  JitStatistics statistics = {jit->compiled_count, 0};
   for (size_t i = 0; i < jit->units.count; i++)
     statistics.bytes += jit->units.items[i]->retired ? 0 : jit->units.items[i]->size;
   return statistics;
+}
+
+uint64_t jit_nanoseconds(const Vm *vm) {
+  return vm->jit ? vm->jit->nanoseconds : 0;
 }
 
 // Compiling.

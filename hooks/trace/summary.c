@@ -1,0 +1,105 @@
+#include "hooks/trace/summary.h"
+
+#include "vm/api/values.h"
+
+static void free_summary(UNUSED Vm *vm, void *data) {
+  Summary *summary = data;
+  if (!summary)
+    return;
+  for (size_t i = 0; i < summary->rows.count; i++) {
+    histogram_free(&summary->rows.items[i]->durations);
+    free(summary->rows.items[i]);
+  }
+  free(summary->rows.items);
+  map_free(&summary->row_indices);
+  free(summary->slowest.items);
+  free(summary);
+}
+
+static const ResourceClass summary_class = {.name = "trace-summary", .finalize = free_summary};
+
+Summary *summary_open(Vm *vm, Value trace) {
+  Value *slot = &as_trace(trace)->summary;
+  if (*slot == VALUE_FALSE) {
+    Summary *summary = must_allocate(sizeof *summary);
+    heap_store(vm, slot, make_resource(vm, &summary_class, summary));
+    summary->slowest.capacity = (size_t)trace_number(as_trace(trace), TRACE_SLOWEST);
+    summary->slowest.items = must_allocate((summary->slowest.capacity + 1) * sizeof(SlowCall));
+    flight_await_summary(vm, trace);
+  }
+  return as_resource(*slot)->data;
+}
+
+void summary_close(Vm *vm, Trace *trace) {
+  if (trace->summary == VALUE_FALSE)
+    return;
+  Summary *summary = as_resource(trace->summary)->data;
+  while (summary->slowest.count > 0)
+    heap_remove_root(vm, &summary->slowest.items[--summary->slowest.count].call);
+  free_summary(vm, summary);
+  as_resource(trace->summary)->data = NULL; // Calls that are in progress still refer to it.
+  trace->summary = VALUE_FALSE;
+}
+
+void summary_expect(Vm *vm, Value trace, TimedCall *call) {
+  Summary *summary = summary_open(vm, trace);
+  const Code *code = procedure_code(call->procedure);
+  uint32_t index =
+      map_intern(&summary->row_indices, (IndexKey){code->serial, call->name}, summary->rows.count);
+  if (index == summary->rows.count) {
+    SummaryRow row = {call->name, code->origin, .position = label_position(code)};
+    ARRAY_PUSH(summary->rows, must_copy(&row, sizeof row));
+  }
+  heap_store(vm, &call->summary, as_trace(trace)->summary);
+  call->row = make_fixnum(index);
+  call->total_before = make_fixnum(summary->rows.items[index]->total);
+  call->counted = VALUE_FALSE;
+}
+
+// The index that a call has among the slowest, or else one that it may take. A call that is
+// counted again has only grown slower.
+static size_t slot_among_slowest(Vm *vm, Summary *summary, Value call) {
+  for (size_t i = 0; as_timed_call(call)->counted != VALUE_FALSE && i < summary->slowest.count; i++)
+    if (summary->slowest.items[i].call == call)
+      return i;
+  if (summary->slowest.count < summary->slowest.capacity)
+    heap_add_root(vm, &summary->slowest.items[summary->slowest.count++].call);
+  return summary->slowest.count - 1;
+}
+
+static void rank_call(Vm *vm, Summary *summary, SlowCall slow) {
+  SlowCall *slowest = summary->slowest.items;
+  size_t count = summary->slowest.count;
+  if (count == summary->slowest.capacity &&
+      (count == 0 || slow.used.elapsed < slowest[count - 1].used.elapsed))
+    return;
+  size_t index = slot_among_slowest(vm, summary, slow.call);
+  for (; index > 0 && slowest[index - 1].used.elapsed < slow.used.elapsed; index--)
+    slowest[index] = slowest[index - 1];
+  slowest[index] = slow;
+}
+
+void summary_count(Vm *vm, Value trace, TimedCall *call, TimeUsage used, bool has_returned) {
+  if (call->summary != as_trace(trace)->summary) // The one that it began in has been shown.
+    summary_expect(vm, trace, call);
+  // The clock is set back after a stop, in which the call may have been counted.
+  if (call->counted != VALUE_FALSE && used.elapsed < fixnum_value(call->counted))
+    used.elapsed = fixnum_value(call->counted);
+  Summary *summary = as_resource(call->summary)->data;
+  SummaryRow *row = summary->rows.items[fixnum_value(call->row)];
+  rank_call(vm, summary, (SlowCall){tag_object(call), used, has_returned});
+  if (call->counted == VALUE_FALSE) {
+    histogram_add(&row->durations, used.elapsed);
+  } else {
+    histogram_lengthen(&row->durations, fixnum_value(call->counted), used.elapsed);
+    row->unreturned--;
+  }
+  call->counted = make_fixnum(used.elapsed);
+  row->unreturned += !has_returned;
+  row->rounds += (uint64_t)fixnum_value(call->rounds);
+  call->rounds = make_fixnum(0);
+  // The call's time covers whatever its row has gained since it began.
+  int64_t total = fixnum_value(call->total_before) + used.elapsed;
+  if (total > row->total)
+    row->total = total;
+}

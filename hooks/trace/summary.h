@@ -1,0 +1,48 @@
+// What a trace with #:summary? gathers: a row for each procedure, and the slowest calls.
+//
+// The flight recorder shows a summary when it would show lines, and the trace then starts a new
+// one. Nothing here collects.
+#pragma once
+
+#include "hooks/trace/flight.h"
+#include "hooks/trace/histogram.h"
+#include "hooks/trace/timed_call.h"
+
+typedef struct SummaryRow {
+  Value name; // A pinned symbol, or #f.
+  CodeOrigin origin;
+  Position position;
+  // The nanoseconds during which some call was in progress, so a recursion counts once.
+  int64_t total;
+  Histogram durations;
+  uint64_t rounds;     // Calls that are not among those; see timed_call.h.
+  uint64_t unreturned; // Calls among them that have no value.
+} SummaryRow;
+
+typedef struct SlowCall {
+  Value call; // A TimedCall, and a root.
+  TimeUsage used;
+  bool has_returned;
+} SlowCall;
+
+// The data of a resource.
+typedef struct Summary {
+  ARRAY(SummaryRow *) rows;
+  Map row_indices;         // By Code.serial and name.
+  ARRAY(SlowCall) slowest; // Slowest first. It has all its room from the start, so roots stay put.
+} Summary;
+
+// Gives the trace a summary, if it has none.
+Summary *summary_open(Vm *vm, Value trace);
+
+// Takes the trace's summary away, and frees it.
+void summary_close(Vm *vm, Trace *trace);
+
+// Finds the row for a call that begins.
+void summary_expect(Vm *vm, Value trace, TimedCall *call);
+
+// Counts a call that has ended. One that was counted when a jump left it only gets its new time.
+void summary_count(Vm *vm, Value trace, TimedCall *call, TimeUsage used, bool has_returned);
+
+// From summary_report.c: sends the trace's summary to its destination. `binder` may be null.
+void summary_report(Vm *vm, const Trace *trace, const CallBinder *binder);
