@@ -87,7 +87,9 @@ class Comparing(unittest.TestCase):
         for context in profile["contexts"]:
             procedure = profile["procedures"][context["procedure"]]
             path = paths[context["parent"]] if paths else ()
-            if procedure["kind"] == "user" and procedure["name"] in names:
+            # The body of a `guard` is a frame of its own, and still part of the same procedure.
+            if (procedure["kind"] == "user" and procedure["name"] in names
+                    and path[-1:] != (procedure["name"],)):
                 path += (procedure["name"],)
             paths.append(path)
             if path and context["self"]["samples"]:
@@ -106,7 +108,7 @@ class Comparing(unittest.TestCase):
                     self.assertEqual(sampled - traced, set())
 
     def test_no_caller_is_false_in_the_benchmarks(self):
-        names = os.environ.get("SONDE_BENCH_PROGRAMS", "continuations ports strings")
+        names = os.environ.get("SONDE_BENCH_PROGRAMS", "continuations exceptions ports strings")
         prelude = Path("bench/preludes/sonde.scm").read_text()
         for path in sorted(Path("bench/programs").glob("*.scm")):
             if names == "all" or path.stem in names.split():

@@ -28,10 +28,9 @@ const Site fixed_sites[SITE_NATIVE] = {
     {.kind = SITE_NOTE, .words = FIELD_COUNT(NoteFrame), .receiver = RECEIVER_ALL},
 };
 
-static const Site *fixed_site_table[SITE_NATIVE] = {
-    &fixed_sites[SITE_INTERPRETED], &fixed_sites[SITE_UNDERFLOW], &fixed_sites[SITE_MARK],
-    &fixed_sites[SITE_ENTRY],       &fixed_sites[SITE_NOTE],
-};
+#define FIXED(kind) [(kind)*FIXED_SITE_SPACING / SITE_SPACING] = &fixed_sites[kind]
+static const Site *fixed_site_table[] = {FIXED(SITE_INTERPRETED), FIXED(SITE_UNDERFLOW),
+                                         FIXED(SITE_MARK), FIXED(SITE_ENTRY), FIXED(SITE_NOTE)};
 
 size_t stack_reservation(size_t limit) {
   return (limit / OVERRUN_BYTES + 2) * OVERRUN_BYTES;

@@ -27,7 +27,8 @@ typedef enum SiteKind {
 
 // Return addresses are at least this many bytes apart, so that they can index vm->sites.
 enum {
-  SITE_SPACING = 8
+  SITE_SPACING = 8,
+  FIXED_SITE_SPACING = 64, // The stub of each fixed site has this much room.
 };
 
 typedef struct Site {
@@ -94,7 +95,7 @@ typedef struct Stack {
 extern const Site fixed_sites[SITE_NATIVE];
 
 static inline Value fixed_return_address(const Vm *vm, SiteKind kind) {
-  return vm->code_base + (uintptr_t)kind * SITE_SPACING;
+  return vm->code_base + (uintptr_t)kind * FIXED_SITE_SPACING;
 }
 
 static inline const Site *site_of(const Vm *vm, Value return_address) {

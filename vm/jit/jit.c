@@ -30,7 +30,7 @@ void jit_create(Vm *vm) {
   vm->code_base = (uintptr_t)jit->arena.code;
   vm->sites = jit->arena.sites;
   for (SiteKind kind = 0; kind < SITE_NATIVE; kind++)
-    vm->sites[kind] = &fixed_sites[kind];
+    vm->sites[kind * FIXED_SITE_SPACING / SITE_SPACING] = &fixed_sites[kind];
 }
 
 // Assembling the stubs would be a fifth of start-up, so it waits for the first unit.

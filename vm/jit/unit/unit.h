@@ -123,7 +123,8 @@ typedef enum Departure {
   X(leave_to_call_unprobed) \
   X(leave_to_return)        \
   X(return_values)          \
-  X(push_note)              \
+  X(push_first_note)        \
+  X(push_next_note)         \
   X(leave_to_poll)          \
   X(leave_to_deoptimize)    \
   X(builtin_entry)          \

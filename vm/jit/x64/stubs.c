@@ -87,10 +87,10 @@ static void write_returns(Writer *writer, Stubs *stubs) {
   CodeLabel *returned = new_label(as);
   as->shape = FRAME_RETURNED;
   for (size_t kind = 0; kind < SITE_NOTE; kind++) {
-    pad_to(as, kind * SITE_SPACING);
+    pad_to(as, kind * FIXED_SITE_SPACING);
     ASM(as, JMP, to_label(kind == SITE_UNDERFLOW ? writer->underflow : returned));
   }
-  write_note_return(writer);
+  write_note_stubs(writer, stubs);
   as->shape = FRAME_RETURNED;
   bind_label(as, returned);
   begin_stub(writer, &stubs->leave_to_return);
@@ -270,9 +270,7 @@ Unit *target_make_stubs(Vm *vm, Jit *jit) {
   writer.leave_with_result = new_label(&writer.as);
   writer.underflow = new_label(&writer.as);
   writer.return_values = new_label(&writer.as);
-  writer.call_above_note = new_label(&writer.as);
   write_returns(&writer, &jit->stubs);
-  write_push_note(&writer, &jit->stubs);
   write_return_values(&writer, &jit->stubs);
   write_enter_and_leave(&writer, &jit->stubs);
   write_departures(&writer, &jit->stubs);

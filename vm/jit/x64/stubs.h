@@ -10,7 +10,6 @@ typedef struct Writer {
   CodeLabel *leave_with_result; // In RAX, for the return address at the stack pointer.
   CodeLabel *builtin_entry;
   CodeLabel *return_values;
-  CodeLabel *call_above_note;  // The call whose return address is that of SITE_NOTE.
   CodeLabel *underflow;        // Where the return address of SITE_UNDERFLOW leads.
   ARRAY(const void **) fields; // Of Stubs,
   ARRAY(CodeLabel *) labels;   // and where each will point.
@@ -30,9 +29,9 @@ void load_arguments(Assembler *as);
 // Calls a function that neither collects nor raises. A return address is at the stack pointer.
 void call_keeping_registers(Assembler *as, void (*function)(Vm *vm));
 
-// The first is written where its call returns to the address of SITE_NOTE.
-void write_note_return(Writer *writer);
-void write_push_note(Writer *writer, Stubs *stubs);
+// These hold the return address of SITE_NOTE, so they are written right after the other fixed
+// sites.
+void write_note_stubs(Writer *writer, Stubs *stubs);
 
 void write_list_stubs(Writer *writer, Stubs *stubs);
 void write_continuation_stubs(Writer *writer, Stubs *stubs);

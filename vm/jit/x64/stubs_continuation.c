@@ -189,27 +189,41 @@ static void return_by_jump(Assembler *as) {
   as->shape = FRAME_NONE;
 }
 
-// The stack is empty, and the Captured is its base. If the newest frame there is native, this
-// brings it back and gives it RAX.
+// Moves the Captured past the frame at RSI, which has RCX bytes above its return address.
+static void pass_frame(Assembler *as) {
+  CodeLabel *passed = new_label(as);
+  ASM(as, LEA, reg(OFFSET), indexed(OFFSET, RCX, WORD));
+  ASM(as, MOV, reg(R11), memory(RSP, 0));
+  ASM(as, CMP, reg(R11), indexed(RSI, RCX, WORD)); // A segment ends as the stack does.
+  ASM(as, JNZ, to_label(passed));
+  ASM(as, MOV, reg(OFFSET), SEGMENT_FIELD(next_offset));
+  ASM(as, SHL, reg(OFFSET), immediate(TAG_BITS));
+  ASM(as, MOV, reg(SEGMENT), SEGMENT_FIELD(next));
+  bind_label(as, passed);
+}
+
+// The stack is empty, and the Captured is its base. If the newest frame there but for notes is
+// native, this brings it back and gives it RAX.
 static void resume_newest_frame(Writer *writer) {
   Assembler *as = &writer->as;
+  CodeLabel *newest = new_label(as);
+  CodeLabel *not_native = begin_cold(as);
+  ASM(as, CMP, low_half(memory(RCX, offsetof(Site, kind))), immediate(SITE_NOTE));
+  ASM(as, JNZ, to_label(writer->leave_with_result));
+  ASM(as, MOV, low_half(reg(RCX)), immediate(sizeof(NoteFrame) - WORD));
+  pass_frame(as);
+  ASM(as, JMP, to_label(newest));
+  end_cold(as);
+
+  bind_label(as, newest);
   ASM(as, LEA, reg(RSI), indexed(SEGMENT, OFFSET, (int)offsetof(Segment, words) - TAG_OBJECT));
   ASM(as, MOV, reg(RDX), memory(RSI, 0));
   load_site(as, RCX, reg(RDX));
   ASM(as, CMP, low_half(memory(RCX, offsetof(Site, kind))), immediate(SITE_NATIVE));
-  ASM(as, JNZ, to_label(writer->leave_with_result));
+  ASM(as, JNZ, to_label(not_native));
   ASM(as, MOV, low_half(reg(RCX)), low_half(memory(RCX, offsetof(Site, words))));
   ASM(as, SHL, reg(RCX), immediate(TAG_BITS));
-
-  CodeLabel *advanced = new_label(as);
-  ASM(as, LEA, reg(OFFSET), indexed(OFFSET, RCX, WORD));
-  ASM(as, MOV, reg(R11), memory(RSP, 0));
-  ASM(as, CMP, reg(R11), indexed(RSI, RCX, WORD)); // A segment ends as the stack does.
-  ASM(as, JNZ, to_label(advanced));
-  ASM(as, MOV, reg(OFFSET), SEGMENT_FIELD(next_offset));
-  ASM(as, SHL, reg(OFFSET), immediate(TAG_BITS));
-  ASM(as, MOV, reg(SEGMENT), SEGMENT_FIELD(next));
-  bind_label(as, advanced);
+  pass_frame(as);
 
   begin_change(as, writer->leave_with_result);
   store_captured(as, STACK_FIELD(captured));
