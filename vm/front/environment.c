@@ -98,7 +98,7 @@ static Binding *find_import(Vm *vm, const Environment *environment, Value symbol
   original = original ? original : search_core(vm, environment, symbol);
   if (original)
     return original;
-  Binding *system = map_get(&vm->front->system->bindings, symbol);
+  Binding *system = system_binding(vm, symbol);
   bool seen =
       system && system->kind != BINDING_UNDECLARED && is_visible(system, environment->visibility);
   if (!seen)
@@ -109,11 +109,13 @@ static Binding *find_import(Vm *vm, const Environment *environment, Value symbol
 }
 
 Binding *environment_binding(Vm *vm, Environment *environment, Value symbol) {
-  Binding *binding = map_get(&environment->bindings, symbol);
+  const bool is_system = environment == vm->front->system;
+  Binding *binding =
+      is_system ? system_binding(vm, symbol) : map_get(&environment->bindings, symbol);
   if (binding)
     return binding;
   binding = environment_add(vm, environment, symbol);
-  if (environment != vm->front->system)
+  if (!is_system)
     binding->original = find_import(vm, environment, symbol);
   binding->kind = binding->original ? BINDING_IMPORTED : BINDING_UNDECLARED;
   return binding;
@@ -230,6 +232,7 @@ void exports_add(Vm *vm, Environment *module, Value symbol, Binding *original) {
 }
 
 void exports_add_public(Vm *vm, Exports *exports) {
+  system_bind_all(vm);
   MAP_FOR_EACH (entry, &vm->front->system->bindings) {
     Binding *binding = entry->value;
     if (binding->kind != BINDING_UNDECLARED && is_visible(binding, SEES_PUBLIC))
@@ -244,6 +247,7 @@ void environment_set_name(Vm *vm, Environment *environment, Value name) {
 
 void environment_for_each_name(Vm *vm, const Environment *environment,
                                void (*visit)(Vm *vm, Value symbol, void *context), void *context) {
+  system_bind_all(vm);
   Map names = {0};
   map_copy(&names, &environment->bindings);
   map_copy(&names, &vm->front->system->bindings);

@@ -1,4 +1,4 @@
-// Indexing the system's names, and loading their definitions on demand.
+// Binding the system's names, and loading their definitions on demand.
 //
 // An error or Ctrl-C may end a load at any point. So nothing counts as loaded until all that it
 // needs is, and the next load takes up whatever is left.
@@ -7,31 +7,25 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/run.h"
 #include "vm/front/dialect.h"
-#include "vm/front/embedded.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/front.h"
 #include "vm/front/read/reader.h"
+#include "vm/front/system_index.h"
 #include "vm/object/fixed.h"
 
 enum {
-  EXPECTED_NAMES = 4096,
+  EXPECTED_NAMES = 256,
   RECENT_NAMES = 61,
 };
 
 typedef struct SystemDefinition {
-  Cursor cursor;  // Its source is 0 for a built-in in C,
-  size_t builtin; // which has this index. The constants come after the procedures.
-  uint64_t load;  // The serial of the last load that took it up.
+  const IndexEntry *entry;
+  uint64_t load; // The serial of the last load that took it up.
   bool loaded;
 } SystemDefinition;
 
-typedef struct BuiltinLibrary {
-  Value name; // As it is written, made a symbol.
-  Cursor cursor;
-} BuiltinLibrary;
-
 struct System {
-  ARRAY(BuiltinLibrary) libraries;
+  SystemIndex index;
   uint64_t loads;
   Binding *recent[RECENT_NAMES]; // By the address of the name that C code last asked for them by.
 };
@@ -48,89 +42,69 @@ struct SystemLoad {
   ARRAY(Initializer) initializers; // Each after those that it uses.
 };
 
-// The index.
+// Binding.
 
-static Binding *add_binding(Vm *vm, Value name, BindingKind kind) {
-  Binding *binding = environment_binding(vm, vm->front->system, name);
-  if (binding->kind != BINDING_UNDECLARED)
-    fatal("%s is built in twice", symbol_name(name));
-  binding->kind = kind;
-  if (strncmp(symbol_name(name), GUILE_PREFIX, strlen(GUILE_PREFIX)) == 0)
-    map_set(&vm->front->guile_meanings, pin_symbol(public_name(vm, name)), binding);
+static Value symbol_of(Vm *vm, const IndexEntry *entry) {
+  return pin_symbol(intern(vm, entry->name, entry->length));
+}
+
+Binding *system_binding(Vm *vm, Value symbol) {
+  Binding *binding = map_get(&vm->front->system->bindings, symbol);
+  if (binding || !is_symbol(symbol) || as_symbol(symbol)->is_uninterned)
+    return binding;
+  const IndexEntry *entry =
+      index_find(&vm->front->loader->index, symbol_name(symbol), object_length(symbol));
+  if (!entry || entry->kind == INDEXED_LIBRARY)
+    return NULL;
+  SystemDefinition *definition = fixed_allocate(vm, sizeof *definition);
+  *definition = (SystemDefinition){.entry = entry};
+  binding = environment_add(vm, vm->front->system, pin_symbol(symbol));
+  binding->kind = entry->kind == INDEXED_MACRO ? BINDING_MACRO : BINDING_VARIABLE;
+  binding->system_only = definition;
   return binding;
 }
 
-static void add_definition(Vm *vm, Value name, BindingKind kind, SystemDefinition definition) {
-  SystemDefinition *kept = fixed_allocate(vm, sizeof definition);
-  *kept = definition;
-  add_binding(vm, name, kind)->system_only = kept;
+void system_bind_all(Vm *vm) {
+  const SystemIndex *index = &vm->front->loader->index;
+  for (size_t i = 0; i < index->entries.count; i++)
+    system_binding(vm, symbol_of(vm, &index->entries.items[i]));
 }
 
-// What follows `prefix` in `text`, or null if that does not start so.
-static const char *after(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
-static Value name_at(Vm *vm, const char *text) {
-  text += *text == '(';
-  return pin_symbol(intern(vm, text, strcspn(text, " )\n")));
-}
-
-static void index_form(Vm *vm, const char *text, Cursor cursor) {
-  const char *variable = after(text, "(define ");
-  const char *macro = after(text, "(define-syntax ");
-  const char *library = after(text, "(define-library ");
-  if (variable || macro)
-    add_definition(vm, name_at(vm, variable ? variable : macro),
-                   variable ? BINDING_VARIABLE : BINDING_MACRO,
-                   (SystemDefinition){.cursor = cursor});
-  else if (library)
-    ARRAY_PUSH(
-        vm->front->loader->libraries,
-        (BuiltinLibrary){pin_symbol(intern(vm, library, strcspn(library, ")") + 1)), cursor});
-  else
-    fatal("%s: expected define, define-syntax or define-library",
-          position_text(vm, cursor_position(&cursor)));
-}
-
-static void index_file(Vm *vm, const char *path, const char *text, size_t length) {
-  Cursor cursor = source_start(source_from_builtin(vm, path, text, length));
-  for (; cursor.offset < length; cursor.line++) {
-    const char *line = text + cursor.offset;
-    if (*line == '(')
-      index_form(vm, line, cursor);
-    cursor.offset = (size_t)(strchrnul(line, '\n') + 1 - text);
-  }
+static bool is_guile_meaning(const IndexEntry *entry) {
+  const size_t length = strlen(GUILE_PREFIX);
+  return entry->length > length && memcmp(entry->name, GUILE_PREFIX, length) == 0;
 }
 
 void system_create(Vm *vm) {
   vm->front->loader = must_allocate(sizeof(struct System));
+  SystemIndex *index = &vm->front->loader->index;
+  index_fill(vm, index);
   vm->front->system = environment_create(vm, SEES_EVERYTHING);
   map_reserve(&vm->front->system->bindings, EXPECTED_NAMES);
-  for (size_t i = 0; i < FORM_COUNT; i++)
-    add_binding(vm, intern_c(vm, special_forms[i].name), BINDING_FORM)->form = &special_forms[i];
-  for (size_t i = 0; i < builtin_count(); i++)
-    add_definition(vm, intern_c(vm, builtin_at(i)->name), BINDING_VARIABLE,
-                   (SystemDefinition){.builtin = i});
-  for (size_t i = 0; i < constant_count(); i++)
-    add_definition(vm, intern_c(vm, constant_at(i)->name), BINDING_VARIABLE,
-                   (SystemDefinition){.builtin = builtin_count() + i});
-  for (const char *path = __start_sonde_scheme; (uintptr_t)path < (uintptr_t)__stop_sonde_scheme;) {
-    const char *text = path + strlen(path) + 1;
-    size_t length = strlen(text);
-    index_file(vm, path, text, length);
-    path = text + length + 1;
+  for (size_t i = 0; i < FORM_COUNT; i++) {
+    Binding *binding =
+        environment_binding(vm, vm->front->system, intern_c(vm, special_forms[i].name));
+    ASSERT(binding->kind == BINDING_UNDECLARED);
+    binding->kind = BINDING_FORM;
+    binding->form = &special_forms[i];
+  }
+  for (size_t i = 0; i < index->entries.count; i++) {
+    if (!is_guile_meaning(&index->entries.items[i]))
+      continue;
+    Value name = symbol_of(vm, &index->entries.items[i]);
+    map_set(&vm->front->guile_meanings, public_name(vm, name), system_binding(vm, name));
   }
 }
 
 void system_destroy(Vm *vm) {
-  free(vm->front->loader->libraries.items);
+  index_free(&vm->front->loader->index);
   free(vm->front->loader);
 }
 
 // Loading.
 
-static Value read_at(Vm *vm, Cursor cursor) {
+static Value read_definition(Vm *vm, const IndexEntry *entry) {
+  Cursor cursor = index_cursor(&vm->front->loader->index, entry);
   return read_syntax(vm, &cursor);
 }
 
@@ -140,7 +114,7 @@ static void load_scheme_variable(Vm *vm, Binding *binding, SystemLoad *load) {
   SCRATCH_PUSH(vm, load->definitions, definition);
   Expander expander = expander_start(vm, vm->front->system);
   expander.load = load;
-  Ast *value = expand_defined_value(&expander, read_at(vm, definition->cursor));
+  Ast *value = expand_defined_value(&expander, read_definition(vm, definition->entry));
   if (binding->cell->value != VALUE_UNBOUND)
     return;
   if (value->kind == AST_LAMBDA && value->lambda.name == binding->name)
@@ -167,9 +141,9 @@ static void finish_load(Vm *vm, const SystemLoad *load) {
     load->definitions.items[i]->loaded = true;
 }
 
-static Value value_in_c(Vm *vm, size_t index) {
-  return index < builtin_count() ? builtin_procedure(vm, index)
-                                 : make_fixnum(constant_at(index - builtin_count())->value);
+static Value value_in_c(Vm *vm, const IndexEntry *entry) {
+  return entry->kind == INDEXED_PROCEDURE ? builtin_procedure(vm, entry->place)
+                                          : make_fixnum(constant_at(entry->place)->value);
 }
 
 Global *system_cell(Vm *vm, Binding *binding, SystemLoad *load) {
@@ -178,8 +152,8 @@ Global *system_cell(Vm *vm, Binding *binding, SystemLoad *load) {
     binding->cell = global_create(vm, binding->name, binding->owner);
   if (definition->loaded || (load && definition->load == load->serial))
     return binding->cell;
-  if (!definition->cursor.source) {
-    global_define(vm, binding->cell, value_in_c(vm, definition->builtin));
+  if (definition->entry->kind < INDEXED_VARIABLE) {
+    global_define(vm, binding->cell, value_in_c(vm, definition->entry));
     definition->loaded = true;
   } else if (load) {
     load_scheme_variable(vm, binding, load);
@@ -194,36 +168,34 @@ Global *system_cell(Vm *vm, Binding *binding, SystemLoad *load) {
 Value load_system_value(Vm *vm, const char *name) {
   Binding **recent = &vm->front->loader->recent[(uintptr_t)name % RECENT_NAMES];
   if (!*recent || strcmp(symbol_name((*recent)->name), name) != 0)
-    *recent = map_get(&vm->front->system->bindings, intern_c(vm, name));
+    *recent = system_binding(vm, intern_c(vm, name));
   if (!*recent || (*recent)->kind != BINDING_VARIABLE)
     fatal("%s is not a built-in variable", name);
   return system_cell(vm, *recent, NULL)->value;
 }
 
 bool system_has_loaded(Vm *vm, const char *name) {
-  const Binding *binding = map_get(&vm->front->system->bindings, intern_c(vm, name));
+  const Binding *binding = system_binding(vm, intern_c(vm, name));
   return binding->system_only->loaded;
 }
 
 Value binding_macro(Vm *vm, Binding *binding) {
   if (!binding->macro) {
     Expander expander = expander_start(vm, vm->front->system);
-    define_syntax(&expander, read_at(vm, binding->system_only->cursor));
+    define_syntax(&expander, read_definition(vm, binding->system_only->entry));
   }
   return binding->macro;
 }
 
 Value system_library(Vm *vm, const char *name) {
-  const struct System *system = vm->front->loader;
-  for (size_t i = 0; i < system->libraries.count; i++)
-    if (strcmp(symbol_name(system->libraries.items[i].name), name) == 0)
-      return read_at(vm, system->libraries.items[i].cursor);
-  return VALUE_FALSE;
+  const IndexEntry *entry = index_find(&vm->front->loader->index, name, strlen(name));
+  return entry && entry->kind == INDEXED_LIBRARY ? read_definition(vm, entry) : VALUE_FALSE;
 }
 
 void system_for_each_library(Vm *vm, void (*visit)(const char *name, void *context),
                              void *context) {
-  const struct System *system = vm->front->loader;
-  for (size_t i = 0; i < system->libraries.count; i++)
-    visit(symbol_name(system->libraries.items[i].name), context);
+  const SystemIndex *index = &vm->front->loader->index;
+  for (size_t i = 0; i < index->entries.count; i++)
+    if (index->entries.items[i].kind == INDEXED_LIBRARY)
+      visit(symbol_name(symbol_of(vm, &index->entries.items[i])), context);
 }

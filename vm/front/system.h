@@ -8,6 +8,11 @@
 void system_create(Vm *vm);
 void system_destroy(Vm *vm);
 
+// The system environment's binding for a symbol, or null. It is made when first asked for, so call
+// the second before going through that environment's table.
+Binding *system_binding(Vm *vm, Value symbol);
+void system_bind_all(Vm *vm);
+
 // The loading of one variable, with all that it refers to.
 typedef struct SystemLoad SystemLoad;
 
