@@ -44,6 +44,7 @@ vm/api/*.h vm/base/*.h
 hooks/core/attachments.h hooks/core/counter.h hooks/core/criterion.h hooks/core/filter.h
 hooks/core/hooks.h hooks/core/scope.h hooks/core/shown_frame.h hooks/coverage/report.h
 hooks/core/selector.h hooks/debug/tail_callers.h
+hooks/debug/level.h hooks/debug/level_scope.h hooks/debug/moves.h hooks/debug/stops.h
 hooks/debug/stepper.h hooks/debug/traps.h hooks/trace/flight.h hooks/trace/line.h
 hooks/trace/line_kind.h hooks/trace/trace.h
 profiler/analysis/label.h profiler/export/export.h profiler/model/profile.h profiler/perf/perf.h

@@ -136,9 +136,9 @@ bool hooks_call(Vm *vm, Value procedure, size_t count, const Value *arguments);
 // The last step of that, for a handler that uses vm_call() or vm_protect() itself.
 bool hooks_check(Vm *vm, Outcome outcome);
 
-// For a handler of a call, a return or an instruction: runs `action` once every client has had the
-// event, unless a handler failed. Events fire in its calls, and it may raise. An event has room for
-// one action; this returns false if it has one already.
+// For a handler of a call, a return, an instruction or a raise: runs `action` once every client has
+// had the event, unless a handler failed. Events fire in its calls, and it may raise. An event has
+// room for one action; this returns false if it has one already.
 bool hooks_defer(Vm *vm, void (*action)(Vm *vm));
 
 // Whether users know `code` as a procedure. Top-level forms, wrappers, continuations and the

@@ -8,6 +8,7 @@
 #include "hooks/core/hooks.h"
 #include "hooks/debug/stop_points.h"
 #include "vm/api/code.h"
+#include "vm/api/eval.h"
 
 // A call that has yet to return. Code is known by its serial, since a jump may let it be freed.
 typedef struct Awaited {
@@ -26,7 +27,8 @@ typedef struct Stepper {
   Arrival arrival;
   bool is_waiting;
   Awaited awaited;
-  uint64_t only; // The serial of the procedure to stride in; 0 for any.
+  uint64_t only;         // The serial of the procedure to stride in; 0 for any.
+  bool stays_in_program; // It strides only in the program's own file.
 } Stepper;
 
 static Stepper *get_stepper(Vm *vm) {
@@ -34,8 +36,10 @@ static Stepper *get_stepper(Vm *vm) {
   return vm_extension(vm, &class);
 }
 
-static unsigned select_procedure(UNUSED Vm *vm, HookClient *client, const Code *code) {
+static unsigned select_procedure(Vm *vm, HookClient *client, const Code *code) {
   const Stepper *stepper = (Stepper *)client;
+  if (stepper->stays_in_program && position_source(code->position) != vm->front->program)
+    return 0;
   bool is_chosen = !stepper->is_waiting && (!stepper->only || stepper->only == code->serial);
   return is_chosen ? PROBE_INSTRUCTION : 0;
 }
@@ -160,6 +164,11 @@ void step_begin(Vm *vm, Stride stride, const Frame *caller, ArrivalHandler *hand
 void step_into(Vm *vm, const Code *procedure, ArrivalHandler *handler) {
   Arrival arrival = {STRIDE_EXPRESSION, VALUE_FALSE, false};
   start(vm, (Stepper){.handler = handler, .arrival = arrival, .only = procedure->serial});
+}
+
+void step_into_program(Vm *vm, ArrivalHandler *handler) {
+  Arrival arrival = {STRIDE_EXPRESSION, VALUE_FALSE, false};
+  start(vm, (Stepper){.handler = handler, .arrival = arrival, .stays_in_program = true});
 }
 
 void step_cancel(Vm *vm) {

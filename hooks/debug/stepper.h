@@ -28,5 +28,9 @@ void step_begin(Vm *vm, Stride stride, const Frame *caller, ArrivalHandler *hand
 // Goes to the first stop point of a procedure that is being called.
 void step_into(Vm *vm, const Code *procedure, ArrivalHandler *handler);
 
+// Goes to the first stop point in the file of the program, passing over the libraries that it
+// loads.
+void step_into_program(Vm *vm, ArrivalHandler *handler);
+
 void step_cancel(Vm *vm);
 bool step_is_under_way(Vm *vm);

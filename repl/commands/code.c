@@ -2,9 +2,9 @@
 #include "vm/api/code.h"
 #include "hooks/core/filter.h"
 #include "hooks/core/hooks.h"
+#include "hooks/debug/level_scope.h"
 #include "repl/commands/pretty.h"
 #include "repl/session/command.h"
-#include "repl/session/level_scope.h"
 #include "repl/session/session.h"
 #include "repl/session/text.h"
 #include "vm/api/eval.h"
@@ -92,7 +92,7 @@ static void list_if_named(Vm *vm, Code *code, void *context) {
 
 // Whether the operand is a name, and no variable by that name holds a procedure.
 static bool is_selector(Vm *vm, Value operand) {
-  for (Value rest = level_variables(vm); is_pair(rest); rest = cdr(rest))
+  for (Value rest = level_variables(vm, session_of(vm)->level); is_pair(rest); rest = cdr(rest))
     if (car(car(rest)) == operand)
       return false;
   return is_symbol(operand) && !is_procedure(front_lookup(vm, operand));
@@ -107,7 +107,7 @@ static Outcome list_operand(Vm *vm, const Invocation *invocation, Listing listin
     filter_check(vm, listing.filter, place);
     code_for_each(vm, list_if_named, &listing);
   } else {
-    Value thunk = level_compile(vm, car(invocation->forms));
+    Value thunk = level_compile(vm, session_of(vm)->level, car(invocation->forms));
     listing.write(vm, &listing.out, evaluate_procedure(vm, thunk, place, listing.verb));
   }
   sink_flush(&listing.out);

@@ -1,9 +1,10 @@
 // `,help`, `,apropos` and `,describe`: all that they say comes from the tables.
 #include "hooks/core/shown_frame.h"
+#include "hooks/debug/level_scope.h"
 #include "repl/loop/meta_command.h"
 #include "repl/session/help_rows.h"
-#include "repl/session/level_scope.h"
 #include "repl/session/names.h"
+#include "repl/session/session.h"
 #include "repl/session/text.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
@@ -152,7 +153,7 @@ static Outcome run_describe(Vm *vm, const Invocation *invocation) {
                 bounded_text(vm, datum, port_columns(port)));
     return command_done();
   }
-  Value value = level_evaluate(vm, car(invocation->forms));
+  Value value = level_evaluate(vm, session_of(vm)->level, car(invocation->forms));
   if (is_procedure(value))
     describe_procedure(vm, port, procedure_code(value));
   else

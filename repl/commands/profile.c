@@ -1,13 +1,14 @@
 // `,profile`, `,save` and `sonde profile`.
 
 #include "hooks/core/filter.h"
+#include "hooks/debug/level_scope.h"
 #include "profiler/profiler.h"
 #include "profiler/recording/recording.h"
 #include "profiler/views/view.h"
 #include "repl/commands/recording.h"
 #include "repl/commands/remote.h"
-#include "repl/session/level_scope.h"
 #include "repl/session/path.h"
+#include "repl/session/session.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
 #include "vm/api/values.h"
@@ -27,7 +28,7 @@ static Value repeatable_thunk(Vm *vm, const Invocation *invocation) {
   Position place = syntax_position(form);
   Value body = LIST(vm, make_syntax(vm, intern_c(vm, "let"), place),
                     make_syntax(vm, VALUE_NULL, place), form);
-  return level_compile(vm, make_syntax(vm, body, place));
+  return level_compile(vm, session_of(vm)->level, make_syntax(vm, body, place));
 }
 
 static void check_names(Vm *vm, const OptionValues *options) {

@@ -1,19 +1,10 @@
 // The commands that leave a level. Most first choose a step for the stopped program to take.
-#include "hooks/core/hooks.h"
-#include "repl/loop/stop.h"
-#include "repl/session/backtrace.h"
+#include "hooks/debug/level_scope.h"
+#include "hooks/debug/moves.h"
 #include "repl/session/command.h"
-#include "repl/session/level_scope.h"
+#include "repl/session/session.h"
 #include "vm/api/code.h"
 #include "vm/api/run.h"
-
-// Where a step starts from.
-typedef struct Start {
-  Frame newest;
-  ShownFrame selected;
-  const Code *builtin; // The one that is about to be called, if frame 0 is selected; or null.
-  bool has_frames;
-} Start;
 
 static const char *reason_to_refuse(const Level *level) {
   if (!level)
@@ -24,17 +15,10 @@ static const char *reason_to_refuse(const Level *level) {
   return "a program cannot go on from an error; set a breakpoint, and run it again";
 }
 
-static Start find_start(Vm *vm, const Invocation *invocation) {
+static void require_stop(Vm *vm, const Invocation *invocation) {
   const Level *level = session_of(vm)->level;
   if (!is_stop(level))
     raise_error_at(vm, invocation->place, ERROR_GENERAL, VALUE_NULL, "%s", reason_to_refuse(level));
-  Start start = {0};
-  Value continuation = level->cause.continuation;
-  start.has_frames = frame_in_continuation(vm, continuation, &start.newest) &&
-                     find_shown_frame(vm, continuation, level->selected, &start.selected);
-  if (is_pair(level->cause.value) && level->selected == 0)
-    start.builtin = procedure_code(car(level->cause.value));
-  return start;
 }
 
 static Outcome resume(Vm *vm) {
@@ -42,32 +26,16 @@ static Outcome resume(Vm *vm) {
   return command_done();
 }
 
-// Strides once the call that `caller` is making has returned. If that returns to C instead, the
-// program runs on to the end of its evaluation, or to the return of that C code.
-static void await_call(Vm *vm, Stride stride, const Frame *caller, const char *callee) {
-  Frame newest;
-  frame_in_continuation(vm, session_of(vm)->level->cause.continuation, &newest);
-  if (caller->words_beneath < session_floor(vm, &newest))
-    return;
-  stop_after(vm, stride == STRIDE_RETURN && caller->is_in_c ? STRIDE_EXPRESSION : stride, caller,
-             callee);
-}
-
-static void await_return(Vm *vm, Stride stride, Frame frame, const char *name) {
-  if (frame_older(vm, &frame))
-    await_call(vm, stride, &frame, name);
-}
-
 // `,step` and `,step-instruction`
 
 static Outcome step(Vm *vm, const Invocation *invocation, Stride stride) {
   if (invocation->forms == VALUE_NULL) {
-    find_start(vm, invocation);
-    stop_after(vm, stride, NULL, NULL);
+    require_stop(vm, invocation);
+    stop_after(vm, &session_of(vm)->debugger, stride, NULL, NULL);
     return resume(vm);
   }
-  Value thunk = level_compile(vm, car(invocation->forms));
-  stop_after(vm, stride, NULL, NULL);
+  Value thunk = level_compile(vm, session_of(vm)->level, car(invocation->forms));
+  stop_after(vm, &session_of(vm)->debugger, stride, NULL, NULL);
   Outcome outcome = vm_call(vm, thunk, 0, NULL);
   step_cancel(vm);
   return outcome;
@@ -108,36 +76,9 @@ const Command step_instruction_command = {
 
 // `,next` and `,next-instruction`
 
-static bool calls_itself(Vm *vm, const Frame *frame) {
-  const Word *call = &frame->clause->bytecode[frame->pc];
-  Value callee = is_call_to_global(call[0])
-                     ? global_operand(frame->clause, call[CALL_TARGET])->value
-                     : frame_register(vm, frame, call[CALL_TARGET]);
-  return is_procedure(callee) && procedure_code(callee) == frame->code;
-}
-
-// What a built-in macro calls, such as the body of a `guard`, is part of the procedure; and a tail
-// call to itself is how a procedure loops.
-static bool is_about_to_leave(Vm *vm, const Frame *frame) {
-  Word opcode = frame->clause->bytecode[frame->pc];
-  return is_user_code(vm, code_owner(frame->code)) && is_call(opcode) &&
-         !is_internal_call(opcode) && !(is_tail_call(opcode) && calls_itself(vm, frame));
-}
-
 static Outcome step_over(Vm *vm, const Invocation *invocation, Stride stride) {
-  Start start = find_start(vm, invocation);
-  const Frame *newest = &start.newest;
-  if (!start.has_frames)
-    return resume(vm);
-  bool is_tail = !start.builtin && is_tail_call(newest->clause->bytecode[newest->pc]);
-  if (start.selected.number > 0)
-    await_call(vm, stride, &start.selected.newest, NULL);
-  else if (!start.builtin && !is_about_to_leave(vm, newest))
-    stop_after(vm, stride, NULL, NULL);
-  else if (is_tail)
-    await_return(vm, stride, *newest, NULL);
-  else
-    await_call(vm, stride, newest, NULL);
+  require_stop(vm, invocation);
+  move_over(vm, &session_of(vm)->debugger, session_of(vm)->level, stride);
   return resume(vm);
 }
 
@@ -167,12 +108,8 @@ const Command next_instruction_command = {
 // `,finish`, `,quit`, `,continue` and `,abort`
 
 static Outcome run_finish(Vm *vm, const Invocation *invocation) {
-  Start start = find_start(vm, invocation);
-  if (start.has_frames && start.builtin)
-    await_call(vm, STRIDE_RETURN, &start.newest, code_label(vm, start.builtin));
-  else if (start.has_frames)
-    await_return(vm, STRIDE_RETURN, start.selected.oldest,
-                 code_label(vm, start.selected.procedure));
+  require_stop(vm, invocation);
+  move_out(vm, &session_of(vm)->debugger, session_of(vm)->level);
   return resume(vm);
 }
 

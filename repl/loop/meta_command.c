@@ -1,8 +1,9 @@
 // From a line such as `,trace (f 1) #:depth 2` to an Invocation.
 #include "repl/loop/meta_command.h"
 
-#include "repl/session/level_scope.h"
+#include "hooks/debug/level_scope.h"
 #include "repl/session/option.h"
+#include "repl/session/session.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
@@ -140,6 +141,6 @@ void prepare_meta_command(Vm *vm, const Command *command, Invocation *invocation
       *value = option_from_form(vm, &command->options[i], *value);
   }
   if (command->operands == OPERANDS_PROGRAM && invocation->forms != VALUE_NULL)
-    invocation->thunk = level_compile(vm, car(invocation->forms));
+    invocation->thunk = level_compile(vm, session_of(vm)->level, car(invocation->forms));
   invocation->port = current_output_port(vm);
 }

@@ -2,13 +2,13 @@
 // session. One that reads a pipe or a file does end when its results can no longer be written.
 #include "repl/loop/repl.h"
 
+#include "hooks/debug/level_scope.h"
 #include "hooks/debug/traps.h"
 #include "repl/loop/interval.h"
 #include "repl/loop/meta_command.h"
 #include "repl/loop/stop.h"
 #include "repl/session/attempt.h"
 #include "repl/session/diagnostic.h"
-#include "repl/session/level_scope.h"
 #include "repl/session/session.h"
 #include "repl/session/text.h"
 #include "vm/api/eval.h"
@@ -66,7 +66,7 @@ static Outcome run_expression(Vm *vm, Turn *turn) {
   turn->is_reading = false;
   if (form == VALUE_EOF)
     return command_done();
-  Value thunk = level_compile(vm, form);
+  Value thunk = level_compile(vm, session_of(vm)->level, form);
   session_of(vm)->pauses_on_interrupt = turn->input->interactive;
   return vm_call(vm, thunk, 0, NULL);
 }
@@ -89,7 +89,7 @@ static void take_turn(Vm *vm, Attempt *attempt, void *context) {
   if (attempt->result.kind != OUTCOME_RETURNED)
     return;
   session_show_values(vm, attempt->result.value, true);
-  level_write_back(vm, place);
+  level_write_back(vm, session_of(vm)->level, place);
 }
 
 // A fault in a form that `,load` or `begin` compiles late counts as one in a form that was typed.

@@ -63,7 +63,7 @@ static inline bool has_left(const Connection *connection) {
 }
 
 static inline bool has_stopped_program(const Connection *connection) {
-  return connection->session.holds_program;
+  return connection->session.debugger.holds_program;
 }
 
 // Calls a client back. Returns null if it has gone, or is neither the process's owner nor root.

@@ -70,8 +70,8 @@ static Edit read_line(Vm *vm, Console *console, const char *prompt, bool begins_
 }
 
 static bool has_traps(Vm *vm, const Session *session) {
-  for (size_t i = 0; i < session->traps.count; i++)
-    if (trap_find(vm, session->traps.items[i]) != VALUE_FALSE)
+  for (size_t i = 0; i < session->debugger.traps.count; i++)
+    if (trap_find(vm, session->debugger.traps.items[i]) != VALUE_FALSE)
       return true;
   return false;
 }
@@ -88,10 +88,9 @@ static void note_resumption(Vm *vm, Console *console, bool will_stop) {
 }
 
 static void begin(Vm *vm, Connection *connection, UNUSED const Visit *visit) {
-  if (!stops_admit(vm, &connection->session))
-    raise_error(vm, ERROR_FILE, VALUE_NULL, "another `sonde attach` has the program");
+  admit_guest(vm, &connection->session);
   Guest *guest = connection->state;
-  *guest = (Guest){{read_line, note_resumption}, connection};
+  *guest = (Guest){{read_line, .note_resumption = note_resumption}, connection};
   as_port(connection->port)->buffering = BUFFER_LINES;
   connection->session.input = input_open(vm, &guest->console, connection->request.is_interactive);
   connection->session.at_start = vm->options;
@@ -102,7 +101,7 @@ static void interrupt(Vm *vm, Connection *connection, const Visit *visit) {
   Session *session = &connection->session;
   session->has_ended |= has_left(connection);
   if (!session->level || (session->pauses_on_interrupt && !session->has_ended))
-    pause_program(vm, session, visit);
+    stop_for_pause(vm, &session->debugger, visit);
   else
     vm_propagate(vm, (Outcome){OUTCOME_INTERRUPTED, VALUE_FALSE, VALUE_FALSE, NO_POSITION});
 }
@@ -113,7 +112,7 @@ static bool has_ended(const Connection *connection) {
 
 static void end(Vm *vm, Connection *connection) {
   input_close(&connection->session.input);
-  stops_dismiss(vm);
+  dismiss_guest(vm, &connection->session);
 }
 
 const Service attach_service = {begin, interrupt, has_ended, end, sizeof(Guest)};

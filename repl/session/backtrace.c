@@ -17,19 +17,8 @@ enum {
   CHAIN_END_ROWS = 4,
 };
 
-// Frames beneath a stop belong to that stop's level, not to what is evaluated there.
-static ShownWalk begin_walk(Vm *vm, Value continuation) {
-  Frame newest;
-  if (!frame_in_continuation(vm, continuation, &newest))
-    return (ShownWalk){0};
-  return begin_shown_walk(vm, &newest, session_floor(vm, &newest));
-}
-
 bool find_shown_frame(Vm *vm, Value continuation, size_t number, ShownFrame *shown) {
-  ShownWalk walk = begin_walk(vm, continuation);
-  while (walk.count <= number && next_shown_frame(vm, &walk, shown))
-    continue;
-  return walk.count > 0;
+  return level_find_frame(vm, session_of(vm)->level, continuation, number, shown);
 }
 
 // Showing a frame.
@@ -255,7 +244,7 @@ void show_backtrace(Vm *vm, Port *port, Value continuation, Value builtin, Backt
   Frame newest;
   if (frame_in_continuation(vm, continuation, &newest))
     show_tail_callers(vm, port, newest_tail_callers(vm, &backtrace.form, &newest, builtin), layout);
-  ShownWalk walk = begin_walk(vm, continuation);
+  ShownWalk walk = level_walk(vm, session_of(vm)->level, continuation);
   for (ShownFrame shown; next_shown_frame(vm, &walk, &shown);) {
     if (deserves_row(vm, &backtrace, &shown.newest)) {
       end_run(vm, &backtrace);

@@ -4,7 +4,7 @@
 #include "hooks/core/shown_frame.h"
 #include "vm/api/io.h"
 
-// Finds a frame by its number, or else the oldest. Returns false if there are none.
+// As level_find_frame(), at the current session's level.
 bool find_shown_frame(Vm *vm, Value continuation, size_t number, ShownFrame *shown);
 
 // One line, such as `2  (fibo 4) at fibo.scm:6:10`.

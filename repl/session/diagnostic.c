@@ -174,15 +174,6 @@ void show_failure(Vm *vm, Port *port, const Outcome *outcome) {
   show_source(vm, port, position);
 }
 
-// The name of the built-in in C that failed, or of any that was stopped at its call; or #f.
-static Value frameless_builtin(const Outcome *outcome) {
-  Value value = outcome->value;
-  if (outcome->kind == OUTCOME_RETURNED)
-    return is_pair(value) ? procedure_code(car(value))->name : VALUE_FALSE;
-  bool has_call = is_error(value) && as_error(value)->arguments != VALUE_FALSE;
-  return has_call ? as_error(value)->who : VALUE_FALSE;
-}
-
 void show_error_backtrace(Vm *vm, Port *port, const Outcome *outcome, BacktraceLayout layout) {
   show_backtrace(vm, port, outcome->continuation, frameless_builtin(outcome), layout);
   if (is_error_of_kind(outcome->value, ERROR_STACK_LIMIT))

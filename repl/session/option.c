@@ -2,9 +2,10 @@
 #include "repl/session/option.h"
 
 #include "hooks/core/criterion.h"
+#include "hooks/debug/level_scope.h"
 #include "repl/session/command.h"
-#include "repl/session/level_scope.h"
 #include "repl/session/path.h"
+#include "repl/session/session.h"
 #include "vm/api/eval.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
@@ -21,7 +22,7 @@ Value without_quote(Vm *vm, Value datum) {
 static Value criterion_from_form(Vm *vm, Value form) {
   front_expand(vm, form);
   Value criterion = make_criterion(vm, form);
-  as_criterion(criterion)->outer = level_variables(vm);
+  as_criterion(criterion)->outer = level_variables(vm, session_of(vm)->level);
   return criterion;
 }
 
@@ -38,8 +39,9 @@ Value option_from_form(Vm *vm, const Option *option, Value form) {
   if (option->kind == OPTION_CRITERION)
     return criterion_from_form(vm, form);
   Position place = syntax_position(form);
-  Value value = is_taken_as_written(vm, option, form) ? without_quote(vm, syntax_to_datum(vm, form))
-                                                      : level_evaluate(vm, form);
+  Value value = is_taken_as_written(vm, option, form)
+                    ? without_quote(vm, syntax_to_datum(vm, form))
+                    : level_evaluate(vm, session_of(vm)->level, form);
   if ((option->kind == OPTION_PATH || option->kind == OPTION_BASE) && is_string(value))
     return make_path_value(vm, expand_tilde(vm, path_argument(vm, &value, 0)));
   return option_check(vm, option, value, place);

@@ -8,16 +8,6 @@
 #include "vm/api/values.h"
 #include "vm/base/memory.h"
 
-static void drop_level(Vm *vm, Session *session) {
-  Level *level = session->level;
-  heap_remove_root(vm, &level->defined);
-  heap_remove_root(vm, &level->copies);
-  heap_remove_root(vm, &level->cause.continuation);
-  heap_remove_root(vm, &level->cause.value);
-  session->level = level->outer;
-  free(level);
-}
-
 typedef struct Sessions {
   Session own;
   Session *current;
@@ -27,7 +17,7 @@ typedef struct Sessions {
 static void destroy_sessions(Vm *vm, void *state) {
   Session *session = &((Sessions *)state)->own;
   while (session->level)
-    drop_level(vm, session);
+    session->level = level_close(vm, session->level);
 }
 
 static Sessions *sessions_of(Vm *vm) {
@@ -67,14 +57,7 @@ void session_bind_ports(Vm *vm) {
 
 void session_enter_level(Vm *vm, const Outcome *cause) {
   Session *session = session_of(vm);
-  Level *level = must_allocate(sizeof(Level));
-  *level = (Level){*cause, .depth = session_depth(session) + 1, .copies = VALUE_NULL,
-                   .defined = VALUE_NULL, .outer = session->level};
-  session->level = level;
-  heap_add_root(vm, &level->cause.value);
-  heap_add_root(vm, &level->cause.continuation);
-  heap_add_root(vm, &level->copies);
-  heap_add_root(vm, &level->defined);
+  session->level = level_open(vm, session->level, cause);
 }
 
 void session_quit_level(Vm *vm) {
@@ -86,19 +69,9 @@ void session_quit_level(Vm *vm) {
 void session_leave_level(Vm *vm) {
   Session *session = session_of(vm);
   if (session->level)
-    drop_level(vm, session);
+    session->level = level_close(vm, session->level);
   else
     session->has_ended = true;
-}
-
-size_t session_floor(Vm *vm, const Frame *frame) {
-  for (const Level *level = session_of(vm)->level; level; level = level->outer) {
-    Frame stopped;
-    if (is_stop(level) && frame_in_continuation(vm, level->cause.continuation, &stopped) &&
-        stopped.words_beneath < frame->words_beneath)
-      return stopped.words_beneath + 1;
-  }
-  return 0;
 }
 
 // Gives the name, or null if the session keeps no values.

@@ -1,6 +1,7 @@
 // What the REPL remembers between evaluations: numbered values, levels and settings.
 #pragma once
 
+#include "hooks/debug/stops.h"
 #include "repl/session/brackets.h"
 #include "repl/session/meter.h"
 #include "vm/api/code.h"
@@ -22,6 +23,9 @@ typedef struct Console {
   // The program goes on from the session's last stop, and `will_stop` after a step or a time. It
   // may be null.
   void (*note_resumption)(Vm *vm, struct Console *self, bool will_stop);
+  // Talks to the user at a stop in place of the REPL, and ends as repl_run_level() does. It runs
+  // inside vm_protect(), and may be null.
+  Outcome (*run_stop)(Vm *vm, struct Console *self, const Stop *stop);
 } Console;
 
 // Where a session stands in what has been typed; see repl/loop/input.h.
@@ -35,26 +39,6 @@ typedef struct Input {
   Brackets brackets;  // and their state.
 } Input;
 
-// An error's level is only its continuation, so it holds no C frame, and any number of them cost an
-// evaluation nothing. A stop's level runs inside the evaluation that it has stopped; see stop.h.
-typedef struct Level {
-  // The error; or for a stop, OUTCOME_RETURNED with the continuation, and as its value the call of
-  // a built-in that is about to be made, as a list, or #f. Its values are roots.
-  Outcome cause;
-  size_t selected; // The number of the frame that expressions are evaluated in.
-  size_t depth;    // From 1.
-  // Roots; see level_scope.h.
-  Value copies;
-  Value defined;
-  struct Level *outer;
-  // The level whose frame the last expression here saw: this one, an outer one, or null.
-  const struct Level *lender;
-} Level;
-
-static inline bool is_stop(const Level *level) {
-  return level && level->cause.kind == OUTCOME_RETURNED;
-}
-
 typedef struct Session {
   // The session talks to its user through these ports, whatever the program makes current. They
   // start as the standard ports.
@@ -64,15 +48,14 @@ typedef struct Session {
   // A guest is the session of a client in another process. This is the root that holds its one
   // port for output and errors; for the process's own session it is null.
   const Value *guest_port;
-  ARRAY(Value) traps; // The numbers of those that a guest has set.
 
+  Debugger debugger;
   Input input;
   Level *level; // Null at the top.
   bool forgets_values;
   bool has_failed;  // Some error went uncaught.
   bool is_aborting; // Every stopped evaluation is being ended.
   bool has_ended;
-  bool holds_program;                // A guest has stopped the program, which has yet to go on.
   bool has_hinted;                   // At the commands of a stop.
   volatile bool pauses_on_interrupt; // It is running code that Ctrl-C is to pause, and not to end.
   // The handlers of signals set these, in the process's own session.
@@ -107,9 +90,6 @@ void session_leave_level(Vm *vm);
 
 // The same, as a user asks for it: leaving its first level also ends a guest.
 void session_quit_level(Vm *vm);
-
-// How many words beneath a frame belong to a stopped evaluation, and not to the frame's own.
-size_t session_floor(Vm *vm, const Frame *frame);
 
 // Binds the next `$N` to a value, and writes `$N = `. Returns how many columns that takes.
 size_t session_label_value(Vm *vm, Port *port, Value value);

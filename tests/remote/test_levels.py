@@ -98,7 +98,7 @@ class Attaching(AtTerminal):
     def test_at_a_terminal(self):
         program = self.start()
         terminal = self.terminal("attach", program.pid, prompt=LEVEL)
-        self.assertIn("another `sonde attach`",
+        self.assertIn("another `sonde attach` or debugger",
                       self.client("attach", program.pid, status=1).stderr)
         self.client("stack", program.pid)
         terminal.enter("(define only-over-there 41)", LEVEL)

@@ -1,17 +1,15 @@
 // Only the user's own frames lend their variables: those of a built-in would hide global names.
-#include "repl/session/level_scope.h"
+#include "hooks/debug/level_scope.h"
 
 #include "hooks/core/hooks.h"
 #include "hooks/core/scope.h"
-#include "repl/session/backtrace.h"
-#include "repl/session/session.h"
 #include "vm/api/code.h"
 #include "vm/api/eval.h"
 #include "vm/api/values.h"
 
 static bool find_frame_scope(Vm *vm, const Level *level, Scope *scope) {
   ShownFrame shown;
-  if (!find_shown_frame(vm, level->cause.continuation, level->selected, &shown) ||
+  if (!level_find_frame(vm, level, level->cause.continuation, level->selected, &shown) ||
       !is_user_code(vm, shown.procedure))
     return false;
   *scope = (Scope){shown.procedure, frame_variables(vm, &shown)};
@@ -70,8 +68,7 @@ static Value defined_name(Vm *vm, Value form) {
   return is_pair(subject) ? syntax_content(vm, car(subject)) : subject;
 }
 
-Value level_compile(Vm *vm, Value form) {
-  Level *level = session_of(vm)->level;
+Value level_compile(Vm *vm, Level *level, Value form) {
   Scope scope;
   if (!find_scope(vm, level, &scope))
     return front_compile(vm, form);
@@ -86,14 +83,14 @@ Value level_compile(Vm *vm, Value form) {
   return thunk;
 }
 
-Value level_evaluate(Vm *vm, Value form) {
-  return first_result(vm_propagate(vm, vm_call(vm, level_compile(vm, form), 0, NULL)));
+Value level_evaluate(Vm *vm, Level *level, Value form) {
+  return first_result(vm_propagate(vm, vm_call(vm, level_compile(vm, level, form), 0, NULL)));
 }
 
-Value level_variables(Vm *vm) {
+Value level_variables(Vm *vm, Level *level) {
   Value list = VALUE_NULL;
   Scope scope;
-  if (!find_scope(vm, session_of(vm)->level, &scope))
+  if (!find_scope(vm, level, &scope))
     return list;
   for (size_t i = 0; i < scope.variables.count; i++) {
     const ShownVariable *variable = &scope.variables.items[i];
@@ -103,8 +100,7 @@ Value level_variables(Vm *vm) {
   return list;
 }
 
-void level_write_back(Vm *vm, Position place) {
-  Level *level = session_of(vm)->level;
+void level_write_back(Vm *vm, Level *level, Position place) {
   Scope scope;
   if (level && level->copies != VALUE_NULL && find_scope(vm, level, &scope))
     scope_write_back(vm, &scope, level->copies, place);
