@@ -4,3 +4,8 @@
 (newline)
 (reports-view) ;=> ("A" |a b| other 1 |a b|)
 (newline)
+
+;; A module whose header is made by a macro has the dialect of its importer until then.
+(use-modules (dialects late))
+(write late-text) ;=> "A;"
+(newline)

@@ -383,6 +383,10 @@ Value library_load(Expander *expander, Value name, Value rest) {
   SourceId source = source_from_file(vm, search.path, syntax_position(name));
   Environment *environment = environment_create(vm, SEES_PUBLIC);
   environment->library_root = root_source(expander, name);
+  // What comes before a module's `define-module`, or makes that form, has its importer's dialect.
+  if (environment_is_guile(expander->environment) &&
+      strcmp(strrchr(search.path, '.') ?: "", ".scm") == 0)
+    environment_become_guile(vm, environment);
   note_begun(expander, name);
   Value path = string_from_c(vm, search.path);
   rest = cons(vm, make_resume_task(vm), rest);
