@@ -6,8 +6,9 @@
 (define %stack-id (%record-accessor %stack 'stack-id 'id))
 (define %stack-frames (%record-accessor %stack 'stack-ref 'frames))
 
-;; Of the innermost `start-stack`: its tag, and its continuation.
-(define %stack-start (make-parameter '(#f . #f)))
+;; Of the innermost `start-stack`, if there is one: its tag, and its continuation.
+(define %stacks (make-fluid #f))
+(define (%stack-start) (or (fluid-ref %stacks) '(#f . #f)))
 
 (define-syntax start-stack
   (syntax-rules ()
@@ -16,7 +17,7 @@
 (define (%start-stack tag thunk)
   (call-with-current-continuation
    (lambda (base)
-     (parameterize ((%stack-start (cons tag base)))
+     (with-fluids ((%stacks (cons tag base)))
        (thunk)))))
 
 ;; A cut is a count, or a procedure whose frame goes with all those before it. What has no frame,

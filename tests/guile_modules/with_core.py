@@ -9,3 +9,6 @@ class WithCore(comparison.ComparedWithGuile):
 
     def test_core_procedures(self):
         self.assert_same_as_guile("core_procedures.scm")
+
+    def test_error_keys_and_nil(self):
+        self.assert_same_as_guile("error_keys.scm")

@@ -9,3 +9,9 @@ class WithReflection(comparison.ComparedWithGuile):
 
     def test_syntax(self):
         self.assert_same_as_guile("syntax.scm")
+
+    def test_binders_observers_and_duplicate_imports(self):
+        self.assert_same_as_guile("module_callbacks.scm")
+
+    def test_reading_and_loading(self):
+        self.assert_same_as_guile("reading.scm")

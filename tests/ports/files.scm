@@ -46,4 +46,5 @@
 (show (problem (lambda () (close-port full))))
 ;=> "cannot write to /dev/full: No space left on device"
 (close-port full)
-(show (problem (lambda () (write 'more full)))) ;=> "the port is closed:"
+(show (guard (e ((not (file-error? e)) (error-object-message e))) (write 'more full)))
+;=> "the port is closed:"

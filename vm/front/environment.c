@@ -33,6 +33,8 @@ static const char *const public_percent_names[] = {
     "%search-load-path",
     "%set-port-property!",
     "%site-dir",
+    "%stacks",
+    "%start-stack",
 };
 
 static bool is_public(Value symbol) {
@@ -89,13 +91,18 @@ static Binding *search_core(Vm *vm, const Environment *environment, Value symbol
   return binding && binding->is_exported ? binding_original(binding) : NULL;
 }
 
-static Binding *find_import(Vm *vm, const Environment *environment, Value symbol) {
+// What the symbol means by the environment's imports, and not by its visibility; or null.
+static Binding *find_given(Vm *vm, const Environment *environment, Value symbol) {
   size_t count = environment->imports.count;
   Binding *original =
       prevailing(search_imports(environment, count < FEW_IMPORTS ? count : FEW_IMPORTS, symbol),
                  map_get(&environment->later_imports, symbol));
   original = original ? original : search_wholes(vm, environment, symbol);
-  original = original ? original : search_core(vm, environment, symbol);
+  return original ? original : search_core(vm, environment, symbol);
+}
+
+static Binding *find_import(Vm *vm, const Environment *environment, Value symbol) {
+  Binding *original = find_given(vm, environment, symbol);
   if (original)
     return original;
   Binding *system = system_binding(vm, symbol);
@@ -133,14 +140,30 @@ static bool is_defined_here(const Binding *binding) {
          (binding->kind == BINDING_VARIABLE && binding->cell->value != VALUE_UNBOUND);
 }
 
+Binding *binding_for_guile(Vm *vm, const Environment *environment, Binding *binding) {
+  Binding *meaning = map_get(&vm->front->guile_meanings, binding->name);
+  if (!meaning || binding->kind != BINDING_IMPORTED || binding_is_local(binding) ||
+      find_given(vm, environment, binding->name))
+    return binding;
+  if (!binding->twin) {
+    binding->twin = binding_create(vm, binding->name);
+    binding_import(vm, binding->twin, meaning);
+  }
+  return binding->twin;
+}
+
 void binding_import(Vm *vm, Binding *binding, Binding *original) {
   binding->kind = BINDING_IMPORTED;
   binding->original = original;
   if (binding->cell && original->kind == BINDING_VARIABLE)
     global_follow(vm, binding->cell, binding_cell(vm, original));
+  if (binding->twin)
+    binding_import(vm, binding->twin, original);
 }
 
-static void rebind(Vm *vm, Binding *binding, Binding *original) {
+void environment_look_again(Vm *vm, const Environment *environment, Binding *binding) {
+  Binding *original = find_import(vm, environment, binding->name);
+  binding->is_settled = false;
   if (original && original != binding_original(binding) && !is_defined_here(binding))
     binding_import(vm, binding, original);
 }
@@ -152,7 +175,7 @@ void environment_become_guile(Vm *vm, Environment *environment) {
   MAP_FOR_EACH (entry, &vm->front->guile_meanings) {
     Binding *binding = map_get(&environment->bindings, entry->key);
     if (binding)
-      rebind(vm, binding, find_import(vm, environment, entry->key));
+      environment_look_again(vm, environment, binding);
   }
 }
 
@@ -169,14 +192,14 @@ void environment_import(Vm *vm, Environment *environment, Exports *exports) {
   MAP_FOR_EACH (entry, own->count < exports->bindings.count ? own : &exports->bindings) {
     Binding *binding = map_get(own, entry->key);
     if (binding && map_get(&exports->bindings, entry->key))
-      rebind(vm, binding, find_import(vm, environment, entry->key));
+      environment_look_again(vm, environment, binding);
   }
 }
 
 // Looks up again each name that the environment has met but not defined.
 static void rebind_all(Vm *vm, Environment *environment) {
   MAP_FOR_EACH (entry, &environment->bindings)
-    rebind(vm, entry->value, find_import(vm, environment, entry->key));
+    environment_look_again(vm, environment, entry->value);
 }
 
 void environment_use_whole(Vm *vm, Environment *environment, Environment *used) {
@@ -200,7 +223,7 @@ void environment_remove(Vm *vm, Environment *environment, Value symbol) {
     global_define(vm, binding->cell, VALUE_UNBOUND);
   binding->kind = BINDING_UNDECLARED;
   binding->is_exported = has_importers;
-  rebind(vm, binding, find_import(vm, environment, symbol));
+  environment_look_again(vm, environment, binding);
 }
 
 Exports *module_exports(Vm *vm, Environment *module) {
@@ -217,7 +240,7 @@ static void rebind_if_imported(Vm *vm, Environment *importer, Value symbol, Bind
             search_imports(importer, importer->imports.count, symbol));
   Binding *binding = map_get(&importer->bindings, symbol);
   if (binding && find_import(vm, importer, symbol) == original)
-    rebind(vm, binding, original);
+    environment_look_again(vm, importer, binding);
 }
 
 // A module usually exports before anything imports it, and then no importer has to be looked for.
@@ -278,6 +301,10 @@ Global *binding_cell(Vm *vm, Binding *binding) {
 Global *binding_declare(Vm *vm, Binding *binding) {
   Global *cell = binding_cell(vm, binding);
   binding->kind = BINDING_VARIABLE;
+  if (binding->twin) {
+    global_define(vm, cell, cell->value); // A cell that follows another cannot be followed.
+    binding_import(vm, binding->twin, binding);
+  }
   return cell;
 }
 

@@ -26,6 +26,7 @@ typedef struct Binding {
   BindingKind kind;
   bool is_exported; // By a module, which means to define it: no import replaces it.
   bool replaces;    // It was exported by #:replace, so a later import of its name does not hide it.
+  bool is_settled;  // Binders and handlers have had their say about this import; see callbacks.h.
   Value name;
   Owner *owner;
   Global *cell; // Made when first needed.
@@ -33,6 +34,7 @@ typedef struct Binding {
     struct Binding *original; // BINDING_IMPORTED. It is never itself imported.
     const struct SpecialForm *form;
   };
+  struct Binding *twin;                 // Or null; see binding_for_guile().
   Value macro;                          // Or zero; see rules.h.
   Value variable;                       // Or zero; see variable.h.
   struct SystemDefinition *system_only; // Where a system binding comes from; see system.h.
@@ -69,6 +71,8 @@ typedef struct Environment {
   bool is_made_guile;    // It is no module, but has their meanings; see environment_is_guile().
   bool imports_r6rs;     // It has imported the base library of R6RS.
   bool exports_all;      // Whatever is defined at its top level is exported.
+  bool is_lazy;          // It has a binder, or handlers of duplicate imports; see callbacks.h.
+  bool is_observed;      // It has had an observer.
   Value name;            // Of a library or a module: a list. Otherwise zero.
   Value written_name;    // The same as one pinned symbol, which is set before its body is expanded.
   Exports *exports;      // Null until there are any.
@@ -79,17 +83,22 @@ typedef struct Environment {
 struct Front {
   Environment *system;
   Environment *toplevel;
-  Environment *core;      // The module (guile), or null until it is wanted.
-  Value module_parameter; // A root; see current.h.
-  Value suspensions;      // A root: the current module of each; see front_suspend().
-  SourceId program;       // The file that is run as the program, or 0.
+  Environment *core;       // The module (guile), or null until it is wanted.
+  Value module_parameter;  // A root; see current.h.
+  Value loading_parameter; // Two more; see loading.h.
+  Value reader_parameter;
+  Value source_properties; // A root: a weak table, or #f until it is wanted.
+  Value suspensions;       // A root: the current module of each; see front_suspend().
+  SourceId program;        // The file that is run as the program, or 0.
   ARRAY(SourceId) sequels;
   struct Transformation
       *transformation; // The call of a macro's procedure that is running, or null.
   Value renamings;     // A root: the list of those that it has made, or that were made outside any.
+  Value origins;       // A root: as Transformation.origins, for the lists made outside any.
   Map provided_features; // By `cond-expand-provide`.
   Map guile_meanings;    // From names to the system bindings that Guile's dialect has for them.
   bool has_read_nil;
+  bool has_lazy_modules;
   struct System *loader;
   struct Libraries *libraries;
   struct SearchPath *search_path;
@@ -129,11 +138,19 @@ static inline bool environment_is_guile(const Environment *environment) {
 // Makes that so, also for the code that it has already.
 void environment_become_guile(Vm *vm, Environment *environment);
 
+// What Guile's code means by a binding of a plain environment. If the binding is the core's and
+// Guile means something else by its name, that is a twin, until the environment defines or imports
+// it.
+Binding *binding_for_guile(Vm *vm, const Environment *environment, Binding *binding);
+
 // The environment's binding for a symbol, made if it is new.
 Binding *environment_binding(Vm *vm, Environment *environment, Value symbol);
 
 // What the symbol means there, or null; this makes no binding.
 Binding *environment_find(Vm *vm, const Environment *environment, Value symbol);
+
+// Looks in the imports again for a name that the environment has met. A definition stays.
+void environment_look_again(Vm *vm, const Environment *environment, Binding *binding);
 
 // The environment's own definitions stay.
 void environment_import(Vm *vm, Environment *environment, Exports *exports);

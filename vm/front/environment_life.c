@@ -10,6 +10,8 @@ static void trace_binding(Collection *collection, Binding *binding) {
   trace_slot(collection, &binding->variable);
   if (binding->kind == BINDING_IMPORTED)
     trace_owner(collection, binding->original->owner);
+  if (binding->twin)
+    trace_owner(collection, binding->twin->owner);
   if (binding->cell)
     global_trace(collection, binding->cell);
 }

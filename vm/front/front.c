@@ -8,6 +8,7 @@
 #include "vm/front/expand/unexpand.h"
 #include "vm/front/module/current.h"
 #include "vm/front/module/library.h"
+#include "vm/front/module/loading.h"
 #include "vm/front/module/search_path.h"
 #include "vm/front/module/tasks.h"
 #include "vm/front/read/reader.h"
@@ -35,6 +36,10 @@ void front_create(Vm *vm) {
   heap_add_root(vm, &vm->front->module_parameter);
   vm->front->suspensions = VALUE_NULL;
   heap_add_root(vm, &vm->front->suspensions);
+  vm->front->origins = vm->front->source_properties = VALUE_FALSE;
+  heap_add_root(vm, &vm->front->origins);
+  heap_add_root(vm, &vm->front->source_properties);
+  loading_create(vm);
   system_create(vm);
   vm->front->toplevel = environment_create(vm, SEES_PUBLIC);
   search_path_create(vm);
@@ -51,6 +56,9 @@ void front_destroy(Vm *vm) {
   heap_remove_root(vm, &vm->front->renamings);
   heap_remove_root(vm, &vm->front->module_parameter);
   heap_remove_root(vm, &vm->front->suspensions);
+  heap_remove_root(vm, &vm->front->origins);
+  heap_remove_root(vm, &vm->front->source_properties);
+  loading_destroy(vm);
   map_free(&vm->front->provided_features);
   map_free(&vm->front->guile_meanings);
   free(vm->front->sequels.items);
@@ -70,8 +78,10 @@ static Value source_tasks(Vm *vm, Environment *environment, SourceId source) {
 // An error may have ended earlier work in the middle of a module's file.
 static void start_afresh(Vm *vm) {
   restore_current_module(vm, VALUE_FALSE);
-  if (vm->front->suspensions == VALUE_NULL)
-    libraries_forget_unfinished(vm);
+  if (vm->front->suspensions != VALUE_NULL)
+    return;
+  libraries_forget_unfinished(vm);
+  reset_loading(vm);
 }
 
 void front_suspend(Vm *vm) {
@@ -221,12 +231,14 @@ CONTROL_BUILTIN(primitive_eval, "primitive-eval", 1, 1, "form",
   return tail_call(vm, compile_tasks(vm, LIST(vm, task)), 0, NULL);
 }
 
-static Value load_file(Vm *vm, const char *path, Environment *environment) {
+static Value load_file(Vm *vm, const char *path, Environment *environment, Value reader) {
   const char *extension = strrchr(path, '.');
   if (extension && strcmp(extension, ".go") == 0)
     return tail_call(vm, system_value(vm, "load-compiled"), 1, &(Value){string_from_c(vm, path)});
   SourceId source = source_from_file(vm, path, user_position(vm));
-  return take_tasks_in(vm, environment, source_tasks(vm, environment, source));
+  Value arguments[] = {environment_to_value(environment), reader,
+                       source_tasks(vm, environment, source)};
+  return tail_call(vm, system_value(vm, "%take-file-tasks"), COUNT_OF(arguments), arguments);
 }
 
 // Guile's programs mean a file beside themselves, and most others one in the current directory.
@@ -246,16 +258,17 @@ static const char *file_to_load(Vm *vm, const char *path) {
   return path;
 }
 
-CONTROL_BUILTIN(load, "load", 1, 2, "file [environment]",
+CONTROL_BUILTIN(load, "load", 1, 2, "file [environment-or-reader]",
                 "Evaluates the forms of a file, beside the caller's or in the current directory, "
                 "and returns the values of the last.") {
-  Environment *environment = optional_environment(vm, argc, argv);
-  return load_file(vm, file_to_load(vm, path_argument(vm, argv, 0)), environment);
+  Value reader = argc > 1 && is_procedure(argv[1]) ? argv[1] : VALUE_FALSE;
+  Environment *environment = optional_environment(vm, reader == VALUE_FALSE ? argc : 1, argv);
+  return load_file(vm, file_to_load(vm, path_argument(vm, argv, 0)), environment, reader);
 }
 
 CONTROL_BUILTIN(primitive_load, "primitive-load", 1, 1, "file",
                 "Evaluates the forms of the file that has exactly this path.") {
-  return load_file(vm, path_argument(vm, argv, 0), current_module(vm));
+  return load_file(vm, path_argument(vm, argv, 0), current_module(vm), current_reader(vm));
 }
 
 CONTROL_BUILTIN(environment, "environment", 0, MANY, "import-set ...",

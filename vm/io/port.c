@@ -414,7 +414,7 @@ Port *port_argument_slowly(Vm *vm, size_t argc, const Value *argv, size_t index,
     raise_wrong_type(vm, index, value, reads ? "an input port" : "an output port");
   Port *port = as_port(value);
   if (!(port->flags & PORT_OPEN))
-    raise_error(vm, ERROR_FILE, LIST(vm, value), "the port is closed:");
+    raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, value), "the port is closed:");
   if (port->input)
     port = turn(vm, port, direction);
   if (port->custom && reads)

@@ -8,6 +8,7 @@
 // Standard output and standard error keep their order, because writing to one flushes the other.
 #pragma once
 
+#include "vm/base/directives.h"
 #include "vm/base/sink.h"
 #include "vm/object/state.h"
 
@@ -70,9 +71,9 @@ typedef struct Port {
   // Input. The place of the next character counts from 1.
   uint64_t line; // Of output too, as far as `counted_end`.
   uint64_t column;
-  bool fold_case;   // For the reader: #!fold-case is in force.
-  bool eof_pending; // An end of file was peeked at, and is yet to be read.
-  bool expects_bom; // A byte order mark is to be skipped if it is the first character.
+  Directives directives; // For the reader.
+  bool eof_pending;      // An end of file was peeked at, and is yet to be read.
+  bool expects_bom;      // A byte order mark is to be skipped if it is the first character.
 
   // Output.
   Buffering buffering;

@@ -9,8 +9,14 @@ enum {
   VALUE_OF_I = 18,            // In a higher radix, "+2i" is an integer.
   WORD_TEXT_SIZE = 66,        // A sign, 64 binary digits and a NUL.
   DECIMAL_TEXT_SIZE = 32,     // Enough for a double in decimal;
-  POSITIONAL_TEXT_SIZE = 1088 // and in another radix, where there are no exponents.
+  POSITIONAL_TEXT_SIZE = 1088 // and in another radix, with no exponent.
 };
+
+// R7RS has exponents only in decimal. Guile writes them in any radix, and cannot read them back.
+typedef struct Notation {
+  int radix;
+  bool has_exponents;
+} Notation;
 
 // Each write_ function takes the end of the text so far, and returns the new end.
 
@@ -145,7 +151,8 @@ static char *unspell_name(char *start, char *end) {
   return end + 1;
 }
 
-static char *write_double(Vm *vm, char *text, double number, int radix) {
+static char *write_double(Vm *vm, char *text, double number, Notation notation) {
+  int radix = notation.radix;
   if (isnan(number))
     return stpcpy(text, "+nan.0");
   if (isinf(number))
@@ -156,17 +163,18 @@ static char *write_double(Vm *vm, char *text, double number, int radix) {
   char digits[WORD_TEXT_SIZE];
   int count = (int)(write_word(digits, shortest.digits, radix) - digits);
   int point = count + shortest.exponent;
-  if (radix != DECIMAL || !wants_exponent(count, point))
+  if (!notation.has_exponents || !wants_exponent(count, point))
     return unspell_name(text, write_positional(text, digits, count, point));
-  return write_word(stpcpy(write_positional(text, digits, count, 1), "e"), point - 1, DECIMAL);
+  return write_word(stpcpy(write_positional(text, digits, count, 1), "e"), point - 1, radix);
 }
 
-static char *write_real(Vm *vm, char *text, Value real, int radix) {
+static char *write_real(Vm *vm, char *text, Value real, Notation notation) {
   if (is_flonum(real))
-    return write_double(vm, text, flonum_value(real), radix);
-  text = write_integer(text, rational_numerator(real), radix);
-  return is_ratio(real) ? write_integer(stpcpy(text, "/"), rational_denominator(real), radix)
-                        : text;
+    return write_double(vm, text, flonum_value(real), notation);
+  text = write_integer(text, rational_numerator(real), notation.radix);
+  if (!is_ratio(real))
+    return text;
+  return write_integer(stpcpy(text, "/"), rational_denominator(real), notation.radix);
 }
 
 static bool is_written_with_sign(Value real) {
@@ -175,17 +183,17 @@ static bool is_written_with_sign(Value real) {
   return rational_sign(real) < 0;
 }
 
-static char *write_number(Vm *vm, char *text, Value number, int radix) {
+static char *write_number(Vm *vm, char *text, Value number, Notation notation) {
   if (!is_complex(number))
-    return write_real(vm, text, number, radix);
+    return write_real(vm, text, number, notation);
   Value imaginary = imaginary_part(number);
-  if (real_part(number) != make_fixnum(0) || radix > VALUE_OF_I)
-    text = write_real(vm, text, real_part(number), radix);
+  if (real_part(number) != make_fixnum(0) || notation.radix > VALUE_OF_I)
+    text = write_real(vm, text, real_part(number), notation);
   if (imaginary == make_fixnum(1) || imaginary == make_fixnum(-1))
     return stpcpy(text, imaginary == make_fixnum(1) ? "+i" : "-i");
   if (!is_written_with_sign(imaginary))
     *text++ = '+';
-  return stpcpy(write_real(vm, text, imaginary, radix), "i");
+  return stpcpy(write_real(vm, text, imaginary, notation), "i");
 }
 
 // Enough bytes for the text. Each part has room for a sign and for one byte after it.
@@ -204,16 +212,26 @@ static size_t text_size(Value number, int radix) {
 
 char *number_to_text(Vm *vm, Value number, int radix) {
   char *text = SCRATCH(vm, char, text_size(number, radix));
-  *write_number(vm, text, number, radix) = '\0';
+  *write_number(vm, text, number, (Notation){radix, radix == DECIMAL}) = '\0';
   return text;
+}
+
+static Value number_to_string(Vm *vm, size_t argc, const Value *argv, bool always_has_exponents) {
+  Value number = number_argument(vm, argv, 0);
+  int radix = argc > 1 ? (int)range_argument(vm, argv, 1, MIN_RADIX, MAX_RADIX) : DECIMAL;
+  Notation notation = {radix, always_has_exponents || radix == DECIMAL};
+  char short_text[2 * WORD_TEXT_SIZE];
+  size_t size = text_size(number, radix);
+  char *text = size <= sizeof short_text ? short_text : SCRATCH(vm, char, size);
+  return string_from_utf8(vm, text, write_number(vm, text, number, notation) - text);
 }
 
 BUILTIN(number_to_string, "number->string", 1, 2, "z [radix]",
         "The shortest text that reads back as the same number.") {
-  Value number = number_argument(vm, argv, 0);
-  int radix = argc > 1 ? (int)range_argument(vm, argv, 1, MIN_RADIX, MAX_RADIX) : DECIMAL;
-  char short_text[2 * WORD_TEXT_SIZE];
-  size_t size = text_size(number, radix);
-  char *text = size <= sizeof short_text ? short_text : SCRATCH(vm, char, size);
-  return string_from_utf8(vm, text, write_number(vm, text, number, radix) - text);
+  return number_to_string(vm, argc, argv, false);
+}
+
+BUILTIN(guile_number_to_string, "%guile:number->string", 1, 2, "z [radix]",
+        "The shortest text for a number. An inexact one may have an exponent, in the same radix.") {
+  return number_to_string(vm, argc, argv, true);
 }

@@ -99,5 +99,5 @@ int64_t list_length(Value list) {
     if (list == lagging)
       return -1;
   }
-  return list == VALUE_NULL ? length : -1;
+  return is_list_end(list) ? length : -1;
 }

@@ -93,6 +93,11 @@ static inline bool counts_as_false(Value value) {
   return (uint8_t)value == FALSE_BYTE;
 }
 
+// Whether a proper list may end in it.
+static inline bool is_list_end(Value value) {
+  return value == VALUE_NULL || value == VALUE_NIL;
+}
+
 static inline bool is_boolean(Value value) {
   return value == VALUE_FALSE || value == VALUE_TRUE;
 }

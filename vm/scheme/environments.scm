@@ -19,3 +19,10 @@
 (define (%take-tasks-in module tasks)
   (parameterize (((%module-parameter) module))
     (%take-tasks tasks (if #f #f))))
+
+;; See vm/front/module/loading.h.
+(define (%take-file-tasks module reader tasks)
+  (parameterize (((%loading-parameter) #f)
+                 ((%reader-parameter) reader)
+                 ((%module-parameter) module))
+    (%take-tasks tasks (if #f #f))))

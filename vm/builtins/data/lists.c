@@ -159,7 +159,7 @@ BUILTIN(append, "append", 0, MANY, "list ...",
     return VALUE_NULL;
   Builder builder = {VALUE_NULL, &builder.list};
   for (size_t i = 0; i + 1 < argc; i++)
-    if (build_from(vm, &builder, argv, i) != VALUE_NULL)
+    if (!is_list_end(build_from(vm, &builder, argv, i)))
       raise_not_list(vm, argv, i);
   *builder.end = argv[argc - 1];
   return builder.list;
@@ -176,8 +176,8 @@ static Value last_pair(Vm *vm, const Value *argv, size_t index) {
 }
 
 BUILTIN(last_pair, "last-pair", 1, 1, "list", "The last pair of a list; () if it is empty.") {
-  if (argv[0] == VALUE_NULL)
-    return VALUE_NULL;
+  if (is_list_end(argv[0]))
+    return argv[0];
   pair_argument(vm, argv, 0);
   return last_pair(vm, argv, 0);
 }
@@ -189,7 +189,7 @@ BUILTIN(append_in_place, "append!", 0, MANY, "list ...", "As append, but reuses 
     list_argument(vm, argv, i);
   Value result = argv[argc - 1];
   for (size_t i = argc - 1; i-- > 0;) {
-    if (argv[i] == VALUE_NULL)
+    if (is_list_end(argv[i]))
       continue;
     heap_store(vm, &as_pair(last_pair(vm, argv, i))->cdr, result);
     result = argv[i];
@@ -204,7 +204,7 @@ BUILTIN(reverse, "reverse", 1, 1, "list", "A new list of the elements, last firs
   Value rest = argv[0];
   for (; is_pair(rest) && !has_looped(&walk, rest); rest = cdr(rest))
     reversed = cons(vm, car(rest), reversed);
-  if (rest != VALUE_NULL)
+  if (!is_list_end(rest))
     raise_not_list(vm, argv, 0);
   return reversed;
 }
@@ -233,7 +233,7 @@ static _Noreturn void raise_past_end(Vm *vm, const Value *argv) {
 static Value list_tail(Vm *vm, const Value *argv) {
   const size_t steps_between_checks = 1 << 20;
   Value rest = argv[0];
-  if (!is_pair(rest) && rest != VALUE_NULL && argv[1] != make_fixnum(0))
+  if (!is_pair(rest) && !is_list_end(rest) && argv[1] != make_fixnum(0))
     raise_not_list(vm, argv, 0);
   for (size_t count = count_argument(vm, argv, 1); count > 0; count--) {
     if (!is_pair(rest))
@@ -282,7 +282,7 @@ static inline Value find_member(Vm *vm, const Value *argv, bool (*same)(Value, V
   for (; is_pair(rest) && !has_looped(&walk, rest); rest = cdr(rest))
     if (same(argv[0], car(rest)))
       return rest;
-  if (rest != VALUE_NULL)
+  if (!is_list_end(rest))
     raise_not_list(vm, argv, 1);
   return VALUE_FALSE;
 }
@@ -293,7 +293,7 @@ static inline Value find_entry(Vm *vm, const Value *argv, bool (*same)(Value, Va
   for (; is_pair(rest) && is_pair(car(rest)) && !has_looped(&walk, rest); rest = cdr(rest))
     if (same(argv[0], car(car(rest))))
       return car(rest);
-  if (rest != VALUE_NULL)
+  if (!is_list_end(rest))
     raise_wrong_type(vm, 1, argv[1], "a list of pairs");
   return VALUE_FALSE;
 }

@@ -148,7 +148,7 @@ BUILTIN(seek, "seek", 3, 3, "port-or-descriptor offset whence",
   }
   Port *port = any_port(vm, argv);
   if (!(port->flags & PORT_OPEN))
-    raise_error(vm, ERROR_FILE, LIST(vm, argv[0]), "the port is closed:");
+    raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, argv[0]), "the port is closed:");
   if (port->custom) {
     port->custom->is_driven = false; // The driver does all of a seek itself.
     custom_request(vm, argv[0], "seek");

@@ -4,6 +4,7 @@
 // other. The errors of built-ins get theirs when asked, in the shape that `scm-error` gives:
 // (origin template template-arguments data).
 #include "vm/exec/builtin.h"
+#include "vm/front/dialect.h"
 #include "vm/io/print.h"
 #include "vm/object/exceptions.h"
 #include "vm/object/scratch_text.h"
@@ -14,15 +15,16 @@ enum {
 
 static const struct {
   const char *name;
-  bool is_limit; // The VM alone raises these, and a program's throw must not pass for one.
-  bool has_data; // The irritants are also the data.
+  const char *opening; // How Guile's messages start, by which its programs tell errors apart.
+  bool is_limit;       // The VM alone raises these, and a program's throw must not pass for one.
+  bool has_data;       // The irritants are also the data.
 } keys[] = {
     [ERROR_GENERAL] = {.name = "misc-error"},
-    [ERROR_WRONG_TYPE] = {.name = "wrong-type-arg", .has_data = true},
-    [ERROR_OUT_OF_RANGE] = {.name = "out-of-range", .has_data = true},
-    [ERROR_ARGUMENT_COUNT] = {.name = "wrong-number-of-args"},
+    [ERROR_WRONG_TYPE] = {"wrong-type-arg", "Wrong type argument: ", .has_data = true},
+    [ERROR_OUT_OF_RANGE] = {"out-of-range", "Value out of range: ", .has_data = true},
+    [ERROR_ARGUMENT_COUNT] = {"wrong-number-of-args", .opening = "Wrong number of arguments: "},
     [ERROR_UNBOUND] = {.name = "unbound-variable"},
-    [ERROR_DIVIDE_BY_ZERO] = {.name = "numerical-overflow"},
+    [ERROR_DIVIDE_BY_ZERO] = {"numerical-overflow", .opening = "Numerical overflow: "},
     [ERROR_READ] = {.name = "read-error"},
     [ERROR_SYNTAX] = {.name = "syntax-error"},
     [ERROR_FILE] = {.name = "system-error"},
@@ -125,6 +127,9 @@ BUILTIN(scm_error, "scm-error", 5, 5, "key origin template arguments data",
 // A template that prints the message and then the irritants.
 static Value template_for(Vm *vm, const ErrorObject *error) {
   Port *port = as_port(open_memory_output(vm, PORT_TEXTUAL));
+  const char *opening = keys[fixnum_value(error->kind)].opening;
+  if (opening && front_dialect(vm) == DIALECT_GUILE)
+    port_write_c(vm, port, opening);
   if (!is_string(error->message))
     port_write_c(vm, port, "~A");
   for (size_t i = 0; is_string(error->message) && i < object_length(error->message); i++) {

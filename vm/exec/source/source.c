@@ -29,6 +29,7 @@ typedef struct Source {
   char *buffer; // The same as `text`, unless the source is built in.
   size_t capacity;
   bool is_builtin;
+  bool is_ports;  // See source_for_port().
   bool is_system; // It is a file under a system directory.
   Dialect dialect;
   bool had_order_mark;
@@ -91,6 +92,23 @@ SourceId source_create(Vm *vm, const char *name) {
   if (newest_source(vm) >= MAX_SOURCES)
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "a VM can read at most %d texts", MAX_SOURCES);
   return add_source(vm, new_source(name));
+}
+
+static const char unnamed_port[] = "<port>";
+
+SourceId source_for_port(Vm *vm, const char *filename) {
+  const char *name = filename ? filename : unnamed_port;
+  for (SourceId id = newest_source(vm); id > 0; id--)
+    if (source_at(vm, id)->is_ports && strcmp(source_at(vm, id)->name, name) == 0)
+      return id;
+  SourceId id = source_create(vm, name);
+  source_at(vm, id)->is_ports = true;
+  return id;
+}
+
+bool source_has_filename(Vm *vm, SourceId source) {
+  return source_is_file(vm, source) || (source && source_at(vm, source)->is_ports &&
+                                        strcmp(source_name(vm, source), unnamed_port) != 0);
 }
 
 SourceId source_from_builtin(Vm *vm, const char *name, const char *text, size_t length) {

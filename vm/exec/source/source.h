@@ -5,6 +5,7 @@
 // collects.
 #pragma once
 
+#include "vm/base/directives.h"
 #include "vm/base/position.h"
 #include "vm/object/state.h"
 
@@ -16,6 +17,10 @@ void sources_destroy(Vm *vm);
 // A source that starts empty and grows, such as "<repl>". The name is copied.
 SourceId source_create(Vm *vm, const char *name);
 void source_append(Vm *vm, SourceId source, const char *text, size_t length);
+
+// A source with no text, for the places in what `read-syntax` reads from a port. There is one for
+// each `filename`, which may be null.
+SourceId source_for_port(Vm *vm, const char *filename);
 
 // Reads a file, or raises a file error at `wanted_at`, which may be NO_POSITION. A file that has
 // not changed since it was last read keeps its id.
@@ -45,6 +50,9 @@ const char *source_name(Vm *vm, SourceId source);
 
 // Whether its name is the path that it was read from.
 bool source_is_file(Vm *vm, SourceId source);
+
+// Whether that is so, or its name is that of a port's file.
+bool source_has_filename(Vm *vm, SourceId source);
 
 // A path that leads to its file from the current directory: its name, unless that is relative and
 // the directory has changed since it was read.
@@ -99,7 +107,7 @@ typedef struct Cursor {
   size_t offset;
   uint64_t line;
   uint64_t column;
-  bool fold_case; // #!fold-case is in force.
+  Directives directives;
 } Cursor;
 
 static inline Cursor source_start(SourceId source) {

@@ -6,6 +6,7 @@
 #include "vm/front/expand/tree.h"
 #include "vm/front/module/library.h"
 #include "vm/front/module/search_path.h"
+#include "vm/front/read/lexer.h"
 #include "vm/front/read/reader.h"
 #include "vm/front/system.h"
 #include "vm/object/scratch_text.h"
@@ -153,7 +154,7 @@ Value read_included(Expander *expander, Items paths, bool fold_case) {
     if (!path || strlen(path) != length)
       raise_expected(expander, paths.at[i], "a file name, as a string");
     Cursor cursor = source_start(source_include(vm, path, syntax_position(paths.at[i])));
-    cursor.fold_case = fold_case;
+    cursor.directives.enabled = fold_case ? READ_CASE_INSENSITIVE : 0;
     source_set_dialect(vm, cursor.source,
                        source_dialect(vm, position_source(syntax_position(paths.at[i]))));
     for (Value form; (form = read_syntax(vm, &cursor)) != VALUE_EOF;)

@@ -2,6 +2,7 @@
 #include "vm/front/expand/scope.h"
 
 #include "vm/front/front.h"
+#include "vm/front/module/callbacks.h"
 #include "vm/object/scratch_text.h"
 
 static const InternalKind alias_kind = {"Alias"};
@@ -187,6 +188,7 @@ static Meaning resolve_symbol(Expander *expander, Value symbol, Environment *env
   if (expander->fallback && environment == expander->environment &&
       !environment_find(expander->vm, environment, symbol))
     environment = expander->fallback;
+  settle_name(expander->vm, environment, symbol);
   return (Meaning){NULL, environment_binding(expander->vm, environment, symbol), environment};
 }
 
@@ -210,14 +212,26 @@ static Meaning resolve_name(Expander *expander, Value name, Environment *environ
   }
 }
 
+// A Guile script that a plain top level loads keeps Guile's meanings.
+static Meaning in_dialect_of(Expander *expander, Value identifier, Meaning meaning) {
+  if (!meaning.local && meaning.environment->visibility == SEES_PUBLIC &&
+      !environment_is_guile(meaning.environment) &&
+      source_dialect(expander->vm, position_source(syntax_position(identifier))) == DIALECT_GUILE)
+    meaning.binding = binding_for_guile(expander->vm, meaning.environment, meaning.binding);
+  return meaning;
+}
+
 Meaning resolve(Expander *expander, Value identifier) {
-  return resolve_name(expander, identifier_name(identifier), expander->environment,
-                      expander->depth);
+  return in_dialect_of(
+      expander, identifier,
+      resolve_name(expander, identifier_name(identifier), expander->environment, expander->depth));
 }
 
 Meaning resolve_renamed(Expander *expander, Value identifier, Value renaming) {
-  return resolve_name(expander, identifier_name(identifier), as_renaming(renaming)->environment,
-                      (uint32_t)fixnum_value(as_renaming(renaming)->depth));
+  return in_dialect_of(expander, identifier,
+                       resolve_name(expander, identifier_name(identifier),
+                                    as_renaming(renaming)->environment,
+                                    (uint32_t)fixnum_value(as_renaming(renaming)->depth)));
 }
 
 bool same_meaning(Meaning a, Meaning b) {

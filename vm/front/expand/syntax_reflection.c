@@ -27,7 +27,7 @@ BUILTIN(syntax_sourcev, "%syntax:syntax-sourcev", 1, 1, "syntax",
   if (!position_is_user(vm, position))
     return VALUE_FALSE;
   Value file =
-      source_is_file(vm, source) ? string_from_c(vm, source_name(vm, source)) : VALUE_FALSE;
+      source_has_filename(vm, source) ? string_from_c(vm, source_name(vm, source)) : VALUE_FALSE;
   return vector_of_items(vm, LIST(vm, file, make_fixnum((int64_t)position_line(position) - 1),
                                   make_fixnum((int64_t)position_column(position) - 1)));
 }

@@ -51,28 +51,35 @@ Value transformation_renaming(Vm *vm, Value home) {
   return renaming;
 }
 
+// What is noted outside any transformer must outlast the built-in that notes it.
+static Value *origins_of(Transformation *transformation) {
+  struct Front *front = transformation->expander->vm->front;
+  return transformation->use != VALUE_FALSE ? &transformation->origins : &front->origins;
+}
+
 // The entry of `origins` for a list, or #f.
-static Value find_origin(const Transformation *transformation, Value list) {
+static Value find_origin(Transformation *transformation, Value list) {
   Vm *vm = transformation->expander->vm;
-  if (!is_pair(list) || transformation->origins == VALUE_FALSE)
+  if (!is_pair(list) || *origins_of(transformation) == VALUE_FALSE)
     return VALUE_FALSE;
-  HashTable *origins = as_hash_table(transformation->origins);
+  HashTable *origins = as_hash_table(*origins_of(transformation));
   hash_table_settle(vm, origins);
   return hash_table_find(vm, origins, list, hash_address(list), BY_EQ).entry;
 }
 
 void note_origin(Transformation *transformation, Value list, Value origin) {
   Vm *vm = transformation->expander->vm;
-  if (!is_pair(list) || transformation->use == VALUE_FALSE)
+  if (!is_pair(list))
     return;
-  if (transformation->origins == VALUE_FALSE)
-    transformation->origins = make_hash_table(vm, 0, TABLE_WEAK_KEYS);
+  Value *origins = origins_of(transformation);
+  if (*origins == VALUE_FALSE)
+    *origins = make_hash_table(vm, 0, TABLE_WEAK_KEYS);
   Value entry = find_origin(transformation, list);
   Value position = as_syntax(origin)->position;
   if (entry != VALUE_FALSE)
     as_pair(entry)->cdr = position;
   else
-    hash_table_add(vm, as_hash_table(transformation->origins), list, hash_address(list), position);
+    hash_table_add(vm, as_hash_table(*origins), list, hash_address(list), position);
 }
 
 // Wrapping.

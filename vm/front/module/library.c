@@ -4,6 +4,7 @@
 #include "vm/exec/builtin.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/front.h"
+#include "vm/front/module/loading.h"
 #include "vm/front/module/search_path.h"
 #include "vm/front/module/tasks.h"
 #include "vm/front/system.h"
@@ -390,6 +391,7 @@ Value library_load(Expander *expander, Value name, Value rest) {
   note_begun(expander, name);
   Value path = string_from_c(vm, search.path);
   rest = cons(vm, make_resume_task(vm), rest);
+  reset_loading(vm);
   rest = cons(vm, make_task(vm, TASK_REQUIRE, environment, name, path), rest);
   return cons(vm, make_read_task(vm, environment, source_start(source)), rest);
 }

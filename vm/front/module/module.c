@@ -5,6 +5,7 @@
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/stage.h"
 #include "vm/front/expand/tree.h"
+#include "vm/front/module/callbacks.h"
 #include "vm/front/module/current.h"
 #include "vm/front/module/import.h"
 #include "vm/front/module/library.h"
@@ -54,6 +55,8 @@ static Binding *own_binding(Vm *vm, Environment *module, Value symbol) {
 }
 
 bool module_export_name(Vm *vm, Environment *module, Value inner, Value outer, ExportStyle style) {
+  if (style.is_imported)
+    settle_name(vm, module, inner);
   Binding *binding =
       style.is_imported ? environment_find(vm, module, inner) : own_binding(vm, module, inner);
   if (!binding)
@@ -171,6 +174,7 @@ Value module_use(Expander *expander, Value task, Value rest) {
                      interface.name == syntax
                          ? module->exports
                          : adapt_exports(expander, &interface, module->exports));
+  notify_observers(expander->vm, expander->environment);
   return rest;
 }
 
@@ -195,6 +199,7 @@ static Value enter_module(Expander *expander, Environment *module, Value tasks) 
 typedef struct ModuleHeader {
   Expander *expander; // In the module.
   ListBuilder uses;   // Tasks.
+  Value handlers;     // A list of the form for #:duplicates, if there is one.
   ListBuilder forms;  // What needs those modules.
 } ModuleHeader;
 
@@ -228,6 +233,17 @@ static void add_re_exports(ModuleHeader *header, const char *keyword, Value name
   add_form(header, keyword, make_list(header->expander->vm, items.count, items.at), names);
 }
 
+// The handlers are set before any name is re-exported, since they choose what that means.
+static void add_duplicates(ModuleHeader *header, Value names) {
+  Vm *vm = header->expander->vm;
+  Position position = syntax_position(names);
+  Value module = environment_to_value(header->expander->environment);
+  Value quoted = LIST(vm, system_identifier(vm, "quote", position), names);
+  Value call = LIST(vm, system_identifier(vm, "%handle-duplicates!", position),
+                    make_syntax(vm, module, position), make_syntax(vm, quoted, position));
+  header->handlers = LIST(vm, make_syntax(vm, call, position));
+}
+
 static void take_option(ModuleHeader *header, Items options, size_t *index) {
   Expander *expander = header->expander;
   Value option = options.at[*index];
@@ -247,8 +263,10 @@ static void take_option(ModuleHeader *header, Items options, size_t *index) {
     add_re_exports(header, "%re-export!", option_value(expander, options, index));
   } else if (is_option(option, "pure")) {
     expander->environment->visibility = SEES_NOTHING;
-  } else if (is_option(option, "declarative?") || is_option(option, "duplicates") ||
-             is_option(option, "version") || is_option(option, "filename")) {
+  } else if (is_option(option, "duplicates")) {
+    add_duplicates(header, option_value(expander, options, index));
+  } else if (is_option(option, "declarative?") || is_option(option, "version") ||
+             is_option(option, "filename")) {
     option_value(expander, options, index);
   } else if (!is_option(option, "no-backtrace")) {
     raise_expected(expander, option, "an option of define-module, such as #:export");
@@ -262,9 +280,10 @@ Value module_define(Expander *expander, Value syntax, Value rest) {
     raise_expected(expander, syntax, "(define-module name option ...)");
   Environment *module = library_begin_module(expander, operands.at[0], rest);
   Expander inside = expander_start(vm, module);
-  ModuleHeader header = {&inside, EMPTY_LIST_BUILDER, EMPTY_LIST_BUILDER};
+  ModuleHeader header = {&inside, EMPTY_LIST_BUILDER, VALUE_NULL, EMPTY_LIST_BUILDER};
   for (size_t i = 1; i < operands.count; i++)
     take_option(&header, operands, &i);
+  list_add(vm, &header.uses, make_task(vm, TASK_FORMS, module, header.handlers, VALUE_FALSE));
   Value last = make_task(vm, TASK_FORMS, module, header.forms.head, VALUE_FALSE);
   return list_finish(&header.uses, cons(vm, last, enter_module(expander, module, rest)));
 }
@@ -286,6 +305,9 @@ Value module_reference(Expander *expander, const SpecialForm *form, Value syntax
   Value identifier = check_identifier(expander, use.operands.at[1]);
   Value symbol = identifier_symbol(identifier);
   Environment *module = module_require(expander, use.operands.at[0]);
+  Environment *searched = form->id == FORM_PRIVATE_NAME ? module : module->exports->interface;
+  if (searched)
+    settle_name(vm, searched, symbol);
   Binding *binding = form->id == FORM_PRIVATE_NAME ? environment_binding(vm, module, symbol)
                                                    : map_get(&module->exports->bindings, symbol);
   if (!binding)

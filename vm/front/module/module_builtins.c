@@ -2,6 +2,7 @@
 // under vm/scheme/guile/reflection.scm.
 #include "vm/exec/builtin.h"
 #include "vm/exec/frame.h"
+#include "vm/front/module/callbacks.h"
 #include "vm/front/module/current.h"
 #include "vm/front/module/library.h"
 #include "vm/front/module/module.h"
@@ -141,6 +142,7 @@ CONTROL_BUILTIN(module_use, "module-use!", 2, 2, "module interface",
   } else {
     environment_use_whole(vm, module, used);
   }
+  notify_observers(vm, module);
   return VALUE_UNSPECIFIED;
 }
 
@@ -179,17 +181,24 @@ static Binding *local_binding(Vm *vm, const Environment *module, Value symbol) {
   return is_all_exports(vm, module) ? map_get(&module->exports->bindings, symbol) : NULL;
 }
 
+static Binding *find_binding(Vm *vm, Environment *module, Value symbol) {
+  settle_name(vm, module, symbol);
+  return environment_find(vm, module, symbol);
+}
+
 CONTROL_BUILTIN(module_variable, "module-variable", 2, 2, "module symbol",
                 "The variable that the name means in a module, or #f.") {
-  const Environment *module = environment_argument(vm, argv, 0);
-  Binding *binding = environment_find(vm, module, symbol_argument(vm, argv, 1));
+  Environment *module = environment_argument(vm, argv, 0);
+  Binding *binding = find_binding(vm, module, symbol_argument(vm, argv, 1));
   return binding ? binding_variable(vm, binding) : VALUE_FALSE;
 }
 
 CONTROL_BUILTIN(module_local_variable, "module-local-variable", 2, 2, "module symbol",
                 "The module's own variable of that name, or #f.") {
-  const Environment *module = environment_argument(vm, argv, 0);
-  Binding *binding = local_binding(vm, module, symbol_argument(vm, argv, 1));
+  Environment *module = environment_argument(vm, argv, 0);
+  Value symbol = symbol_argument(vm, argv, 1);
+  settle_name(vm, module, symbol);
+  Binding *binding = local_binding(vm, module, symbol);
   return binding ? binding_variable(vm, binding) : VALUE_FALSE;
 }
 
@@ -246,12 +255,15 @@ CONTROL_BUILTIN(module_add, "module-add!", 3, 3, "module symbol variable",
   }
   if (environment_is_interface(module) || module == vm->front->core)
     exports_add(vm, module, symbol, binding_original(binding));
+  notify_observers(vm, module);
   return VALUE_UNSPECIFIED;
 }
 
 CONTROL_BUILTIN(module_remove, "module-remove!", 2, 2, "module symbol",
                 "Takes away the module's own variable of that name.") {
-  environment_remove(vm, environment_argument(vm, argv, 0), symbol_argument(vm, argv, 1));
+  Environment *module = environment_argument(vm, argv, 0);
+  environment_remove(vm, module, symbol_argument(vm, argv, 1));
+  notify_observers(vm, module);
   return VALUE_UNSPECIFIED;
 }
 
@@ -268,7 +280,7 @@ CONTROL_BUILTIN(module_export, "%module-export!", 5, 5, "module inner outer impo
 CONTROL_BUILTIN(is_defined, "defined?", 1, 2, "symbol [module]",
                 "Whether it names a variable with a value, or a macro.") {
   Environment *module = argc > 1 ? environment_argument(vm, argv, 1) : interaction_environment(vm);
-  Binding *binding = environment_find(vm, module, symbol_argument(vm, argv, 0));
+  Binding *binding = find_binding(vm, module, symbol_argument(vm, argv, 0));
   return make_boolean(binding_value(vm, binding) != VALUE_UNBOUND);
 }
 
@@ -277,7 +289,7 @@ CONTROL_BUILTIN(module_ref, "module-ref", 2, 3, "module symbol [default]",
   Environment *module = environment_argument(vm, argv, 0);
   Value symbol = symbol_argument(vm, argv, 1);
   Value fallback = argc > 2 ? argv[2] : VALUE_UNBOUND;
-  Value value = binding_value(vm, environment_find(vm, module, symbol));
+  Value value = binding_value(vm, find_binding(vm, module, symbol));
   if (value == VALUE_UNBOUND && fallback == VALUE_UNBOUND)
     raise_error(vm, ERROR_UNBOUND, LIST(vm, symbol), "unbound variable:");
   return value == VALUE_UNBOUND ? fallback : value;

@@ -3,14 +3,15 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/values.h"
-#include "vm/front/dialect.h"
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/scope.h"
 #include "vm/front/expand/tree.h"
+#include "vm/front/module/callbacks.h"
 #include "vm/front/module/current.h"
 #include "vm/front/module/define_library.h"
 #include "vm/front/module/import.h"
 #include "vm/front/module/library.h"
+#include "vm/front/module/loading.h"
 #include "vm/front/module/module.h"
 
 Value make_task(Vm *vm, TaskKind kind, Environment *environment, Value operand, Value detail) {
@@ -27,35 +28,34 @@ Value make_read_task(Vm *vm, Environment *environment, Cursor cursor) {
   return make_task(vm, TASK_READ, environment, tag_object(saved), VALUE_FALSE);
 }
 
-static Cursor task_cursor(Value read_task) {
+Cursor place_cursor(Value place) {
   Cursor cursor;
-  memcpy(&cursor, as_bytevector(as_task(read_task)->operand)->bytes, sizeof cursor);
+  memcpy(&cursor, as_bytevector(place)->bytes, sizeof cursor);
   return cursor;
 }
 
 SourceId task_source(Value read_task) {
-  return task_cursor(read_task).source;
+  return place_cursor(as_task(read_task)->operand).source;
 }
 
 Value make_resume_task(Vm *vm) {
-  return make_task(vm, TASK_RESUME, current_module(vm), save_current_module(vm), VALUE_FALSE);
+  return make_task(vm, TASK_RESUME, current_module(vm), save_current_module(vm), save_loading(vm));
 }
 
 static Value task_here(Expander *expander, TaskKind kind, Value operand) {
   return make_task(expander->vm, kind, expander->environment, operand, VALUE_FALSE);
 }
 
-static Value read_form(Expander *expander, Cursor cursor, Value rest) {
+static Value read_form(Expander *expander, Value task, Value rest) {
   Vm *vm = expander->vm;
-  if (cursor.offset > 0 && chosen_module(vm))
+  if (place_cursor(as_task(task)->operand).offset > 0 && chosen_module(vm))
     expander->environment = chosen_module(vm);
   note_current_module(vm, expander->environment);
-  Value form = read_toplevel_form(vm, expander->environment, &cursor);
-  source_note_loaded(vm, cursor);
+  Value next;
+  Value form = read_next_form(vm, expander->environment, task, &next);
   if (form == VALUE_EOF)
     return rest;
-  rest = cons(vm, make_read_task(vm, expander->environment, cursor), rest);
-  return cons(vm, task_here(expander, TASK_FORMS, LIST(vm, form)), rest);
+  return cons(vm, task_here(expander, TASK_FORMS, LIST(vm, form)), cons(vm, next, rest));
 }
 
 static void add_task(Expander *expander, ListBuilder *tasks, TaskKind kind, Value operand) {
@@ -103,12 +103,14 @@ static Value scan_forms(Expander *expander, Value forms, Value rest) {
     }
     if (scan_found(&scan, FORM_DEFINE_SYNTAX)) {
       define_syntax(expander, scan.syntax);
+      notify_observers(expander->vm, expander->environment);
     } else if (scan_found(&scan, FORM_EXPORT) || scan_found(&scan, FORM_RE_EXPORT) ||
                scan_found(&scan, FORM_REPLACE) || scan_found(&scan, FORM_RE_REPLACE)) {
       module_export(expander, scan.form, scan.syntax);
     } else if (scan_found(&scan, FORM_DEFINE)) {
       Value identifier = defined_identifier(expander, scan.syntax);
       binding_declare(expander->vm, toplevel_binding(expander, identifier));
+      notify_observers(expander->vm, expander->environment);
       add_code_task(expander, &tasks, TASK_DEFINITION, &scan);
     } else {
       add_code_task(expander, &tasks, TASK_EXPRESSION, &scan);
@@ -122,7 +124,7 @@ static Value take_task(Expander *expander, Value task, Value rest) {
   Value operand = as_task(task)->operand;
   switch (task_kind(task)) {
   case TASK_READ:
-    return read_form(expander, task_cursor(task), rest);
+    return read_form(expander, task, rest);
   case TASK_FORMS:
     return scan_forms(expander, operand, rest);
   case TASK_IMPORT:
@@ -144,6 +146,7 @@ static Value take_task(Expander *expander, Value task, Value rest) {
     return rest;
   case TASK_RESUME:
     restore_current_module(expander->vm, operand);
+    restore_loading(expander->vm, as_task(task)->detail);
     return rest;
   default:
     return rest;

@@ -9,7 +9,7 @@
 #include "vm/front/expand/expander.h"
 
 typedef enum TaskKind {
-  TASK_READ,       // `operand` is a cursor.
+  TASK_READ,       // `operand` is a place in a source. See loading.c for `detail`.
   TASK_FORMS,      // `operand` is a list of forms.
   TASK_DEFINITION, // `operand` is a `define` form that has been scanned,
   TASK_EXPRESSION, // or an expression. For both, `detail` may be Scan.written, as a fixnum.
@@ -19,7 +19,7 @@ typedef enum TaskKind {
   TASK_REQUIRE,    // Ends a library's file. `operand` is the name wanted, and `detail` the path.
   TASK_USE,        // `operand` is an operand of `use-modules`.
   TASK_MODULE,     // `operand` is a `define-module` form.
-  TASK_RESUME,     // Follows a file, and restores the current module that `operand` saves.
+  TASK_RESUME,     // Follows a file. Restores the module in `operand`, and the load in `detail`.
   TASK_ENTER,      // Makes the library that `operand` names the top level.
   // Comes last, and only keeps the form before it out of tail position: that form's frame then
   // stays, to give its place to errors and backtraces.
@@ -48,9 +48,10 @@ Value make_task(Vm *vm, TaskKind kind, Environment *environment, Value operand, 
 // The task that evaluates a source from the cursor on.
 Value make_read_task(Vm *vm, Environment *environment, Cursor cursor);
 
+Cursor place_cursor(Value place);
 SourceId task_source(Value read_task);
 
-// The task that goes back to the module that is current now.
+// The task that goes back to the module and the file that are current now.
 Value make_resume_task(Vm *vm);
 
 // The procedure of no arguments that takes a list of tasks.

@@ -9,7 +9,7 @@
 enum {
   STANDARD_OPTIONS =
       READ_SQUARE_BRACKETS | READ_R7RS_SYMBOLS | READ_R6RS_HEX_ESCAPES | READ_HUNGRY_EOL_ESCAPES,
-  GUILE_OPTIONS = READ_SQUARE_BRACKETS,
+  GUILE_OPTIONS = READ_SQUARE_BRACKETS | READ_POSITIONS,
 };
 
 typedef struct ReadSettings {
@@ -45,11 +45,24 @@ static bool is_programs_text(const Lexer *lexer) {
          (position_is_user(vm, place) && !position_is_system(vm, place));
 }
 
+static void obey_directives(Lexer *lexer) {
+  Directives directives = lexer->port->directives;
+  lexer->options = (lexer->options | directives.enabled) & ~directives.disabled;
+}
+
+void lexer_direct(Lexer *lexer, unsigned enabled, unsigned disabled) {
+  Directives *directives = &lexer->port->directives;
+  directives->enabled = (directives->enabled | enabled) & ~disabled;
+  directives->disabled = (directives->disabled | disabled) & ~enabled;
+  obey_directives(lexer);
+}
+
 void lexer_set_dialect(Lexer *lexer, Dialect dialect) {
   unsigned changed = read_settings(lexer->vm)->changed;
   unsigned options = GUILE_OPTIONS ^ (changed && is_programs_text(lexer) ? changed : 0);
   lexer->dialect = dialect;
   lexer->options = dialect == DIALECT_GUILE ? options : options | STANDARD_OPTIONS;
+  obey_directives(lexer);
   if (lexer->source && source_is_file(lexer->vm, lexer->source))
     source_set_dialect(lexer->vm, lexer->source, dialect);
 }

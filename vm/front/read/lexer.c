@@ -60,7 +60,7 @@ bool token_text_is(const Lexer *lexer, const char *word) {
 }
 
 void fold_text_if_asked(Lexer *lexer) {
-  if (!lexer->port->fold_case && !(lexer->options & READ_CASE_INSENSITIVE))
+  if (!(lexer->options & READ_CASE_INSENSITIVE))
     return;
   size_t length = lexer->text.capacity = lexer->text.count * LONGEST_CASE_MAPPING + 1;
   uint8_t *folded = heap_scratch(lexer->vm, length);
@@ -228,16 +228,27 @@ static bool is_script_header(Lexer *lexer) {
 
 // Returns false if the text is no directive.
 static bool obey_directive(Lexer *lexer) {
-  if (token_text_is(lexer, "#!fold-case") || token_text_is(lexer, "#!no-fold-case"))
-    lexer->port->fold_case = token_text_is(lexer, "#!fold-case");
-  else if (token_text_is(lexer, "#!r6rs"))
+  static const struct {
+    const char *name;
+    unsigned enabled;
+    unsigned disabled;
+  } directives[] = {
+      {"#!fold-case", READ_CASE_INSENSITIVE, 0},
+      {"#!no-fold-case", 0, READ_CASE_INSENSITIVE},
+      {"#!curly-infix", READ_CURLY_INFIX, 0},
+      {"#!curly-infix-and-bracket-lists", READ_CURLY_INFIX, READ_SQUARE_BRACKETS},
+      {"#!r6rs", READ_SQUARE_BRACKETS | READ_R6RS_HEX_ESCAPES | READ_HUNGRY_EOL_ESCAPES,
+       READ_CASE_INSENSITIVE | READ_PREFIX_KEYWORDS | READ_POSTFIX_KEYWORDS},
+  };
+  if (lexer->source && token_text_is(lexer, "#!r6rs"))
     lexer_set_dialect(lexer, DIALECT_PLAIN);
-  else if (token_text_is(lexer, "#!curly-infix") ||
-           token_text_is(lexer, "#!curly-infix-and-bracket-lists"))
-    raise_bad_text(lexer, "Sonde does not read the infix syntax of");
-  else
-    return false;
-  return true;
+  for (size_t i = 0; i < COUNT_OF(directives); i++) {
+    if (token_text_is(lexer, directives[i].name)) {
+      lexer_direct(lexer, directives[i].enabled, directives[i].disabled);
+      return true;
+    }
+  }
+  return false;
 }
 
 // What follows #!: a script's header, a directive, or a comment. In Guile, whatever is no directive
@@ -360,9 +371,13 @@ static bool lex_token(Lexer *lexer) {
   case '[':
     set_token(lexer, TOKEN_LIST, make_char(']'), "[");
     break;
+  case '{':
+    set_token(lexer, TOKEN_LIST, make_char('}'), "{");
+    break;
   case ')':
   case ']':
-    set_token(lexer, TOKEN_CLOSE, make_char((uint32_t)c), c == ')' ? ")" : "]");
+  case '}':
+    set_token(lexer, TOKEN_CLOSE, make_char((uint32_t)c), c == ')' ? ")" : c == ']' ? "]" : "}");
     break;
   case '"':
     lex_quoted(lexer, "\"", string_from_utf8);
@@ -386,6 +401,11 @@ static bool lex_token(Lexer *lexer) {
     set_token(lexer, TOKEN_END, VALUE_EOF, NULL);
   }
   return true;
+}
+
+bool lexer_is_at_bracket(Lexer *lexer) {
+  int32_t c = peek(lexer);
+  return (c == '(' || c == '[' || c == '{') && is_delimiter(lexer, c);
 }
 
 void lexer_advance(Lexer *lexer) {

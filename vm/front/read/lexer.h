@@ -40,12 +40,15 @@ typedef enum ReadOption {
   READ_CASE_INSENSITIVE = 1 << 4,
   READ_PREFIX_KEYWORDS = 1 << 5,
   READ_POSTFIX_KEYWORDS = 1 << 6,
+  READ_CURLY_INFIX = 1 << 7,
+  READ_POSITIONS = 1 << 8, // Guile's `read` notes source properties.
 } ReadOption;
 
 typedef struct Lexer {
   Vm *vm;
   Port *port;
   SourceId source; // Zero unless the port is a view of a source.
+  SourceId places; // Of the syntax objects that are made; zero if the data is to be plain.
   Token token;     // The latest.
   size_t comments; // How many are open. A source's bytes need not be UTF-8 inside one.
   ARRAY(char) text;
@@ -59,11 +62,17 @@ typedef struct Lexer {
 // Sets the dialect and its options. If the text is a file, that keeps the dialect.
 void lexer_set_dialect(Lexer *lexer, Dialect dialect);
 
+// Has the rest of the text read with some options on, and some off, whatever the program sets.
+void lexer_direct(Lexer *lexer, unsigned enabled, unsigned disabled);
+
 // Whether the program has mentioned `read-hash-extend`, or the fluid that it sets.
 bool may_have_extensions(Vm *vm);
 
 // Sets lexer->token to the next token. It reads no further than that token's end.
 void lexer_advance(Lexer *lexer);
+
+// Whether a bracket opens at the very next character.
+bool lexer_is_at_bracket(Lexer *lexer);
 
 _Noreturn void raise_read_error(Lexer *lexer, const Token *place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -49,7 +49,10 @@ static inline bool is_blank(int32_t c) {
 
 static inline bool is_delimiter(const Lexer *lexer, int32_t c) {
   if (c == '[' || c == ']' || c == '|')
-    return lexer->options & (c == '|' ? READ_R7RS_SYMBOLS : READ_SQUARE_BRACKETS);
+    return lexer->options &
+           (c == '|' ? READ_R7RS_SYMBOLS : READ_SQUARE_BRACKETS | READ_CURLY_INFIX);
+  if (c == '{' || c == '}')
+    return lexer->options & READ_CURLY_INFIX;
   return c == '(' || c == ')' || c == '"' || c == ';' || c == PORT_EOF || is_blank(c);
 }
 

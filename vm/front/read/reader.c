@@ -9,6 +9,8 @@
 #include "vm/exec/builtin.h"
 #include "vm/front/dialect.h"
 #include "vm/front/read/array_literal.h"
+#include "vm/front/read/source_properties.h"
+#include "vm/hash/equal.h"
 
 #include <inttypes.h>
 
@@ -25,12 +27,15 @@ typedef struct Opening {
   ListBuilder items;
   Tail tail;
   Value *label; // For TOKEN_LABEL: its box, and then its datum.
+  Value callee; // In infix syntax, the f of f{...}. Otherwise zero.
 } Opening;
 
 typedef struct Reader {
   Lexer lexer;
   bool may_grow;      // Input that ends too soon is no error.
   size_t open_labels; // How many of the openings are labels.
+  size_t open_braces; // And how many are the braces of infix syntax.
+  Value filename;     // For source properties: a string or #f. Zero if none are to be noted.
   ARRAY(Opening) openings;
   Map labels;
   ARRAY(Value *) boxed_slots;
@@ -40,22 +45,28 @@ typedef struct Reader {
 #define NOTHING VALUE_UNBOUND
 
 static bool makes_syntax(const Reader *reader) {
-  return reader->lexer.source && reader->open_labels == 0;
+  return reader->lexer.places && reader->open_labels == 0;
 }
 
 static Position token_position(const Reader *reader, const Token *token) {
-  return make_position(reader->lexer.source, token->line, token->column);
+  return make_position(reader->lexer.places, token->line, token->column);
+}
+
+static Value as_plain(Reader *reader, Value datum, const Token *token) {
+  if (reader->filename)
+    note_source_properties(reader->lexer.vm, datum, reader->filename, token);
+  return datum;
 }
 
 static Value wrap(Reader *reader, Value content, const Token *token) {
   if (!makes_syntax(reader))
-    return content;
+    return as_plain(reader, content, token);
   return make_syntax(reader->lexer.vm, content, token_position(reader, token));
 }
 
 static Value wrap_plain(Reader *reader, Value datum, const Token *token) {
   if (!makes_syntax(reader))
-    return datum;
+    return as_plain(reader, datum, token);
   return syntax_from_datum(reader->lexer.vm, datum, token_position(reader, token));
 }
 
@@ -184,6 +195,79 @@ static Value close_array(Reader *reader, const Token *opening, Value items) {
   return wrap_plain(reader, array, opening);
 }
 
+// The infix syntax of SRFI 105.
+
+static bool is_brace(const Token *token) {
+  return token->value == make_char('}');
+}
+
+static void add_symbol(Reader *reader, ListBuilder *items, const char *name, const Token *token) {
+  add_item(reader, items, wrap(reader, intern_c(reader->lexer.vm, name), token));
+}
+
+static Value datum_of(Reader *reader, Value item) {
+  return makes_syntax(reader) ? syntax_to_datum(reader->lexer.vm, item) : item;
+}
+
+// Whether the items are operands with the same operator between each two.
+static bool is_simple_infix(Reader *reader, Value items) {
+  int64_t count = list_length(items);
+  if (count < 3 || count % 2 == 0)
+    return false;
+  Value first = datum_of(reader, car(cdr(items)));
+  for (Value rest = cdr(items); is_pair(rest); rest = cdr(cdr(rest)))
+    if (!is_equal(reader->lexer.vm, first, datum_of(reader, car(rest))))
+      return false;
+  return true;
+}
+
+// What a list in braces stands for.
+static Value infix_datum(Reader *reader, Value items, const Token *token) {
+  int64_t count = list_length(items);
+  if (count == 1)
+    return car(items);
+  if (count == 0 || count == 2)
+    return wrap(reader, items, token);
+  ListBuilder call = EMPTY_LIST_BUILDER;
+  if (!is_simple_infix(reader, items)) {
+    add_symbol(reader, &call, "$nfx$", token);
+    return wrap(reader, list_finish(&call, items), token);
+  }
+  add_item(reader, &call, car(cdr(items)));
+  add_item(reader, &call, car(items));
+  for (Value rest = cdr(items); is_pair(rest); rest = cdr(cdr(rest)))
+    add_item(reader, &call, car(cdr(rest)));
+  return wrap(reader, call.head, token);
+}
+
+static Value close_brace(Reader *reader, const Opening *brace) {
+  Value items = brace->items.head;
+  Value datum = brace->tail == TAIL_ALONE ? items : infix_datum(reader, items, &brace->token);
+  reader->open_braces--;
+  if (!brace->callee)
+    return datum;
+  ListBuilder call = EMPTY_LIST_BUILDER;
+  add_item(reader, &call, brace->callee);
+  if (items != VALUE_NULL)
+    add_item(reader, &call, datum);
+  return wrap(reader, call.head, &brace->token);
+}
+
+// Opens the list that the latest token starts. Inside braces it may touch a datum, its `callee`:
+// f(x) is (f x), f[x] is ($bracket-apply$ f x), and f{x + 1} is (f {x + 1}).
+static void open_list(Reader *reader, Value callee) {
+  const Token *token = &reader->lexer.token;
+  Opening list = {*token, EMPTY_LIST_BUILDER, .callee = is_brace(token) ? callee : 0};
+  reader->open_braces += is_brace(token);
+  if (token->value == make_char(']') && (callee || !(reader->lexer.options & READ_SQUARE_BRACKETS)))
+    add_symbol(reader, &list.items, callee ? "$bracket-apply$" : "$bracket-list$", token);
+  if (callee && !is_brace(token))
+    add_item(reader, &list.items, callee);
+  SCRATCH_PUSH(reader->lexer.vm, reader->openings, list);
+}
+
+// Closing a bracket.
+
 static _Noreturn void raise_unfinished(Reader *reader, const Token *token, bool is_prefix) {
   raise_read_error(&reader->lexer, token,
                    is_prefix ? "expected a datum after this %s" : "this %s is never closed",
@@ -205,6 +289,8 @@ static Value close_bracket(Reader *reader) {
   if (bracket->tail == TAIL_EXPECTED)
     raise_read_error(lexer, closer, "expected a datum after the dot");
   reader->openings.count--;
+  if (is_brace(&bracket->token))
+    return close_brace(reader, bracket);
   Value content = bracket->items.head;
   if (bracket->tail == TAIL_ALONE)
     return content;
@@ -227,6 +313,11 @@ static Value close_abbreviation(Reader *reader, Opening *prefix, Value datum) {
 
 // Gives a datum to what waits for it. Returns the outermost datum if that finishes it.
 static Value deliver(Reader *reader, Value datum) {
+  if (UNLIKELY(reader->open_braces > 0) && lexer_is_at_bracket(&reader->lexer)) {
+    lexer_advance(&reader->lexer);
+    open_list(reader, datum);
+    return NOTHING;
+  }
   for (Opening *opening; (opening = innermost(reader));) {
     if (is_bracket(opening)) {
       add_to_bracket(reader, opening, datum);
@@ -281,6 +372,9 @@ static Value read_token(Reader *reader) {
     return deliver(reader, refer_to_label(reader));
   case TOKEN_CLOSE:
     return deliver(reader, close_bracket(reader));
+  case TOKEN_LIST:
+    open_list(reader, 0);
+    return NOTHING;
   case TOKEN_DOT:
     read_dot(reader);
     return NOTHING;
@@ -288,10 +382,14 @@ static Value read_token(Reader *reader) {
     Value *label = token->kind == TOKEN_LABEL ? open_label(reader) : NULL;
     reader->lexer.comments += token->kind == TOKEN_DATUM_COMMENT;
     SCRATCH_PUSH(reader->lexer.vm, reader->openings,
-                 (Opening){*token, EMPTY_LIST_BUILDER, TAIL_NONE, label});
+                 (Opening){*token, EMPTY_LIST_BUILDER, .label = label});
     return NOTHING;
   }
   }
+}
+
+static const char *port_file(const Port *port) {
+  return port->custom ? NULL : port->path;
 }
 
 // `input` says where to read, and in which dialect. It learns whether there was a #nil.
@@ -300,13 +398,16 @@ static Value read_input(Lexer *input, bool may_grow) {
   char text[256];
   Opening openings[32];
   Reader reader = {
-      .lexer = {input->vm, input->port, input->source, .text = {text, 0, COUNT_OF(text)},
-                .port_value = input->port_value},
+      .lexer = {input->vm, input->port, input->source, input->places,
+                .text = {text, 0, COUNT_OF(text)}, .port_value = input->port_value},
       .may_grow = may_grow,
       .openings = {openings, 0, COUNT_OF(openings)},
       .labels = scratch_map(input->vm),
   };
   lexer_set_dialect(&reader.lexer, input->dialect);
+  if (input->dialect == DIALECT_GUILE && !input->places && reader.lexer.options & READ_POSITIONS)
+    reader.filename =
+        port_file(input->port) ? string_from_c(input->vm, port_file(input->port)) : VALUE_FALSE;
   Value datum = NOTHING;
   while (datum == NOTHING)
     datum = read_token(&reader);
@@ -335,12 +436,13 @@ static Value read_source(Vm *vm, Cursor *cursor, bool may_grow) {
       .descriptor = NO_DESCRIPTOR,
       .line = cursor->line,
       .column = cursor->column,
-      .fold_case = cursor->fold_case,
+      .directives = cursor->directives,
   };
+  SourceId source = cursor->source;
   Value syntax = read_and_admit_nil(
-      &(Lexer){vm, &view, cursor->source, .dialect = source_dialect(vm, cursor->source)}, may_grow);
+      &(Lexer){vm, &view, source, source, .dialect = source_dialect(vm, source)}, may_grow);
   if (syntax != VALUE_FALSE)
-    *cursor = (Cursor){cursor->source, view.start, view.line, view.column, view.fold_case};
+    *cursor = (Cursor){source, view.start, view.line, view.column, view.directives};
   return syntax;
 }
 
@@ -361,6 +463,15 @@ CONTROL_BUILTIN(read_extended, "%extended:read", 2, 2, "port guile?",
   Port *port = port_argument(vm, argc, argv, 0, PORT_INPUT);
   Dialect dialect = argv[1] == VALUE_FALSE ? DIALECT_PLAIN : DIALECT_GUILE;
   return read_and_admit_nil(&(Lexer){vm, port, .port_value = argv[0], .dialect = dialect}, false);
+}
+
+CONTROL_BUILTIN(read_syntax, "read-syntax", 0, 1, "[port]",
+                "As Guile's read, but it gives a syntax object, whose parts know their places.") {
+  Value value = argc > 0 ? argv[0] : current_input_port(vm);
+  Port *port = port_argument(vm, argc, argv, 0, PORT_INPUT);
+  return read_and_admit_nil(&(Lexer){vm, port, .places = source_for_port(vm, port_file(port)),
+                                     .port_value = value, .dialect = DIALECT_GUILE},
+                            false);
 }
 
 CONTROL_BUILTIN(admit_nil, "%admit-nil", 1, 1, "datum", "Gives what `read` found a #nil in.") {

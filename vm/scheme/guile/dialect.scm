@@ -71,14 +71,16 @@
 (define-syntax %real-quotient
   (syntax-rules ()
     ((_ of-integers round x y)
-     (if (and (exact-integer? x) (exact-integer? y)) (of-integers x y) (round (/ x y))))))
+     (if (and (exact-integer? x) (exact-integer? y))
+         (of-integers x y)
+         (%divide 'of-integers round x y)))))
 
 (define-syntax %real-remainder
   (syntax-rules ()
     ((_ of-integers round x y)
      (if (and (exact-integer? x) (exact-integer? y))
          (of-integers x y)
-         (- x (* y (round (/ x y))))))))
+         (%left-over (%divide 'of-integers round x y) x y)))))
 
 (define (%guile:floor-quotient x y) (%real-quotient floor-quotient floor x y))
 (define (%guile:floor-remainder x y) (%real-remainder floor-remainder floor x y))

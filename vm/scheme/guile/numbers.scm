@@ -14,7 +14,8 @@
   (%check who 1 dividend real? "a real number")
   (%check who 2 divisor real? "a real number")
   (when (zero? divisor)
-    (scm-error 'numerical-overflow (symbol->string who) "division by zero" '() #f))
+    (scm-error 'numerical-overflow (symbol->string who) "Numerical overflow: division by zero" '()
+               #f))
   (round (/ dividend divisor)))
 
 (define (%euclidean who dividend divisor)

@@ -5,8 +5,24 @@
   (unless (or (memq name switches) (and on? (eq? name fixed)))
     (%fail who "Sonde cannot change this option:" name)))
 
-(define (print-options)
-  (append (if (%print-bars) '(r7rs-symbols) '()) '(escape-newlines)))
+;; What `read-options` and its like do, given their arguments. A list sets all the options, and
+;; anything else, such as `help`, shows them.
+(define (%set-or-show-options interface arguments)
+  (cond ((null? arguments) (interface))
+        ((list? (car arguments)) (interface (car arguments)))
+        (else (write (interface)) (newline))))
+
+(define print-options-interface
+  (case-lambda
+    (() (append (if (%print-bars) '(r7rs-symbols) '()) '(escape-newlines)))
+    ((options)
+     (let ((before (print-options-interface)))
+       (print-disable 'r7rs-symbols)
+       (apply print-enable options)
+       before))))
+
+(define (print-options . options)
+  (%set-or-show-options print-options-interface options))
 
 (define (%switch-print-options! who names on?)
   (for-each (lambda (name)
@@ -25,8 +41,22 @@
 (define %backtrace-depth 20)
 (define %backtrace-columns 79)
 
-(define (debug-options)
-  (list 'stack 0 'backtrace 'depth %backtrace-depth 'width %backtrace-columns))
+(define debug-options-interface
+  (case-lambda
+    (() (list 'stack 0 'backtrace 'depth %backtrace-depth 'width %backtrace-columns))
+    ((options)
+     (let ((before (debug-options-interface)))
+       (let next ((rest options))
+         (cond ((null? rest) before)
+               ((and (pair? (cdr rest)) (number? (cadr rest)))
+                (%debug-set! (car rest) (cadr rest))
+                (next (cddr rest)))
+               (else
+                (debug-enable (car rest))
+                (next (cdr rest)))))))))
+
+(define (debug-options . options)
+  (%set-or-show-options debug-options-interface options))
 
 (define (%switch-debug-options! who names on?)
   (for-each (lambda (name) (%check-switch who name on? '() 'backtrace)) names)

@@ -50,16 +50,17 @@
 (define (symbol-property-remove! symbol key)
   (symbol-pset! symbol (assoc-remove! (symbol-pref symbol) key)))
 
-;;; Source properties are only those that a program sets: the reader records none.
+;;; Source properties. What `read` notes is a vector; see vm/front/read/source_properties.c.
 
-(define %source-properties (make-weak-key-hash-table))
+(define %source-properties (%source-table))
 
 (define (supports-source-properties? object)
   (not (or (exact-integer? object) (char? object) (boolean? object) (null? object) (symbol? object)
            (keyword? object) (eof-object? object) (unspecified? object))))
 
 (define (source-properties object)
-  (hashq-ref %source-properties object '()))
+  (let ((properties (hashq-ref %source-properties object '())))
+    (if (vector? properties) (%place->alist properties) properties)))
 
 (define (source-property object key)
   (assq-ref (source-properties object) key))

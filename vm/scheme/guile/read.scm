@@ -1,9 +1,9 @@
 ;;; Guile's read options and `read-hash-extend`; vm/front/read/lex_options.c obeys them.
 
-;; In the order of ReadOption's bits. `positions` has no bearing on a datum: code always has them.
+;; In the order of ReadOption's bits. `positions` bears only on `read`: code always has them.
 (define %read-option-names
   '(square-brackets r7rs-symbols r6rs-hex-escapes hungry-eol-escapes case-insensitive prefix
-    postfix))
+    postfix curly-infix positions))
 
 (define (%read-option-bit name)
   (ash 1 (- (length %read-option-names) (length (memq name %read-option-names)))))
@@ -15,20 +15,13 @@
   (let ((others (logand (%read-options) (lognot (%read-option-bit name)))))
     (%set-read-options! (if on? (logior others (%read-option-bit name)) others))))
 
-(define (%check-read-switch who name)
-  (%check who 1 name
-          (lambda (name)
-            (memq name '(positions square-brackets r7rs-symbols r6rs-hex-escapes hungry-eol-escapes
-                         case-insensitive)))
-          "a read option other than curly-infix"))
+(define (%read-switch? name)
+  (and (memq name %read-option-names) (not (memq name '(prefix postfix)))))
 
 (define (%switch-read-options! who names on?)
-  (for-each (lambda (name)
-              (%check-read-switch who name)
-              (unless (eq? name 'positions)
-                (%switch-read-option! name on?)))
-            names)
-  (read-options))
+  (%check-each who 1 names %read-switch? "a read option")
+  (for-each (lambda (name) (%switch-read-option! name on?)) names)
+  (read-options-interface))
 
 (define (read-enable . names) (%switch-read-options! 'read-enable names #t))
 (define (read-disable . names) (%switch-read-options! 'read-disable names #f))
@@ -39,20 +32,23 @@
   (%switch-read-option! 'prefix (eq? style 'prefix))
   (%switch-read-option! 'postfix (eq? style 'postfix)))
 
-(define (read-options)
+(define (%read-option-list)
   (define (those-set . names) (filter %read-option? names))
-  (append (those-set 'r7rs-symbols 'hungry-eol-escapes 'square-brackets 'r6rs-hex-escapes)
+  (append (those-set 'r7rs-symbols 'curly-infix 'hungry-eol-escapes 'square-brackets
+                     'r6rs-hex-escapes)
           (list 'keywords (or-map identity (those-set 'prefix 'postfix)))
-          (those-set 'case-insensitive)
-          '(positions)))
+          (those-set 'case-insensitive 'positions)))
+
+(define (read-options . options)
+  (%set-or-show-options read-options-interface options))
 
 ;; Given a list such as `read-options` returns, this sets all the options to it.
 (define read-options-interface
   (case-lambda
-    (() (read-options))
+    (() (%read-option-list))
     ((options)
      (%check 'read-options-interface 1 options list? "a list of read options")
-     (let ((before (read-options)))
+     (let ((before (%read-option-list)))
        (%set-read-options! 0)
        (let next ((rest options))
          (cond ((null? rest)
@@ -87,8 +83,14 @@
 
 ;;; Extensions.
 
+(define current-reader (%wrap-parameter (%reader-parameter)))
+
 (define %read-hash-procedures (make-fluid '()))
 (define (%current-hash-procedures) (fluid-ref %read-hash-procedures))
+
+(define-syntax read-hash-procedures
+  (identifier-syntax (_ (fluid-ref %read-hash-procedures))
+                     ((set! _ procedures) (fluid-set! %read-hash-procedures procedures))))
 
 (define (read-hash-procedure char)
   (assv-ref (%current-hash-procedures) char))

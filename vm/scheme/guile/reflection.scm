@@ -44,6 +44,9 @@
                          selected)
     interface))
 
+(define (resolve-r6rs-interface import-set)
+  (car (module-uses (environment import-set))))
+
 ;; Each of the names is a symbol, or a pair of the name inside a module and the name outside.
 (define (%for-each-name-pair procedure names)
   (for-each (lambda (name)
@@ -65,9 +68,9 @@
 
 (define make-module
   (lambda* (#:optional size (uses '()) binder)
-    (when binder
-      (%fail 'make-module "Sonde cannot bind a module's names lazily, by a procedure:" binder))
     (let ((module (%make-module)))
+      (when binder
+        (set-module-binder! module binder))
       (module-use-interfaces! module uses)
       module)))
 
@@ -102,6 +105,8 @@
       (module-export! module exports)
       (module-replace! module replacements)
       (%use-specified! module imports)
+      (when duplicates
+        (%handle-duplicates! module duplicates))
       (apply module-autoload! module autoloads)
       (module-re-export! module re-exports)
       (module-re-export! module re-export-replacements #:replace? #t)
@@ -157,10 +162,14 @@
 
 ;;; Variables.
 
-(define module-make-local-var! module-ensure-local-variable!)
+(define (module-make-local-var! module symbol)
+  (let ((variable (module-ensure-local-variable! module symbol)))
+    (%notify-observers module)
+    variable))
 
 (define (module-define! module symbol value)
-  (variable-set! (module-ensure-local-variable! module symbol) value))
+  (variable-set! (module-ensure-local-variable! module symbol) value)
+  (%notify-observers module))
 
 (define (define! symbol value)
   (module-define! (current-module) symbol value))

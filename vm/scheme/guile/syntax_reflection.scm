@@ -1,8 +1,10 @@
 ;;; Syntax and macros as objects, over vm/front/expand/syntax_reflection.c.
 
+(define (%place->alist place)
+  (map cons '(filename line column) (vector->list place)))
+
 (define (syntax-source syntax)
-  (and=> (%syntax:syntax-sourcev syntax)
-         (lambda (place) (map cons '(filename line column) (vector->list place)))))
+  (and=> (%syntax:syntax-sourcev syntax) %place->alist))
 
 (define (%rules-transformer rules)
   (lambda (use) (%apply-rules rules use)))

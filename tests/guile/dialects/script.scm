@@ -1,0 +1,5 @@
+(use-modules (ice-9 match))
+(define (shout text) (string-upcase text))
+(define (leave) (catch 'quit (lambda () (exit 3)) list))
+(define (promised) (make-promise 1))
+(define (make-promise value) 'own)

@@ -1,0 +1,1 @@
+(display (basename (port-filename (current-load-port)))) (newline)
