@@ -135,7 +135,7 @@ PYTHON_FILES = $(shell find $(wildcard bench tests tools) -not -path '*/node_mod
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES)) $(wildcard tests/runner/*.py)
 TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(LIBRARY_SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) \
   $(MUTATOR_SOURCES))
-.PHONY: $(TIDY_TARGETS) tidy lint-headers lint-javascript
+.PHONY: $(TIDY_TARGETS) tidy lint-headers lint-javascript lint-lisp
 
 lint:
 	@$(PACKAGES) install $(BUILD_PACKAGES) run test lint
@@ -145,7 +145,7 @@ lint:
 	flake8 --max-line-length 100 $(PYTHON_FILES)
 	mypy --strict --explicit-package-bases --cache-dir $(BUILD)/mypy $(TYPED_PYTHON_FILES)
 	shellcheck .ci/run $(wildcard bench/*.sh packaging/*sh profiler/viewer/*.sh tools/*.sh)
-	@$(MAKE) lint-headers lint-javascript
+	@$(MAKE) lint-headers lint-javascript lint-lisp
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync tidy
 
 # No name may mean two things, so all the headers must compile together.
@@ -157,6 +157,9 @@ lint-headers: $(PROTO_HEADERS)
 lint-javascript: $(NODE_MODULES)
 	tests/node_modules/.bin/eslint --config tests/eslint.config.js --max-warnings 0 .
 	tests/node_modules/.bin/tsc --project profiler/viewer
+
+lint-lisp:
+	emacs --batch -l tools/lint.el $(wildcard editors/*.el)
 
 # `make tidy/repl/cli/main.c` checks one file.
 tidy: $(TIDY_TARGETS)

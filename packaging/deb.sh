@@ -34,7 +34,7 @@ Package: sonde
 Architecture: any
 Depends: \${shlibs:Depends}, guile-3.0-libs
 Recommends: ca-certificates, libcurl4, libmicrohttpd12
-Suggests: bash-completion, linux-perf, xdg-utils
+Suggests: bash-completion, elpa-geiser, linux-perf, xdg-utils
 Description: Scheme system that traces and profiles programs
  Sonde runs R7RS-small and everyday Guile on an interpreter and an x86-64 JIT.
  Its REPL traces, profiles and debugs the optimised program as it really runs.

@@ -22,6 +22,7 @@ DOCDIR ?= $(DATADIR)/doc/sonde
 INSTALLED += 755:$(BUILD)/sonde:BINDIR:sonde
 INSTALLED += 644:$(BUILD)/sonde.1:MANDIR:man1/sonde.1
 INSTALLED += 644:packaging/sonde.bash:DATADIR:bash-completion/completions/sonde
+INSTALLED += 644:editors/geiser-sonde.el:DATADIR:emacs/site-lisp/geiser-sonde.el
 DOCUMENTS := README.md CHANGELOG.md COPYING $(wildcard docs/*.* docs/internals/*.* examples/*.*)
 INSTALLED += $(foreach file,$(DOCUMENTS),644:$(file):DOCDIR:$(file))
 

@@ -34,7 +34,7 @@ ROWS = [
     ["repl/loop"],
     ["repl/remote"],
     ["repl/commands"],
-    ["repl/share"],
+    ["repl/share", "repl/geiser"],
     ["repl/cli", "embed"],
 ]
 
@@ -52,6 +52,7 @@ profiler/profiler.h profiler/query/query.h profiler/recording/reader.h
 profiler/recording/recording.h profiler/recording/capture.h profiler/recording/trace_capture.h
 profiler/sampler/naming.h profiler/sampler/recorder.h profiler/sampler/ticker.h
 profiler/viewer/browser.h profiler/viewer/page.h profiler/views/unpack.h profiler/views/view.h
+profiler/analysis/source_lines.h profiler/analysis/sums.h
 repl/remote/host.h
 """.split()
 

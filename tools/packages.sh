@@ -16,7 +16,7 @@ is_present() {
     *.h) echo "#if !__has_include(<$1>)
 #error
 #endif" | $compiler ${CPPFLAGS:-} -E -x c - ;;
-    *.scm) test -f "$1" ;;
+    /*) test -e "$1" ;;
     cc) $compiler --version ;;
     *) command -v "$1" ;;
   esac >/dev/null 2>&1

@@ -16,8 +16,9 @@ const CommandGroup command_groups[] = {
               &finish_command, &continue_command, &abort_command)},
     {"Inspecting", COMMANDS(&disassemble_command, &jit_command, &expand_command, &apropos_command,
                             &describe_command, &pretty_print_command)},
-    {"The session", COMMANDS(&load_command, &import_command, &module_command, &reload_command,
-                             &gc_command, &option_command, &help_command, &quit_command)},
+    {"The session",
+     COMMANDS(&load_command, &import_command, &module_command, &reload_command, &gc_command,
+              &option_command, &geiser_command, &help_command, &quit_command)},
     {NULL, NULL},
 };
 

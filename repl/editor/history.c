@@ -100,7 +100,8 @@ static int save_newest(void) {
 void history_remember(const char *entry) {
   const HIST_ENTRY *last = history_get(history_base + history_length - 1);
   bool is_blank = entry[strspn(entry, " \t\n")] == '\0';
-  if (is_blank || (last && strcmp(last->line, entry) == 0))
+  bool is_from_emacs = strncmp(entry, ",geiser ", strlen(",geiser ")) == 0;
+  if (is_blank || is_from_emacs || (last && strcmp(last->line, entry) == 0))
     return;
   char *guarded = with_guards(entry);
   add_history(guarded);

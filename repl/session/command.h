@@ -147,6 +147,7 @@ extern const Command disassemble_command, jit_command, expand_command, apropos_c
     describe_command, pretty_print_command;
 extern const Command load_command, import_command, module_command, reload_command, gc_command,
     option_command, help_command, quit_command;
+extern const Command geiser_command;
 
 // The subcommands.
 extern const Command stack_subcommand, attach_subcommand;

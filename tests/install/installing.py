@@ -104,6 +104,7 @@ class Installing(unittest.TestCase):
     def test_destdir_only_moves_the_files(self):
         installed = files(self.top / PREFIX)
         self.assertLessEqual({"bin/sonde", "share/man/man1/sonde.1",
+                              "share/emacs/site-lisp/geiser-sonde.el",
                               "share/bash-completion/completions/sonde"}, installed)
         self.assertEqual(self.staged, {f"opt/sonde/{name}" for name in installed})
 

@@ -28,6 +28,7 @@ typedef struct Binding {
   bool replaces;    // It was exported by #:replace, so a later import of its name does not hide it.
   bool is_settled;  // Binders and handlers have had their say about this import; see callbacks.h.
   Value name;
+  Position defined_at; // Of the name in its latest definition; or NO_POSITION.
   Owner *owner;
   Global *cell; // Made when first needed.
   union {

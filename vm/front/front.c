@@ -104,6 +104,12 @@ Value front_compile_source(Vm *vm, SourceId source) {
   return compile_tasks(vm, source_tasks(vm, vm->front->toplevel, source));
 }
 
+Value front_compile_part(Vm *vm, Cursor cursor, size_t end) {
+  start_afresh(vm);
+  Value reading = make_part_task(vm, vm->front->toplevel, cursor, end);
+  return compile_tasks(vm, LIST(vm, reading, make_resume_task(vm)));
+}
+
 static bool starts_with_import(Vm *vm, SourceId source) {
   Cursor cursor = source_start(source);
   Value form = read_syntax(vm, &cursor);
@@ -149,6 +155,24 @@ Value front_toplevel_name(Vm *vm) {
   return vm->front->toplevel->name ? vm->front->toplevel->name : VALUE_FALSE;
 }
 
+Value front_toplevel(Vm *vm) {
+  return environment_to_value(vm->front->toplevel);
+}
+
+void front_set_toplevel(Vm *vm, Value toplevel) {
+  vm->front->toplevel = as_resource(toplevel)->data;
+}
+
+Value front_module_names(Vm *vm) {
+  return library_names(vm);
+}
+
+SourceId front_module_source(Vm *vm, Value name) {
+  Expander expander = expander_start(vm, vm->front->toplevel);
+  const Environment *module = library_find(&expander, name);
+  return module && !environment_is_builtin(module) ? module->source : 0;
+}
+
 Value front_expand(Vm *vm, Value form) {
   return expand_to_datum(vm, vm->front->toplevel, form);
 }
@@ -181,6 +205,11 @@ Outcome front_load(Vm *vm, const char *path) {
 bool front_is_macro(Vm *vm, Value symbol) {
   const Binding *binding = environment_find(vm, vm->front->toplevel, symbol);
   return binding && binding->kind != BINDING_VARIABLE;
+}
+
+Position front_definition_place(Vm *vm, Value symbol) {
+  const Binding *binding = environment_find(vm, vm->front->toplevel, symbol);
+  return binding ? binding->defined_at : NO_POSITION;
 }
 
 Global *front_cell(Vm *vm, Value symbol) {

@@ -38,6 +38,9 @@ Value front_compile(Vm *vm, Value form);
 // Evaluates every form of a source at the top level, as `load` does.
 Value front_compile_source(Vm *vm, SourceId source);
 
+// The same for the forms from a cursor until one has reached the offset `end`.
+Value front_compile_part(Vm *vm, Cursor cursor, size_t end);
+
 // The same for a program and its sequels. A file that starts with `import` gets a new top level
 // with nothing else, unless there are sequels or the top level is Guile's.
 Value front_compile_program(Vm *vm, SourceId source);
@@ -59,6 +62,16 @@ void front_resume(Vm *vm);
 // The name of the top level, as a list; #f for that of a program.
 Value front_toplevel_name(Vm *vm);
 
+// The top level as a value, and going back to it.
+Value front_toplevel(Vm *vm);
+void front_set_toplevel(Vm *vm, Value toplevel);
+
+// The names of the modules and libraries that are loaded, as a list.
+Value front_module_names(Vm *vm);
+
+// The source that defined one of those; 0 if it is built in, or not loaded. `name` is syntax.
+SourceId front_module_source(Vm *vm, Value name);
+
 // Compile and call. These always return, and may collect.
 Outcome front_eval(Vm *vm, Value form);
 Outcome front_load(Vm *vm, const char *path);
@@ -74,6 +87,9 @@ Global *front_cell(Vm *vm, Value symbol);
 Value front_lookup(Vm *vm, Value symbol);
 
 bool front_is_macro(Vm *vm, Value symbol);
+
+// Where a top-level variable or macro was last defined; or NO_POSITION.
+Position front_definition_place(Vm *vm, Value symbol);
 
 // Never raises.
 void front_define(Vm *vm, Value symbol, Value value);

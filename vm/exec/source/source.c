@@ -227,7 +227,8 @@ static _Noreturn void raise_unreadable(Vm *vm, const char *path, Position wanted
                  strerror(error));
 }
 
-SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
+// Starts the source of a file. The caller fills it, and then keeps or frees it.
+static Source *new_file_source(Vm *vm, const char *path, Position wanted_at) {
   if (vm->sources->all.count >= MAX_SOURCES)
     raise_error_at(vm, wanted_at, ERROR_FILE, VALUE_NULL,
                    "cannot read %s: a run may read at most %d source files", path, MAX_SOURCES);
@@ -235,6 +236,20 @@ SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
   Source *source = new_source(path);
   source->path = must_copy_text(absolute_path(vm, path));
   source->is_system = is_under_system_directory(vm, path);
+  return source;
+}
+
+static SourceId keep_file_source(Vm *vm, Source *source) {
+  SourceId id = find_same_file(vm, source);
+  if (!id)
+    return add_source(vm, source);
+  free_source(source);
+  source_at(vm, id)->include_depth = 0;
+  return id;
+}
+
+SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
+  Source *source = new_file_source(vm, path, wanted_at);
   int error = append_file(source, path);
   if (error) {
     free_source(source);
@@ -245,12 +260,14 @@ SourceId source_from_file(Vm *vm, const char *path, Position wanted_at) {
     free_source(source);
     raise_error_at(vm, wanted_at, ERROR_FILE, VALUE_NULL, "cannot read %s: %s", path, complaint);
   }
-  SourceId id = find_same_file(vm, source);
-  if (!id)
-    return add_source(vm, source);
-  free_source(source);
-  source_at(vm, id)->include_depth = 0;
-  return id;
+  return keep_file_source(vm, source);
+}
+
+SourceId source_from_text(Vm *vm, const char *name, bool is_file, const char *text, size_t length) {
+  Source *source =
+      is_file ? new_file_source(vm, name, NO_POSITION) : source_at(vm, source_create(vm, name));
+  append_text(source, text, length);
+  return is_file ? keep_file_source(vm, source) : newest_source(vm);
 }
 
 bool source_is_file(Vm *vm, SourceId source) {

@@ -26,7 +26,10 @@ SourceId source_for_port(Vm *vm, const char *filename);
 // not changed since it was last read keeps its id.
 SourceId source_from_file(Vm *vm, const char *path, Position wanted_at);
 
-// The same for a path that is relative to the file that holds `wanted_at`.
+// The text that an editor has, for a file or else under some name. It too may keep its id.
+SourceId source_from_text(Vm *vm, const char *name, bool is_file, const char *text, size_t length);
+
+// As source_from_file(), for a path that is relative to the file that holds `wanted_at`.
 SourceId source_include(Vm *vm, const char *path, Position wanted_at);
 
 // One of Sonde's own Scheme files. The text is not copied.

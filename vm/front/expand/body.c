@@ -203,10 +203,13 @@ void define_syntax(Expander *expander, Value syntax) {
     raise_expected(expander, syntax, expected);
   Value identifier = check_identifier(expander, items.at[1]);
   Value macro = expand_transformer(expander, items.at[2], expander->depth);
-  if (expander->depth > 0)
+  if (expander->depth > 0) {
     bind_local(expander, identifier)->macro = macro;
-  else
-    binding_set_macro(expander->vm, toplevel_binding(expander, identifier), macro);
+    return;
+  }
+  Binding *binding = toplevel_binding(expander, identifier);
+  binding_set_macro(expander->vm, binding, macro);
+  binding->defined_at = syntax_position(identifier);
 }
 
 Ast *expand_let_syntax(Expander *expander, const Use *use) {

@@ -7,11 +7,13 @@
 #include "vm/front/module/tasks.h"
 #include "vm/io/port.h"
 
-// One load of one file. Each of its TASK_READs but the first has this as its `detail`.
+// One load of one file. Each of its TASK_READs has this as its `detail`, but the first
+// may have #f.
 typedef struct Loading {
   InternalHeader header;
   Value place; // The operand of the latest of those tasks. A continuation may take an earlier one.
   Value port;  // Or #f.
+  Value end;   // A fixnum: no more is read once a form has reached this offset.
 } Loading;
 
 static Loading *as_loading(Value loading) {
@@ -98,7 +100,16 @@ static Loading *loading_of(Vm *vm, const Task *task) {
   Loading *loading = NEW_INTERNAL(vm, Loading);
   loading->place = task->operand;
   loading->port = VALUE_FALSE;
+  loading->end = make_fixnum(FIXNUM_MAX);
   return loading;
+}
+
+Value make_part_task(Vm *vm, Environment *environment, Cursor cursor, size_t end) {
+  Value task = make_read_task(vm, environment, cursor);
+  Loading *loading = loading_of(vm, as_task(task));
+  loading->end = make_fixnum((int64_t)end);
+  as_task(task)->detail = tag_object(loading);
+  return task;
 }
 
 Value read_next_form(Vm *vm, Environment *environment, Value task, Value *next) {
@@ -106,6 +117,8 @@ Value read_next_form(Vm *vm, Environment *environment, Value task, Value *next) 
   Cursor cursor = place_cursor(as_task(task)->operand);
   if (loading->port != VALUE_FALSE && loading->place == as_task(task)->operand)
     cursor = cursor_of_port(vm, as_port(loading->port), cursor.source);
+  if (cursor.offset >= (size_t)fixnum_value(loading->end))
+    return VALUE_EOF;
   set_parameter(vm, vm->front->loading_parameter, tag_object(loading));
   Value form = current_reader(vm) != VALUE_FALSE && source_is_file(vm, cursor.source)
                    ? read_by_procedure(vm, loading, &cursor)

@@ -22,3 +22,6 @@ void reset_loading(Vm *vm);
 
 // The procedure that reads what is loaded, or #f.
 Value current_reader(Vm *vm);
+
+// As make_read_task(), until a form has reached the offset `end`.
+Value make_part_task(Vm *vm, Environment *environment, Cursor cursor, size_t end);

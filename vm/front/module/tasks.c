@@ -109,7 +109,9 @@ static Value scan_forms(Expander *expander, Value forms, Value rest) {
       module_export(expander, scan.form, scan.syntax);
     } else if (scan_found(&scan, FORM_DEFINE)) {
       Value identifier = defined_identifier(expander, scan.syntax);
-      binding_declare(expander->vm, toplevel_binding(expander, identifier));
+      Binding *binding = toplevel_binding(expander, identifier);
+      binding_declare(expander->vm, binding);
+      binding->defined_at = syntax_position(identifier);
       notify_observers(expander->vm, expander->environment);
       add_code_task(expander, &tasks, TASK_DEFINITION, &scan);
     } else {
