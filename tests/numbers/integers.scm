@@ -35,6 +35,8 @@
 (show (odd? (+ (expt 2 80) 1)) (odd? -3) (even? 0) (even? 1e300) (odd? 3.0)) ;=> (#t #t #t #t #t)
 
 (show-values (exact-integer-sqrt 17)) ;=> (4 1)
+(show-values (exact-integer-sqrt (- (expt 2 60) 1))) ;=> (1073741823 2147483646)
+(show-values (exact-integer-sqrt (square 1073741823))) ;=> (1073741823 0)
 (show-values (exact-integer-sqrt (- (expt 10 40) 1)))
 ;=> (99999999999999999999 199999999999999999998)
 (show (sqrt (expt 10 40)) (sqrt 1152921502459363329) (exact? (sqrt 1152921502459363330)))

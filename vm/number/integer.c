@@ -53,9 +53,17 @@ static Value integer_from_limbs(Vm *vm, const mp_limb_t *limbs, mp_size_t count,
   return finish_bignum(vm, bignum, count, negative);
 }
 
+static inline Value integer_from_limb(Vm *vm, mp_limb_t limb, bool negative) {
+  if (limb <= (uint64_t)FIXNUM_MAX + negative)
+    return make_fixnum(negative ? -(int64_t)limb : (int64_t)limb);
+  Bignum *bignum = allocate_bignum(vm, 1);
+  bignum->size = negative ? -1 : 1;
+  bignum->limbs[0] = limb;
+  return tag_object(bignum);
+}
+
 Value make_wide_integer(Vm *vm, int64_t number) {
-  mp_limb_t limb = magnitude_of(number);
-  return integer_from_limbs(vm, &limb, 1, number < 0);
+  return integer_from_limb(vm, magnitude_of(number), number < 0);
 }
 
 // An operand as the mpn functions want it. Zero has no limbs.
@@ -144,6 +152,12 @@ static Value add_operands(Vm *vm, Operand left, Operand right) {
   bool swap = compare_magnitudes(left, right) < 0;
   Operand larger = swap ? right : left;
   Operand smaller = swap ? left : right;
+  mp_limb_t limb;
+  if (larger.count == 1 && smaller.count == 1 &&
+      !(larger.negative == smaller.negative
+            ? __builtin_add_overflow(larger.limbs[0], smaller.limbs[0], &limb)
+            : __builtin_sub_overflow(larger.limbs[0], smaller.limbs[0], &limb)))
+    return integer_from_limb(vm, limb, larger.negative);
   Bignum *sum = allocate_bignum(vm, larger.count + 1);
   sum->limbs[larger.count] =
       larger.negative == smaller.negative
@@ -210,6 +224,12 @@ Division integer_truncate(Vm *vm, Value dividend, Value divisor) {
   Operand bottom = OPERAND(divisor);
   if (top.count < bottom.count)
     return (Division){make_fixnum(0), dividend};
+  if (top.count == 1) {
+    mp_limb_t quotient = top.limbs[0] / bottom.limbs[0];
+    mp_limb_t rest = top.limbs[0] % bottom.limbs[0];
+    return (Division){integer_from_limb(vm, quotient, top.negative != bottom.negative),
+                      integer_from_limb(vm, rest, top.negative)};
+  }
   mp_size_t count = top.count - bottom.count + 1;
   Bignum *quotient = allocate_bignum(vm, count);
   Bignum *rest = allocate_bignum(vm, bottom.count);
@@ -289,6 +309,13 @@ Value integer_shift(Vm *vm, Value integer, int64_t count) {
 }
 
 Value integer_square_root(Vm *vm, Value integer, Value *remainder) {
+  if (is_fixnum(integer)) {
+    int64_t number = fixnum_value(integer);
+    int64_t root = (int64_t)sqrt((double)number); // Rounding can only make it too large, by 1.
+    root -= root * root > number;
+    *remainder = make_fixnum(number - root * root);
+    return make_fixnum(root);
+  }
   Workspace *workspace = integer_workspace(vm);
   mpz_sqrtrem(workspace->first, workspace->second, AS_MPZ(integer));
   *remainder = integer_take(vm, workspace->second);
