@@ -70,3 +70,12 @@
              (copies-agree? (- count 1))))))
 (check (copies-agree? 8))
 ;=> #t
+
+(check (list-ref '(a b c) 2)) ;=> c
+(check (list-ref '(a b . c) 1)) ;=> b
+(check (list-tail '(a b c) 1)) ;=> (b c)
+(check (list-tail '(a b . c) 2)) ;=> c
+(check (list-tail 'a 0)) ;=> a
+(check (list-ref '(a b c) 3)) ;=> "<*>"
+(check (list-ref '(a b c) -1)) ;=> "<*>"
+(check (list-ref '(a b c) 1.0)) ;=> "<*>"

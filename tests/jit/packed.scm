@@ -72,3 +72,14 @@
              (false-if-exception (count #u8(1 2 3 4 5)))))
 ;=> (18446744073709551615 1152921504606846976 4 #f)
 (newline)
+
+;; A byte order that is named is honoured, whether it is a constant or changes.
+(let ((bytes (make-bytevector 8 0)))
+  (define (trip order value)
+    (bytevector-u16-set! bytes 1 value order)
+    (list (bytevector-u16-ref bytes 1 'little) (bytevector-u16-ref bytes 1 'big)))
+  (do ((i 0 (+ i 1))) ((= i 3000)) (trip 'little i))
+  (let* ((little (trip 'little 1)) (big (trip 'big 1)))
+    (write (list little big (catch #t (lambda () (trip 'middle 1)) (lambda _ 'refused))))
+    (newline)))
+;=> ((1 256) (256 1) refused)

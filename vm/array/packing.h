@@ -15,6 +15,9 @@ typedef enum Endianness {
   ENDIAN_NATIVE = BYTE_ORDER == BIG_ENDIAN ? ENDIAN_BIG : ENDIAN_LITTLE,
 } Endianness;
 
+static const char *const endianness_names[] = {
+    [ENDIAN_LITTLE] = "little", [ENDIAN_BIG] = "big", NULL};
+
 typedef enum Encoding {
   ENCODING_UNSIGNED,
   ENCODING_SIGNED, // Two's complement.

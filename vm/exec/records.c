@@ -114,13 +114,40 @@ static RecordType *type_argument(Vm *vm, const Value *argv) {
   return as_record_type(argv[0]);
 }
 
-// argv holds the record type and the procedure's name.
+static bool is_same_field(Value field, Value other) {
+  if (!is_vector(field))
+    return field == other;
+  return object_length(field) == object_length(other) &&
+         memcmp(as_vector(field)->items, as_vector(other)->items,
+                object_length(field) * sizeof(Value)) == 0;
+}
+
+// Whether the two could be closures of one Code.
+static bool differs_only_in_type(Value earlier, const Builtin *builtin, const RecordType *type,
+                                 Value field) {
+  if (!is_procedure(earlier) || procedure_code(earlier)->builtin != builtin)
+    return false;
+  const Value *details = as_closure(earlier)->free;
+  return as_record_type(details[RECORD_PROCEDURE_TYPE])->field_count == type->field_count &&
+         is_same_field(field, details[RECORD_PROCEDURE_FIELD]);
+}
+
+// argv holds the record type, and the procedure's name. In a definition that may run again, the
+// name is the car of a pair whose cdr remembers what the definition made first.
 static Value record_procedure(Vm *vm, const Builtin *builtin, const Value *argv, Value field) {
-  Value name = symbol_argument(vm, argv, 1);
-  Value procedure = make_builtin_closure(vm, builtin, name, RECORD_PROCEDURE_FREE_COUNT);
-  as_closure(procedure)->free[RECORD_PROCEDURE_TYPE] = tag_object(type_argument(vm, argv));
+  const RecordType *type = type_argument(vm, argv);
+  Value memory = is_pair(argv[1]) ? argv[1] : cons(vm, argv[1], VALUE_FALSE);
+  Value name = symbol_argument(vm, (Value[]){argv[0], car(memory)}, 1);
+  Value procedure;
+  if (differs_only_in_type(cdr(memory), builtin, type, field)) {
+    procedure = make_closure(vm, procedure_code(cdr(memory)), RECORD_PROCEDURE_FREE_COUNT);
+  } else {
+    procedure = make_builtin_closure(vm, builtin, name, RECORD_PROCEDURE_FREE_COUNT);
+    ARRAY_PUSH(procedure_code(procedure)->constants, procedure);
+    heap_store(vm, &as_pair(memory)->cdr, procedure);
+  }
+  as_closure(procedure)->free[RECORD_PROCEDURE_TYPE] = tag_object(type);
   as_closure(procedure)->free[RECORD_PROCEDURE_FIELD] = field;
-  ARRAY_PUSH(procedure_code(procedure)->constants, procedure);
   return procedure;
 }
 

@@ -1,5 +1,8 @@
 // The procedures that `define-record-type` makes. Each is a built-in with a Code of its own, so
 // that it has its name in errors and traces, and a closure that the JIT can read.
+//
+// A definition inside a procedure makes a new type each time that it runs, and new closures of the
+// same Codes. Those of one Code differ only in their type; the first is the Code's one constant.
 #pragma once
 
 #include "vm/exec/builtin.h"
@@ -10,6 +13,10 @@ enum {
   RECORD_PROCEDURE_FIELD,
   RECORD_PROCEDURE_FREE_COUNT
 };
+
+static inline bool is_record_procedure_code(const Code *code) {
+  return code->builtin && code->constants.count > 0;
+}
 
 bool is_record_constructor(Value procedure);
 

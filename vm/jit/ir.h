@@ -208,7 +208,10 @@ struct Node {
     uint64_t *counter;
     struct Unit *unit;
   };
-  Node *identity;  // The first node known to give the same value; facts are kept about that.
+  Node *identity; // The first node known to give the same value; facts are kept about that.
+  // Of an IR_GENERIC on exact integers: a fixnum with the same low bits. Such a node cannot fail,
+  // so it is dropped if nothing uses it.
+  Node *low_bits;
   Node **contents; // Of an IR_ALLOCATE: its inputs, with doubles still unboxed,
   uint32_t epoch;  // and the Path.epoch in which they are sure to be unchanged.
 

@@ -11,9 +11,6 @@ enum {
   UTF16_MAX_UNITS = 2,
 };
 
-static const char *const endianness_names[] = {
-    [ENDIAN_LITTLE] = "little", [ENDIAN_BIG] = "big", NULL};
-
 static Endianness endianness_argument(Vm *vm, const Value *argv, size_t index) {
   return choice_argument(vm, argv, index, endianness_names, "the symbol big or little");
 }
@@ -100,11 +97,11 @@ static inline __attribute__((always_inline)) Value number_set(Vm *vm, const Valu
 #define ACCESSORS(id, name, encoding, size, what)                                                 \
   NATIVE_ACCESSORS(id, name "-native", encoding, size, what)                                      \
   BUILTIN(id##_ref, "%rnrs:bytevector-" name "-ref", 3, 3, "bytevector index endianness",         \
-          "The " what " that starts at a byte's index.") {                                        \
+          "The " what " that starts at a byte's index.", INTRINSIC_##id##_BYTE_REF) {             \
     return number_ref(vm, argv, (Packing){encoding, endianness_argument(vm, argv, 2), size});     \
   }                                                                                               \
   BUILTIN(id##_set, "%rnrs:bytevector-" name "-set!", 4, 4, "bytevector index number endianness", \
-          "Replaces the " what " that starts at a byte's index.") {                               \
+          "Replaces the " what " that starts at a byte's index.", INTRINSIC_##id##_BYTE_SET) {    \
     return number_set(vm, argv, (Packing){encoding, endianness_argument(vm, argv, 3), size});     \
   }
 

@@ -252,11 +252,13 @@ static Pair *indexed_pair(Vm *vm, const Value *argv) {
   return as_pair(rest);
 }
 
-BUILTIN(list_tail, "list-tail", 2, 2, "list count", "The list without its first elements.") {
+BUILTIN(list_tail, "list-tail", 2, 2, "list count", "The list without its first elements.",
+        INTRINSIC_LIST_TAIL) {
   return list_tail(vm, argv);
 }
 
-BUILTIN(list_ref, "list-ref", 2, 2, "list index", "The element at an index, from 0.") {
+BUILTIN(list_ref, "list-ref", 2, 2, "list index", "The element at an index, from 0.",
+        INTRINSIC_LIST_REF) {
   return indexed_pair(vm, argv)->car;
 }
 

@@ -111,10 +111,12 @@ static Value find_label(RecordWriter *record, Value field) {
 // #f.
 static void define_procedure(RecordWriter *record, const char *maker, Value name, Value detail) {
   Writer *writer = &record->writer;
+  bool may_run_again = writer->expander->depth > 0; // See record_procedure().
+  Value label =
+      quoted(writer, may_run_again ? wrap(writer, LIST(writer->expander->vm, name)) : name);
   define(writer, name,
-         detail == VALUE_FALSE
-             ? FORM(writer, maker, record->type, quoted(writer, name))
-             : FORM(writer, maker, record->type, quoted(writer, name), quoted(writer, detail)));
+         detail == VALUE_FALSE ? FORM(writer, maker, record->type, label)
+                               : FORM(writer, maker, record->type, label, quoted(writer, detail)));
 }
 
 // A name alone takes every field.

@@ -102,6 +102,58 @@ static Node *fold_floats(Builder *builder, const CallSite *call, Operation opera
   return result;
 }
 
+// Hash functions and generators of random numbers overflow a fixnum, and at once mask the result.
+// Arithmetic that wraps round gives the same bits, and needs no bignum.
+
+static bool has_low_bits(const Builder *builder, const CallSite *call, uint32_t index) {
+  const Node *argument = call->arguments[index];
+  return argument->low_bits || known_type(builder, argument) == IS_FIXNUM ||
+         (may_speculate(builder) && expected_type(builder, call, index) == IS_FIXNUM);
+}
+
+static Node *low_bits_argument(Builder *builder, const CallSite *call, uint32_t index) {
+  Node *low_bits = call->arguments[index]->low_bits;
+  return low_bits ? low_bits : fixnum_argument(builder, call, index);
+}
+
+static Node *build_generic_arithmetic(Builder *builder, const CallSite *call, Shortcut shortcut) {
+  Node *low_bits = NULL;
+  if (has_low_bits(builder, call, 0) && has_low_bits(builder, call, 1)) {
+    Node *left = low_bits_argument(builder, call, 0);
+    Node *right = low_bits_argument(builder, call, 1);
+    low_bits = add_node(builder, arithmetic[shortcut].on_fixnums, IS_FIXNUM, NODES(left, right));
+  }
+  Node *result = generic(builder, call, shortcut);
+  result->low_bits = low_bits;
+  return result;
+}
+
+// The bits of `number` that `mask` has, if its low bits are enough to tell; or null.
+static Node *masked_low_bits(Builder *builder, const Node *number, int64_t mask) {
+  if (!number->low_bits || mask < 0)
+    return NULL;
+  return add_node(builder, IR_BIT_AND, IS_FIXNUM,
+                  NODES(number->low_bits, fixnum_constant(builder, mask)));
+}
+
+static bool is_fixnum_constant(const Node *node) {
+  return is_constant(node) && node->type == IS_FIXNUM;
+}
+
+static Node *build_wrapped_modulo(Builder *builder, const CallSite *call, UNUSED int variant) {
+  const Node *divisor = call->arguments[1];
+  if (!is_fixnum_constant(divisor) || __builtin_popcountll(fixnum_value(divisor->value)) != 1)
+    return NULL;
+  return masked_low_bits(builder, call->arguments[0], fixnum_value(divisor->value) - 1);
+}
+
+static Node *build_wrapped_and(Builder *builder, const CallSite *call, int mask_index) {
+  const Node *mask = call->arguments[mask_index];
+  if (!is_fixnum_constant(mask))
+    return NULL;
+  return masked_low_bits(builder, call->arguments[!mask_index], fixnum_value(mask->value));
+}
+
 static Node *build_arithmetic(Builder *builder, const CallSite *call, int shortcut) {
   if (call->count < 2)
     return NULL;
@@ -109,7 +161,7 @@ static Node *build_arithmetic(Builder *builder, const CallSite *call, int shortc
   if (mode == MODE_FLOAT)
     return fold_floats(builder, call, arithmetic[shortcut].on_floats);
   if (mode == MODE_GENERIC)
-    return call->count > 2 ? NULL : generic(builder, call, shortcut);
+    return call->count > 2 ? NULL : build_generic_arithmetic(builder, call, shortcut);
   Node *result = fixnum_argument(builder, call, 0);
   for (uint32_t i = 1; i < call->count; i++)
     result = overflowing(builder, arithmetic[shortcut].on_fixnums, result,
@@ -214,8 +266,8 @@ static Node *build_complement(Builder *builder, const CallSite *call, UNUSED int
 static Node *build_shift(Builder *builder, const CallSite *call, UNUSED int variant) {
   const int64_t longest = 59;
   const Node *count = call->arguments[1];
-  if (!is_constant(count) || count->type != IS_FIXNUM ||
-      llabs(fixnum_value(count->value)) > longest || choose_mode(builder, call) != MODE_FIXNUM)
+  if (!is_fixnum_constant(count) || llabs(fixnum_value(count->value)) > longest ||
+      choose_mode(builder, call) != MODE_FIXNUM)
     return NULL;
   int64_t bits = fixnum_value(count->value);
   Node *number = fixnum_argument(builder, call, 0);
@@ -402,12 +454,15 @@ const OpenCoder arithmetic_coders[] = {
     {INTRINSIC_DECREMENT, 1, build_increment, -1},
     {INTRINSIC_QUOTIENT, 2, build_integer_division, IR_QUOTIENT},
     {INTRINSIC_REMAINDER, 2, build_integer_division, IR_REMAINDER},
+    {INTRINSIC_MODULO, 2, build_wrapped_modulo, 0},
     {INTRINSIC_MODULO, 2, build_integer_division, IR_MODULO},
     {INTRINSIC_FLOOR_QUOTIENT, 2, build_floor_quotient, 0},
     {INTRINSIC_FLOOR_DIVIDE, 2, build_both_results, IR_MODULO},
     {INTRINSIC_TRUNCATE_DIVIDE, 2, build_both_results, IR_REMAINDER},
     {INTRINSIC_MIN, ANY_COUNT, build_extremum, IR_MINIMUM},
     {INTRINSIC_MAX, ANY_COUNT, build_extremum, IR_MAXIMUM},
+    {INTRINSIC_LOGAND, 2, build_wrapped_and, 0},
+    {INTRINSIC_LOGAND, 2, build_wrapped_and, 1},
     {INTRINSIC_LOGAND, ANY_COUNT, build_fold, IR_BIT_AND},
     {INTRINSIC_LOGIOR, ANY_COUNT, build_fold, IR_BIT_OR},
     {INTRINSIC_LOGXOR, ANY_COUNT, build_fold, IR_BIT_XOR},

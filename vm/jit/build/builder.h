@@ -140,7 +140,7 @@ Node *unboxed(Builder *builder, Node *node, Type accepted);
 // Tests give a boolean node, which is a constant if the answer is known.
 Node *test(Builder *builder, Test kind, Node *left, Node *right);
 Node *test_type(Builder *builder, Node *node, Type type);
-Node *test_record(Builder *builder, Node *node, Value record_type);
+Node *test_record(Builder *builder, Node *node, Node *record_type);
 Node *negate(Builder *builder, Node *node);
 
 // A new node with the condition under which `node` is not #f.
@@ -165,7 +165,8 @@ typedef struct CallSite {
   Node **arguments;
   uint32_t count;
   bool to_global;
-  bool internal; // It fires no probe.
+  bool internal;       // It fires no probe.
+  const Code *builtin; // The callee, for an OpenCoder.
 } CallSite;
 
 typedef struct OpenCoder {
@@ -187,7 +188,7 @@ extern const OpenCoder complex_coders[];
 extern const OpenCoder packed_coders[];
 extern const OpenCoder several_values_coders[];
 
-Node *open_code(Builder *builder, const Code *builtin, const CallSite *call);
+Node *open_code(Builder *builder, const Code *builtin, CallSite *call);
 // As a call of `values`. It gives what an OpenCoder does.
 Node *build_values(Builder *builder, uint32_t count, Node *const *items);
 // Goes on only if `result` stands for this many values, and gives those.

@@ -5,6 +5,7 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/code_registry.h"
 #include "vm/exec/probe.h"
+#include "vm/exec/records.h"
 #include "vm/jit/build/flow.h"
 #include "vm/jit/unit/unit.h"
 
@@ -64,11 +65,6 @@ static Code *identify_callee(Builder *builder, Node *procedure) {
   return info->callee;
 }
 
-// Whether knowing the code tells the closure too, as it does for the procedures of a record type.
-static bool has_one_closure(const Code *code) {
-  return code->builtin && code->constants.count > 0;
-}
-
 static Entry entry_for(const Code *callee, const CallSite *call) {
   return call->internal ? callee->unprobed_entry : callee->entry;
 }
@@ -121,8 +117,7 @@ static bool spread_arguments(Builder *builder, Code *callee, CallSite *call) {
   if (!(is_apply ? add_list : add_values)(builder, &operands, call->arguments[call->count - 1]))
     return false;
   depend_on_code(builder, callee);
-  *call =
-      (CallSite){operands.items[0], operands.items + 1, (uint32_t)operands.count - 1, false, false};
+  *call = (CallSite){operands.items[0], operands.items + 1, .count = (uint32_t)operands.count - 1};
   return true;
 }
 
@@ -157,7 +152,7 @@ static Node *add_call(Builder *builder, Code *callee, const CallSite *call,
   return node;
 }
 
-static Node *call_builtin(Builder *builder, Code *callee, const CallSite *call) {
+static Node *call_builtin(Builder *builder, Code *callee, CallSite *call) {
   depend_on_code(builder, callee);
   Node *result = open_code(builder, callee, call);
   if (!result && builder->path) {
@@ -319,8 +314,9 @@ static Node *build_call_to(Builder *builder, Code *callee, CallSite *call) {
       return call_builtin(builder, callee, call);
     // A record procedure that is open-coded either succeeds in place or leaves for the interpreter,
     // so nothing can see that the frame has stayed.
+    bool is_on_records = is_record_procedure_code(callee);
     Node *result =
-        entry == ENTRY_BUILTIN && has_one_closure(callee) ? open_code(builder, callee, call) : NULL;
+        entry == ENTRY_BUILTIN && is_on_records ? open_code(builder, callee, call) : NULL;
     if (result) {
       depend_on_code(builder, callee);
       return result;
@@ -344,9 +340,7 @@ Node *build_call(Builder *builder, const Word *instruction) {
   Node *procedure = to_global ? read_global(builder, global_operand(builder->clause, target))
                               : builder->path->registers[target];
   CallSite call = {procedure, gather_operands(builder, procedure, instruction) + 1,
-                   instruction[CALL_COUNT], to_global, is_internal_call(instruction[0])};
-  Code *callee = identify_callee(builder, procedure);
-  if (callee && has_one_closure(callee))
-    call.procedure = call.arguments[-1] = constant(builder, callee->constants.items[0]);
-  return build_call_to(builder, callee, &call);
+                   instruction[CALL_COUNT], to_global,
+                   .internal = is_internal_call(instruction[0])};
+  return build_call_to(builder, identify_callee(builder, procedure), &call);
 }

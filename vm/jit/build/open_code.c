@@ -185,28 +185,35 @@ static Node *build_char_order(Builder *builder, const CallSite *call, int order)
   return compare_words(builder, order, left, right);
 }
 
-// Records. Each of their procedures is the only closure of its Code, and so a constant.
+// Records.
 
+// For what all the closures of a record procedure's Code have in common.
 static Value record_detail(const CallSite *call, size_t index) {
-  return as_closure(call->procedure->value)->free[index];
+  ASSERT(is_record_procedure_code(call->builtin));
+  return as_closure(call->builtin->constants.items[0])->free[index];
+}
+
+static Node *record_type_of(Builder *builder, const CallSite *call) {
+  if (is_constant(call->procedure))
+    return constant(builder, as_closure(call->procedure->value)->free[RECORD_PROCEDURE_TYPE]);
+  return load(builder, call->procedure, OFFSET(Closure, free[RECORD_PROCEDURE_TYPE], TAG_CLOSURE));
 }
 
 static Node *build_record(Builder *builder, const CallSite *call, UNUSED int variant) {
-  Value type = record_detail(call, RECORD_PROCEDURE_TYPE);
   Value indices = record_detail(call, RECORD_PROCEDURE_FIELD);
-  size_t count = 1 + record_type_size(type);
+  size_t count = 1 + record_type_size(record_detail(call, RECORD_PROCEDURE_TYPE));
   if (call->count != object_length(indices))
     return NULL;
   Node **fields = SCRATCH(builder->vm, Node *, count);
   for (size_t i = 0; i < count; i++)
-    fields[i] = constant(builder, i == 0 ? type : VALUE_FALSE);
+    fields[i] = i == 0 ? record_type_of(builder, call) : constant(builder, VALUE_FALSE);
   for (uint32_t i = 0; i < call->count; i++)
     fields[1 + fixnum_value(as_vector(indices)->items[i])] = call->arguments[i];
   return allocate(builder, make_header(TYPE_RECORD, count), IS_RECORD, count, fields);
 }
 
 static Node *build_is_record(Builder *builder, const CallSite *call, UNUSED int variant) {
-  return test_record(builder, call->arguments[0], record_detail(call, RECORD_PROCEDURE_TYPE));
+  return test_record(builder, call->arguments[0], record_type_of(builder, call));
 }
 
 static Node *build_field(Builder *builder, const CallSite *call, int is_store) {
@@ -303,14 +310,16 @@ static const OpenCoder checking_coders[] = {
 
 static Node *try_coders(Builder *builder, const OpenCoder *coder, Intrinsic intrinsic,
                         const CallSite *call) {
-  for (; coder->intrinsic != NO_INTRINSIC; coder++) {
+  Node *result = NULL;
+  for (; coder->intrinsic != NO_INTRINSIC && !result && builder->path; coder++) {
     if (coder->intrinsic == intrinsic && (coder->count == call->count || coder->count == ANY_COUNT))
-      return coder->build(builder, call, coder->variant);
+      result = coder->build(builder, call, coder->variant);
   }
-  return NULL;
+  return result;
 }
 
-Node *open_code(Builder *builder, const Code *builtin, const CallSite *call) {
+Node *open_code(Builder *builder, const Code *builtin, CallSite *call) {
+  call->builtin = builtin;
   Intrinsic intrinsic = builtin->builtin->intrinsic;
   bool speculates = may_speculate(builder);
   if (intrinsic > INTRINSIC_PAIR_PATH && speculates)

@@ -107,14 +107,28 @@ static Node *build_byte_access(Builder *builder, const CallSite *call, int kind)
   return access_at(builder, call, byte_start(builder, call, kind), kind);
 }
 
+// The last argument names the byte order, which is guessed to be the machine's.
+static Node *build_ordered_access(Builder *builder, const CallSite *call, int kind) {
+  CallSite native = *call;
+  Node *order = boxed(builder, call->arguments[--native.count]);
+  Value name = intern_c(builder->vm, endianness_names[ENDIAN_NATIVE]);
+  if (is_constant(order) && order->value != name)
+    return NULL;
+  guard(builder, test(builder, TEST_EQ, order, constant(builder, name)),
+        "had another byte order than the machine's");
+  return build_byte_access(builder, &native, kind);
+}
+
 // clang-format off
 const OpenCoder packed_coders[] = {
-#define X(KIND, name, encoding, size)                                    \
-    {INTRINSIC_##KIND##_LENGTH, 1, build_length, ELEMENT_##KIND},        \
-    {INTRINSIC_##KIND##_REF, 2, build_element_access, ELEMENT_##KIND},   \
-    {INTRINSIC_##KIND##_SET, 3, build_element_access, ELEMENT_##KIND},   \
-    {INTRINSIC_##KIND##_BYTE_REF, 2, build_byte_access, ELEMENT_##KIND}, \
-    {INTRINSIC_##KIND##_BYTE_SET, 3, build_byte_access, ELEMENT_##KIND},
+#define X(KIND, name, encoding, size)                                       \
+    {INTRINSIC_##KIND##_LENGTH, 1, build_length, ELEMENT_##KIND},           \
+    {INTRINSIC_##KIND##_REF, 2, build_element_access, ELEMENT_##KIND},      \
+    {INTRINSIC_##KIND##_SET, 3, build_element_access, ELEMENT_##KIND},      \
+    {INTRINSIC_##KIND##_BYTE_REF, 2, build_byte_access, ELEMENT_##KIND},    \
+    {INTRINSIC_##KIND##_BYTE_SET, 3, build_byte_access, ELEMENT_##KIND},    \
+    {INTRINSIC_##KIND##_BYTE_REF, 3, build_ordered_access, ELEMENT_##KIND}, \
+    {INTRINSIC_##KIND##_BYTE_SET, 4, build_ordered_access, ELEMENT_##KIND},
     REAL_ELEMENTS(X)
 #undef X
     {0},

@@ -307,16 +307,23 @@ Node *test_type(Builder *builder, Node *node, Type type) {
   return result;
 }
 
-Node *test_record(Builder *builder, Node *node, Value record_type) {
-  if (node->operation == IR_ALLOCATE && node->type == IS_RECORD)
-    return constant(builder,
-                    make_boolean(record_type_extends(node->inputs[0]->value, record_type)));
+// What is known of whether the node is a record of the type: a boolean, or VALUE_UNBOUND.
+static Value known_to_be_record(const Builder *builder, const Node *node, Value record_type) {
+  if (node->operation == IR_ALLOCATE && node->type == IS_RECORD && is_constant(node->inputs[0]))
+    return make_boolean(record_type_extends(node->inputs[0]->value, record_type));
   const Fact *fact = find_fact(builder->path, node);
   if (fact && fact->record_type && record_type_extends(fact->record_type, record_type))
-    return constant(builder, VALUE_TRUE);
+    return VALUE_TRUE;
   if (fact && fact->record_type && !record_type_extends(record_type, fact->record_type))
-    return constant(builder, VALUE_FALSE);
-  return test(builder, TEST_RECORD, boxed(builder, node), constant(builder, record_type));
+    return VALUE_FALSE;
+  return VALUE_UNBOUND;
+}
+
+Node *test_record(Builder *builder, Node *node, Node *record_type) {
+  Value known = is_constant(record_type) ? known_to_be_record(builder, node, record_type->value)
+                                         : VALUE_UNBOUND;
+  return known == VALUE_UNBOUND ? test(builder, TEST_RECORD, boxed(builder, node), record_type)
+                                : constant(builder, known);
 }
 
 Node *negate(Builder *builder, Node *node) {
@@ -345,7 +352,8 @@ void assume(Builder *builder, const Node *node, bool outcome) {
   } else if (node->condition.test == TEST_RECORD && holds) {
     Fact *fact = fact_about(builder, node->inputs[0]);
     fact->type &= IS_RECORD;
-    fact->record_type = node->inputs[1]->value;
+    if (is_constant(node->inputs[1]))
+      fact->record_type = node->inputs[1]->value;
   }
 }
 

@@ -79,7 +79,7 @@ void remove_dead_nodes(Graph *graph) {
     need(graph, block->end);
     for (size_t j = 0; j < block->nodes.count; j++) {
       Node *node = block->nodes.items[j];
-      if (node->state || operation_flags[node->operation] & EFFECT)
+      if ((node->state || operation_flags[node->operation] & EFFECT) && !node->low_bits)
         need(graph, node);
     }
   }

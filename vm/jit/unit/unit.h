@@ -105,6 +105,24 @@ typedef enum Departure {
 
 // X(stub, INTRINSIC) for the built-ins that have a stub of their own.
 #define BUILTIN_STUBS(X)                     \
+  X(add, ADD)                                \
+  X(subtract, SUBTRACT)                      \
+  X(multiply, MULTIPLY)                      \
+  X(equal, EQUAL)                            \
+  X(less, LESS)                              \
+  X(greater, GREATER)                        \
+  X(less_or_equal, LESS_OR_EQUAL)            \
+  X(greater_or_equal, GREATER_OR_EQUAL)      \
+  X(car, CAR)                                \
+  X(cdr, CDR)                                \
+  X(cons, CONS)                              \
+  X(is_pair, IS_PAIR)                        \
+  X(is_null, IS_NULL)                        \
+  X(is_false, NOT)                           \
+  X(is_eq, IS_EQ)                            \
+  X(record_accessor, RECORD_ACCESSOR)        \
+  X(list_ref, LIST_REF)                      \
+  X(list_tail, LIST_TAIL)                    \
   X(length, LENGTH)                          \
   X(memq, MEMQ)                              \
   X(memv, MEMV)                              \

@@ -195,7 +195,8 @@ static Jumps compare(Assembler *as, const PreparedTest *comparison, const CodeLa
   case TEST_RECORD:
     jump_unless_object(as, left.base, TYPE_RECORD, no);
     ASM(as, MOV, reg(RAX), memory(left.base, (int)offsetof(Record, type) - TAG_OBJECT));
-    if (record_type_has(node->inputs[1]->value, RECORDS_EXTENSIBLE))
+    if (!is_constant(node->inputs[1]) ||
+        record_type_has(node->inputs[1]->value, RECORDS_EXTENSIBLE))
       test_ancestors(as, right, no);
     else
       ASM(as, CMP, reg(RAX), right);

@@ -277,6 +277,7 @@ Unit *target_make_stubs(Vm *vm, Jit *jit) {
   write_builtin_calls(&writer, &jit->stubs);
   write_collect_rest(&writer, &jit->stubs);
   write_notice_heap(&writer, &jit->stubs);
+  write_primitive_stubs(&writer, &jit->stubs);
   write_list_stubs(&writer, &jit->stubs);
   write_continuation_stubs(&writer, &jit->stubs);
   // The only frame that a stub builds is a note.

@@ -33,5 +33,6 @@ void call_keeping_registers(Assembler *as, void (*function)(Vm *vm));
 // sites.
 void write_note_stubs(Writer *writer, Stubs *stubs);
 
+void write_primitive_stubs(Writer *writer, Stubs *stubs);
 void write_list_stubs(Writer *writer, Stubs *stubs);
 void write_continuation_stubs(Writer *writer, Stubs *stubs);

@@ -80,6 +80,19 @@ static void write_length(Writer *writer, Stubs *stubs) {
   return_from_builtin(walk.as, reg(STEPS));
 }
 
+// `list-ref`, or else `list-tail`.
+static void write_indexing(Writer *writer, const void **field, bool gives_element) {
+  Walk walk = begin_builtin(writer, field, 2);
+  CodeLabel *found = new_label(walk.as);
+  begin_walk(&walk, FIRST);
+  ASM(walk.as, CMP, reg(STEPS), reg(SECOND));
+  ASM(walk.as, JZ, to_label(found));
+  end_walk(&walk, MOST_STEPS);
+  ASM(walk.as, JMP, to_label(walk.give_up));
+  bind_label(walk.as, found);
+  return_from_builtin(walk.as, gives_element ? car_of(REST) : reg(REST));
+}
+
 // Searching.
 
 typedef enum Search {
@@ -178,6 +191,8 @@ static void write_apply(Writer *writer, Stubs *stubs) {
 
 void write_list_stubs(Writer *writer, Stubs *stubs) {
   write_length(writer, stubs);
+  write_indexing(writer, &stubs->list_ref, true);
+  write_indexing(writer, &stubs->list_tail, false);
   write_search(writer, &stubs->memq, 0);
   write_search(writer, &stubs->memv, WITH_EQV);
   write_search(writer, &stubs->assq, IN_ENTRIES);

@@ -1,0 +1,21 @@
+;;; A definition inside a procedure makes a new record type each time, though its code is shared.
+(define (new-type)
+  (define-record-type point (make-point y x) point? (x point-x set-point-x!) (y point-y))
+  (define (sum-of-many other)
+    (do ((i 0 (+ i 1))
+         (sum 0 (let ((point (make-point 1 2)))
+                  (set-point-x! point i)
+                  (+ sum (point-x point) (point-y point) (if (point? other) 1000000 0)))))
+        ((= i 1000) sum)))
+  (values (make-point 3 4) sum-of-many (lambda (point) (point-x point))))
+
+(define-values (first-point first-sum first-x) (new-type))
+(define (show . items) (write items) (newline))
+(show (first-sum first-point) (first-sum 'other)) ;=> (1000500500 500500)
+(do ((i 0 (+ i 1))) ((= i 300)) (first-x first-point))
+
+(define-values (second-point second-sum second-x) (new-type))
+(show (second-sum second-point) (second-sum first-point) (first-sum second-point))
+;=> (1000500500 500500 500500)
+(show (second-x second-point) (guard (e (#t 'refused)) (second-x first-point))) ;=> (4 refused)
+(show (first-x first-point) (guard (e (#t 'refused)) (first-x second-point))) ;=> (4 refused)

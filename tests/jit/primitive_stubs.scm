@@ -1,0 +1,32 @@
+;;; A call with many callees reaches the primitives' stubs, which give what C gives.
+(define-record-type point (make-point x y) point? (x point-x) (y point-y))
+(define-record-type other (make-other x) other? (x other-x))
+
+(define (call-1 procedure x) (list (procedure x)))
+(define (call-2 procedure x y) (list (procedure x y)))
+(do ((i 0 (+ i 1))) ((= i 300))
+  (for-each (lambda (procedure) (call-1 procedure '(1))) (list car cdr))
+  (for-each (lambda (procedure) (call-2 procedure 1 2)) (list + -)))
+
+(define (show call procedures . arguments)
+  (write (map (lambda (procedure) (guard (e (#t '?)) (car (apply call procedure arguments))))
+              procedures))
+  (newline))
+
+(define on-numbers (list + - * = < > <= >= eq? cons car))
+(define largest (- (expt 2 60) 1))
+(show call-2 on-numbers 2 3) ;=> (5 -1 6 #f #t #f #t #f #f (2 . 3) ?)
+(show call-2 on-numbers -3 -3) ;=> (-6 0 9 #t #f #f #t #t #t (-3 . -3) ?)
+(show call-2 on-numbers 3 -2.) ;=> (1.0 5.0 -6.0 #f #f #t #f #t #f (3 . -2.0) ?)
+(show call-2 on-numbers 'a 'a) ;=> (? ? ? ? ? ? ? ? #t (a . a) ?)
+(show call-2 (list + *) largest 2) ;=> (1152921504606846977 2305843009213693950)
+(show call-2 (list -) (- largest) 2) ;=> (-1152921504606846977)
+(show call-2 (list eq?) 1e300 (* 1e300 (abs -1))) ;=> (#t)
+
+(define on-one (list car cdr pair? null? not point-y other-x - cons))
+(show call-1 on-one '(1 . 2)) ;=> (1 2 #t #f #f ? ? ? ?)
+(show call-1 on-one '()) ;=> (? ? #f #t #f ? ? ? ?)
+(show call-1 on-one #f) ;=> (? ? #f #f #t ? ? ? ?)
+(show call-1 on-one 4) ;=> (? ? #f #f #f ? ? -4 ?)
+(show call-1 on-one (make-point 5 6)) ;=> (? ? #f #f #f 6 ? ? ?)
+(show call-1 on-one (vector point 6)) ;=> (? ? #f #f #f ? ? ? ?)
