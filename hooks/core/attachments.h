@@ -61,6 +61,10 @@ void pop_all_frames(Vm *vm, Attachment *attachment);
 
 // A handler's own calls are not counted either.
 static inline void set_handling(Vm *vm, Registry *registry, unsigned depth) {
+  if (depth > 0 && registry->handling == 0)
+    threads_hold(vm);
+  else if (depth == 0 && registry->handling > 0)
+    threads_release(vm);
   registry->handling = depth;
   vm->count_step = depth == 0;
 }

@@ -225,6 +225,7 @@ Pause hooks_pause(Vm *vm) {
   Registry *registry = hook_registry(vm);
   Pause pause = {usage_now_exactly(vm)};
   registry->pauses++;
+  threads_hold(vm);
   deliver_pause(vm, registry, HOOK_PAUSE);
   return pause;
 }
@@ -232,6 +233,7 @@ Pause hooks_pause(Vm *vm) {
 void hooks_resume(Vm *vm, Pause pause) {
   Registry *registry = hook_registry(vm);
   deliver_pause(vm, registry, HOOK_RESUME);
+  threads_release(vm);
   registry->pauses--;
   usage_set_back(vm, pause.began);
 }
@@ -334,6 +336,13 @@ static void on_transfer(Vm *vm, TransferCause cause) {
   end_handling(vm, registry, false);
 }
 
+// No frame is left or entered: each thread has its own, which wait for it.
+static void on_switch(Vm *vm) {
+  FOR_EACH_ATTACHMENT(attachment, hook_registry(vm)) {
+    attachment->top = frame_in_marks(vm->dynamic.marks, attachment->client);
+  }
+}
+
 static Value move_frame(Vm *vm, const HookClient *client, Value original, const Mark *mark) {
   Value parent = frame_in_marks(mark->parent, client);
   size_t length = object_length(original);
@@ -370,5 +379,6 @@ const ProbeHandlers hook_probe_handlers = {
     .loop = on_loop,
     .raised = on_raise,
     .transfer = on_transfer,
+    .switched = on_switch,
     .moved = on_move,
 };

@@ -9,8 +9,8 @@ static const char *const jit_modes[] = {
     [JIT_ON] = "on", [JIT_OFF] = "off", [JIT_EAGER] = "eager", 0};
 
 // In the order of Stress's bits.
-static const char *const stress_modes[] = {"collect", "stack", "deoptimize", "nursery", "notes",
-                                           "visits",  0};
+static const char *const stress_modes[] = {"collect", "stack",  "deoptimize", "nursery",
+                                           "notes",   "visits", "threads",    0};
 
 const Option flags[] = {
     {"s", OPTION_TEXT, "FILE", "run FILE; what follows is its arguments", SETS(file)},

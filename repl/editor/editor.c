@@ -5,6 +5,7 @@
 #include "repl/session/brackets.h"
 #include "repl/session/session.h"
 #include "repl/session/text.h"
+#include "vm/base/clock.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -15,6 +16,7 @@
 #define WORD_BREAKS " \t\n()[]'`,\";"
 
 enum {
+  THREADS_TURN_NANOSECONDS = 50 * 1000 * 1000,
   BLINK_MILLISECONDS = 500
 };
 
@@ -102,7 +104,8 @@ static bool wait_for_key(bool allows_visit) {
   struct pollfd input = keyboard();
   bool signalled = rl_pending_signal() || editor.vm->requests & REQUEST_INTERRUPT ||
                    (allows_visit && visit_is_due(editor.vm));
-  bool ready = !signalled && ppoll(&input, 1, NULL, &usual) > 0;
+  bool hurries = allows_visit && threads_can_run_meanwhile(editor.vm);
+  bool ready = !signalled && ppoll(&input, 1, hurries ? &(struct timespec){0} : NULL, &usual) > 0;
   sigprocmask(SIG_SETMASK, &usual, NULL);
   return ready;
 }
@@ -133,6 +136,14 @@ static Value allow_visit(Vm *vm, UNUSED void *context) {
   return VALUE_UNSPECIFIED;
 }
 
+// Readline's own handlers cannot end the threads' wait, so it is cut into pieces.
+static Outcome run_others_until_key(Vm *vm) {
+  if (!threads_can_run_meanwhile(vm))
+    return vm_protect(vm, allow_visit, NULL);
+  return threads_run_until(vm, keyboard().fd,
+                           clock_nanoseconds(CLOCK_MONOTONIC) + THREADS_TURN_NANOSECONDS);
+}
+
 static Edit read_line(Vm *vm, UNUSED Console *console, const char *prompt, bool begins_entry,
                       char **line) {
   if (begins_entry)
@@ -153,7 +164,7 @@ static Edit read_line(Vm *vm, UNUSED Console *console, const char *prompt, bool 
       rl_callback_handler_remove();
       return EDIT_INTERRUPTED;
     }
-    Outcome visiting = vm_protect(vm, allow_visit, NULL);
+    Outcome visiting = run_others_until_key(vm);
     if (visiting.kind != OUTCOME_RETURNED)
       rl_callback_handler_remove();
     vm_propagate(vm, visiting);

@@ -56,6 +56,10 @@ static void take_edited_line(Vm *vm, Input *input, const char *prompt) {
 
 static Value read_piped_line(Vm *vm, UNUSED void *context) {
   Port *port = session_of(vm)->input_port;
+  while (port->flags & PORT_OPEN && threads_can_run_meanwhile(vm) && !port_is_ready(port)) {
+    session_flush(vm);
+    vm_propagate(vm, threads_run_until(vm, port->descriptor, NO_DEADLINE));
+  }
   return port->flags & PORT_OPEN ? port_read_line(vm, port, ENDINGS_ANY) : VALUE_EOF;
 }
 

@@ -28,5 +28,5 @@ class WithLibraries(comparison.ComparedWithGuile):
     def test_dates(self):
         self.assert_same_as_guile("dates.scm")
 
-    def test_mutexes(self):
-        self.assert_same_as_guile("one_thread.scm")
+    def test_threads(self):
+        self.assert_same_as_guile("threads.scm")

@@ -24,9 +24,9 @@ MODES: dict[str, list[str]] = {
     "default": [],
     "off": ["--jit=off"],
     "eager": ["--jit=eager"],
-    "deoptimize": ["--jit=eager", "--stress=deoptimize"],
+    "deoptimize": ["--jit=eager", "--stress=deoptimize,threads"],
     "stress": ["--stress=collect,stack"],
-    "notes": ["--jit=eager", "--stress=notes,stack,visits"],
+    "notes": ["--jit=eager", "--stress=notes,stack,visits,threads"],
 }
 MODES_WITHOUT_JIT = ["default", "stress"]  # There the others are the same as the default.
 

@@ -11,5 +11,6 @@
 #include "vm/exec/process/visit.h"
 #include "vm/exec/process/wait.h"
 #include "vm/exec/run.h"
+#include "vm/exec/thread/thread.h"
 #include "vm/exec/values.h"
 #include "vm/vm.h"

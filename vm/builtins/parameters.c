@@ -1,30 +1,66 @@
 // Parameter objects. `parameterize` conses onto vm->dynamic.parameters, which continuations keep.
 //
 // A binding is (parameter value . bindings), with the list as it was before the binding was made.
+//
+// Where it is not bound, a parameter has one value, until there are threads or dynamic states. From
+// then on, setting it makes it *vary*: its value is looked up in a weak table, which another
+// parameter, its *holder*, has for each thread. The value that it had before is its default.
 #include "vm/exec/builtin.h"
 #include "vm/exec/sample.h"
 #include "vm/front/front.h"
+#include "vm/hash/hash_table.h"
 
 enum {
-  PARAMETER_VALUE,
+  PARAMETER_VALUE, // VALUE_UNBOUND if it varies.
   PARAMETER_CONVERTER,
+  PARAMETER_VARIATION, // A pair of its holder and its default; or #f.
   PARAMETER_FIELDS
 };
 
-static inline Value *value_slot(Vm *vm, Value parameter) {
+// Null if the parameter is not bound.
+static inline Value *bound_slot(Vm *vm, Value parameter) {
   for (Value bindings = vm->dynamic.parameters; is_pair(bindings); bindings = cdr(bindings)) {
     if (car(car(bindings)) == parameter)
       return &as_pair(cdr(car(bindings)))->car;
   }
-  return &as_closure(parameter)->free[PARAMETER_VALUE];
+  return NULL;
+}
+
+static inline Value *value_slot(Vm *vm, Value parameter) {
+  Value *slot = bound_slot(vm, parameter);
+  return slot ? slot : &as_closure(parameter)->free[PARAMETER_VALUE];
+}
+
+static void vary(Vm *vm, Value parameter, Value holder) {
+  Value *fields = as_closure(parameter)->free;
+  if (fields[PARAMETER_VARIATION] != VALUE_FALSE)
+    return;
+  heap_store(vm, &fields[PARAMETER_VARIATION], cons(vm, holder, fields[PARAMETER_VALUE]));
+  fields[PARAMETER_VALUE] = VALUE_UNBOUND;
+}
+
+// For a parameter that varies. If the table has no entry, this `adds` one or gives the default's.
+static Value *varying_slot(Vm *vm, Value parameter, bool adds) {
+  Pair *variation = as_pair(as_closure(parameter)->free[PARAMETER_VARIATION]);
+  HashTable *table = as_hash_table(*value_slot(vm, variation->car));
+  hash_table_settle(vm, table);
+  Lookup found = hash_table_find(vm, table, parameter, hash_value(parameter, BY_EQ), BY_EQ);
+  if (found.entry == VALUE_FALSE && adds)
+    found.entry = hash_table_add(vm, table, parameter, found.hash, variation->cdr);
+  return found.entry == VALUE_FALSE ? &variation->cdr : &as_pair(found.entry)->cdr;
 }
 
 Value parameter_value(Vm *vm, Value parameter) {
-  return *value_slot(vm, parameter);
+  Value value = *value_slot(vm, parameter);
+  return LIKELY(value != VALUE_UNBOUND) ? value : *varying_slot(vm, parameter, false);
 }
 
 Value set_parameter(Vm *vm, Value parameter, Value value) {
+  if (UNLIKELY(vm->usual_holder) && parameter != vm->usual_holder && !bound_slot(vm, parameter))
+    vary(vm, parameter, vm->usual_holder);
   Value *slot = value_slot(vm, parameter);
+  if (UNLIKELY(*slot == VALUE_UNBOUND))
+    slot = varying_slot(vm, parameter, true);
   Value old = *slot;
   heap_store(vm, slot, value);
   return old;
@@ -70,12 +106,29 @@ Value make_parameter(Vm *vm, Value value, Value converter) {
   Value parameter = make_closure(vm, code, PARAMETER_FIELDS);
   as_closure(parameter)->free[PARAMETER_VALUE] = value;
   as_closure(parameter)->free[PARAMETER_CONVERTER] = converter;
+  as_closure(parameter)->free[PARAMETER_VARIATION] = VALUE_FALSE;
   return parameter;
 }
 
 BUILTIN(make_parameter, "%make-parameter", 2, 2, "value converter",
         "A parameter whose value is already converted.") {
   return make_parameter(vm, argv[0], argv[1]);
+}
+
+BUILTIN(usual_holder, "%usual-holder", 0, 0, "",
+        "The holder of the parameters that are set from now on.") {
+  if (!vm->usual_holder) {
+    vm->usual_holder = make_parameter(vm, make_hash_table(vm, 0, TABLE_WEAK_KEYS), VALUE_FALSE);
+    heap_add_root(vm, &vm->usual_holder);
+  }
+  return vm->usual_holder;
+}
+
+BUILTIN(vary_parameter, "%vary-parameter!", 2, 2, "parameter holder",
+        "Has a parameter vary, unless it does already, and gives its holder.") {
+  vary(vm, checked_argument(vm, argv, 0, is_parameter, "a parameter"),
+       checked_argument(vm, argv, 1, is_parameter, "a parameter"));
+  return car(as_closure(argv[0])->free[PARAMETER_VARIATION]);
 }
 
 BUILTIN(parameter_converter, "%parameter-converter", 1, 1, "parameter", "A procedure, or #f.") {

@@ -3,6 +3,7 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/driver.h"
+#include "vm/exec/thread/thread.h"
 
 static Value call_continuation(Vm *vm, size_t argc, Value *argv) {
   Value result = make_values(vm, argc, argv);
@@ -60,6 +61,12 @@ static bool belongs_to_outer_run(const Vm *vm, const Continuation *continuation)
   return false;
 }
 
+// Only the main thread may resume a continuation of a run that has ended, as the REPL lets it.
+static bool belongs_to_other_thread(const Vm *vm, const Continuation *continuation) {
+  return continuation->run != vm->run->serial &&
+         (fixnum_value(continuation->run) < 0 || current_thread_id(vm) != MAIN_THREAD);
+}
+
 static Value values_of_list(Vm *vm, Value list) {
   ARRAY(Value) items = {0};
   for (; is_pair(list); list = cdr(list))
@@ -70,6 +77,8 @@ static Value values_of_list(Vm *vm, Value list) {
 Value throw_to_continuation(Vm *vm, Value continuation, Value result, TransferCause cause) {
   const Continuation *target = as_continuation(continuation);
   bool leaves_run = belongs_to_outer_run(vm, target);
+  if (!leaves_run && belongs_to_other_thread(vm, target))
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "it belongs to another thread");
   if (leaves_run || target->dynamic.winders != vm->dynamic.winders) {
     Value call = LIST(vm, system_value(vm, "%throw"), continuation, result, make_fixnum(cause));
     if (leaves_run)
@@ -93,8 +102,8 @@ CONTROL_BUILTIN(call_cc, "call-with-current-continuation", 1, 1, "procedure",
                 "Calls the procedure with the current continuation.",
                 INTRINSIC_CALL_WITH_CURRENT_CONTINUATION) {
   procedure_argument(vm, argv, 0);
-  if (stack_exceeds_limit(vm))
-    run_safepoint(vm); // Recursion that captures at every level never fills the active part.
+  if (stack_exceeds_limit(vm)) // Recursion that captures at each level never fills the active part.
+    run_safepoint(vm, STEP_CALL_UNPROBED);
   Value continuation = capture_continuation(vm);
   return tail_call(vm, argv[0], 1, &continuation);
 }

@@ -14,14 +14,17 @@ typedef enum Step {
   STEP_INTERPRET,     // Run the newest frame from its pc.
   STEP_RAISE,         // Give vm->result to the exception handlers.
   STEP_INTERRUPT,
-  STEP_FINISH, // The run's outcome is set.
+  STEP_SCHEDULE, // The thread is suspended or has ended; go on with another.
+  STEP_FINISH,   // The run's outcome is set.
 } Step;
 
 // One vm_call(). The frames outside it are captured when it begins, and reinstated when it ends.
 typedef struct Run {
-  struct Run *outer;
+  struct Run *outer;        // Of the same thread.
+  struct Run *outer_driver; // Of any thread.
+  uint32_t thread;          // A ThreadId.
   uint32_t depth;
-  Value serial; // A fixnum.
+  Value serial; // A fixnum; outside its own calls from C, a thread has its number, negated.
   jmp_buf unwind;
   Step step; // To take after unwinding.
   unsigned pauses;
@@ -46,7 +49,7 @@ static inline SavedState *saved_state(const Run *run) {
   return as_object(run->saved);
 }
 
-// Unwinds the C stack to the innermost run, which goes on with `step`.
+// Unwinds the C stack to the driver, which goes on with `step`.
 _Noreturn void run_continue(Vm *vm, Step step);
 
 // Runs the `after` thunks of the extents that began in this run, then ends it. Returns as
@@ -57,7 +60,8 @@ Value run_leave(Vm *vm, Outcome outcome);
 Value run_abort(Vm *vm, OutcomeKind kind, Value value);
 
 // Does the work that is due at a safepoint. It may collect, raise, or move the frames to the heap.
-void run_safepoint(Vm *vm);
+// It may also unwind the C stack to run other code first, and then the driver goes on with `next`.
+void run_safepoint(Vm *vm, Step next);
 
 static inline bool safepoint_is_due(const Vm *vm) {
   return (uintptr_t)vm->sp < vm->stack_check;
@@ -74,7 +78,7 @@ static inline void forget_call(Vm *vm) {
 static inline void poll_before_return(Vm *vm) {
   if (UNLIKELY(safepoint_is_due(vm))) {
     vm->argument_count = 0;
-    run_safepoint(vm);
+    run_safepoint(vm, STEP_RETURN);
   }
 }
 

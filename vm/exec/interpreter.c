@@ -316,7 +316,7 @@ enter:
   vm->callee = code;
   if (UNLIKELY(safepoint_is_due(vm))) {
     vm->result = VALUE_FALSE;
-    run_safepoint(vm);
+    run_safepoint(vm, entry == ENTRY_PROBED ? STEP_CALL : STEP_CALL_UNPROBED);
   }
   if (LIKELY(entry <= ENTRY_COUNTED)) {
     Code *clause = code_clause_for(code, vm->argument_count);
@@ -394,7 +394,7 @@ op_JUMP_IF_TRUE:
 op_LOOP:
   if (UNLIKELY(safepoint_is_due(vm))) {
     forget_call(vm);
-    run_safepoint(vm);
+    run_safepoint(vm, STEP_INTERPRET);
     frame = newest_frame(vm);
   }
   if (is_hot(vm, frame->clause, LOOP_WARMTH) && jit_compile_loop(vm, frame))

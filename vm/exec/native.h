@@ -46,6 +46,11 @@ void jit_stress(Vm *vm);
 // `index` counts through the registers of all the frames at the site, newest first.
 Value jit_frame_register(Vm *vm, const Site *site, const Value *slot, uint32_t index);
 
+// Whether native code of Sonde's own has a procedure of the program's inlined in it: anywhere in a
+// unit, which may be null; or in the procedure whose loop has this safepoint.
+bool jit_unit_inlines_program(const struct Unit *unit);
+bool jit_loop_inlines_program(const Site *site);
+
 // A machine instruction; see SampledFrame.
 typedef struct NativePlace {
   const Origin *origin; // Null if it is in no procedure.

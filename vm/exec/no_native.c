@@ -40,6 +40,14 @@ NativePlace jit_unwind(const Vm *vm, const void *context, const Value **slot) {
   return (NativePlace){0};
 }
 
+bool jit_unit_inlines_program(const struct Unit *unit) {
+  return false;
+}
+
+bool jit_loop_inlines_program(const Site *site) {
+  return false;
+}
+
 NativePlace jit_place_of_call(const Site *site) {
   return (NativePlace){0};
 }

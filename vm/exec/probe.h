@@ -79,6 +79,8 @@ typedef struct ProbeHandlers {
   // Control has jumped, taking vm->result along. It is called while vm->transfers_observed is
   // set, even if vm->dynamic.marks are as before.
   void (*transfer)(Vm *vm, TransferCause cause);
+  // Another thread runs from now on, with marks of its own. It must not use vm_call() or raise.
+  void (*switched)(Vm *vm);
   // A composable continuation puts a copy of a marked frame on top of other frames. `mark` is the
   // copy's, with the original's data, to be brought up to date. It must not use vm_call().
   void (*moved)(Vm *vm, Mark *mark, Value original_depth);

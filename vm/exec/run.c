@@ -7,6 +7,7 @@
 #include "vm/exec/process/fork.h"
 #include "vm/exec/process/visit.h"
 #include "vm/exec/sample.h"
+#include "vm/exec/thread/scheduler.h"
 #include "vm/object/spaces.h"
 
 // Each nested run takes C stack.
@@ -17,8 +18,8 @@ enum {
 void run_continue(Vm *vm, Step step) {
   if (!vm->run)
     fatal("an error was raised outside any call into Scheme");
-  vm->run->step = step;
-  _longjmp(vm->run->unwind, 1);
+  vm->driver->step = step;
+  _longjmp(vm->driver->unwind, 1);
 }
 
 void call_instead(Vm *vm, Value procedure, size_t count, const Value *arguments) {
@@ -27,7 +28,7 @@ void call_instead(Vm *vm, Value procedure, size_t count, const Value *arguments)
 }
 
 uint32_t sample_call_depth(const Vm *vm) {
-  return vm->run ? vm->run->depth : 0;
+  return vm->driver ? vm->driver->depth : 0;
 }
 
 // Safepoints.
@@ -37,7 +38,8 @@ static bool take_request(Vm *vm, Request request) {
 }
 
 static void take_interrupt(Vm *vm) {
-  if (vm->run && take_request(vm, REQUEST_INTERRUPT))
+  if (vm->run && vm->requests & REQUEST_INTERRUPT &&
+      (!vm->scheduler || thread_accepts_interrupt(vm)) && take_request(vm, REQUEST_INTERRUPT))
     run_continue(vm, STEP_INTERRUPT);
 }
 
@@ -59,7 +61,7 @@ static _Noreturn void raise_limit(Vm *vm, ErrorKind kind) {
   raise_value(vm, error);
 }
 
-void run_safepoint(Vm *vm) {
+void run_safepoint(Vm *vm, Step next) {
   ASSERT(vm->collection_bans == 0);
   if (take_request(vm, REQUEST_RESUME))
     fork_resume(vm);
@@ -72,9 +74,11 @@ void run_safepoint(Vm *vm) {
     raise_limit(vm, ERROR_HEAP_LIMIT);
   visit_at_safepoint(vm);
   take_interrupt(vm);
-  stack_set_check(vm);
   if (vm->options.stress & STRESS_DEOPTIMIZE)
     jit_stress(vm);
+  if (vm->scheduler && (vm->requests & REQUEST_THREADS || vm->options.stress & STRESS_THREADS))
+    threads_at_safepoint(vm, next);
+  stack_set_check(vm);
 }
 
 // Ending a run early.
@@ -134,6 +138,8 @@ void raise_exit(Vm *vm, int status) {
 // The driver.
 
 static Step step_raise(Vm *vm) {
+  if (vm->scheduler)
+    vm->scheduler->kept_for = NULL;
   if (vm->probes)
     vm->probes->raised(vm, vm->result);
   if (!has_exception_handler(vm))
@@ -175,9 +181,13 @@ static Step step_return(Vm *vm) {
 }
 
 static void drive(Vm *vm, Step step) {
-  while (step != STEP_FINISH) {
+  while (step != STEP_FINISH || vm->run != vm->driver) {
     if (step == STEP_RETURN) {
       step = step_return(vm);
+    } else if (step == STEP_SCHEDULE) {
+      step = step_schedule(vm);
+    } else if (step == STEP_FINISH) {
+      step = step_finish_elsewhere(vm);
     } else if (step == STEP_RAISE) {
       step = step_raise(vm);
     } else if (step == STEP_INTERRUPT) {
@@ -220,8 +230,15 @@ static TransferCause cause_of(OutcomeKind kind) {
   return kind == OUTCOME_RAISED ? TRANSFER_RAISE : TRANSFER_STOP;
 }
 
-static Outcome end_run(Vm *vm, Run *run) {
+static void unlink_run(Vm *vm, const Run *run) {
   vm->run = run->outer;
+  vm->driver = run->outer_driver;
+  if (vm->scheduler)
+    threads_unbury(vm);
+}
+
+static Outcome end_run(Vm *vm, Run *run) {
+  unlink_run(vm, run);
   const SavedState *saved = saved_state(run);
   if (run->outcome.kind == OUTCOME_RETURNED) {
     stack_reinstate(vm, saved->frames);
@@ -251,10 +268,12 @@ Outcome vm_protect(Vm *vm, Value (*body)(Vm *vm, void *context), void *context) 
   vm->collection_bans = 0;
   Run run;
   run.outer = vm->run;
+  run.outer_driver = vm->driver;
+  run.thread = current_thread_id(vm);
   run.depth = sample_call_depth(vm);
   run.saved = VALUE_FALSE;
   run.capturing = false;
-  vm->run = &run;
+  vm->run = vm->driver = &run;
   void *volatile c_stack = vm->c_stack;
   volatile Value outer_result = vm->result;
   if (_setjmp(run.unwind) == 0) {
@@ -266,7 +285,7 @@ Outcome vm_protect(Vm *vm, Value (*body)(Vm *vm, void *context), void *context) 
   } else if (run.saved == VALUE_FALSE) {
     Outcome refusal = {OUTCOME_RAISED, vm->result, VALUE_FALSE, user_position(vm)};
     vm->result = outer_result;
-    vm->run = run.outer;
+    unlink_run(vm, &run);
     vm->collection_bans = bans;
     return refusal;
   } else {

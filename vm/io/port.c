@@ -391,7 +391,7 @@ static Port *turn(Vm *vm, Port *port, PortFlag direction) {
   Port *input = port->input;
   if (direction == PORT_INPUT) {
     if (port->end > 0)
-      port_flush(vm, port);
+      port_offer_output(vm, port);
     return input;
   }
   off_t unread = (off_t)(input->end - input->start);

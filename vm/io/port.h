@@ -44,6 +44,15 @@ enum {
   NO_DESCRIPTOR = -1,
 };
 
+// Where a built-in that reads in several steps began, so that it can begin again after parking.
+typedef struct ReadMark {
+  const Code *reader; // The mark counts only while this built-in runs.
+  bool is_committed;  // It has run the program's code, and so cannot begin again.
+  size_t start;
+  uint64_t line;
+  uint64_t column;
+} ReadMark;
+
 typedef struct Port {
   // The bytes from `start` to `end` are yet to be read, or yet to be flushed.
   uint8_t *buffer;
@@ -74,6 +83,7 @@ typedef struct Port {
   Directives directives; // For the reader.
   bool eof_pending;      // An end of file was peeked at, and is yet to be read.
   bool expects_bom;      // A byte order mark is to be skipped if it is the first character.
+  ReadMark mark;
 
   // Output.
   Buffering buffering;
@@ -238,6 +248,10 @@ static inline bool port_has_ascii_at(const Port *port, size_t offset) {
          !(port->flags & PORT_CONVERTED);
 }
 
+// A built-in may be called again if it has to wait for its port; see wait.h. One that takes some
+// input and then reads on calls this first.
+void port_mark_input(Vm *vm, Port *port);
+
 // A code point or PORT_EOF. Bytes that are not of the encoding read as U+FFFD, or raise.
 int32_t port_read_char(Vm *vm, Port *port);
 int32_t port_peek_char(Vm *vm, Port *port);
@@ -296,6 +310,12 @@ void port_append(Vm *vm, Port *port, const void *bytes, size_t length);
 
 void port_flush(Vm *vm, Port *port);
 void port_discard_output(Port *port); // What is yet to be flushed.
+
+// As port_flush(), for a built-in that can be called again: other threads run while it waits.
+void port_await_flush(Vm *vm, Port *port);
+
+// The same, but while there are other threads it leaves in the buffer what it cannot send at once.
+void port_offer_output(Vm *vm, Port *port);
 
 // Flushes without raising, and leaves a failure for the next function to report.
 void port_flush_quietly(Vm *vm, Port *port);

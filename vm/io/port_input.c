@@ -40,6 +40,41 @@ void port_discard_input(Port *port) {
   port->eof_pending = false;
 }
 
+void port_mark_input(Vm *vm, Port *port) {
+  if (vm->scheduler && port->may_block)
+    port->mark = (ReadMark){vm->callee, false, port->start, port->line, port->column};
+}
+
+static bool is_marked(const Vm *vm, const Port *port) {
+  return port->mark.reader && port->mark.reader == vm->callee;
+}
+
+static void swap_with_mark(Port *port) {
+  const ReadMark mark = port->mark;
+  port->mark = (ReadMark){mark.reader, false, port->start, port->line, port->column};
+  port->start = mark.start;
+  port->line = mark.line;
+  port->column = mark.column;
+}
+
+// Makes room for input, and waits for it in a way that lets other threads and asyncs run. The port
+// is meanwhile as the built-in found it.
+static void await_input(Vm *vm, Port *port) {
+  const bool rewinds = is_marked(vm, port);
+  if ((rewinds && port->mark.is_committed) || !vm->callee || !is_port(port_value(vm, port))) {
+    port_make_input_room(vm, port, 1);
+    return;
+  }
+  const size_t taken = rewinds ? port->start - port->mark.start : 0;
+  if (rewinds)
+    swap_with_mark(port);
+  await_descriptor(vm, port->descriptor, POLLIN);
+  port_make_input_room(vm, port, 1);
+  port->mark.start = port->start + taken;
+  if (rewinds)
+    swap_with_mark(port);
+}
+
 // Adds to the buffer, or returns false at the end of the input. The unread bytes may move. The
 // caller needs `missing` more bytes, but may get fewer.
 static bool fill(Vm *vm, Port *port, size_t missing) {
@@ -47,14 +82,17 @@ static bool fill(Vm *vm, Port *port, size_t missing) {
     return custom_fill(vm, port, missing);
   if (port->descriptor == NO_DESCRIPTOR || port->eof_pending)
     return false;
-  port_make_input_room(vm, port, 1);
-  size_t room = port->capacity - port->end;
-  if (port->buffering == BUFFER_NOTHING && missing < room)
-    room = missing;
   if (port == standard_input(vm)) // A prompt must show before its answer is awaited.
     port_flush(vm, standard_output(vm));
   if (port->may_block)
     ports_flush_urgent(vm);
+  if (port->may_block && vm->scheduler)
+    await_input(vm, port);
+  else
+    port_make_input_room(vm, port, 1);
+  size_t room = port->capacity - port->end;
+  if (port->buffering == BUFFER_NOTHING && missing < room)
+    room = missing;
   for (bool was_refused = false;;) {
     if (port->may_block)
       wait_for_descriptor(vm, port->descriptor, POLLIN, was_refused);

@@ -7,9 +7,10 @@
 #include "vm/base/clock.h"
 #include "vm/base/quiet_write.h"
 #include "vm/base/unicode.h"
-#include "vm/exec/error.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/process/wait.h"
 #include "vm/exec/source/printable.h"
+#include "vm/exec/thread/thread.h"
 #include "vm/io/custom_port.h"
 #include "vm/io/outlet.h"
 #include "vm/io/port_encoding.h"
@@ -29,6 +30,11 @@ enum {
   HALTING_PATIENCE = 2000000000,
 };
 
+static ssize_t write_from_buffer(const Vm *vm, const Port *port, size_t count) {
+  return (vm->options.is_guest ? quiet_write : write)(port->descriptor, port->buffer + port->start,
+                                                      count);
+}
+
 // Writes some of the buffer, or waits a while to do so. Returns an errno value, or 0.
 static int write_some(Vm *vm, Port *port, bool interruptible) {
   if (port->outlet) {
@@ -37,8 +43,7 @@ static int write_some(Vm *vm, Port *port, bool interruptible) {
     port->start = port->end;
     return 0;
   }
-  ssize_t count = (vm->options.is_guest ? quiet_write : write)(
-      port->descriptor, port->buffer + port->start, port->end - port->start);
+  ssize_t count = write_from_buffer(vm, port, port->end - port->start);
   if (count >= 0)
     port->start += (size_t)count;
   else if (errno == EAGAIN && interruptible)
@@ -127,12 +132,57 @@ bool port_flush_or_report(Vm *vm, Port *port) {
   return !error;
 }
 
+// Flushing while other threads run.
+
+// Sends what the descriptor takes without waiting, and says whether the rest has to wait for room.
+// A failure is left for port_flush() to meet again. Only so many bytes are sure to fit at a time.
+static bool is_congested(Vm *vm, Port *port) {
+  if (!port->may_block || port->outlet || !port->link || !wait_would_park(vm))
+    return false;
+  while (port->start < port->end) {
+    if (poll(&(struct pollfd){.fd = port->descriptor, .events = POLLOUT}, 1, 0) <= 0)
+      return true;
+    const size_t left = port->end - port->start;
+    ssize_t count = write_from_buffer(vm, port, left < PIPE_BUF ? left : PIPE_BUF);
+    if (count < 0)
+      return errno == EAGAIN || errno == EINTR;
+    port->start += (size_t)count;
+  }
+  return false;
+}
+
+void port_await_flush(Vm *vm, Port *port) {
+  while (is_congested(vm, port))
+    await_descriptor(vm, port->descriptor, POLLOUT);
+  port_flush(vm, port);
+}
+
+void port_offer_output(Vm *vm, Port *port) {
+  if (!is_congested(vm, port))
+    port_flush(vm, port);
+}
+
+BUILTIN(await_flush, "%await-flush", 1, 1, "port", "Flushes the port, if it is open for output.") {
+  if (is_port_with(argv[0], PORT_OUTPUT | PORT_OPEN))
+    port_await_flush(vm, as_port(argv[0]));
+  return VALUE_UNSPECIFIED;
+}
+
+// A built-in that has begun to write cannot be called again, so its thread waits once it is done.
+static void flush_soon(Vm *vm, Port *port) {
+  if (!is_congested(vm, port) || !is_port(port_value(vm, port)) ||
+      !thread_give_errand(vm, system_value(vm, "%await-flush"), port_value(vm, port)))
+    port_flush(vm, port);
+}
+
+// Writing.
+
 // Makes room for some of `wanted` more bytes, and says for how many.
 static size_t make_room(Vm *vm, Port *port, size_t wanted) {
-  if (port->descriptor == NO_DESCRIPTOR)
+  if (port->descriptor != NO_DESCRIPTOR)
+    flush_soon(vm, port);
+  if (port->descriptor == NO_DESCRIPTOR || port->end > 0)
     port_grow(vm, port, port->end + wanted);
-  else
-    port_flush(vm, port);
   size_t room = port->capacity - port->end;
   return wanted < room ? wanted : room;
 }
@@ -205,7 +255,7 @@ void port_append(Vm *vm, Port *port, const void *bytes, size_t length) {
 static inline void flush_as_buffering_asks(Vm *vm, Port *port, const void *written, size_t length) {
   if (port->buffering == BUFFER_NOTHING ||
       (port->buffering == BUFFER_LINES && memchr(written, '\n', length)))
-    port_flush(vm, port);
+    flush_soon(vm, port);
 }
 
 void port_write_bytes(Vm *vm, Port *port, const void *bytes, size_t length) {

@@ -249,7 +249,7 @@ static Step run_native(Vm *vm, const void *target) {
     return STEP_RETURN;
   case DEPART_POLL:
     forget_call(vm);
-    run_safepoint(vm);
+    run_safepoint(vm, STEP_RETURN);
     return STEP_RETURN;
   case DEPART_POLL_AND_RETURN:
     poll_before_return(vm);

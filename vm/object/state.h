@@ -22,6 +22,7 @@ typedef enum Stress {
   STRESS_NURSERY = 1 << 3,    // Collect after every few kilobytes.
   STRESS_NOTES = 1 << 4,      // Note tail calls, as for a profile.
   STRESS_VISITS = 1 << 5,     // Make a visit that collects, at every few places that allow one.
+  STRESS_THREADS = 1 << 6,    // Switch threads at random, wherever the runtime is at a safepoint.
 } Stress;
 
 typedef struct VmOptions {
@@ -45,6 +46,7 @@ typedef enum Request {
   REQUEST_VISIT = 1 << 4,     // Ask the visitors; see visit.h.
   // A visit has moved the frames beneath a plain built-in, so its return must look for them.
   REQUEST_FIND_FRAME = 1 << 5,
+  REQUEST_THREADS = 1 << 8, // A time slice is over, or the thread has asyncs; see thread.h.
 } Request;
 
 // What the VM does besides running the program.
@@ -101,7 +103,8 @@ struct Vm {
 
   unsigned collection_bans; // See ban_collection() in heap.h.
 
-  struct Run *run; // The innermost vm_call().
+  struct Run *run;    // The running thread's innermost vm_call().
+  struct Run *driver; // The innermost of any thread; see scheduler.h.
   int64_t run_count;
   size_t reserved_bytes;
   struct Heap *heap;
@@ -125,6 +128,11 @@ struct Vm {
   struct Visitor *visitors;
   struct Doorbell *doorbell; // Or null.
   bool has_urgent_output;    // See port_mark_urgent() in port.h.
+
+  struct Scheduler *scheduler; // Null until the program needs one.
+  unsigned thread_holds;       // See threads_hold() in thread.h.
+  Value usual_holder;          // See parameters.c; or 0.
+  bool handles_signals;        // The program does, so a signal may end any wait.
 
   // Signal handlers use these two.
   volatile bool is_halting; // See halt.h.

@@ -111,6 +111,11 @@
            (%run-winder extents (%winder (car extents) #:after))
            (%unwind-all)))))
 
+;; The VM calls this at a safepoint, so that a thread makes a call there and then goes on.
+(define (%interject call resumption)
+  (apply (car call) (cdr call))
+  (%resume resumption))
+
 ;;; Exceptions. The list of handlers only grows and shrinks at its front, so that any part of it can
 ;;; be replayed. To hide a handler from itself, its caller adds a mask, which is a vector: the
 ;;; handlers that stay in force, the winders at the raise, and those among them in which the handlers

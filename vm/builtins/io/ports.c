@@ -41,6 +41,8 @@ static bool close_argument(Vm *vm, const Value *argv, unsigned flags, const char
   bool was_open = port->flags & PORT_OPEN;
   if (was_open && port->custom)
     custom_request(vm, argv[0], "close");
+  if (was_open && port->may_block && port->flags & PORT_OUTPUT)
+    port_await_flush(vm, port);
   port_close(vm, port);
   return was_open;
 }
@@ -259,6 +261,6 @@ BUILTIN(write_bytevector, "write-bytevector", 1, 4, "bytevector [port [start [en
 }
 
 BUILTIN(flush_output_port, "flush-output-port", 0, 1, "[port]", "Sends on what is buffered.") {
-  port_flush(vm, port_argument(vm, argc, argv, 0, PORT_OUTPUT));
+  port_await_flush(vm, port_argument(vm, argc, argv, 0, PORT_OUTPUT));
   return VALUE_UNSPECIFIED;
 }

@@ -59,17 +59,16 @@ BUILTIN(time_of_day, "gettimeofday", 0, 0, "", "A pair of seconds since 1970 and
   return cons(vm, make_fixnum(now.tv_sec), make_fixnum(now.tv_nsec / NANOSECONDS_PER_MICROSECOND));
 }
 
-BUILTIN(usleep, "usleep", 1, 1, "microseconds", "Waits that long, and returns 0.") {
-  int64_t microseconds = (int64_t)count_argument(vm, argv, 0);
-  struct timespec deadline = read_clock(CLOCK_MONOTONIC);
-  int64_t nanoseconds =
-      deadline.tv_nsec + microseconds % MICROSECONDS_PER_SECOND * NANOSECONDS_PER_MICROSECOND;
-  deadline.tv_sec += microseconds / MICROSECONDS_PER_SECOND + nanoseconds / NANOSECONDS_PER_SECOND;
-  deadline.tv_nsec = nanoseconds % NANOSECONDS_PER_SECOND;
+BUILTIN(usleep, "usleep", 1, 1, "microseconds",
+        "Waits that long, or until an async comes, and returns how many were left.") {
+  const uint64_t longest = FIXNUM_MAX / NANOSECONDS_PER_MICROSECOND;
+  uint64_t microseconds = count_argument(vm, argv, 0);
+  uint64_t deadline = deadline_after(vm, (microseconds < longest ? microseconds : longest) *
+                                             NANOSECONDS_PER_MICROSECOND);
   ports_flush_urgent(vm);
-  wait_until(vm, deadline);
-  check_interrupt(vm);
-  return make_fixnum(0);
+  wait_for_events(vm, NULL, 0, deadline);
+  uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+  return make_fixnum(now < deadline ? (int64_t)(deadline - now) / NANOSECONDS_PER_MICROSECOND : 0);
 }
 
 // Dates. Guile's broken-down time is a vector: these fields, seconds west of UTC, and the zone.

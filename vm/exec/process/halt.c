@@ -19,7 +19,7 @@ void halt_from_builtin(Vm *vm) {
   ASSERT(vm->is_halting && halt_can_leave_builtin(vm));
   atomic_fetch_and(&vm->requests, ~(unsigned)REQUEST_INTERRUPT);
   // The built-in may leave roots in its frames or objects half made, so nothing may collect again.
-  for (Run *run = vm->run; run; run = run->outer)
+  for (Run *run = vm->driver; run; run = run->outer_driver)
     run->pauses++;
   run_continue(vm, STEP_INTERRUPT);
 }

@@ -2,6 +2,7 @@
 
 #include "vm/exec/continuation.h"
 #include "vm/exec/driver.h"
+#include "vm/exec/thread/scheduler.h"
 #include "vm/object/make.h"
 #include "vm/object/shelter.h"
 
@@ -62,7 +63,12 @@ static void make_visit(Vm *vm, Visitor *visitor, bool in_builtin) {
   Shelter shelter;
   if (in_builtin)
     shelter_begin(vm, &shelter);
+  const bool was_waiting = thread_set_wait_aside(vm);
+  threads_hold(vm);
   outcome = vm_protect(vm, enter, &entering);
+  threads_release(vm);
+  if (was_waiting)
+    thread_take_up_wait(vm, outcome.kind == OUTCOME_RETURNED || outcome.kind == OUTCOME_RAISED);
   if (in_builtin)
     shelter_end(vm, &shelter);
   for (size_t i = COUNT_OF(roots); i-- > 0;)

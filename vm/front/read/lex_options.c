@@ -114,6 +114,7 @@ bool lex_extension(Lexer *lexer) {
     Value datum = lexer->source ? call_on_source(lexer, cdr(entry), car(entry))
                                 : call_for_lexer(lexer, cdr(entry), 2,
                                                  (Value[]){car(entry), lexer->port_value});
+    lexer->port->mark = (ReadMark){.reader = lexer->vm->callee, .is_committed = true};
     if (lexer->port->custom)
       lexer->port->custom->is_committed = true;
     set_token(lexer, TOKEN_DATA, datum, NULL);

@@ -461,6 +461,7 @@ Value read_datum(Vm *vm, Port *port) {
 CONTROL_BUILTIN(read_extended, "%extended:read", 2, 2, "port guile?",
                 "As read, and calls the procedures of read-hash-extend.") {
   Port *port = port_argument(vm, argc, argv, 0, PORT_INPUT);
+  port_mark_input(vm, port);
   Dialect dialect = argv[1] == VALUE_FALSE ? DIALECT_PLAIN : DIALECT_GUILE;
   return read_and_admit_nil(&(Lexer){vm, port, .port_value = argv[0], .dialect = dialect}, false);
 }
@@ -486,6 +487,7 @@ static Value read_argument(Vm *vm, size_t argc, const Value *argv, Dialect diale
                          make_boolean(dialect == DIALECT_GUILE)};
     call_instead(vm, system_value(vm, "%extended:read"), COUNT_OF(arguments), arguments);
   }
+  port_mark_input(vm, input.port);
   Value datum = read_input(&input, false);
   if (UNLIKELY(input.has_read_nil))
     call_instead(vm, system_value(vm, "%admit-nil"), 1, &datum);

@@ -222,6 +222,29 @@ NativePlace jit_unwind(const Vm *vm, const void *context, const Value **slot) {
   return (NativePlace){range->origin, unit->number, (uint32_t)(at.instruction - unit->start)};
 }
 
+// `host` is an instruction of the procedure to look in, or null for the whole unit.
+static bool inlines_program(const Unit *unit, const Origin *host) {
+  for (size_t i = 0; i < unit->ranges.count; i++) {
+    const Origin *origin = unit->ranges.items[i].origin;
+    if (!origin || origin->clause->origin == ORIGIN_BUILTIN)
+      continue;
+    while (host && origin && (origin->clause != host->clause || origin->caller != host->caller))
+      origin = origin->caller;
+    if (origin)
+      return true;
+  }
+  return false;
+}
+
+bool jit_unit_inlines_program(const Unit *unit) {
+  return unit && inlines_program(unit, NULL);
+}
+
+bool jit_loop_inlines_program(const Site *site) {
+  return ((const NativeSite *)site)->purpose == FOR_POLL &&
+         inlines_program(site->unit, site->origin);
+}
+
 NativePlace jit_place_of_call(const Site *site) {
   return (NativePlace){site->origin, site->unit->number, ((const NativeSite *)site)->offset - 1};
 }

@@ -2,7 +2,7 @@
 
 (define *features*
   (list 'record 'defmacro 'values 'array-for-each 'array 'sort 'regex 'inexact 'complex 'random
-        'i18n 'current-time 'delay 'char-ready? 'system))
+        'i18n 'current-time 'delay 'char-ready? 'system 'threads))
 
 (define (provided? feature)
   (and (memq feature *features*) #t))

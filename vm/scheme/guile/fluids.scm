@@ -98,14 +98,72 @@
                           (%fail 'fluid-ref* "the fluid is unbound")
                           outermost))))))))
 
-;; There is one thread, so such a fluid differs from the others only in what it says that it is.
+;;; Values for each thread. vm/builtins/parameters.c says what a holder is.
+
+;; The holder of the fluids that neither a new thread nor a dynamic state takes along.
+(define %local-holder (%make-parameter (make-weak-key-hash-table) #f))
 (define %thread-local-fluids (make-weak-key-hash-table))
 
 (define (make-thread-local-fluid . default)
   (let ((fluid (apply make-fluid default)))
+    (%vary-parameter! (%fluid-parameter fluid) %local-holder)
     (hashq-set! %thread-local-fluids fluid #t)
     fluid))
 
 (define (fluid-thread-local? fluid)
   (%check 'fluid-thread-local? 1 fluid fluid? "a fluid")
   (hashq-ref %thread-local-fluids fluid #f))
+
+;; Those that are bound here, and that a dynamic state has. They vary from now on.
+(define (%bound-parameters)
+  (filter (lambda (key)
+            (and (parameter? key)
+                 (not (memq key (list (%usual-holder) %local-holder)))
+                 (eq? (%vary-parameter! key (%usual-holder)) (%usual-holder))))
+          (map car (%parameters))))
+
+(define (%present-values)
+  (let ((table (%hash-copy ((%usual-holder)))))
+    (for-each (lambda (parameter) (hashq-set! table parameter (parameter))) (%bound-parameters))
+    table))
+
+;; What a thread that starts now has for (%parameters).
+(define (%inherited-bindings)
+  (%bind-parameter (%usual-holder)
+                   (%present-values)
+                   (%bind-parameter %local-holder (make-weak-key-hash-table) '())))
+
+;;; Dynamic states. Each has a table that never changes.
+
+(define %dynamic-state (%make-record-type 'dynamic-state '(values)))
+(define %wrap-values (%record-constructor %dynamic-state 'current-dynamic-state '(values)))
+(define %state-values (%record-accessor %dynamic-state 'with-dynamic-state 'values))
+(define dynamic-state? (%record-predicate %dynamic-state 'dynamic-state?))
+
+(define (current-dynamic-state)
+  (%wrap-values (%present-values)))
+
+;; Calls `receive` with the parameters that must change for the state to be current, and their values.
+(define (%with-changes-for who state receive)
+  (%check who 1 state dynamic-state? "a dynamic state")
+  (let ((table (%hash-copy (%state-values state)))
+        (bound (%bound-parameters))
+        (bindings (%parameters)))
+    (%set-parameters! (%bind-parameter (%usual-holder) table '()))
+    (let ((new-values (map (lambda (parameter) (parameter)) bound)))
+      (%set-parameters! bindings)
+      (receive (cons (%usual-holder) bound) (cons table new-values)))))
+
+(define (set-current-dynamic-state state)
+  (%with-changes-for 'set-current-dynamic-state state
+    (lambda (parameters new-values)
+      (let ((old (current-dynamic-state)))
+        (for-each %set-parameter! parameters new-values)
+        old))))
+
+(define (with-dynamic-state state thunk)
+  (%check-procedure 'with-dynamic-state 2 thunk)
+  (%with-changes-for 'with-dynamic-state state
+    (lambda (parameters new-values)
+      (%set-parameters! (fold %bind-parameter (%parameters) parameters new-values))
+      (%call-then-unbind thunk parameters))))

@@ -67,7 +67,7 @@
       (%in-range 'weak-vector-set! 2 index 0 (- (checked-length 'weak-vector-set! vector) 1))
       (vector-set! (references vector) index (%make-weak value)))))
 
-;; Guile's own module needs its compiler. With one thread, every operation is atomic.
+;; Guile's own module needs its compiler. No thread is stopped in the middle of one of these.
 (define-library (ice-9 atomic)
   (export make-atomic-box atomic-box? atomic-box-ref atomic-box-set! atomic-box-swap!
           atomic-box-compare-and-swap!)

@@ -81,7 +81,7 @@
 
 (define (sleep seconds)
   (%in-range 'sleep 1 seconds 0 (quotient most-positive-fixnum 1000000))
-  (usleep (* seconds 1000000)))
+  (quotient (usleep (* seconds 1000000)) 1000000))
 
 (define (%in-time-zone who convert argument optionals)
   (%let-optionals who 2 optionals ((zone #f))

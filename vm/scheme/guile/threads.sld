@@ -1,69 +1,192 @@
-;;; What (ice-9 threads) and (ice-9 popen) take from libguile. A program has one thread, so mutexes
-;;; work, and whatever needs a second thread or a pipe is an error.
+;;; What (ice-9 threads) takes from libguile. Nothing here is stopped half way, but where it waits;
+;;; see vm/exec/thread/thread.h.
 
 (define-library (libguile scm_init_ice_9_threads)
   (export %call-with-new-thread all-threads current-thread thread? thread-exited? yield
           total-processor-count current-processor-count
-          make-mutex make-recursive-mutex mutex? lock-mutex try-mutex unlock-mutex mutex-owner
+          make-mutex make-recursive-mutex mutex? lock-mutex unlock-mutex mutex-owner
           mutex-level mutex-locked?
           make-condition-variable condition-variable? wait-condition-variable
           signal-condition-variable broadcast-condition-variable)
   (begin
-    ;;; The thread.
+    ;;; Threads.
 
-    (define-record-type thread (new-thread) thread?)
-
-    (define only-thread (new-thread))
-    (define (current-thread) only-thread)
-    (define (all-threads) (list only-thread))
-    (define (yield) #t)
-    (define (total-processor-count) 1)
-    (define (current-processor-count) 1)
+    (define (thread? object) (%thread? object))
+    (define (current-thread) (%current-thread))
+    (define (all-threads) (map %thread-of (%live-threads)))
+    (define (yield) (%in-frame (%thread-yield)))
+    (define (total-processor-count) (car (%processor-counts)))
+    (define (current-processor-count) (cdr (%processor-counts)))
 
     (define (thread-exited? thread)
       (%check 'thread-exited? 1 thread thread? "a thread")
-      #f)
+      (caddr (%thread-status (%thread-core thread))))
 
+    ;; Guile's modules wrap the program's thunk, and SRFI 18's has a record with the thread's name.
+    (define (name-for thunk)
+      (let* ((record (%library-variable thunk 'thread))
+             (type (and (record? record) (record-type-descriptor record)))
+             (name (and type
+                        (memq 'name (record-type-fields type))
+                        ((record-accessor type 'name) record)))
+             (inner (%library-variable thunk 'thunk)))
+        (cond (name (string->symbol (object->string name display)))
+              ((procedure? inner) (name-for inner))
+              (else thunk))))
+
+    ;; As in Guile, the thread begins with its asyncs blocked.
     (define (%call-with-new-thread thunk)
-      (%fail 'call-with-new-thread "Sonde cannot start a thread"))
+      (%check-procedure '%call-with-new-thread 1 thunk)
+      (let* ((bindings (%inherited-bindings))
+             (core (%start-thread (lambda ()
+                                    (%set-parameters! bindings)
+                                    (with-continuation-barrier thunk)
+                                    (%thread-yield))
+                                  (name-for thunk)))
+             (ended (%library-variable thunk 'cv))) ; What `join-thread` waits on.
+        (%set-thread-blocks! (%thread-of core) 1)
+        (when (condition-variable? ended)
+          (%queue-owner (condition-queue ended) core))
+        *unspecified*))
 
-    ;;; Mutexes.
+    ;;; Waiting. These are what %queue-wait gives, besides 2 for an async.
 
-    (define-record-type mutex (new-mutex recursive? level) mutex?
-      (recursive? recursive?)
-      (level mutex-level set-level!))
+    (define woken 0)
+    (define timed-out 1)
 
-    (define* (make-mutex #:optional kind) (new-mutex (eq? kind 'recursive) 0))
+    ;; A timeout is a time of day: seconds, or a pair of seconds and microseconds.
+    (define (deadline-of who position timeout)
+      (define (seconds time) (+ (car time) (/ (cdr time) 1000000)))
+      (and timeout
+           (let* ((goal (cond ((and (real? timeout) (not (nan? timeout))) timeout)
+                              ((and (pair? timeout)
+                                    (exact-integer? (car timeout))
+                                    (exact-integer? (cdr timeout)))
+                               (seconds timeout))
+                              (else (%wrong-type who position timeout "a time"))))
+                  (left (max 0 (min (- goal (seconds (gettimeofday))) 1000000000))))
+             (min (+ (current-jiffy) (exact (ceiling (* left (jiffies-per-second)))))
+                  most-positive-fixnum))))
+
+    (define (printer-of kind queue-of)
+      (lambda (object port)
+        (simple-format port "#<~A ~A>" kind (%queue-number (queue-of object)))))
+
+    ;;; Mutexes. An unlocked one goes straight to the thread that has waited longest.
+
+    ;; `depth` counts the locks of a recursive mutex after the first.
+    (define-record-type mutex (new-mutex kind queue depth) mutex?
+      (kind mutex-kind)
+      (queue mutex-queue)
+      (depth mutex-depth set-depth!))
+
+    (struct-set! mutex vtable-index-printer (printer-of 'mutex mutex-queue))
+
+    (define lent-mutex (record-accessor %thread 'lent))
+    (define set-lent-mutex! (record-modifier %thread 'lent))
+
+    (define* (make-mutex #:optional kind)
+      (unless (memq kind '(#f recursive allow-external-unlock))
+        (%fail 'make-mutex "expected recursive or allow-external-unlock as the kind, got" kind))
+      (new-mutex kind (%make-queue #t (not (eq? kind 'allow-external-unlock))) 0))
+
     (define (make-recursive-mutex) (make-mutex 'recursive))
-    (define (mutex-locked? mutex) (> (mutex-level mutex) 0))
-    (define (mutex-owner mutex) (and (mutex-locked? mutex) only-thread))
+
+    (define (holder who mutex)
+      (%check who 1 mutex mutex? "a mutex")
+      (%queue-owner (mutex-queue mutex)))
+
+    (define (mutex-locked? mutex) (and (holder 'mutex-locked? mutex) #t))
+
+    (define (mutex-owner mutex)
+      (let ((core (holder 'mutex-owner mutex)))
+        (and core (%thread-of core))))
+
+    (define (mutex-level mutex)
+      (if (holder 'mutex-level mutex) (+ (mutex-depth mutex) 1) 0))
+
+    (define (acquire queue deadline interruptible?)
+      (if (%queue-owner queue)
+          (let ((ending (%queue-wait queue deadline interruptible?)))
+            (cond ((= ending woken) #t)
+                  ((= ending timed-out) #f)
+                  (else (%run-asyncs)
+                        (acquire queue deadline interruptible?))))
+          (and (%queue-owner queue (%this-thread)) #t)))
+
+    (define (release queue)
+      (%queue-owner queue (%queue-wake queue)))
 
     (define* (lock-mutex mutex #:optional timeout)
-      (when (and (mutex-locked? mutex) (not (recursive? mutex)))
-        (%fail 'lock-mutex "this thread has locked the mutex already:" mutex))
-      (set-level! mutex (+ (mutex-level mutex) 1))
-      #t)
+      (cond ((or (not (eq? (holder 'lock-mutex mutex) (%this-thread)))
+                 (eq? (mutex-kind mutex) 'allow-external-unlock))
+             (%in-frame (acquire (mutex-queue mutex) (deadline-of 'lock-mutex 2 timeout) #t)))
+            ((eq? (mutex-kind mutex) 'recursive)
+             (set-depth! mutex (+ (mutex-depth mutex) 1))
+             #t)
+            (else (%fail 'lock-mutex "this thread has locked the mutex already:" mutex))))
 
-    (define (try-mutex mutex) (lock-mutex mutex 0))
+    (define (may-unlock? mutex)
+      (let ((core (%queue-owner (mutex-queue mutex))))
+        (or (eq? core (%this-thread))
+            (and core (eq? (mutex-kind mutex) 'allow-external-unlock)))))
 
+    (define (refuse-unlock who mutex)
+      (%fail who
+             (if (mutex-locked? mutex) "another thread has locked the mutex:" "the mutex is not locked:")
+             mutex))
+
+    ;; Ctrl-C or a deadlock takes a thread out of its wait on a condition variable without the
+    ;; mutex. An error from `with-mutex` as it unwinds would then hide that cause.
     (define (unlock-mutex mutex)
-      (unless (mutex-locked? mutex)
-        (%fail 'unlock-mutex "the mutex is not locked:" mutex))
-      (set-level! mutex (- (mutex-level mutex) 1))
+      (%check 'unlock-mutex 1 mutex mutex? "a mutex")
+      (cond ((not (may-unlock? mutex))
+             (unless (eq? (lent-mutex (%current-thread)) mutex)
+               (refuse-unlock 'unlock-mutex mutex))
+             (set-lent-mutex! (%current-thread) #f))
+            ((> (mutex-depth mutex) 0) (set-depth! mutex (- (mutex-depth mutex) 1)))
+            (else (release (mutex-queue mutex))))
       #t)
 
-    ;;; Condition variables, on which no thread can be waiting.
+    ;;; Condition variables.
 
-    (define-record-type condition-variable (make-condition-variable) condition-variable?)
+    (define-record-type condition-variable (new-condition-variable queue) condition-variable?
+      (queue condition-queue))
+
+    (struct-set! condition-variable vtable-index-printer
+                 (printer-of 'condition-variable condition-queue))
+
+    (define (make-condition-variable) (new-condition-variable (%make-queue #f #f)))
+
+    (define (checked-queue who variable)
+      (%check who 1 variable condition-variable? "a condition variable")
+      (condition-queue variable))
 
     (define (signal-condition-variable variable)
-      (%check 'signal-condition-variable 1 variable condition-variable? "a condition variable")
+      (%queue-wake (checked-queue 'signal-condition-variable variable))
       #t)
 
-    (define broadcast-condition-variable signal-condition-variable)
+    (define (broadcast-condition-variable variable)
+      (let ((queue (checked-queue 'broadcast-condition-variable variable)))
+        (let wake ()
+          (or (not (%queue-wake queue)) (wake)))))
 
+    ;; An async ends the wait as a signal would, and runs once the mutex is locked again.
     (define* (wait-condition-variable variable mutex #:optional timeout)
-      (%fail 'wait-condition-variable "Sonde has no other thread that could signal" variable))))
+      (%check 'wait-condition-variable 2 mutex mutex? "a mutex")
+      (let ((queue (checked-queue 'wait-condition-variable variable))
+            (deadline (deadline-of 'wait-condition-variable 3 timeout))
+            (depth (mutex-depth mutex)))
+        (unless (may-unlock? mutex)
+          (refuse-unlock 'wait-condition-variable mutex))
+        (set-lent-mutex! (%current-thread) mutex)
+        (set-depth! mutex 0)
+        (release (mutex-queue mutex))
+        (let ((ending (%queue-wait queue deadline #t)))
+          (acquire (mutex-queue mutex) #f #f)
+          (set-depth! mutex depth)
+          (set-lent-mutex! (%current-thread) #f)
+          (not (= ending timed-out)))))))
 
 (define-library (libguile scm_init_popen)
   (export pipe piped-process)
