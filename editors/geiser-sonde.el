@@ -195,7 +195,7 @@ Sonde expands several forms one by one, so they are not wrapped."
       (let ((output (buffer-substring (point-min) (point)))
             (rest (buffer-substring (match-end 0) (point-max))))
         (if (equal (match-string 1) "error")
-            `((error (key . sonde) (msg . ,(car (split-string rest "\n"))))
+            `((error (key . sonde) (msg . ,(and (string-match ": \\(.*\\)" rest) (match-string 1 rest))))
               (output . ,(concat output rest)))
           `((result ,@(mapcar (lambda (value) (string-remove-suffix "\n" value))
                               (split-string rest "^\\$[0-9]+ = " t)))
@@ -300,19 +300,20 @@ only until it has its answer."
     (while (and (get-buffer-process repl) (xor running (geiser-sonde--running-p repl)))
       (accept-process-output (get-buffer-process repl) 0.1))))
 
-(defun geiser-sonde--running-repl ()
-  "Return this buffer's REPL, if that is attached to a program that is running."
-  (when-let ((repl (and (geiser-sonde--buffer-p) (geiser-repl--repl/impl 'sonde))))
-    (and (geiser-sonde--running-p repl) repl)))
-
 (defun geiser-sonde--may-autodoc-p (&rest _)
-  "Return nil if autodoc would have to pause a program."
-  (not (geiser-sonde--running-repl)))
+  "Return nil if Sonde is busy, since a request would hide what it prints."
+  (let ((repl (and (geiser-sonde--buffer-p) (geiser-repl--repl/impl 'sonde))))
+    (or (not repl)
+        (with-current-buffer repl
+          (and (not (geiser-sonde--running-p repl))
+               (save-excursion
+                 (goto-char (point-max))
+                 (re-search-backward geiser-sonde--prompt comint-last-input-end t)))))))
 
 (defun geiser-sonde--send-paused (send &rest arguments)
   "Call SEND with ARGUMENTS, pausing an attached program meanwhile."
-  (let ((repl (geiser-sonde--running-repl)))
-    (if (not repl)
+  (let ((repl (and (geiser-sonde--buffer-p) (geiser-repl--repl/impl 'sonde))))
+    (if (not (and repl (geiser-sonde--running-p repl)))
         (apply send arguments)
       (interrupt-process (get-buffer-process repl))
       (geiser-sonde--await repl nil)

@@ -278,7 +278,7 @@
       (type ",continue" "Running.*\n")
       (should-not (geiser-autodoc--get-signatures '("done?")))
       (should (equal (values-of "(define limit 5) (+ limit 1)") '("6")))
-      (should (geiser-sonde--running-repl))
+      (should (geiser-sonde--running-p (repl)))
       (with-current-buffer (repl) (geiser-repl-exit))
       (await (lambda () (not (buffer-local-value 'geiser-sonde--pid (repl)))))
       (geiser-sonde-attach (process-id program)))
