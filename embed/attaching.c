@@ -4,9 +4,9 @@
 #include "vm/base/memory.h"
 
 static Vm *_Atomic attachable;
-static struct sigaction usual_action;
 
-static void answer(UNUSED int number) {
+static void answer(int number, siginfo_t *info, UNUSED void *context) {
+  signal_forward(number, info);
   Vm *vm = attachable;
   if (vm)
     doorbell_answer(vm);
@@ -15,9 +15,9 @@ static void answer(UNUSED int number) {
 bool attaching_allow(Vm *vm) {
   if (!atomic_compare_exchange_strong(&attachable, &(Vm *){NULL}, vm))
     return false;
-  struct sigaction action = {.sa_handler = answer, .sa_flags = SA_ONSTACK};
+  struct sigaction action = {.sa_sigaction = answer, .sa_flags = SA_SIGINFO | SA_ONSTACK};
   sigfillset(&action.sa_mask); // See sample_stack().
-  sigaction(DOORBELL_SIGNAL, &action, &usual_action);
+  signal_borrow(DOORBELL_SIGNAL, &action);
   doorbell_open(vm, true);
   host_start(vm);
   doorbell_leave(vm, NULL);
@@ -33,6 +33,6 @@ void attaching_forbid(Vm *vm) {
   if (attachable != vm)
     return;
   doorbell_return(vm);
-  sigaction(DOORBELL_SIGNAL, &usual_action, NULL);
+  signal_return(DOORBELL_SIGNAL);
   attachable = NULL;
 }

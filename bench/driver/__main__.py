@@ -5,11 +5,12 @@ import sys
 from pathlib import Path
 
 from bench.driver import (attaching, beside, coverage, debugging, latency, limits, observers,
-                          optimiser, programs, recordings, tail_callers, viewer)
+                          optimiser, programs, recordings, tail_callers, viewer, web)
 from bench.driver.process import BenchmarkError
 from bench.driver.systems import all_systems
 
 TABLES = {"limits": limits.MEASUREMENTS,
+          "web": web.MEASUREMENTS,
           "latency": latency.MEASUREMENTS,
           "observers": observers.OBSERVERS, "optimiser": optimiser.MEASUREMENTS,
           "recordings": recordings.MEASUREMENTS, "viewer": viewer.MEASUREMENTS,

@@ -6,6 +6,7 @@
 
 #include "profiler/sampler/ticker.h"
 
+#include "vm/api/run.h"
 #include "vm/base/assert.h"
 #include "vm/base/timer.h"
 
@@ -31,13 +32,6 @@ static const int tick_signals[MAX_TICKERS] = {SIGPROF, SIGSTKFLT, SIGVTALRM, SIG
 // In a shared library, the first use of any other model may allocate, which a handler must not.
 static _Thread_local Ticker *_Atomic running_tickers[MAX_TICKERS]
     __attribute__((tls_model("initial-exec")));
-
-// A signal's action belongs to the process, and is ours while any thread has a ticker in its slot.
-static struct {
-  pthread_mutex_t lock;
-  size_t tickers[MAX_TICKERS];
-  struct sigaction usual[MAX_TICKERS];
-} borrowed = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 // Another handler's context does not say where native code had its stack.
 static bool is_in_other_handler(__attribute__((unused)) const ucontext_t *machine) {
@@ -146,7 +140,7 @@ static void handle_signal(int number, siginfo_t *info, void *machine) {
   while (tick_signals[slot] != number)
     slot++;
   Ticker *ticker = running_tickers[slot];
-  if (!ticker || is_in_other_handler(machine))
+  if (signal_forward(number, info) || !ticker || is_in_other_handler(machine))
     return;
   int saved_errno = errno;
   Tick tick = {.time = clock_nanoseconds(CLOCK_MONOTONIC),
@@ -180,10 +174,7 @@ static void borrow_signal(Ticker *ticker) {
   sigemptyset(&action.sa_mask);
   for (size_t slot = 0; slot < MAX_TICKERS; slot++)
     sigaddset(&action.sa_mask, tick_signals[slot]);
-  pthread_mutex_lock(&borrowed.lock);
-  if (borrowed.tickers[ticker->slot]++ == 0)
-    sigaction(ticker->signal, &action, &borrowed.usual[ticker->slot]);
-  pthread_mutex_unlock(&borrowed.lock);
+  signal_borrow(ticker->signal, &action);
   ticker->was_blocked = block_signal(ticker, false);
 }
 
@@ -191,13 +182,10 @@ static void borrow_signal(Ticker *ticker) {
 static void return_signal(const Ticker *ticker) {
   sigset_t signals = signal_set(ticker);
   block_signal(ticker, true);
-  while (sigtimedwait(&signals, NULL, &(struct timespec){0}) == ticker->signal)
-    continue;
-  pthread_mutex_lock(&borrowed.lock);
-  ASSERT(borrowed.tickers[ticker->slot] > 0);
-  if (--borrowed.tickers[ticker->slot] == 0)
-    sigaction(ticker->signal, &borrowed.usual[ticker->slot], NULL);
-  pthread_mutex_unlock(&borrowed.lock);
+  siginfo_t info;
+  while (sigtimedwait(&signals, &info, &(struct timespec){0}) == ticker->signal)
+    signal_forward(ticker->signal, &info);
+  signal_return(ticker->signal);
   block_signal(ticker, ticker->was_blocked);
 }
 

@@ -140,8 +140,9 @@ static void dump_core(void) {
 
 // The handlers.
 
-static void on_reminder(UNUSED int number, siginfo_t *info, void *context) {
+static void on_reminder(int number, siginfo_t *info, void *context) {
   int saved = errno;
+  signal_forward(number, info);
   if (!target->is_halting)
     doorbell_answer(target);
   if (target->is_halting && gettid() == vm_thread && info->si_code == SI_TIMER)
@@ -204,17 +205,21 @@ static void on_foreign_exit(int status, UNUSED void *context) {
 
 // Installing them.
 
-// Sets a signal's handler if it has the default action, or restores that if it has this handler. So
-// it leaves alone a signal that is ignored, or that foreign code has taken.
-//
 // Native code runs on the Scheme stack, which has no room for a handler. There is no SA_RESTART, so
 // that a program that waits for input can be interrupted too.
+static struct sigaction action_of(Handler *handler) {
+  struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  sigfillset(&action.sa_mask); // See sample_stack().
+  return action;
+}
+
+// Sets a signal's handler if it has the default action, or restores that if it has this handler. So
+// it leaves alone a signal that is ignored, or that foreign code or the program has taken.
 static void set_handler(int number, Handler *handler, bool is_wanted) {
   struct sigaction present;
   sigaction(number, NULL, &present);
-  struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-  sigfillset(&action.sa_mask); // See sample_stack().
-  if (is_wanted && (present.sa_handler == SIG_DFL || number == REMINDER_SIGNAL))
+  struct sigaction action = action_of(handler);
+  if (is_wanted && present.sa_handler == SIG_DFL)
     sigaction(number, &action, NULL);
   else if (!is_wanted && present.sa_sigaction == handler)
     (void)signal(number, SIG_DFL);
@@ -229,7 +234,11 @@ static void set_handlers(bool are_wanted) {
     set_handler(ending_signals[i], on_ending_signal, are_wanted);
   for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
     set_handler(crash_signals[i], on_crash, are_wanted);
-  set_handler(REMINDER_SIGNAL, on_reminder, are_wanted);
+  struct sigaction reminding = action_of(on_reminder);
+  if (are_wanted)
+    signal_borrow(REMINDER_SIGNAL, &reminding);
+  else
+    signal_return(REMINDER_SIGNAL);
 }
 
 static void take_signals(Vm *vm) {
@@ -241,7 +250,8 @@ static void take_signals(Vm *vm) {
 }
 
 static void release_signals(void) {
-  set_handlers(false);
+  if (target)
+    set_handlers(false);
   target = NULL;
 }
 
@@ -268,6 +278,7 @@ int signals_stop(int status) {
     return status;
   if (vm->is_halting)
     (void)fflush(NULL); // Foreign code has buffers of its own.
+  signals_restore(vm);
   release_signals();
   if (has_reminder)
     timer_delete(reminder);

@@ -85,6 +85,16 @@ class Fork(WithProcess):
         self.assertCountEqual([workers(self.model(path)) for path in self.folder.glob("runs/*")],
                               [["early", "in-parent"], ["in-child"]])
 
+    def test_a_recording_from_the_environment_with_guiles_calls(self):
+        for ending in "(primitive-_exit 0)", '(execlp "true" "true")':
+            with self.subTest(ending):
+                program = forking("(early)", f"(in-child) {ending}", "(in-parent)")
+                program = program.replace('((libc "fork" int))', "(primitive-fork)")
+                runs = self.folder / str(len(ending))
+                self.finish(self.launch(program, env=os.environ | {"SONDE_RECORD": str(runs)}))
+                self.assertCountEqual([workers(self.model(path)) for path in runs.iterdir()],
+                                      [["early", "in-parent"], ["in-child"]])
+
     def test_a_recorded_trace(self):
         self.finish(self.launch(forking("(step 1)", "(step 2)", "(step 3)"),
                                 "trace", "--only=step", "-o", "run.sonde"))

@@ -45,7 +45,11 @@ static const char *const left_out[] = {
     // They start other programs.
     "system", "system*",
     // They would reach beyond this process and its folder.
-    "chmod", "chown", "getpass", "sync", "tcsetpgrp", "tmpfile", "tmpnam",
+    "chmod", "chown", "getpass", "sync", "tcsetpgrp", "tmpfile", "tmpnam", "alarm", "chroot",
+    "execl", "execle", "execlp", "flock", "getaddrinfo", "gethost", "gethostbyaddr",
+    "gethostbyname", "getnet", "getnetbyaddr", "getnetbyname", "kill", "nice", "pause",
+    "piped-process", "primitive-fork", "primitive-poll", "select", "setaffinity", "sethostname",
+    "setitimer", "setpgid", "setpriority", "setrlimit", "sigaction", "socket", "socketpair",
     // They read, or have the collector call, whatever is at an address.
     "dereference-pointer", "pointer->bytevector", "pointer->string", "pointer->scm",
     "parse-c-struct", "set-pointer-finalizer!"};

@@ -8,6 +8,7 @@
 #include "vm/exec/process/doorbell.h"
 #include "vm/exec/process/fork.h"
 #include "vm/exec/process/halt.h"
+#include "vm/exec/process/signals.h"
 #include "vm/exec/process/visit.h"
 #include "vm/exec/process/wait.h"
 #include "vm/exec/run.h"

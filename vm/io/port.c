@@ -19,6 +19,7 @@
 
 enum {
   FILE_BUFFER_BYTES = 1 << 16,
+  SOCKET_BUFFER_BYTES = 1 << 13, // A server has many at once.
   SMALL_BUFFER_BYTES = 128,
   STANDARD_PORT_COUNT = 3,
 };
@@ -179,6 +180,19 @@ Value open_descriptor_port(Vm *vm, int descriptor, const char *path, int mode, P
   Value port = make_file_port(vm, path, mode, kind);
   attach_descriptor(vm, as_port(port), descriptor);
   return port;
+}
+
+Value open_socket_port(Vm *vm, int descriptor) {
+  Value value =
+      make_port(vm, "socket", PORT_INPUT | PORT_OUTPUT | PORT_TEXTUAL, SOCKET_BUFFER_BYTES);
+  Port *sides[] = {as_port(value), as_port(value)->input};
+  for (size_t i = 0; i < COUNT_OF(sides); i++) {
+    sides[i]->descriptor = descriptor;
+    sides[i]->may_block = true;
+    sides[i]->buffering = BUFFER_NOTHING;
+  }
+  link_output(vm->ports, as_port(value));
+  return with_default_encoding(vm, value);
 }
 
 int open_descriptor(Vm *vm, const char *path, int mode, unsigned permissions) {

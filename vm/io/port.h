@@ -188,6 +188,9 @@ Value open_file_port(Vm *vm, const char *path, int mode, unsigned permissions, P
 // The same for a descriptor, which the port then owns. `path` may be null.
 Value open_descriptor_port(Vm *vm, int descriptor, const char *path, int mode, PortFlag kind);
 
+// An unbuffered port, both ways, which then owns the socket.
+Value open_socket_port(Vm *vm, int descriptor);
+
 // A port with nothing behind it yet. `flags` has one direction or both. `name` is not copied.
 Value make_port(Vm *vm, const char *name, unsigned flags, size_t capacity);
 

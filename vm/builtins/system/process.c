@@ -1,22 +1,15 @@
-// The process: its arguments, its environment, its end, and the programs that it runs.
+// The process: its arguments, its environment and its end.
 #include "vm/builtins/system/process.h"
 
 #include "vm/base/clock.h"
 #include "vm/builtins/text/text_arguments.h"
-#include "vm/exec/process/wait.h"
 #include "vm/io/port.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-  EXIT_STATUS_MASK = 0xFF,
-  COMMAND_NOT_FOUND = 127, // As shells have it.
-  STREAM_COUNT = 3,        // Standard input, output and error.
+  EXIT_STATUS_MASK = 0xFF
 };
 
 typedef struct CommandLine {
@@ -104,75 +97,4 @@ BUILTIN(setenv, "setenv", 2, 2, "name value", "Sets an environment variable; #f 
   if (result < 0)
     raise_file_error(vm, "set the variable", name, errno);
   return VALUE_UNSPECIFIED;
-}
-
-// Other programs.
-
-// Returns an errno value, or 0.
-static int spawn_and_wait(Vm *vm, char *const *words, const posix_spawn_file_actions_t *actions,
-                          int *status) {
-  pid_t child;
-  vm->awaits_child = true;
-  bool has_begun = posix_spawnp(&child, words[0], actions, NULL, words, environ) == 0;
-  *status = W_EXITCODE(COMMAND_NOT_FOUND, 0);
-  int error = has_begun ? wait_for_child(vm, child, status) : 0;
-  vm->awaits_child = false;
-  return error;
-}
-
-// Gives the child a port as one of its standard streams. A port with no descriptor stands for
-// /dev/null. The caller closes `*copy` if it is set. Returns an errno value, or 0.
-static int redirect(posix_spawn_file_actions_t *actions, int stream, const Port *port, int *copy) {
-  if (port->descriptor == NO_DESCRIPTOR || !(port->flags & PORT_OPEN))
-    return posix_spawn_file_actions_addopen(actions, stream, "/dev/null", O_RDWR, 0);
-  if (port->descriptor == stream)
-    return 0;
-  // The port may be another standard stream, which an earlier action has replaced in the child.
-  *copy = fcntl(port->descriptor, F_DUPFD_CLOEXEC, STREAM_COUNT);
-  return *copy < 0 ? errno : posix_spawn_file_actions_adddup2(actions, *copy, stream);
-}
-
-// Gives the program's status. Its standard streams are `ports`, or if that is null, the process's.
-static Value run_program(Vm *vm, char *const *words, Port *const *ports) {
-  ports_flush_all(vm);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  int copies[STREAM_COUNT] = {NO_DESCRIPTOR, NO_DESCRIPTOR, NO_DESCRIPTOR};
-  int error = 0;
-  for (int stream = 0; ports && stream < STREAM_COUNT && !error; stream++)
-    error = redirect(&actions, stream, ports[stream], &copies[stream]);
-  int status = 0;
-  if (!error)
-    error = spawn_and_wait(vm, words, &actions, &status);
-  posix_spawn_file_actions_destroy(&actions);
-  for (int stream = 0; stream < STREAM_COUNT; stream++) {
-    if (copies[stream] != NO_DESCRIPTOR)
-      close(copies[stream]);
-  }
-  check_interrupt(vm);
-  if (error)
-    raise_file_error(vm, "run", words[0], error);
-  return make_fixnum(status);
-}
-
-BUILTIN(run_program, "system*", 1, MANY, "program argument ...",
-        "Runs a program from the PATH on the current ports, and returns its status for "
-        "status:exit-val.") {
-  char **words = SCRATCH(vm, char *, argc + 1);
-  for (size_t i = 0; i < argc; i++)
-    words[i] = c_string_argument(vm, argv, i);
-  Port *ports[] = {as_port(current_input_port(vm)), as_port(current_output_port(vm)),
-                   as_port(current_error_port(vm))};
-  return run_program(vm, words, ports);
-}
-
-BUILTIN(run_shell, "system", 1, 1, "command",
-        "Runs a command of the shell on the process's own standard streams, and returns its status "
-        "for status:exit-val.") {
-  return run_program(vm, (char *[]){"/bin/sh", "-c", c_string_argument(vm, argv, 0), NULL}, NULL);
-}
-
-BUILTIN(exit_value, "status:exit-val", 1, 1, "status", "The exit code; #f after a signal.") {
-  int status = (int)range_argument(vm, argv, 0, INT_MIN, INT_MAX);
-  return WIFEXITED(status) ? make_fixnum(WEXITSTATUS(status)) : VALUE_FALSE;
 }

@@ -9,11 +9,11 @@
 #include "vm/exec/thread/scheduler.h"
 
 #include <errno.h>
-#include <sys/wait.h>
 
 enum {
   LONG_WAIT_NANOSECONDS = 125 * 1000 * 1000, // A wait this long is worth a notice of its own.
-  FOREVER = -1,                              // As a timeout of poll().
+  RETRY_NANOSECONDS = 5 * 1000 * 1000,
+  FOREVER = -1, // As a timeout of poll().
 };
 
 static bool is_interrupted(const Vm *vm) {
@@ -22,12 +22,6 @@ static bool is_interrupted(const Vm *vm) {
 
 static bool must_stop_waiting(const Vm *vm) {
   return is_interrupted(vm) || visit_is_due(vm);
-}
-
-static void allow_visit(Vm *vm) {
-  if (visit_is_due(vm))
-    sample_note_wait(vm, WAIT_OVER);
-  visit_in_builtin(vm);
 }
 
 // Unlike a read or a write, a poll is never restarted after a signal. Signals are held from the
@@ -74,17 +68,6 @@ void wait_for_descriptor(Vm *vm, int descriptor, short events, bool was_refused)
     else if (was_refused && !must_stop_waiting(vm))
       poll(&request, 1, FOREVER);
   } while (visit_is_due(vm));
-}
-
-int wait_for_child(Vm *vm, pid_t child, int *status) {
-  int error;
-  do {
-    allow_visit(vm);
-    sample_note_wait(vm, WAIT_LONG);
-    error = waitpid(child, status, 0) < 0 ? errno : 0;
-  } while (error == EINTR && !vm->is_halting);
-  sample_note_wait(vm, WAIT_OVER);
-  return error;
 }
 
 // Waits that park.
@@ -144,4 +127,27 @@ void await_descriptor(Vm *vm, int descriptor, short events) {
   struct pollfd request = {.fd = descriptor, .events = events};
   if (wait_for_events(vm, &request, 1, NO_DEADLINE) < 0 && errno == EINTR)
     run_asyncs_and_call_again(vm);
+}
+
+int await_system_call(Vm *vm, WaitingCall *call, void *context) {
+  for (;;) {
+    int result = call(context, false);
+    if (result >= 0 || errno != EAGAIN)
+      return result;
+    if (thread_has_due_asyncs(vm) && can_call_again(vm))
+      run_asyncs_and_call_again(vm);
+    if (wait_would_park(vm))
+      park(vm, NULL, 0, clock_nanoseconds(CLOCK_MONOTONIC) + RETRY_NANOSECONDS);
+    int error = EINTR;
+    if (!must_stop_waiting(vm)) {
+      sample_note_wait(vm, WAIT_LONG);
+      result = call(context, true);
+      error = errno;
+      sample_note_wait(vm, WAIT_OVER);
+    }
+    errno = error;
+    if (result >= 0 || error != EINTR || (vm->is_halting && !is_interrupted(vm)))
+      return result;
+    check_interrupt(vm);
+  }
 }

@@ -7,7 +7,6 @@
 #include "vm/object/state.h"
 
 #include <poll.h>
-#include <sys/types.h>
 
 #define NO_DEADLINE UINT64_MAX
 
@@ -16,8 +15,8 @@
 // If there are other threads, these *park* the running one: they unwind the C stack, as an error
 // does, and when the wait is over the built-in is called again with the same arguments. So it must
 // do nothing before the wait that may be done only once. One that has to, as after starting a
-// process, goes on with call_instead() in a second built-in that only waits. A child process can be
-// awaited through a pidfd, or by asking again after a deadline. Ctrl-C ends the evaluation.
+// process, goes on with call_instead() in a second built-in that only waits. Ctrl-C ends the
+// evaluation.
 
 // A time on CLOCK_MONOTONIC. A built-in that is called again after parking gets the same time as
 // before, so it must ask before it first tests whether it has to wait.
@@ -31,6 +30,12 @@ int wait_for_events(Vm *vm, struct pollfd *requests, size_t count, uint64_t dead
 // Returns once the descriptor is ready for POLLIN or POLLOUT, or has failed. If asyncs come
 // meanwhile, the thread runs them, and then calls the built-in again.
 void await_descriptor(Vm *vm, int descriptor, short events);
+
+// Makes a system call whose wait no descriptor stands for, such as waitpid() or flock(). Unless it
+// `may_wait`, it gives -1 and EAGAIN instead of waiting; a parked thread asks so every few
+// milliseconds. The result and errno are those of the call, which no signal cuts short.
+typedef int WaitingCall(void *context, bool may_wait);
+int await_system_call(Vm *vm, WaitingCall *call, void *context);
 
 // That answer to EINTR, for a built-in that is not to return early.
 _Noreturn void run_asyncs_and_call_again(Vm *vm);
@@ -48,7 +53,3 @@ void wait_for_descriptor(Vm *vm, int descriptor, short events, bool was_refused)
 
 // As poll(). It gives 0 at the deadline, and also when a visit is due, which it does not make.
 int poll_until(Vm *vm, struct pollfd *requests, size_t count, uint64_t deadline);
-
-// As waitpid(), but it returns an errno value, or 0. It ends early, with EINTR, only if the
-// program is halting.
-int wait_for_child(Vm *vm, pid_t child, int *status);

@@ -4,6 +4,7 @@
 #include "vm/base/timer.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/native.h"
+#include "vm/exec/process/signals.h"
 #include "vm/object/spaces.h"
 
 enum {
@@ -15,8 +16,8 @@ enum {
   INTERRUPT_PATIENCE = 250 * 1000 * 1000,
 };
 
-static void end_slice(UNUSED int number, siginfo_t *info, UNUSED void *context) {
-  if (info->si_code != SI_TIMER)
+static void end_slice(int number, siginfo_t *info, UNUSED void *context) {
+  if (signal_forward(number, info) || info->si_code != SI_TIMER)
     return;
   Vm *vm = info->si_value.sival_ptr;
   vm->scheduler->is_slice_over = true;
@@ -31,19 +32,26 @@ void slices_start(Vm *vm) {
   struct sigaction action = {.sa_sigaction = end_slice,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
   sigfillset(&action.sa_mask); // A tick inside this handler could not find the stack.
-  sigaction(SLICE_SIGNAL, &action, NULL);
   struct sigevent notice = {
       .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SLICE_SIGNAL, .sigev_value.sival_ptr = vm};
   notice.sigev_notify_thread_id = gettid();
   scheduler->has_slice_timer =
       timer_create(CLOCK_THREAD_CPUTIME_ID, &notice, &scheduler->slice_timer) == 0;
-  if (scheduler->has_slice_timer)
-    arm_timer(scheduler->slice_timer, SLICE_NANOSECONDS, SLICE_NANOSECONDS);
+  if (!scheduler->has_slice_timer)
+    return;
+  signal_borrow(SLICE_SIGNAL, &action);
+  arm_timer(scheduler->slice_timer, SLICE_NANOSECONDS, SLICE_NANOSECONDS);
 }
 
 void slices_stop(Scheduler *scheduler) {
   if (scheduler->has_slice_timer)
     timer_delete(scheduler->slice_timer);
+  slices_forget(scheduler);
+}
+
+void slices_forget(Scheduler *scheduler) {
+  if (scheduler->has_slice_timer)
+    signal_return(SLICE_SIGNAL);
   scheduler->has_slice_timer = false;
 }
 

@@ -192,6 +192,7 @@ void thread_take_up_wait(Vm *vm, bool goes_on);
 
 void slices_start(Vm *vm);
 void slices_stop(Scheduler *scheduler);
+void slices_forget(Scheduler *scheduler); // For the child of a fork, which has no timer.
 
 // The safepoint's answer to REQUEST_THREADS. It may go on with another thread, and so not return.
 void threads_at_safepoint(Vm *vm, Step step);

@@ -89,7 +89,7 @@ static void follow_fork(Vm *vm, ForkListener *listener, ForkStage stage) {
   Scheduler *scheduler = (Scheduler *)listener;
   if (stage != FORK_CHILD)
     return;
-  scheduler->has_slice_timer = false;
+  slices_forget(scheduler);
   scheduler->deadlocked = VALUE_FALSE;
   for (Value thread = scheduler->oldest, newer; thread != VALUE_FALSE; thread = newer) {
     newer = as_thread(thread)->newer;

@@ -3,6 +3,7 @@
 
 (define quit exit)
 (define primitive-exit (%renamed 'primitive-exit emergency-exit))
+(define primitive-_exit (%renamed 'primitive-_exit emergency-exit))
 (define program-arguments (%renamed 'program-arguments command-line))
 (define getenv (%renamed 'getenv get-environment-variable))
 (define (unsetenv name) (setenv name #f))
@@ -95,3 +96,9 @@
 
 (define (localtime seconds . zone) (%in-time-zone 'localtime %time:localtime seconds zone))
 (define (mktime time . zone) (%in-time-zone 'mktime %time:mktime time zone))
+
+;;; Whether a person is at hand. Only the REPLs that a program makes for itself are on this list.
+
+(define *repl-stack* (make-fluid '()))
+(define (batch-mode?) (null? (fluid-ref *repl-stack*)))
+(define (ensure-batch-mode!) (fluid-set! *repl-stack* '()))

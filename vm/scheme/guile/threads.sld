@@ -187,11 +187,3 @@
           (set-depth! mutex depth)
           (set-lent-mutex! (%current-thread) #f)
           (not (= ending timed-out)))))))
-
-(define-library (libguile scm_init_popen)
-  (export pipe piped-process)
-  (begin
-    (define (pipe . arguments)
-      (%fail 'open-pipe "Sonde cannot open a pipe to a program; `system*` can run one"))
-
-    (define piped-process pipe)))

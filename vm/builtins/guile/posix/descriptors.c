@@ -2,8 +2,10 @@
 // open in a program that this one turns into, unless a flag says otherwise.
 #include "vm/builtins/io/file_mode.h"
 #include "vm/builtins/system/calls.h"
+#include "vm/exec/process/wait.h"
 
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -146,6 +148,25 @@ BUILTIN(fsync, "fsync", 1, 1, "file",
   if (is_port_with(argv[0], PORT_OUTPUT))
     port_flush(vm, as_port(argv[0]));
   return check_call(vm, fsync(descriptor), "store", descriptor_name(argv[0]));
+}
+
+typedef struct Locking {
+  int descriptor;
+  int operation;
+} Locking;
+
+static int try_to_lock(void *context, bool may_wait) {
+  const Locking *call = context;
+  return flock(call->descriptor, call->operation | (may_wait ? 0 : LOCK_NB));
+}
+
+BUILTIN(flock, "flock", 2, 2, "file operation",
+        "Takes or frees a lock, such as LOCK_EX, on a file.") {
+  Locking call = {descriptor_argument(vm, argv, 0), int_argument(vm, argv, 1)};
+  ports_flush_urgent(vm);
+  int result = call.operation & LOCK_NB ? try_to_lock(&call, false)
+                                        : await_system_call(vm, try_to_lock, &call);
+  return check_call(vm, result, "lock", descriptor_name(argv[0]));
 }
 
 // Terminals.
