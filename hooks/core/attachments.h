@@ -23,6 +23,7 @@ typedef struct Attachment {
 
 typedef struct Registry {
   CodeListener listener;
+  ProbeHandlers probes;            // What vm->probes points to, once it has started.
   ARRAY(Attachment *) attachments; // Oldest first.
   bool started;
   bool has_detached;   // Some attachment has no client.
@@ -30,15 +31,19 @@ typedef struct Registry {
   uint32_t call_depth; // Of the vm_call() in which they are; handlers make deeper ones.
   int64_t last_serial;
   unsigned pauses;
-  TimeUsage used_in_pauses;
-  int64_t cpu_read_at;      // When usage.c last read the CPU's clock,
-  int64_t off_cpu;          // and how far behind the monotonic clock that was.
+  Stopwatch stopwatch;
   Value condition;          // A root.
   Outcome failure;          // The first handler's that did not return; its values are roots.
   void (*deferred)(Vm *vm); // See hooks_defer().
 } Registry;
 
-Registry *hook_registry(Vm *vm);
+Registry *find_hook_registry(Vm *vm);
+
+// Each event asks for it several times, so this avoids the search of the VM's extensions.
+static inline Registry *hook_registry(Vm *vm) {
+  return LIKELY(vm->probes != NULL) ? (Registry *)((char *)vm->probes - offsetof(Registry, probes))
+                                    : find_hook_registry(vm);
+}
 
 // The probes that a client wants in a Code, which may be a wrapper.
 unsigned client_points(Vm *vm, HookClient *client, Code *code);
@@ -46,10 +51,6 @@ unsigned client_points_at(Vm *vm, HookClient *client, Code *clause, uint32_t pc)
 
 // Gives a Code the probes that the clients want.
 void reselect_code(Vm *vm, Code *code);
-
-// Events are delivered between these two. The second lets a handler's failure take effect.
-void begin_handling(Vm *vm, Registry *registry);
-void end_handling(Vm *vm, Registry *registry, bool may_raise);
 
 // From events.c.
 
@@ -67,4 +68,21 @@ static inline void set_handling(Vm *vm, Registry *registry, unsigned depth) {
     threads_release(vm);
   registry->handling = depth;
   vm->count_step = depth == 0;
+}
+
+// Events are delivered between these two. The second lets a handler's failure take effect.
+
+static inline void begin_handling(Vm *vm, Registry *registry) {
+  if (registry->handling == 0)
+    registry->call_depth = sample_call_depth(vm);
+  set_handling(vm, registry, registry->handling + 1);
+}
+
+void settle_event(Vm *vm, Registry *registry, bool may_raise);
+
+static inline void end_handling(Vm *vm, Registry *registry, bool may_raise) {
+  set_handling(vm, registry, registry->handling - 1);
+  if (registry->handling == 0 && UNLIKELY(registry->has_detached || registry->deferred ||
+                                          registry->failure.kind != OUTCOME_RETURNED))
+    settle_event(vm, registry, may_raise);
 }

@@ -11,6 +11,7 @@
 
 static void destroy_registry(Vm *vm, void *state) {
   Registry *registry = state;
+  vm->probes = NULL;
   if (registry->started)
     code_remove_listener(vm, &registry->listener);
   for (size_t i = 0; i < registry->attachments.count; i++)
@@ -18,7 +19,7 @@ static void destroy_registry(Vm *vm, void *state) {
   free(registry->attachments.items);
 }
 
-Registry *hook_registry(Vm *vm) {
+Registry *find_hook_registry(Vm *vm) {
   static const ExtensionClass class = {sizeof(Registry), destroy_registry};
   return vm_extension(vm, &class);
 }
@@ -206,16 +207,7 @@ bool hooks_are_handling(Vm *vm) {
   return hook_registry(vm)->handling > 0;
 }
 
-void begin_handling(Vm *vm, Registry *registry) {
-  if (registry->handling == 0)
-    registry->call_depth = sample_call_depth(vm);
-  set_handling(vm, registry, registry->handling + 1);
-}
-
-void end_handling(Vm *vm, Registry *registry, bool may_raise) {
-  set_handling(vm, registry, registry->handling - 1);
-  if (registry->handling > 0)
-    return;
+void settle_event(Vm *vm, Registry *registry, bool may_raise) {
   if (registry->has_detached)
     remove_detached(vm, registry);
   void (*deferred)(Vm * vm) = registry->deferred;
@@ -247,7 +239,8 @@ static void start_registry(Vm *vm, Registry *registry) {
   heap_add_root(vm, &registry->condition);
   heap_add_root(vm, &registry->failure.value);
   heap_add_root(vm, &registry->failure.continuation);
-  vm->probes = &hook_probe_handlers;
+  registry->probes = hook_probe_handlers;
+  vm->probes = &registry->probes;
 }
 
 void hooks_attach(Vm *vm, HookClient *client) {

@@ -19,9 +19,13 @@
 
 static const InternalKind frame_kind = {"HookFrame"};
 
-static void deliver(Vm *vm, Attachment *attachment, HookEvent *event, Value frame) {
+static bool handles(const Attachment *attachment, HookKind kind) {
+  return attachment->client && attachment->client->on[kind];
+}
+
+static inline void deliver(Vm *vm, Attachment *attachment, HookEvent *event, Value frame) {
   HookClient *client = attachment->client;
-  if (!client || !client->on[event->kind])
+  if (!handles(attachment, event->kind))
     return;
   attachment->subject = frame;
   event->frame = &attachment->subject;
@@ -31,13 +35,15 @@ static void deliver(Vm *vm, Attachment *attachment, HookEvent *event, Value fram
 
 static void push_frame(Vm *vm, Attachment *attachment, Value frame, bool jump) {
   attachment->top = frame;
-  deliver(vm, attachment, &(HookEvent){.kind = HOOK_PUSH_FRAME, .jump = jump}, frame);
+  if (handles(attachment, HOOK_PUSH_FRAME))
+    deliver(vm, attachment, &(HookEvent){.kind = HOOK_PUSH_FRAME, .jump = jump}, frame);
 }
 
 static void pop_frame(Vm *vm, Attachment *attachment, bool jump) {
   Value frame = attachment->top;
   attachment->top = as_hook_frame(frame)->parent;
-  deliver(vm, attachment, &(HookEvent){.kind = HOOK_POP_FRAME, .jump = jump}, frame);
+  if (handles(attachment, HOOK_POP_FRAME))
+    deliver(vm, attachment, &(HookEvent){.kind = HOOK_POP_FRAME, .jump = jump}, frame);
 }
 
 void pop_all_frames(Vm *vm, Attachment *attachment) {
@@ -53,9 +59,10 @@ static bool owns_newest_mark(const Vm *vm, const Attachment *attachment) {
 
 // Calls.
 
-static bool admits_call(Vm *vm, Attachment *attachment) {
+// The probe says that some client has chosen the procedure, so the only one need not be asked.
+static bool admits_call(Vm *vm, Attachment *attachment, bool is_alone) {
   HookClient *client = attachment->client;
-  if (!(client_points(vm, client, procedure_code(vm->procedure)) & PROBE_CALL))
+  if (!is_alone && !(client_points(vm, client, procedure_code(vm->procedure)) & PROBE_CALL))
     return false;
   if (client->only && !filter_has_procedure(client->only, vm->procedure))
     return false;
@@ -116,7 +123,7 @@ static void on_call(Vm *vm) {
   size_t known = registry->attachments.count; // Those that `admit` attaches miss this call.
   FOR_EACH_ATTACHMENT(attachment, registry) {
     attachment->tail = marked && owns_newest_mark(vm, attachment);
-    attachment->chosen = index < known && admits_call(vm, attachment);
+    attachment->chosen = index < known && admits_call(vm, attachment, known == 1);
     needs_mark |= attachment->chosen && attachment->has_frames;
   }
   if (needs_mark)
@@ -337,7 +344,9 @@ static void on_transfer(Vm *vm, TransferCause cause) {
 }
 
 // No frame is left or entered: each thread has its own, which wait for it.
-static void on_switch(Vm *vm) {
+static void on_switch(Vm *vm, Value *of_former, const Value *of_new) {
+  if (hook_registry(vm)->attachments.count > 0)
+    *of_former = make_fixnum(usage_switch_thread(vm, fixnum_value(*of_new)));
   FOR_EACH_ATTACHMENT(attachment, hook_registry(vm)) {
     attachment->top = frame_in_marks(vm->dynamic.marks, attachment->client);
   }

@@ -41,15 +41,22 @@ void summary_close(Vm *vm, Trace *trace) {
   trace->summary = VALUE_FALSE;
 }
 
-void summary_expect(Vm *vm, Value trace, TimedCall *call) {
-  Summary *summary = summary_open(vm, trace);
-  const Code *code = procedure_code(call->procedure);
+static uint32_t find_row(Summary *summary, const Code *code, Value name) {
+  const SummaryRow *latest = summary->rows.count ? summary->rows.items[summary->latest_row] : NULL;
+  if (latest && latest->serial == code->serial && latest->name == name)
+    return summary->latest_row;
   uint32_t index =
-      map_intern(&summary->row_indices, (IndexKey){code->serial, call->name}, summary->rows.count);
+      map_intern(&summary->row_indices, (IndexKey){code->serial, name}, summary->rows.count);
   if (index == summary->rows.count) {
-    SummaryRow row = {call->name, code->origin, .position = label_position(code)};
+    SummaryRow row = {code->serial, name, code->origin, .position = label_position(code)};
     ARRAY_PUSH(summary->rows, must_copy(&row, sizeof row));
   }
+  return summary->latest_row = index;
+}
+
+void summary_expect(Vm *vm, Value trace, TimedCall *call) {
+  Summary *summary = summary_open(vm, trace);
+  uint32_t index = find_row(summary, procedure_code(call->procedure), call->name);
   heap_store(vm, &call->summary, as_trace(trace)->summary);
   call->row = make_fixnum(index);
   call->total_before = make_fixnum(summary->rows.items[index]->total);
@@ -67,39 +74,46 @@ static size_t slot_among_slowest(Vm *vm, Summary *summary, Value call) {
   return summary->slowest.count - 1;
 }
 
+static bool is_among_slowest(const Summary *summary, int64_t elapsed) {
+  size_t count = summary->slowest.count;
+  return count < summary->slowest.capacity ||
+         (count > 0 && elapsed >= summary->slowest.items[count - 1].used.elapsed);
+}
+
 static void rank_call(Vm *vm, Summary *summary, SlowCall slow) {
   SlowCall *slowest = summary->slowest.items;
-  size_t count = summary->slowest.count;
-  if (count == summary->slowest.capacity &&
-      (count == 0 || slow.used.elapsed < slowest[count - 1].used.elapsed))
-    return;
   size_t index = slot_among_slowest(vm, summary, slow.call);
   for (; index > 0 && slowest[index - 1].used.elapsed < slow.used.elapsed; index--)
     slowest[index] = slowest[index - 1];
   slowest[index] = slow;
 }
 
-void summary_count(Vm *vm, Value trace, TimedCall *call, TimeUsage used, bool has_returned) {
+void summary_count(Vm *vm, Value trace, TimedCall *call, const TimeUsage *now, bool has_returned) {
   if (call->summary != as_trace(trace)->summary) // The one that it began in has been shown.
     summary_expect(vm, trace, call);
+  int64_t elapsed = timed_call_elapsed(call, now);
   // The clock is set back after a stop, in which the call may have been counted.
-  if (call->counted != VALUE_FALSE && used.elapsed < fixnum_value(call->counted))
-    used.elapsed = fixnum_value(call->counted);
+  if (call->counted != VALUE_FALSE && elapsed < fixnum_value(call->counted))
+    elapsed = fixnum_value(call->counted);
   Summary *summary = as_resource(call->summary)->data;
   SummaryRow *row = summary->rows.items[fixnum_value(call->row)];
-  rank_call(vm, summary, (SlowCall){tag_object(call), used, has_returned});
+  if (is_among_slowest(summary, elapsed)) {
+    SlowCall slow = {tag_object(call), timed_call_usage(call, now), has_returned};
+    slow.used.elapsed = elapsed;
+    rank_call(vm, summary, slow);
+  }
   if (call->counted == VALUE_FALSE) {
-    histogram_add(&row->durations, used.elapsed);
+    histogram_add(&row->durations, elapsed);
   } else {
-    histogram_lengthen(&row->durations, fixnum_value(call->counted), used.elapsed);
+    histogram_lengthen(&row->durations, fixnum_value(call->counted), elapsed);
     row->unreturned--;
   }
-  call->counted = make_fixnum(used.elapsed);
+  call->counted = make_fixnum(elapsed);
   row->unreturned += !has_returned;
   row->rounds += (uint64_t)fixnum_value(call->rounds);
   call->rounds = make_fixnum(0);
   // The call's time covers whatever its row has gained since it began.
-  int64_t total = fixnum_value(call->total_before) + used.elapsed;
+  int64_t total = fixnum_value(call->total_before) + elapsed;
   if (total > row->total)
     row->total = total;
 }

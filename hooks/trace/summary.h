@@ -9,7 +9,8 @@
 #include "hooks/trace/timed_call.h"
 
 typedef struct SummaryRow {
-  Value name; // A pinned symbol, or #f.
+  uint64_t serial; // Of the procedure's Code.
+  Value name;      // A pinned symbol, or #f.
   CodeOrigin origin;
   Position position;
   // The nanoseconds during which some call was in progress, so a recursion counts once.
@@ -28,7 +29,8 @@ typedef struct SlowCall {
 // The data of a resource.
 typedef struct Summary {
   ARRAY(SummaryRow *) rows;
-  Map row_indices;         // By Code.serial and name.
+  Map row_indices;         // By serial and name.
+  uint32_t latest_row;     // The index that was last looked up.
   ARRAY(SlowCall) slowest; // Slowest first. It has all its room from the start, so roots stay put.
 } Summary;
 
@@ -41,8 +43,9 @@ void summary_close(Vm *vm, Trace *trace);
 // Finds the row for a call that begins.
 void summary_expect(Vm *vm, Value trace, TimedCall *call);
 
-// Counts a call that has ended. One that was counted when a jump left it only gets its new time.
-void summary_count(Vm *vm, Value trace, TimedCall *call, TimeUsage used, bool has_returned);
+// Counts a call that has ended at the reading `now`. One that was counted when a jump left it only
+// gets its new time.
+void summary_count(Vm *vm, Value trace, TimedCall *call, const TimeUsage *now, bool has_returned);
 
 // From summary_report.c: sends the trace's summary to its destination. `binder` may be null.
 void summary_report(Vm *vm, const Trace *trace, const CallBinder *binder);

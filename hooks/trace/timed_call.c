@@ -44,19 +44,19 @@ Value timed_call_begin(Vm *vm, Value trace, Value calls, Value procedure, ValueR
       .summary = VALUE_FALSE};
   if (summarises)
     summary_expect(vm, trace, call);
-  TimeUsage now = usage_now(vm);
-  call->began = (HeldUsage){make_fixnum(now.elapsed), make_fixnum(now.collecting),
-                            make_fixnum(now.compiling), make_fixnum(now.off_cpu)};
+  const TimeUsage *now = usage_now(vm);
+  call->began = (HeldUsage){make_fixnum(now->elapsed), make_fixnum(now->collecting),
+                            make_fixnum(now->compiling), make_fixnum(now->off_cpu)};
   return tag_object(call);
 }
 
 // Ending.
 
-static TimeUsage used_by(const TimedCall *call, TimeUsage now) {
+TimeUsage timed_call_usage(const TimedCall *call, const TimeUsage *now) {
   const HeldUsage *began = &call->began;
   return usage_between((TimeUsage){fixnum_value(began->elapsed), fixnum_value(began->collecting),
                                    fixnum_value(began->compiling), fixnum_value(began->off_cpu)},
-                       now);
+                       *now);
 }
 
 TraceLine timed_call_line(Vm *vm, const TimedCall *call, int64_t depth) {
@@ -73,31 +73,31 @@ TraceLine timed_call_line(Vm *vm, const TimedCall *call, int64_t depth) {
                      .position = label_position(code)};
 }
 
-static void show_call_and_end(Vm *vm, Value trace, const TimedCall *call, const TimeUsage *used,
+static void show_call_and_end(Vm *vm, Value trace, const TimedCall *call, const TimeUsage *now,
                               TraceLine end) {
+  TimeUsage used = timed_call_usage(call, now);
   TraceLine line = timed_call_line(vm, call, end.depth);
   trace_show(vm, trace, &line);
   end.code = line.code;
-  end.nanoseconds = used->elapsed;
-  end.used = used;
+  end.nanoseconds = used.elapsed;
+  end.used = &used;
   trace_show(vm, trace, &end);
 }
 
 // Counts or shows a call that has ended, if it was slow enough, and says whether it was.
-static bool judge(Vm *vm, Value trace, TimedCall *call, TimeUsage now, bool has_returned,
+static bool judge(Vm *vm, Value trace, TimedCall *call, const TimeUsage *now, bool has_returned,
                   int64_t depth) {
   const Trace *options = as_trace(trace);
-  TimeUsage used = used_by(call, now);
   if (trace_has(options, TRACE_SLOWER_THAN) &&
-      used.elapsed <= trace_number(options, TRACE_SLOWER_THAN))
+      timed_call_elapsed(call, now) <= trace_number(options, TRACE_SLOWER_THAN))
     return false;
   if (trace_has(options, TRACE_SUMMARY)) {
     if (!has_progress(call, CALL_RETURNED))
-      summary_count(vm, trace, call, used, has_returned);
+      summary_count(vm, trace, call, now, has_returned);
   } else if (has_returned) {
-    show_call_and_end(vm, trace, call, &used, line_of_results(LINE_RETURN, depth, &vm->result));
+    show_call_and_end(vm, trace, call, now, line_of_results(LINE_RETURN, depth, &vm->result));
   } else if (has_progress(call, CALL_RUNNING)) {
-    show_call_and_end(vm, trace, call, &used, (TraceLine){LINE_NO_RETURN, .depth = depth});
+    show_call_and_end(vm, trace, call, now, (TraceLine){LINE_NO_RETURN, .depth = depth});
   }
   return true;
 }
@@ -113,12 +113,12 @@ static bool gives_wanted_values(Vm *vm, Value *trace, Value *calls) {
 }
 
 void timed_calls_return(Vm *vm, Value trace, Value calls, int64_t depth) {
-  TimeUsage now = usage_now(vm);
+  const TimeUsage now = *usage_now(vm);
   bool is_wanted =
       !trace_has(as_trace(trace), TRACE_RETURNS) || gives_wanted_values(vm, &trace, &calls);
   for (; calls != VALUE_FALSE; calls = as_timed_call(calls)->earlier) {
     if (is_wanted)
-      judge(vm, trace, as_timed_call(calls), now, true, depth);
+      judge(vm, trace, as_timed_call(calls), &now, true, depth);
     as_timed_call(calls)->progress = make_fixnum(CALL_RETURNED);
   }
 }
@@ -126,10 +126,10 @@ void timed_calls_return(Vm *vm, Value trace, Value calls, int64_t depth) {
 void timed_calls_leave(Vm *vm, Value trace, Value calls, int64_t depth) {
   if (trace_has(as_trace(trace), TRACE_RETURNS))
     return;
-  TimeUsage now = usage_now(vm);
+  const TimeUsage now = *usage_now(vm);
   for (; calls != VALUE_FALSE; calls = as_timed_call(calls)->earlier) {
     TimedCall *call = as_timed_call(calls);
-    if (!has_progress(call, CALL_RETURNED) && judge(vm, trace, call, now, false, depth))
+    if (!has_progress(call, CALL_RETURNED) && judge(vm, trace, call, &now, false, depth))
       call->progress = make_fixnum(CALL_LEFT);
   }
 }

@@ -46,6 +46,15 @@ static inline TimedCall *as_timed_call(Value call) {
   return as_object(call);
 }
 
+// The nanoseconds that a call has taken by a reading of usage_now(), and where they went. The clock
+// is set back after a stop, so it may be behind a call that began there.
+static inline int64_t timed_call_elapsed(const TimedCall *call, const TimeUsage *now) {
+  int64_t elapsed = now->elapsed - fixnum_value(call->began.elapsed);
+  return elapsed > 0 ? elapsed : 0;
+}
+
+TimeUsage timed_call_usage(const TimedCall *call, const TimeUsage *now);
+
 // These are for hook handlers. `calls` is a frame's newest TimedCall, or #f.
 
 // Notes a call, and gives the frame's new `calls`. `stand_in` is what #:show gave, or

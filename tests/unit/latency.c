@@ -155,6 +155,17 @@ static void compiling_is_told_apart(void **state) {
                "trace: 0  ; 6.00 ms: 0 in GC, 3.00 ms compiling, 0 off the CPU\n");
 }
 
+static void the_work_of_another_thread_is_time_off_the_cpu(void **state) {
+  run(*state, "(use-modules (ice-9 threads))"
+              "(define (hog) (work 8000))"
+              "(define (waits) (work 1000) (join-thread (call-with-new-thread hog)))");
+  expect_trace(*state, "#:slower-than 0.001", "(waits)",
+               "trace: (hog)\n"
+               "trace: 8000  ; 8.00 ms: 0 in GC, 0 off the CPU\n"
+               "trace: (waits)\n"
+               "trace: 8000  ; 9.00 ms: 0 in GC, 8.00 ms off the CPU\n");
+}
+
 static void a_stop_is_left_out(void **state) {
   run(*state, "(define (idle) (rest 9000) (work 9000) (price 2000) (gc) (price 0))"
               "(define (f) (work 1000) (stop idle) (rest 100))");
@@ -239,6 +250,7 @@ int main(void) {
       TEST(a_histogram_has_a_bar_for_each_doubling, interpreted),
       TEST(waiting_and_collecting_are_told_apart, interpreted),
       TEST(compiling_is_told_apart, eager),
+      TEST(the_work_of_another_thread_is_time_off_the_cpu, interpreted),
       TEST(a_stop_is_left_out, interpreted),
       IN_BOTH_TIERS(a_recursion_counts_once_in_the_total),
       IN_BOTH_TIERS(a_call_includes_its_tail_callees),

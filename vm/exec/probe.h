@@ -80,7 +80,8 @@ typedef struct ProbeHandlers {
   // set, even if vm->dynamic.marks are as before.
   void (*transfer)(Vm *vm, TransferCause cause);
   // Another thread runs from now on, with marks of its own. It must not use vm_call() or raise.
-  void (*switched)(Vm *vm);
+  // Each thread has a fixnum that is the handler's own.
+  void (*switched)(Vm *vm, Value *of_former, const Value *of_new);
   // A composable continuation puts a copy of a marked frame on top of other frames. `mark` is the
   // copy's, with the original's data, to be brought up to date. It must not use vm_call().
   void (*moved)(Vm *vm, Mark *mark, Value original_depth);

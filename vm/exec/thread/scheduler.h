@@ -24,7 +24,8 @@ typedef struct Thread {
   Value wait;       // The newest of its ThreadWaits.
   Value is_alerted; // It has asyncs to run.
   Value has_ended;
-  Value data; // What the program knows it by.
+  Value data;       // What the program knows it by.
+  Value for_probes; // A fixnum, at first 0; see ProbeHandlers.switched.
 } Thread;
 
 // The threads that wait for one thing, in order of arrival.

@@ -123,7 +123,7 @@ void thread_yield(Vm *vm, Step step) {
 // Gives the VM the frames and the state of a suspended thread, which stays suspended.
 static Step enter_wait(Vm *vm, const ThreadWait *wait) {
   Scheduler *scheduler = vm->scheduler;
-  const bool switches = scheduler->current != wait->thread;
+  Thread *former = running_thread(vm);
   Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
   scheduler->current = wait->thread;
   scheduler->kept_for = NULL;
@@ -140,8 +140,8 @@ static Step enter_wait(Vm *vm, const ThreadWait *wait) {
     vm->dynamic = as_continuation(wait->continuation)->dynamic;
   }
   stack_end_change(vm, before);
-  if (switches && vm->probes)
-    vm->probes->switched(vm);
+  if (former != running_thread(vm) && vm->probes)
+    vm->probes->switched(vm, &former->for_probes, &running_thread(vm)->for_probes);
   return take_resumption(vm, wait->resumption);
 }
 
