@@ -318,6 +318,13 @@ void ports_flush_all(Vm *vm) {
     port_flush(vm, port);
 }
 
+void ports_discard_all(Vm *vm) {
+  for (Port *port = vm->ports->outputs; port; port = port->next) {
+    if (!port->is_urgent)
+      port_discard_output(port);
+  }
+}
+
 void ports_flush_urgent_slowly(Vm *vm) {
   for (Port *port = vm->ports->outputs; port; port = port->next) {
     if (port->is_urgent)

@@ -151,6 +151,9 @@ bool ports_flush(Vm *vm);
 // Flushes every output port as port_flush() does: for when another program may write or read there.
 void ports_flush_all(Vm *vm);
 
+// Drops what every output port holds, unless that is urgent.
+void ports_discard_all(Vm *vm);
+
 // What a port holds now, such as lines of a trace, is to be out before the program next waits.
 static inline void port_mark_urgent(Vm *vm, Port *port) {
   port->is_urgent = vm->has_urgent_output = true;

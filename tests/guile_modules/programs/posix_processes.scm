@@ -10,6 +10,7 @@
     (when (= child 0)
       (thunk)
       (force-output)
+      (display "This is dropped.")
       (primitive-_exit 7))
     child))
 

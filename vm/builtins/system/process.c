@@ -63,6 +63,12 @@ BUILTIN(emergency_exit, "emergency-exit", 0, 1, "[status]",
   raise_exit(vm, argc > 0 && argv[0] == VALUE_FALSE ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
+BUILTIN(exit_unflushed, "primitive-_exit", 0, 1, "[status]",
+        "As emergency-exit, but what the program's ports hold is dropped.") {
+  ports_discard_all(vm);
+  return builtin_emergency_exit(vm, argc, argv);
+}
+
 // The environment.
 
 BUILTIN(get_environment_variable, "get-environment-variable", 1, 1, "name",

@@ -3,7 +3,6 @@
 
 (define quit exit)
 (define primitive-exit (%renamed 'primitive-exit emergency-exit))
-(define primitive-_exit (%renamed 'primitive-_exit emergency-exit))
 (define program-arguments (%renamed 'program-arguments command-line))
 (define getenv (%renamed 'getenv get-environment-variable))
 (define (unsetenv name) (setenv name #f))
