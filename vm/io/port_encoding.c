@@ -181,6 +181,7 @@ void codec_read_mark(Vm *vm, Port *port) {
 }
 
 void codec_note_seek(Port *port, bool is_at_start) {
+  port->expects_bom &= is_at_start;
   if (port->codec && port->codec->has_mark)
     port->codec->awaits_mark = is_at_start;
 }

@@ -69,6 +69,12 @@
         (seek file 0 SEEK_SET)
         (list (read file) (port-filename file) (stat:nlink (stat file)))))
 
+(put "marked" "a\ufeffb")
+(define descriptor (open-fdes "marked" O_RDWR))
+(show (call-with-input-file "marked" (lambda (port) (seek port 1 SEEK_SET) (get-string-all port)))
+      (begin (truncate-file descriptor 1) (get "marked")) (truncate-file "marked")
+      (begin (truncate-file descriptor) (get "marked")) (begin (close-port port) (setvbuf port 'none)))
+
 (show (getpw 0) (getpwnam "root") (getgrgid 0) (getpw "no such user") (getuid) (getegid) (getgroups)
       (car (catch #t (lambda () (getgr "no such group")) list))
       (begin (setpwent) (let ((first (getpwent))) (endpwent) (passwd:name first)))

@@ -15,6 +15,9 @@
                                 (and body (bytevector-length body)))
                         (+ count 1))))))
 
+;; Servers often offer a REPL like this, which must not keep them from starting.
+(define (offer-repl) ((@ (system repl server) spawn-server)))
+
 (define server (primitive-fork))
 (when (= server 0)
   (with-output-to-file "/dev/null" ; Guile shows the backtrace of an error here.

@@ -1,5 +1,7 @@
 // Locales as objects, for setlocale and (ice-9 i18n); see guile/locales.scm. The locale of the
 // process itself is never set, so reading and printing do not depend on any of this.
+#include "vm/builtins/guile/locales.h"
+
 #include "vm/base/unicode.h"
 #include "vm/builtins/text/text_arguments.h"
 #include "vm/io/port.h"
@@ -7,7 +9,6 @@
 
 #include <errno.h>
 #include <langinfo.h>
-#include <locale.h>
 #include <unicase.h>
 #include <wchar.h>
 
@@ -26,7 +27,7 @@ static bool is_locale(Value value) {
   return is_resource_of(value, &locale_class);
 }
 
-static locale_t locale_argument(Vm *vm, const Value *argv, size_t index) {
+locale_t locale_argument(Vm *vm, const Value *argv, size_t index) {
   return as_resource(checked_argument(vm, argv, index, is_locale, "a locale"))->data;
 }
 

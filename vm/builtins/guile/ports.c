@@ -1,5 +1,6 @@
 // The port procedures that Guile adds to R7RS. Those that call procedures are in guile/ports.scm.
 #include "vm/builtins/data/sequence.h"
+#include "vm/builtins/system/calls.h"
 #include "vm/io/custom_port.h"
 #include "vm/io/port_encoding.h"
 #include "vm/io/print.h"
@@ -24,6 +25,8 @@ BUILTIN(port_buffering, "%port-buffering", 1, 1, "port", "The mode that setvbuf 
 BUILTIN(setvbuf, "setvbuf", 2, 3, "port mode [size]",
         "Sets when output is sent on: the mode is none, line or block.") {
   Port *port = any_port(vm, argv);
+  if (!(port->flags & PORT_OPEN))
+    raise_wrong_type(vm, 0, argv[0], "an open port");
   Value size = argc > 2 ? make_fixnum(range_argument(vm, argv, 2, 0, INT32_MAX)) : VALUE_FALSE;
   for (size_t i = 0; i < COUNT_OF(buffering_names); i++) {
     if (argv[1] == intern_c(vm, buffering_names[i])) {
@@ -123,7 +126,7 @@ BUILTIN(port_column, "port-column", 1, 1, "port", "How many columns of this line
 
 BUILTIN(set_port_line, "set-port-line!", 2, 2, "port line", "Sets what port-line gives.") {
   Port *port = counted_port(vm, argv);
-  port->line = (uint64_t)range_argument(vm, argv, 1, -1, INT32_MAX) + 1;
+  port->line = (uint64_t)range_argument(vm, argv, 1, -1, FIXNUM_MAX - 1) + 1;
   return VALUE_UNSPECIFIED;
 }
 
@@ -156,13 +159,18 @@ BUILTIN(seek, "seek", 3, 3, "port-or-descriptor offset whence",
   return make_fixnum(port_seek(vm, port, offset, whence));
 }
 
-BUILTIN(truncate_file, "truncate-file", 1, 2, "port-or-path [length]",
-        "Cuts a file to a length in bytes; a port's is by default its position.") {
-  if (is_string(argv[0]) && argc == 2) {
+BUILTIN(truncate_file, "truncate-file", 1, 2, "file [length]",
+        "Cuts a path, port or descriptor to a length in bytes, by default its position.") {
+  if (is_fixnum(argv[0])) {
+    int descriptor = descriptor_argument(vm, argv, 0);
+    off_t length = argc > 1 ? (off_t)count_argument(vm, argv, 1) : lseek(descriptor, 0, SEEK_CUR);
+    return check_call(vm, ftruncate(descriptor, length), "truncate", descriptor_name(argv[0]));
+  }
+  if (is_string(argv[0])) {
+    if (argc == 1)
+      raise_error(vm, ERROR_GENERAL, LIST(vm, argv[0]), "a length is needed with the path");
     const char *path = path_argument(vm, argv, 0);
-    if (truncate(path, (off_t)count_argument(vm, argv, 1)) < 0)
-      raise_file_error(vm, "truncate", path, errno);
-    return VALUE_UNSPECIFIED;
+    return check_call(vm, truncate(path, (off_t)count_argument(vm, argv, 1)), "truncate", path);
   }
   if (is_port_with(argv[0], PORT_CUSTOM))
     raise_wrong_type(vm, 0, argv[0], "a port that can be truncated");

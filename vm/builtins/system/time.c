@@ -1,6 +1,7 @@
 // Clocks, sleeping and dates: (scheme time), and what Guile adds to it.
 #include "vm/base/clock.h"
 #include "vm/builtins/data/sequence.h"
+#include "vm/builtins/guile/locales.h"
 #include "vm/builtins/system/calls.h"
 #include "vm/exec/process/wait.h"
 #include "vm/io/port.h"
@@ -152,12 +153,12 @@ BUILTIN(mktime, "%time:mktime", 1, 1, "time",
   return cons(vm, make_fixnum(seconds), date_to_vector(vm, &date));
 }
 
-BUILTIN(strptime, "strptime", 2, 2, "format text",
+BUILTIN(strptime, "%time:strptime", 3, 3, "format text locale",
         "A pair of the time that C's strptime reads, and how many characters it took.") {
   const char *format = c_string_argument(vm, argv, 0);
   const char *text = c_string_argument(vm, argv, 1);
   struct tm date = {.tm_isdst = -1};
-  const char *rest = strptime(text, format, &date);
+  const char *rest = strptime_l(text, format, &date, locale_argument(vm, argv, 2));
   if (!rest)
     raise_file_error(vm, "find a time of that format in", text, EINVAL);
   size_t taken = object_length(string_from_utf8(vm, text, (size_t)(rest - text)));
@@ -165,13 +166,14 @@ BUILTIN(strptime, "strptime", 2, 2, "format text",
   return cons(vm, date_to_vector(vm, &date), make_fixnum((int64_t)taken));
 }
 
-BUILTIN(strftime, "strftime", 2, 2, "format time", "The time as text, as C's strftime makes it.") {
+BUILTIN(strftime, "%time:strftime", 3, 3, "format time locale",
+        "The time as text, as C's strftime makes it.") {
   // With a space in front, a length of 0 can only mean that the text did not fit.
   const char *format = scratch_printf(vm, " %s", c_string_argument(vm, argv, 0));
   struct tm date = date_argument(vm, argv, 1);
   for (size_t size = FIRST_TEXT_BYTES;; size *= 2) {
     char *text = SCRATCH(vm, char, size);
-    size_t length = strftime(text, size, format, &date);
+    size_t length = strftime_l(text, size, format, &date, locale_argument(vm, argv, 2));
     if (length > 0)
       return string_from_utf8(vm, text + 1, length - 1);
   }

@@ -282,10 +282,17 @@ bool library_exists(Expander *expander, Value name) {
          find_file(expander, name).path;
 }
 
+// Programs name Guile's REPL server or its compiler in branches that seldom run.
+static bool may_need_compiler(Expander *expander, Value name) {
+  const char *key = symbol_name(library_key(expander, name));
+  return strstr(key, "(system repl ") == key || strstr(key, "(language ") == key;
+}
+
 bool library_is_deferred(Expander *expander, Value name) {
   if (library_find(expander, name) || builtin_library(expander, name) != VALUE_FALSE)
     return false;
-  return position_is_system(expander->vm, syntax_position(name)) || !find_file(expander, name).path;
+  return position_is_system(expander->vm, syntax_position(name)) ||
+         may_need_compiler(expander, name) || !find_file(expander, name).path;
 }
 
 // Loading.

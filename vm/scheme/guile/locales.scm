@@ -1,4 +1,4 @@
-;;; The program's locale, which only (ice-9 i18n) consults; see vm/builtins/guile/locales.c.
+;;; The program's locale, for (ice-9 i18n) and the text of dates; see vm/builtins/guile/locales.c.
 
 (define (%category-mask who category)
   (if (= (%in-range who 1 category 0 12) LC_ALL) #x1FBF (ash 1 category)))

@@ -1,5 +1,5 @@
-;;; The process, paths and time, under Guile's names; the rest is in process.c, files.c and
-;;; time.c of vm/builtins/.
+;;; The process, paths and time, under Guile's names; the rest is in vm/builtins/system/, in
+;;; vm/builtins/io/files.c, and in the folders named posix.
 
 (define quit exit)
 (define primitive-exit (%renamed 'primitive-exit emergency-exit))
@@ -95,6 +95,9 @@
 
 (define (localtime seconds . zone) (%in-time-zone 'localtime %time:localtime seconds zone))
 (define (mktime time . zone) (%in-time-zone 'mktime %time:mktime time zone))
+
+(define (strftime format time) (%time:strftime format time (%program-locale)))
+(define (strptime format text) (%time:strptime format text (%program-locale)))
 
 ;;; Whether a person is at hand. Only the REPLs that a program makes for itself are on this list.
 
