@@ -50,12 +50,12 @@ static void count_call(Vm *vm, HookClient *client, UNUSED const HookEvent *event
 }
 
 static void note_start(UNUSED Vm *vm, Code *code, void *counter) {
-  tally_of(counter, code)->before = code->calls;
+  tally_of(counter, code)->before = counted_calls(code);
 }
 
 static void read_off(UNUSED Vm *vm, Code *code, void *context) {
   CallCounter *counter = context;
-  uint64_t calls = code->calls - tally_of(counter, code)->before;
+  uint64_t calls = counted_calls(code) - tally_of(counter, code)->before;
   if (calls > 0 && !counter->pause)
     add_calls(counter, code, calls);
 }

@@ -16,7 +16,6 @@ enum {
   SLOW_RING_MILLISECONDS = 50, // or while the process is away, is not heard.
   NOTICE_NANOSECONDS = 300000000,
   PATIENCE_SECONDS = 10, // Unless a person is there to press Ctrl-C.
-  NANOSECONDS_PER_MILLISECOND = 1000000,
 };
 
 struct Client {

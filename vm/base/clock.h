@@ -5,6 +5,7 @@
 #include <time.h>
 
 #define NANOSECONDS_PER_MICROSECOND INT64_C(1000)
+#define NANOSECONDS_PER_MILLISECOND INT64_C(1000000)
 #define NANOSECONDS_PER_SECOND INT64_C(1000000000)
 
 static inline uint64_t clock_nanoseconds(clockid_t id) {

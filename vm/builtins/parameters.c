@@ -27,8 +27,13 @@ static inline Value *bound_slot(Vm *vm, Value parameter) {
 }
 
 static inline Value *value_slot(Vm *vm, Value parameter) {
-  Value *slot = bound_slot(vm, parameter);
-  return slot ? slot : &as_closure(parameter)->free[PARAMETER_VALUE];
+  FoundParameter *found = &vm->found_parameters[parameter / sizeof *found % FOUND_PARAMETER_COUNT];
+  if (found->parameter != parameter || found->bindings != vm->dynamic.parameters) {
+    Value *slot = bound_slot(vm, parameter);
+    *found = (FoundParameter){parameter, vm->dynamic.parameters,
+                              .slot = slot ? slot : &as_closure(parameter)->free[PARAMETER_VALUE]};
+  }
+  return found->slot;
 }
 
 static void vary(Vm *vm, Value parameter, Value holder) {
@@ -77,10 +82,11 @@ BUILTIN_BODY(parameter) {
 }
 
 // Only a parameter that has a converter needs to be a control built-in.
-#define PARAMETER_BUILTIN(converts)                                               \
-  {                                                                               \
-    "parameter", builtin_parameter, 0, 1, "[value]",                              \
-        "Its value; or sets a new one, and returns the old.", .control = converts \
+#define PARAMETER_BUILTIN(converts)                                                            \
+  {                                                                                            \
+    "parameter", builtin_parameter, 0, 1, "[value]",                                           \
+        "Its value; or sets a new one, and returns the old.", .control = converts,             \
+                                                              .intrinsic = INTRINSIC_PARAMETER \
   }
 static const Builtin plain_parameter = PARAMETER_BUILTIN(false);
 static const Builtin converting_parameter = PARAMETER_BUILTIN(true);

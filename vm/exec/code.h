@@ -91,6 +91,11 @@ enum {
   ACCEPTED_COUNT_BITS = 32
 };
 
+// Inlined copies of a procedure count in different words, so that none waits for another's store.
+enum {
+  CALL_COUNTERS = 4
+};
+
 struct Code {
   const void *native_entry; // Where native code calls it, with the argument count.
   Entry entry;
@@ -139,8 +144,8 @@ struct Code {
   ARRAY(ConstantName) constant_names; // Not for built-ins.
   ARRAY(Value) free_names;            // In the first clause.
 
-  unsigned probes; // A set of ProbePoint.
-  uint64_t calls;  // Made while it had PROBE_COUNT.
+  unsigned probes;               // A set of ProbePoint.
+  uint64_t calls[CALL_COUNTERS]; // See counted_calls().
   uint64_t *hits;  // By pc; null until probe_set_at() is first used on this clause. They only grow.
   uint32_t cycle;  // Procedures that tail-call each other in a loop share it; see tail_calls.h.
   uint64_t serial; // Unique in the VM's life; never zero.
@@ -154,6 +159,14 @@ struct Code {
 
   bool reached; // By the collection in progress.
 };
+
+// The calls that were made while it had PROBE_COUNT.
+static inline uint64_t counted_calls(const Code *code) {
+  uint64_t sum = 0;
+  for (size_t i = 0; i < CALL_COUNTERS; i++)
+    sum += code->calls[i];
+  return sum;
+}
 
 typedef struct CodeListener {
   void (*made)(Vm *vm, struct CodeListener *self, Code *code);  // May call probe_set().

@@ -324,7 +324,7 @@ enter:
       return jit_call(vm, clause);
     frame = push_frame(vm, clause);
     if (entry == ENTRY_COUNTED)
-      code->calls += vm->count_step;
+      code->calls[0] += vm->count_step;
     SWITCH_TO(frame->pc);
   }
   if (entry == ENTRY_PROBED) {

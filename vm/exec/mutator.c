@@ -10,6 +10,7 @@ static void trace_roots(Vm *vm, Collection *collection) {
   stack_trace(vm, collection);
   registry_trace(vm, collection);
   jit_trace(vm, collection);
+  memset(vm->found_parameters, 0, sizeof vm->found_parameters);
 }
 
 static bool mark_code(Code *code) {

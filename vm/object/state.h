@@ -65,7 +65,16 @@ typedef struct DynamicState {
   Value marks;      // Linked by Mark.parent; see probe.h.
 } DynamicState;
 
+// Where a parameter's value was last found. It holds until the next collection.
+typedef struct FoundParameter {
+  Value parameter;
+  Value bindings; // What DynamicState.parameters was.
+  Value *slot;
+  uintptr_t padding; // For native code, which indexes these by a mask.
+} FoundParameter;
+
 enum {
+  FOUND_PARAMETER_COUNT = 32,
   MAX_ARGUMENTS = 1 << 24,
   SAVED_REGISTER_COUNT = 32,
 };
@@ -138,6 +147,8 @@ struct Vm {
   volatile bool is_halting; // See halt.h.
   volatile bool
       awaits_child; // The keyboard's signals are meant for the program that `system` runs.
+
+  FoundParameter found_parameters[FOUND_PARAMETER_COUNT]; // By the bits of its address.
 
   Value arguments[];
 };

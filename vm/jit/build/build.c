@@ -103,7 +103,8 @@ static Node *build_closure(Builder *builder, const Word *instruction) {
 
 void count_call(Builder *builder, Code *code) {
   if (code->probes & PROBE_COUNT)
-    add_node(builder, IR_COUNT, 0, 0, NULL)->counter = &code->calls;
+    add_node(builder, IR_COUNT, 0, 0, NULL)->counter =
+        &code->calls[builder->attempt->counters++ % CALL_COUNTERS];
 }
 
 static void count_hit(Builder *builder, uint32_t index) {

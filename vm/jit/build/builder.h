@@ -39,7 +39,8 @@ typedef struct BuildAttempt {
   bool corrected;
   size_t inlined_words;
   uint32_t last_epoch;
-  uint32_t pauses; // How many real calls and loop heads have been built.
+  uint32_t counters; // How many counts of calls have been built.
+  uint32_t pauses;   // How many real calls and loop heads have been built.
 } BuildAttempt;
 
 // The state of the walk through one clause. There is one for the unit's own clause, and one for

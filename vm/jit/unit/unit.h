@@ -121,6 +121,7 @@ typedef enum Departure {
   X(is_false, NOT)                           \
   X(is_eq, IS_EQ)                            \
   X(record_accessor, RECORD_ACCESSOR)        \
+  X(parameter, PARAMETER)                    \
   X(list_ref, LIST_REF)                      \
   X(list_tail, LIST_TAIL)                    \
   X(length, LENGTH)                          \

@@ -139,6 +139,31 @@ static void write_record_accessor(Writer *writer, const void **field) {
   return_operand(as, indexed(FIRST, R11, (int)offsetof(Record, fields) - TAG_OBJECT));
 }
 
+// Parameters.
+
+static Operand found_field(size_t offset) {
+  return indexed(VM_REGISTER, R11, (int64_t)(offsetof(Vm, found_parameters) + offset));
+}
+
+// As parameter_value(), for a parameter that has been found under the same bindings before.
+static void write_parameter(Writer *writer, const void **field) {
+  _Static_assert(sizeof(FoundParameter) == 4 * sizeof(Value), "a mask gives an entry's offset");
+  Assembler *as = &writer->as;
+  begin_primitive(writer, field, 0);
+  ASM(as, MOV, reg(R11), reg(CLOSURE_REGISTER));
+  ASM(as, AND, reg(R11), immediate((FOUND_PARAMETER_COUNT - 1) * sizeof(FoundParameter)));
+  ASM(as, CMP, reg(CLOSURE_REGISTER), found_field(offsetof(FoundParameter, parameter)));
+  ASM(as, JNZ, to_label(writer->builtin_entry));
+  ASM(as, MOV, reg(RESULT), VM_FIELD(dynamic.parameters));
+  ASM(as, CMP, reg(RESULT), found_field(offsetof(FoundParameter, bindings)));
+  ASM(as, JNZ, to_label(writer->builtin_entry));
+  ASM(as, MOV, reg(RESULT), found_field(offsetof(FoundParameter, slot)));
+  ASM(as, MOV, reg(RESULT), memory(RESULT, 0));
+  ASM(as, CMP, reg(RESULT), immediate(VALUE_UNBOUND));
+  ASM(as, JZ, to_label(writer->builtin_entry));
+  return_operand(as, reg(RESULT));
+}
+
 void write_primitive_stubs(Writer *writer, Stubs *stubs) {
   write_arithmetic(writer, &stubs->add, ZYDIS_MNEMONIC_ADD);
   write_arithmetic(writer, &stubs->subtract, ZYDIS_MNEMONIC_SUB);
@@ -156,4 +181,5 @@ void write_primitive_stubs(Writer *writer, Stubs *stubs) {
   write_is_constant(writer, &stubs->is_false, low_byte(reg(FIRST)), FALSE_BYTE);
   write_is_eq(writer, &stubs->is_eq);
   write_record_accessor(writer, &stubs->record_accessor);
+  write_parameter(writer, &stubs->parameter);
 }

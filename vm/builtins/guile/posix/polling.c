@@ -4,10 +4,6 @@
 #include "vm/exec/process/wait.h"
 #include "vm/number/tower.h"
 
-enum {
-  NANOSECONDS_PER_MILLISECOND = 1000000
-};
-
 // What a port can do with no help from its descriptor. Any other object can do nothing.
 static int buffered_events(Value file) {
   if (!is_port_with(file, PORT_OPEN))
