@@ -1,5 +1,6 @@
 """How many requests a second Guile's (web server) answers, under Sonde and under Guile."""
 
+import ctypes
 import selectors
 import shutil
 import socket
@@ -7,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
@@ -14,7 +16,7 @@ from bench.driver.observers import WORKLOADS, Figure, Measurement
 from bench.driver.process import BenchmarkError, Command
 from bench.driver.systems import guile_command
 
-CONNECTIONS = 16  # So many that the server never waits for this client.
+CONNECTIONS = 16
 REQUESTS = 8000  # In each turn.
 TURNS_PER_REPEAT = 2
 HEADERS = ("Host: 127.0.0.1\r\nUser-Agent: bench/1.0\r\nAccept: text/html, */*;q=0.8\r\n"
@@ -22,27 +24,36 @@ HEADERS = ("Host: 127.0.0.1\r\nUser-Agent: bench/1.0\r\nAccept: text/html, */*;q
 PAGES = {"/": ("a line of text", b"Hello, world!"), "/page": ("a page from SXML", b"</html>")}
 
 
+@dataclass(frozen=True)
+class Server:
+    port: int
+    clock: int  # Of its CPU time.
+
+
 @contextmanager
-def serving(command: Command) -> Iterator[int]:
-    """The port of a running server."""
+def serving(command: Command) -> Iterator[Server]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
-            yield int(server.stdout.readline())
+            clock = ctypes.c_int()
+            ctypes.CDLL(None).clock_getcpuclockid(server.pid, ctypes.byref(clock))
+            yield Server(int(server.stdout.readline()), clock.value)
         finally:
             server.kill()
 
 
-def rate(port: int, path: str) -> float:
-    """Keeps one request under way on each connection."""
+def rate(server: Server, path: str) -> float:
+    """Keeps one request under way on each connection. The seconds are the server's CPU time, with
+    the kernel's, since this client would otherwise be what is measured."""
     request = f"GET {path} HTTP/1.1\r\n{HEADERS}\r\n".encode()
     with ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())
         for _ in range(CONNECTIONS):
-            connection = stack.enter_context(socket.create_connection(("127.0.0.1", port)))
+            connection = socket.create_connection(("127.0.0.1", server.port))
+            stack.enter_context(connection)
             selector.register(connection, selectors.EVENT_READ, connection)
             connection.send(request)
-        began, answered = time.perf_counter(), 0
+        began, answered = time.clock_gettime(server.clock), 0
         while answered < REQUESTS + CONNECTIONS:
             for key, _ in selector.select():
                 answer = key.data.recv(4096)
@@ -51,7 +62,7 @@ def rate(port: int, path: str) -> float:
                 answered += 1
                 if answered <= REQUESTS:
                     key.data.send(request)
-        return answered / (time.perf_counter() - began)
+        return answered / (time.clock_gettime(server.clock) - began)
 
 
 def requests(sonde: Path, repeat: int) -> Iterator[Figure]:

@@ -1,5 +1,6 @@
 ;; Files, directories, links, descriptors and users.
-(use-modules (posix_show) (ice-9 ftw) (ice-9 rdelim) (ice-9 textual-ports) (srfi srfi-1))
+(use-modules (posix_show) (ice-9 ftw) (ice-9 rdelim) (ice-9 textual-ports) (srfi srfi-1)
+             (ice-9 fdes-finalizers))
 
 (in-new-folder)
 (define (put file text) (call-with-output-file file (lambda (port) (display text port))))
@@ -74,6 +75,16 @@
 (show (call-with-input-file "marked" (lambda (port) (seek port 1 SEEK_SET) (get-string-all port)))
       (begin (truncate-file descriptor 1) (get "marked")) (truncate-file "marked")
       (begin (truncate-file descriptor) (get "marked")) (begin (close-port port) (setvbuf port 'none)))
+
+(define (still-open descriptor) (show (stat:type (stat descriptor))))
+(let ((port (open-input-file "copy")))
+  (for-each add-fdes-finalizer! (list (fileno port) descriptor descriptor) (list still-open still-open car))
+  (remove-fdes-finalizer! descriptor car)
+  (show (close-port port) (close-fdes descriptor) (close-port (open-input-file "copy"))))
+
+(show (setlocale LC_ALL "C") (setlocale LC_TIME "C.UTF-8") (strftime "%A" (gmtime 0))
+      (let ((mixed (setlocale LC_ALL))) (setlocale LC_ALL "C") (setlocale LC_ALL mixed))
+      (setlocale LC_TIME) (setlocale LC_PAPER) (false-if-exception (setlocale LC_ALL "none")))
 
 (show (getpw 0) (getpwnam "root") (getgrgid 0) (getpw "no such user") (getuid) (getegid) (getgroups)
       (car (catch #t (lambda () (getgr "no such group")) list))

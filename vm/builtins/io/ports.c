@@ -1,6 +1,7 @@
 // The procedures for ports. Those that call procedures are in vm/scheme/ports.scm.
 #include "vm/base/unicode.h"
 #include "vm/builtins/data/sequence.h"
+#include "vm/builtins/guile/posix/finalizers.h"
 #include "vm/io/custom_port.h"
 #include "vm/io/port_encoding.h"
 #include "vm/io/print.h"
@@ -43,6 +44,8 @@ static bool close_argument(Vm *vm, const Value *argv, unsigned flags, const char
     custom_request(vm, argv[0], "close");
   if (was_open && port->may_block && port->flags & PORT_OUTPUT)
     port_await_flush(vm, port);
+  if (was_open && port->descriptor != NO_DESCRIPTOR)
+    finalize_descriptor(vm, port->descriptor, argv[0]);
   port_close(vm, port);
   return was_open;
 }

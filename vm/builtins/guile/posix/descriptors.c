@@ -1,5 +1,6 @@
 // File descriptors, and the ports that stand on them. As in Guile, those that are made here stay
 // open in a program that this one turns into, unless a flag says otherwise.
+#include "vm/builtins/guile/posix/finalizers.h"
 #include "vm/builtins/io/file_mode.h"
 #include "vm/builtins/system/calls.h"
 #include "vm/exec/process/wait.h"
@@ -114,7 +115,9 @@ BUILTIN(copy_descriptor, "%descriptors:dup->fdes", 1, 2, "file [descriptor]",
 }
 
 BUILTIN(close_descriptor, "close-fdes", 1, 1, "descriptor", "Closes a file descriptor.") {
-  return check_call(vm, close(int_argument(vm, argv, 0)), "close", descriptor_name(argv[0]));
+  int descriptor = int_argument(vm, argv, 0);
+  finalize_descriptor(vm, descriptor, argv[0]);
+  return check_call(vm, close(descriptor), "close", descriptor_name(argv[0]));
 }
 
 // Control.

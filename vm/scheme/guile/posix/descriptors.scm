@@ -115,3 +115,10 @@
 (define (redirect-port old new)
   (for-each force-output (filter output-port? (list old new)))
   (dup2 (fileno old) (fileno new)))
+
+;; The VM calls this in the place of `(close file)`; see finalizers.h.
+(define (%finalize-descriptor descriptor close file)
+  (let ((finalizers (hashv-ref (%fdes-finalizers) descriptor)))
+    (hashv-remove! (%fdes-finalizers) descriptor)
+    (for-each (lambda (finalize) (finalize descriptor)) finalizers)
+    (close file)))

@@ -1,4 +1,4 @@
-;;; What Guile's modules for pipes and polling take from libguile; see `load-extension`.
+;;; What Guile's modules for pipes and descriptors take from libguile; see `load-extension`.
 
 (define-library (libguile scm_init_popen)
   (export piped-process)
@@ -20,3 +20,19 @@
 (define-library (libguile scm_init_poll)
   (export %poll:primitive-poll %poll:POLLIN %poll:POLLPRI %poll:POLLOUT %poll:POLLRDHUP
           %poll:POLLERR %poll:POLLHUP %poll:POLLNVAL (rename %pollfd-size %sizeof-struct-pollfd)))
+
+(define-library (libguile scm_init_fdes_finalizers)
+  (export add-fdes-finalizer! remove-fdes-finalizer!)
+  (begin
+    (define (update! who descriptor finalizer change)
+      (%check-count who 1 descriptor)
+      (%check-procedure who 2 finalizer)
+      (hashv-set! (%fdes-finalizers) descriptor
+                  (change finalizer (hashv-ref (%fdes-finalizers) descriptor '())))
+      *unspecified*)
+
+    (define (add-fdes-finalizer! descriptor finalizer)
+      (update! 'add-fdes-finalizer! descriptor finalizer cons))
+
+    (define (remove-fdes-finalizer! descriptor finalizer)
+      (update! 'remove-fdes-finalizer! descriptor finalizer delq1!))))
