@@ -33,6 +33,7 @@ ROWS = [
     ["repl/editor"],
     ["repl/loop"],
     ["repl/remote"],
+    ["repl/dap"],
     ["repl/commands"],
     ["repl/share", "repl/geiser"],
     ["repl/cli", "embed"],

@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from bench.driver import (attaching, beside, coverage, debugging, latency, limits, observers,
-                          optimiser, programs, recordings, tail_callers, viewer, web)
+from bench.driver import (attaching, beside, coverage, debugging, editors, latency, limits,
+                          observers, optimiser, programs, recordings, tail_callers, viewer, web)
 from bench.driver.process import BenchmarkError
 from bench.driver.systems import all_systems
 
@@ -15,7 +15,8 @@ TABLES = {"limits": limits.MEASUREMENTS,
           "observers": observers.OBSERVERS, "optimiser": optimiser.MEASUREMENTS,
           "recordings": recordings.MEASUREMENTS, "viewer": viewer.MEASUREMENTS,
           "coverage": coverage.MEASUREMENTS, "debugging": debugging.MEASUREMENTS,
-          "tail-callers": tail_callers.MEASUREMENTS, "attaching": attaching.MEASUREMENTS}
+          "tail-callers": tail_callers.MEASUREMENTS, "attaching": attaching.MEASUREMENTS,
+          "editors": editors.MEASUREMENTS}
 GROUPS = {"programs": list(programs.PROGRAMS), **{name: list(TABLES[name]) for name in TABLES}}
 NAMES = [name for names in GROUPS.values() for name in names]
 

@@ -17,11 +17,14 @@ def unreached(sonde: Path, repeat: int, label: str, command: str) -> Figure:
     return slowdown(label, slowdowns(sonde, work, observed, repeat), "at most 1.02x")
 
 
-def breakpoints(sonde: Path, repeat: int) -> Iterator[Figure]:
+def cold_line() -> int:
     lines = (WORKLOADS / WORK.file).read_text(encoding="utf-8").splitlines()
-    cold_line = 1 + [line.strip() for line in lines].index(COLD_CALL)
+    return 1 + [line.strip() for line in lines].index(COLD_CALL)
+
+
+def breakpoints(sonde: Path, repeat: int) -> Iterator[Figure]:
     yield unreached(sonde, repeat, "a breakpoint on an idle procedure", ",break idle")
-    yield unreached(sonde, repeat, "  on a cold line of the hot one", f",bs {cold_line}")
+    yield unreached(sonde, repeat, "  on a cold line of the hot one", f",bs {cold_line()}")
 
 
 MEASUREMENTS: dict[str, Measurement] = {"breakpoint": breakpoints}

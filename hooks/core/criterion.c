@@ -222,3 +222,7 @@ Value criterion_result(Vm *vm, Value criterion, HookKind event) {
   return result_of(vm,
                    (Testing){event, "#:show", "the arguments are shown", .criterion = criterion});
 }
+
+Value criterion_message(Vm *vm, Value criterion, HookKind event) {
+  return result_of(vm, (Testing){event, "message", "is left out", .criterion = criterion});
+}

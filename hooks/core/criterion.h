@@ -49,6 +49,9 @@ bool criterion_holds(Vm *vm, Value criterion, HookKind event);
 // Its values, as one result; or VALUE_UNBOUND after an error.
 Value criterion_result(Vm *vm, Value criterion, HookKind event);
 
+// The same for the message of a log point.
+Value criterion_message(Vm *vm, Value criterion, HookKind event);
+
 // For a handler of HOOK_RETURN: whether the predicate is true of the values in vm->result. An
 // expression must give a predicate, and sees the library of `code` but none of its variables.
 bool criterion_accepts_result(Vm *vm, Value criterion, const Code *code);

@@ -191,3 +191,10 @@ ShownVariables call_variables(Vm *vm, Value procedure, Value arguments) {
   }
   return variables;
 }
+
+ShownVariables closure_variables(Vm *vm, Value procedure) {
+  ShownVariables variables = {0};
+  for (const Code *clause = procedure_code(procedure); clause; clause = clause->next_clause)
+    add_outer_variables(vm, &variables, clause, procedure);
+  return variables;
+}

@@ -59,6 +59,9 @@ ShownVariables frame_variables(Vm *vm, const ShownFrame *shown);
 // The same for a call that has yet to begin. A built-in has none.
 ShownVariables call_variables(Vm *vm, Value procedure, Value arguments);
 
+// Those that a procedure of the user's has from the ones around it.
+ShownVariables closure_variables(Vm *vm, Value procedure);
+
 // Null if there is none.
 ShownVariable *find_variable(ShownVariables variables, Value name);
 

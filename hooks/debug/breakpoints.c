@@ -13,8 +13,13 @@
 #include "hooks/debug/traps.h"
 #include "vm/api/code.h"
 #include "vm/api/eval.h"
+#include "vm/api/io.h"
 #include "vm/api/run.h"
 #include "vm/api/values.h"
+
+enum {
+  LOGGED_COLUMNS = 200
+};
 
 // The subject of a TRAP_CALL is a list of filters, all of which a procedure must be in. The first
 // has the names; if it is empty, it stands for all of the user's procedures.
@@ -26,6 +31,8 @@ typedef struct Line {
   Value number;   // A fixnum.
   Value sources;  // The ids of the versions of that file, newest first,
   Value examined; // among those up to this one.
+  Value message;  // Of a log point: a Criterion,
+  Value port;     // and where it goes. Otherwise both are #f.
 } Line;
 
 typedef struct Breakpoints {
@@ -55,6 +62,10 @@ static Breakpoints *get_breakpoints(Vm *vm) {
 
 static Line *line_of(Value trap) {
   return as_object(as_trap(trap)->subject);
+}
+
+bool is_log_point(Value trap) {
+  return trap_kind(trap) == TRAP_LINE && line_of(trap)->message != VALUE_FALSE;
 }
 
 static bool is_armed(Value trap, TrapKind kind) {
@@ -166,14 +177,40 @@ static bool meets_criterion(Vm *vm, Value trap, const HookEvent *event) {
   return criterion == VALUE_FALSE || criterion_holds(vm, criterion, event->kind);
 }
 
+typedef struct LogLine {
+  Value parts;
+  Port *port;
+} LogLine;
+
+static Value write_log_line(Vm *vm, void *context) {
+  const LogLine *line = context;
+  Sink text = scratch_sink(vm);
+  for (Value rest = line->parts; is_pair(rest); rest = cdr(rest))
+    sink_put(&text, is_string(car(rest)) ? string_to_utf8(vm, car(rest), NULL)
+                                         : bounded_text(vm, car(rest), LOGGED_COLUMNS));
+  port_printf(vm, line->port, "%s\n", sink_text(&text));
+  return VALUE_UNSPECIFIED;
+}
+
+// `rest` is a root, whose first is the trap.
+static void log_point(Vm *vm, const Value *rest, HookKind event) {
+  Value parts = criterion_message(vm, line_of(car(*rest))->message, event);
+  if (parts != VALUE_UNBOUND && trap_is_enabled(car(*rest)))
+    vm_protect(vm, write_log_line, &(LogLine){parts, as_port(line_of(car(*rest))->port)});
+}
+
 static void try_each_trap(Vm *vm, HookClient *client, const HookEvent *original) {
   Breakpoints *breakpoints = (Breakpoints *)client;
   const Value no_frame = VALUE_FALSE; // The original may not outlive a trap that is deleted.
   const HookEvent event = {original->kind, .frame = &no_frame};
   Value *rest = &breakpoints->cursor;
   for (*rest = trap_list(vm); is_pair(*rest); *rest = cdr(*rest)) {
-    if (is_reached(vm, car(*rest), &event) && meets_criterion(vm, car(*rest), &event) &&
-        trap_is_enabled(car(*rest)) && breakpoints->stop)
+    if (!is_reached(vm, car(*rest), &event) || !meets_criterion(vm, car(*rest), &event) ||
+        !trap_is_enabled(car(*rest)))
+      continue;
+    if (is_log_point(car(*rest)))
+      log_point(vm, rest, event.kind);
+    else if (breakpoints->stop)
       breakpoints->stop(vm, car(*rest), &event);
   }
 }
@@ -276,7 +313,8 @@ Value breakpoint_at_call(Vm *vm, Value targets, const OptionValues *options) {
 Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value criterion, Position place) {
   Value name = string_from_c(vm, file);
   Line *subject = NEW_INTERNAL(vm, Line);
-  *subject = (Line){subject->header, name, make_fixnum(line), VALUE_NULL, make_fixnum(0)};
+  *subject = (Line){subject->header, name,        make_fixnum(line), VALUE_NULL,
+                    make_fixnum(0),  VALUE_FALSE, VALUE_FALSE};
   examine_sources(vm, subject);
   LineSearch search = {.wanted = line};
   search.source = is_pair(subject->sources) ? (SourceId)fixnum_value(car(subject->sources))
@@ -287,6 +325,13 @@ Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value criterio
     raise_error_at(vm, place, ERROR_GENERAL, LIST(vm, name), "there is no code to stop at in");
   subject->number = make_fixnum(search.nearest);
   return add_breakpoint(vm, TRAP_LINE, tag_object(subject), criterion);
+}
+
+void breakpoint_only_logs(Vm *vm, Value trap, Value message, Value port) {
+  ASSERT(trap_kind(trap) == TRAP_LINE);
+  as_criterion(message)->trap = as_trap(trap)->number;
+  heap_store(vm, &line_of(trap)->message, message);
+  heap_store(vm, &line_of(trap)->port, port);
 }
 
 uint32_t breakpoint_line(Value trap) {

@@ -8,3 +8,6 @@ void breakpoint_changed(Vm *vm, Value trap);
 
 // A list of the names and procedures that it stops at, or of one string, "FILE:LINE".
 Value breakpoint_targets(Vm *vm, Value trap);
+
+// See breakpoint_only_logs().
+bool is_log_point(Value trap);

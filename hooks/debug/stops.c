@@ -207,7 +207,8 @@ void stop_at_raises(Vm *vm, bool is_wanted) {
 
 Outcome stop_at_failure(Vm *vm, Outcome outcome) {
   Debugger *guest = get_stops(vm)->guest;
-  if (outcome.kind != OUTCOME_RAISED || !guest || !guest->wants_failures)
+  if (outcome.kind != OUTCOME_RAISED || outcome.position == NO_POSITION || !guest ||
+      !guest->wants_failures)
     return outcome;
   Stop stop = no_stop;
   stop.cause = outcome;

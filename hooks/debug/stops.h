@@ -61,6 +61,6 @@ void stop_for_pause(Vm *vm, Debugger *debugger, const Visit *visit);
 // Turns on or off a stop for the guest at each raise, before any handler runs.
 void stop_at_raises(Vm *vm, bool is_wanted);
 
-// For an outcome that is about to end the process: stops if it is an error, and the guest wants
-// those. Gives the outcome to end with. It may collect, and never raises.
+// For an outcome that is about to end the process: stops if it is an error in the program, and the
+// guest wants those. Gives the outcome to end with. It may collect, and never raises.
 Outcome stop_at_failure(Vm *vm, Outcome outcome);

@@ -211,9 +211,9 @@ const char *trap_name(Vm *vm, Value trap) {
   if (trap_kind(trap) == TRAP_CUSTOM)
     return plain_text(vm, as_trap(trap)->detail);
   Value description = trap_description(vm, trap);
-  const char *name =
-      scratch_printf(vm, "%s%s", trap_kind(trap) == TRAP_TRACEPOINT ? "tracepoint" : "breakpoint",
-                     is_pair(car(description)) ? " at" : "");
+  bool only_traces = trap_kind(trap) == TRAP_TRACEPOINT || is_log_point(trap);
+  const char *name = scratch_printf(vm, "%s%s", only_traces ? "tracepoint" : "breakpoint",
+                                    is_pair(car(description)) ? " at" : "");
   for (Value rest = car(description); is_pair(rest); rest = cdr(rest))
     name = scratch_printf(vm, "%s %s", name, plain_text(vm, car(rest)));
   for (Value rest = cdr(description); is_pair(rest); rest = cdr(rest))

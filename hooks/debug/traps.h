@@ -94,6 +94,10 @@ Value breakpoint_at_call(Vm *vm, Value targets, const OptionValues *options);
 // need not be loaded yet. If it is unknown or has no code, an error is raised at `place`.
 Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value criterion, Position place);
 
+// Makes a TRAP_LINE a log point: a tracepoint that writes a line to the port in place of each stop.
+// `message` is a Criterion that gives a list, whose strings are displayed, and the rest written.
+void breakpoint_only_logs(Vm *vm, Value trap, Value message, Value port);
+
 // The line that a TRAP_LINE stops at.
 uint32_t breakpoint_line(Value trap);
 

@@ -284,7 +284,8 @@ CommandLine parse_command_line(char **argv) {
   CommandLine line = {.action = ACTION_REPL, .vm = vm_default_options(), .is_guile = is_guile};
   Parser parser = {.line = &line, .rest = argv + 1, .takes_command = !is_guile};
   take_arguments(&parser);
-  if (line.subcommand && action_so_far(&line) == ACTION_FILE && !line.skips_header)
+  if ((line.subcommand || line.debugger) && action_so_far(&line) == ACTION_FILE &&
+      !line.skips_header)
     take_header(&parser, argv);
   check_guile_flags(&line);
   line.action = action_so_far(&line);

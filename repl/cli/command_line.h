@@ -42,6 +42,7 @@ typedef struct CommandLine {
   bool skips_init_file;
   bool serves_perf;
   bool refuses_attaching;
+  int64_t debugger; // The socket of the `sonde dap` that has started this process; or 0.
   Remote remote;
 
   const Command *subcommand;             // Or null.

@@ -43,6 +43,7 @@ const Option flags[] = {
     {"version", OPTION_BOOLEAN, NULL, "show the version", SETS(wants_version)},
     {"h", OPTION_BOOLEAN, SETS(wants_help)},
     {"v", OPTION_BOOLEAN, SETS(wants_version)},
+    {"debugger", OPTION_INTEGER, "SOCKET", .minimum = 3, .maximum = 9, SETS(debugger)},
     // Sonde needs none of Guile's compiled files, and has one engine, which can always be debugged.
     {"C", OPTION_TEXT, "DIRECTORY", SETS(unheeded)},
     {"debug", OPTION_TEXT, SETS(unheeded)},

@@ -23,6 +23,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum {
@@ -97,7 +98,7 @@ static void start_on_recording(Vm *vm, Attempt *attempt, void *context) {
   const CommandLine *line = program->line;
   Invocation *invocation = &attempt->invocation;
   program->blames_command_line = true;
-  if (!line->remote.pid && !takes_pid(line->subcommand))
+  if (!line->remote.pid && line->words.items[0] && !takes_pid(line->subcommand))
     note_input_file(vm, line->words.items[0]);
   take_options(vm, line, invocation);
   invocation->port = current_output_port(vm);
@@ -115,6 +116,7 @@ static int run_program(Vm *vm, const CommandLine *line) {
   Program program = {.line = line};
   Verdict verdict = make_attempt(
       vm, line->action == ACTION_RECORDING ? start_on_recording : start_program, &program);
+  verdict.outcome = stop_at_failure(vm, verdict.outcome);
   bool is_misuse = verdict.refused && verdict.outcome.kind == OUTCOME_RAISED &&
                    program.blames_command_line &&
                    !is_error_of_kind(verdict.outcome.value, ERROR_FILE);
@@ -135,11 +137,29 @@ static int run_repl(Vm *vm, const CommandLine *line) {
   return status & STATUS_MASK;
 }
 
+// The program's output goes to the editor line by line, and the program ends when the adapter does.
+static Outcome await_debugger(Vm *vm, const CommandLine *line) {
+  const int lowest_socket = 32; // Programs choose low numbers for themselves.
+  int socket = fcntl((int)line->debugger, F_DUPFD_CLOEXEC, lowest_socket);
+  if (socket < 0 || line->refuses_attaching) {
+    port_printf(vm, standard_error(vm), "sonde: cannot be debugged: %s\n",
+                socket < 0 ? strerror(errno) : "it has --no-attach or SONDE_ATTACH=0");
+    return command_exit(EXIT_FAILURE);
+  }
+  close((int)line->debugger);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  standard_output(vm)->buffering = BUFFER_LINES;
+  (void)setvbuf(stdout, NULL, _IOLBF, 0);
+  return host_await_parent(vm, socket);
+}
+
 static int run_code(Vm *vm, const CommandLine *line) {
   if (line->serves_perf && !perf_start(vm))
     return EXIT_FAILURE;
   set_command_line(vm, line->argument_count, line->arguments);
-  Outcome outcome = run_prelude(vm, line);
+  Outcome outcome = line->debugger ? await_debugger(vm, line) : command_done();
+  if (outcome.kind == OUTCOME_RETURNED)
+    outcome = stop_at_failure(vm, run_prelude(vm, line));
   if (outcome.kind != OUTCOME_RETURNED)
     return status_of(vm, &outcome);
   return line->action == ACTION_REPL ? run_repl(vm, line) : run_program(vm, line);
@@ -156,7 +176,8 @@ static int run_code_as_environment_asks(Vm *vm, CommandLine line) {
   if (ambient.path && !ambient.capture.recorder)
     line.output = ambient.path;
   const char *attaching = getenv("SONDE_ATTACH");
-  doorbell_open(vm, !line.refuses_attaching && !(attaching && strcmp(attaching, "0") == 0));
+  line.refuses_attaching |= attaching && strcmp(attaching, "0") == 0;
+  doorbell_open(vm, !line.refuses_attaching);
   host_start(vm);
   int status = run_code(vm, &line);
   host_stop(vm);

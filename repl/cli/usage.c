@@ -38,8 +38,8 @@ static void describe_flags(Vm *vm, Port *port, const Option *table) {
 }
 
 static void show_subcommand_usage(Vm *vm, Port *port, const Command *command) {
-  port_printf(vm, port, "Usage: sonde %s %s\n  %s\n", command->name, command->usage,
-              command->summary);
+  port_printf(vm, port, "Usage: sonde %s%s%s\n  %s\n", command->name, *command->usage ? " " : "",
+              command->usage, command->summary);
   if (command->description)
     port_printf(vm, port, "\n%s", command->description);
   if (command->options || command->output)
@@ -68,7 +68,8 @@ void show_usage(Vm *vm, Port *port, const Command *subcommand) {
   for (const Command *const *command = subcommands; *command; command++)
     describe_use(vm, port,
                  scratch_printf(vm, "sonde %s %s", (*command)->name,
-                                takes_pid(*command)         ? "PID"
+                                !*(*command)->usage         ? ""
+                                : takes_pid(*command)       ? "PID"
                                 : runs_no_program(*command) ? "REC"
                                                             : "FILE"),
                  (*command)->summary);

@@ -148,17 +148,41 @@ static Value open_client(Vm *vm, void *context) {
   return VALUE_UNSPECIFIED;
 }
 
-Client *client_open(Vm *vm, int64_t pid, Asking asking) {
+static Client *new_client(Vm *vm, pid_t pid, int socket) {
   static const ExtensionClass class = {sizeof(Client), close_client};
   Client *client = vm_extension(vm, &class);
   close_client(vm, client);
-  *client = (Client){
-      true, {.pid = (pid_t)pid}, NO_DESCRIPTOR, NO_DESCRIPTOR, .inbox.descriptor = NO_DESCRIPTOR};
+  *client = (Client){true, {.pid = pid}, NO_DESCRIPTOR, socket, .inbox.descriptor = NO_DESCRIPTOR};
+  return client;
+}
+
+Client *client_open(Vm *vm, int64_t pid, Asking asking) {
+  Client *client = new_client(vm, (pid_t)pid, NO_DESCRIPTOR);
   Outcome outcome = vm_protect(vm, open_client, &(Opening){client, asking});
   if (asking.descriptor != NO_DESCRIPTOR)
     close(asking.descriptor);
   vm_propagate(vm, outcome);
   return client;
+}
+
+Client *client_adopt(Vm *vm, pid_t child, int socket, Asking asking) {
+  Client *client = new_client(vm, child, socket);
+  send_request(vm, client, asking);
+  return client;
+}
+
+void client_find_doorbell(Vm *vm, Client *client) {
+  caller_open(vm, &client->caller);
+}
+
+void client_close(Vm *vm, Client *client) {
+  shutdown(client->socket, SHUT_RDWR);
+  client_ring(vm, client);
+  close_client(vm, client);
+}
+
+int client_socket(const Client *client) {
+  return client->socket;
 }
 
 int64_t pid_operand(Vm *vm, const char *word) {
@@ -174,12 +198,22 @@ void client_say(Client *client, MessageKind kind, const char *text, size_t lengt
   send_message(client->socket, kind, text, length, NO_DESCRIPTOR);
 }
 
+void client_offer(Client *client, MessageKind kind, const Sink *text, size_t *sent) {
+  send_rest(client->socket, kind, text->bytes, text->length, NO_DESCRIPTOR, sent);
+}
+
+const char *client_ring(Vm *vm, Client *client) {
+  if (!client->caller.bell) // An adopted process is waiting for messages until then.
+    return NULL;
+  caller_ring(&client->caller);
+  return client->caller.bell->is_away ? caller_obstacle(vm, &client->caller) : NULL;
+}
+
 void client_interrupt(Vm *vm, Client *client) {
   client_say(client, MESSAGE_INTERRUPT, NULL, 0);
-  caller_ring(&client->caller);
-  if (client->caller.bell->is_away)
-    print_warning("sonde: process %d: waiting, since %s\n", client->caller.pid,
-                  caller_obstacle(vm, &client->caller));
+  const char *obstacle = client_ring(vm, client);
+  if (obstacle)
+    print_warning("sonde: process %d: waiting, since %s\n", client->caller.pid, obstacle);
 }
 
 const Message *client_receive(Vm *vm, Client *client, Port *port, uint64_t deadline, int other) {
@@ -206,6 +240,12 @@ const Message *client_receive(Vm *vm, Client *client, Port *port, uint64_t deadl
   }
 }
 
+const char *client_last_words(Vm *vm, Client *client) {
+  Sink *text = &client->inbox.text;
+  bool has_words = client->inbox.kind == MESSAGE_FAREWELL && text->length > 1;
+  return has_words ? scratch_copy(vm, safe_text(vm, sink_text(text) + 1)) : "";
+}
+
 int client_part(Vm *vm, Client *client) {
   Sink *text = &client->inbox.text;
   if (client->inbox.kind != MESSAGE_FAREWELL || text->length == 0) {
@@ -213,7 +253,7 @@ int client_part(Vm *vm, Client *client) {
     return EXIT_FAILURE;
   }
   if (text->length > 1)
-    tell(vm, client, safe_text(vm, sink_text(text) + 1));
+    tell(vm, client, client_last_words(vm, client));
   return text->bytes[0];
 }
 

@@ -19,11 +19,29 @@ typedef struct Asking {
 // Returns once the process has taken up the request. The client lasts until the next is opened.
 Client *client_open(Vm *vm, int64_t pid, Asking asking);
 
+// For a child that was started with the other end of `socket`; see host_await_parent(). It does not
+// wait, so the caller gets the MESSAGE_BEGUN, and must then call client_find_doorbell().
+Client *client_adopt(Vm *vm, pid_t child, int socket, Asking asking);
+void client_find_doorbell(Vm *vm, Client *client);
+
+// Hangs up, and has the process notice. It never raises.
+void client_close(Vm *vm, Client *client);
+
+// For a caller that waits for other things too.
+int client_socket(const Client *client);
+
 // A process id from the command line. It raises if the word is none.
 int64_t pid_operand(Vm *vm, const char *word);
 
 // Sends a message to a process that is waiting for it.
 void client_say(Client *client, MessageKind kind, const char *text, size_t length);
+
+// Sends what there is room for of a message, as send_rest() does, to a process that may be running.
+void client_offer(Client *client, MessageKind kind, const Sink *text, size_t *sent);
+
+// Has such a process look at its messages. If it is in foreign code, gives a clause that says so,
+// in scratch memory; otherwise null.
+const char *client_ring(Vm *vm, Client *client);
 
 // Passes Ctrl-C on to a process that is running. It never raises.
 void client_interrupt(Vm *vm, Client *client);
@@ -33,7 +51,10 @@ void client_interrupt(Vm *vm, Client *client);
 // it leaves to the caller.
 const Message *client_receive(Vm *vm, Client *client, Port *port, uint64_t deadline, int other);
 
-// For a MESSAGE_FAREWELL or MESSAGE_HANG_UP: shows the process's last words, and gives the status.
+// For a MESSAGE_FAREWELL or MESSAGE_HANG_UP: the process's last words, which may be "".
+const char *client_last_words(Vm *vm, Client *client);
+
+// Shows those, and gives the status.
 int client_part(Vm *vm, Client *client);
 
 // Copies output to `port` until the service ends, which is asked of it after `nanoseconds` unless

@@ -12,6 +12,7 @@ enum {
   OUTBOX_BYTES = 1 << 20,
   RETRY_NANOSECONDS = 20000000, // For output that found no room.
   DRAIN_STEP_MILLISECONDS = 50,
+  WAKE_MILLISECONDS = 100, // A signal that comes just before a wait does not end it.
 };
 
 void connection_drop(Connection *connection) {
@@ -70,8 +71,12 @@ static void note_dropped_lines(Connection *connection) {
   connection->was_unread = false;
 }
 
+static bool is_waited_for(const Connection *connection) {
+  return has_stopped_program(connection) || connection->is_parent;
+}
+
 static bool has_room_for_line(Connection *connection) {
-  if (has_stopped_program(connection) || connection->stage != STAGE_SERVING)
+  if (is_waited_for(connection) || connection->stage != STAGE_SERVING)
     return true;
   connection->was_unread |= connection->outbox.length >= OUTBOX_BYTES;
   return connection->outbox.length < OUTBOX_BYTES && connection->lines_left-- > 0;
@@ -110,7 +115,7 @@ static void put(Vm *vm, Outlet *outlet, const char *bytes, size_t length) {
     connection->is_in_line = !newline;
     bytes = next;
   }
-  if (has_stopped_program(connection))
+  if (is_waited_for(connection))
     connection_drain(vm, connection, -1);
   else
     send_soon(vm, connection);
@@ -180,6 +185,27 @@ void connection_poll(Vm *vm, Connection *connection) {
   }
 }
 
+void connection_wait_briefly(const Connection *connection) {
+  poll(&(struct pollfd){.fd = connection->socket, .events = POLLIN}, 1, WAKE_MILLISECONDS);
+}
+
+MessageKind connection_await(Vm *vm, Connection *connection) {
+  for (;;) {
+    connection_poll(vm, connection);
+    connection->is_interrupted = false;
+    if (has_left(connection))
+      return MESSAGE_HANG_UP;
+    if (vm->requests & REQUEST_INTERRUPT) {
+      connection->session.is_aborting = true;
+      check_interrupt(vm);
+    }
+    if (connection->has_mail)
+      return connection->inbox.kind;
+    connection_wait_briefly(connection);
+    visit_in_builtin(vm);
+  }
+}
+
 // Opening and closing.
 
 // A program that has changed its user lets only root in.
@@ -200,9 +226,13 @@ Connection *connection_open(Vm *vm, uint64_t number) {
     close(descriptor);
     return NULL;
   }
+  return connection_adopt(vm, descriptor);
+}
+
+Connection *connection_adopt(Vm *vm, int socket) {
   Connection *connection = must_allocate(sizeof *connection);
   *connection = (Connection){.outlet.put = put,
-                             .socket = descriptor,
+                             .socket = socket,
                              .inbox.descriptor = NO_DESCRIPTOR,
                              .subject = VALUE_FALSE,
                              .port = VALUE_FALSE};

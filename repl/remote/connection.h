@@ -1,7 +1,8 @@
 // One client, as the process that it has attached to sees it.
 //
 // While the program runs, nothing here waits for the client: lines that come too fast, or that the
-// client does not read, are dropped and counted. While the client has it stopped, none is dropped.
+// client does not read, are dropped and counted. While the client has it stopped, none is dropped;
+// nor for a client that has started the program, and reads its other output too.
 #pragma once
 
 #include "repl/remote/message.h"
@@ -19,13 +20,15 @@ typedef struct Service {
   bool (*is_over)(const Connection *connection);
   void (*end)(Vm *vm, Connection *connection); // Only if `begin` returned.
   size_t state_bytes;
+  // For mail that comes while the program runs. It is called as `begin` is, and takes the mail.
+  void (*answer)(Vm *vm, Connection *connection);
 } Service;
 
-extern const Service stack_service, profile_service, trace_service, attach_service;
+extern const Service stack_service, profile_service, trace_service, attach_service, debug_service;
 
 typedef enum ConnectionStage {
-  STAGE_CALLED, // The request has yet to come.
-  STAGE_BEGINNING,
+  STAGE_CALLED,    // The request has yet to come.
+  STAGE_BEGINNING, // Or the service is otherwise at work, so a visit within that must leave it be.
   STAGE_SERVING,
   STAGE_PARTING, // The last lines and the farewell have yet to go.
 } ConnectionStage;
@@ -35,6 +38,8 @@ struct Connection {
   Connection *next;
   int socket; // NO_DESCRIPTOR once the client has left.
   ConnectionStage stage;
+  bool is_parent; // The client has started this process; see host_await_parent().
+  bool is_ready;  // Its service says that the program may begin.
 
   Message inbox;
   bool has_mail; // The inbox holds a message that is yet to be dealt with.
@@ -68,6 +73,10 @@ static inline bool has_stopped_program(const Connection *connection) {
 
 // Calls a client back. Returns null if it has gone, or is neither the process's owner nor root.
 Connection *connection_open(Vm *vm, uint64_t number);
+
+// The same for a socket that is connected already.
+Connection *connection_adopt(Vm *vm, int socket);
+
 void connection_free(Vm *vm, Connection *connection);
 
 // Closes the socket.
@@ -75,6 +84,13 @@ void connection_drop(Connection *connection);
 
 // Reads and writes what it can without waiting.
 void connection_poll(Vm *vm, Connection *connection);
+
+// Waits until there is something to read, or a signal comes, but not for long.
+void connection_wait_briefly(const Connection *connection);
+
+// For a client that has the program stopped: waits for mail, and gives its kind or MESSAGE_HANG_UP.
+// Other clients are served meanwhile, and Ctrl-C at the program's own terminal aborts the session.
+MessageKind connection_await(Vm *vm, Connection *connection);
 
 // Waits until all output has gone, for no more than `milliseconds` if that is not negative.
 void connection_drain(Vm *vm, Connection *connection, int milliseconds);

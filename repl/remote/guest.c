@@ -6,12 +6,6 @@
 #include "repl/session/completion.h"
 #include "vm/api/values.h"
 
-#include <poll.h>
-
-enum {
-  WAKE_MILLISECONDS = 100 // A signal that comes just before a wait does not end it.
-};
-
 typedef struct Guest {
   Console console; // First, so that a pointer to it is one to the guest.
   Connection *connection;
@@ -28,29 +22,14 @@ static void complete(Vm *vm, Connection *connection) {
   free(found.bytes);
 }
 
-// Other clients are served meanwhile.
-static MessageKind await_answer(Vm *vm, Guest *guest) {
-  Connection *connection = guest->connection;
+static MessageKind await_answer(Vm *vm, Connection *connection) {
   for (;;) {
-    connection_poll(vm, connection);
-    connection->is_interrupted = false;
-    if (has_left(connection))
-      return MESSAGE_HANG_UP;
-    if (vm->requests & REQUEST_INTERRUPT) { // It is from the program's own terminal.
-      connection->session.is_aborting = true;
-      check_interrupt(vm);
-    }
-    if (!connection->has_mail) {
-      poll(&(struct pollfd){.fd = connection->socket, .events = POLLIN}, 1, WAKE_MILLISECONDS);
-      visit_in_builtin(vm);
-      continue;
-    }
-    bool is_question = connection->inbox.kind == MESSAGE_COMPLETE;
-    if (is_question)
+    MessageKind kind = connection_await(vm, connection);
+    if (kind == MESSAGE_COMPLETE)
       complete(vm, connection);
     connection->has_mail = false;
-    if (!is_question)
-      return connection->inbox.kind;
+    if (kind != MESSAGE_COMPLETE)
+      return kind;
   }
 }
 
@@ -60,7 +39,7 @@ static Edit read_line(Vm *vm, Console *console, const char *prompt, bool begins_
   Connection *connection = guest->connection;
   connection_say(vm, connection, begins_entry ? MESSAGE_PROMPT : MESSAGE_FURTHER_PROMPT, prompt,
                  strlen(prompt));
-  MessageKind answer = await_answer(vm, guest);
+  MessageKind answer = await_answer(vm, connection);
   connection->session.has_ended |= answer == MESSAGE_HANG_UP;
   vm_request(vm, REQUEST_VISIT); // The host is to watch over what the line begins.
   if (answer != MESSAGE_LINE)
@@ -115,4 +94,4 @@ static void end(Vm *vm, Connection *connection) {
   dismiss_guest(vm, &connection->session);
 }
 
-const Service attach_service = {begin, interrupt, has_ended, end, sizeof(Guest)};
+const Service attach_service = {begin, interrupt, has_ended, end, .state_bytes = sizeof(Guest)};

@@ -16,10 +16,9 @@ enum {
 };
 
 static const Service *const services[SERVICE_COUNT] = {
-    [SERVICE_STACK] = &stack_service,
-    [SERVICE_PROFILE] = &profile_service,
-    [SERVICE_TRACE] = &trace_service,
-    [SERVICE_ATTACH] = &attach_service,
+    [SERVICE_STACK] = &stack_service, [SERVICE_PROFILE] = &profile_service,
+    [SERVICE_TRACE] = &trace_service, [SERVICE_ATTACH] = &attach_service,
+    [SERVICE_DEBUG] = &debug_service,
 };
 
 typedef struct Host {
@@ -27,6 +26,7 @@ typedef struct Host {
   ForkListener fork_listener;
   Connection *connections;
   size_t count;
+  Connection *parent; // Null if there is none, or it has left.
 } Host;
 
 static Host *host_of(Vm *vm) {
@@ -96,6 +96,18 @@ static Outcome begin(Vm *vm, Connection *connection, const Visit *visit) {
   return outcome;
 }
 
+static Value answer_mail(Vm *vm, void *context) {
+  Connection *connection = context;
+  connection->service->answer(vm, connection);
+  return VALUE_UNSPECIFIED;
+}
+
+static Outcome answer(Vm *vm, Connection *connection) {
+  Outcome outcome = protect_in_session(vm, connection, answer_mail, connection);
+  connection->stage = STAGE_SERVING;
+  return outcome;
+}
+
 static Outcome end(Vm *vm, Connection *connection, const char *words) {
   port_flush_quietly(vm, as_port(connection->port));
   Outcome outcome = protect_in_session(vm, connection, end_service, connection);
@@ -110,6 +122,7 @@ typedef enum Need {
   NEED_NOTHING,
   NEED_BEGINNING,
   NEED_INTERRUPTING,
+  NEED_ANSWERING,
   NEED_ENDING,
 } Need;
 
@@ -126,7 +139,9 @@ static Need need_of(const Connection *connection) {
   if (has_left(connection) || connection->is_asked_to_finish ||
       (service->is_over && service->is_over(connection)))
     return NEED_ENDING;
-  return connection->is_interrupted && service->interrupt ? NEED_INTERRUPTING : NEED_NOTHING;
+  if (connection->is_interrupted && service->interrupt)
+    return NEED_INTERRUPTING;
+  return connection->has_mail && service->answer ? NEED_ANSWERING : NEED_NOTHING;
 }
 
 static Connection *first_in_need(const Host *host) {
@@ -136,22 +151,27 @@ static Connection *first_in_need(const Host *host) {
   return connection;
 }
 
-static void call_back(Vm *vm, Host *host) {
-  if (!vm->doorbell || host->count == MAX_CLIENTS)
-    return;
-  uint64_t number = atomic_exchange(&vm->doorbell->caller, 0);
-  Connection *connection = number ? connection_open(vm, number) : NULL;
-  if (!connection)
-    return;
+static void add_connection(Vm *vm, Host *host, Connection *connection) {
   connection->next = host->connections;
   host->connections = connection;
   if (host->count++ == 0)
     doorbell_ring_while_running(vm, PULSE_NANOSECONDS);
 }
 
+static void call_back(Vm *vm, Host *host) {
+  if (!vm->doorbell || host->count == MAX_CLIENTS)
+    return;
+  uint64_t number = atomic_exchange(&vm->doorbell->caller, 0);
+  Connection *connection = number ? connection_open(vm, number) : NULL;
+  if (connection)
+    add_connection(vm, host, connection);
+}
+
 static void remove_connection(Vm *vm, Host *host, Connection **link) {
   Connection *connection = *link;
   *link = connection->next;
+  if (connection == host->parent)
+    host->parent = NULL;
   connection_free(vm, connection);
   if (--host->count == 0)
     doorbell_ring_while_running(vm, 0);
@@ -183,6 +203,8 @@ static void serve_clients(Vm *vm, Visitor *visitor, const Visit *visit) {
     Outcome outcome = {.kind = OUTCOME_RETURNED};
     if (need == NEED_BEGINNING)
       outcome = begin(vm, connection, visit);
+    else if (need == NEED_ANSWERING)
+      outcome = answer(vm, connection);
     else if (need == NEED_ENDING)
       outcome =
           end(vm, connection, connection->session.is_aborting ? "the program was interrupted" : "");
@@ -211,6 +233,26 @@ void host_start(Vm *vm) {
   *host = (Host){{poll_clients, .run = serve_clients}, .fork_listener.notify = follow_fork};
   visitor_add(vm, &host->visitor);
   fork_add_listener(vm, &host->fork_listener);
+}
+
+static Value serve_until_ready(Vm *vm, void *context) {
+  const Host *host = context;
+  while (host->parent && !host->parent->is_ready) {
+    connection_wait_briefly(host->parent);
+    vm_request(vm, REQUEST_VISIT);
+    check_interrupt(vm);
+  }
+  if (!host->parent)
+    raise_exit(vm, EXIT_FAILURE);
+  return VALUE_UNSPECIFIED;
+}
+
+Outcome host_await_parent(Vm *vm, int socket) {
+  Host *host = host_of(vm);
+  host->parent = connection_adopt(vm, socket);
+  host->parent->is_parent = true;
+  add_connection(vm, host, host->parent);
+  return vm_protect(vm, serve_until_ready, host);
 }
 
 void host_stop(Vm *vm) {

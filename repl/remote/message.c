@@ -33,20 +33,26 @@ int send_packet(int socket, MessageKind kind, const void *text, size_t length, i
   return sendmsg(socket, &packet, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 ? errno : 0;
 }
 
-int send_message(int socket, MessageKind kind, const void *text, size_t length, int descriptor) {
-  for (const char *rest = text;;) {
-    bool is_last = length <= MESSAGE_BYTES;
-    int error = is_last ? send_packet(socket, kind, rest, length, descriptor)
+int send_rest(int socket, MessageKind kind, const void *text, size_t length, int descriptor,
+              size_t *sent) {
+  for (;;) {
+    const char *rest = *sent ? (const char *)text + *sent : text; // An empty text may be null.
+    bool is_last = length - *sent <= MESSAGE_BYTES;
+    int error = is_last ? send_packet(socket, kind, rest, length - *sent, descriptor)
                         : send_packet(socket, MESSAGE_PART, rest, MESSAGE_BYTES, NO_DESCRIPTOR);
-    if (error == EAGAIN) {
-      poll(&(struct pollfd){.fd = socket, .events = POLLOUT}, 1, -1);
-    } else if (error || is_last) {
+    if (!error)
+      *sent = is_last ? length : *sent + MESSAGE_BYTES;
+    if (error || is_last)
       return error;
-    } else {
-      rest += MESSAGE_BYTES;
-      length -= MESSAGE_BYTES;
-    }
   }
+}
+
+int send_message(int socket, MessageKind kind, const void *text, size_t length, int descriptor) {
+  size_t sent = 0;
+  int error;
+  while ((error = send_rest(socket, kind, text, length, descriptor, &sent)) == EAGAIN)
+    poll(&(struct pollfd){.fd = socket, .events = POLLOUT}, 1, -1);
+  return error;
 }
 
 static MessageKind receive_packet(int socket, Message *message) {

@@ -35,6 +35,9 @@ typedef enum MessageKind {
   MESSAGE_COMPLETE_PATH,  // The word is a path, which the client is to complete.
   MESSAGE_RUNNING,        // The program goes on, with nothing planned to stop it.
   MESSAGE_FAREWELL,       // An exit status, as one byte, and words for standard error.
+
+  // From either.
+  MESSAGE_DEBUGGING, // A message of the Debug Adapter Protocol, as JSON.
 } MessageKind;
 
 enum {
@@ -46,6 +49,7 @@ typedef enum ServiceKind {
   SERVICE_PROFILE, // It needs a descriptor: a regular file, for the recording.
   SERVICE_TRACE,   // It may have one.
   SERVICE_ATTACH,
+  SERVICE_DEBUG,
   SERVICE_COUNT,
 } ServiceKind;
 
@@ -68,6 +72,11 @@ socklen_t message_address(uint64_t number, struct sockaddr_un *address);
 // Sends one packet without waiting, and with `descriptor` unless that is NO_DESCRIPTOR. Returns an
 // errno value, or 0.
 int send_packet(int socket, MessageKind kind, const void *text, size_t length, int descriptor);
+
+// Sends the packets of a text that follow its first `*sent` bytes, and counts them there. It
+// returns EAGAIN in place of waiting.
+int send_rest(int socket, MessageKind kind, const void *text, size_t length, int descriptor,
+              size_t *sent);
 
 // Sends a text of any length, and waits for room.
 int send_message(int socket, MessageKind kind, const void *text, size_t length, int descriptor);

@@ -150,7 +150,7 @@ extern const Command load_command, import_command, module_command, reload_comman
 extern const Command geiser_command;
 
 // The subcommands.
-extern const Command stack_subcommand, attach_subcommand;
+extern const Command stack_subcommand, attach_subcommand, dap_subcommand;
 extern const Command trace_subcommand, profile_subcommand, cover_subcommand, report_subcommand,
     top_subcommand, query_subcommand, decode_subcommand, view_subcommand, export_subcommand,
     upload_subcommand, serve_subcommand;

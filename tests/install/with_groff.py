@@ -25,4 +25,4 @@ class Manual(unittest.TestCase):
 
     def test_each_command_has_its_own_help(self):
         for command in commands():
-            self.assertTrue(help_text(command).startswith(f"Usage: sonde {command} "))
+            self.assertRegex(help_text(command), rf"^Usage: sonde {command}\s")

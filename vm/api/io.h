@@ -1,6 +1,7 @@
 // Text in and out: ports, the printer, the tools' output files, and tables of options.
 #pragma once
 
+#include "vm/io/collections.h"
 #include "vm/io/nearest.h"
 #include "vm/io/options.h"
 #include "vm/io/outlet.h"

@@ -1,0 +1,103 @@
+// Requests of the Debug Adapter Protocol. An input is an editor's stream, but that a line of JSON
+// needs no header. The requests go to a small program, in place of what the adapter would pass on.
+#include "repl/dap/stream.h"
+#include "repl/remote/host.h"
+#include "repl/remote/message.h"
+#include "repl/session/session.h"
+#include "tests/fuzz/fuzz.h"
+#include "vm/api/eval.h"
+#include "vm/front/environment.h"
+
+#include <fcntl.h>
+
+WRAP(receive_message);
+WRAP(send_message);
+WRAP(send_packet);
+
+static const char program[] =
+    "(define-record-type point (make-point x y) point? (x point-x) (y point-y))\n"
+    "(define table (make-hash-table))\n"
+    "(define (walk n items) (if (= n 0) (car n) (cons items (walk (- n 1) (vector n items)))))\n"
+    "(define (main p) (guard (e (#t e)) (walk 3 (list p table (make-vector 5000 main)))))\n"
+    "(main (make-point 1 '(2 . 3)))\n"
+    "(raise 'end)\n";
+
+static struct {
+  json_t *requests; // Those that are yet to be sent.
+  bool has_asked;   // For the service.
+  bool awaits_answer;
+} editor;
+
+// The adapter's part.
+
+MessageKind wrapped_receive_message(UNUSED int socket, Message *message) {
+  message->text.length = 0;
+  if (!editor.has_asked) {
+    editor.has_asked = true;
+    sink_write(&message->text, &(ServiceRequest){.service = SERVICE_DEBUG}, sizeof(ServiceRequest));
+    return message->kind = MESSAGE_REQUEST;
+  }
+  if (editor.awaits_answer)
+    return message->kind = MESSAGE_NONE;
+  if (json_array_size(editor.requests) == 0)
+    return message->kind = MESSAGE_HANG_UP;
+  encode_message(&message->text, json_array_get(editor.requests, 0));
+  json_array_remove(editor.requests, 0);
+  editor.awaits_answer = true;
+  return message->kind = MESSAGE_DEBUGGING;
+}
+
+int wrapped_send_message(UNUSED int socket, UNUSED MessageKind kind, const void *text,
+                         size_t length, UNUSED int descriptor) {
+  json_t *message = decode_message(text, length, NULL);
+  if (!json_is_object(body_of(message)))
+    fuzz_fail("this is no message: %.*s", (int)length, (const char *)text);
+  if (json_object_get(message, "request_seq")) {
+    if (!editor.awaits_answer)
+      fuzz_fail("this answers no request: %.*s", (int)length, (const char *)text);
+    editor.awaits_answer = false;
+  }
+  json_decref(message);
+  return 0;
+}
+
+int wrapped_send_packet(UNUSED int socket, UNUSED MessageKind kind, UNUSED const void *text,
+                        UNUSED size_t length, UNUSED int descriptor) {
+  return 0;
+}
+
+static void take_requests(Vm *vm, FuzzInput input) {
+  Sink stream = {0};
+  for (const char *line = input.text, *end = line + input.length, *next; line < end; line = next) {
+    const char *newline = memchr(line, '\n', (size_t)(end - line));
+    next = newline ? newline + 1 : end;
+    if (*line == '{')
+      sink_printf(&stream, "Content-Length: %td\r\n\r\n", next - line);
+    sink_write(&stream, line, (size_t)(next - line));
+    for (Incoming incoming; take_request(vm, &stream, &incoming); json_decref(incoming.request))
+      if (!incoming.fault)
+        json_array_append(editor.requests, incoming.request);
+  }
+  free(stream.bytes);
+}
+
+// The program's.
+
+static Value run_program(Vm *vm, UNUSED void *context) {
+  vm->front->toplevel = environment_create(vm, SEES_PUBLIC);
+  SourceId source = source_from_text(vm, "main.scm", true, program, strlen(program));
+  return vm_propagate(vm, vm_call(vm, front_compile_program(vm, source), 0, NULL));
+}
+
+void fuzz_requests(Vm *vm, FuzzInput input) {
+  if (has_costly_number(input))
+    return;
+  editor.requests = json_array();
+  editor.has_asked = editor.awaits_answer = false;
+  take_requests(vm, input);
+  host_start(vm);
+  if (host_await_parent(vm, open("/dev/null", O_RDWR | O_CLOEXEC)).kind == OUTCOME_RETURNED)
+    stop_at_failure(vm, vm_protect(vm, run_program, NULL));
+  host_stop(vm);
+  json_decref(editor.requests);
+}
