@@ -58,8 +58,8 @@ is loaded before the REPL starts.
 .I ~/.sonde_history
 keeps what is typed at the REPL.
 .SH EXIT STATUS
-0 on success, 1 after an error that the program does not handle, and 2 for a wrong command line;
-or what the program gives to \fBexit\fR.
+0 on success, 1 after an error that the program does not handle, 2 for a wrong command line, and 3
+for a comparison that fails at \fB\-\-fail\-above\fR; or what the program gives to \fBexit\fR.
 .SH SEE ALSO
 The full manual and the examples are in \fIshare/doc/sonde\fR, under the prefix that Sonde is
 installed in.

@@ -10,11 +10,6 @@
 #include "vm/api/observe.h"
 #include "vm/api/run.h"
 
-enum {
-  MAX_HZ = 10000,
-  MAX_LOOP = 1000000000,
-};
-
 static const char *const sampled_modes[] = {
     [MODE_CPU] = "cpu", [MODE_WALL] = "wall", [MODE_ALLOC] = "alloc", NULL};
 
@@ -29,6 +24,8 @@ const Option profile_options[] = {
                   .maximum = MAX_LOOP},
     [RUN_COUNT_CALLS] = {"count-calls?", OPTION_BOOLEAN, "#t", "also count calls exactly",
                          .choices = NULL},
+    [RUN_COUNT_LOOPS] = {"count-loops?", OPTION_BOOLEAN, "#t", "count calls, and loops' iterations",
+                         .choices = NULL},
     [RUN_ALL_CODE] = {"all-code?", OPTION_BOOLEAN, "#t",
                       "keep even a large program's cold machine code", .choices = NULL},
     [RUN_REPORT] = {"report?", OPTION_BOOLEAN, "#f", "keep the profile, but print nothing",
@@ -42,17 +39,17 @@ const Option profile_options[] = {
                                         .choices = row_order_names},
     [RUN_OPTION_COUNT + REPORT_DIFF] = {"diff", OPTION_BASE, "previous",
                                         "compare with an earlier profile", .choices = base_words},
-    [RUN_OPTION_COUNT + REPORT_ONLY] = {"only", OPTION_NAMES, "(f g)",
-                                        "show these procedures alone", .choices = NULL},
-    [RUN_OPTION_COUNT + REPORT_WITHIN] = {"within", OPTION_NAMES, "(h)",
-                                          "show these, and all that they call", .choices = NULL},
+    [RUN_OPTION_COUNT + REPORT_FAIL_ABOVE] = {"fail-above", OPTION_PERCENT, "10",
+                                              "fail if anything grew by more than this percent",
+                                              .choices = NULL},
+    [RUN_OPTION_COUNT + REPORT_JSON] = {"json?", OPTION_BOOLEAN, "#t",
+                                        "print the comparison as JSON", .choices = NULL},
+    [RUN_OPTION_COUNT + REPORT_ONLY] = ONLY_OPTION,
+    [RUN_OPTION_COUNT + REPORT_WITHIN] = WITHIN_OPTION,
     [RUN_OPTION_COUNT + REPORT_MATCH] = MATCH_OPTION,
     [RUN_OPTION_COUNT + REPORT_IN] = IN_OPTION,
-    [RUN_OPTION_COUNT + REPORT_LIMIT] = {"limit", OPTION_LIMIT, "50",
-                                         "print this many rows (a screenful at a terminal)",
-                                         .minimum = 1, .maximum = FIXNUM_MAX},
-    [RUN_OPTION_COUNT + REPORT_PORT] = {"port", OPTION_PORT, "(current-error-port)",
-                                        "where to print", .choices = NULL},
+    [RUN_OPTION_COUNT + REPORT_LIMIT] = ROW_LIMIT_OPTION,
+    [RUN_OPTION_COUNT + REPORT_PORT] = PORT_OPTION,
     {0},
 };
 
@@ -67,6 +64,10 @@ static ReportSettings settings_from(const Value *values, Value port) {
                    ? (RowOrder)(ORDER_SELF + fixnum_value(options.at[REPORT_SORT]))
                    : ORDER_USUAL,
       .base = option_value(&options, REPORT_DIFF, VALUE_FALSE),
+      .gate = option_given(&options, REPORT_FAIL_ABOVE)
+                  ? (Gate){true, option_percent(&options, REPORT_FAIL_ABOVE)}
+                  : (Gate){0},
+      .as_json = option_boolean(&options, REPORT_JSON, false),
       .selection = {option_value(&options, REPORT_ONLY, VALUE_NULL),
                     option_value(&options, REPORT_WITHIN, VALUE_NULL),
                     option_value(&options, REPORT_MATCH, VALUE_NULL),
@@ -196,11 +197,27 @@ static Value find_base(Vm *vm, Value given, Value previous) {
   return is_fixnum(given) ? previous : given;
 }
 
-void report_profile(Vm *vm, const Profile *profile, ReportSettings settings) {
-  if (!is_port_with(settings.port, PORT_OPEN))
-    raise_error(vm, ERROR_FILE, LIST(vm, settings.port), "the port for the profile is closed:");
+void check_base_is_given(Vm *vm, ReportSettings settings) {
+  if (settings.base != VALUE_FALSE || (!settings.gate.is_set && !settings.as_json))
+    return;
+  const char *prefix = settings.from_shell ? "--" : "#:";
+  if (settings.gate.is_set)
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "%sfail-above needs %sdiff, with what to compare",
+                prefix, prefix);
+  raise_error(vm, ERROR_GENERAL, VALUE_NULL,
+              "only a comparison prints as JSON; add %sdiff, or see sonde query --json", prefix);
+}
+
+Port *checked_report_port(Vm *vm, Value port) {
+  if (!is_port_with(port, PORT_OPEN))
+    raise_error(vm, ERROR_FILE, LIST(vm, port), "the port for the profile is closed:");
+  return as_port(port);
+}
+
+bool report_profile(Vm *vm, const Profile *profile, ReportSettings settings) {
+  check_base_is_given(vm, settings);
+  Port *port = checked_report_port(vm, settings.port);
   Value base = find_base(vm, settings.base, profiler_of(vm)->previous);
-  Port *port = as_port(settings.port);
   Report report = {.profile = profile,
                    .base = base == VALUE_FALSE ? NULL : as_profile(base),
                    .selection = resolve_selection(vm, settings.selection),
@@ -208,9 +225,12 @@ void report_profile(Vm *vm, const Profile *profile, ReportSettings settings) {
                    .order = settings.order,
                    .limit = settings.limit,
                    .port = port,
-                   .from_shell = settings.from_shell};
-  print_report(vm, report, settings.view);
+                   .from_shell = settings.from_shell,
+                   .as_json = settings.as_json,
+                   .gate = settings.gate};
+  bool passes = print_report(vm, report, settings.view);
   port_flush(vm, port);
+  return passes;
 }
 
 int64_t profile_repetitions(const OptionValues *options) {
@@ -227,6 +247,7 @@ RecorderSettings recorder_settings(const OptionValues *options) {
                             .hz = (unsigned)option_integer(options, RUN_HZ, DEFAULT_HZ),
                             .count_calls =
                                 option_boolean(options, RUN_COUNT_CALLS, order == ORDER_CALLS),
+                            .count_loops = option_boolean(options, RUN_COUNT_LOOPS, false),
                             .all_code = option_boolean(options, RUN_ALL_CODE, false)};
 }
 
@@ -238,6 +259,8 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
 
   // A base that is missing is better found out before the run than after it.
   ReportSettings report = settings_from(&options->at[RUN_OPTION_COUNT], request.port);
+  report.from_shell = request.from_shell;
+  check_base_is_given(vm, report);
   Value base = find_base(vm, report.base, profiler->last);
 
   // All that the run needs of the heap is taken now: it may end with the heap at its limit.
@@ -261,12 +284,13 @@ Value profile_start(Vm *vm, ProfileRequest request, const Code *boundary) {
   return profiler->run;
 }
 
-static void report_run(Vm *vm, const ProfileRun *run) {
-  if (run->options[RUN_REPORT] == VALUE_FALSE)
-    return;
+// Returns false if a comparison fails at its gate.
+static bool report_run(Vm *vm, const ProfileRun *run) {
   ReportSettings settings = settings_from(&run->options[RUN_OPTION_COUNT], run->port);
+  if (run->options[RUN_REPORT] == VALUE_FALSE && !settings.gate.is_set)
+    return true;
   settings.from_shell = run->from_shell != VALUE_FALSE;
-  report_profile(vm, as_profile(run->profile), settings);
+  return report_profile(vm, as_profile(run->profile), settings);
 }
 
 void profile_finish(Vm *vm, Value run) {
@@ -291,6 +315,10 @@ Outcome profile_call(Vm *vm, Value thunk, ProfileRequest request) {
   Value arguments[] = {make_fixnum(profile_repetitions(request.options)), thunk};
   profile_start(vm, request, is_nested ? procedure_code(repeat) : NULL);
   Outcome outcome = vm_call(vm, repeat, COUNT_OF(arguments), arguments);
-  report_run(vm, stop_run(vm, profiler));
+  bool passes = report_run(vm, stop_run(vm, profiler));
+  bool has_succeeded = outcome.kind == OUTCOME_RETURNED ||
+                       (outcome.kind == OUTCOME_EXITED && outcome.value == make_fixnum(0));
+  if (request.from_shell && has_succeeded && !passes)
+    return (Outcome){OUTCOME_EXITED, make_fixnum(EXIT_GROWN), VALUE_FALSE, NO_POSITION};
   return outcome;
 }

@@ -1,6 +1,7 @@
 // Profiling a call, as `,profile`, `sonde profile` and `(sonde profile)` all do it.
 #pragma once
 
+#include "profiler/analysis/changes.h"
 #include "profiler/analysis/summary.h"
 #include "profiler/sampler/recorder.h"
 #include "vm/api/io.h"
@@ -13,6 +14,7 @@ enum {
   RUN_MODE,
   RUN_LOOP,
   RUN_COUNT_CALLS,
+  RUN_COUNT_LOOPS,
   RUN_ALL_CODE,
   RUN_REPORT,
   RUN_OPTION_COUNT,
@@ -23,6 +25,8 @@ enum {
   REPORT_STYLE,
   REPORT_SORT,
   REPORT_DIFF,
+  REPORT_FAIL_ABOVE,
+  REPORT_JSON,
   REPORT_ONLY,
   REPORT_WITHIN,
   REPORT_MATCH,
@@ -31,6 +35,25 @@ enum {
   REPORT_PORT,
   REPORT_OPTION_COUNT,
 };
+
+enum {
+  MAX_HZ = 10000,
+  MAX_LOOP = 1000000000,
+  EXIT_GROWN = 3, // The status of a command whose comparison fails at its gate.
+};
+
+// The entries that any table of a report's options has.
+#define ONLY_OPTION \
+  { "only", OPTION_NAMES, "(f g)", .summary = "show these procedures alone" }
+#define WITHIN_OPTION \
+  { "within", OPTION_NAMES, "(h)", .summary = "show these, and all that they call" }
+#define ROW_LIMIT_OPTION                                                             \
+  {                                                                                  \
+    "limit", OPTION_LIMIT, "50", "print this many rows (a screenful at a terminal)", \
+        .minimum = 1, .maximum = FIXNUM_MAX                                          \
+  }
+#define PORT_OPTION \
+  { "port", OPTION_PORT, "(current-error-port)", .summary = "where to print" }
 
 extern const Option profile_options[];
 #define REPORT_OPTIONS (&profile_options[RUN_OPTION_COUNT])
@@ -64,7 +87,8 @@ void profile_finish_running(Vm *vm);
 int64_t profile_repetitions(const OptionValues *options);
 
 // Profiles a vm_call() of `thunk`, and reports however that ends. It is for callers that have no
-// Scheme frames beneath them.
+// Scheme frames beneath them. From a shell, a run that succeeds but fails at its gate has exited
+// with EXIT_GROWN.
 Outcome profile_call(Vm *vm, Value thunk, ProfileRequest request);
 
 // The last profile to finish, or #f.
@@ -91,6 +115,8 @@ typedef struct ReportSettings {
   Value subject; // The PROCEDURE of `,report VIEW PROCEDURE`, a symbol; or #f.
   size_t limit;  // Of rows; or 0 for the default.
   Value base;    // What #:diff gives to compare with, as an OPTION_BASE is kept; or #f.
+  Gate gate;
+  bool as_json;
   Value port;
   bool from_shell; // Hints give options as they are written on a command line.
 } ReportSettings;
@@ -101,4 +127,11 @@ ReportSettings report_settings(const OptionValues *options, Value port);
 // Puts procedures in place of top-level names that are not those procedures' own.
 Selection resolve_selection(Vm *vm, Selection selection);
 
-void report_profile(Vm *vm, const Profile *profile, ReportSettings settings);
+// Raises if the settings have an option that only a comparison takes, but no base.
+void check_base_is_given(Vm *vm, ReportSettings settings);
+
+// It raises if the port has been closed since it was named.
+Port *checked_report_port(Vm *vm, Value port);
+
+// Returns false if a comparison fails at its gate.
+bool report_profile(Vm *vm, const Profile *profile, ReportSettings settings);

@@ -28,6 +28,7 @@ ROWS = [
     ["profiler/views", "profiler/query", "profiler/export", "profiler/viewer", "profiler/recording",
      "profiler/perf"],
     ["profiler"],
+    ["profiler/scale"],
     ["profiler/bindings"],
     ["repl/session"],
     ["repl/editor"],
@@ -51,6 +52,7 @@ hooks/trace/line_kind.h hooks/trace/trace.h
 profiler/analysis/label.h profiler/export/export.h profiler/model/profile.h profiler/perf/perf.h
 profiler/profiler.h profiler/query/query.h profiler/recording/reader.h
 profiler/recording/recording.h profiler/recording/capture.h profiler/recording/trace_capture.h
+profiler/scale/scale.h
 profiler/sampler/naming.h profiler/sampler/recorder.h profiler/sampler/ticker.h
 profiler/viewer/browser.h profiler/viewer/page.h profiler/views/unpack.h profiler/views/view.h
 profiler/analysis/source_lines.h profiler/analysis/sums.h

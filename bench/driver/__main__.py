@@ -5,12 +5,14 @@ import sys
 from pathlib import Path
 
 from bench.driver import (attaching, beside, coverage, debugging, editors, latency, limits,
-                          observers, optimiser, programs, recordings, tail_callers, viewer, web)
+                          observers, optimiser, programs, recordings, regressions, tail_callers,
+                          viewer, web)
 from bench.driver.process import BenchmarkError
 from bench.driver.systems import all_systems
 
 TABLES = {"limits": limits.MEASUREMENTS,
           "web": web.MEASUREMENTS,
+          "regressions": regressions.MEASUREMENTS,
           "latency": latency.MEASUREMENTS,
           "observers": observers.OBSERVERS, "optimiser": optimiser.MEASUREMENTS,
           "recordings": recordings.MEASUREMENTS, "viewer": viewer.MEASUREMENTS,

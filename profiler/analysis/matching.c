@@ -102,7 +102,8 @@ static size_t run_round(Match *matches, Candidate *left, size_t count, unsigned 
   return kept;
 }
 
-Matching match_features(Vm *vm, const FeatureList sides[SIDE_COUNT]) {
+// It plays only the rounds that ask for all of the `required` traits.
+static Matching match(Vm *vm, const FeatureList sides[SIDE_COUNT], unsigned required) {
   size_t count = sides[BEFORE].count + sides[AFTER].count;
   Matching matching = {.matches = SCRATCH(vm, Match, count)};
   Candidate *left = SCRATCH(vm, Candidate, count);
@@ -116,7 +117,8 @@ Matching match_features(Vm *vm, const FeatureList sides[SIDE_COUNT]) {
     matching.matches[matching.count++] = (Match){{[BEFORE] = NO_INDEX, [AFTER] = i}};
 
   for (size_t i = 0; i < COUNT_OF(rounds); i++)
-    count = run_round(matching.matches, left, count, rounds[i]);
+    if ((rounds[i] & required) == required)
+      count = run_round(matching.matches, left, count, rounds[i]);
   for (size_t i = 0; i < count; i++)
     if (left[i].side == BEFORE)
       matching.matches[matching.count++] = (Match){{[BEFORE] = left[i].index, [AFTER] = NO_INDEX}};
@@ -126,6 +128,14 @@ Matching match_features(Vm *vm, const FeatureList sides[SIDE_COUNT]) {
       if (matching.matches[i].index[side] != NO_INDEX)
         matching.match_of[side][matching.matches[i].index[side]] = i;
   return matching;
+}
+
+Matching match_features(Vm *vm, const FeatureList sides[SIDE_COUNT]) {
+  return match(vm, sides, 0);
+}
+
+Matching match_unedited(Vm *vm, const FeatureList sides[SIDE_COUNT]) {
+  return match(vm, sides, SAME_TEXT);
 }
 
 Features procedure_features(const Profile *profile, const SourceLines *sources,

@@ -42,6 +42,9 @@ typedef struct FeatureList {
 
 Matching match_features(Vm *vm, const FeatureList sides[SIDE_COUNT]);
 
+// The same for two runs of one program, in which things whose text differs are not the same.
+Matching match_unedited(Vm *vm, const FeatureList sides[SIDE_COUNT]);
+
 // Those of a procedure; for one of its lines, give that line's position.
 Features procedure_features(const Profile *profile, const SourceLines *sources,
                             const Procedure *procedure, Position position);

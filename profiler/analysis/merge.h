@@ -1,4 +1,5 @@
-// Adding up runs, for a profiler that is started and stopped many times.
+// Adding up runs, for a profiler that is started and stopped many times. To keep all that
+// the runs hold, see profiler/model/merger.h.
 #pragma once
 
 #include "profiler/model/profile.h"

@@ -153,7 +153,8 @@ Rows flat_rows(Vm *vm, const Profile *profile, Selection selection) {
   Rows rows = {all, 0};
   for (size_t i = 0; i < profile->procedures.count; i++) {
     all[i].procedure = &profile->procedures.items[i];
-    if (all[i].cumulative > 0 || (all[i].procedure->calls > 0 && roles[i].selected))
+    bool was_counted = all[i].procedure->calls > 0 || all[i].procedure->iterations > 0;
+    if (all[i].cumulative > 0 || (was_counted && roles[i].selected))
       rows.items[rows.count++] = all[i];
   }
   sort_rows(rows, ORDER_SELF);

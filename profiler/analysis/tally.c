@@ -4,6 +4,8 @@
 
 #include "vm/api/values.h"
 
+const char *const count_names[] = {[COUNT_CALLS] = "calls", [COUNT_ITERATIONS] = "iterations"};
+
 Tally procedure_tally(Vm *vm, const Profile *profile) {
   const SourceLines *sources = split_sources(vm, profile);
   Tally tally = {.title = "procedure"};

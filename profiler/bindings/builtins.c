@@ -13,6 +13,12 @@ static ReportSettings settings_argument(Vm *vm, size_t count, const Value *argum
   return report_settings(&options, current_output_port(vm));
 }
 
+// With a gate, the value says whether the comparison passes.
+static Value report_for_scheme(Vm *vm, const Profile *profile, ReportSettings settings) {
+  bool passes = report_profile(vm, profile, settings);
+  return settings.gate.is_set ? make_boolean(passes) : VALUE_UNSPECIFIED;
+}
+
 CONTROL_BUILTIN(call_with_profile, "call-with-profile", 1, MANY, "thunk option ...",
                 "Calls thunk, prints its profile, and returns its values. It takes the options of "
                 ",profile.") {
@@ -43,18 +49,17 @@ BUILTIN(is_profile, "profile?", 1, 1, "object", "Whether object is a profile.") 
 CONTROL_BUILTIN(profile_report, "profile-report", 1, MANY, "profile option ...",
                 "Prints a view of profile. It takes the options of ,report.") {
   const Profile *profile = profile_argument(vm, argv, 0);
-  report_profile(vm, profile, settings_argument(vm, argc - 1, argv + 1));
-  return VALUE_UNSPECIFIED;
+  return report_for_scheme(vm, profile, settings_argument(vm, argc - 1, argv + 1));
 }
 
 CONTROL_BUILTIN(profile_diff, "%profile:profile-diff", 2, MANY, "base profile option ...",
-                "Prints how profile differs from base. It takes the options of ,report.") {
+                "Prints how profile differs from base. It takes the options of ,report. With "
+                "#:fail-above it gives #t if the comparison passes, and else #f.") {
   profile_argument(vm, argv, 0);
   const Profile *profile = profile_argument(vm, argv, 1);
   ReportSettings settings = settings_argument(vm, argc - 2, argv + 2);
   settings.base = argv[0];
-  report_profile(vm, profile, settings);
-  return VALUE_UNSPECIFIED;
+  return report_for_scheme(vm, profile, settings);
 }
 
 CONTROL_BUILTIN(save_profile, "%profile:save-profile", 2, 2, "profile path",

@@ -3,6 +3,7 @@
 #include "profiler/analysis/bottom_up.h"
 #include "profiler/analysis/code_sums.h"
 #include "profiler/profiler.h"
+#include "profiler/scale/scale.h"
 #include "vm/api/eval.h"
 #include "vm/api/run.h"
 
@@ -84,10 +85,15 @@ CONTROL_BUILTIN(
   Value list = VALUE_NULL;
   for (size_t i = rows.count; i > 0; i--) {
     const Row *row = &rows.items[i - 1];
+    Value loops = profile->counted_loops
+                      ? LIST(vm, has_loop_count(profile, row->procedure)
+                                     ? count_field(vm, "iterations", row->procedure->iterations)
+                                     : field(vm, "iterations", VALUE_FALSE))
+                      : VALUE_NULL;
     Value calls = has_call_count(profile, row->procedure)
                       ? count_field(vm, "calls", row->procedure->calls)
                       : field(vm, "calls", VALUE_FALSE);
-    list = cons(vm, row_fields(vm, row, LIST(vm, calls)), list);
+    list = cons(vm, row_fields(vm, row, cons(vm, calls, loops)), list);
   }
   return list;
 }
@@ -405,4 +411,46 @@ BUILTIN(profile_totals, "profile-totals", 1, 1, "profile",
               symbol_field(vm, "mode", profile_mode_names[profile->mode]),
               time_field(vm, "elapsed", profile->elapsed), text_field(vm, "title", profile->title),
               text_field(vm, "damage", profile->damage));
+}
+
+// Growth.
+
+CONTROL_BUILTIN(profile_scale, "%profile:profile-scale", 2, MANY, "procedure sizes option ...",
+                "Calls procedure with each of sizes, and prints how its costs grow, as ,scale "
+                "does. It gives the rows, each with name, source, caller, growth, fit and self.") {
+  Value procedure = procedure_argument(vm, argv, 0);
+  OptionValues given = options_from_arguments(vm, &scale_options[SCALE_HZ], argc - 2, argv + 2);
+  OptionValues options = as_scale_options(&given, SCALE_HZ);
+  ScaleCall call = scale_call(vm, procedure, checked_sizes(vm, argv[1], NO_POSITION), &options);
+  return tail_call(vm, call.driver, COUNT_OF(call.arguments), call.arguments);
+}
+
+static Value growth_fields(Vm *vm, const GrowthRow *row) {
+  static const char *const qualities[] = {
+      [FIT_GOOD] = "good", [FIT_CURVED] = "curved", [FIT_LOOSE] = "loose"};
+  Value caller = row->caller ? with_procedure(vm, row->caller, VALUE_NULL) : VALUE_FALSE;
+  return with_procedure(
+      vm, row->procedure,
+      LIST(vm, field(vm, "caller", caller), field(vm, "growth", make_flonum(vm, row->fit.power)),
+           symbol_field(vm, "fit", qualities[row->fit.quality]),
+           field(vm, "self", make_flonum(vm, row->nanoseconds / NANOSECONDS_PER_SECOND))));
+}
+
+CONTROL_BUILTIN(scale_report, "%scale-report", 2, 2, "runs options",
+                "Reports on a list of (size rounds profile), and gives the rows.") {
+  ARRAY(SizedProfile) sizes = {0};
+  for (Value runs = argv[0]; is_pair(runs); runs = cdr(runs)) {
+    Value run = car(runs);
+    SCRATCH_PUSH(vm, sizes,
+                 (SizedProfile){.size = (uint64_t)fixnum_value(car(run)),
+                                .rounds = (uint64_t)fixnum_value(car(cdr(run))),
+                                .profile = as_profile(car(cdr(cdr(run))))});
+  }
+  OptionValues options = handed_options(argv[1]);
+  Scaling scaling =
+      report_scaling(vm, sizes.items, sizes.count, &options, current_output_port(vm), false);
+  Value list = VALUE_NULL;
+  for (size_t i = scaling.rows.count; i > 0; i--)
+    list = cons(vm, growth_fields(vm, &scaling.rows.items[i - 1]), list);
+  return list;
 }

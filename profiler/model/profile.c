@@ -53,6 +53,9 @@ void profile_free(Profile *profile) {
   contexts_free(&profile->contexts);
   timeline_free(&profile->timeline);
   listings_free(&profile->listings);
+  for (size_t i = 0; i < profile->runs.count; i++)
+    profile_free(profile->runs.items[i]);
+  free(profile->runs.items);
   free(profile->written_by);
   free(profile->title);
   free(profile->damage);
@@ -60,7 +63,10 @@ void profile_free(Profile *profile) {
 }
 
 size_t profile_bytes(const Profile *profile) {
-  return sizeof *profile + profile->procedures.capacity * sizeof(Procedure) +
+  size_t of_runs = 0;
+  for (size_t i = 0; i < profile->runs.count; i++)
+    of_runs += profile_bytes(profile->runs.items[i]);
+  return of_runs + sizeof *profile + profile->procedures.capacity * sizeof(Procedure) +
          profile->locations.capacity * sizeof(Location) +
          profile->contexts.nodes.capacity * sizeof(Context) +
          profile->contexts.steps.capacity * sizeof(IndexKey) +

@@ -3,6 +3,7 @@
 // It points into neither the heap nor any Code, so it stays whole after the code is freed. Its
 // samples add up to the self costs of its contexts, and those to `total`, but for a run that stops
 // or pauses before any tick. Every index in it is in range, even if it was read from a file.
+// Whatever it holds, profiler/model/merger.c must know how to add up.
 #pragma once
 
 #include "profiler/model/timeline.h"
@@ -40,8 +41,9 @@ typedef struct Procedure {
   char *path; // The name after those of the procedures around it: "fact/iter".
   char *file; // Null if it has no position, or is built in.
   Position position;
-  uint64_t calls; // See has_call_count().
-  char *module;   // As written: "(my module)". Null if it is in none.
+  uint64_t calls;      // See has_call_count().
+  char *module;        // As written: "(my module)". Null if it is in none.
+  uint64_t iterations; // How often its loops went round again; see has_loop_count().
 } Procedure;
 
 // One instruction of a procedure, in one tier.
@@ -108,7 +110,11 @@ typedef struct Profile {
   uint64_t system_nanoseconds; // The part of the total that was spent in the kernel.
   uint64_t lost_samples;       // These are in the total too.
   bool truncated;              // The tree grew to its limit.
-  bool counted;                // Calls were counted.
+  bool counted;                // Calls were counted,
+  bool counted_loops;          // and so were the iterations of loops.
+
+  // If it is the sum of a folder's recordings: those, which it owns. See run_count().
+  ARRAY(struct Profile *) runs;
 
   // Of a sum of runs, and of each run that is for one: the time since the last tick. It is not in
   // the total, since the next run's first tick is to stand for it.
@@ -130,6 +136,20 @@ size_t profile_bytes(const Profile *profile);
 static inline bool has_call_count(const Profile *profile, const Procedure *procedure) {
   return profile->counted &&
          (procedure->kind == PROCEDURE_USER || procedure->kind == PROCEDURE_FOREIGN);
+}
+
+static inline bool has_loop_count(const Profile *profile, const Procedure *procedure) {
+  return profile->counted_loops &&
+         (procedure->kind == PROCEDURE_USER || procedure->kind == PROCEDURE_TOPLEVEL);
+}
+
+// The separate runs that a profile is known to be made of. Any other profile is its own one run.
+static inline size_t run_count(const Profile *profile) {
+  return profile->runs.count > 0 ? profile->runs.count : 1;
+}
+
+static inline const Profile *run_at(const Profile *profile, size_t index) {
+  return profile->runs.count > 0 ? profile->runs.items[index] : profile;
 }
 
 static inline ContextFrame profile_frame_at(const Profile *profile, uint32_t location) {

@@ -49,6 +49,7 @@ void decoder_settle(Decoder *decoder) {
   profile->lost_samples = at_most(progress->lost_samples, profile->total.samples);
   profile->truncated = progress->truncated;
   profile->counted = progress->counted;
+  profile->counted_loops = progress->counted && decoder->has_loop_counts;
 }
 
 // What happened.
@@ -217,9 +218,16 @@ static void add_trace_events(Decoder *decoder, const Sonde__TraceEvents *columns
 
 static void add_call_counts(Decoder *decoder, const Sonde__CallCounts *columns) {
   Procedure *procedures = decoder->profile->procedures.items;
-  for (size_t i = 0, count = row_count(decoder, columns); i < count; i++)
-    procedures[procedure_at(decoder, columns->procedure[i])].calls =
-        amount(decoder, columns->calls[i]);
+  size_t count = row_count(decoder, columns);
+  require(decoder, !columns->loops || columns->loops->n_iterations == count,
+          "its columns differ in length");
+  for (size_t i = 0; i < count; i++) {
+    Procedure *procedure = &procedures[procedure_at(decoder, columns->procedure[i])];
+    procedure->calls = amount(decoder, columns->calls[i]);
+    if (columns->loops)
+      procedure->iterations = amount(decoder, columns->loops->iterations[i]);
+  }
+  decoder->has_loop_counts |= columns->loops != NULL;
 }
 
 static void note_stall(Decoder *decoder, const Sonde__Stall *stall) {

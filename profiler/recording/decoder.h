@@ -34,6 +34,7 @@ typedef struct Decoder {
   ARRAY(KnownUnit) units;
   Map unit_indices; // By number.
   uint64_t steps;   // A bound on the work of building the contexts.
+  bool has_loop_counts;
   bool has_samples;
   uint64_t allocated; // The sum of the allocations' bytes and objects.
   Sonde__Progress progress;

@@ -169,9 +169,14 @@ static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
 static void send_call_counts(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__CallCounts *message =
       new_columns(encoder, &sonde__call_counts__descriptor, batch_size(batch));
+  if (profile->counted_loops)
+    message->loops = new_columns(encoder, &sonde__loop_counts__descriptor, batch_size(batch));
   for (; *batch.next < batch.end; ++*batch.next) {
+    const Procedure *procedure = &profile->procedures.items[*batch.next];
     APPEND(message, procedure, *batch.next);
-    APPEND(message, calls, profile->procedures.items[*batch.next].calls);
+    APPEND(message, calls, procedure->calls);
+    if (message->loops)
+      APPEND(message->loops, iterations, procedure->iterations);
   }
   send_record(encoder, SONDE__RECORD__CONTENT_CALL_COUNTS, message);
 }

@@ -5,7 +5,6 @@
 #include "profiler/recording/reader.h"
 
 #include "profiler/recording/decoder.h"
-#include "profiler/recording/recording.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
 
@@ -289,7 +288,7 @@ static void reader_close(Vm *vm, Reader *reader) {
   close_newest(link);
 }
 
-Profile *recording_read(Vm *vm, const char *path) {
+Profile *read_whole_file(Vm *vm, const char *path) {
   Reader *reader = reader_open(vm, path);
   while (reader_next(vm, reader))
     continue;

@@ -36,3 +36,6 @@ void reader_keep_recent(Reader *reader, uint64_t nanoseconds);
 
 // The same, but no sample stays.
 void reader_drop_timeline(Reader *reader);
+
+// All that a reader would read of one file now, for the caller to free.
+Profile *read_whole_file(Vm *vm, const char *path);

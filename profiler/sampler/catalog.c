@@ -192,7 +192,7 @@ typedef struct Counting {
 
 static void add_if_called(UNUSED Vm *vm, Code *code, void *context) {
   const Counting *counting = context;
-  if (counter_calls(counting->counter, code->serial) > 0)
+  if (counter_has(counting->counter, code->serial))
     procedure_of(counting->catalog, code);
 }
 
@@ -204,6 +204,7 @@ void catalog_add_counts(Catalog *catalog, const CallCounter *counter) {
     Identity identity = {count->origin, count->label, count->module, count->place, NULL};
     ProcedureId id = find_procedure(catalog, identity);
     catalog->profile->procedures.items[id].calls += count->calls;
+    catalog->profile->procedures.items[id].iterations += count->iterations;
   }
   catalog->profile->counted = true;
 }

@@ -348,6 +348,7 @@ static void complete_catalog(Recorder *recorder) {
   if (recorder->counter) {
     counter_stop(recorder->ticks.vm, recorder->counter);
     catalog_add_counts(&recorder->catalog, recorder->counter);
+    recorder->profile->counted_loops = recorder->settings.count_loops;
     counter_free(recorder->counter);
   }
   catalog_finish(&recorder->catalog);
@@ -482,7 +483,9 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
                                         .hold = settings.mode == MODE_WALL ? hold : NULL};
   recorder->profile = profile;
   catalog_start(&recorder->catalog, vm, profile, settings.all_code);
-  recorder->counter = settings.count_calls ? counter_start(vm, NULL) : NULL;
+  if (settings.count_calls || settings.count_loops)
+    recorder->counter =
+        settings.count_loops ? counter_start_with_loops(vm) : counter_start(vm, NULL);
   recorder->locator.catalog = &recorder->catalog;
   recorder->locator.listener = &recorder->listener;
   recorder->locator.boundary = settings.boundary;

@@ -48,6 +48,7 @@ typedef struct RecorderSettings {
   ProfileMode mode; // MODE_TRACE takes no samples, and records collections alone.
   unsigned hz;
   bool count_calls; // This sets probes: see probe_set().
+  bool count_loops; // So does this, which counts calls too.
   bool all_code;    // List every unit of native code, not just those that the run can afford.
   bool spans_stops; // The recorder covers the whole session, so it is never suspended.
   bool is_for_sum;  // The run starts from Profile.unticked, and leaves its own remainder there.

@@ -37,3 +37,31 @@
 (define (%profile:profile-query profile query)
   (%check 'profile-query 1 profile profile? "a profile")
   (%run-query profile (call-with-output-string (lambda (port) (write query port)))))
+
+;;; Profiling at several sizes; see profiler/scale/scale.h.
+
+;; Calls procedure with size, so many times, and gives that number.
+(define (%repeat-at-size procedure size times)
+  (do ((left times (- left 1)))
+      ((= left 0) times)
+    (procedure size)))
+
+;; The same, until there has been time for samples. The clock is read once for a batch of calls.
+(define (%repeat-for-samples procedure size)
+  (let ((end (+ (get-internal-run-time) 250000000)))
+    (let more ((done (%repeat-at-size procedure size 1)))
+      (if (< (get-internal-run-time) end)
+          (more (+ done (%repeat-at-size procedure size (+ 1 (quotient done 4)))))
+          done))))
+
+;; `times` is #f unless #:loop gave it.
+(define (%run-at-sizes procedure sizes times hz options)
+  (let next ((sizes sizes) (runs '()))
+    (if (null? sizes)
+        (%scale-report (reverse runs) options)
+        (let ((rounds (call-with-profile (lambda ()
+                                           (if times
+                                               (%repeat-at-size procedure (car sizes) times)
+                                               (%repeat-for-samples procedure (car sizes))))
+                                         #:hz hz #:count-loops? #t #:report? #f)))
+          (next (cdr sizes) (cons (list (car sizes) rounds (last-profile)) runs))))))

@@ -7,4 +7,4 @@
           %profile:profile-allocations %profile:profile-activity %profile:profile-zones
           %profile:profile-opcodes %profile:profile-units %profile:profile-bytecode
           %profile:profile-stacks %profile:profile-samples %profile:profile-collections
-          %profile:profile-query))
+          %profile:profile-query %profile:profile-scale))

@@ -86,7 +86,7 @@ static void suggest_view(Vm *vm, const Report *report, Value name) {
 }
 
 // A name that matches nothing may be misspelt, or may just never have been caught running.
-static void print_absent_names(Vm *vm, const Report *report) {
+void print_absent_names(Vm *vm, const Report *report) {
   const Value lists[] = {report->selection.only, report->selection.within, report->selection.match,
                          report->selection.in};
   for (size_t i = 0; i < COUNT_OF(lists); i++) {

@@ -84,7 +84,7 @@ static Tally tally_rows(Vm *vm, const Profile *profile, Rows rows) {
     const Row *row = &rows.items[i];
     SCRATCH_PUSH(vm, tally.rows,
                  (TallyRow){procedure_id(profile, row->procedure), row->depth, row->cumulative,
-                            row->is_tail_call});
+                            .is_tail_call = row->is_tail_call});
   }
   return tally;
 }

@@ -34,9 +34,12 @@ void print_line_cost(Vm *vm, Port *port, const Profile *profile, Cost cost) {
 
 int time_decimals(const Report *report) {
   const uint64_t short_run = NANOSECONDS_PER_SECOND / 2;
-  uint64_t total =
-      MAX(report->profile->total.nanoseconds, report->base ? report->base->total.nanoseconds : 0);
-  return report->at_terminal ? 2 + (total < short_run) + (total < short_run / 50) : 2;
+  uint64_t total = report->profile->total.nanoseconds;
+  if (report->base)
+    total = MAX(total / run_count(report->profile),
+                report->base->total.nanoseconds / run_count(report->base));
+  bool has_runs = report->changes && report->changes->freedom > 0;
+  return report->at_terminal || has_runs ? 2 + (total < short_run) + (total < short_run / 50) : 2;
 }
 
 void print_seconds(Vm *vm, const Report *report, int width, uint64_t nanoseconds) {
@@ -125,12 +128,15 @@ static void require_ability(Vm *vm, const Report *report, const View *view, Abil
 }
 
 static void check_order(Vm *vm, const Report *report, const View *view) {
-  if (report->base)
+  if (report->base && (report->order != ORDER_CALLS || view != &flat_view))
     raise_error(vm, ERROR_GENERAL, VALUE_NULL,
-                "a comparison is in order of change; leave out %ssort", option_prefix(report));
+                "a comparison is in order of change; leave out %ssort, or sort the flat view by "
+                "calls",
+                option_prefix(report));
   require_ability(vm, report, view, can_sort,
                   scratch_printf(vm, "sort by %s", row_order_names[report->order - ORDER_SELF]));
-  if (report->order == ORDER_CALLS && !report->profile->counted)
+  bool is_counted = report->profile->counted && (!report->base || report->base->counted);
+  if (report->order == ORDER_CALLS && !is_counted)
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "calls were not counted; profile with %s",
                 report->from_shell ? "--count-calls" : "#:count-calls? #t");
 }
@@ -148,11 +154,15 @@ static void check_comparison(Vm *vm, const Report *report, const View *view) {
       (report->base->mode == MODE_WALL) != (report->profile->mode == MODE_WALL))
     raise_error(vm, ERROR_FILE, VALUE_NULL,
                 "cannot compare wall-clock time with CPU time; record both in one --mode");
+  if (report->gate.is_set && (report->base->damage || report->profile->damage))
+    raise_error(vm, ERROR_FILE, VALUE_NULL,
+                "the %s is partial, so it can neither pass nor fail %sfail-above",
+                report->base->damage ? "base" : "recording", option_prefix(report));
 }
 
 static void print_view(Vm *vm, const Report *report, const View *view) {
   if (report->base) {
-    print_diff(vm, report, view);
+    print_diff(vm, report);
   } else if (has_input(report->profile, view->input)) {
     view->print(vm, report);
     print_footer(vm, report, view->input);
@@ -161,7 +171,7 @@ static void print_view(Vm *vm, const Report *report, const View *view) {
   }
 }
 
-void print_report(Vm *vm, Report report, size_t view_index) {
+bool print_report(Vm *vm, Report report, size_t view_index) {
   const View *view = view_index == DEFAULT_VIEW ? default_view(report.profile) : views[view_index];
   Value *names = view->lists_code ? &report.selection.only : &report.selection.within;
   if (report.subject != VALUE_FALSE)
@@ -171,7 +181,17 @@ void print_report(Vm *vm, Report report, size_t view_index) {
   fresh_line(vm, report.port);
   if (report.order != ORDER_USUAL)
     check_order(vm, &report, view);
-  if (report.base)
+  Changes changes = {0};
+  if (report.base) {
     check_comparison(vm, &report, view);
-  print_fitted(vm, report, view, print_view);
+    changes = compare_profiles(vm, &report, view);
+    report.changes = &changes;
+  }
+  if (report.base && report.as_json) {
+    report.limit = report.limit > 0 ? report.limit : SIZE_MAX;
+    print_diff_as_json(vm, &report);
+  } else {
+    print_fitted(vm, report, view, print_view);
+  }
+  return !changes.fails;
 }

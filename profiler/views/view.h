@@ -5,6 +5,7 @@
 // scratch memory, and may raise, as any write may.
 #pragma once
 
+#include "profiler/analysis/changes.h"
 #include "profiler/analysis/label.h"
 #include "profiler/analysis/summary.h"
 #include "profiler/analysis/tally.h"
@@ -35,10 +36,13 @@ typedef struct Report {
   size_t limit; // The most rows to print. 0 asks for a screenful at a terminal, or else all.
   Port *port;
   bool from_shell; // Hints give options as they are written on a command line.
+  bool as_json;    // These two are for a comparison.
+  Gate gate;
 
   // print_report() sets these.
-  bool at_terminal; // The report ends up there, though `port` may be a draft's.
-  size_t columns;   // Of the screen that the lines must fit, or 0.
+  const Changes *changes; // From `base`; or null.
+  bool at_terminal;       // The report ends up there, though `port` may be a draft's.
+  size_t columns;         // Of the screen that the lines must fit, or 0.
 } Report;
 
 // What a view cannot do without.
@@ -76,12 +80,11 @@ enum {
 };
 
 // Prints the view with this index in `view_names`, then the totals and how far to trust them.
-// It raises if it is asked for a comparison or an order that has no meaning.
-void print_report(Vm *vm, Report report, size_t view);
+// It raises if it is asked for a comparison or an order that has no meaning. It returns false if
+// the comparison fails at the report's gate.
+bool print_report(Vm *vm, Report report, size_t view);
 
 // For the views' own use.
-
-#define LEAST_TREE_PERCENT 0.5 // Of a whole tree. Smaller rows are left out.
 
 // What stands before an option's name in a hint.
 static inline const char *option_prefix(const Report *report) {
@@ -103,8 +106,8 @@ enum {
 
 void print_line_cost(Vm *vm, Port *port, const Profile *profile, Cost cost);
 
-// How many decimals to give times in seconds. Scripts count on two, but at a terminal a short run
-// gets more, so that its figures are not all 0.00.
+// How many decimals to give times in seconds. Scripts count on two, but at a terminal, or in a
+// comparison of folders, a short run gets more, so that its figures are not all 0.00.
 int time_decimals(const Report *report);
 
 enum {

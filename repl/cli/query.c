@@ -1,6 +1,7 @@
 // `sonde query`.
 
 #include "profiler/query/query.h"
+#include "profiler/profiler.h"
 #include "repl/cli/usage.h"
 #include "repl/commands/recording.h"
 #include "repl/session/command.h"
@@ -15,9 +16,7 @@ enum {
 
 static const Option query_options[] = {
     [QUERY_JSON] = {"json?", OPTION_BOOLEAN, "#t", .summary = "print an array of objects"},
-    [QUERY_LIMIT] = {"limit", OPTION_LIMIT, "50",
-                     "print this many rows (a screenful at a terminal)", .minimum = 1,
-                     .maximum = FIXNUM_MAX},
+    [QUERY_LIMIT] = ROW_LIMIT_OPTION,
     {0},
 };
 

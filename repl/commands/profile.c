@@ -93,10 +93,12 @@ static Outcome run_profile_remotely(Vm *vm, const Invocation *invocation) {
   const Profile *profile = record_remotely(
       vm, invocation, (Asking){{.service = SERVICE_PROFILE}, profile_options, .texts = texts},
       &status);
-  if (profile && option_boolean(options, RUN_REPORT, true))
-    report_recording(vm, &report, (Report){profile, base, .subject = VALUE_FALSE},
-                     invocation->port);
-  return command_exit(status);
+  if (!profile ||
+      !(option_boolean(options, RUN_REPORT, true) || option_given(&report, REPORT_FAIL_ABOVE)))
+    return command_exit(status);
+  int verdict = report_recording(vm, &report, (Report){profile, base, .subject = VALUE_FALSE},
+                                 invocation->port);
+  return command_exit(status != EXIT_SUCCESS ? status : verdict);
 }
 
 const Command profile_command = {

@@ -33,13 +33,16 @@ void warn_if_partial(Vm *vm, const Profile *profile, const char *path) {
                 safe_text(vm, path), profile->damage);
 }
 
-const Profile *load_recording_as(Vm *vm, const char *path, const char *name) {
+const Profile *keep_loaded(Vm *vm, Profile *profile, const char *name) {
   static const ExtensionClass class = {sizeof(LoadedProfiles), free_loaded};
   LoadedProfiles *loaded = vm_extension(vm, &class);
-  Profile *profile = recording_read(vm, path);
   ARRAY_PUSH(*loaded, profile);
   warn_if_partial(vm, profile, name);
   return profile;
+}
+
+const Profile *load_recording_as(Vm *vm, const char *path, const char *name) {
+  return keep_loaded(vm, recording_read(vm, path), name);
 }
 
 const Profile *load_recording(Vm *vm, const char *path) {
@@ -49,18 +52,23 @@ const Profile *load_recording(Vm *vm, const char *path) {
 }
 
 const Profile *load_base(Vm *vm, const OptionValues *options) {
+  ReportSettings settings = report_settings(options, VALUE_FALSE);
+  settings.from_shell = true;
+  check_base_is_given(vm, settings);
   const char *path = option_path(vm, options, REPORT_DIFF);
   return path ? load_recording(vm, path) : NULL;
 }
 
-void report_recording(Vm *vm, const OptionValues *options, Report report, Value port) {
+int report_recording(Vm *vm, const OptionValues *options, Report report, Value port) {
   ReportSettings settings = report_settings(options, port);
   report.selection = settings.selection;
   report.order = settings.order;
   report.limit = settings.limit;
   report.port = as_port(settings.port);
   report.from_shell = true;
-  print_report(vm, report, settings.view);
+  report.as_json = settings.as_json;
+  report.gate = settings.gate;
+  return print_report(vm, report, settings.view) ? EXIT_SUCCESS : EXIT_GROWN;
 }
 
 static bool is_yet_to_begin(const char *path) {

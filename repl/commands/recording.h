@@ -13,10 +13,14 @@ void warn_if_partial(Vm *vm, const Profile *profile, const char *path);
 // The same for a file that this run has had made, which warnings call `name`.
 const Profile *load_recording_as(Vm *vm, const char *path, const char *name);
 
+// The same for a profile that has been read in another way.
+const Profile *keep_loaded(Vm *vm, Profile *profile, const char *name);
+
 // These two take values for REPORT_OPTIONS. The first gives the recording of --diff, or null. The
-// second prints a report that has only its profiles and its subject so far.
+// second prints a report that has only its profiles and its subject so far, and gives the exit
+// status.
 const Profile *load_base(Vm *vm, const OptionValues *options);
-void report_recording(Vm *vm, const OptionValues *options, Report report, Value port);
+int report_recording(Vm *vm, const OptionValues *options, Report report, Value port);
 
 // As reader_open(), for a program that may have been started a moment ago, in the background: it
 // waits briefly for the file to be there, and to have its first bytes.

@@ -50,15 +50,16 @@ static Outcome run_report_recording(Vm *vm, const Invocation *invocation) {
   Report report = {.profile = load_recording(vm, invocation->words[0]),
                    .subject = subject ? intern_c(vm, subject) : VALUE_FALSE};
   report.base = load_base(vm, &invocation->options);
-  report_recording(vm, &invocation->options, report, invocation->port);
-  return command_done();
+  return command_exit(report_recording(vm, &invocation->options, report, invocation->port));
 }
 
 const Command report_subcommand = {
     .name = "report",
     .usage = "REC [PROCEDURE] [OPTION...]",
     .summary = "print a view of a recording",
-    .description = "With PROCEDURE it shows that one, as ,report VIEW PROCEDURE does.\n",
+    .description = "With PROCEDURE it shows that one, as ,report VIEW PROCEDURE does.\n"
+                   "REC and --diff may be folders of runs, which are judged by their spread. A\n"
+                   "comparison that fails at --fail-above has status 3.\n",
     .example = "sonde report run.sonde --view lines",
     .operands = OPERANDS_RECORDING,
     .minimum = 1,

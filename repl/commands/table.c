@@ -8,7 +8,7 @@ const CommandGroup command_groups[] = {
     {"Traps", COMMANDS(&break_command, &break_at_source_command, &traps_command, &delete_command,
                        &enable_command, &disable_command)},
     {"Measuring", COMMANDS(&profile_command, &report_command, &save_command, &view_command,
-                           &time_command, &cover_command, &statistics_command)},
+                           &scale_command, &time_command, &cover_command, &statistics_command)},
     {"At a stop or an error", COMMANDS(&backtrace_command, &up_command, &down_command,
                                        &frame_command, &locals_command, &error_message_command)},
     {"Stepping",

@@ -5,6 +5,7 @@
 #include "profiler/viewer/page.h"
 #include "repl/commands/recording.h"
 #include "repl/session/path.h"
+#include "vm/api/run.h"
 
 static void open_page(Vm *vm, const Profile *profile, const Profile *base, Port *port) {
   const char *path = page_save_temporary(vm, profile, base);
@@ -49,6 +50,10 @@ static Outcome run_view_recording(Vm *vm, const Invocation *invocation) {
   const char *base_path = option_path(vm, &invocation->options, VIEW_DIFF);
   const Profile *profile = load_recording(vm, invocation->words[0]);
   const Profile *base = base_path ? load_recording(vm, base_path) : NULL;
+  if (base && run_count(base) != run_count(profile))
+    raise_error(vm, ERROR_FILE, VALUE_NULL,
+                "the page compares sums, so it needs as many runs on each side, not %zu and %zu",
+                run_count(profile), run_count(base));
   if (invocation->output)
     page_save(vm, profile, base, invocation->output);
   else

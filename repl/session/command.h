@@ -138,7 +138,7 @@ extern const Command trace_command, record_command, tracepoint_command, untrace_
 extern const Command break_command, break_at_source_command, traps_command, delete_command,
     enable_command, disable_command;
 extern const Command profile_command, report_command, save_command, view_command, time_command,
-    cover_command, statistics_command;
+    scale_command, cover_command, statistics_command;
 extern const Command backtrace_command, up_command, down_command, frame_command, locals_command,
     error_message_command;
 extern const Command step_command, step_instruction_command, next_command, next_instruction_command,
@@ -153,4 +153,4 @@ extern const Command geiser_command;
 extern const Command stack_subcommand, attach_subcommand, dap_subcommand;
 extern const Command trace_subcommand, profile_subcommand, cover_subcommand, report_subcommand,
     top_subcommand, query_subcommand, decode_subcommand, view_subcommand, export_subcommand,
-    upload_subcommand, serve_subcommand;
+    merge_subcommand, scale_subcommand, upload_subcommand, serve_subcommand;

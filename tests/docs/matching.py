@@ -13,6 +13,8 @@ ROW = re.compile(r"\s*\d+\.\d\d%?\s")
 DURATION = re.compile(r" *\d+\.\d\d (?:µs|ms|s)\b")
 # Where a call's time went, which names only what happened, and may move to a line of its own.
 USAGE = re.compile(r"(?<=\S)(?:  ;|:) [^;:]* in GC, .*")
+# The mark of a poor fit, which a busy machine may give to any power.
+FIT_MARK = re.compile(r"(?<=n\^\d\.\d)[?!]")
 EXACT = ("trace: ", "$")
 
 # Wide enough for another processor, and for a clock that gives a run some 70 samples.
@@ -68,7 +70,7 @@ def words_agree(shown, printed):
 
 
 def untimed(line):
-    return DURATION.sub(" TIME", USAGE.sub("", line))
+    return DURATION.sub(" TIME", USAGE.sub("", FIT_MARK.sub("", line)))
 
 
 def resembles(shown, printed):

@@ -3,6 +3,8 @@
 #include "profiler/recording/recording.h"
 
 #include "profiler/export/export.h"
+#include "profiler/model/merger.h"
+#include "profiler/scale/growth.h"
 #include "profiler/viewer/page.h"
 #include "profiler/views/unpack.h"
 #include "tests/fuzz/answers.h"
@@ -44,6 +46,7 @@ typedef struct Trial {
   FuzzInput input;
   Profile *profile;
   Profile *copy; // Saved, read again, and thinned as one that is too large would be.
+  Profile *sum;  // Of those two.
   size_t choice; // A view or a format.
 } Trial;
 
@@ -109,6 +112,29 @@ static Value use_otherwise(Vm *vm, void *context) {
   return VALUE_UNSPECIFIED;
 }
 
+// The profile and its copy are two runs of a folder, which is then compared with itself, and is the
+// program at every size.
+static Value add_up(Vm *vm, void *context) {
+  Trial *trial = context;
+  Merger merger = {.sum = trial->sum = profile_create()};
+  bool is_refused = merger_add(&merger, trial->profile) || merger_add(&merger, trial->copy);
+  merger_free(&merger);
+  if (is_refused)
+    return VALUE_UNSPECIFIED;
+  Profile folder = *trial->sum;
+  folder.runs.items = (Profile *[]){trial->profile, trial->copy};
+  folder.runs.count = 2;
+  folder.counted_loops = true;
+  fit_growth(vm, (SizedProfile[]){{1, &folder, 1}, {2, &folder, 1}, {3, &folder, 2}}, 3,
+             EVERYTHING);
+
+  Port *port = as_port(open_memory_output(vm, PORT_TEXTUAL));
+  Report report = {&folder, &folder, EVERYTHING, VALUE_FALSE, .port = port, .as_json = true};
+  print_report(vm, report, DEFAULT_VIEW);
+  check_json("comparison", (const char *)port->buffer, port->end);
+  return VALUE_UNSPECIFIED;
+}
+
 void fuzz_recording(Vm *vm, FuzzInput input) {
   Trial trial = {.input = input};
   if (fuzz_try(vm, read_input, &trial)) {
@@ -118,9 +144,12 @@ void fuzz_recording(Vm *vm, FuzzInput input) {
     for (trial.choice = 0; export_format_names[trial.choice]; trial.choice++)
       fuzz_try(vm, export, &trial);
     fuzz_try(vm, use_otherwise, &trial);
+    fuzz_try(vm, add_up, &trial);
   }
   if (trial.profile)
     profile_free(trial.profile);
   if (trial.copy)
     profile_free(trial.copy);
+  if (trial.sum)
+    profile_free(trial.sum);
 }

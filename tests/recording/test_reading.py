@@ -90,7 +90,8 @@ class Reading(InFolder):
             for command in commands:
                 done = self.sonde(*command, self.write("x.sonde", data), status=1)
                 self.assertRegex(done.stderr, f"^sonde: cannot read x.sonde: .*{cause}.*\n$")
-        for path, cause in [("none", "No such file"), (".", "Is a directory"),
+        (self.folder / "empty").mkdir()
+        for path, cause in [("none", "No such file"), ("empty", "a folder with no file named"),
                             ("/dev/zero", "not a recording"), ("/dev/null", "it is empty"),
                             (self.write("x", HEADER[:5]), "cut short")]:
             self.assertIn(cause, self.sonde("report", path, status=1).stderr)

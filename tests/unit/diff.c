@@ -2,6 +2,9 @@
 #include "tests/unit/model.h"
 
 #include "profiler/analysis/significance.h"
+#include "profiler/analysis/spread.h"
+#include "profiler/model/merger.h"
+#include "profiler/views/diff.h"
 
 #include <math.h>
 
@@ -115,6 +118,73 @@ static void simulated_runs_are_marked_at_the_promised_rate(UNUSED void **state) 
   assert_in_range(detections, trials * 95 / 100, trials);
 }
 
+// The values are those of any table of Student's distribution.
+static void critical_values_are_students(UNUSED void **state) {
+  const struct {
+    double tail;
+    size_t freedom;
+    double value;
+  } table[] = {{0.05, 1, 6.3138}, {0.05, 2, 2.9200},  {0.025, 3, 3.1824},  {0.05, 6, 1.9432},
+               {0.01, 6, 3.1427}, {0.001, 7, 4.7853}, {0.025, 120, 1.9799}};
+  for (size_t i = 0; i < COUNT_OF(table); i++)
+    assert_float_equal(critical_t(table[i].tail, table[i].freedom), table[i].value, 0.0001);
+}
+
+static double normal(unsigned short seed[3]) {
+  double radius = sqrt(-2 * log(1 - erand48(seed)));
+  return radius * cos(2 * M_PI * erand48(seed));
+}
+
+// A machine whose runs vary by `spread`, and of which a share is up to twice as slow besides.
+typedef struct Machine {
+  double spread;
+  double outliers;
+} Machine;
+
+static Profile *simulate_folder(unsigned short seed[3], Machine machine, double seconds) {
+  static const char *const stacks[] = {"a:1", "b:2", "c:3", "d:4", "e:5", "f:6"};
+  Profile *folder = profile_create();
+  Merger merger = {.sum = folder};
+  for (int i = 0; i < 5; i++) {
+    double ticks = 1000 * seconds * exp(machine.spread * normal(seed));
+    ticks *= erand48(seed) < machine.outliers ? 1 + erand48(seed) : 1;
+    Profile *run = model_create("a.scm", "a\nb\nc\nd\ne\nf\n");
+    for (size_t row = 0; row < COUNT_OF(stacks); row++) {
+      ticks /= 2;
+      model_samples(run, stacks[row], WORK_NATIVE,
+                    (uint32_t)fmax(1, round(ticks + sqrt(ticks) * normal(seed))));
+    }
+    assert_null(merger_add(&merger, run));
+    ARRAY_PUSH(folder->runs, run);
+  }
+  merger_free(&merger);
+  return folder;
+}
+
+// Of 300 comparisons of five runs with five, at a limit of 10%.
+static int simulated_failures(Vm *vm, Machine machine, double slowdown) {
+  unsigned short seed[3] = {1, 2, 3};
+  int failures = 0;
+  for (int trial = 0; trial < 300; trial++) {
+    Profile *sides[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++)
+      sides[side] = simulate_folder(seed, machine, side == AFTER ? slowdown : 1);
+    Report report = {sides[AFTER], sides[BEFORE], EVERYTHING, .gate = {true, 10}};
+    failures += compare_profiles(vm, &report, &flat_view).fails;
+    free_both(sides);
+  }
+  return failures;
+}
+
+static void simulated_folders_fail_at_the_promised_rates(void **state) {
+  const Machine usual[] = {{0.02, 0}, {0.05, 0}, {0.02, 0.05}};
+  for (size_t i = 0; i < COUNT_OF(usual); i++) {
+    assert_in_range(simulated_failures(*state, usual[i], 1), 0, 6);
+    assert_in_range(simulated_failures(*state, usual[i], 1.3), 285, 300);
+  }
+  assert_in_range(simulated_failures(*state, (Machine){0.3, 0.2}, 1), 0, 6);
+}
+
 // The demo, moved and two lines down; `find` is three times as slow, and `build` makes no vectors.
 static Profile *changed_demo(void) {
   Profile *profile = model_create("src/new.scm", "\n\n(define (build n)\n"
@@ -193,6 +263,8 @@ int main(void) {
       cmocka_unit_test(a_change_needs_both_time_and_share),
       cmocka_unit_test(the_rate_decides_what_can_be_told),
       cmocka_unit_test(simulated_runs_are_marked_at_the_promised_rate),
+      cmocka_unit_test(critical_values_are_students),
+      cmocka_unit_test(simulated_folders_fail_at_the_promised_rates),
       cmocka_unit_test(views_stand_side_by_side),
   };
   return cmocka_run_group_tests(tests, create_vm, destroy_vm);

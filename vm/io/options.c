@@ -17,7 +17,8 @@
 static const char *const size_units[] = {"", "K", "M", "G", "T"};
 
 enum {
-  UNIT_BITS = 10
+  UNIT_BITS = 10,
+  PARTS_OF_PERCENT = 1000000, // A percentage is kept as a whole number of these.
 };
 
 // Describing.
@@ -58,6 +59,7 @@ Phrase option_expectation(const Option *option) {
       [OPTION_FORM] = "an expression",
       [OPTION_COUNT] = "a count",
       [OPTION_SECONDS] = "a positive number of seconds",
+      [OPTION_PERCENT] = "a percentage of 0 or more",
   };
   const char *integer = option->kind == OPTION_LIMIT ? "#f or an integer" : "an integer";
   switch (option->kind) {
@@ -141,6 +143,28 @@ static Value accept_seconds(Vm *vm, Value value) {
   return is_allowed ? make_fixnum(nanoseconds) : VALUE_UNBOUND;
 }
 
+static bool take_percent(double percent, int64_t *parts) {
+  const double most = 1e9;
+  bool is_allowed = percent >= 0 && percent <= most;
+  *parts = is_allowed ? llround(percent * PARTS_OF_PERCENT) : 0;
+  return is_allowed;
+}
+
+static bool parse_percent(const char *text, int64_t *parts) {
+  char *end;
+  return take_percent(strtod(text, &end), parts) && end > text && (!*end || strcmp(end, "%") == 0);
+}
+
+static Value accept_percent(Vm *vm, Value value) {
+  int64_t parts;
+  bool is_allowed = is_real(value) && take_percent(number_to_double(vm, value), &parts);
+  return is_allowed ? make_fixnum(parts) : VALUE_UNBOUND;
+}
+
+double option_percent(const OptionValues *values, size_t index) {
+  return (double)fixnum_value(values->at[index]) / PARTS_OF_PERCENT;
+}
+
 bool option_parse(const Option *option, const char *text, int64_t *number) {
   bool is_false = strcmp(text, "#f") == 0;
   switch (option->kind) {
@@ -155,6 +179,8 @@ bool option_parse(const Option *option, const char *text, int64_t *number) {
     return parse_size(option, text, number);
   case OPTION_SECONDS:
     return parse_seconds(text, number);
+  case OPTION_PERCENT:
+    return parse_percent(text, number);
   case OPTION_COUNT:
     return parse_integer(text, 0, INT64_MAX, number);
   default:
@@ -197,8 +223,7 @@ OptionValues no_options(void) {
   return values;
 }
 
-// Without a place, the error names the running built-in.
-static _Noreturn void refuse(Vm *vm, Position place, Value irritants, const char *message) {
+_Noreturn void refuse_option(Vm *vm, Position place, Value irritants, const char *message) {
   if (place == NO_POSITION)
     raise_error(vm, ERROR_GENERAL, irritants, "%s", message);
   raise_error_at(vm, place, ERROR_GENERAL, irritants, "%s", message);
@@ -217,7 +242,7 @@ size_t option_find(Vm *vm, const Option *table, const char *name, Position place
   }
   const char *hint =
       nearest.name ? nearest_hint(vm, &nearest) : scratch_printf(vm, "; the options are%s", known);
-  refuse(vm, place, VALUE_NULL, scratch_printf(vm, "unknown option #:%s%s", name, hint));
+  refuse_option(vm, place, VALUE_NULL, scratch_printf(vm, "unknown option #:%s%s", name, hint));
 }
 
 static bool is_in_range(const Option *option, Value value) {
@@ -312,6 +337,8 @@ Value option_accept(Vm *vm, const Option *option, Value value) {
     return accept_choice(option, value);
   case OPTION_SECONDS:
     return accept_seconds(vm, value);
+  case OPTION_PERCENT:
+    return accept_percent(vm, value);
   case OPTION_NAMES:
     return accept_one_or_list(vm, is_name, value);
   case OPTION_PATTERNS:
@@ -337,9 +364,9 @@ Value option_accept(Vm *vm, const Option *option, Value value) {
 Value option_check(Vm *vm, const Option *option, Value value, Position place) {
   Value accepted = option_accept(vm, option, value);
   if (accepted == VALUE_UNBOUND)
-    refuse(vm, place, LIST(vm, value),
-           scratch_printf(vm, "#:%s: expected %s, got", option->name,
-                          option_expectation(option).text));
+    refuse_option(vm, place, LIST(vm, value),
+                  scratch_printf(vm, "#:%s: expected %s, got", option->name,
+                                 option_expectation(option).text));
   return accepted;
 }
 
@@ -348,10 +375,11 @@ OptionValues options_from_arguments(Vm *vm, const Option *table, size_t count,
   OptionValues values = no_options();
   for (size_t i = 0; i < count; i += 2) {
     if (!is_keyword(arguments[i]))
-      refuse(vm, NO_POSITION, LIST(vm, arguments[i]), "expected the keyword of an option, got");
+      refuse_option(vm, NO_POSITION, LIST(vm, arguments[i]),
+                    "expected the keyword of an option, got");
     size_t index = option_find(vm, table, symbol_name(arguments[i]), NO_POSITION);
     if (i + 1 == count)
-      refuse(vm, NO_POSITION, LIST(vm, arguments[i]), "expected a value after");
+      refuse_option(vm, NO_POSITION, LIST(vm, arguments[i]), "expected a value after");
     values.at[index] = option_check(vm, &table[index], arguments[i + 1], NO_POSITION);
   }
   return values;

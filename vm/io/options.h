@@ -12,6 +12,7 @@ typedef enum OptionKind {
   OPTION_INTEGER,   // A fixnum from `minimum` to `maximum`.
   OPTION_LIMIT,     // The same, or #f for none.
   OPTION_SECONDS,   // Given as a positive real; kept as nanoseconds, a fixnum.
+  OPTION_PERCENT,   // Given as a real that is not negative; see option_percent().
   OPTION_CHOICE,    // Given as a symbol from `choices`; kept as its index, a fixnum.
   OPTION_NAMES,     // Given as a symbol or procedure, or a list of them; kept as a list.
   OPTION_PATTERNS,  // Given as a string or a list of them; kept as a list of (#:match STRING).
@@ -104,6 +105,9 @@ OptionValues options_from_arguments(Vm *vm, const Option *table, size_t count,
 size_t option_find(Vm *vm, const Option *table, const char *name, Position place);
 Value option_check(Vm *vm, const Option *option, Value value, Position place);
 
+// Raises such an error. Without a place, it names the running built-in.
+_Noreturn void refuse_option(Vm *vm, Position place, Value irritants, const char *message);
+
 // The value as it is kept; or VALUE_UNBOUND if the option does not allow it.
 Value option_accept(Vm *vm, const Option *option, Value value);
 
@@ -115,6 +119,9 @@ Value make_path_value(Vm *vm, const char *path);
 
 // A file's name in scratch memory; null if the option was not given.
 const char *option_path(Vm *vm, const OptionValues *values, size_t index);
+
+// A percentage that was given.
+double option_percent(const OptionValues *values, size_t index);
 
 static inline bool option_given(const OptionValues *values, size_t index) {
   return values->at[index] != VALUE_UNBOUND;
