@@ -28,7 +28,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="NAME", default=list(GROUPS),
                         help=f"what to run: {', '.join([*GROUPS, *NAMES])} (default: all)")
     parser.add_argument("--repeat", type=int, default=3, metavar="N",
-                        help="runs of each, of which the median counts (default: %(default)s)")
+                        help="scales the least number of runs of each, and the time for which an "
+                        "interval is narrowed (default: %(default)s)")
     parser.add_argument("--build", type=Path, default=Path("build"), metavar="DIR",
                         help="the directory that holds sonde (default: %(default)s)")
     parser.add_argument("--beside", type=Path, metavar="DIR",

@@ -4,9 +4,11 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Callable, Iterator
 
+from bench.driver.intervals import SECONDS_PER_REPEAT, Ratios
 from bench.driver.observers import PAIRS_PER_REPEAT, WORKLOADS, Figure, Measurement, slowdown
 from bench.driver.process import run
 
@@ -47,8 +49,10 @@ def stack(sonde: Path, repeat: int) -> Iterator[Figure]:
 
 def profile(sonde: Path, repeat: int) -> Iterator[Figure]:
     """Each turn has a new program, so that one figure is from before any client came."""
-    during, after = [], []
-    for _ in range(repeat * PAIRS_PER_REPEAT):
+    during: list[float] = []
+    after: list[float] = []
+
+    def turn(wanted: list[float]) -> list[float]:
         with served(sonde) as (pid, say, hear):
             def work() -> float:
                 time.sleep(SETTLE_SECONDS)
@@ -60,8 +64,15 @@ def profile(sonde: Path, repeat: int) -> Iterator[Figure]:
                 during.append(work() / before)
                 client.send_signal(signal.SIGINT)
             after.append(work() / before)
-    yield slowdown("sonde profile --pid", during, "at most 1.04x")
-    yield slowdown("  after it has left", after, "at most 1.01x")
+        return wanted[-1:]
+
+    for label, taken, goal in [("sonde profile --pid", during, "at most 1.04x"),
+                               ("  after it has left", after, "at most 1.01x")]:
+        earlier = list(taken)
+        ratios = Ratios(partial(turn, taken), repeat * PAIRS_PER_REPEAT - len(earlier),
+                        repeat * SECONDS_PER_REPEAT)
+        ratios.extend(earlier)
+        yield slowdown(label, ratios, goal)
 
 
 MEASUREMENTS: dict[str, Measurement] = {"attach-stack": stack, "attach-profile": profile}

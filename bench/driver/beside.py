@@ -1,20 +1,14 @@
 """One build of Sonde beside another, such as the last release's."""
 
 from pathlib import Path
-from statistics import geometric_mean, median
 from typing import Callable, Iterator
 
-from bench.driver.observers import PAIRS_PER_REPEAT, Figure, measure, slowdown, trace_rate
+from bench.driver.intervals import Ratios, alternating, estimate
+from bench.driver.observers import (PAIRS_PER_REPEAT, Figure, mean_slowdown, measure, slowdown,
+                                    trace_rate)
 from bench.driver.process import require_answer, run, start
-from bench.driver.programs import PROGRAMS, expected_answer
+from bench.driver.programs import PROGRAMS, SECONDS_PER_REPEAT, expected_answer
 from bench.driver.systems import all_systems
-
-
-def ratios(figure: Callable[[Path], float], ours: Path, theirs: Path, count: int) -> list[float]:
-    """Each pair runs in the other order than the last, since the second run has a warmer cache."""
-    pairs = [{sonde: figure(sonde) for sonde in (ours, theirs)[::-1 if turn % 2 else 1]}
-             for turn in range(count)]
-    return [pair[ours] / pair[theirs] for pair in pairs]
 
 
 def start_up_seconds(sonde: Path) -> float:
@@ -31,15 +25,18 @@ def compare(sonde: Path, other: Path, directory: Path, repeat: int) -> None:
             return result.cpu_seconds
         return seconds
 
-    def figures(ours: Path, count: int) -> Iterator[Figure]:
-        medians = []
+    def ratios(figure: Callable[[Path], float], least: int) -> Ratios:
+        return alternating(lambda: figure(sonde), lambda: figure(other), least,
+                           repeat * SECONDS_PER_REPEAT)
+
+    def figures(_sonde: Path, _repeat: int) -> Iterator[Figure]:
+        parts = []
         for name, program in PROGRAMS.items():
-            samples = ratios(run_seconds(program), ours, other, count)
-            medians.append(median(samples))
-            yield slowdown(name, samples, "")
-        yield slowdown("geometric mean", [geometric_mean(medians)], "")
-        yield slowdown("start-up", ratios(start_up_seconds, ours, other, count * PAIRS_PER_REPEAT),
-                       "")
-        yield slowdown("lines of trace a second", ratios(trace_rate, ours, other, count), "")
+            figure = slowdown(name, ratios(run_seconds(program), repeat), "")
+            parts.append(estimate(figure.samples))
+            yield figure
+        yield mean_slowdown("geometric mean", parts, "")
+        yield slowdown("start-up", ratios(start_up_seconds, repeat * PAIRS_PER_REPEAT), "")
+        yield slowdown("lines of trace a second", ratios(trace_rate, repeat), "")
 
     measure("Over the other build", [figures], sonde, repeat)

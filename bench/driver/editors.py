@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Iterator
 
 from bench.driver.debugging import cold_line
+from bench.driver.intervals import SECONDS_PER_REPEAT, alternating
 from bench.driver.observers import PAIRS_PER_REPEAT, WORKLOADS, Figure, Measurement, slowdown
 from bench.driver.process import run
 from tools.dap_client import DapClient
@@ -23,13 +24,14 @@ def launch(client: DapClient, path: Path, line: int) -> None:
 
 def unreached(sonde: Path, repeat: int) -> Iterator[Figure]:
     """The program prints its own CPU time."""
-    ratios = []
-    for _ in range(repeat * PAIRS_PER_REPEAT):
-        plain = float(run([sonde, *OPTIONS, PROGRAM]).output)
+    def debugged() -> float:
         with DapClient(sonde) as client:
             launch(client, HOT, cold_line())
             client.event("terminated")
-            ratios.append(float(client.output["stdout"]) / plain)
+            return float(client.output["stdout"])
+
+    ratios = alternating(debugged, lambda: float(run([sonde, *OPTIONS, PROGRAM]).output),
+                         repeat * PAIRS_PER_REPEAT, repeat * SECONDS_PER_REPEAT)
     yield slowdown("sonde dap, with a breakpoint not reached", ratios, "at most 1.02x")
 
 

@@ -27,7 +27,7 @@ def compare_programs(sonde: Path, peer: str,
 
 def summarise(label: str, ratios: list[float], goal: str) -> Iterator[Figure]:
     yield Figure(label, [geometric_mean(ratios)], "{:.2f}x", goal)
-    yield Figure("  each program", ratios, "{:.2f}x")
+    yield Figure("  each program", ratios, "{:.2f}x", are_repeats=False)
 
 
 def interpreted_seconds(command: Command, is_ours: bool, answer: str) -> float:

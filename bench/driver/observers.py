@@ -1,13 +1,15 @@
 """What it costs to observe a program, and to start. Each measurement yields its figures."""
 
+import math
 import re
 import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 from typing import Callable, Iterator
 
+from bench.driver.intervals import (FEWEST, SECONDS_PER_REPEAT, Estimate, Ratios, estimate,
+                                    geometric_estimate)
 from bench.driver.process import BenchmarkError, Command, Run, require_answer, run, start
 from bench.driver.systems import BENCH, GUILE, guile_command
 
@@ -22,7 +24,8 @@ STARTS_PER_REPEAT = 10
 PAIRS_PER_REPEAT = 15
 LAP = '(define (lap) (format #t "lap ~a~%" (get-internal-run-time)) (values))\n'
 PROFILED = f"{{lap}}\n,profile #:hz {HERTZ} {{call}}\n{{lap}}"
-SUMMARIES: list[Callable[[list[float]], float]] = [min, median, max]
+PAIRS_PER_PROCESS = 6
+WIDEST_MARGIN = 0.05  # As a share of the goal.
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,9 @@ class Figure:
     samples: list[float]
     style: str  # How to format one of them.
     goal: str = ""
+    are_repeats: bool = True  # If they are of different things, as programs, they show a range.
+    combined: Estimate | None = None  # What stands for them, if not their own median.
+    margin: float = math.inf  # An interval that is no narrower is marked.
 
 
 Measurement = Callable[[Path, int], Iterator[Figure]]
@@ -65,24 +71,47 @@ DEEP_WORK = Work("busy.scm", "(busy 1000000 40)", BUSY_ANSWER)
 
 
 def slowdowns(sonde: Path, work: Work, observed: str, repeat: int,
-              pairs: int = PAIRS_PER_REPEAT) -> list[float]:
+              pairs: int = PAIRS_PER_REPEAT, seconds: float = SECONDS_PER_REPEAT) -> Ratios:
     """CPU time of `observed`, in which {call} and {lap} stand, over that of the plain call.
 
-    The two take turns in one process, since the machine's speed drifts from second to second.
+    The two take turns in one process, since the machine's speed drifts from second to second, and
+    each goes first in every other pair. `pairs` and `seconds` are for each repeat.
     """
     plain = f"(lap) {work.call} (lap)\n"
-    turn = plain + observed.format(call=work.call, lap="(lap)") + "\n"
-    count = repeat * pairs
-    typed = f"{LAP}{work.setup}{work.call}\n{turn * count}"
-    output = at_repl(sonde, work.file, typed, work.answer).output
-    if set(re.findall(r"(?m)^\$\d+ = (.*)$", output)) != {work.answer}:
-        raise BenchmarkError(f"not every answer is {work.answer} in:\n{output}")
-    laps = [int(lap) for lap in re.findall(r"(?m)^lap (\d+)$", output)]
-    return [(d - c) / (b - a) for a, b, c, d in zip(laps[::4], laps[1::4], laps[2::4], laps[3::4])]
+    watched = observed.format(call=work.call, lap="(lap)") + "\n"
+    count = 2 * math.ceil(min(repeat * pairs, PAIRS_PER_PROCESS) / 2)
+    typed = f"{LAP}{work.setup}{work.call}\n{(plain + watched + watched + plain) * (count // 2)}"
+
+    def batch() -> list[float]:
+        output = at_repl(sonde, work.file, typed, work.answer).output
+        if set(re.findall(r"(?m)^\$\d+ = (.*)$", output)) != {work.answer}:
+            raise BenchmarkError(f"not every answer is {work.answer} in:\n{output}")
+        laps = [int(lap) for lap in re.findall(r"(?m)^lap (\d+)$", output)]
+        times = [end - began for began, end in zip(laps[::2], laps[1::2])]
+        return [ratio for a, b, c, d in zip(*(times[i::4] for i in range(4)))
+                for ratio in (b / a, c / d)]
+
+    return Ratios(batch, repeat * pairs, repeat * seconds)
+
+
+def margin_of(goal: str) -> float:
+    """The room that a goal such as "at most 1.03x" leaves."""
+    bound = re.search(r"([\d.]+)x", goal)
+    limit = float(bound[1]) if bound else 1
+    return min(abs(limit - 1) or math.inf, WIDEST_MARGIN * limit)
 
 
 def slowdown(label: str, ratios: list[float], goal: str) -> Figure:
-    return Figure(label, ratios, "{:.3f}x", goal)
+    """Ratios that can take more pairs do, until the interval is narrower than the goal's margin."""
+    margin = margin_of(goal)
+    if isinstance(ratios, Ratios):
+        ratios.refine(lambda so_far: so_far.width < margin)
+    return Figure(label, ratios, "{:.3f}x", goal, margin=margin)
+
+
+def mean_slowdown(label: str, parts: list[Estimate], goal: str) -> Figure:
+    return Figure(label, [part.middle for part in parts], "{:.3f}x", goal,
+                  combined=geometric_estimate(parts), margin=margin_of(goal))
 
 
 def delivered_share(profiled: Run) -> float:
@@ -190,14 +219,23 @@ OBSERVERS: dict[str, Measurement] = {
 }
 
 
-def print_row(label: str, middle: str, spread: str, goal: str) -> None:
-    print(f"{label:<36}{middle:>9}  {spread:<22}{goal}".rstrip(), flush=True)
+def print_row(label: str, middle: str, spread: str, count: str, goal: str) -> None:
+    print(f"{label:<36}{middle:>9}  {spread:<24}{count:>4}  {goal}".rstrip(), flush=True)
+
+
+def print_figure(figure: Figure) -> None:
+    """Where there is no interval, the range stands in brackets. `?` marks a wide interval."""
+    samples, show = figure.samples, figure.style.format
+    found = figure.combined or estimate(samples)
+    if figure.combined or (figure.are_repeats and len(samples) >= FEWEST):
+        spread = f"{show(found.low)} to {show(found.high)}{'?' * (found.width >= figure.margin)}"
+    else:
+        spread = f"({show(min(samples))} to {show(max(samples))})" if len(samples) > 1 else ""
+    print_row(figure.label, show(found.middle), spread, str(len(samples)), figure.goal)
 
 
 def measure(title: str, measurements: list[Measurement], sonde: Path, repeat: int) -> None:
-    print_row(title, "median", "range", "goal")
+    print_row(title, "median", "95% interval (or range)", "of", "goal")
     for measurement in measurements:
         for figure in measurement(sonde, repeat):
-            low, middle, high = (figure.style.format(pick(figure.samples))
-                                 for pick in SUMMARIES)
-            print_row(figure.label, middle, f"{low} to {high}", figure.goal)
+            print_figure(figure)

@@ -11,7 +11,7 @@ from bench.driver.process import BenchmarkError, run
 from bench.driver.programs import PROGRAMS
 from bench.driver.systems import BENCH
 
-RARE_WORK = Work("rare.scm", "(run)", "61190")
+RARE_WORK = Work("rare.scm", "(run)", "51969")
 HELPERS_ANSWER = str(pow(48271, 4 * 60_000_000, 2147483647))
 JIT_MODES = ["off", "on", "eager"]
 
@@ -65,7 +65,8 @@ def compile_share(sonde: Path, _repeat: int) -> Iterator[Figure]:
             for program in PROGRAMS.values()]
     shares = [float(find(r"^Units compiled: \d+, in ([\d.]+)", output)) / seconds
               for output, seconds in runs]
-    yield Figure("compiling, over the programs", shares, "{:.2%}", "each under 5%")
+    yield Figure("compiling, over the programs", shares, "{:.2%}", "each under 5%",
+                 are_repeats=False)
 
 
 def call_counts(table: str) -> list[tuple[str, str]]:
@@ -91,8 +92,9 @@ def whole_stacks(sonde: Path, _repeat: int) -> Iterator[Figure]:
         flat, tree = output.split("Sample count", 1)
         own.append(sum(percents_of("<profiler>", flat)))
         broken.append(max(0, 100 - percents_of("root", tree)[0] - own[-1]))
-    yield Figure("time without a whole stack", broken, "{:.2f}%", "each under 0.5%")
-    yield Figure("  besides, in the profiler itself", own, "{:.2f}%")
+    yield Figure("time without a whole stack", broken, "{:.2f}%", "each under 0.5%",
+                 are_repeats=False)
+    yield Figure("  besides, in the profiler itself", own, "{:.2f}%", are_repeats=False)
 
 
 MEASUREMENTS: dict[str, Measurement] = {

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 from typing import Iterator
 
+from bench.driver.intervals import SECONDS_PER_REPEAT, alternating
 from bench.driver.observers import (HERTZ, PAIRS_PER_REPEAT, WORKLOADS, Figure, Measurement, find,
                                     slowdown)
 from bench.driver.process import BenchmarkError, require_answer, run
@@ -68,14 +69,16 @@ def make_events(sonde: Path, path: Path, count: int) -> None:
 def recording_cost(sonde: Path, repeat: int) -> Iterator[Figure]:
     """Whole processes, so that starting and ending the recording count too."""
     program: list[str | Path] = ["-l", WORKLOADS / "busy.scm", "-c", "(display (busy 0 39))"]
-    ratios = []
+
+    def seconds(*command: str | Path) -> float:
+        result = run([sonde, *command, *program])
+        require_answer([sonde], result.output, "63245986")
+        return result.cpu_seconds
+
     with tempfile.TemporaryDirectory() as folder:
-        for _ in range(repeat * PAIRS_PER_REPEAT):
-            plain = run([sonde, *program])
-            recorded = run([sonde, "profile", "--no-report", "-o", Path(folder, "run"), *program])
-            require_answer([sonde], recorded.output, plain.output)
-            ratios.append(recorded.cpu_seconds / plain.cpu_seconds)
-    yield slowdown(f"recording at {HERTZ} Hz", ratios, "at most 1.03x")
+        ratios = alternating(lambda: seconds("profile", "--no-report", "-o", Path(folder, "run")),
+                             seconds, repeat * PAIRS_PER_REPEAT, repeat * SECONDS_PER_REPEAT)
+        yield slowdown(f"recording at {HERTZ} Hz", ratios, "at most 1.03x")
 
 
 def ten_minutes_of_bytes(data: bytes) -> float:

@@ -43,7 +43,7 @@ def gate(sonde: Path, _repeat: int) -> Iterator[Figure]:
         yield Figure(f"{label}, in {COMPARISONS}", [sum(failed for failed, _ in results)],
                      "{:.0f}", goal)
         yield Figure("  the growth that was reported", [percent for _, percent in results],
-                     "{:+.1f}%")
+                     "{:+.1f}%", are_repeats=False)
 
 
 MEASUREMENTS: dict[str, Measurement] = {"fail-above": gate}

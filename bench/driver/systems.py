@@ -17,10 +17,10 @@ class System:
     name: str  # In lower case, it also names the prelude.
     command_for: Callable[[Path], Command]  # Does any work that is not to be timed.
 
-    def prepare(self, program: Path, directory: Path) -> Command:
+    def prepare(self, program: Path, directory: Path, epilogue: str = EPILOGUE) -> Command:
         """Puts the program between this system's prelude and a call of `main`."""
         prelude = BENCH / "preludes" / f"{self.name.lower()}.scm"
-        text = prelude.read_bytes() + program.read_bytes() + EPILOGUE.encode()
+        text = prelude.read_bytes() + program.read_bytes() + epilogue.encode()
         source = directory / self.name.lower() / program.name
         source.parent.mkdir(parents=True, exist_ok=True)
         if not source.exists() or source.read_bytes() != text:

@@ -20,6 +20,10 @@
 (define (read-line port) (get-line port))
 (define (square z) (* z z))
 
+(define (get-internal-run-time)
+  (let ((time (current-time 'time-process)))
+    (+ (* 1000000000 (time-second time)) (time-nanosecond time))))
+
 (define (make-eq-table) (make-eq-hashtable))
 (define (make-eqv-table) (make-eqv-hashtable))
 (define (make-equal-table) (make-hashtable equal-hash equal?))

@@ -8,7 +8,8 @@
   #:use-module (scheme write)
   #:use-module ((guile) #:select
                 (make-hash-table hash-ref hash-set! hash-remove! hash-fold hashq-ref
-                                  hashq-set! hashv-ref hashv-set! stable-sort sort! merge)))
+                                  hashq-set! hashv-ref hashv-set! stable-sort sort! merge
+                                  get-internal-run-time)))
 
 (define make-eq-table make-hash-table)
 (define make-eqv-table make-hash-table)
