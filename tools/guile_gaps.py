@@ -25,7 +25,7 @@ PRINT_EXPORTS = """
 
 # The reason for a failed import is that of the first of these phrases that its error has.
 REASONS = {
-    "Guile's compiler": "These are part of Guile's compiler or, like GOOPS, need it:",
+    "Guile's compiler": "These are part of Guile's compiler, or need it:",
     "": "These need other parts of Guile's core:",
 }
 
@@ -57,7 +57,7 @@ def missing_exports(sonde: str, modules: list[str]) -> list[tuple[str, ...]]:
 
 def builtin_libraries() -> list[str]:
     """Those of R7RS are left out: there the report, and not Guile, says what is whole."""
-    pattern = re.compile(r"^\(define-library (\((?!scheme ).*?\))", re.MULTILINE)
+    pattern = re.compile(r"^\(define-library (\((?!scheme )[^%]*?\))", re.MULTILINE)
     return [name.replace("(srfi ", "(srfi srfi-") for path in ROOT.glob("*/scheme/**/*.sld")
             for name in pattern.findall(path.read_text(encoding="utf-8"))]
 

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from bench.driver import (attaching, beside, coverage, debugging, editors, latency, limits,
+from bench.driver import (attaching, beside, coverage, debugging, editors, latency, limits, objects,
                           observers, optimiser, programs, recordings, regressions, tail_callers,
                           viewer, web)
 from bench.driver.process import BenchmarkError
@@ -14,6 +14,7 @@ TABLES = {"limits": limits.MEASUREMENTS,
           "web": web.MEASUREMENTS,
           "regressions": regressions.MEASUREMENTS,
           "latency": latency.MEASUREMENTS,
+          "goops": objects.MEASUREMENTS,
           "observers": observers.OBSERVERS, "optimiser": optimiser.MEASUREMENTS,
           "recordings": recordings.MEASUREMENTS, "viewer": viewer.MEASUREMENTS,
           "coverage": coverage.MEASUREMENTS, "debugging": debugging.MEASUREMENTS,

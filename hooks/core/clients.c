@@ -29,10 +29,10 @@ Registry *find_hook_registry(Vm *vm) {
 bool is_visible_procedure(const Code *code) {
   if (code->origin != ORIGIN_BUILTIN)
     return code_is_users(code);
-  if (!is_symbol(code->name) || (code->parent && code->parent->origin != ORIGIN_TOPLEVEL))
+  if (!is_symbol(code->name) || is_generic(code) ||
+      (code->parent && code->parent->origin != ORIGIN_TOPLEVEL))
     return false;
-  const char *name = symbol_name(code->name);
-  return name[0] != '%' && strcmp(name, "continuation") != 0;
+  return !code_is_internal(code) && strcmp(symbol_name(code->name), "continuation") != 0;
 }
 
 bool is_user_code(Vm *vm, const Code *code) {

@@ -23,10 +23,15 @@ static void add_under(CodeIndex *index, Value name, Code *code) {
   ARRAY_PUSH(*namesakes, code);
 }
 
-static void add_code(UNUSED Vm *vm, Code *code, void *index) {
+static void add_code(Vm *vm, Code *code, void *index) {
   add_under(index, code->name, code);
   if (code->label != code->name)
     add_under(index, code->label, code);
+  if (!is_symbol(code->label))
+    return;
+  size_t length = generic_name_length(symbol_name(code->label), object_length(code->label));
+  if (length > 0)
+    add_under(index, pin_symbol(intern(vm, symbol_name(code->label), length)), code);
 }
 
 static void drop_index(CodeIndex *index) {

@@ -95,7 +95,9 @@ static bool is_selected(Name *name, const Code *code) {
 static bool is_defined_as(Name *name, const Code *code) {
   Selector selector = name->selector;
   if (selector.kind == SELECT_NAME &&
-      (code->name == selector.symbol || code->label == selector.symbol))
+      (code->name == selector.symbol || code->label == selector.symbol ||
+       (is_symbol(code->label) &&
+        is_method_of(selector.symbol, symbol_name(code->label), object_length(code->label)))))
     return true;
   return !name->is_plain && is_selected(name, code);
 }
@@ -238,10 +240,16 @@ static Name *find_name(Vm *vm, Selector selector) {
 
 // Making filters.
 
+// A generic function stands for its methods, as its name does.
+static Value name_if_generic(Value target) {
+  return is_procedure(target) && is_generic(procedure_code(target)) ? procedure_code(target)->name
+                                                                    : target;
+}
+
 Value make_filter(Vm *vm, Value targets) {
   ListBuilder filter = EMPTY_LIST_BUILDER;
   for (; is_pair(targets); targets = cdr(targets)) {
-    Value target = car(targets);
+    Value target = name_if_generic(car(targets));
     if (!is_procedure(target)) {
       Name *name = find_name(vm, selector_of(vm, target));
       name->known = false;
@@ -273,7 +281,7 @@ Value filter_without(Vm *vm, Value filter, Value target) {
   ListBuilder kept = EMPTY_LIST_BUILDER;
   bool found = false;
   for (Value rest = filter; is_pair(rest); rest = cdr(rest)) {
-    if (is_meant(car(rest), target))
+    if (is_meant(car(rest), name_if_generic(target)))
       found = true;
     else
       list_add(vm, &kept, car(rest));

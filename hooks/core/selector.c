@@ -81,6 +81,11 @@ static bool is_called(const char *name, const ProcedureTraits *procedure) {
          path_ends_with(procedure->path, name);
 }
 
+bool is_method_of(Value name, const char *label, size_t length) {
+  size_t own = generic_name_length(label, length);
+  return own > 0 && own == object_length(name) && memcmp(label, symbol_name(name), own) == 0;
+}
+
 // `write` shows a procedure as `lambda@` and a place, whatever its label is.
 static bool is_at_named_place(Vm *vm, Selector selector, const ProcedureTraits *procedure) {
   WantedPlace wanted = wanted_place(vm, selector);
@@ -107,7 +112,9 @@ bool selector_matches(Vm *vm, Selector selector, const ProcedureTraits *procedur
   case SELECT_FILE:
     return procedure->place.name && names_file(text, procedure->place.name, procedure->place.path);
   default:
-    return is_called(text, procedure) || is_at_named_place(vm, selector, procedure);
+    return is_called(text, procedure) ||
+           is_method_of(selector.symbol, procedure->label, strlen(procedure->label)) ||
+           is_at_named_place(vm, selector, procedure);
   }
 }
 

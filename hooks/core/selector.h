@@ -5,6 +5,8 @@
 //
 //   iter   fact/iter   fact/lambda   fact.scm:3   fact.scm:3:5   lambda@fact.scm:3:5   lambda@3:5
 //
+// The name of a generic function also stands for its methods: `area` for `area<circle>`.
+//
 // Nothing here collects.
 #pragma once
 
@@ -45,6 +47,9 @@ typedef struct ProcedureTraits {
   const char *module; // Or null.
   FilePlace place;
 } ProcedureTraits;
+
+// Whether the label is that of a method of the generic function with this name, a symbol.
+bool is_method_of(Value name, const char *label, size_t length);
 
 bool selector_matches(Vm *vm, Selector selector, const ProcedureTraits *procedure);
 bool selector_matches_code(Vm *vm, Selector selector, const Code *code);

@@ -15,7 +15,7 @@ Code *shown_procedure(Vm *vm, Code *code) {
     return position_is_user(vm, code->position) ? code : NULL;
   while (code->parent && code->parent->name != VALUE_FALSE)
     code = code->parent->first_clause;
-  return code->name != VALUE_FALSE && !is_internal_name(code->name) ? code : NULL;
+  return code->name != VALUE_FALSE && !code_is_internal(code) ? code : NULL;
 }
 
 // Whether `older` is the same call of a procedure as `inner`, which runs a lambda inside it.

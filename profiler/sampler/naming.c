@@ -10,7 +10,7 @@ static Code *public_builtin(Code *code) {
   for (; code && code->origin != ORIGIN_TOPLEVEL; code = code->parent)
     if (is_symbol(code->name))
       outermost = code->first_clause;
-  return outermost && !is_internal_name(outermost->name) ? outermost : NULL;
+  return outermost && !code_is_internal(outermost) ? outermost : NULL;
 }
 
 Code *shown_code(Vm *vm, Code *clause) {

@@ -109,7 +109,7 @@ static void write_with_own_printers(Vm *vm, Value value) {
   Value rest = print_until_own_printer(vm, standard_output(vm), value, value_style(vm));
   if (rest == VALUE_NULL)
     return;
-  Value arguments[] = {rest, standard_output_value(vm)};
+  Value arguments[] = {rest, standard_output_value(vm), VALUE_FALSE};
   Value finish = system_value(vm, "%print-rest");
   heap_pause(vm);
   Outcome outcome = vm_call(vm, finish, COUNT_OF(arguments), arguments);

@@ -39,7 +39,17 @@ class Finding(unittest.TestCase):
     def test_a_file_beside_the_program_comes_before_guiles(self):
         for name in ["system/thing.scm", "thing.scm"]:
             self.write(name, f'(define-module (thing)) (display "{name}")')
+            self.assertEqual(self.run_text("(import (scheme base) (thing))"), name)
+
+    def test_a_file_beside_a_guile_program_comes_last(self):
+        for name in ["thing.scm", "system/thing.scm"]:
+            self.write(name, f'(define-module (thing)) (display "{name}")')
             self.assertEqual(self.run_text("(use-modules (thing))"), name)
+
+    def test_a_guile_program_does_not_come_upon_a_file_beside_it(self):
+        self.write("thing.scm", '(display "ran")')
+        self.assertEqual(self.run_text("(write (resolve-module '(thing)))", "--guile"),
+                         "#<environment (thing)>")
 
     def test_without_guile_the_package_is_named(self):
         self.assertIn("main.scm:1:14: no library (ice-9 vlist): Guile's modules were not found. "

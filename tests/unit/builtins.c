@@ -121,6 +121,8 @@ static Value call_named(Vm *vm, const char *name, Value argument) {
 }
 
 static void add_library(const char *name, void *context) {
+  if (strchr(name, '%')) // It is a part of another library.
+    return;
   Sweep *sweep = context;
   Vm *vm = sweep->vm;
   Value port = call_named(vm, "open-input-string", string_from_c(vm, name));

@@ -11,6 +11,7 @@ extern const Constant constants_stop[] __asm__("__stop_sonde_constants");
 
 typedef struct Builtins {
   Value procedures; // A vector, by index in the table and then by SharedCode; #f until made.
+  Value fallbacks;  // An association list, by procedure.
   SystemLookup *look_up;
 } Builtins;
 
@@ -39,6 +40,8 @@ void builtins_create(Vm *vm, SystemLookup *look_up) {
   vm->builtins->look_up = look_up;
   vm->builtins->procedures = make_vector(vm, builtin_count() + SHARED_CODE_COUNT, VALUE_FALSE);
   heap_add_root(vm, &vm->builtins->procedures);
+  vm->builtins->fallbacks = VALUE_NULL;
+  heap_add_root(vm, &vm->builtins->fallbacks);
 }
 
 void builtins_destroy(Vm *vm) {
@@ -50,6 +53,17 @@ Value make_builtin_closure(Vm *vm, const Builtin *builtin, Value name, size_t fr
   code->builtin = builtin;
   code_publish(vm, code);
   return make_closure(vm, code, free_count);
+}
+
+Value builtin_fallback(const Vm *vm, const Code *builtin) {
+  for (Value rest = vm->builtins->fallbacks; is_pair(rest); rest = cdr(rest))
+    if (procedure_code(car(car(rest))) == builtin)
+      return cdr(car(rest));
+  return VALUE_FALSE;
+}
+
+void set_builtin_fallback(Vm *vm, Value builtin, Value fallback) {
+  vm->builtins->fallbacks = cons(vm, cons(vm, builtin, fallback), vm->builtins->fallbacks);
 }
 
 Value public_name(Vm *vm, Value symbol) {

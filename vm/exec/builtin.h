@@ -71,6 +71,11 @@ Value tail_call(Vm *vm, Value procedure, size_t count, const Value *arguments);
 // C stack, as an error does.
 _Noreturn void call_instead(Vm *vm, Value procedure, size_t count, const Value *arguments);
 
+// A built-in's fallback is a procedure that is called in its place when it meets an argument of a
+// wrong type. That is how GOOPS adds methods to `+`. The first gives #f if there is none.
+Value builtin_fallback(const Vm *vm, const Code *builtin);
+void set_builtin_fallback(Vm *vm, Value builtin, Value fallback);
+
 // A built-in named `%group:name`, in C or Scheme, stays out of the top level. Errors, traces and
 // profiles call it `name`, and a built-in library exports it as that. Other symbols give
 // themselves.

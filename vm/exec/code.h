@@ -153,7 +153,7 @@ struct Code {
   int32_t warmth;            // Counts calls and iterations up to compilation.
   uint32_t wrong_guesses;    // By its native code so far.
   bool has_retired;          // Some of its native code has been retired.
-  Dependents assuming_units; // Other native code that depends on its probes.
+  Dependents assuming_units; // Other native code that depends on its probes or its dispatch.
   struct Unit *unit;         // Native code for calls, or null.
   struct Unit *loop_units;   // Native code for entering running loops.
 

@@ -85,6 +85,9 @@ Value make_limit_error(Vm *vm, ErrorKind kind) {
 }
 
 void raise_wrong_type(Vm *vm, size_t index, Value value, const char *expected) {
+  Value fallback = builtin_fallback(vm, vm->callee);
+  if (fallback != VALUE_FALSE)
+    call_instead(vm, fallback, vm->argument_count, vm->arguments);
   raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, value), "expected %s as argument %zu, got", expected,
               index + 1);
 }

@@ -33,6 +33,7 @@ _Noreturn void raise_error_at(Vm *vm, Position position, ErrorKind kind, Value i
                               const char *format, ...) __attribute__((format(printf, 5, 6)));
 
 // "car: expected a pair as argument 1, got 5". `index` counts from 0; `expected` has its article.
+// If the running built-in has a fallback, that is called instead; see builtin_fallback().
 _Noreturn void raise_wrong_type(Vm *vm, size_t index, Value value, const char *expected);
 
 // Whether a raise here would find a handler.

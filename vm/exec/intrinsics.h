@@ -40,6 +40,9 @@ typedef enum Intrinsic {
   INTRINSIC_TRUNCATE_DIVIDE, INTRINSIC_VALUES, INTRINSIC_VECTOR, INTRINSIC_VECTOR_LENGTH,
   INTRINSIC_VECTOR_REF, INTRINSIC_VECTOR_SET, INTRINSIC_WINDERS, INTRINSIC_WRITE_CHAR,
 
+  // What the dispatchers of GOOPS are made of.
+  INTRINSIC_INSTANCE_CLASS, INTRINSIC_IS_FLONUM, INTRINSIC_LASTING_REF, INTRINSIC_SETTER,
+
   // The procedures of a typed vector, and the accessors that take the index of a byte.
 #define X(KIND, name, encoding, size)                                        \
   INTRINSIC_##KIND##_LENGTH, INTRINSIC_##KIND##_REF, INTRINSIC_##KIND##_SET, \

@@ -40,6 +40,24 @@ const char *label_text(Value label, CodeOrigin origin) {
   return is_symbol(label) ? symbol_name(label) : "lambda";
 }
 
+bool code_is_internal(const Code *code) {
+  return code->origin == ORIGIN_BUILTIN &&
+         ((is_symbol(code->name) && symbol_name(code->name)[0] == '%') ||
+          (code->module && strchr(symbol_name(code->module), '%')));
+}
+
+// A class's name starts with neither of the signs in `a<->b` and `vector<=>`.
+size_t generic_name_length(const char *label, size_t length) {
+  size_t end = length;
+  while (end > 0 && label[end - 1] == '>') {
+    const char *class = memrchr(label + 1, '<', end - 1);
+    if (!class || class[1] == '-' || class[1] == '=')
+      break;
+    end = (size_t)(class - label);
+  }
+  return end < length ? end : 0;
+}
+
 char *code_path(const Code *code) {
   char *path = must_copy_text(label_text(code->label, code->origin));
   const Code *outer = outer_procedure(code);

@@ -30,5 +30,13 @@ static inline Position label_position(const Code *code) {
 // The text of a label, which may be #f.
 const char *label_text(Value label, CodeOrigin origin);
 
+// Whether it is one of Sonde's own procedures that no tool shows: its name has a %, or that of its
+// library has.
+bool code_is_internal(const Code *code);
+
+// A method's label is its generic's name followed by classes, as in `area<circle>` or
+// `meet<cat><dog>`. This gives the length of that name, or 0 for any other label.
+size_t generic_name_length(const char *label, size_t length);
+
 // The label after those of the procedures around it, as in `fact/iter`. The caller frees it.
 char *code_path(const Code *code);

@@ -41,6 +41,7 @@ void jit_update_tail_calls(Vm *vm);
 // are next returned to.
 void jit_global_changed(Vm *vm, Global *cell);
 void jit_probes_changed(Vm *vm, Code *code);
+void jit_generic_changed(Vm *vm, Code *code); // Or a built-in has got a fallback.
 void jit_stress(Vm *vm);
 
 // `index` counts through the registers of all the frames at the site, newest first.

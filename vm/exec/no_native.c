@@ -33,6 +33,9 @@ void jit_global_changed(Vm *vm, Global *cell) {
 void jit_probes_changed(Vm *vm, Code *code) {
 }
 
+void jit_generic_changed(Vm *vm, Code *code) {
+}
+
 void jit_stress(Vm *vm) {
 }
 

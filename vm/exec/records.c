@@ -247,14 +247,44 @@ static const Builtin applicable = {"applicable-struct",
                                    .control = true};
 
 Value make_applicable(Vm *vm, Value record) {
+  if (record_type_has(as_record(record)->type, RECORDS_ARE_GENERICS))
+    return make_generic(vm, record, VALUE_FALSE);
   ASSERT(record_type_size(as_record(record)->type) > 0);
   Value procedure = make_closure(vm, shared_builtin_code(vm, SHARED_APPLICABLE, &applicable), 1);
   as_closure(procedure)->free[0] = record;
   return procedure;
 }
 
+static const Builtin generic = {"generic",
+                                builtin_apply_record,
+                                0,
+                                MANY,
+                                "argument ...",
+                                .documentation = "Calls the method that best fits the arguments.",
+                                .control = true};
+
+Value make_generic(Vm *vm, Value record, Value name) {
+  ASSERT(record_type_size(as_record(record)->type) >= GENERIC_CONSTANT_FIELDS);
+  Value procedure =
+      make_builtin_closure(vm, &generic, is_symbol(name) ? name : intern_c(vm, generic.name), 1);
+  as_closure(procedure)->free[0] = record;
+  ARRAY_PUSH(procedure_code(procedure)->constants, procedure);
+  return procedure;
+}
+
+bool is_generic(const Code *code) {
+  return code->builtin == &generic;
+}
+
+Value instance_class(Value value) {
+  Value record = underlying_record(value);
+  Value type = record == VALUE_FALSE ? VALUE_FALSE : as_record(record)->type;
+  return is_class(type) ? type : VALUE_FALSE;
+}
+
 Value underlying_record(Value value) {
-  if (is_procedure(value) && procedure_code(value)->builtin == &applicable)
+  if (is_procedure(value) &&
+      (procedure_code(value)->builtin == &applicable || is_generic(procedure_code(value))))
     return as_closure(value)->free[0];
   return is_record(value) || is_record_type(value) ? value : VALUE_FALSE;
 }
@@ -262,7 +292,7 @@ Value underlying_record(Value value) {
 Value underlying_procedure(Value procedure) {
   Value record = underlying_record(procedure);
   Value inner = record == VALUE_FALSE ? procedure : as_record(record)->fields[0];
-  return is_procedure(inner) ? inner : procedure;
+  return is_procedure(inner) && !is_generic(procedure_code(procedure)) ? inner : procedure;
 }
 
 Value own_printer(Value value) {

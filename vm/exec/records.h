@@ -25,16 +25,35 @@ static inline bool names_its_fields(Value value) {
   return is_record_type(value) && as_record_type(value)->field_names != VALUE_FALSE;
 }
 
+static inline bool is_class(Value value) {
+  return is_record_type(value) && record_type_has(value, RECORDS_ARE_INSTANCES);
+}
+
 // A type with no name, flags or printer. `its_type` may be #f.
 RecordType *allocate_record_type(Vm *vm, Value its_type, size_t field_count);
 
 // The procedure that stands for a record whose type has RECORDS_ARE_APPLICABLE.
 Value make_applicable(Vm *vm, Value record);
 
+// The same for RECORDS_ARE_GENERICS. A generic has a Code of its own, with `name` if that is a
+// symbol. Native code takes its first fields for constants, so whoever sets one calls
+// jit_generic_changed().
+Value make_generic(Vm *vm, Value record, Value name);
+bool is_generic(const Code *code);
+
+enum {
+  GENERIC_DISPATCHER,
+  GENERIC_SETTER,
+  GENERIC_CONSTANT_FIELDS
+};
+
+// The class of a GOOPS instance, which may be a class or a generic itself. Otherwise #f.
+Value instance_class(Value value);
+
 // A record or record type itself, or the record that a procedure stands for. Otherwise #f.
 Value underlying_record(Value value);
 
-// The procedure that an applicable record calls. Any other procedure gives itself.
+// The procedure that an applicable record calls. A generic or other procedure gives itself.
 Value underlying_procedure(Value procedure);
 
 // The procedure that a program has chosen to print the value, or #f.

@@ -1,6 +1,7 @@
 // Pushing notes, and folding them when there are too many. Native code repeats the common cases.
 #include "vm/exec/tail_calls.h"
 
+#include "vm/exec/naming.h"
 #include "vm/exec/stack.h"
 
 enum {
@@ -9,11 +10,9 @@ enum {
 
 bool is_worth_noting(const Code *clause) {
   const Code *outermost = clause;
-  while (outermost->origin == ORIGIN_BUILTIN && outermost->parent)
+  while (outermost->parent && outermost->parent->origin == ORIGIN_BUILTIN)
     outermost = outermost->parent;
-  bool is_internal = outermost->origin == ORIGIN_BUILTIN && is_symbol(outermost->name) &&
-                     symbol_name(outermost->name)[0] == '%';
-  return clause->origin != ORIGIN_TOPLEVEL && !is_internal;
+  return clause->origin != ORIGIN_TOPLEVEL && !code_is_internal(outermost);
 }
 
 // The newest frame, brought back to the active part, if it is a note; or null.

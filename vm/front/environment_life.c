@@ -35,7 +35,7 @@ static void free_lone_binding(Vm *vm, void *data) {
 }
 
 Binding *binding_create(Vm *vm, Value name) {
-  static const ResourceClass class = {"binding", free_lone_binding, trace_lone_binding};
+  static const ResourceClass class = {"binding", free_lone_binding, .trace = trace_lone_binding};
   LoneBinding *lone = owner_create(vm, &class, sizeof *lone);
   lone->binding = (Binding){.name = name, .owner = &lone->owner};
   return &lone->binding;
@@ -78,7 +78,7 @@ static void free_exports(Vm *vm, void *data) {
 }
 
 Exports *exports_create(Vm *vm) {
-  static const ResourceClass class = {"exports", free_exports, trace_inside_exports};
+  static const ResourceClass class = {"exports", free_exports, .trace = trace_inside_exports};
   const size_t usual_table_bytes = 4096;
   heap_note_external(vm, usual_table_bytes);
   return owner_create(vm, &class, sizeof(Exports));
@@ -122,8 +122,12 @@ static void free_environment(Vm *vm, void *data) {
   fixed_free(vm, environment, sizeof *environment);
 }
 
+static Value name_of(const void *environment) {
+  return ((const Environment *)environment)->name;
+}
+
 static const ResourceClass environment_class = {"environment", free_environment,
-                                                trace_inside_environment};
+                                                trace_inside_environment, name_of};
 
 Environment *environment_create(Vm *vm, Visibility visibility) {
   Environment *environment = owner_create(vm, &environment_class, sizeof *environment);

@@ -165,6 +165,18 @@ Global *system_cell(Vm *vm, Binding *binding, SystemLoad *load) {
   return binding->cell;
 }
 
+CONTROL_BUILTIN(compile_builtin, "%compile-built-in", 2, 2, "name form",
+                "The procedure for a `lambda` that Sonde has written while the program runs.") {
+  Value name = symbol_argument(vm, argv, 0);
+  Expander expander = expander_start(vm, vm->front->system);
+  Position in_no_source = make_position(0, 1, 1);
+  Ast *tree = expand(&expander, syntax_from_datum(vm, argv[1], in_no_source));
+  if (tree->kind != AST_LAMBDA)
+    raise_wrong_type(vm, 1, argv[1], "a lambda expression");
+  tree->lambda.name = name;
+  return compile_procedure(vm, tree);
+}
+
 Value load_system_value(Vm *vm, const char *name) {
   Binding **recent = &vm->front->loader->recent[(uintptr_t)name % RECENT_NAMES];
   if (!*recent || strcmp(symbol_name((*recent)->name), name) != 0)

@@ -31,6 +31,7 @@ typedef struct Comparison {
   int64_t quick_fields; // Left in this phase.
   int merges;           // In a row, in this careful phase.
   Map parents;
+  Value *undecided; // A list of pairs of instances, for methods to compare; or null.
 } Comparison;
 
 // Halves the path as it goes.
@@ -111,6 +112,20 @@ static bool syntax_may_be_equal(Comparison *comparison, Value a, Value b) {
   return true;
 }
 
+// Distinct instances of a class differ, unless a method says otherwise. Where no method can be
+// called, as in a hash table, those that may have one are compared by their slots.
+static bool instances_may_be_equal(Comparison *comparison, Value a, Value b) {
+  Value class = as_record(a)->type;
+  if (class != as_record(b)->type || !record_type_has(class, RECORDS_HAVE_EQUALITY))
+    return false;
+  if (comparison->undecided)
+    *comparison->undecided =
+        cons(comparison->vm, cons(comparison->vm, a, b), *comparison->undecided);
+  else if (must_compare_fields(comparison, a, b, object_length(a)))
+    postpone(comparison, as_vector(a)->items, as_vector(b)->items, object_length(a));
+  return true;
+}
+
 // For distinct values that are not both pairs. It may postpone their fields.
 static bool may_be_equal(Comparison *comparison, Value a, Value b) {
   if (tag_of(a) != TAG_OBJECT || tag_of(b) != TAG_OBJECT)
@@ -131,9 +146,12 @@ static bool may_be_equal(Comparison *comparison, Value a, Value b) {
     return arrays_may_be_equal(comparison, a, b);
   case TYPE_POINTER:
     return is_eqv(as_foreign_pointer(a)->address, as_foreign_pointer(b)->address);
+  case TYPE_RECORD: // Its first field is its type.
+    if (record_type_has(as_record(a)->type, RECORDS_ARE_INSTANCES))
+      return instances_may_be_equal(comparison, a, b);
+    __attribute__((fallthrough));
   case TYPE_BITVECTOR:
   case TYPE_VECTOR:
-  case TYPE_RECORD: // Its first field is its type.
     if (length > 0 && must_compare_fields(comparison, a, b, length))
       postpone(comparison, as_vector(a)->items, as_vector(b)->items, length);
     return true;
@@ -162,12 +180,13 @@ static inline bool descend(Comparison *comparison, Value a, Value b) {
   return true;
 }
 
-static __attribute__((noinline)) bool walk(Vm *vm, Value a, Value b) {
+static __attribute__((noinline)) bool walk(Vm *vm, Value a, Value b, Value *undecided) {
   Remainder first_pending[INLINE_DEPTH];
   Comparison comparison = {.vm = vm,
                            .parents = scratch_map(vm),
                            .pending = {first_pending, 0, INLINE_DEPTH},
-                           .quick_fields = FIRST_QUICK_FIELDS};
+                           .quick_fields = FIRST_QUICK_FIELDS,
+                           .undecided = undecided};
   while (descend(&comparison, a, b)) {
     if (comparison.pending.count == 0)
       return true;
@@ -180,27 +199,42 @@ static __attribute__((noinline)) bool walk(Vm *vm, Value a, Value b) {
   return false;
 }
 
-bool is_equal(Vm *vm, Value a, Value b) {
+static inline bool compare(Vm *vm, Value a, Value b, Value *undecided) {
   if (is_string(a) && is_string(b))
     return object_header(a) == object_header(b) && have_same_chars(a, b);
-  return a == b || !is_pointer(a) || !is_pointer(b) ? is_eqv(a, b) : walk(vm, a, b);
+  return a == b || !is_pointer(a) || !is_pointer(b) ? is_eqv(a, b) : walk(vm, a, b, undecided);
 }
 
-// As in Guile, these take any number of objects.
-#define EQUIVALENCE(test, name, summary, intrinsic, ...)        \
+bool is_equal(Vm *vm, Value a, Value b) {
+  return compare(vm, a, b, NULL);
+}
+
+// As in Guile, these three take any number of objects.
+#define EQUIVALENCE(test, name, summary, intrinsic)             \
   BUILTIN(test, name, 0, MANY, "a b ...", summary, intrinsic) { \
     for (size_t i = 1; i < argc; i++) {                         \
-      if (!test(__VA_ARGS__ argv[i - 1], argv[i]))              \
+      if (!test(argv[i - 1], argv[i]))                          \
         return VALUE_FALSE;                                     \
     }                                                           \
     return VALUE_TRUE;                                          \
   }
 
-EQUIVALENCE(is_eq, "eq?", "Whether they are the same object.", INTRINSIC_IS_EQ, )
+EQUIVALENCE(is_eq, "eq?", "Whether they are the same object.", INTRINSIC_IS_EQ)
 EQUIVALENCE(is_eqv, "eqv?", "Whether they are the same object or the same number.",
-            INTRINSIC_IS_EQV, )
-EQUIVALENCE(is_equal, "equal?", "Whether they have the same structure and contents.",
-            INTRINSIC_IS_EQUAL, vm, )
+            INTRINSIC_IS_EQV)
+
+// If all else is equal, the fallback gets the pairs of instances that methods must compare.
+BUILTIN(is_equal, "equal?", 0, MANY, "a b ...",
+        "Whether they have the same structure and contents.", INTRINSIC_IS_EQUAL) {
+  Value undecided = VALUE_NULL;
+  for (size_t i = 1; i < argc; i++) {
+    if (!compare(vm, argv[i - 1], argv[i], &undecided))
+      return VALUE_FALSE;
+  }
+  if (UNLIKELY(undecided != VALUE_NULL))
+    call_instead(vm, builtin_fallback(vm, vm->callee), 1, &undecided);
+  return VALUE_TRUE;
+}
 
 BUILTIN(negation, "not", 1, 1, "object", "Whether the object is #f.", INTRINSIC_NOT) {
   return make_boolean(counts_as_false(argv[0]));

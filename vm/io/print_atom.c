@@ -191,7 +191,7 @@ static void print_number(Printer *printer, Value number) {
 }
 
 static void print_procedure(Printer *printer, const Code *code) {
-  put_c(printer, "#<procedure");
+  put_c(printer, is_generic(code) ? "#<generic" : "#<procedure");
   if (is_symbol(code->name)) {
     put_char(printer, ' ');
     put_name(printer, code->name);
@@ -221,6 +221,21 @@ static void print_opaque(Printer *printer, const char *kind, Value name) {
   put_char(printer, '>');
 }
 
+static void print_resource(Printer *printer, const Resource *resource) {
+  Value label = resource->class->label ? resource->class->label(resource->data) : VALUE_FALSE;
+  put_c(printer, "#<");
+  put_c(printer, resource->class->name);
+  if (list_length(label) > 0) {
+    for (Value rest = label; is_pair(rest); rest = cdr(rest)) {
+      put_c(printer, rest == label ? " (" : " ");
+      if (is_symbol(car(rest)) || is_fixnum(car(rest)))
+        print_atom(printer, car(rest));
+    }
+    put_char(printer, ')');
+  }
+  put_char(printer, '>');
+}
+
 static void print_object(Printer *printer, Value value) {
   ObjectType type = header_type(object_header(value));
   switch (type) {
@@ -243,7 +258,10 @@ static void print_object(Printer *printer, Value value) {
     print_array_of_atoms(printer, value);
     break;
   case TYPE_RECORD_TYPE:
-    print_opaque(printer, names_its_fields(value) ? "record-type" : "vtable",
+    print_opaque(printer,
+                 is_class(value)           ? "class"
+                 : names_its_fields(value) ? "record-type"
+                                           : "vtable",
                  as_record_type(value)->name);
     break;
   case TYPE_SYNTAX:
@@ -262,7 +280,7 @@ static void print_object(Printer *printer, Value value) {
     if (is_port(value))
       print_port(printer, as_port(value));
     else
-      print_opaque(printer, as_resource(value)->class->name, VALUE_FALSE);
+      print_resource(printer, as_resource(value));
     break;
   default:
     print_opaque(printer, object_layouts[type].name, VALUE_FALSE);
@@ -284,6 +302,7 @@ static const char *constant_text(Value constant) {
   case VALUE_EOF:
     return "#<eof>";
   case VALUE_UNBOUND:
+  case VALUE_EMPTY_SLOT:
     return "#<unbound>";
   case VALUE_OPTIMIZED_OUT:
     return "<optimized out>";

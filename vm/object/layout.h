@@ -189,6 +189,9 @@ typedef enum RecordTypeFlag {
   RECORDS_HAVE_SETTERS = 1 << 4,   // The second field is the setter of that procedure.
   RECORDS_ARE_APPLICABLE_TYPES = 1 << 5,
   RECORDS_ARE_TYPES_WITH_SETTERS = 1 << 6,
+  RECORDS_ARE_INSTANCES = 1 << 7, // The type is a class of GOOPS.
+  RECORDS_ARE_GENERICS = 1 << 8,  // Applicable instances; see make_generic() in records.h.
+  RECORDS_HAVE_EQUALITY = 1 << 9, // Instances to which a program's method for `equal?` may apply.
 } RecordTypeFlag;
 
 // Guile calls it a vtable, and treats it as a struct too. So it starts as a Record does, and has
@@ -249,6 +252,8 @@ typedef struct ResourceClass {
   void (*finalize)(Vm *vm, void *data);
   // Traces what `data` holds, in a major collection. It may be null.
   void (*trace)(struct Collection *collection, void *data);
+  // Gives a list that is printed after the class's name, or zero. It may be null.
+  Value (*label)(const void *data);
 } ResourceClass;
 
 typedef struct Resource {

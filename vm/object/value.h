@@ -83,6 +83,7 @@ enum {
 #define VALUE_TAIL_CALL CONSTANT_VALUE(7)     // From a built-in: see tail_call() in builtin.h.
 #define VALUE_ABORTED \
   CONSTANT_VALUE(8) // Heads the list of values that a prompt's handler is to get.
+#define VALUE_EMPTY_SLOT CONSTANT_VALUE(9) // In a slot of a GOOPS instance that has no value.
 
 static inline Value make_boolean(bool truth) {
   return truth ? VALUE_TRUE : VALUE_FALSE;

@@ -132,6 +132,12 @@ static Value hash_below(Vm *vm, const Value *argv, Equivalence equivalence) {
     return handle(vm, argc, argv, equivalence);                                                 \
   }
 
+BUILTIN(lasting_ref, "%lasting-ref", 2, 2, "table key",
+        "As hashq-ref, for a table whose entries never change, so that native code may keep them.",
+        INTRINSIC_LASTING_REF) {
+  return look_up(vm, argc, argv, BY_EQ);
+}
+
 HASH_FAMILY(hash, BY_EQUAL, "equal?")
 HASH_FAMILY(hashv, BY_EQV, "eqv?")
 HASH_FAMILY(hashq, BY_EQ, "eq?")

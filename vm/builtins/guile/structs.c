@@ -2,6 +2,7 @@
 //
 // A vtable is a struct too, but the VM trusts its standard fields, so a program may set only its
 // printer. The rest is in vm/scheme/guile/structs.scm.
+#include "vm/exec/native.h"
 #include "vm/exec/records.h"
 
 enum {
@@ -60,8 +61,17 @@ BUILTIN(struct_set, "struct-set!", 3, 3, "struct index value", "Sets a field.") 
     checked_printer(vm, argv[2]);
   else if (is_record_type(record) && index < STANDARD_FIELD_COUNT)
     raise_error(vm, ERROR_OUT_OF_RANGE, LIST(vm, argv[1]), "a vtable cannot change its field");
+  if (is_procedure(argv[0]) && is_generic(procedure_code(argv[0])) &&
+      index < GENERIC_CONSTANT_FIELDS && procedure_code(argv[0])->assuming_units.count > 0)
+    call_instead(vm, system_value(vm, "%set-assumed-field!"), argc, argv);
   heap_store(vm, &as_record(record)->fields[index], argv[2]);
   return argv[2];
+}
+
+CONTROL_BUILTIN(set_assumed_field, "%set-assumed-field!", 3, 3, "generic index value",
+                "As struct-set!, once the native code that depends on the field is retired.") {
+  jit_generic_changed(vm, procedure_code(procedure_argument(vm, argv, 0)));
+  return builtin_struct_set(vm, argc, argv);
 }
 
 BUILTIN(set_vtable_name, "set-struct-vtable-name!", 2, 2, "vtable name", "Names a vtable.") {
@@ -127,6 +137,8 @@ static Value make_vtable(Vm *vm, Value its_type, Value *fields) {
 BUILTIN(make_struct, "make-struct/no-tail", 1, MANY, "vtable value ...",
         "A new struct. The fields that get no value are #f, or 0 if they are unboxed.") {
   Value type = tag_object(vtable_argument(vm, argv));
+  if (as_record_type(type)->layout == VALUE_FALSE && !names_its_fields(type))
+    raise_wrong_type(vm, 0, type, "a class that is initialized");
   Record *record = allocate_object(vm, TYPE_RECORD, FIELD_COUNT(Record) + record_type_size(type));
   record->type = type;
   fill_fields(type, record->fields, argc - 1, argv + 1);
@@ -154,16 +166,29 @@ BUILTIN(make_standard_vtables, "%make-standard-vtables", 0, 0, "",
                            RECORDS_ARE_TYPES_WITH_SETTERS));
 }
 
+static bool has_setter(Value value) {
+  Value record = is_procedure(value) ? underlying_record(value) : VALUE_FALSE;
+  return record != VALUE_FALSE && record_type_has(as_record(record)->type, RECORDS_HAVE_SETTERS);
+}
+
 BUILTIN(has_setter, "procedure-with-setter?", 1, 1, "object", "Whether `setter` takes it.") {
-  Value record = is_procedure(argv[0]) ? underlying_record(argv[0]) : VALUE_FALSE;
-  return make_boolean(record != VALUE_FALSE &&
-                      record_type_has(as_record(record)->type, RECORDS_HAVE_SETTERS));
+  return make_boolean(has_setter(argv[0]));
+}
+
+BUILTIN(setter, "setter", 1, 1, "procedure", "What `set!` calls to assign to a call of it.",
+        INTRINSIC_SETTER) {
+  Value procedure = checked_argument(vm, argv, 0, has_setter, "a procedure with a setter");
+  return as_record(underlying_record(procedure))->fields[1];
 }
 
 // Records.
 
+static bool is_plain_record_type(Value value) {
+  return names_its_fields(value) && !is_class(value);
+}
+
 static bool is_plain_record(Value value) {
-  return is_record(value) && names_its_fields(as_record(value)->type);
+  return is_record(value) && is_plain_record_type(as_record(value)->type);
 }
 
 BUILTIN(is_record, "record?", 1, 1, "object", "Whether the object is a record.") {
@@ -171,7 +196,7 @@ BUILTIN(is_record, "record?", 1, 1, "object", "Whether the object is a record.")
 }
 
 BUILTIN(is_record_type, "record-type?", 1, 1, "object", "Whether the object is a record type.") {
-  return make_boolean(names_its_fields(argv[0]));
+  return make_boolean(is_plain_record_type(argv[0]));
 }
 
 BUILTIN(record_type_descriptor, "record-type-descriptor", 1, 1, "record", "The record's type.") {
@@ -179,7 +204,7 @@ BUILTIN(record_type_descriptor, "record-type-descriptor", 1, 1, "record", "The r
 }
 
 static const RecordType *type_argument(Vm *vm, const Value *argv, size_t index) {
-  return as_record_type(checked_argument(vm, argv, index, names_its_fields, "a record type"));
+  return as_record_type(checked_argument(vm, argv, index, is_plain_record_type, "a record type"));
 }
 
 BUILTIN(vtable_name, "struct-vtable-name", 1, 1, "vtable", "Its name, or #f.") {

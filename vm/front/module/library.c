@@ -199,6 +199,21 @@ bool library_is_stand_in(Vm *vm, const Environment *environment) {
   return false;
 }
 
+// A built-in library shows as its private names the exports of (NAME ... %private), if it has that.
+static void add_private_names(Expander *expander, Environment *stand_in, Value name) {
+  Vm *vm = expander->vm;
+  const char *own = symbol_name(name);
+  Value key = intern_c(vm, scratch_printf(vm, "%.*s %%private)", (int)strlen(own) - 1, own));
+  const Library *private = map_get(&vm->front->libraries->defined, key);
+  if (!private)
+    return;
+  MAP_FOR_EACH (entry, &private->environment->exports->bindings) {
+    Binding *binding = environment_binding(vm, stand_in, entry->key);
+    binding_import(vm, binding, entry->value);
+    binding->is_exported = true;
+  }
+}
+
 Environment *library_inside(Expander *expander, Value name) {
   Library *library = find_defined(expander, name);
   if (!library)
@@ -211,6 +226,7 @@ Environment *library_inside(Expander *expander, Value name) {
     library->stand_in->exports = own->exports;
     environment_set_name(expander->vm, library->stand_in, own->name);
     environment_import(expander->vm, library->stand_in, own->exports);
+    add_private_names(expander, library->stand_in, own->written_name);
   }
   return library->stand_in;
 }
@@ -277,9 +293,11 @@ static Value builtin_library(Expander *expander, Value name) {
 }
 
 bool library_exists(Expander *expander, Value name) {
-  return library_find(expander, name) ||
-         system_library(expander->vm, symbol_name(library_key(expander, name))) != VALUE_FALSE ||
-         find_file(expander, name).path;
+  if (library_find(expander, name) ||
+      system_library(expander->vm, symbol_name(library_key(expander, name))) != VALUE_FALSE)
+    return true;
+  Search search = find_file(expander, name);
+  return search.path && !search.is_unknown_to_guile;
 }
 
 // Programs name Guile's REPL server or its compiler in branches that seldom run.
@@ -298,7 +316,8 @@ bool library_is_deferred(Expander *expander, Value name) {
 // Loading.
 
 static void consider_library(const char *name, void *nearest) {
-  nearest_consider(nearest, name);
+  if (!strchr(name, '%')) // Such a library is a part of another.
+    nearest_consider(nearest, name);
 }
 
 static bool is_named_like_guiles(Expander *expander, Value name) {

@@ -2,6 +2,7 @@
 #include "vm/front/module/search_path.h"
 
 #include "vm/exec/builtin.h"
+#include "vm/front/dialect.h"
 #include "vm/front/front.h"
 #include "vm/object/scratch_text.h"
 
@@ -172,16 +173,22 @@ Search search_for(Expander *expander, Value syntax, size_t count, const char *co
   Vm *vm = expander->vm;
   Directories directories = {0};
   add_directories(expander, syntax, false, &directories);
-  SCRATCH_PUSH(vm, directories, source_directory(vm, root_source(expander, syntax)));
+  const char *own = source_directory(vm, root_source(expander, syntax));
+  // Guile never looks beside a program, so a test called texinfo.scm must not hide (texinfo).
+  bool own_is_last = front_dialect(vm) == DIALECT_GUILE;
+  if (!own_is_last)
+    SCRATCH_PUSH(vm, directories, own);
   size_t user_count = directories.count;
   add_directories(expander, syntax, true, &directories);
+  if (own_is_last)
+    SCRATCH_PUSH(vm, directories, own);
   const char *tried = "";
   for (size_t i = 0; i < directories.count; i++) {
     for (size_t j = 0; j < count; j++) {
       const char *path = scratch_printf(vm, "%s%s", directories.items[i], relatives[j]);
       if (access(path, F_OK) == 0)
-        return (Search){path, tried};
-      if (i < user_count && j < USUAL_NAMES)
+        return (Search){path, tried, own_is_last && directories.items[i] == own};
+      if ((i < user_count || directories.items[i] == own) && j < USUAL_NAMES)
         tried = scratch_printf(vm, "%s%s, ", tried, path);
     }
   }

@@ -11,8 +11,9 @@ void search_path_create(Vm *vm);
 void search_path_destroy(Vm *vm);
 
 typedef struct Search {
-  const char *path;  // Null if there is no such file.
-  const char *tried; // The places that were tried, as a phrase for users.
+  const char *path;         // Null if there is no such file.
+  const char *tried;        // The places that were tried, as a phrase for users.
+  bool is_unknown_to_guile; // It was found beside a Guile program, where Guile does not look.
 } Search;
 
 // Looks for each of the relative paths in each directory. `syntax` is what asks for the file.

@@ -64,6 +64,7 @@ typedef struct Builder {
   // the next real call or loop, which is when `attempt->pauses` passes `entry_pauses`.
   const FrameState *whole_caller;
   uint32_t entry_pauses;
+  bool is_dispatch; // As CallSite.is_dispatch.
   struct JoinPoint
       *returns; // Where its returns go on in the caller, with the result in register 0.
 
@@ -72,9 +73,10 @@ typedef struct Builder {
   // The instruction's origin, and the frame state before it. Each is made when first asked for.
   const Origin *origin;
   const FrameState *state;
-  bool counted;             // The instruction's probe has already added to its hits.
-  const Bits *live;         // By pc: the registers that are live before that instruction.
-  Node **free_identities;   // By free variable: the first node that loaded it.
+  bool counted;           // The instruction's probe has already added to its hits.
+  bool keeps_frame;       // The instruction is a tail call, but of a built-in that has a fallback.
+  const Bits *live;       // By pc: the registers that are live before that instruction.
+  Node **free_identities; // By free variable: the first node that loaded it.
   struct JoinPoint *places; // By pc: the jumps that lead there.
 } Builder;
 
@@ -95,6 +97,7 @@ Node **gather_operands(Builder *builder, Node *first, const Word *instruction);
 
 // calls.c
 
+void depend_on_code(Builder *builder, Code *code);
 // Gives the call's result, or null if the path ends with it.
 Node *build_call(Builder *builder, const Word *instruction);
 
@@ -159,7 +162,7 @@ Node *checked(Builder *builder, Node *node, Type type);
 // Whether this instruction may guess. One that has guessed wrong too often may not.
 bool may_speculate(const Builder *builder);
 
-// open_code.c, arithmetic.c, complex.c, packed.c and several_values.c
+// open_code.c, arithmetic.c, complex.c, goops.c, packed.c and several_values.c
 
 typedef struct CallSite {
   Node *procedure;
@@ -168,6 +171,9 @@ typedef struct CallSite {
   bool to_global;
   bool internal;       // It fires no probe.
   const Code *builtin; // The callee, for an OpenCoder.
+  // The procedure is Sonde's own code on the way from a generic function to a method or a slot.
+  // Most of it folds away, so inlining it counts for less.
+  bool is_dispatch;
 } CallSite;
 
 typedef struct OpenCoder {
@@ -186,6 +192,7 @@ enum {
 // Each ends with NO_INTRINSIC.
 extern const OpenCoder arithmetic_coders[];
 extern const OpenCoder complex_coders[];
+extern const OpenCoder goops_coders[];
 extern const OpenCoder packed_coders[];
 extern const OpenCoder several_values_coders[];
 
@@ -194,6 +201,8 @@ Node *open_code(Builder *builder, const Code *builtin, CallSite *call);
 Node *build_values(Builder *builder, uint32_t count, Node *const *items);
 // Goes on only if `result` stands for this many values, and gives those.
 Node **checked_values(Builder *builder, Node *result, uint32_t count);
+// One of the constant fields of a generic function, which the unit then depends on.
+Node *generic_field(Builder *builder, Code *code, size_t index);
 // For a call with one argument or two.
 Node *generic(Builder *builder, const CallSite *call, Shortcut shortcut);
 

@@ -18,6 +18,7 @@ enum {
   // A recursive procedure is inlined in itself once, and further while the unit is within this
   // size. That pays most in deep recursion, whose returns the CPU cannot predict.
   UNROLLED_WORDS = 400,
+  DISPATCH_DISCOUNT = 4, // The size of a dispatcher is divided by this.
   MAX_INLINE_DEPTH = 4,
   MAX_SPREAD_ARGUMENTS = 16,
 };
@@ -27,10 +28,10 @@ static const InstructionInfo *info_of(const Builder *builder) {
 }
 
 static bool in_tail_position(const Builder *builder) {
-  return is_tail_call(builder->clause->bytecode[builder->pc]);
+  return is_tail_call(builder->clause->bytecode[builder->pc]) && !builder->keeps_frame;
 }
 
-static void depend_on_code(Builder *builder, Code *code) {
+void depend_on_code(Builder *builder, Code *code) {
   SCRATCH_PUSH(builder->vm, builder->graph->codes, code);
 }
 
@@ -226,6 +227,15 @@ static uint32_t inline_depth(const Builder *builder) {
   return builder->outer ? inline_depth(builder->outer) + 1 : 0;
 }
 
+// The same without the calls that only dispatch.
+static uint32_t counted_depth(const Builder *builder) {
+  return builder->outer ? counted_depth(builder->outer) + !builder->is_dispatch : 0;
+}
+
+static uint32_t counted_words(const Code *clause, const CallSite *call) {
+  return call->is_dispatch ? clause->length / DISPATCH_DISCOUNT + 1 : clause->length;
+}
+
 static bool is_within_inlined(const Builder *builder, const Code *clause) {
   return builder->outer && (builder->clause == clause || is_within_inlined(builder->outer, clause));
 }
@@ -235,12 +245,13 @@ static bool should_inline(const Builder *builder, const Code *clause, const Call
   bool is_profitable =
       call->procedure->operation == IR_ALLOCATE || passes_known_procedure(builder, call);
   bool unrolls_again = !is_profitable && is_within_inlined(builder, clause);
-  return !is_cold && !(clause->first_clause->probes & ~PROBE_COUNT) &&
-         clause->origin != ORIGIN_TOPLEVEL &&
-         clause->length <= (is_profitable ? PROFITABLE_WORDS : SMALL_WORDS) &&
-         builder->attempt->inlined_words + clause->length <=
-             (unrolls_again ? UNROLLED_WORDS : UNIT_WORDS) &&
-         inline_depth(builder) < MAX_INLINE_DEPTH && call->count <= MAX_SPREAD_ARGUMENTS;
+  uint32_t words = counted_words(clause, call);
+  return (!is_cold || (call->is_dispatch && builder->is_dispatch)) &&
+         !(clause->first_clause->probes & ~PROBE_COUNT) && clause->origin != ORIGIN_TOPLEVEL &&
+         words <= (is_profitable ? PROFITABLE_WORDS : SMALL_WORDS) &&
+         builder->attempt->inlined_words + words <= (unrolls_again ? UNROLLED_WORDS : UNIT_WORDS) &&
+         (call->is_dispatch || counted_depth(builder) < MAX_INLINE_DEPTH) &&
+         call->count <= MAX_SPREAD_ARGUMENTS;
 }
 
 static Node **bind_parameters(Builder *builder, const Code *clause, const CallSite *call) {
@@ -263,7 +274,7 @@ static Node *build_inline(Builder *builder, Code *clause, const CallSite *call) 
   if (!*guesses || (*guesses)->clause != clause)
     *guesses = new_guesses(vm, clause);
   depend_on_code(builder, clause->first_clause);
-  builder->attempt->inlined_words += clause->length;
+  builder->attempt->inlined_words += counted_words(clause, call);
   SCRATCH_PUSH(vm, builder->graph->contour,
                (InlinedCall){clause, info_of(builder)->position, inline_depth(builder) + 1});
 
@@ -280,6 +291,7 @@ static Node *build_inline(Builder *builder, Code *clause, const CallSite *call) 
                    .caller = tail ? builder->caller : state_during_call(builder),
                    .whole_caller = whole_caller,
                    .entry_pauses = builder->attempt->pauses,
+                   .is_dispatch = call->is_dispatch,
                    .returns = tail ? builder->returns : SCRATCH(vm, JoinPoint, 1),
                    .path = builder->path};
   Node **own_registers = builder->path->registers;
@@ -300,18 +312,68 @@ static Node *build_inline(Builder *builder, Code *clause, const CallSite *call) 
   return value;
 }
 
+static Node *build_call_to(Builder *builder, Code *callee, CallSite *call);
+
+// Generic functions.
+
+static Node *call_dispatcher(Builder *builder, Node *dispatcher, CallSite *call) {
+  *call = (CallSite){dispatcher, call->arguments, call->count, .is_dispatch = true};
+  call->arguments[-1] = dispatcher;
+  return build_call_to(builder, procedure_code(dispatcher->value), call);
+}
+
+static bool is_in_scheme(const Node *procedure) {
+  return is_procedure(procedure->value) && !procedure_code(procedure->value)->builtin;
+}
+
+// An argument that has never been a plain number is guessed to be an instance, which the built-in
+// would only pass on to its fallback. Gives null if there is no such argument.
+static Node *likely_instance(const Builder *builder, const CallSite *call) {
+  for (uint32_t i = 0; i < call->count && info_of(builder)->failures == 0; i++) {
+    if (expected_type(builder, call, i) == IS_OTHER)
+      return call->arguments[i];
+  }
+  return NULL;
+}
+
+static Node *call_with_fallback(Builder *builder, Code *callee, CallSite *call) {
+  Value fallback = builtin_fallback(builder->vm, callee);
+  if (fallback == VALUE_FALSE)
+    return call_builtin(builder, callee, call);
+  Node *instance =
+      callee->builtin->intrinsic == INTRINSIC_IS_EQUAL ? NULL : likely_instance(builder, call);
+  if (!instance) {
+    Node *result = call_builtin(builder, callee, call);
+    if (result && result->operation == IR_GENERIC)
+      forget_contents(builder);
+    return result;
+  }
+  depend_on_code(builder, callee);
+  checked(builder, instance, IS_RECORD);
+  builder->keeps_frame = true;
+  Node *result = call_dispatcher(builder, constant(builder, fallback), call);
+  builder->keeps_frame = false;
+  return result;
+}
+
 // Chooses how to make a call. Frames must come and go just as in the interpreter, where a tail call
 // gives up its frame unless it is to a plain built-in in a top-level variable.
 static Node *build_call_to(Builder *builder, Code *callee, CallSite *call) {
   bool tail = in_tail_position(builder);
   if (callee && callee->probes)
     depend_on_code(builder, callee); // Removing the probes should speed the call up again.
+  if (callee && is_generic(callee)) {
+    Node *dispatcher = generic_field(builder, callee, GENERIC_DISPATCHER);
+    if (is_in_scheme(dispatcher))
+      return call_dispatcher(builder, dispatcher, call);
+  }
+  call->is_dispatch |= builder->is_dispatch && callee && callee->origin == ORIGIN_BUILTIN;
   if (callee && callee->builtin && code_accepts(callee, call->count)) {
     Entry entry = entry_for(callee, call);
     if (entry == ENTRY_CONTROL && spread_arguments(builder, callee, call))
       return build_call_to(builder, known_code(builder, call->procedure), call);
     if (entry != ENTRY_PROBED && (!tail || (entry == ENTRY_BUILTIN && call->to_global)))
-      return call_builtin(builder, callee, call);
+      return call_with_fallback(builder, callee, call);
     // A record procedure that is open-coded either succeeds in place or leaves for the interpreter,
     // so nothing can see that the frame has stayed.
     bool is_on_records = is_record_procedure_code(callee);

@@ -258,6 +258,7 @@ static const OpenCoder unconditional_coders[] = {
     {INTRINSIC_IS_CHAR, 1, build_has_type, IS_CHAR},
     {INTRINSIC_IS_PROCEDURE, 1, build_has_type, IS_PROCEDURE},
     {INTRINSIC_IS_FIXNUM, 1, build_has_type, IS_FIXNUM},
+    {INTRINSIC_IS_FLONUM, 1, build_has_type, IS_FLONUM},
     {INTRINSIC_IS_BOOLEAN, 1, build_has_type, IS_BOOLEAN},
     {INTRINSIC_IS_NUMBER, 1, build_is_number, TEST_NUMBER},
     {INTRINSIC_IS_EXACT_INTEGER, 1, build_is_number, TEST_EXACT_INTEGER},
@@ -328,6 +329,7 @@ Node *open_code(Builder *builder, const Code *builtin, CallSite *call) {
                                      speculates ? complex_coders : NULL,
                                      arithmetic_coders,
                                      several_values_coders,
+                                     goops_coders,
                                      speculates ? checking_coders : NULL,
                                      speculates ? packed_coders : NULL};
   Node *result = NULL;

@@ -136,6 +136,16 @@ void jit_probes_changed(Vm *vm, Code *code) {
   }
 }
 
+static void retire_for_generic(Vm *vm, uint64_t number, const void *code) {
+  if (is_in_use(vm, number))
+    unit_retire(vm, (Unit *)jit_find_unit(vm, (uint32_t)number),
+                scratch_printf(vm, "the dispatch of `%s` changed", code_label(vm, code)));
+}
+
+void jit_generic_changed(Vm *vm, Code *code) {
+  dependents_withdraw(vm, &code->assuming_units, retire_for_generic, code);
+}
+
 // The period grows, so that a long test still ends.
 void jit_stress(Vm *vm) {
   Jit *jit = vm->jit;

@@ -68,6 +68,14 @@ void jump_unless_unique(Assembler *as, Register value, const CodeLabel *target) 
   bind_label(as, unique);
 }
 
+static void test_flonum(Assembler *as, Register value, const CodeLabel *no) {
+  CodeLabel *tested = new_label(as);
+  test_tag(as, value, TAG_FLONUM);
+  ASM(as, JZ, to_label(tested));
+  test_object(as, value, TYPE_FLONUM, no);
+  bind_label(as, tested);
+}
+
 static void test_type(Assembler *as, Register value, Type type, const CodeLabel *no) {
   switch (type) {
   case IS_FIXNUM:
@@ -104,6 +112,10 @@ static void test_type(Assembler *as, Register value, Type type, const CodeLabel 
     return test_object(as, value, TYPE_COMPLEX, no);
   case IS_SYMBOL:
     return test_object(as, value, TYPE_SYMBOL, no);
+  case IS_RECORD:
+    return test_object(as, value, TYPE_RECORD, no);
+  case IS_FLONUM:
+    return test_flonum(as, value, no);
   default:
     fatal("native code has no test for the type %#x", type);
   }

@@ -87,3 +87,22 @@
         (when (eq? old expected)
           (atomic-box-set! box value))
         old))))
+
+;; The part of (system foreign-object).
+(define-library (libguile scm_init_foreign_object)
+  (export %add-finalizer!)
+  (begin
+    (define guardians '()) ; An association list, by the procedure that finalizes their objects.
+
+    (define (%add-finalizer! object finalizer)
+      (unless (assq finalizer guardians)
+        (set! guardians (acons finalizer (make-guardian) guardians)))
+      ((assq-ref guardians finalizer) object))
+
+    (define (finalize-unreachable! entry)
+      (let ((object ((cdr entry))))
+        (when object
+          ((car entry) object)
+          (finalize-unreachable! entry))))
+
+    (add-hook! after-gc-hook (lambda () (for-each finalize-unreachable! guardians)))))

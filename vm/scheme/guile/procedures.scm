@@ -17,10 +17,6 @@
   (%check 'procedure 1 struct %applicable-struct? "an applicable struct")
   (struct-ref struct 0))
 
-(define (setter procedure)
-  (%check 'setter 1 procedure procedure-with-setter? "a procedure with a setter")
-  (struct-ref procedure 1))
-
 ;;; Properties. Until a program sets some, a procedure has its name and its documentation.
 
 (define %procedure-properties (make-weak-key-hash-table))

@@ -66,15 +66,18 @@
 (define %being-printed (%make-parameter '() #f))
 
 ;; Finishes the work of `write` or `display`; see print_until_own_printer() in vm/io/print.h. A
-;; struct that is met again inside its own printer would never end, and so is only marked.
-(define (%print-rest rest port)
+;; struct that is met again inside its own printer would never end, and so is only marked. The
+;; printer of a GOOPS class is told whether to display, and its methods may call each other.
+(define (%print-rest rest port displays?)
   (unless (null? rest)
     (let ((struct (car rest)))
-      (if (memq struct (%being-printed))
-          (write-string "#0#" port)
-          (parameterize ((%being-printed (cons struct (%being-printed))))
-            (if (struct? struct)
-                ((struct-ref (%struct-type struct) vtable-index-printer) struct port)
-                (%guile:write (%compound (%components struct)) port)))))
+      (cond ((%instance-class struct)
+             => (lambda (class) ((struct-ref class vtable-index-printer) struct port displays?)))
+            ((memq struct (%being-printed)) (write-string "#0#" port))
+            (else
+             (parameterize ((%being-printed (cons struct (%being-printed))))
+               (if (struct? struct)
+                   ((struct-ref (%struct-type struct) vtable-index-printer) struct port)
+                   (%guile:write (%compound (%components struct)) port))))))
     (write-string (cadr rest) port)
-    (%print-rest (cddr rest) port)))
+    (%print-rest (cddr rest) port displays?)))
