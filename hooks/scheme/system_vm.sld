@@ -27,9 +27,24 @@
     (define (call-with-vm procedure . arguments)
       (apply procedure arguments))
 
-    (define (call-with-stack-overflow-handler limit thunk handler)
-      (%fail 'call-with-stack-overflow-handler
-             "the stack has one limit, set at the start; catch stack-overflow instead"))
+    ;; The handler runs as an async, under the limits that were there before. If it returns, it
+    ;; gives how many more words the stack may take.
+    (define (call-with-stack-overflow-handler words thunk handler)
+      (define who 'call-with-stack-overflow-handler)
+      (define (bytes-in position words)
+        (* 8 (%in-range who position words 1 (expt 2 48))))
+      (%check-procedures who 2 thunk handler)
+      (let* ((limits (%stack-limits))
+             (outer (limits))
+             (limit (list (+ (%stack-depth) (bytes-in 1 words)))))
+        (define (overflow)
+          (when (and (memq limit (limits)) (> (%stack-depth) (car limit)))
+            (let ((more (parameterize ((limits outer)) (handler))))
+              (set-car! limit (+ (car limit) (bytes-in 0 more)))
+              (overflow))))
+        (set-cdr! limit (lambda () (system-async-mark overflow)))
+        (parameterize ((limits (cons limit outer)))
+          (thunk))))
 
     (define-syntax define-hook
       (syntax-rules ()

@@ -184,6 +184,12 @@ static Outcome load_init_file(Vm *vm) {
   return outcome;
 }
 
+static void run_exit_hook(Vm *vm) {
+  Outcome outcome = vm->is_halting ? command_done() : front_run_exit_hook(vm);
+  if (outcome.kind == OUTCOME_RAISED)
+    report(vm, &outcome);
+}
+
 int repl_run(Vm *vm, Console *editor, bool with_init_file) {
   Session *session = session_of(vm);
   session->at_start = vm->options;
@@ -200,6 +206,7 @@ int repl_run(Vm *vm, Console *editor, bool with_init_file) {
     session->is_aborting = false;
     outcome = repl_run_level(vm);
   }
+  run_exit_hook(vm);
   input_close(&session->input);
   if (outcome.kind == OUTCOME_EXITED)
     return (int)fixnum_value(outcome.value);

@@ -12,3 +12,9 @@ class WithCore(comparison.ComparedWithGuile):
 
     def test_error_keys_and_nil(self):
         self.assert_same_as_guile("error_keys.scm")
+
+    def test_sandbox_and_stack_limits(self):
+        self.assert_same_as_guile("sandbox.scm")
+
+    def test_suspendable_ports(self):
+        self.assert_same_as_guile("suspendable_ports.scm")

@@ -4,7 +4,7 @@
 (write (list (vm-trace-level) (set-vm-trace-level! 0) (call-with-vm list 1 2) (vm-engine)))
 (newline)  ;=> (0 0 (1 2) debug)
 (message-of (lambda () (set-vm-engine! 'turbo)))  ;=> <*>expected regular or debug<*>
-(message-of (lambda () (call-with-stack-overflow-handler 1 id id)))  ;=> <*>the stack has one limit<*>
+(message-of (lambda () (call-with-stack-overflow-handler 0 id id)))  ;=> <*>expected 1 to<*>
 (message-of (lambda () (vm-add-apply-hook! 1)))  ;=> <*>expected a procedure<*>
 
 ;; Hooks fire only above level 0, and until they are removed.

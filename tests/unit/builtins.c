@@ -41,7 +41,7 @@ enum {
 
 static const char *const left_out[] = {
     // They wait for as long as they are told.
-    "sleep", "usleep",
+    "sleep", "usleep", "port-poll",
     // They start other programs.
     "system", "system*",
     // They would reach beyond this process and its folder.

@@ -37,6 +37,13 @@ BUILTIN(wrong_type, "%wrong-type", 4, 4, "who position object expected",
   raise_unexpected(vm, argv, ERROR_WRONG_TYPE, expected);
 }
 
+BUILTIN(not_count, "%not-count", 3, 3, "who position object",
+        "As %wrong-type, for what is no count. A negative integer is out of range.",
+        INTRINSIC_FAILURE) {
+  raise_unexpected(vm, argv, is_exact_integer(argv[2]) ? ERROR_OUT_OF_RANGE : ERROR_WRONG_TYPE,
+                   "a non-negative exact integer");
+}
+
 BUILTIN(in_range, "%in-range", 5, 5, "who position object low high",
         "The argument, if it is an exact integer from low to high; otherwise an error.") {
   int64_t low = range_argument(vm, argv, 3, FIXNUM_MIN, FIXNUM_MAX);

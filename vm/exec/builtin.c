@@ -111,6 +111,11 @@ void raise_outside_range(Vm *vm, size_t index, Value value, int64_t low, int64_t
               "expected %" PRId64 " to %" PRId64 " as argument %zu, got", low, high, index + 1);
 }
 
+void raise_not_count(Vm *vm, size_t index, Value value) {
+  raise_error(vm, is_fixnum(value) ? ERROR_OUT_OF_RANGE : ERROR_WRONG_TYPE, LIST(vm, value),
+              "expected a non-negative fixnum as argument %zu, got", index + 1);
+}
+
 size_t list_argument(Vm *vm, const Value *argv, size_t index) {
   int64_t length = list_length(argv[index]);
   if (length < 0)

@@ -178,5 +178,8 @@ static inline int64_t range_argument(Vm *vm, const Value *argv, size_t index, in
   return fixnum_value(value);
 }
 
+// For what is no non-negative fixnum. As in Guile, a negative one is out of range.
+_Noreturn void raise_not_count(Vm *vm, size_t index, Value value);
+
 // The length of a proper list.
 size_t list_argument(Vm *vm, const Value *argv, size_t index);

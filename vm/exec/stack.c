@@ -136,15 +136,20 @@ void stack_seal_if_full(Vm *vm) {
   ARRAY_PUSH(stack->seals, (Seal){.slot = slot, .return_address = *slot});
   *slot = fixed_return_address(vm, SITE_UNDERFLOW);
   stack_end_change(vm, before);
+  if (stack->requests_visits)
+    vm_request(vm, REQUEST_VISIT);
 }
 
 size_t stack_bytes(const Vm *vm) {
   return (size_t)(vm->stack->bottom - vm->sp) * sizeof(Value);
 }
 
+size_t stack_depth(const Vm *vm) {
+  return stack_bytes(vm) + captured_words(vm->stack->captured) * sizeof(Value);
+}
+
 bool stack_exceeds_limit(const Vm *vm) {
-  size_t captured = captured_words(vm->stack->captured) * sizeof(Value);
-  return stack_bytes(vm) + captured > vm->options.stack_limit;
+  return stack_depth(vm) > vm->options.stack_limit;
 }
 
 // Drops all but the oldest `count` seals, and what the collector and the sampler knew of the

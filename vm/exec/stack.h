@@ -88,6 +88,7 @@ typedef struct Stack {
   size_t old_seals;        // How many of the oldest seals hold no young values.
   size_t identified_seals; // How many of the oldest seals have an identity; see sample_fold_base().
   uint32_t identity_epoch;
+  bool requests_visits; // Each new seal is followed by REQUEST_VISIT.
   Captured captured;
   Code *continuation_code; // What every continuation runs; null until one has been captured.
 } Stack;
@@ -139,6 +140,7 @@ void stack_set_check(Vm *vm);
 void stack_seal_if_full(Vm *vm);
 bool stack_exceeds_limit(const Vm *vm);
 size_t stack_bytes(const Vm *vm); // Of the frames that are not in the heap.
+size_t stack_depth(const Vm *vm); // In bytes, of those that are too.
 
 // The newest return address is of SITE_UNDERFLOW: makes the frames beneath it active.
 void stack_refill(Vm *vm);

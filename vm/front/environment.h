@@ -76,6 +76,8 @@ typedef struct Environment {
   bool is_observed;      // It has had an observer.
   Value name;            // Of a library or a module: a list. Otherwise zero.
   Value written_name;    // The same as one pinned symbol, which is set before its body is expanded.
+  Value made_up_key;     // That symbol, if the name was made up; see ensure_module_name(). Or zero.
+  Value version;         // What it was defined with, or zero.
   Exports *exports;      // Null until there are any.
   struct Environment *next;  // In the list of all,
   struct Environment **link; // where this points to it.

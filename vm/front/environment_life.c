@@ -1,6 +1,7 @@
 // Making, tracing and freeing environments, exports and bindings.
 #include "vm/exec/builtin.h"
 #include "vm/front/environment.h"
+#include "vm/front/module/library.h"
 
 // Bindings.
 
@@ -94,6 +95,7 @@ static void trace_inside_environment(Collection *collection, void *data) {
   Environment *environment = data;
   environment_trace(collection, environment);
   trace_slot(collection, &environment->name);
+  trace_slot(collection, &environment->version);
   exports_trace(collection, environment->exports);
   for (size_t i = 0; i < environment->imports.count; i++)
     exports_trace(collection, environment->imports.items[i]);
@@ -112,6 +114,7 @@ static void free_environment(Vm *vm, void *data) {
       global_free(vm, binding->cell);
     fixed_free(vm, binding, sizeof *binding);
   }
+  library_release(vm, environment);
   *environment->link = environment->next;
   if (environment->next)
     environment->next->link = environment->link;

@@ -200,6 +200,16 @@ Outcome front_load(Vm *vm, const char *path) {
   return compile_and_call(vm, compile_for_load, (void *)path);
 }
 
+static Value find_exit_hook_runner(Vm *vm, UNUSED void *context) {
+  return system_value(vm, "%run-exit-hook");
+}
+
+Outcome front_run_exit_hook(Vm *vm) {
+  if (!system_has_loaded(vm, "exit-hook"))
+    return (Outcome){OUTCOME_RETURNED, VALUE_UNSPECIFIED, VALUE_FALSE, NO_POSITION};
+  return compile_and_call(vm, find_exit_hook_runner, NULL);
+}
+
 // Top-level names.
 
 bool front_is_macro(Vm *vm, Value symbol) {

@@ -76,6 +76,9 @@ SourceId front_module_source(Vm *vm, Value name);
 Outcome front_eval(Vm *vm, Value form);
 Outcome front_load(Vm *vm, const char *path);
 
+// Calls the procedures of Guile's `exit-hook`, as a REPL does when it ends.
+Outcome front_run_exit_hook(Vm *vm);
+
 // A form with its macros expanded, as a datum. It defines nothing.
 Value front_expand(Vm *vm, Value form);
 

@@ -32,8 +32,12 @@ static inline uint64_t hash_step(uint64_t state, uint64_t word) {
   return state ^ state >> 29;
 }
 
+// Objects that were made together tend to be used together. So those of one page get neighbouring
+// codes, and the work on a large table stays within the cache.
 static inline Hash hash_address(Value value) {
-  return (Hash){hash_word(value), .moves = true};
+  const Value page_bytes = 4096;
+  return (Hash){hash_word(value / page_bytes) + (uint32_t)(value % page_bytes / sizeof(Value)),
+                .moves = true};
 }
 
 // Whether `equal?` compares it by the values that it holds.

@@ -5,7 +5,8 @@
 #include "vm/exec/run.h"
 
 enum {
-  CUSTOM_BUFFER_BYTES = 1024
+  CUSTOM_BUFFER_BYTES = 1024,
+  MOST_RESTARTS = 1000,
 };
 
 static Value driver_key(Vm *vm) {
@@ -31,6 +32,26 @@ void custom_begin_reading(Port *port) {
   port->custom->line = port->line;
   port->custom->column = port->column;
   port->custom->eof_pending = port->eof_pending;
+  memset(port->custom->awaited, 0, sizeof port->custom->awaited);
+}
+
+void custom_await(Port *port, const uint32_t *chars, size_t count) {
+  bool are_bytes = !(port->flags & PORT_CONVERTED);
+  for (size_t i = 0; i < count; i++)
+    are_bytes &= chars[i] < ASCII_LIMIT;
+  for (size_t i = 0; i < count && are_bytes; i++)
+    port->custom->awaited[chars[i] / CHAR_BIT] |= 1 << chars[i] % CHAR_BIT;
+}
+
+static bool still_awaits(const Custom *custom, const uint8_t *bytes, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (bytes[i] < ASCII_LIMIT && custom->awaited[bytes[i] / CHAR_BIT] >> bytes[i] % CHAR_BIT & 1)
+      return false;
+  return count > 0 && memcmp(custom->awaited, (Custom){0}.awaited, sizeof custom->awaited) != 0;
+}
+
+bool custom_is_slow_to_restart(const Port *port) {
+  return port->buffering == BUFFER_NOTHING && port->end - port->start > MOST_RESTARTS;
 }
 
 static void wait_for_driver(Vm *vm, Value port, Value request) {
@@ -82,8 +103,9 @@ BUILTIN(drive_port, "%drive-port", 1, 1, "port", "Lets the next built-in go on w
   return VALUE_UNSPECIFIED;
 }
 
-BUILTIN(feed_port, "%feed-port", 3, 3, "port bytevector count",
-        "Adds that many bytes to the port's input. None means its end.") {
+BUILTIN(
+    feed_port, "%feed-port", 3, 3, "port bytevector count",
+    "Adds that many bytes to the port's input. None means its end. Gives whether to add more.") {
   Port *port = input_side(custom_argument(vm, argv, PORT_INPUT));
   const Bytevector *bytevector = bytevector_argument(vm, argv, 1);
   size_t count = (size_t)range_argument(vm, argv, 2, 0, (int64_t)object_length(argv[1]));
@@ -91,7 +113,7 @@ BUILTIN(feed_port, "%feed-port", 3, 3, "port bytevector count",
   memcpy(port->buffer + port->end, bytevector->bytes, count);
   port->end += count;
   port->eof_pending = count == 0;
-  return VALUE_UNSPECIFIED;
+  return make_boolean(still_awaits(port->custom, bytevector->bytes, count));
 }
 
 BUILTIN(unread_count, "%unread-count", 2, 2, "port discard?",

@@ -5,15 +5,23 @@
 // again; see vm/scheme/guile/custom_ports.scm.
 #pragma once
 
+#include "vm/base/unicode.h"
 #include "vm/io/port.h"
+
+#include <limits.h>
 
 typedef struct Custom {
   bool is_driven;    // The driver is about to call a built-in again, which must then go on.
   bool is_flush_due; // The driver is to send on the output.
 
-  // The reader has let a `read-hash-extend` procedure read from the port, so it cannot start again.
-  // It waits in C for the driver, as it did for that procedure.
+  // The reader has let a `read-hash-extend` procedure read from the port, so it cannot start again;
+  // or it has started again too often. It waits in C for the driver.
   bool is_committed;
+
+  // The ASCII characters, as bits, before one of which the built-in cannot finish. If there are
+  // any, the driver fetches that far at once, so a long line does not start again for each of its
+  // bytes.
+  uint8_t awaited[ASCII_LIMIT / CHAR_BIT];
 
   // The state of the input when the running built-in began.
   size_t start;
@@ -27,6 +35,12 @@ void custom_request(Vm *vm, Value port, const char *request);
 
 // Notes where a built-in begins to read.
 void custom_begin_reading(Port *port);
+
+// Says that the built-in reads on until one of these characters, or the end.
+void custom_await(Port *port, const uint32_t *chars, size_t count);
+
+// Whether a built-in that fetches byte by byte has started again so often that it should commit.
+bool custom_is_slow_to_restart(const Port *port);
 
 // Puts back what the built-in has read, and asks the driver for `missing` more bytes. It returns
 // only at the end of the input, or if the built-in is committed; and says whether there is more.

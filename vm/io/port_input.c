@@ -10,6 +10,7 @@
 #include "vm/exec/process/wait.h"
 #include "vm/io/custom_port.h"
 #include "vm/io/port_encoding.h"
+#include "vm/io/port_waiter.h"
 #include "vm/object/make.h"
 
 #include <errno.h>
@@ -68,7 +69,7 @@ static void await_input(Vm *vm, Port *port) {
   const size_t taken = rewinds ? port->start - port->mark.start : 0;
   if (rewinds)
     swap_with_mark(port);
-  await_descriptor(vm, port->descriptor, POLLIN);
+  await_port(vm, port, POLLIN);
   port_make_input_room(vm, port, 1);
   port->mark.start = port->start + taken;
   if (rewinds)
@@ -259,6 +260,12 @@ void port_unread_char(Vm *vm, Port *port, uint32_t code_point) {
     port->column--;
 }
 
+static const uint32_t line_ends[] = {'\n', '\r'};
+
+static size_t line_end_count(LineEndings endings) {
+  return endings == ENDINGS_ANY ? 2 : 1;
+}
+
 // The number of bytes before the next line ending or the end of the input, all now in the buffer.
 static size_t gather_line(Vm *vm, Port *port, LineEndings endings) {
   size_t length = 0;
@@ -267,6 +274,8 @@ static size_t gather_line(Vm *vm, Port *port, LineEndings endings) {
     for (size_t count = buffered(port); length < count; length++)
       if (bytes[length] == '\n' || (bytes[length] == '\r' && endings == ENDINGS_ANY))
         return length;
+    if (port->custom)
+      custom_await(port, line_ends, line_end_count(endings));
   } while (fill(vm, port, 1));
   return length;
 }
@@ -292,6 +301,8 @@ static Scan scan(Vm *vm, Port *port, size_t count, const uint32_t *stops, size_t
     // A custom port starts the scan again each time that it is filled, so ask it for much at once.
     if (found.bytes == buffered(port) && stop_count == 0)
       port_gather(vm, port, found.bytes + (count - found.chars.count));
+    else if (found.bytes == buffered(port) && port->custom && count >= FIXNUM_MAX)
+      custom_await(port, stops, stop_count);
     Decoded next = port_has_ascii_at(port, found.bytes)
                        ? (Decoded){port->buffer[port->start + found.bytes], 1}
                        : decode_at(vm, port, found.bytes);
@@ -313,8 +324,7 @@ static Value take(Vm *vm, Port *port, Scan found) {
 
 // For a port whose bytes cannot just be searched for the ending, and then taken as UTF-8.
 static Value read_decoded_line(Vm *vm, Port *port, LineEndings endings) {
-  static const uint32_t stops[] = {'\n', '\r'};
-  Scan line = scan(vm, port, SIZE_MAX, stops, endings == ENDINGS_ANY ? 2 : 1);
+  Scan line = scan(vm, port, SIZE_MAX, line_ends, line_end_count(endings));
   Decoded ending = decode_at(vm, port, line.bytes);
   if (ending.code_point == '\r') {
     Decoded next = decode_at(vm, port, line.bytes + (size_t)ending.size);

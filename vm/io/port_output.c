@@ -14,6 +14,7 @@
 #include "vm/io/custom_port.h"
 #include "vm/io/outlet.h"
 #include "vm/io/port_encoding.h"
+#include "vm/io/port_waiter.h"
 #include "vm/object/heap.h"
 #include "vm/object/scratch_text.h"
 
@@ -137,7 +138,8 @@ bool port_flush_or_report(Vm *vm, Port *port) {
 // Sends what the descriptor takes without waiting, and says whether the rest has to wait for room.
 // A failure is left for port_flush() to meet again. Only so many bytes are sure to fit at a time.
 static bool is_congested(Vm *vm, Port *port) {
-  if (!port->may_block || port->outlet || !port->link || !wait_would_park(vm))
+  if (!port->may_block || port->outlet || !port->link ||
+      !(wait_would_park(vm) || port_has_waiter(vm, port)))
     return false;
   while (port->start < port->end) {
     if (poll(&(struct pollfd){.fd = port->descriptor, .events = POLLOUT}, 1, 0) <= 0)
@@ -153,7 +155,7 @@ static bool is_congested(Vm *vm, Port *port) {
 
 void port_await_flush(Vm *vm, Port *port) {
   while (is_congested(vm, port))
-    await_descriptor(vm, port->descriptor, POLLOUT);
+    await_port(vm, port, POLLOUT);
   port_flush(vm, port);
 }
 

@@ -394,7 +394,7 @@ void collect_and_report(Vm *vm, CollectionKind kind) {
   else
     statistics->minor_collections++;
   atomic_fetch_and(&vm->requests, ~(unsigned)REQUEST_COLLECT);
-  if (kind == COLLECT_MAJOR && vm->heap->requests_visits)
+  if (kind != COLLECT_ABOVE_SHELTER && vm->heap->requests_visits)
     vm_request(vm, REQUEST_VISIT);
   vm->heap->mutator->end(vm, before, notice);
 }

@@ -63,7 +63,7 @@ bool collect_as_needed(Vm *vm);
 // list in the box.
 void heap_guard(Vm *vm, Value object, Value box);
 
-// From here on, each major collection is followed by REQUEST_VISIT.
+// From here on, each collection outside a shelter is followed by REQUEST_VISIT.
 void heap_request_visits(Vm *vm);
 
 // Ends the process if any old object points to something that is not a live object.

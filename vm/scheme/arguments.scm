@@ -19,7 +19,8 @@
 (define-syntax %check-count
   (syntax-rules ()
     ((_ who position object)
-     (%check who position object %count? "a non-negative exact integer"))))
+     (if (not (%count? object))
+         (%not-count who position object)))))
 
 ;; Checks each of `objects`, which are the arguments of `who` from `position` on.
 (define (%check-each who position objects valid? expected)

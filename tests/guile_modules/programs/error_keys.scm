@@ -25,3 +25,5 @@
 (show (do ((i 0 (+ i 1)) (sum 0 (+ sum (length ended) (apply + (reverse ended))))) ((= i 2000) sum)))
 
 (show (map number->string '(1e-9 1024.5 4294967296.0 1e21) '(2 2 16 10)))
+
+(show-outcomes (list-ref '(1) -1) (take-right '(1) -1) (make-hash-table -1) (list-ref '(1) 'a))

@@ -166,3 +166,18 @@
   (show (string-concatenate-reverse written) (car (read port)) (length chars)
         (with-input-from-port port read-line) (read-char port) (read-char port) (close-port port)))
 (show (read-char (%make-void-port "r")) (quietly (display "gone" (%make-void-port "w"))))
+
+;; A long line or datum from an unbuffered port takes linear time, and no more of its input.
+(let ((source (open-input-string (string-append (make-string 100000 #\a) "\n"
+                                                (make-string 100000 #\b) ";"
+                                                (object->string (iota 25000)) "rest"))))
+  (define port
+    (make-custom-binary-input-port "slow"
+                                   (lambda (bytes start count)
+                                     (get-bytevector-n! source bytes start count))
+                                   #f #f #f))
+  (setvbuf port 'none)
+  (let* ((line (read-line port))
+         (field (read-delimited ";" port))
+         (datum (read port)))
+    (write (list (string-length line) (string-length field) (length datum) (read-line source)))))

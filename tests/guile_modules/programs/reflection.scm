@@ -93,3 +93,14 @@
 (when (defined? 'show)
   (use-modules (zoo guide)))
 (show (tour) (fails? (extinct)))
+
+;; A macro's free variable that its module lacks is the user's.
+(use-modules (srfi srfi-35))
+(show (condition-message (condition (&serious) (&message (message "both")))))
+
+(define-module (versioned) #:version (1 2) #:use-module (ice-9 q) #:use-module (ice-9 q))
+(define-module (guile-user))
+(show (module-version (resolve-module '(versioned))) (module-version animals)
+      (map module-name (module-uses (resolve-module '(versioned))))
+      (map (lambda (reference) (version-matches? reference '(1 2)))
+           '(() (1) (2) (1 (>= 3)) ((or 0 1) (not 3)) (or (2) (1 2)) (1 2 3))))

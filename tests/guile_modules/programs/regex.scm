@@ -21,3 +21,15 @@
 (show (regexp? (make-regexp "")) (regexp? ""))
 (show (catch #t (lambda () (make-regexp "(")) list))
 (show (catch #t (lambda () (string-match "a" "a" 2)) (lambda (key . arguments) key)))
+
+;; Large bounds hold, on either side of the length that reaches them.
+(for-each (lambda (pattern)
+            (for-each (lambda (length)
+                        (let ((text (string-append "<" (make-string length #\a) ">[{1,200}")))
+                          (write (and=> (string-match pattern text)
+                                        (lambda (match) (cdr (vector->list match)))))))
+                      '(0 3 99 120 121 300))
+            (newline))
+          '("<((a|b){1,120})>" "(a{2,120})(a*)" "a{,120}>" "[{1,200}]+" "\\{1,200}" "^.{3,150}a{0,120}>"))
+(write (map (lambda (pattern) (false-if-exception (regexp? (make-regexp pattern))))
+            '("a{300,200}" "a{1,99999}" "a{1,200" "({1,200})" "a{1,200}(")))

@@ -173,16 +173,28 @@ static Hash given_hash(const Value *argv) {
   return (Hash){.code = hash_value(argv[1], BY_EQV).code};
 }
 
-BUILTIN(hash_candidates, "%hash-candidates", 2, 2, "table hash", "The handles with this hash.") {
-  return hash_table_candidates(vm, strong_table_argument(vm, argv), given_hash(argv));
+BUILTIN(hash_candidates, "%hash-candidates", 2, 2, "table hash",
+        "The handles with this hash. For a weak table they are copies.") {
+  HashTable *table = table_argument(vm, argv);
+  Value entries = hash_table_candidates(vm, table, given_hash(argv));
+  for (Value rest = entries; table_has(table, TABLE_WEAK) && is_pair(rest); rest = cdr(rest))
+    as_pair(rest)->car = cons(vm, entry_key(table, car(rest)), entry_value(table, car(rest)));
+  return entries;
 }
 
 BUILTIN(hash_add, "%hash-add!", 4, 4, "table hash key value", "Adds a handle, and returns it.") {
-  return hash_table_add(vm, strong_table_argument(vm, argv), argv[2], given_hash(argv), argv[3]);
+  return hash_table_add(vm, table_argument(vm, argv), argv[2], given_hash(argv), argv[3]);
 }
 
-BUILTIN(hash_drop, "%hash-drop!", 3, 3, "table hash handle", "Takes out a handle, if it is in.") {
-  hash_table_remove(vm, strong_table_argument(vm, argv), argv[2], given_hash(argv));
+BUILTIN(hash_drop, "%hash-drop!", 3, 3, "table hash handle",
+        "Takes out the entry that has the very key of a handle, if it is in.") {
+  HashTable *table = table_argument(vm, argv);
+  Value key = pair_argument(vm, argv, 2)->car;
+  Value rest = hash_table_candidates(vm, table, given_hash(argv));
+  while (is_pair(rest) && !is_eq(entry_key(table, car(rest)), key))
+    rest = cdr(rest);
+  if (is_pair(rest))
+    hash_table_remove(vm, table, car(rest), given_hash(argv));
   return argv[2];
 }
 

@@ -13,7 +13,7 @@ typedef struct Span {
 // argv[index], as a number of elements.
 static inline size_t count_argument(Vm *vm, const Value *argv, size_t index) {
   if (UNLIKELY(!is_fixnum(argv[index]) || fixnum_value(argv[index]) < 0))
-    raise_wrong_type(vm, index, argv[index], "a non-negative fixnum");
+    raise_not_count(vm, index, argv[index]);
   return (size_t)fixnum_value(argv[index]);
 }
 

@@ -2,6 +2,7 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/process/visit.h"
 #include "vm/exec/run.h"
+#include "vm/hash/hash_table.h"
 #include "vm/object/collector.h"
 
 // A guardian's box has the list of the objects that the collector has handed back.
@@ -34,13 +35,13 @@ BUILTIN(take_unreachable, "%take-unreachable!", 1, 1, "box", "An object handed b
 
 typedef struct AfterCollection {
   Visitor visitor;
-  uint64_t seen; // The count of major collections when the hook last ran.
+  Value seen; // The count of collections when the hook last ran.
   bool is_running;
 } AfterCollection;
 
 static bool has_collected(Vm *vm, Visitor *self) {
   const AfterCollection *after = (AfterCollection *)self;
-  return !after->is_running && after->seen != heap_statistics(vm).major_collections;
+  return !after->is_running && after->seen != collection_count(vm);
 }
 
 static void run_after_gc_hook(Vm *vm, Visitor *self, UNUSED const Visit *visit) {
@@ -49,17 +50,17 @@ static void run_after_gc_hook(Vm *vm, Visitor *self, UNUSED const Visit *visit) 
   after->is_running = true;
   Outcome outcome = vm_call(vm, run, 0, NULL);
   after->is_running = false;
-  after->seen = heap_statistics(vm).major_collections;
+  after->seen = collection_count(vm);
   vm_propagate(vm, outcome);
 }
 
 BUILTIN(watch_collections, "%watch-collections!", 0, 0, "",
-        "Has %run-after-gc-hook called after each major collection.") {
+        "Has %run-after-gc-hook called after each collection.") {
   static const ExtensionClass class = {.size = sizeof(AfterCollection)};
   AfterCollection *after = vm_extension(vm, &class);
   if (!after->visitor.run) {
-    *after = (AfterCollection){
-        {has_collected, run_after_gc_hook, NULL}, heap_statistics(vm).major_collections, false};
+    *after =
+        (AfterCollection){{has_collected, run_after_gc_hook, NULL}, collection_count(vm), false};
     visitor_add(vm, &after->visitor);
     heap_request_visits(vm);
   }

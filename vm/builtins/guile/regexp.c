@@ -13,19 +13,30 @@
 
 enum {
   MESSAGE_BYTES = 128,
+  LARGE_BOUND = 100,
   COMPILED_BYTES = 1 << 14, // A guess at what the C library holds for one expression.
 };
 
+// regcomp() takes time and memory that grow with the square of a bound, as in x{1,1000}. So large
+// bounds are left out at first, which changes nothing for a match that is too short to reach them.
 typedef struct Regexp {
-  regex_t compiled;
+  regex_t *quick;     // With no large bounds.
+  size_t least_bound; // Of those that `quick` lacks, or SIZE_MAX.
+  regex_t *exact;     // Null until a match is longer than that.
+  int flags;
   locale_t locale;
-  bool is_compiled;
 } Regexp;
+
+static void free_compiled(regex_t *compiled) {
+  if (compiled)
+    regfree(compiled);
+  free(compiled);
+}
 
 static void finalize_regexp(UNUSED Vm *vm, void *data) {
   Regexp *regexp = data;
-  if (regexp->is_compiled)
-    regfree(&regexp->compiled);
+  free_compiled(regexp->quick);
+  free_compiled(regexp->exact);
   if (regexp->locale)
     freelocale(regexp->locale);
   free(regexp);
@@ -87,7 +98,31 @@ static const uint32_t *put_members(Sink *sink, const uint32_t *next, const uint3
   return next;
 }
 
-static const char *with_wide_ranges_listed(Vm *vm, Value pattern) {
+// Takes decimal digits. Their value stops growing once regcomp() would refuse it.
+static size_t take_count(const uint32_t **next, const uint32_t *end) {
+  size_t count = 0;
+  for (; *next < end && **next >= '0' && **next <= '9'; ++*next)
+    count = count > RE_DUP_MAX ? count : count * 10 + (**next - '0');
+  return count;
+}
+
+// If what follows a `{` is a valid m,n} with a large n, writes m, and says where the `}` is.
+static const uint32_t *open_bound(Sink *sink, const uint32_t *start, const uint32_t *end,
+                                  size_t *least_bound) {
+  const uint32_t *next = start;
+  size_t least = take_count(&next, end);
+  if (next == end || *next++ != ',')
+    return start;
+  size_t most = take_count(&next, end);
+  if (next == end || *next != '}' || most < LARGE_BOUND || most < least || most > RE_DUP_MAX)
+    return start;
+  sink_printf(sink, "%zu,", least);
+  *least_bound = most < *least_bound ? most : *least_bound;
+  return next;
+}
+
+// The text for regcomp(). Large bounds are left out, unless `least_bound` is null.
+static const char *pattern_text(Vm *vm, Value pattern, size_t *least_bound) {
   Sink sink = scratch_sink(vm);
   const uint32_t *next = as_string(pattern)->chars;
   for (const uint32_t *end = next + object_length(pattern); next < end;) {
@@ -97,13 +132,13 @@ static const char *with_wide_ranges_listed(Vm *vm, Value pattern) {
       put_char(&sink, *next++);
     else if (code_point == '[')
       next = put_members(&sink, next, end);
+    else if (code_point == '{' && least_bound)
+      next = open_bound(&sink, next, end, least_bound);
   }
   return sink_text(&sink);
 }
 
-static _Noreturn void raise_bad_pattern(Vm *vm, const Regexp *regexp, int status, Value pattern) {
-  char reason[MESSAGE_BYTES];
-  regerror(status, &regexp->compiled, reason, sizeof reason);
+static _Noreturn void raise_bad_pattern(Vm *vm, const char *reason, Value pattern) {
   Value message = string_from_c(vm, scratch_printf(vm, "%s in", reason));
   Value error = make_error(vm, ERROR_GENERAL, message, LIST(vm, pattern));
   as_error(error)->thrown =
@@ -112,25 +147,48 @@ static _Noreturn void raise_bad_pattern(Vm *vm, const Regexp *regexp, int status
   raise_value(vm, error);
 }
 
+static regex_t *compile(Vm *vm, const Regexp *regexp, Value pattern, size_t *least_bound) {
+  const char *text = pattern_text(vm, pattern, least_bound);
+  regex_t *compiled = must_allocate(sizeof *compiled);
+  locale_t outer = uselocale(regexp->locale);
+  int status = regcomp(compiled, text, regexp->flags);
+  uselocale(outer);
+  if (status != 0) {
+    char reason[MESSAGE_BYTES];
+    regerror(status, compiled, reason, sizeof reason);
+    free(compiled);
+    raise_bad_pattern(vm, reason, pattern);
+  }
+  heap_note_external(vm, COMPILED_BYTES);
+  return compiled;
+}
+
 BUILTIN(make_regexp, "%regexp:make-regexp", 2, 2, "pattern flags",
-        "Compiles it, as regcomp does.") {
+        "Compiles it, as regcomp does. It keeps the pattern, which must not change.") {
   c_string_argument(vm, argv, 0);
   int flags = (int)range_argument(vm, argv, 1, 0, REG_EXTENDED | REG_ICASE | REG_NEWLINE);
-  const char *pattern = with_wide_ranges_listed(vm, argv[0]);
   Value value = make_resource(vm, &regexp_class, NULL);
   Regexp *regexp = as_resource(value)->data = must_allocate(sizeof *regexp);
-  heap_note_external(vm, COMPILED_BYTES);
-  regexp->locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+  as_resource(value)->held = argv[0];
+  *regexp = (Regexp){
+      .least_bound = SIZE_MAX, .flags = flags, .locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)};
   if (!regexp->locale)
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "cannot load the locale C.UTF-8: %s",
                 strerror(errno));
-  locale_t outer = uselocale(regexp->locale);
-  int status = regcomp(&regexp->compiled, pattern, flags);
-  uselocale(outer);
-  if (status != 0)
-    raise_bad_pattern(vm, regexp, status, argv[0]);
-  regexp->is_compiled = true;
+  regexp->quick = compile(vm, regexp, argv[0], flags & REG_EXTENDED ? &regexp->least_bound : NULL);
   return value;
+}
+
+// The offsets of the first match and of its groups, in scratch memory; or null.
+static const regmatch_t *search(Vm *vm, const Regexp *regexp, const regex_t *compiled,
+                                const char *text, size_t size, int flags) {
+  size_t count = compiled->re_nsub + 1;
+  regmatch_t *groups = heap_scratch(vm, count * sizeof *groups);
+  groups[0] = (regmatch_t){.rm_so = 0, .rm_eo = (regoff_t)size};
+  locale_t outer = uselocale(regexp->locale);
+  int status = regexec(compiled, text, count, groups, flags | REG_STARTEND);
+  uselocale(outer);
+  return status == 0 ? groups : NULL;
 }
 
 // The index in a string of the character at `offset` in `text`, which is that string from `start`.
@@ -155,15 +213,16 @@ BUILTIN(regexp_exec, "regexp-exec", 2, 4, "regexp string [start [flags]]",
     size += encode_utf8((uint8_t *)text + size, string->chars[i]);
   text[size] = '\0';
 
-  size_t count = regexp->compiled.re_nsub + 1;
-  regmatch_t *groups = heap_scratch(vm, count * sizeof *groups);
-  groups[0] = (regmatch_t){.rm_so = 0, .rm_eo = (regoff_t)size};
-  locale_t outer = uselocale(regexp->locale);
-  int status = regexec(&regexp->compiled, text, count, groups, flags | REG_STARTEND);
-  uselocale(outer);
-  if (status != 0)
+  const regmatch_t *groups = search(vm, regexp, regexp->quick, text, size, flags);
+  if (groups && (size_t)(groups->rm_eo - groups->rm_so) > regexp->least_bound) {
+    if (!regexp->exact)
+      regexp->exact = compile(vm, regexp, as_resource(argv[0])->held, NULL);
+    groups = search(vm, regexp, regexp->exact, text, size, flags);
+  }
+  if (!groups)
     return VALUE_FALSE;
 
+  size_t count = regexp->quick->re_nsub + 1;
   Value match = make_vector(vm, count + 1, argv[1]);
   for (size_t i = 0; i < count; i++)
     as_vector(match)->items[i + 1] =

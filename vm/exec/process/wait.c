@@ -87,6 +87,10 @@ static bool can_call_again(const Vm *vm) {
          procedure_code(vm->procedure) == vm->callee;
 }
 
+bool wait_can_unwind(const Vm *vm) {
+  return thread_can_step_aside(vm) && can_call_again(vm);
+}
+
 bool wait_would_park(const Vm *vm) {
   return threads_can_run_meanwhile(vm) && can_call_again(vm);
 }

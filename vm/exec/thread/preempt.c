@@ -109,7 +109,7 @@ void threads_remind(Vm *vm) {
 }
 
 bool thread_give_errand(Vm *vm, Value procedure, Value argument) {
-  ASSERT(threads_can_run_meanwhile(vm));
+  ASSERT(thread_can_step_aside(vm));
   Value errand = vm->scheduler->errand;
   if (errand != VALUE_FALSE)
     return car(errand) == procedure && car(cdr(errand)) == argument;

@@ -148,9 +148,12 @@ Scheduler *scheduler_of(Vm *vm) {
 
 // Waiting from outside a built-in.
 
+bool thread_can_step_aside(const Vm *vm) {
+  return vm->thread_holds == 0 && vm->heap->pauses == 0 && stack_is_whole(vm) && !vm->is_halting;
+}
+
 bool threads_can_run_meanwhile(const Vm *vm) {
-  return thread_count(vm) > 1 && vm->thread_holds == 0 && vm->heap->pauses == 0 &&
-         stack_is_whole(vm) && !vm->is_halting;
+  return thread_count(vm) > 1 && thread_can_step_aside(vm);
 }
 
 BUILTIN(await_input, "%await-input", 2, 2, "descriptor deadline",

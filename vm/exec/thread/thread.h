@@ -91,6 +91,9 @@ static inline void threads_release(Vm *vm) {
 // Whether other threads would run while this one waits for a descriptor or a time.
 bool threads_can_run_meanwhile(const Vm *vm);
 
+// Whether that would be so if there were any.
+bool thread_can_step_aside(const Vm *vm);
+
 // For C code that is no built-in, such as a prompt: runs the other threads until there is input on
 // the descriptor, or until a time on CLOCK_MONOTONIC, which may be NO_DEADLINE. It is a vm_call().
 Outcome threads_run_until(Vm *vm, int descriptor, uint64_t deadline);

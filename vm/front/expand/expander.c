@@ -236,6 +236,18 @@ static _Noreturn void raise_misplaced(Expander *expander, Value syntax, const Sp
 
 // Variables.
 
+// As in Guile, a variable that a module's macro mentions, and that the module does not have, is
+// that of the top level where the macro is used.
+static Meaning at_place_of_use(Expander *expander, Meaning meaning) {
+  if (meaning.binding->kind != BINDING_UNDECLARED || !meaning.environment->is_module ||
+      meaning.binding->owner != &meaning.environment->owner)
+    return meaning;
+  Binding *here = environment_binding(expander->vm, expander->environment, meaning.binding->name);
+  BindingKind kind = binding_original(here)->kind;
+  bool is_syntax = kind == BINDING_MACRO || kind == BINDING_FORM;
+  return is_syntax ? meaning : (Meaning){NULL, here, expander->environment};
+}
+
 static Meaning resolve_variable(Expander *expander, Value identifier) {
   Meaning meaning = resolve(expander, identifier);
   const SpecialForm *form = meant_form(meaning);
@@ -245,7 +257,7 @@ static Meaning resolve_variable(Expander *expander, Value identifier) {
     raise_syntax_error(expander, identifier, "%s is syntax, not a variable",
                        syntax_text(expander, identifier));
   if (!meaning.local)
-    return meaning;
+    return at_place_of_use(expander, meaning);
   if (meaning.local->is_pattern)
     raise_syntax_error(expander, identifier, "%s is a pattern variable, for use only in a template",
                        syntax_text(expander, identifier));

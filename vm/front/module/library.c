@@ -25,12 +25,14 @@ typedef enum LibraryState {
 typedef struct Library {
   Environment *environment;
   LibraryState state;
+  bool is_anonymous;     // Its name was made up, and so does not keep it alive.
   Environment *stand_in; // See library_inside(). Null until it is wanted.
 } Library;
 
 struct Libraries {
   Map defined; // From keys to libraries.
   Map begun;   // The key of each library whose loading or definition has ever begun.
+  size_t made_up_names;
 };
 
 static void reserve_library(Vm *vm, Value key, Value name, Environment *environment) {
@@ -39,7 +41,7 @@ static void reserve_library(Vm *vm, Value key, Value name, Environment *environm
     library = must_allocate(sizeof *library);
     map_set(&vm->front->libraries->defined, key, library);
   }
-  *library = (Library){environment, LIBRARY_READY, NULL};
+  *library = (Library){.environment = environment, .state = LIBRARY_READY};
   environment_set_name(vm, environment, name);
   environment->written_name = pin_symbol(key);
 }
@@ -58,7 +60,7 @@ void libraries_create(Vm *vm) {
 void libraries_trace(Collection *collection, struct Libraries *libraries) {
   MAP_FOR_EACH (entry, &libraries->defined) {
     Library *library = entry->value;
-    environment_trace(collection, library->environment);
+    environment_trace(collection, library->is_anonymous ? NULL : library->environment);
     environment_trace(collection, library->stand_in);
   }
 }
@@ -144,6 +146,9 @@ void library_register(Expander *expander, Value name, Environment *environment) 
   Vm *vm = expander->vm;
   add_library(vm, library_key(expander, name), syntax_to_datum(vm, name), environment);
   environment->source = position_source(syntax_position(name));
+  Items parts = open_list(expander, name, "a library name");
+  if (is_library_version(expander, parts.at[parts.count - 1]))
+    heap_store(vm, &environment->version, syntax_to_datum(vm, parts.at[parts.count - 1]));
 }
 
 void library_reserve(Expander *expander, Value name, Environment *environment) {
@@ -154,11 +159,22 @@ void library_reserve(Expander *expander, Value name, Environment *environment) {
 Value ensure_module_name(Vm *vm, Environment *module) {
   if (!module->name && module->is_module) {
     Expander expander = expander_start(vm, module);
-    size_t serial = vm->front->libraries->defined.count;
+    size_t serial = ++vm->front->libraries->made_up_names;
     Value name = LIST(vm, intern_c(vm, scratch_printf(vm, " module %zu", serial)));
     library_reserve(&expander, syntax_from_datum(vm, name, NO_POSITION), module);
+    ((Library *)map_get(&vm->front->libraries->defined, module->written_name))->is_anonymous = true;
+    module->made_up_key = module->written_name;
   }
   return module->name ? module->name : VALUE_FALSE;
+}
+
+void library_release(Vm *vm, const Environment *environment) {
+  Map *defined = &vm->front->libraries->defined;
+  Library *library = environment->made_up_key ? map_get(defined, environment->made_up_key) : NULL;
+  if (library && library->environment == environment) {
+    map_set(defined, environment->made_up_key, NULL);
+    free(library);
+  }
 }
 
 Value library_names(Vm *vm) {

@@ -54,6 +54,9 @@ void library_reserve(Expander *expander, Value name, Environment *environment);
 // for an unnamed environment that is no module.
 Value ensure_module_name(Vm *vm, Environment *module);
 
+// Forgets that name, when the environment is freed.
+void library_release(Vm *vm, const Environment *environment);
+
 // Has the next import load again the modules whose files have failed to run to their end.
 void libraries_forget_unfinished(Vm *vm);
 

@@ -265,8 +265,10 @@ static void take_option(ModuleHeader *header, Items options, size_t *index) {
     expander->environment->visibility = SEES_NOTHING;
   } else if (is_option(option, "duplicates")) {
     add_duplicates(header, option_value(expander, options, index));
-  } else if (is_option(option, "declarative?") || is_option(option, "version") ||
-             is_option(option, "filename")) {
+  } else if (is_option(option, "version")) {
+    Value version = syntax_to_datum(expander->vm, option_value(expander, options, index));
+    heap_store(expander->vm, &expander->environment->version, version);
+  } else if (is_option(option, "declarative?") || is_option(option, "filename")) {
     option_value(expander, options, index);
   } else if (!is_option(option, "no-backtrace")) {
     raise_expected(expander, option, "an option of define-module, such as #:export");

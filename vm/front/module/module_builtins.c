@@ -78,6 +78,16 @@ BUILTIN(set_module_name, "set-module-name!", 2, 2, "module name", "Gives a modul
   return VALUE_UNSPECIFIED;
 }
 
+BUILTIN(module_version, "module-version", 1, 1, "module", "The list that is its version, or #f.") {
+  Value version = environment_argument(vm, argv, 0)->version;
+  return version ? version : VALUE_FALSE;
+}
+
+BUILTIN(set_module_version, "set-module-version!", 2, 2, "module version", "Gives it a version.") {
+  heap_store(vm, &environment_argument(vm, argv, 0)->version, argv[1]);
+  return VALUE_UNSPECIFIED;
+}
+
 BUILTIN(module_file, "%module-file", 1, 1, "module", "The path of the file that named it, or #f.") {
   SourceId source = environment_argument(vm, argv, 0)->source;
   return source_is_file(vm, source) ? string_from_c(vm, source_name(vm, source)) : VALUE_FALSE;
@@ -146,16 +156,24 @@ CONTROL_BUILTIN(module_use, "module-use!", 2, 2, "module interface",
   return VALUE_UNSPECIFIED;
 }
 
+static void add_use(Vm *vm, ListBuilder *uses, const Environment *used) {
+  Value rest = uses->head;
+  while (is_pair(rest) && car(rest) != environment_to_value(used))
+    rest = cdr(rest);
+  if (!is_pair(rest))
+    list_add(vm, uses, environment_to_value(used));
+}
+
 CONTROL_BUILTIN(module_uses, "module-uses", 1, 1, "module", "The interfaces that it imports.") {
   const Environment *module = environment_argument(vm, argv, 0);
   ListBuilder uses = EMPTY_LIST_BUILDER;
   if (module->visibility == SEES_PUBLIC && module != core_module(vm))
-    list_add(vm, &uses, environment_to_value(interface_of(vm, core_module(vm)->exports)));
+    add_use(vm, &uses, interface_of(vm, core_module(vm)->exports));
   for (size_t i = 0; i < module->imports.count; i++)
     if (module->imports.items[i] != module->exports)
-      list_add(vm, &uses, environment_to_value(interface_of(vm, module->imports.items[i])));
+      add_use(vm, &uses, interface_of(vm, module->imports.items[i]));
   for (size_t i = 0; i < module->wholes.count; i++)
-    list_add(vm, &uses, environment_to_value(module->wholes.items[i]));
+    add_use(vm, &uses, module->wholes.items[i]);
   return uses.head;
 }
 

@@ -11,6 +11,7 @@
 #include "vm/front/read/array_literal.h"
 #include "vm/front/read/source_properties.h"
 #include "vm/hash/equal.h"
+#include "vm/io/custom_port.h"
 
 #include <inttypes.h>
 
@@ -416,8 +417,10 @@ static Value read_input(Lexer *input, bool may_grow) {
   return datum;
 }
 
-// For callers that may define, as a plain built-in may not.
+// For callers that may define and call, as a plain built-in may not.
 static Value read_and_admit_nil(Lexer *input, bool may_grow) {
+  if (input->port->custom && custom_is_slow_to_restart(input->port))
+    input->port->custom->is_committed = true;
   Value datum = read_input(input, may_grow);
   if (input->has_read_nil)
     admit_nil(input->vm);
@@ -470,6 +473,7 @@ CONTROL_BUILTIN(read_syntax, "read-syntax", 0, 1, "[port]",
                 "As Guile's read, but it gives a syntax object, whose parts know their places.") {
   Value value = argc > 0 ? argv[0] : current_input_port(vm);
   Port *port = port_argument(vm, argc, argv, 0, PORT_INPUT);
+  port_mark_input(vm, port);
   return read_and_admit_nil(&(Lexer){vm, port, .places = source_for_port(vm, port_file(port)),
                                      .port_value = value, .dialect = DIALECT_GUILE},
                             false);
@@ -482,7 +486,8 @@ CONTROL_BUILTIN(admit_nil, "%admit-nil", 1, 1, "datum", "Gives what `read` found
 
 static Value read_argument(Vm *vm, size_t argc, const Value *argv, Dialect dialect) {
   Lexer input = {vm, port_argument(vm, argc, argv, 0, PORT_INPUT), .dialect = dialect};
-  if (UNLIKELY(may_have_extensions(vm))) {
+  if (UNLIKELY(may_have_extensions(vm) ||
+               (input.port->custom && custom_is_slow_to_restart(input.port)))) {
     Value arguments[] = {argc > 0 ? argv[0] : current_input_port(vm),
                          make_boolean(dialect == DIALECT_GUILE)};
     call_instead(vm, system_value(vm, "%extended:read"), COUNT_OF(arguments), arguments);

@@ -20,15 +20,15 @@
               (send (+ start (checked (write! bytes start left) 0 left)))))))))
 
   (define (fetch-input missing)
-    (let* ((least (if (eq? (%port-buffering port) 'none)
-                      1
-                      (or (%port-property port '%buffer-size) 1024)))
-           (size (max least (min missing 65536)))
-           (bytes (make-bytevector size))
-           (count (checked (read! bytes 0 size) 0 size)))
-      (%feed-port port bytes count)
-      (when (< 0 count missing)
-        (fetch-input (- missing count)))))
+    (let ((least (if (eq? (%port-buffering port) 'none)
+                     1
+                     (or (%port-property port '%buffer-size) 1024))))
+      (let fetch ((missing missing))
+        (let* ((size (max least (min missing 65536) 1))
+               (bytes (make-bytevector size))
+               (count (checked (read! bytes 0 size) 0 size)))
+          (when (or (%feed-port port bytes count) (< 0 count missing))
+            (fetch (- missing count)))))))
 
   (define (position)
     (unless get-position

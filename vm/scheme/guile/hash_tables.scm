@@ -61,7 +61,7 @@
      (begin
        (%check-procedure who 1 hash)
        (%check-procedure who 2 assoc)
-       (%check who 3 table %strong-table? "a hash table that is not weak")
+       (%check who 3 table hash-table? "a hash table")
        (let ((code (hash key %hash-bound)))
          (%check who 0 code exact-integer? "an exact integer from the hash function")
          (let ((handle (assoc key (%hash-candidates table code))))
@@ -69,10 +69,12 @@
            result))))))
 
 (define (hashx-get-handle hash assoc table key)
+  (%check 'hashx-get-handle 3 table %strong-table? "a hash table that is not weak")
   (%with-hashx 'hashx-get-handle (hash assoc table key) (code handle)
     handle))
 
 (define (hashx-create-handle! hash assoc table key value)
+  (%check 'hashx-create-handle! 3 table %strong-table? "a hash table that is not weak")
   (%with-hashx 'hashx-create-handle! (hash assoc table key) (code handle)
     (or handle (%hash-add! table code key value))))
 
@@ -85,7 +87,10 @@
 
 (define (hashx-set! hash assoc table key value)
   (%with-hashx 'hashx-set! (hash assoc table key) (code handle)
-    (if handle (set-cdr! handle value) (%hash-add! table code key value)))
+    (cond ((not handle) (%hash-add! table code key value))
+          ((%strong-table? table) (set-cdr! handle value))
+          (else (%hash-drop! table code handle)
+                (%hash-add! table code (car handle) value))))
   value)
 
 (define (hashx-remove! hash assoc table key)

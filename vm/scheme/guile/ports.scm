@@ -109,6 +109,15 @@
      (%check-procedure 'object->string 2 print)
      (call-with-output-string (lambda (port) (print object port))))))
 
+;; Guile gives a record's printer a port that carries the state of the printing. No port does here.
+(define (get-print-state port)
+  (%check 'get-print-state 1 port output-port? "an output port")
+  #f)
+
+(define (inherit-print-state old new)
+  (%check-each 'inherit-print-state 1 (list old new) output-port? "an output port")
+  new)
+
 (define (peek first . others)
   (let ((objects (cons first others)))
     (newline)

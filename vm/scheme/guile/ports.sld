@@ -34,22 +34,62 @@
           set-port-revealed! setvbuf the-eof-object truncate-file unread-char unread-string
           with-error-to-file with-error-to-port with-error-to-string with-input-from-file
           with-input-from-port with-input-from-string with-output-to-file with-output-to-port
-          with-output-to-string fdes->ports move->fdes port-for-each primitive-move->fdes))
+          with-output-to-string fdes->ports move->fdes port-for-each primitive-move->fdes
+          current-load-port inherit-print-state))
 
-;; Guile's (rnrs io ports) tells a port's buffering by these. A buffer here is a copy, of which only
-;; the size means anything.
+(define-library (ice-9 suspendable-ports)
+  (export %ports:current-read-waiter %ports:current-write-waiter install-suspendable-ports!
+          uninstall-suspendable-ports!)
+  (begin
+    (define (install-suspendable-ports!) (%set-suspendable! #t))
+    (define (uninstall-suspendable-ports!) (%set-suspendable! #f))))
+
 (define-library (ice-9 ports internal)
   (import (only (ice-9 textual-ports) put-char put-string))
-  (export port-buffer-bytevector port-line-buffered? port-write-buffer put-char put-string)
+  (export %port-encoding expand-port-read-buffer! port-auxiliary-write-buffer port-buffer-bytevector
+          port-buffer-cur port-buffer-end port-buffer-has-eof? port-buffer-position
+          port-clear-stream-start-for-bom-read port-clear-stream-start-for-bom-write
+          port-decode-char port-encode-char port-encode-chars port-line-buffered? %ports:port-poll
+          port-position-column port-position-line port-random-access? port-read port-read-buffer
+          port-read-buffering (rename fileno port-read-wait-fd) port-write port-write-buffer
+          (rename fileno port-write-wait-fd) put-char put-string set-port-buffer-cur!
+          set-port-buffer-end! set-port-buffer-has-eof?! set-port-position-column!
+          set-port-position-line! specialize-port-encoding!)
   (begin
+    (define (%port-encoding port)
+      (string->symbol (port-encoding port)))
+
+    (define (port-random-access? port)
+      (%check 'port-random-access? 1 port port? "a port")
+      (->bool (false-if-exception (ftell port))))
+
     (define (port-line-buffered? port)
       (eq? (%port-buffering port) 'line))
 
+    (define (port-read-buffering port)
+      (if (eq? (%port-buffering port) 'none) 1 (or (%port-property port '%buffer-size) 1024)))
+
+    ;; Guile's (rnrs io ports) tells a port's buffering by the size of this, which is no real buffer.
     (define (port-write-buffer port)
-      (vector (make-bytevector (if (eq? (%port-buffering port) 'none) 1 1024) 0)))
+      (vector (make-bytevector (port-read-buffering port) 0)))
 
     (define (port-buffer-bytevector buffer)
-      (vector-ref buffer 0))))
+      (vector-ref buffer 0))
+
+    (define-syntax define-unsupported
+      (syntax-rules ()
+        ((_ name ...)
+         (begin
+           (define (name . arguments)
+             (%fail 'name "Sonde's ports have no buffers that Scheme can reach"))
+           ...))))
+
+    (define-unsupported expand-port-read-buffer! port-auxiliary-write-buffer port-buffer-cur
+      port-buffer-end port-buffer-has-eof? port-buffer-position port-clear-stream-start-for-bom-read
+      port-clear-stream-start-for-bom-write port-decode-char port-encode-char port-encode-chars
+      port-position-column port-position-line port-read port-read-buffer port-write
+      set-port-buffer-cur! set-port-buffer-end! set-port-buffer-has-eof?! set-port-position-column!
+      set-port-position-line! specialize-port-encoding!)))
 
 (define-library (ice-9 binary-ports)
   (import (only (ice-9 textual-ports) get-string-n!))

@@ -105,6 +105,11 @@
       (%fail 'run-hook "the hook's count of arguments is" (%hook-arity hook)))
     (for-each (lambda (procedure) (apply procedure arguments)) procedures)))
 
+(define exit-hook (make-hook))
+
+;; The REPL calls this as it ends, if the program has mentioned the hook.
+(define (%run-exit-hook) (run-hook exit-hook))
+
 ;;; Guardians.
 
 (define (make-guardian)

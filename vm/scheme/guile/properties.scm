@@ -67,7 +67,10 @@
 
 (define (set-source-properties! object alist)
   (%check 'set-source-properties! 1 object supports-source-properties? "an object in the heap")
-  (hashq-set! %source-properties object alist))
+  (if (null? alist)
+      (hashq-remove! %source-properties object)
+      (hashq-set! %source-properties object alist))
+  alist)
 
 (define (set-source-property! object key value)
   (%check 'set-source-property! 1 object supports-source-properties? "an object in the heap")

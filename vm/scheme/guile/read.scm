@@ -81,6 +81,8 @@
   (%prefer-extensions! ".guile.sld" ".sld")
   (read-enable 'r7rs-symbols))
 
+(define primitive-read %guile:read)
+
 ;;; Extensions.
 
 (define current-reader (%wrap-parameter (%reader-parameter)))

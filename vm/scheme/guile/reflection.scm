@@ -100,6 +100,8 @@
     (let ((module (%ensure-module name)))
       (%give-interface! module)
       (%set-sees-core! module (not pure))
+      (when version
+        (set-module-version! module version))
       (when filename
         (set-module-filename! module filename))
       (module-export! module exports)
@@ -197,6 +199,11 @@
 (define (module-symbol-binding module symbol . default)
   (apply module-ref module symbol default))
 
+(define (module-symbol-local-binding module symbol . default)
+  (cond ((module-locally-bound? module symbol) (module-ref module symbol))
+        ((pair? default) (car default))
+        (else (%fail 'module-symbol-local-binding "the module has no such variable:" symbol))))
+
 (define (module-map procedure module)
   (map (lambda (symbol) (procedure symbol (module-local-variable module symbol)))
        (%module-local-names module)))
@@ -237,6 +244,28 @@
   (%check 'module-declarative? 1 module module? "a module")
   #f)
 
+;; A reference is as R6RS has them: (1 (>= 2)), or (or (1) (2)).
+(define (version-matches? reference version)
+  (define (holds? matches? reference otherwise)
+    (case (and (pair? reference) (car reference))
+      ((and) (and-map matches? (cdr reference)))
+      ((or) (or-map matches? (cdr reference)))
+      ((not) (not (matches? (cadr reference))))
+      (else (otherwise))))
+  (define (part-matches? reference number)
+    (holds? (lambda (each) (part-matches? each number))
+            reference
+            (lambda ()
+              (case (and (pair? reference) (car reference))
+                ((>=) (>= number (cadr reference)))
+                ((<=) (<= number (cadr reference)))
+                (else (= number reference))))))
+  (holds? (lambda (each) (version-matches? each version))
+          reference
+          (lambda ()
+            (and (<= (length reference) (length version))
+                 (and-map identity (map part-matches? reference version))))))
+
 ;; As in Guile, the name of a file on the load path is relative to its directory there.
 (define (module-filename module)
   (define (relative path)
@@ -275,7 +304,7 @@
     table))
 
 (define (module-ref-submodule module name)
-  (hashq-ref (module-submodules module) name))
+  (or (%find-module (%name-below module (list name))) (hashq-ref (module-submodules module) name)))
 
 (define (nested-ref-module root names)
   (fold (lambda (name module) (and module (module-ref-submodule module name))) root names))
@@ -311,3 +340,10 @@
 
 (define (nested-remove! root names)
   (module-remove! (%nested-module 'nested-remove! root names) (%variable-part names)))
+
+(define (local-ref names) (nested-ref (current-module) names))
+(define (local-set! names value) (nested-set! (current-module) names value))
+(define (local-define names value) (nested-define! (current-module) names value))
+(define (local-remove names) (nested-remove! (current-module) names))
+(define (local-ref-module names) (nested-ref-module (current-module) names))
+(define (local-define-module names module) (nested-define-module! (current-module) names module))

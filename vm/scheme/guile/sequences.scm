@@ -82,3 +82,6 @@
      (let ((count (+ (vector-ref %gensym-count 0) 1)))
        (vector-set! %gensym-count 0 count)
        (string->symbol (string-append prefix (number->string count)))))))
+
+(define string-any-c-code string-any)
+(define string-every-c-code string-every)

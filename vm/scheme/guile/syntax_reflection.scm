@@ -33,3 +33,6 @@
 
 (define (self-evaluating? object)
   (not (or (symbol? object) (pair? object) (null? object))))
+
+;; Whether it is Tree-IL, which nothing is here: `macroexpand` gives plain Scheme.
+(define (macroexpanded? object) #f)

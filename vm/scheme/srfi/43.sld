@@ -4,6 +4,7 @@
   (import (rename (except (srfi 133) vector-copy vector-count vector-fold vector-fold-right
                           vector-for-each vector-map vector-map!)
                   (list->vector plain-list->vector)
+                  (vector-binary-search plain-vector-binary-search)
                   (reverse-list->vector plain-reverse-list->vector)))
   (export list->vector make-vector reverse-list->vector reverse-vector->list vector vector->list
           vector-any vector-append vector-binary-search vector-concatenate vector-copy vector-copy!
@@ -13,6 +14,13 @@
           vector-skip vector-skip-right vector-swap! vector-unfold vector-unfold-right vector=
           vector?)
   (begin
+    ;; As in Guile, it takes a start and an end.
+    (define (vector-binary-search vector value compare . span)
+      (%let-subvector 'vector-binary-search (1 vector) (4 span start end)
+        (let* ((part (if (null? span) vector (vector-copy vector start end)))
+               (index (plain-vector-binary-search part value compare)))
+          (and index (+ start index)))))
+
     (%define-vector-walk (vector-fold seed) (3 vector count call)
       (do ((index 0 (+ index 1))
            (result seed (call index index result)))
