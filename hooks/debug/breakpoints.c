@@ -2,12 +2,14 @@
 //
 // A breakpoint holds a name or a line, never code, so it applies to whatever is compiled later. It
 // probes the entry of its procedures, or the instructions that begin its line, and nothing else. A
-// procedure with optional parameters counts as entered once they are bound.
+// procedure with optional parameters counts as entered once they are bound. Each version of a file
+// has its own line; see line_following.h.
 #include "hooks/debug/breakpoints.h"
 
 #include "hooks/core/attachments.h"
 #include "hooks/core/criterion.h"
 #include "hooks/core/filter.h"
+#include "hooks/debug/line_following.h"
 #include "hooks/debug/line_search.h"
 #include "hooks/debug/stop_points.h"
 #include "hooks/debug/traps.h"
@@ -24,15 +26,18 @@ enum {
 // The subject of a TRAP_CALL is a list of filters, all of which a procedure must be in. The first
 // has the names; if it is empty, it stands for all of the user's procedures.
 
-// The subject of a TRAP_LINE.
+// The subject of a TRAP_LINE. Its place in a version of the file is a pair of fixnums: the source
+// and the line, which is 0 if that version lacks the expression.
 typedef struct Line {
   InternalHeader header;
-  Value file;     // A string, as it was given.
-  Value number;   // A fixnum.
-  Value sources;  // The ids of the versions of that file, newest first,
-  Value examined; // among those up to this one.
-  Value message;  // Of a log point: a Criterion,
-  Value port;     // and where it goes. Otherwise both are #f.
+  Value file;      // A string, as it was given.
+  Value places;    // One for each version of that file,
+  Value examined;  // among the sources up to this one.
+  Value current;   // The place in the version that was compiled last,
+  Value number;    // and its line; or if it has none, the last that there was.
+  Value has_moved; // Since breakpoint_take_move() was last asked.
+  Value message;   // Of a log point: a Criterion,
+  Value port;      // and where it goes. Otherwise both are #f.
 } Line;
 
 typedef struct Breakpoints {
@@ -74,29 +79,69 @@ static bool is_armed(Value trap, TrapKind kind) {
 
 // Files.
 
+static SourceId source_of_place(Value place) {
+  return (SourceId)fixnum_value(car(place));
+}
+
+static uint32_t line_of_place(Value place) {
+  return place == VALUE_FALSE ? 0 : (uint32_t)fixnum_value(cdr(place));
+}
+
+// Gives #f if the source is not of the trap's file.
+static Value place_in(const Line *line, SourceId source) {
+  Value rest = line->places;
+  while (is_pair(rest) && source_of_place(car(rest)) != source)
+    rest = cdr(rest);
+  return is_pair(rest) ? car(rest) : VALUE_FALSE;
+}
+
+// The name that was given may fit several files, which are not versions of each other.
+static bool can_be_followed(Vm *vm, Value place, SourceId source) {
+  SourceId known = source_of_place(place);
+  return line_of_place(place) > 0 && source_is_file(vm, known) &&
+         is_source_of(vm, absolute_path(vm, source_path(vm, known)), source);
+}
+
+static uint32_t line_in_version(Vm *vm, const Line *line, SourceId source) {
+  for (Value rest = cons(vm, line->current, line->places); is_pair(rest); rest = cdr(rest))
+    if (can_be_followed(vm, car(rest), source))
+      return follow_line(vm, source_of_place(car(rest)), line_of_place(car(rest)), source);
+  return (uint32_t)fixnum_value(line->number);
+}
+
 static void examine_sources(Vm *vm, Line *line) {
   while (fixnum_value(line->examined) < newest_source(vm)) {
     line->examined += make_fixnum(1);
-    if (is_source_of(vm, string_to_utf8(vm, line->file, NULL), fixnum_value(line->examined)))
-      heap_store(vm, &line->sources, cons(vm, line->examined, line->sources));
+    SourceId source = (SourceId)fixnum_value(line->examined);
+    if (place_in(line, source) != VALUE_FALSE ||
+        !is_source_of(vm, string_to_utf8(vm, line->file, NULL), source))
+      continue;
+    Value place = cons(vm, make_fixnum(source), make_fixnum(line_in_version(vm, line, source)));
+    heap_store(vm, &line->places, cons(vm, place, line->places));
   }
 }
 
-static bool has_source(const Line *line, SourceId source) {
-  Value rest = line->sources;
-  while (is_pair(rest) && car(rest) != make_fixnum(source))
-    rest = cdr(rest);
-  return is_pair(rest);
-}
-
 // The line that was chosen from the text, or from an earlier version, may turn out to have no code.
-static void settle_line(Vm *vm, Line *line, const Code *form) {
-  LineSearch search = {position_source(form->position), (uint32_t)fixnum_value(line->number), 0, 0};
-  if (!has_source(line, search.source) || search.wanted < position_line(form->position))
+static void settle_place(Vm *vm, Value place, const Code *form) {
+  LineSearch search = {source_of_place(place), line_of_place(place), 0, 0};
+  if (search.wanted < position_line(form->position))
     return;
   search_code(vm, &search, form);
   if (search.wanted <= search.last)
-    line->number = make_fixnum(search.nearest);
+    as_pair(place)->cdr = make_fixnum(search.nearest);
+}
+
+static void follow_form(Vm *vm, Line *line, const Code *form) {
+  examine_sources(vm, line);
+  Value place = place_in(line, position_source(form->position));
+  if (place == VALUE_FALSE)
+    return;
+  settle_place(vm, place, form);
+  if (line_of_place(place) != line_of_place(line->current))
+    line->has_moved = VALUE_TRUE;
+  heap_store(vm, &line->current, place);
+  if (line_of_place(place) > 0)
+    line->number = cdr(place);
 }
 
 // A form is announced before the procedures in it, but perhaps after its own probes were chosen.
@@ -104,10 +149,8 @@ static void note_form(Vm *vm, UNUSED CodeListener *listener, Code *code) {
   if (code->parent || !is_user_code(vm, code))
     return;
   for (Value rest = trap_list(vm); is_pair(rest); rest = cdr(rest)) {
-    if (trap_kind(car(rest)) == TRAP_LINE) {
-      examine_sources(vm, line_of(car(rest)));
-      settle_line(vm, line_of(car(rest)), code);
-    }
+    if (trap_kind(car(rest)) == TRAP_LINE)
+      follow_form(vm, line_of(car(rest)), code);
   }
   reselect_code(vm, code);
 }
@@ -139,9 +182,14 @@ static unsigned select_calls(Vm *vm, UNUSED HookClient *client, const Code *code
   return !code->has_prologue && has_call_trap(vm, code) ? PROBE_CALL : 0;
 }
 
+static bool has_position(Value trap, Position position) {
+  return position != NO_POSITION &&
+         line_of_place(place_in(line_of(trap), position_source(position))) ==
+             position_line(position);
+}
+
 static bool is_on_line(Value trap, Position position) {
-  return is_armed(trap, TRAP_LINE) && breakpoint_line(trap) == position_line(position) &&
-         has_source(line_of(trap), position_source(position));
+  return is_armed(trap, TRAP_LINE) && has_position(trap, position);
 }
 
 static unsigned select_places(Vm *vm, HookClient *client, const Code *clause, uint32_t pc) {
@@ -228,7 +276,7 @@ static void reselect_if_on_line(Vm *vm, Code *code, void *trap) {
   for (const Code *clause = code; clause && is_user_code(vm, code_owner(code));
        clause = clause->next_clause) {
     for (uint32_t pc = 0; pc < clause->length; pc = next_instruction(clause, pc)) {
-      if (position_line(clause->info[pc].position) == breakpoint_line(*(Value *)trap)) {
+      if (has_position(*(Value *)trap, clause->info[pc].position)) {
         reselect_code(vm, code);
         return;
       }
@@ -312,18 +360,24 @@ Value breakpoint_at_call(Vm *vm, Value targets, const OptionValues *options) {
 
 Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value criterion, Position place) {
   Value name = string_from_c(vm, file);
-  Line *subject = NEW_INTERNAL(vm, Line);
-  *subject = (Line){subject->header, name,        make_fixnum(line), VALUE_NULL,
-                    make_fixnum(0),  VALUE_FALSE, VALUE_FALSE};
-  examine_sources(vm, subject);
-  LineSearch search = {.wanted = line};
-  search.source = is_pair(subject->sources) ? (SourceId)fixnum_value(car(subject->sources))
-                                            : source_from_file(vm, file, place);
-  examine_sources(vm, subject);
+  LineSearch search = {latest_source_of(vm, file), line, 0, 0};
+  if (!search.source)
+    search.source = source_from_file(vm, file, place);
   search_source(vm, &search);
   if (search.nearest == 0)
     raise_error_at(vm, place, ERROR_GENERAL, LIST(vm, name), "there is no code to stop at in");
-  subject->number = make_fixnum(search.nearest);
+  Value current = cons(vm, make_fixnum(search.source), make_fixnum(search.nearest));
+  Line *subject = NEW_INTERNAL(vm, Line);
+  *subject = (Line){subject->header,
+                    name,
+                    LIST(vm, current),
+                    make_fixnum(0),
+                    current,
+                    cdr(current),
+                    .has_moved = VALUE_FALSE,
+                    .message = VALUE_FALSE,
+                    .port = VALUE_FALSE};
+  examine_sources(vm, subject);
   return add_breakpoint(vm, TRAP_LINE, tag_object(subject), criterion);
 }
 
@@ -336,6 +390,13 @@ void breakpoint_only_logs(Vm *vm, Value trap, Value message, Value port) {
 
 uint32_t breakpoint_line(Value trap) {
   return (uint32_t)fixnum_value(line_of(trap)->number);
+}
+
+BreakpointMove breakpoint_take_move(Value trap) {
+  if (trap_kind(trap) != TRAP_LINE || line_of(trap)->has_moved == VALUE_FALSE)
+    return BREAKPOINT_UNMOVED;
+  line_of(trap)->has_moved = VALUE_FALSE;
+  return line_of_place(line_of(trap)->current) > 0 ? BREAKPOINT_MOVED : BREAKPOINT_LOST;
 }
 
 Value breakpoint_targets(Vm *vm, Value trap) {

@@ -98,8 +98,17 @@ Value breakpoint_at_line(Vm *vm, const char *file, uint32_t line, Value criterio
 // `message` is a Criterion that gives a list, whose strings are displayed, and the rest written.
 void breakpoint_only_logs(Vm *vm, Value trap, Value message, Value port);
 
-// The line that a TRAP_LINE stops at.
+// The line that a TRAP_LINE stops at, in the version of its file that was compiled last.
 uint32_t breakpoint_line(Value trap);
+
+typedef enum BreakpointMove {
+  BREAKPOINT_UNMOVED,
+  BREAKPOINT_MOVED, // It has followed its expression to another line of a new version.
+  BREAKPOINT_LOST,  // The new version lacks that expression's form, so only older code stops.
+} BreakpointMove;
+
+// What has become of a trap of any kind since this was last asked.
+BreakpointMove breakpoint_take_move(Value trap);
 
 // What a breakpoint does when it is reached. It is called as a HookHandler is, for HOOK_APPLY or
 // HOOK_INSTRUCTION, once for each trap there. A TRAP_CALL gets the latter in a procedure that has

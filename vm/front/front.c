@@ -143,6 +143,28 @@ Value front_compile_reload(Vm *vm, Value name) {
   return compile_tasks(vm, library_load(&expander, name, VALUE_NULL));
 }
 
+typedef struct FileHome {
+  const char *path;
+  Environment *environment;
+} FileHome;
+
+// A top-level form lasts as long as any procedure that is written in it.
+static void note_home(Vm *vm, Code *code, void *context) {
+  FileHome *home = context;
+  if (code->environment && code->environment != home->environment && !code->parent &&
+      code->position != NO_POSITION &&
+      is_source_of(vm, home->path, position_source(code->position)))
+    home->environment = code->environment;
+}
+
+Value front_compile_reload_file(Vm *vm, SourceId source) {
+  start_afresh(vm);
+  FileHome home = {absolute_path(vm, source_path(vm, source)), vm->front->toplevel};
+  if (!libraries_forget_file(vm, home.path))
+    code_for_each(vm, note_home, &home);
+  return compile_tasks(vm, source_tasks(vm, home.environment, source));
+}
+
 Value front_compile_enter(Vm *vm, Value name) {
   Expander expander = expander_start(vm, vm->front->toplevel);
   start_afresh(vm);

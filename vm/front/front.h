@@ -51,6 +51,10 @@ void front_add_sequel(Vm *vm, SourceId source);
 // Runs the file of a module or a library again, so that its importers see the new definitions.
 Value front_compile_reload(Vm *vm, Value name);
 
+// The same for a new version of any file. One that defines neither is evaluated where it was
+// before, or else at the top level.
+Value front_compile_reload_file(Vm *vm, SourceId source);
+
 // Loads a module or a library if need be, and makes it the top level.
 Value front_compile_enter(Vm *vm, Value name);
 

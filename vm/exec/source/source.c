@@ -37,12 +37,14 @@ typedef struct Source {
   unsigned include_depth;    // How many `include`s led to it, when it was last read.
   ARRAY(size_t) line_starts; // As far as they have been asked for.
   Cursor loaded;
+  uint64_t read_at; // Of a file: how many readings of files there had been, at its latest.
 } Source;
 
 struct Sources {
   ARRAY(Source *) all;
   ARRAY(char *) system_directories;
   FileWatcher *before_reading;
+  uint64_t reading_count;
 };
 
 void sources_create(Vm *vm, FileWatcher *before_reading) {
@@ -241,10 +243,12 @@ static Source *new_file_source(Vm *vm, const char *path, Position wanted_at) {
 
 static SourceId keep_file_source(Vm *vm, Source *source) {
   SourceId id = find_same_file(vm, source);
-  if (!id)
-    return add_source(vm, source);
-  free_source(source);
+  if (id)
+    free_source(source);
+  else
+    id = add_source(vm, source);
   source_at(vm, id)->include_depth = 0;
+  source_at(vm, id)->read_at = ++vm->sources->reading_count;
   return id;
 }
 
@@ -300,6 +304,15 @@ bool is_source_of(Vm *vm, const char *file, SourceId source) {
   return position_is_user(vm, make_position(source, 1, 1)) &&
          names_file(file, source_name(vm, source),
                     source_is_file(vm, source) ? source_path(vm, source) : NULL);
+}
+
+SourceId latest_source_of(Vm *vm, const char *file) {
+  SourceId latest = 0;
+  for (SourceId id = newest_source(vm); id > 0; id--)
+    if ((!latest || source_at(vm, id)->read_at > source_at(vm, latest)->read_at) &&
+        is_source_of(vm, file, id))
+      latest = id;
+  return latest;
 }
 
 const char *source_directory(Vm *vm, SourceId source) {

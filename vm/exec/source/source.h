@@ -71,6 +71,9 @@ bool names_file(const char *given, const char *name, const char *path);
 // The same for a source.
 bool is_source_of(Vm *vm, const char *file, SourceId source);
 
+// Of the sources that `file` means, the one that was read last; or 0.
+SourceId latest_source_of(Vm *vm, const char *file);
+
 // What to put before a path to make it relative to a source's file: "lib/", or "".
 const char *source_directory(Vm *vm, SourceId source);
 

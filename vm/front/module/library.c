@@ -453,6 +453,18 @@ void library_forget(Expander *expander, Value name) {
     library->state = LIBRARY_STALE;
 }
 
+bool libraries_forget_file(Vm *vm, const char *path) {
+  bool has_any = false;
+  MAP_FOR_EACH (entry, &vm->front->libraries->defined) {
+    Library *library = entry->value;
+    if (is_source_of(vm, path, library->environment->source)) {
+      library->state = LIBRARY_STALE;
+      has_any = true;
+    }
+  }
+  return has_any;
+}
+
 void library_enter(Expander *expander, Value name) {
   Environment *library = library_find(expander, name);
   if (environment_is_builtin(library))

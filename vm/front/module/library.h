@@ -63,6 +63,9 @@ void libraries_forget_unfinished(Vm *vm);
 // Has the next import run a library's file again, in the environment that it has.
 void library_forget(Expander *expander, Value name);
 
+// The same for each that a file has defined. Returns whether there is any.
+bool libraries_forget_file(Vm *vm, const char *path);
+
 // Makes a library that is loaded the top level.
 void library_enter(Expander *expander, Value name);
 
