@@ -90,12 +90,16 @@ static void list_if_named(Vm *vm, Code *code, void *context) {
   listing->write(vm, &listing->out, code);
 }
 
-// Whether the operand is a name, and no variable by that name holds a procedure.
+// Whether the operand is a name, and no variable by that name holds a procedure other than a
+// generic function.
 static bool is_selector(Vm *vm, Value operand) {
   for (Value rest = level_variables(vm, session_of(vm)->level); is_pair(rest); rest = cdr(rest))
     if (car(car(rest)) == operand)
       return false;
-  return is_symbol(operand) && !is_procedure(front_lookup(vm, operand));
+  if (!is_symbol(operand))
+    return false;
+  Value value = front_lookup(vm, operand);
+  return !is_procedure(value) || is_generic(procedure_code(value));
 }
 
 // Shows the value of an expression, or every procedure that a name stands for.

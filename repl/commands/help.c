@@ -145,6 +145,15 @@ static void describe_procedure(Vm *vm, Port *port, const Code *code) {
     port_write_c(vm, port, "  Built in.\n");
 }
 
+static void describe_generic(Vm *vm, Port *port, Value generic) {
+  Value signatures =
+      vm_propagate(vm, vm_call(vm, system_value(vm, "%method-signatures"), 1, &generic));
+  port_printf(vm, port, "A generic function, with %s\n",
+              is_pair(signatures) ? "these methods:" : "no methods.");
+  for (; is_pair(signatures); signatures = cdr(signatures))
+    port_printf(vm, port, "%s\n", bounded_text(vm, car(signatures), port_columns(port)));
+}
+
 static Outcome run_describe(Vm *vm, const Invocation *invocation) {
   Port *port = as_port(invocation->port);
   Value datum = car(invocation->operands);
@@ -154,7 +163,9 @@ static Outcome run_describe(Vm *vm, const Invocation *invocation) {
     return command_done();
   }
   Value value = level_evaluate(vm, session_of(vm)->level, car(invocation->forms));
-  if (is_procedure(value))
+  if (is_procedure(value) && is_generic(procedure_code(value)))
+    describe_generic(vm, port, value);
+  else if (is_procedure(value))
     describe_procedure(vm, port, procedure_code(value));
   else
     port_printf(vm, port, "%s\n", bounded_text(vm, value, port_columns(port)));

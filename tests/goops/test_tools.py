@@ -18,6 +18,11 @@ class Tools(unittest.TestCase):
         self.assertNotIn("initialize<ring>", report)
 
     @needs_jit
+    def test_the_jit_explains_each_method_of_a_generic(self):
+        report = run_sonde("-l", SHAPES, input="(total 50000)\n,jit area\n").stdout
+        self.assertRegex(report, r"(?s)area<circle>  \S*:5:1\n.*\narea<ring>  \S*:6:1\n")
+
+    @needs_jit
     def test_a_hot_loop_inlines_methods_slots_and_make(self):
         typed = "(total 50000)\n,jit total\n"
         report = run_sonde("-l", SHAPES, input=typed).stdout

@@ -109,6 +109,14 @@ Value library_define(Expander *expander, Value syntax, Value rest) {
              make_list(vm, parts.count - body_start, parts.at + body_start));
   Value end =
       make_task(vm, TASK_EXPORT, definition.environment, name, definition.export_specs.head);
+  if (!environment_is_builtin(definition.environment)) {
+    // As in Guile, the library is the current module while its body runs.
+    Value resume = make_resume_task(vm);
+    Value library = environment_to_value(definition.environment);
+    list_add(vm, &definition.imports,
+             make_task(vm, TASK_RESUME, definition.environment, library, as_task(resume)->detail));
+    list_add(vm, &definition.body, resume);
+  }
   return list_finish(&definition.imports, list_finish(&definition.body, cons(vm, end, rest)));
 }
 

@@ -65,6 +65,10 @@
   (hashq-set! %declared-arities procedure (list required optional (->bool rest?)))
   *unspecified*)
 
+;; For `,describe` of a generic function, which exists only once GOOPS is loaded.
+(define (%method-signatures generic)
+  ((module-ref (resolve-module '(oop goops)) 'method-signatures) generic))
+
 ;;; Hooks.
 
 (define %hook (%make-record-type 'hook '(arity procedures)))

@@ -83,10 +83,11 @@
 
     ;; `plan` is a thunk that gives two procedures: one from a list of arguments to keys, and one
     ;; from the keys and the arguments to a route. It is called when a cache is next needed.
-    (define-record-type dispatcher (new-dispatcher front plan cache) dispatcher?
+    (define-record-type dispatcher (new-dispatcher front plan cache resets) dispatcher?
       (front dispatcher-front)
       (plan dispatcher-plan)
-      (cache dispatcher-cache set-dispatcher-cache!))
+      (cache dispatcher-cache set-dispatcher-cache!)
+      (resets dispatcher-resets set-dispatcher-resets!))
 
     (define-record-type cache (make-cache keys-of resolve table entries look-ups patience) cache?
       (keys-of cache-keys-of)
@@ -104,7 +105,7 @@
     (define all-dispatchers (make-doubly-weak-hash-table))
 
     (define (make-dispatcher front plan)
-      (let ((dispatcher (new-dispatcher front plan #f)))
+      (let ((dispatcher (new-dispatcher front plan #f 0)))
         (hashq-set! all-dispatchers dispatcher dispatcher)
         (struct-set! front 0 (looking-up dispatcher))
         dispatcher))
@@ -112,6 +113,7 @@
     ;; Forgets the routes, which no longer hold.
     (define (reset-dispatcher! dispatcher)
       (let ((cache (dispatcher-cache dispatcher)))
+        (set-dispatcher-resets! dispatcher (+ (dispatcher-resets dispatcher) 1))
         (set-dispatcher-cache! dispatcher #f)
         (when (and cache (> (cache-patience cache) first-patience))
           (struct-set! (dispatcher-front dispatcher) 0 (looking-up dispatcher)))))
@@ -130,15 +132,19 @@
       (syntax-rules ()
         ((_ table key make) (or (%lasting-ref table key) (hashq-set! table key make)))))
 
-    ;;; Looking up. Planning and resolving may run a program's methods, which may reset the
-    ;;; dispatcher; what was found then goes into a cache that is no longer used.
+    ;;; Looking up. A program's methods, or another thread, may reset the dispatcher at any point.
+    ;;; So whatever is installed is withdrawn again if that has happened meanwhile.
 
     (define (current-cache dispatcher)
       (or (dispatcher-cache dispatcher)
-          (let-values (((keys-of resolve) ((dispatcher-plan dispatcher))))
-            (let ((cache (make-cache keys-of resolve (make-hash-table) '() 0 first-patience)))
-              (set-dispatcher-cache! dispatcher cache)
-              cache))))
+          (let*-values (((resets) (dispatcher-resets dispatcher))
+                        ((keys-of resolve) ((dispatcher-plan dispatcher)))
+                        ((cache) (make-cache keys-of resolve (make-hash-table) '() 0
+                                             first-patience)))
+            (set-dispatcher-cache! dispatcher cache)
+            (unless (= resets (dispatcher-resets dispatcher))
+              (reset-dispatcher! dispatcher))
+            cache)))
 
     (define (entry-for cache arguments)
       (let* ((keys ((cache-keys-of cache) arguments))
@@ -203,4 +209,6 @@
                     '%dispatch
                     `(case-lambda
                        ,@(map clause (sort (delete-duplicates (map entry-arity entries)) <))
-                       (arguments (',look-up ',dispatcher arguments))))))))
+                       (arguments (',look-up ',dispatcher arguments)))))
+      (unless (eq? cache (dispatcher-cache dispatcher))
+        (struct-set! (dispatcher-front dispatcher) 0 (looking-up dispatcher))))))

@@ -2,8 +2,8 @@
 
 (define-library (oop goops %generic-protocol)
   (export make-generic make-accessor make-extended-generic ensure-generic ensure-accessor
-          add-method! method-label method-source method-formals no-method apply-generic
-          apply-methods apply-method sort-applicable-methods method-more-specific?)
+          add-method! method-label method-source method-formals method-signatures no-method
+          apply-generic apply-methods apply-method sort-applicable-methods method-more-specific?)
   (import (only (srfi 1) drop-while every)
           (oop goops %metaobjects) (oop goops %classes) (oop goops %types) (oop goops %generics)
           (oop goops %slots) (oop goops %instances) (oop goops %primitives))
@@ -127,15 +127,22 @@
     (define-standard-method (method-formals (method <method>))
       (method-parameters method))
 
+    ;; Each parameter with the name of its class. One that was made without a name is `_`.
+    (define (specialized-parameters method)
+      (let pair-up ((names (method-parameters method)) (classes (method-specializers method)))
+        (cond ((null? classes) '())
+              ((not (pair? classes)) (if (symbol? names) names '_))
+              ((pair? names) (cons (list (car names) (class-name (car classes)))
+                                   (pair-up (cdr names) (cdr classes))))
+              (else (pair-up '(_) classes)))))
+
+    (define (method-signatures generic)
+      (map (lambda (method) (cons (generic-function-name generic) (specialized-parameters method)))
+           (reverse (generic-function-methods generic))))
+
     (define-standard-method (method-source (method <method>))
       (and (pair? (method-body method))
-           `(method ,(let pair-up ((names (method-parameters method))
-                                   (classes (method-specializers method)))
-                       (if (and (pair? names) (pair? classes))
-                           (cons (list (car names) (class-name (car classes)))
-                                 (pair-up (cdr names) (cdr classes)))
-                           names))
-                    ,@(method-body method))))
+           `(method ,(specialized-parameters method) ,@(method-body method))))
 
     ;;; Calling. As in Guile, an ordinary call consults only `compute-applicable-methods`, and that
     ;;; only for a program's own class of generic functions.

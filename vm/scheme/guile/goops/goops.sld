@@ -1,6 +1,6 @@
 ;;; GOOPS, Guile's object system. docs/internals/goops.md says how its parts fit together.
 
-;; What Guile's own modules reach with `@@` or through (oop goops internal).
+;; What Guile's own modules reach with `@@` or through (oop goops internal), and what the REPL does.
 (define-library (oop goops %private)
   (import (only (oop goops %metaobjects) *unbound* unbound? class? slot-definition-index)
           (rename (only (oop goops %metaobjects) slot-writer)
@@ -8,6 +8,7 @@
           (only (oop goops %slots) slot-definition-slot-ref)
           (only (oop goops %instances) %allocate-instance)
           (only (oop goops %primitives) generic-capability? write-object)
+          (only (oop goops %generic-protocol) method-signatures)
           (only (oop goops %redefinition) remove-class-accessors! update-direct-method!
                 update-direct-subclass!)
           (only (oop goops %syntax) toplevel-define!)))

@@ -83,13 +83,24 @@
     (define-syntax-rule (write-slot! object name value)
       ((memoized-front writers name (slot-front 'slot-set! name writing-route)) object value))
 
+    (define finders (make-hash-table))
+
+    (define (constant-route value)
+      (make-route (lambda (object) value) (lambda (names) (quoted value))))
+
+    (define (finder-front who name)
+      (%check who 2 name symbol? "a symbol")
+      (front-by-class who (lambda (class) (constant-route (class-slot-definition class name)))))
+
+    ;; Gives the definition of the object's slot, or #f.
+    (define (find-slot who object name)
+      ((memoized-front finders name (finder-front who name)) object))
+
     (define (slot-exists? object name)
-      (%check 'slot-exists? 2 name symbol? "a symbol")
-      (and (class-slot-definition (class-of object) name) #t))
+      (and (find-slot 'slot-exists? object name) #t))
 
     (define (slot-bound? object name)
-      (%check 'slot-bound? 2 name symbol? "a symbol")
-      (let ((slot (class-slot-definition (class-of object) name)))
+      (let ((slot (find-slot 'slot-bound? object name)))
         (not (unbound? (if slot
                            ((slot-reader slot) object)
                            (slot-missing (class-of object) object name))))))
@@ -119,10 +130,7 @@
     (define testers (make-hash-table))
 
     (define (tester-front ancestor)
-      (front-by-class 'is-a?
-                      (lambda (class)
-                        (let ((answer (subclass? class ancestor)))
-                          (make-route (lambda (object) answer) (lambda (names) answer))))))
+      (front-by-class 'is-a? (lambda (class) (constant-route (subclass? class ancestor)))))
 
     (define (is-a? object class)
       (let ((tester (or (%lasting-ref testers class)

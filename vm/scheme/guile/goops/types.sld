@@ -64,7 +64,7 @@
             ((bytevector? object) (if (eq? (array-type object) 'vu8) <bytevector> <uvec>))
             ((bitvector? object) <bitvector>)
             ((array? object) <array>)
-            (else (or (class-of-opaque object) <unknown>))))
+            (else (class-of-opaque object))))
 
     (define (class-of-procedure procedure)
       (if (hashq-ref primitive-generics procedure) <primitive-generic> <procedure>))
@@ -74,32 +74,37 @@
             ((not (input-port? port)) (if (file-port? port) <file-output-port> <output-port>))
             (else (if (file-port? port) <file-input-output-port> <input-output-port>))))
 
-    ;; Each class has the module and the name of its predicate. While that module is not loaded,
-    ;; there can be no such value.
-    (define opaque-classes
+    (define (class-of-opaque object)
+      (cond ((char-set? object) <character-set>)
+            ((directory-stream? object) <directory>)
+            ((dynamic-object? object) <dynamic-object>)
+            ((dynamic-state? object) <dynamic-state>)
+            ((%foreign:pointer? object) <foreign>)
+            ((frame? object) <frame>)
+            ((hook? object) <hook>)
+            ((macro? object) <macro>)
+            ((module? object) <module>)
+            ((promise? object) <promise>)
+            ((%random-state? object) <random-state>)
+            ((regexp? object) <regexp>)
+            ((%syntax:syntax? object) <syntax>)
+            (else <unknown>)))
+
+    ;; These are records whose predicates only a module has. Until that is loaded, there are none.
+    (define classes-of-modules
       `((,<atomic-box> (ice-9 atomic) atomic-box?)
-        (,<character-set> (guile) char-set?)
         (,<condition-variable> (ice-9 threads) condition-variable?)
-        (,<directory> (guile) directory-stream?)
-        (,<dynamic-object> (guile) dynamic-object?)
-        (,<dynamic-state> (guile) dynamic-state?)
-        (,<foreign> (system foreign) pointer?)
-        (,<frame> (guile) frame?)
-        (,<hook> (guile) hook?)
-        (,<macro> (guile) macro?)
-        (,<module> (guile) module?)
         (,<mutex> (ice-9 threads) mutex?)
-        (,<promise> (guile) promise?)
-        (,<regexp> (guile) regexp?)
-        (,<syntax> (guile) identifier?)
         (,<thread> (ice-9 threads) thread?)))
 
-    (define (class-of-opaque object)
-      (any (lambda (entry)
-             (let* ((module (%find-module (cadr entry)))
-                    (test (and module (module-ref module (caddr entry) #f))))
-               (and (procedure? test) (test object) (car entry))))
-           opaque-classes))
+    (define (class-of-own-record record)
+      (or (any (lambda (entry)
+                 (let* ((module (%find-module (cadr entry)))
+                        (test (and module (module-ref module (caddr entry) #f))))
+                   (and test (test record) (car entry))))
+               classes-of-modules)
+          (let ((class (class-of-opaque record)))
+            (and (not (eq? class <unknown>)) class))))
 
     ;; Each record type or other vtable gets a class when one of its structs first needs it.
     (define struct-classes (make-weak-key-hash-table))
@@ -108,9 +113,7 @@
       (let ((vtable (struct-vtable struct)))
         (or (hashq-ref struct-classes vtable)
             (hashq-set! struct-classes vtable
-                        (cond ((%random-state? struct) <random-state>)
-                              ((class-of-opaque struct))
-                              (else (class-for-vtable vtable)))))))
+                        (or (class-of-own-record struct) (class-for-vtable vtable))))))
 
     (define (class-for-vtable vtable)
       (let ((class (new-built-in-class (symbol-append '< (or (struct-vtable-name vtable) '||) '>)
