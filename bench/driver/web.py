@@ -62,7 +62,8 @@ def rate(server: Server, path: str) -> float:
                 answered += 1
                 if answered <= REQUESTS:
                     key.data.send(request)
-        return answered / (time.clock_gettime(server.clock) - began)
+        seconds = time.clock_gettime(server.clock) - began
+    return answered / seconds
 
 
 def requests(sonde: Path, repeat: int) -> Iterator[Figure]:

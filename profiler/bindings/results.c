@@ -425,6 +425,12 @@ CONTROL_BUILTIN(profile_scale, "%profile:profile-scale", 2, MANY, "procedure siz
   return tail_call(vm, call.driver, COUNT_OF(call.arguments), call.arguments);
 }
 
+CONTROL_BUILTIN(hold_count_probes, "%hold-count-probes", 1, 1, "holds?",
+                "Keeps the probes that count in place between profiles, or lets them go.") {
+  hold_count_probes(vm, argv[0] != VALUE_FALSE);
+  return VALUE_UNSPECIFIED;
+}
+
 static Value growth_fields(Vm *vm, const GrowthRow *row) {
   static const char *const qualities[] = {
       [FIT_GOOD] = "good", [FIT_CURVED] = "curved", [FIT_LOOSE] = "loose"};

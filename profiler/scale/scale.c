@@ -2,6 +2,8 @@
 
 #include "profiler/scale/scale.h"
 
+#include "hooks/core/attachments.h"
+#include "hooks/core/counter.h"
 #include "profiler/scale/table.h"
 #include "vm/api/run.h"
 
@@ -83,6 +85,25 @@ ScaleCall scale_call(Vm *vm, Value procedure, Value sizes, const OptionValues *o
                      {procedure, sizes, option_value(options, SCALE_LOOP, VALUE_FALSE),
                       option_value(options, SCALE_HZ, make_fixnum(USUAL_SCALE_HZ)),
                       tag_object(handed)}};
+}
+
+static void release_counter(Vm *vm, void *state) {
+  CallCounter **held = state;
+  if (!*held)
+    return;
+  counter_stop(vm, *held);
+  counter_free(*held);
+  *held = NULL;
+}
+
+void hold_count_probes(Vm *vm, bool holds) {
+  static const ExtensionClass class = {sizeof(CallCounter *), release_counter};
+  hook_registry(vm); // It must be the older extension, to outlive the counter.
+  CallCounter **held = vm_extension(vm, &class);
+  if (!holds)
+    release_counter(vm, held);
+  else if (!*held)
+    *held = counter_start_with_loops(vm);
 }
 
 OptionValues handed_options(Value handed) {

@@ -44,6 +44,10 @@ typedef struct ScaleCall {
 
 ScaleCall scale_call(Vm *vm, Value procedure, Value sizes, const OptionValues *options);
 
+// Sets the probes that count, or takes them out. While they are held, a profile that starts or
+// stops changes no probe, so native code lasts from one size to the next.
+void hold_count_probes(Vm *vm, bool holds);
+
 // The options that such a call hands to `%scale-report`.
 OptionValues handed_options(Value handed);
 

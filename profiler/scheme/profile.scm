@@ -54,14 +54,26 @@
           (more (+ done (%repeat-at-size procedure size (+ 1 (quotient done 4)))))
           done))))
 
-;; `times` is #f unless #:loop gave it.
+;; Gives a list of the size, the number of rounds and their profile.
+(define (%profile-at-size procedure size times hz)
+  (let ((rounds (call-with-profile (lambda ()
+                                     (if times
+                                         (%repeat-at-size procedure size times)
+                                         (%repeat-for-samples procedure size)))
+                                   #:hz hz #:count-loops? #t #:report? #f)))
+    (list size rounds (last-profile))))
+
+;; `times` is what #:loop gave, or #f. With #f the program is warmed up first, or the smallest size
+;; would pay for compiling it.
 (define (%run-at-sizes procedure sizes times hz options)
-  (let next ((sizes sizes) (runs '()))
-    (if (null? sizes)
-        (%scale-report (reverse runs) options)
-        (let ((rounds (call-with-profile (lambda ()
-                                           (if times
-                                               (%repeat-at-size procedure (car sizes) times)
-                                               (%repeat-for-samples procedure (car sizes))))
-                                         #:hz hz #:count-loops? #t #:report? #f)))
-          (next (cdr sizes) (cons (list (car sizes) rounds (last-profile)) runs))))))
+  (%scale-report
+   (dynamic-wind
+    (lambda () (%hold-count-probes #t))
+    (lambda ()
+      (unless times (%repeat-for-samples procedure (car sizes)))
+      (let next ((sizes sizes) (runs '()))
+        (if (null? sizes)
+            (reverse runs)
+            (next (cdr sizes) (cons (%profile-at-size procedure (car sizes) times hz) runs)))))
+    (lambda () (%hold-count-probes #f)))
+   options))

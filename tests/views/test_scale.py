@@ -2,6 +2,7 @@
 
 import re
 
+from tests.support import needs_jit
 from tests.views.made_up import WithRecordings, made_up
 
 
@@ -100,3 +101,13 @@ class Real(WithRecordings):
         self.assertTrue(power and 1.25 < float(power[1]) < 2.75, text)
         self.assertRegex(text, r"\n n\^1.0 +\S+  find-variable ")
         self.assertRegex(text, r"iterations  procedure\n.* assq ")
+
+    @needs_jit
+    def test_native_code_lasts_from_size_to_size_and_loses_its_probes_however_the_runs_end(self):
+        for end in "n", "(if (= n 30000) (car 0))":
+            text = self.sonde("-q", status=int(end != "n"), typed=f"""
+                (define (spin n) (do ((i 0 (+ i 1))) ((= i n) {end})))
+                ,scale (spin n) #:over (n 10000 20000 30000) #:loop 1
+                ,jit spin\n""")
+            self.assertEqual(text.count("compiled: the loop"), 1, text)
+            self.assertEqual(text.count("retired: the hooks"), text.count("compiled:"), text)
