@@ -126,19 +126,23 @@ static void merge_tallies(Vm *vm, Changes *changes, const TalliedSide sides[SIDE
   }
 }
 
+static uint64_t rounded_mean(uint64_t sum, size_t count) {
+  return (sum + count / 2) / MAX(count, 1);
+}
+
 // Noise does not touch a count, so every run has a say in its mean.
 static Figures mean_figures(Changes *changes, const Figures *runs, size_t count) {
   Figures mean = {0};
   size_t kept = runs_kept(count);
   for (size_t i = 0; i < kept; i++)
     mean.amount += runs[i].amount;
-  mean.amount = (mean.amount + kept / 2) / kept;
+  mean.amount = rounded_mean(mean.amount, kept);
   for (CountKind kind = 0; kind < COUNT_KINDS; kind++) {
     for (size_t i = 0; i < count; i++) {
       mean.counts[kind] += runs[i].counts[kind];
       changes->counts_vary |= runs[i].counts[kind] != runs[0].counts[kind];
     }
-    mean.counts[kind] = (mean.counts[kind] + count / 2) / count;
+    mean.counts[kind] = rounded_mean(mean.counts[kind], count);
   }
   return mean;
 }

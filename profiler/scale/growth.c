@@ -85,15 +85,16 @@ typedef struct Study {
   const SizedProfile *sizes;
   size_t size_count;
   const Profile *largest;
-  ARRAY(Subject) subjects; // First each procedure, at its index; then built-ins with their callers.
+  Subject *subjects; // First each procedure, at its index; then built-ins with their callers.
+  size_t subject_count;
   Map pairs;
   Point *points; // Room for one subject's.
 } Study;
 
 static void add_subject(Vm *vm, Study *study, ProcedureId procedure, ProcedureId caller,
                         bool is_selected) {
-  SCRATCH_PUSH(vm, study->subjects,
-               (Subject){procedure, caller, is_selected, SCRATCH(vm, Measure, study->size_count)});
+  study->subjects[study->subject_count++] =
+      (Subject){procedure, caller, is_selected, SCRATCH(vm, Measure, study->size_count)};
 }
 
 // The procedure that a context's built-in was called by, however indirectly; or NO_INDEX.
@@ -112,6 +113,7 @@ static void find_subjects(Vm *vm, Study *study, Selection selection) {
   const Role *roles = assign_roles(vm, profile, selection);
   const bool *selected = selected_contexts(vm, profile, selection);
   const ContextId *charged = charged_contexts(vm, profile);
+  study->subjects = SCRATCH(vm, Subject, profile->procedures.count + profile->contexts.nodes.count);
   for (ProcedureId id = 0; id < profile->procedures.count; id++)
     add_subject(vm, study, id, NO_INDEX, roles[id].selected);
   for (size_t i = ROOT_CONTEXT + 1; i < profile->contexts.nodes.count; i++) {
@@ -119,17 +121,17 @@ static void find_subjects(Vm *vm, Study *study, Selection selection) {
     ProcedureId caller = caller_at(profile, charged, i);
     uint32_t index = caller == NO_INDEX ? procedure
                                         : map_intern(&study->pairs, (IndexKey){procedure, caller},
-                                                     study->subjects.count);
-    if (index == study->subjects.count)
+                                                     study->subject_count);
+    if (index == study->subject_count)
       add_subject(vm, study, procedure, caller, roles[caller].selected);
-    study->subjects.items[index].is_selected |= selected[i];
+    study->subjects[index].is_selected |= selected[i];
   }
 }
 
 static void measure_size(Vm *vm, Study *study, size_t size) {
   const Profile *profile = study->sizes[size].profile;
   size_t known = study->largest->procedures.count;
-  Subject *subjects = study->subjects.items;
+  Subject *subjects = study->subjects;
   const uint32_t *same = match_procedures(vm, profile, study->largest).match_of[BEFORE];
   for (size_t i = 0; i < profile->procedures.count; i++) {
     const Procedure *procedure = &profile->procedures.items[i];
@@ -190,7 +192,7 @@ static Fit fit_subject(const Study *study, const Subject *subject) {
     return fit_steps(study, subject->measures);
   double expected = subject->caller == NO_INDEX
                         ? 1
-                        : fit_steps(study, study->subjects.items[subject->caller].measures).power;
+                        : fit_steps(study, study->subjects[subject->caller].measures).power;
   return fit_samples(study, subject->measures, expected);
 }
 
@@ -238,8 +240,8 @@ Scaling fit_growth(Vm *vm, const SizedProfile *sizes, size_t count, Selection se
 
   // The runtime's rows are left out. Their time is mostly spent once, and not in each round.
   Scaling scaling = {sizes, count, .fit = fit_total(&study)};
-  for (size_t i = RUNTIME_ROW_COUNT; i < study.subjects.count; i++)
-    add_row(vm, &scaling, &study, &study.subjects.items[i]);
+  for (size_t i = RUNTIME_ROW_COUNT; i < study.subject_count; i++)
+    add_row(vm, &scaling, &study, &study.subjects[i]);
   if (scaling.rows.count > 0)
     qsort(scaling.rows.items, scaling.rows.count, sizeof(GrowthRow), compare_rows);
   return scaling;

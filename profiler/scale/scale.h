@@ -33,7 +33,7 @@ OptionValues as_scale_options(const OptionValues *options, size_t first);
 void sort_sizes(Vm *vm, SizedProfile *sizes, size_t count, Position place);
 
 // A list of sizes, in order, after those checks and one that each is a positive integer.
-Value checked_sizes(Vm *vm, Value sizes, Position place);
+Value checked_sizes(Vm *vm, Value list, Position place);
 
 // A call that profiles `procedure` at each of the checked `sizes`, and then gives what
 // `%scale-report` makes of that.

@@ -110,4 +110,4 @@ class Real(WithRecordings):
                 ,scale (spin n) #:over (n 10000 20000 30000) #:loop 1
                 ,jit spin\n""")
             self.assertEqual(text.count("compiled: the loop"), 1, text)
-            self.assertEqual(text.count("retired: the hooks"), text.count("compiled:"), text)
+            self.assertEqual(text.count("unit 1 retired: the hooks"), 1, text)
