@@ -188,7 +188,7 @@ Value open_socket_port(Vm *vm, int descriptor) {
   Port *sides[] = {as_port(value), as_port(value)->input};
   for (size_t i = 0; i < COUNT_OF(sides); i++) {
     sides[i]->descriptor = descriptor;
-    sides[i]->may_block = true;
+    sides[i]->may_block = sides[i]->is_socket = true;
     sides[i]->buffering = BUFFER_NOTHING;
   }
   link_output(vm->ports, as_port(value));

@@ -63,6 +63,7 @@ typedef struct Port {
   unsigned flags;   // A set of PortFlag.
   int descriptor;   // NO_DESCRIPTOR for a string, bytevector or custom port.
   bool may_block;   // The descriptor is not a regular file's.
+  bool is_socket;   // It was made as one, so it can be asked not to wait.
   const char *name; // A description such as "standard input", or `path`.
   char *path;       // Owned; or null.
   bool is_revealed; // The program has taken the descriptor, so the collector leaves it open.

@@ -15,6 +15,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 #include <unistr.h>
 
@@ -76,6 +77,25 @@ static void await_input(Vm *vm, Port *port) {
     swap_with_mark(port);
 }
 
+static size_t room_to_fill(const Port *port, size_t missing) {
+  const size_t room = port->capacity - port->end;
+  return port->buffering == BUFFER_NOTHING && missing < room ? missing : room;
+}
+
+// Takes what a socket has already, which spares a busy server a poll for each request. The end of
+// the input is left for the ordinary read to find.
+static bool receive_at_once(Vm *vm, Port *port, size_t missing) {
+  port_make_input_room(vm, port, 1);
+  ssize_t count =
+      recv(port->descriptor, port->buffer + port->end, room_to_fill(port, missing), MSG_DONTWAIT);
+  if (count < 0 && errno == ENOTSOCK) // The program has put another file on the descriptor.
+    port->is_socket = false;
+  else if (count < 0 && errno != EAGAIN && vm->run)
+    raise_file_error(vm, "read", port->name, errno);
+  port->end += count > 0 ? (size_t)count : 0;
+  return count > 0;
+}
+
 // Adds to the buffer, or returns false at the end of the input. The unread bytes may move. The
 // caller needs `missing` more bytes, but may get fewer.
 static bool fill(Vm *vm, Port *port, size_t missing) {
@@ -85,21 +105,20 @@ static bool fill(Vm *vm, Port *port, size_t missing) {
     return false;
   if (port == standard_input(vm)) // A prompt must show before its answer is awaited.
     port_flush(vm, standard_output(vm));
+  if (port->is_socket && !is_marked(vm, port) && receive_at_once(vm, port, missing))
+    return true;
   if (port->may_block)
     ports_flush_urgent(vm);
   if (port->may_block && vm->scheduler)
     await_input(vm, port);
   else
     port_make_input_room(vm, port, 1);
-  size_t room = port->capacity - port->end;
-  if (port->buffering == BUFFER_NOTHING && missing < room)
-    room = missing;
   for (bool was_refused = false;;) {
     if (port->may_block)
       wait_for_descriptor(vm, port->descriptor, POLLIN, was_refused);
     if (vm->run)
       check_interrupt(vm);
-    ssize_t count = read(port->descriptor, port->buffer + port->end, room);
+    ssize_t count = read(port->descriptor, port->buffer + port->end, room_to_fill(port, missing));
     if (count > 0) {
       port->end += (size_t)count;
       return true;

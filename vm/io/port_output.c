@@ -23,6 +23,7 @@
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum {
@@ -135,17 +136,27 @@ bool port_flush_or_report(Vm *vm, Port *port) {
 
 // Flushing while other threads run.
 
+// As write(), but it gives EAGAIN instead of waiting. Once a poll has found room in a pipe or a
+// terminal, only so many bytes are sure to fit.
+static ssize_t write_at_once(const Vm *vm, Port *port) {
+  const size_t left = port->end - port->start;
+  if (port->is_socket)
+    return send(port->descriptor, port->buffer + port->start, left,
+                MSG_DONTWAIT | (vm->options.is_guest ? MSG_NOSIGNAL : 0));
+  if (poll(&(struct pollfd){.fd = port->descriptor, .events = POLLOUT}, 1, 0) > 0)
+    return write_from_buffer(vm, port, left < PIPE_BUF ? left : PIPE_BUF);
+  errno = EAGAIN;
+  return -1;
+}
+
 // Sends what the descriptor takes without waiting, and says whether the rest has to wait for room.
-// A failure is left for port_flush() to meet again. Only so many bytes are sure to fit at a time.
+// A failure is left for port_flush() to meet again.
 static bool is_congested(Vm *vm, Port *port) {
   if (!port->may_block || port->outlet || !port->link ||
       !(wait_would_park(vm) || port_has_waiter(vm, port)))
     return false;
   while (port->start < port->end) {
-    if (poll(&(struct pollfd){.fd = port->descriptor, .events = POLLOUT}, 1, 0) <= 0)
-      return true;
-    const size_t left = port->end - port->start;
-    ssize_t count = write_from_buffer(vm, port, left < PIPE_BUF ? left : PIPE_BUF);
+    ssize_t count = write_at_once(vm, port);
     if (count < 0)
       return errno == EAGAIN || errno == EINTR;
     port->start += (size_t)count;
