@@ -25,6 +25,12 @@ WAITS = {
     "recv!": ("(after-a-line (lambda () (write 1 (car ends))))", "(recv! (cdr ends) bytes)", "1"),
     "send": ("(after-a-line (lambda () (read-bytevector! bytes (car ends))))",
              "(send (cdr ends) bytes)", "1000000"),
+    "write-bytevector": ("(after-a-line (lambda () (read-bytevector! bytes (car ends))))",
+                         "(begin (write-bytevector bytes (cdr ends)) 1)", "1"),
+    "read-u8": ("(after-a-line (lambda () (write 1 (car ends))))", "(read-u8 (cdr ends))", "49"),
+    "open-input-file": ("""(define fifo (format #f "~a.fifo" (getpid))) (mknod fifo 'fifo #o600 0)
+                           (after-a-line (lambda () (open-output-file fifo)))""",
+                        "(port? (open-input-file fifo))", "#t"),
     "select": ("(after-a-line knock)", "(map length (select (list door) '() '()))", "(1 0 0)"),
     "waitpid": ("(after-a-line list)", "(status:exit-val (cdr (waitpid WAIT_ANY)))", "3"),
     "flock": ("(flock held LOCK_EX) (after-a-line (lambda () (flock held LOCK_UN)))",

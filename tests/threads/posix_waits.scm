@@ -44,6 +44,11 @@
 (show-when-child-reads (lambda () (system* "cat")))  ;=> 0
 (show-when-child-reads (lambda () (close-pipe (open-input-pipe "cat; exit 1"))))  ;=> 256
 
+;; Starting a program does not wait for the reader of another thread's port.
+(let ((ends (pipe)))
+  (show-once-released (lambda () (put-bytevector (cdr ends) bytes) (close-port (cdr ends)))  ;=> #t
+                      (lambda () (system* "true") (get-bytevector-all (car ends)))))
+
 ;; A handler runs in the thread that it was set for.
 (define handled #f)
 (define waiter (call-with-new-thread (lambda () (let wait () (or handled (begin (sleep 1) (wait)))))))

@@ -6,6 +6,7 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/process/fork.h"
+#include "vm/exec/process/wait.h"
 #include "vm/io/custom_port.h"
 #include "vm/io/outlet.h"
 #include "vm/io/output_file.h"
@@ -204,6 +205,7 @@ int open_descriptor(Vm *vm, const char *path, int mode, unsigned permissions) {
     if (errno != EINTR)
       raise_file_error(vm, "open", path, errno);
     check_interrupt(vm);
+    allow_asyncs(vm);
     descriptor = open(path, mode, permissions);
   }
   if ((mode & O_APPEND) && (mode & O_ACCMODE) == O_WRONLY)
@@ -316,6 +318,11 @@ bool ports_flush(Vm *vm) {
 void ports_flush_all(Vm *vm) {
   for (Port *port = vm->ports->outputs; port; port = port->next)
     port_flush(vm, port);
+}
+
+void ports_offer_all(Vm *vm) {
+  for (Port *port = vm->ports->outputs; port; port = port->next)
+    port_offer_output(vm, port);
 }
 
 void ports_discard_all(Vm *vm) {

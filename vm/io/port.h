@@ -152,6 +152,9 @@ bool ports_flush(Vm *vm);
 // Flushes every output port as port_flush() does: for when another program may write or read there.
 void ports_flush_all(Vm *vm);
 
+// The same as port_offer_output() does, so that a reader that is stuck holds up no other thread.
+void ports_offer_all(Vm *vm);
+
 // Drops what every output port holds, unless that is urgent.
 void ports_discard_all(Vm *vm);
 

@@ -8,6 +8,7 @@
 #include "vm/base/quiet_write.h"
 #include "vm/base/unicode.h"
 #include "vm/exec/builtin.h"
+#include "vm/exec/process/signals.h"
 #include "vm/exec/process/wait.h"
 #include "vm/exec/source/printable.h"
 #include "vm/exec/thread/thread.h"
@@ -149,11 +150,16 @@ static ssize_t write_at_once(const Vm *vm, Port *port) {
   return -1;
 }
 
+// Whether anything else could run while the running built-in waits for the port.
+static bool can_step_aside(Vm *vm, const Port *port) {
+  return wait_would_park(vm) || port_has_waiter(vm, port) ||
+         (vm->scheduler && signals_may_be_caught(vm) && wait_can_unwind(vm));
+}
+
 // Sends what the descriptor takes without waiting, and says whether the rest has to wait for room.
 // A failure is left for port_flush() to meet again.
 static bool is_congested(Vm *vm, Port *port) {
-  if (!port->may_block || port->outlet || !port->link ||
-      !(wait_would_park(vm) || port_has_waiter(vm, port)))
+  if (!port->may_block || port->outlet || !port->link || !can_step_aside(vm, port))
     return false;
   while (port->start < port->end) {
     ssize_t count = write_at_once(vm, port);

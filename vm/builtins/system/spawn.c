@@ -39,8 +39,18 @@ static int start_failed_child(pid_t *child) {
   return *child < 0 ? errno : 0;
 }
 
+// What the child writes must come after what these ports hold, which it may share.
+static void flush_for_child(Vm *vm) {
+  Port *shared[] = {standard_output(vm), standard_error(vm), as_port(current_output_port(vm)),
+                    as_port(current_error_port(vm))};
+  for (size_t i = 0; i < COUNT_OF(shared); i++)
+    if (shared[i]->flags & PORT_OPEN)
+      port_flush(vm, shared[i]);
+  ports_offer_all(vm);
+}
+
 static pid_t spawn(Vm *vm, char *const *words, const int *streams, bool gives_keyboard) {
-  ports_flush_all(vm);
+  flush_for_child(vm);
   vm->awaits_child = gives_keyboard;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -184,6 +184,10 @@ void signals_restore(Vm *vm) {
     signal_restore(vm, number);
 }
 
+bool signals_may_be_caught(const Vm *vm) {
+  return catcher.vm == vm;
+}
+
 bool signal_is_pending(const Vm *vm) {
   return catcher.vm == vm && catcher.pending != 0;
 }

@@ -127,6 +127,11 @@ void run_asyncs_and_call_again(Vm *vm) {
   thread_run_asyncs(vm, STEP_CALL_UNPROBED);
 }
 
+void allow_asyncs(Vm *vm) {
+  if (thread_has_due_asyncs(vm) && can_call_again(vm))
+    run_asyncs_and_call_again(vm);
+}
+
 void await_descriptor(Vm *vm, int descriptor, short events) {
   struct pollfd request = {.fd = descriptor, .events = events};
   if (wait_for_events(vm, &request, 1, NO_DEADLINE) < 0 && errno == EINTR)
@@ -138,8 +143,7 @@ int await_system_call(Vm *vm, WaitingCall *call, void *context) {
     int result = call(context, false);
     if (result >= 0 || errno != EAGAIN)
       return result;
-    if (thread_has_due_asyncs(vm) && can_call_again(vm))
-      run_asyncs_and_call_again(vm);
+    allow_asyncs(vm);
     if (wait_would_park(vm))
       park(vm, NULL, 0, clock_nanoseconds(CLOCK_MONOTONIC) + RETRY_NANOSECONDS);
     int error = EINTR;

@@ -40,6 +40,9 @@ int await_system_call(Vm *vm, WaitingCall *call, void *context);
 // That answer to EINTR, for a built-in that is not to return early.
 _Noreturn void run_asyncs_and_call_again(Vm *vm);
 
+// The same if the thread has asyncs to run, for after a system call that a signal has ended.
+void allow_asyncs(Vm *vm);
+
 // Whether the built-in could be left now, and called again later.
 bool wait_can_unwind(const Vm *vm);
 
