@@ -18,3 +18,10 @@
 ;=> ((2 1) 2)
 (show (catch #t (lambda () (stream-car (list->stream '()))) (lambda (key . rest) key)))
 ;=> (wrong-type-arg)
+
+;; They are the streams of SRFI 41.
+(use-modules ((srfi srfi-41) #:prefix srfi:))
+(write (list (stream->list (stream-map - (srfi:stream 1 2)))
+             (srfi:stream->list (srfi:stream-take 1 (vector->stream #(3 4))))))
+(newline)
+;=> ((-1 -2) (3))

@@ -1,29 +1,22 @@
-;;; Guile's streams. One is a promise of a pair, whose cdr is a stream, or else of the empty list.
+;;; Guile's streams. They are those of SRFI 41, and programs mix the two libraries.
 
 (define-library (ice-9 streams)
   (export list->stream make-stream port->stream stream->list stream->list&length
           stream->reversed-list stream->reversed-list&length stream->vector stream-car stream-cdr
           stream-fold stream-for-each stream-map stream-null? vector->stream)
+  (import (only (srfi 41) list->stream stream->list stream? stream-car stream-cdr stream-cons
+                stream-lambda stream-null stream-null?))
   (begin
     (define (make-stream step state)
       (%check-procedure 'make-stream 1 step)
-      (delay (let ((next (step state)))
-               (if (pair? next) (cons (car next) (make-stream step (cdr next))) '()))))
+      ((stream-lambda ()
+         (let ((next (step state)))
+           (if (pair? next) (stream-cons (car next) (make-stream step (cdr next))) stream-null)))))
 
+    ;; A pair of its first element and the rest, or the empty list.
     (define (%open who stream)
-      (%check who 0 stream promise? "a stream")
-      (force stream))
-
-    (define (%open-pair who stream)
-      (let ((pair (%open who stream)))
-        (if (pair? pair) pair (%wrong-type who 1 stream "a stream that is not empty"))))
-
-    (define (stream-car stream) (car (%open-pair 'stream-car stream)))
-    (define (stream-cdr stream) (cdr (%open-pair 'stream-cdr stream)))
-    (define (stream-null? stream) (null? (%open 'stream-null? stream)))
-
-    (define (list->stream list)
-      (make-stream identity list))
+      (%check who 0 stream stream? "a stream")
+      (if (stream-null? stream) '() (cons (stream-car stream) (stream-cdr stream))))
 
     (define (vector->stream vector)
       (%check 'vector->stream 1 vector vector? "a vector")
@@ -66,7 +59,6 @@
                    (cons stream others)))
 
     (define (stream->reversed-list stream) (stream-fold cons '() stream))
-    (define (stream->list stream) (reverse (stream->reversed-list stream)))
     (define (stream->vector stream) (list->vector (stream->list stream)))
 
     (define (%with-length list) (values list (length list)))
