@@ -220,6 +220,14 @@ CONTROL_BUILTIN(module_local_variable, "module-local-variable", 2, 2, "module sy
   return binding ? binding_variable(vm, binding) : VALUE_FALSE;
 }
 
+BUILTIN(awaits_definition, "%awaits-definition?", 2, 2, "module symbol",
+        "Whether the module exports the name, which so far has only the value of an import.") {
+  const Binding *binding =
+      map_get(&environment_argument(vm, argv, 0)->bindings, symbol_argument(vm, argv, 1));
+  return make_boolean(binding && binding->is_exported && binding->kind == BINDING_VARIABLE &&
+                      binding->cell->leader);
+}
+
 BUILTIN(module_local_names, "%module-local-names", 1, 1, "module", "Those of its own variables.") {
   const Environment *module = environment_argument(vm, argv, 0);
   Value names = VALUE_NULL;

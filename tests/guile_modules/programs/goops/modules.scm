@@ -6,7 +6,7 @@
   #:use-module (oop goops describe)
   #:use-module (system foreign-object)
   #:use-module (goops show)
-  #:use-module (goops flat)
+  #:use-module ((goops flat) #:hide (abs))
   #:use-module (goops deep)
   #:duplicates (merge-generics))
 
@@ -17,6 +17,7 @@
 (show (x (make <flat>)) (x (make <deep>)) (map norm (list (make <flat>) (make <deep>) -1))
       (let ((deep (make <deep>))) (set! (x deep) 1) (x deep))
       (names (list (class-of x) (class-of norm)))
+      ((@ (goops flat) abs) -4) ((@ (goops flat) abs) -.5)
       ((@ (goops flat) norm) -4) ((@ (goops flat) norm) (make <deep>)))
 
 ;;; Guile's modules.

@@ -12,8 +12,10 @@
   (begin
     ;;; Names, when the program runs.
 
+    ;; In Guile, exporting a name hides an import of it at once.
     (define (value-named name)
-      (module-ref (current-module) name #f))
+      (and (not (%awaits-definition? (current-module) name))
+           (module-ref (current-module) name #f)))
 
     ;; A variable that is given a second value would be taken for one that keeps changing.
     (define (toplevel-define! name value)
