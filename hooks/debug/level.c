@@ -46,9 +46,10 @@ ShownWalk level_walk(Vm *vm, const Level *level, Value continuation) {
 bool level_find_frame(Vm *vm, const Level *level, Value continuation, size_t number,
                       ShownFrame *shown) {
   ShownWalk walk = level_walk(vm, level, continuation);
+  bool has_any = false;
   while (walk.count <= number && next_shown_frame(vm, &walk, shown))
-    continue;
-  return walk.count > 0;
+    has_any = true;
+  return has_any;
 }
 
 // Calls that have no frame.

@@ -99,7 +99,9 @@ static Value message_form(Vm *vm, Debuggee *debuggee, const char *text) {
 
 static Value make_line_trap(Vm *vm, const Wanted *wanted) {
   Debuggee *debuggee = wanted->debuggee;
-  size_t line = required_number(vm, wanted->asked, "line") + 1 - debuggee->first_line;
+  size_t asked_line = required_number(vm, wanted->asked, "line");
+  set_number(wanted->told, "line", asked_line); // Where the editor is to show it if it fails.
+  size_t line = asked_line + 1 - debuggee->first_line;
   const char *text = optional_text(vm, wanted->asked, "logMessage");
   Value message = text && *text ? message_form(vm, debuggee, text) : VALUE_FALSE;
   Value trap =

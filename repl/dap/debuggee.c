@@ -84,16 +84,15 @@ static Value announce_stop(Vm *vm, void *context) {
   Debuggee *debuggee = context;
   const Stop *stop = debuggee->stop;
   announce_changed_breakpoints(vm, debuggee);
+  announce_threads(vm, debuggee);
   const char *message = stop->raised == VALUE_UNBOUND ? NULL : condition_message(vm, stop->raised);
   json_t *event = new_event("stopped");
   json_t *body = body_of(event);
   set_text(vm, body, "reason", reason_for(debuggee, stop));
   set_number(body, "threadId", current_thread_id(vm));
   set_flag(body, "allThreadsStopped", true);
-  if (message) { // Some editors show the one, and some the other.
-    set_text(vm, body, "description", message);
+  if (message)
     set_text(vm, body, "text", message);
-  }
   if (stop->trap != VALUE_FALSE)
     json_array_append_new(set_array(body, "hitBreakpointIds"),
                           json_integer((json_int_t)breakpoint_id(stop->trap)));
@@ -179,9 +178,10 @@ static void answer(Vm *vm, Connection *connection) {
   vm_propagate(vm, answer_request(vm, connection->state));
 }
 
+// At a stop it ends what is being evaluated.
 static void interrupt(Vm *vm, Connection *connection, const Visit *visit) {
   Debuggee *debuggee = connection->state;
-  if (debuggee->stop)
+  if (connection->session.level)
     vm_propagate(vm, (Outcome){OUTCOME_INTERRUPTED, VALUE_FALSE, VALUE_FALSE, NO_POSITION});
   else if (debuggee->wants_pause)
     stop_for_pause(vm, &connection->session.debugger, visit);
@@ -195,6 +195,7 @@ static void end(Vm *vm, Connection *connection) {
   Debuggee *debuggee = connection->state;
   heap_remove_root(vm, &debuggee->references.subjects);
   json_decref(debuggee->breakpoints);
+  free(debuggee->threads.items);
   dismiss_guest(vm, &connection->session);
 }
 

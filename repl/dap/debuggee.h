@@ -16,8 +16,9 @@ typedef struct Debuggee {
   Connection *connection;
   json_t *request; // That is being answered, and its
   json_t *response;
-  json_t *breakpoints; // As the editor was last told of them; see breakpoints.c.
-  Cursor typed;        // The end of the source that holds what the user has typed.
+  json_t *breakpoints;     // As the editor was last told of them; see breakpoints.c.
+  ARRAY(ThreadId) threads; // Those that it has been told of, oldest first.
+  Cursor typed;            // The end of the source that holds what the user has typed.
 
   // What the editor has asked for.
   size_t first_line; // 0 or 1, like the next.
@@ -77,6 +78,9 @@ void announce_changed_breakpoints(Vm *vm, Debuggee *debuggee);
 // In frames.c.
 
 RequestHandler list_threads, list_frames, list_scopes, show_source_text;
+
+// Tells the editor of the threads that have started or ended since the last stop.
+void announce_threads(Vm *vm, Debuggee *debuggee);
 
 // In variables.c.
 

@@ -1,6 +1,7 @@
 // Threads, the rows of their backtraces, and the scopes of a row.
 #include "hooks/core/hooks.h"
 #include "hooks/debug/tail_callers.h"
+#include "repl/dap/bindings.h"
 #include "repl/dap/debuggee.h"
 #include "repl/session/diagnostic.h"
 
@@ -33,6 +34,35 @@ void list_threads(Vm *vm, UNUSED Debuggee *debuggee, UNUSED const json_t *argume
   do
     add_thread(vm, threads, &info);
   while (thread_next(vm, &info));
+}
+
+static void announce_thread(Vm *vm, Debuggee *debuggee, ThreadId id, const char *reason) {
+  json_t *event = new_event("thread");
+  set_text(vm, body_of(event), "reason", reason);
+  set_number(body_of(event), "threadId", id);
+  tell_editor(vm, debuggee, event);
+}
+
+// Threads are numbered as they start, so the two lists are in one order.
+void announce_threads(Vm *vm, Debuggee *debuggee) {
+  ThreadInfo info;
+  thread_first(vm, &info);
+  bool has_more = true;
+  size_t kept = 0;
+  for (size_t i = 0; i < debuggee->threads.count; i++) {
+    ThreadId id = debuggee->threads.items[i];
+    if (has_more && info.id == id) {
+      debuggee->threads.items[kept++] = id;
+      has_more = thread_next(vm, &info);
+    } else {
+      announce_thread(vm, debuggee, id, "exited");
+    }
+  }
+  debuggee->threads.count = kept;
+  for (; has_more; has_more = thread_next(vm, &info)) {
+    ARRAY_PUSH(debuggee->threads, info.id);
+    announce_thread(vm, debuggee, info.id, "started");
+  }
 }
 
 // A thread that has not stopped is shown as if it had been paused where it waits.
@@ -233,6 +263,8 @@ void list_scopes(Vm *vm, Debuggee *debuggee, const json_t *arguments, json_t *bo
     set_text(vm, add_scope(vm, debuggee, scopes, "Locals", locals), "presentationHint", "locals");
   if (frame.is_at_stop)
     add_scopes_of_stop(vm, debuggee, scopes);
-  if (frame.index != NO_FRAME)
+  ShownFrame shown;
+  if (frame.index != NO_FRAME && level_find_frame(vm, NULL, frame.subject, frame.index, &shown) &&
+      is_pair(global_bindings(vm, shown.procedure)))
     add_scope(vm, debuggee, scopes, "Globals", globals);
 }

@@ -160,6 +160,8 @@ session("threads, a pause and an error", async (client) => {
   assert.equal((await client.stopped("exception")).line, lineOf("fail", WORKERS));
   assert.deepEqual(await client.body("exceptionInfo", { threadId: 1 }),
     { exceptionId: "error", description: "too much sweeping", breakMode: "unhandled" });
+  assert.deepEqual(client.messages.filter(({ event }) => event === "thread")
+    .map(({ body }) => `${body.threadId} ${body.reason}`), ["1 started", "2 started", "2 exited"]);
   await client.terminateRequest();
   await client.event("terminated");
 });
@@ -189,7 +191,8 @@ test("every message is as the specification has it", () => {
   assert.equal([...kinds].sort().join(" "), "attach breakpoint cancel configurationDone continue " +
     "continued disconnect evaluate exceptionInfo exited initialize initialized launch next " +
     "output pause process scopes setBreakpoints setExceptionBreakpoints setFunctionBreakpoints " +
-    "source stackTrace stepBack stepIn stepOut stopped terminate terminated threads variables");
+    "source stackTrace stepBack stepIn stepOut stopped terminate terminated thread threads " +
+    "variables");
   const stopped = { seq: 1, type: "event", event: "stopped" };
   const wrong = [{ ...stopped, body: {} }, { ...stopped, body: { reason: "step", thread: 1 } }];
   const faults = departures([...heard, ...wrong]);

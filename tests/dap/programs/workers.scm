@@ -10,7 +10,9 @@
         (loop (+ rounds 1)))))  ;work
 
 (define (main job)
-  (join-thread (call-with-new-thread work))
+  (let ((worker (call-with-new-thread work)))
+    (join-thread worker)
+    (do () ((thread-exited? worker)) (yield)))
   (error "too much" job)        ;fail
   job)
 
