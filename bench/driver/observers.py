@@ -220,7 +220,7 @@ OBSERVERS: dict[str, Measurement] = {
 
 
 def print_row(label: str, middle: str, spread: str, count: str, goal: str) -> None:
-    print(f"{label:<36}{middle:>9}  {spread:<24}{count:>4}  {goal}".rstrip(), flush=True)
+    print(f"{label:<42}{middle:>9}  {spread:<24}{count:>4}  {goal}".rstrip(), flush=True)
 
 
 def print_figure(figure: Figure) -> None:
