@@ -71,3 +71,8 @@
       ((compile '(lambda (x) (swap x 0)) #:env here) 7)
       (eval-string "(define-module (passing)) (module-name (current-module))")
       (eq? here (current-module)))
+
+;; An included file sees the macros of each `let-syntax` around it.
+(let-syntax ((basename (syntax-rules () ((_ path) 'hidden))))
+  (let-syntax ((current-load-port (syntax-rules () ((_) (error "not reached")))))
+    (include-from-path "garden/greeting.scm")))

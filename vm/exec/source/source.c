@@ -121,6 +121,15 @@ SourceId source_from_builtin(Vm *vm, const char *name, const char *text, size_t 
   return add_source(vm, source);
 }
 
+// Copies what needs no conversion, and says how much that was. There is room for it.
+static size_t append_before_return(Source *source, const char *text, size_t length) {
+  const char *stop = memchr(text, '\r', length);
+  size_t count = stop ? (size_t)(stop - text) : length;
+  memcpy(source->buffer + source->length, text, count);
+  source->length += count;
+  return count;
+}
+
 static void append_text(Source *source, const char *text, size_t length) {
   static const char byte_order_mark[] = {'\xEF', '\xBB', '\xBF'};
   if (source->length + length >= source->capacity) {
@@ -128,6 +137,8 @@ static void append_text(Source *source, const char *text, size_t length) {
     source->text = source->buffer = must_reallocate(source->buffer, source->capacity);
   }
   for (size_t i = 0; i < length; i++) {
+    if (source->length >= sizeof byte_order_mark && !source->after_return)
+      i += append_before_return(source, text + i, length - i - 1);
     if (text[i] != '\n' || !source->after_return)
       source->buffer[source->length++] = text[i] == '\r' ? '\n' : text[i];
     source->after_return = text[i] == '\r';

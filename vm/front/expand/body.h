@@ -46,3 +46,6 @@ Value documentation_of(Items body);
 
 // The forms that stand for a `let-syntax` or a `letrec-syntax` that opens no scope.
 Value splice_let_syntax(Expander *expander, const Use *use);
+
+// Gives the forms that an `include` has read the macros of each spliced `let-syntax` around it.
+Value within_let_syntax(Expander *expander, Value keyword_name, Value forms);

@@ -2,6 +2,7 @@
 #include "vm/front/expand/features.h"
 
 #include "vm/exec/builtin.h"
+#include "vm/front/expand/body.h"
 #include "vm/front/expand/forms.h"
 #include "vm/front/expand/tree.h"
 #include "vm/front/module/library.h"
@@ -165,7 +166,8 @@ Value read_included(Expander *expander, Items paths, bool fold_case) {
 }
 
 Value splice_include(Expander *expander, const Use *use) {
-  return read_included(expander, use->operands, use->form->id == FORM_INCLUDE_CI);
+  Value forms = read_included(expander, use->operands, use->form->id == FORM_INCLUDE_CI);
+  return within_let_syntax(expander, identifier_name(use->keyword), forms);
 }
 
 Value splice_include_from_path(Expander *expander, const Use *use) {
@@ -175,7 +177,8 @@ Value splice_include_from_path(Expander *expander, const Use *use) {
     raise_expected(expander, file, "a file name, as a string");
   Value path = string_from_c(vm, find_on_search_path(expander, file));
   Value found = make_syntax(vm, path, syntax_position(file));
-  return read_included(expander, (Items){&found, 1}, false);
+  Value forms = read_included(expander, (Items){&found, 1}, false);
+  return within_let_syntax(expander, identifier_name(use->keyword), forms);
 }
 
 Ast *expand_current_filename(Expander *expander, const Use *use) {

@@ -1,13 +1,36 @@
 // Splicing a `let-syntax`. Each of its macros is defined in the scope around it, under an alias
 // that only its own forms are given.
+//
+// An `include` among those forms gets an alias too, by which it finds the others for what it reads.
 #include "vm/front/expand/body.h"
 #include "vm/front/expand/scope.h"
 
-// `aliases` goes from names to pointers to their aliases. What has none of them is not copied.
-static Value substitute(Expander *expander, const Map *aliases, Value syntax) {
+typedef struct Aliases {
+  Value renaming;
+  Map of_names; // To pointers to their aliases.
+} Aliases;
+
+static void note_alias(Vm *vm, Aliases *aliases, Value name, Value alias) {
+  Value *kept = SCRATCH(vm, Value, 1);
+  *kept = alias;
+  map_set(&aliases->of_names, name, kept);
+}
+
+static bool is_include(Expander *expander, Value identifier) {
+  if (strncmp(symbol_name(identifier_symbol(identifier)), "include", strlen("include")) != 0)
+    return false;
+  Meaning meaning = resolve(expander, identifier);
+  return !meaning.local && binding_original(meaning.binding)->kind == BINDING_FORM;
+}
+
+// What has none of the names is not copied.
+static Value substitute(Expander *expander, Aliases *aliases, Value syntax) {
   Vm *vm = expander->vm;
   if (is_identifier(syntax)) {
-    const Value *alias = map_get(aliases, identifier_name(syntax));
+    Value name = identifier_name(syntax);
+    if (!map_get(&aliases->of_names, name) && is_include(expander, syntax))
+      note_alias(vm, aliases, name, make_alias(vm, name, aliases->renaming));
+    const Value *alias = map_get(&aliases->of_names, name);
     return alias ? rename_identifier(vm, syntax, *alias, syntax_position(syntax)) : syntax;
   }
   Value content = syntax_content(vm, syntax);
@@ -44,12 +67,10 @@ Value splice_let_syntax(Expander *expander, const Use *use) {
   Items bindings = open_list(expander, use->operands.at[0], "a list of bindings");
   Value renaming = make_renaming(vm, expander->environment, expander->depth);
   ((Renaming *)as_object(renaming))->is_transparent = VALUE_TRUE;
-  Map aliases = scratch_map(vm);
+  Aliases aliases = {renaming, scratch_map(vm)};
   for (size_t i = 0; i < bindings.count; i++) {
     Value name = identifier_name(open_macro_binding(expander, bindings.at[i]).at[0]);
-    Value *alias = SCRATCH(vm, Value, 1);
-    *alias = make_alias(vm, name, renaming);
-    map_set(&aliases, name, alias);
+    note_alias(vm, &aliases, name, make_alias(vm, name, renaming));
   }
   ListBuilder forms = EMPTY_LIST_BUILDER;
   for (size_t i = 0; i < bindings.count; i++) {
@@ -64,4 +85,24 @@ Value splice_let_syntax(Expander *expander, const Use *use) {
   for (size_t i = 1; i < use->operands.count; i++)
     list_add(vm, &forms, substitute(expander, &aliases, use->operands.at[i]));
   return forms.head;
+}
+
+Value within_let_syntax(Expander *expander, Value keyword_name, Value forms) {
+  if (is_symbol(keyword_name))
+    return forms;
+  const Alias *keyword = as_object(keyword_name);
+  const Renaming *renaming = as_object(keyword->renaming);
+  forms = within_let_syntax(expander, keyword->inner, forms);
+  if (renaming->is_transparent == VALUE_FALSE)
+    return forms;
+  Aliases aliases = {keyword->renaming, scratch_map(expander->vm)};
+  for (Value name = renaming->newest; name != VALUE_FALSE;) {
+    const Alias *alias = as_object(name);
+    note_alias(expander->vm, &aliases, alias->inner, name);
+    name = alias->previous;
+  }
+  ListBuilder adopted = EMPTY_LIST_BUILDER;
+  for (; is_pair(forms); forms = cdr(forms))
+    list_add(expander->vm, &adopted, substitute(expander, &aliases, car(forms)));
+  return adopted.head;
 }

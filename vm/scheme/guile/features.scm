@@ -2,7 +2,8 @@
 
 (define *features*
   (list 'record 'defmacro 'values 'array-for-each 'array 'sort 'regex 'inexact 'complex 'random
-        'i18n 'current-time 'delay 'char-ready? 'system 'threads))
+        'i18n 'current-time 'delay 'char-ready? 'system 'threads 'posix 'i/o-extensions 'fork
+        'popen 'EIDs 'socket 'net-db))
 
 (define (provided? feature)
   (and (memq feature *features*) #t))
