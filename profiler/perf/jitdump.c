@@ -2,6 +2,7 @@
 #include "profiler/perf/jitdump.h"
 
 #include "vm/base/clock.h"
+#include "vm/base/reserved.h"
 
 #include <link.h>
 #include <string.h>
@@ -92,8 +93,10 @@ bool jitdump_open(Jitdump *dump, FILE *file) {
 void jitdump_close(Jitdump *dump) {
   if (dump->marker)
     munmap(dump->marker, sizeof(FileHeader));
-  if (dump->file)
+  if (dump->file) {
+    release_descriptor(fileno(dump->file));
     fclose(dump->file);
+  }
   *dump = (Jitdump){0};
 }
 

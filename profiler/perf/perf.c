@@ -13,6 +13,7 @@
 #include "vm/api/run.h"
 #include "vm/api/values.h"
 #include "vm/base/quiet_write.h"
+#include "vm/base/reserved.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -172,7 +173,7 @@ static bool refuse(Vm *vm, const char *action, const char *path) {
 // It must be new, so that a link that another user left there leads nowhere.
 static FILE *create_privately(const char *path) {
   int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  return descriptor < 0 ? NULL : fdopen(descriptor, "w");
+  return descriptor < 0 ? NULL : fdopen(reserve_descriptor(descriptor), "w");
 }
 
 // perf looks for it under this name alone. One that is there is from an earlier process.
@@ -199,8 +200,10 @@ static bool open_dump(Vm *vm, Perf *perf) {
 static void close_files(Vm *vm, Perf *perf) {
   jit_remove_listener(vm, &perf->listener);
   jitdump_close(&perf->dump);
-  if (perf->map)
+  if (perf->map) {
+    release_descriptor(fileno(perf->map));
     fclose(perf->map);
+  }
   perf->map = NULL;
 }
 

@@ -7,6 +7,7 @@
 #include "vm/api/run.h"
 #include "vm/api/values.h"
 #include "vm/base/quiet_write.h"
+#include "vm/base/reserved.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,13 +66,13 @@ static void put_in_buffer(void *client, const uint8_t *bytes, size_t length) {
 static void begin_file(Writer *writer, int descriptor) {
   // Where there are no locks, readers take the run for one that was cut short.
   fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
-  writer->descriptor = descriptor;
+  writer->descriptor = reserve_descriptor(descriptor);
   encoder_init(&writer->encoder, (ByteSink){put_in_buffer, writer});
 }
 
 // The child of a fork writes nothing to its parent's file, and must not keep that locked.
 static void leave_parent(Writer *writer) {
-  close(writer->descriptor);
+  close_reserved(writer->descriptor);
   writer->descriptor = NO_DESCRIPTOR;
   writer->error = EBADF;
   writer->has_warned = true;
@@ -146,7 +147,7 @@ void writer_close(Writer *writer, const Profile *profile) {
   if (profile && !writer->error)
     encoder_finish(&writer->encoder, profile, timeline_end(&profile->timeline));
   flush(writer);
-  if (close(writer->descriptor) != 0 && !writer->error)
+  if (close_reserved(writer->descriptor) != 0 && !writer->error)
     writer->error = errno;
   warn_of_failure(writer);
   fork_remove_listener(writer->vm, &writer->fork_listener);

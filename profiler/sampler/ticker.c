@@ -8,6 +8,7 @@
 
 #include "vm/api/run.h"
 #include "vm/base/assert.h"
+#include "vm/base/reserved.h"
 #include "vm/base/timer.h"
 
 #include <errno.h>
@@ -207,7 +208,7 @@ static int open_task_clock(uint64_t period, int signal) {
   struct f_owner_ex owner = {F_OWNER_TID, gettid()};
   if (fcntl(event, F_SETOWN_EX, &owner) == 0 && fcntl(event, F_SETSIG, signal) == 0 &&
       fcntl(event, F_SETFL, O_ASYNC) == 0)
-    return event;
+    return reserve_descriptor(event);
   int cause = errno;
   close(event);
   errno = cause;
@@ -270,7 +271,7 @@ uint64_t ticker_stop(Ticker *ticker) {
   timer_delete(ticker->timer);
   if (ticker->kind == TASK_CLOCK) {
     ioctl(ticker->event, PERF_EVENT_IOC_DISABLE, 0); // A child process may keep it open.
-    close(ticker->event);
+    close_reserved(ticker->event);
   }
   return_signal(ticker);
   return rest;
@@ -281,7 +282,7 @@ void ticker_disown(Ticker *ticker) {
   ASSERT(ticker == running_tickers[ticker->slot]);
   running_tickers[ticker->slot] = NULL;
   if (ticker->kind == TASK_CLOCK)
-    close(ticker->event);
+    close_reserved(ticker->event);
   return_signal(ticker);
 }
 

@@ -2,6 +2,7 @@
 
 #include "vm/api/values.h"
 #include "vm/base/clock.h"
+#include "vm/base/reserved.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -17,7 +18,7 @@ enum {
 
 void connection_drop(Connection *connection) {
   if (!has_left(connection))
-    close(connection->socket);
+    close_reserved(connection->socket);
   connection->socket = NO_DESCRIPTOR;
   connection->outbox.length = 0;
 }
@@ -232,7 +233,7 @@ Connection *connection_open(Vm *vm, uint64_t number) {
 Connection *connection_adopt(Vm *vm, int socket) {
   Connection *connection = must_allocate(sizeof *connection);
   *connection = (Connection){.outlet.put = put,
-                             .socket = socket,
+                             .socket = reserve_descriptor(socket),
                              .inbox.descriptor = NO_DESCRIPTOR,
                              .subject = VALUE_FALSE,
                              .port = VALUE_FALSE};

@@ -95,6 +95,19 @@ class Fork(WithProcess):
                 self.assertCountEqual([workers(self.model(path)) for path in runs.iterdir()],
                                       [["early", "in-parent"], ["in-child"]])
 
+    def test_a_daemon_that_closes_every_descriptor(self):
+        child = """(port-for-each (lambda (port) (when (> (fileno port) 2) (close-port port))))
+                   (for-each close (iota 100 3))
+                   (let ((files (map (lambda (n) (open-file "own" "a")) (iota 50))))
+                     (move->fdes (car files) 4)
+                     (in-child))"""
+        self.finish(self.launch(forking("(early)", child, "(in-parent)"),
+                                "trace", "--only=in-child", "--port=lines",
+                                env=os.environ | {"SONDE_RECORD": "runs"}))
+        self.assertEqual((self.read("own"), self.read("lines").count(b"(in-child)")), (b"", 1))
+        self.assertIn(["in-child"], [workers(self.model(path))
+                                     for path in self.folder.glob("runs/*")])
+
     def test_a_recorded_trace(self):
         self.finish(self.launch(forking("(step 1)", "(step 2)", "(step 3)"),
                                 "trace", "--only=step", "-o", "run.sonde"))

@@ -51,8 +51,19 @@
 
 ;; A handler runs in the thread that it was set for.
 (define handled #f)
-(define waiter (call-with-new-thread (lambda () (let wait () (or handled (begin (sleep 1) (wait)))))))
+(define waiter
+  (call-with-new-thread (lambda () (let wait () (or handled (begin (sleep 1) (wait)))))))
 (sigaction SIGUSR1 (lambda (number) (set! handled (current-thread))) 0 waiter)
 (kill (getpid) SIGUSR1)
 (write (eq? (join-thread waiter) waiter))  ;=> #t
 (newline)
+
+;; A wait that only a handler can end is no deadlock.
+(define lock (make-mutex))
+(define rung (make-condition-variable))
+(sigaction SIGALRM (lambda (number) (signal-condition-variable rung)))
+(setitimer ITIMER_REAL 0 20000 0 20000)
+(write (with-mutex lock (wait-condition-variable rung lock)))  ;=> #t
+(newline)
+(setitimer ITIMER_REAL 0 0 0 0)
+(sigaction SIGALRM SIG_IGN)

@@ -4,6 +4,7 @@
 // Every open output port with a descriptor is in one list, so that none is left unflushed at exit.
 #include "vm/io/port.h"
 
+#include "vm/base/reserved.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/process/fork.h"
 #include "vm/exec/process/wait.h"
@@ -78,7 +79,7 @@ static void finalize_port(Vm *vm, void *data) {
     vm->ports->lost_output = true;
   unlink_output(port);
   if ((port->flags & PORT_OPEN) && owns_descriptor(port) && !port->is_revealed)
-    close(port->descriptor);
+    close_reserved(port->descriptor);
   if (port->input)
     free_port(port->input);
   free_port(port);
@@ -248,7 +249,7 @@ Value open_memory_output(Vm *vm, PortFlag kind) {
 
 void port_adopt(Vm *vm, Port *port, const char *name, int descriptor) {
   port_rename(port, name);
-  attach_descriptor(vm, port, descriptor);
+  attach_descriptor(vm, port, reserve_descriptor(descriptor));
   port_grow(vm, port, FILE_BUFFER_BYTES);
 }
 
@@ -264,7 +265,7 @@ void port_close(Vm *vm, Port *port) {
     return;
   unlink_output(port);
   // Linux releases the descriptor even when close() fails.
-  if (close(port->descriptor) < 0 && errno != EINTR && vm->run)
+  if (close_reserved(port->descriptor) < 0 && errno != EINTR && vm->run)
     raise_file_error(vm, "close", port->name, errno);
 }
 

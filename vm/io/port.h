@@ -213,6 +213,7 @@ Value open_memory_input(Vm *vm, const void *bytes, size_t length, PortFlag kind)
 Value open_memory_output(Vm *vm, PortFlag kind);
 
 // Turns an empty port from open_memory_output() into one that writes to `descriptor`, and owns it.
+// It is for Sonde's own output, so the descriptor is reserved; see reserved.h.
 void port_adopt(Vm *vm, Port *port, const char *name, int descriptor);
 
 void port_close(Vm *vm, Port *port);

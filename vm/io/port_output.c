@@ -8,7 +8,6 @@
 #include "vm/base/quiet_write.h"
 #include "vm/base/unicode.h"
 #include "vm/exec/builtin.h"
-#include "vm/exec/process/signals.h"
 #include "vm/exec/process/wait.h"
 #include "vm/exec/source/printable.h"
 #include "vm/exec/thread/thread.h"
@@ -153,7 +152,7 @@ static ssize_t write_at_once(const Vm *vm, Port *port) {
 // Whether anything else could run while the running built-in waits for the port.
 static bool can_step_aside(Vm *vm, const Port *port) {
   return wait_would_park(vm) || port_has_waiter(vm, port) ||
-         (vm->scheduler && signals_may_be_caught(vm) && wait_can_unwind(vm));
+         (vm->handles_signals && wait_can_unwind(vm));
 }
 
 // Sends what the descriptor takes without waiting, and says whether the rest has to wait for room.

@@ -7,7 +7,8 @@
 (define (get file) (call-with-input-file file get-string-all))
 
 ;; Every constant that both have, by the names that the headers use.
-(define prefixes '("E" "O_" "F_" "SIG" "SO" "AF_" "PF_" "AI_" "AT_" "IP" "INADDR" "LC_" "LOCK_" "W"))
+(define prefixes
+  '("E" "O_" "F_" "SIG" "SO" "AF_" "PF_" "AI_" "AT_" "IP" "INADDR" "LC_" "LOCK_" "W"))
 (show (sort (filter-map (lambda (entry)
                           (let ((name (symbol->string (car entry))))
                             (and (any (lambda (prefix) (string-prefix? prefix name)) prefixes)
@@ -74,11 +75,13 @@
 (define descriptor (open-fdes "marked" O_RDWR))
 (show (call-with-input-file "marked" (lambda (port) (seek port 1 SEEK_SET) (get-string-all port)))
       (begin (truncate-file descriptor 1) (get "marked")) (truncate-file "marked")
-      (begin (truncate-file descriptor) (get "marked")) (begin (close-port port) (setvbuf port 'none)))
+      (begin (truncate-file descriptor) (get "marked"))
+      (begin (close-port port) (setvbuf port 'none)))
 
 (define (still-open descriptor) (show (stat:type (stat descriptor))))
 (let ((port (open-input-file "copy")))
-  (for-each add-fdes-finalizer! (list (fileno port) descriptor descriptor) (list still-open still-open car))
+  (for-each add-fdes-finalizer! (list (fileno port) descriptor descriptor)
+            (list still-open still-open car))
   (remove-fdes-finalizer! descriptor car)
   (show (close-port port) (close-fdes descriptor) (close-port (open-input-file "copy"))))
 

@@ -2,6 +2,7 @@
 // failures as Scheme's.
 #pragma once
 
+#include "vm/base/reserved.h"
 #include "vm/builtins/text/text_arguments.h"
 #include "vm/io/port.h"
 #include "vm/object/scratch_text.h"
@@ -36,13 +37,18 @@ static inline Port *file_port_argument(Vm *vm, const Value *argv, size_t index) 
   return as_port(argv[index]);
 }
 
+// One that Sonde has reserved becomes one that the system will call bad.
+static inline int programs_descriptor(int descriptor) {
+  return is_reserved(descriptor) ? NO_DESCRIPTOR : descriptor;
+}
+
 // A descriptor, or the one that a port stands on.
 static inline int descriptor_argument(Vm *vm, const Value *argv, size_t index) {
   if (is_port(argv[index]))
     return file_port_argument(vm, argv, index)->descriptor;
   if (!is_fixnum(argv[index]))
     raise_wrong_type(vm, index, argv[index], "a file port or a file descriptor");
-  return int_argument(vm, argv, index);
+  return programs_descriptor(int_argument(vm, argv, index));
 }
 
 // What errors call a file that is given as a port or a descriptor.
@@ -75,7 +81,8 @@ static inline _Noreturn void raise_missing_entry(Vm *vm, const char *kind, Value
 
 static inline Value vector_from_items(Vm *vm, size_t count, const Value *items) {
   Value vector = make_vector(vm, count, VALUE_FALSE);
-  memcpy(as_vector(vector)->items, items, count * sizeof *items);
+  for (size_t i = 0; i < count; i++)
+    as_vector(vector)->items[i] = items[i];
   return vector;
 }
 

@@ -1,16 +1,12 @@
 #include "vm/exec/process/doorbell.h"
 
+#include "vm/base/reserved.h"
 #include "vm/base/timer.h"
 #include "vm/exec/process/fork.h"
 #include "vm/object/symbol.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-
-enum {
-  LOWEST_DESCRIPTOR = 32 // Programs choose low numbers for themselves.
-};
 
 typedef struct LazyTimer {
   timer_t id;
@@ -30,13 +26,13 @@ typedef struct Door {
 
 // Returns -1 if the system refuses.
 static int create_page(void) {
-  int low = memfd_create(DOORBELL_NAME, MFD_CLOEXEC);
-  if (low < 0)
+  int page = memfd_create(DOORBELL_NAME, MFD_CLOEXEC);
+  if (page < 0)
     return -1;
-  bool is_ready = fchmod(low, S_IRUSR | S_IWUSR) == 0 && ftruncate(low, sizeof(Doorbell)) == 0;
-  int descriptor = is_ready ? fcntl(low, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR) : -1;
-  close(low);
-  return descriptor;
+  if (fchmod(page, S_IRUSR | S_IWUSR) == 0 && ftruncate(page, sizeof(Doorbell)) == 0)
+    return reserve_descriptor(page);
+  close(page);
+  return -1;
 }
 
 static void hang_bell(Vm *vm, Door *door) {
@@ -59,7 +55,7 @@ static void take_down_bell(Vm *vm, Door *door) {
   if (bell)
     munmap(bell, sizeof *bell);
   if (door->descriptor >= 0)
-    close(door->descriptor);
+    close_reserved(door->descriptor);
   door->descriptor = -1;
 }
 

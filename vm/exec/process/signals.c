@@ -158,6 +158,13 @@ static struct sigaction action_for(const struct sigaction *original, Disposition
   return action;
 }
 
+static void note_handlers(Vm *vm) {
+  vm->handles_signals = false;
+  for (int number = 1; number < NSIG; number++)
+    vm->handles_signals |=
+        signals[number].is_changed && signal_disposition(number) == DISPOSITION_CATCH;
+}
+
 int signal_set_disposition(Vm *vm, int number, Disposition disposition, int flags) {
   ASSERT(number >= 0 && number < NSIG);
   if (!become_catcher(vm))
@@ -169,6 +176,7 @@ int signal_set_disposition(Vm *vm, int number, Disposition disposition, int flag
   action.sa_flags |= flags & (SA_NOCLDSTOP | SA_NOCLDWAIT);
   int error = exchange_action(number, &action, &(struct sigaction){0});
   signal->is_changed |= !error;
+  note_handlers(vm);
   return error;
 }
 
@@ -177,15 +185,12 @@ void signal_restore(Vm *vm, int number) {
     return;
   exchange_action(number, &signals[number].original, &(struct sigaction){0});
   signals[number].is_changed = false;
+  note_handlers(vm);
 }
 
 void signals_restore(Vm *vm) {
   for (int number = 1; catcher.vm == vm && number < NSIG; number++)
     signal_restore(vm, number);
-}
-
-bool signals_may_be_caught(const Vm *vm) {
-  return catcher.vm == vm;
 }
 
 bool signal_is_pending(const Vm *vm) {

@@ -36,9 +36,6 @@ int signal_set_disposition(Vm *vm, int number, Disposition disposition, int flag
 void signal_restore(Vm *vm, int number);
 void signals_restore(Vm *vm);
 
-// Whether the program has ever changed a disposition.
-bool signals_may_be_caught(const Vm *vm);
-
 bool signal_is_pending(const Vm *vm);
 
 // The lowest signal that was caught and has not yet been taken; or 0.

@@ -1,5 +1,6 @@
 // File descriptors, and the ports that stand on them. As in Guile, those that are made here stay
 // open in a program that this one turns into, unless a flag says otherwise.
+#include "vm/base/reserved.h"
 #include "vm/builtins/guile/posix/finalizers.h"
 #include "vm/builtins/io/file_mode.h"
 #include "vm/builtins/system/calls.h"
@@ -47,7 +48,8 @@ BUILTIN(file_ports, "%file-ports", 0, 1, "[descriptor]",
     Value port = heap_resource_at(vm, i);
     // A port has no data if the heap ran out while it was being made.
     if (is_port(port) && as_port(port) && is_file_port(port) && is_port_with(port, PORT_OPEN) &&
-        !as_port(port)->outlet && (argc == 0 || as_port(port)->descriptor == wanted))
+        !as_port(port)->outlet && !is_reserved(as_port(port)->descriptor) &&
+        (argc == 0 || as_port(port)->descriptor == wanted))
       ports = cons(vm, port, ports);
   }
   return ports;
@@ -81,7 +83,7 @@ static Value port_for_mode(Vm *vm, int descriptor, const char *path, FileMode mo
 }
 
 BUILTIN(fdopen, "fdopen", 2, 2, "descriptor mode", "A port that owns the descriptor.") {
-  int descriptor = (int)range_argument(vm, argv, 0, 0, INT_MAX);
+  int descriptor = programs_descriptor((int)range_argument(vm, argv, 0, 0, INT_MAX));
   FileMode mode = file_mode_argument(vm, argv, 1);
   int access =
       checked_result(vm, fcntl(descriptor, F_GETFL), "open", descriptor_name(argv[0])) & O_ACCMODE;
@@ -110,12 +112,14 @@ BUILTIN(mkstemp, "mkstemp", 1, 2, "template [mode]",
 BUILTIN(copy_descriptor, "%descriptors:dup->fdes", 1, 2, "file [descriptor]",
         "Another descriptor for the same file: the one given, or the first that is free.") {
   int old = descriptor_argument(vm, argv, 0);
+  if (argc > 1 && is_reserved(int_argument(vm, argv, 1)))
+    raise_file_error(vm, "replace", "a descriptor of Sonde's own", EBUSY);
   int copy = argc > 1 ? dup2(old, int_argument(vm, argv, 1)) : dup(old);
   return make_fixnum(checked_result(vm, copy, "copy", descriptor_name(argv[0])));
 }
 
 BUILTIN(close_descriptor, "close-fdes", 1, 1, "descriptor", "Closes a file descriptor.") {
-  int descriptor = int_argument(vm, argv, 0);
+  int descriptor = programs_descriptor(int_argument(vm, argv, 0));
   finalize_descriptor(vm, descriptor, argv[0]);
   return check_call(vm, close(descriptor), "close", descriptor_name(argv[0]));
 }
