@@ -31,6 +31,7 @@ enum {
   REPORT_WITHIN,
   REPORT_MATCH,
   REPORT_IN,
+  REPORT_THREAD,
   REPORT_LIMIT,
   REPORT_PORT,
   REPORT_OPTION_COUNT,
@@ -117,6 +118,7 @@ typedef struct ReportSettings {
   Value base;    // What #:diff gives to compare with, as an OPTION_BASE is kept; or #f.
   Gate gate;
   bool as_json;
+  uint32_t thread; // The number of the only one to show; or 0.
   Value port;
   bool from_shell; // Hints give options as they are written on a command line.
 } ReportSettings;

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from bench.driver import (attaching, beside, coverage, debugging, editors, latency, limits, objects,
                           observers, optimiser, programs, recordings, regressions, tail_callers,
-                          viewer, web)
+                          threads, viewer, web)
 from bench.driver.process import BenchmarkError
 from bench.driver.systems import all_systems
 
 TABLES = {"limits": limits.MEASUREMENTS,
+          "threads": threads.MEASUREMENTS,
           "web": web.MEASUREMENTS,
           "regressions": regressions.MEASUREMENTS,
           "latency": latency.MEASUREMENTS,

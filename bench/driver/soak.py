@@ -1,4 +1,4 @@
-"""Runs the benchmarks at 10,000 Hz, with a tiny nursery and hooks that come and go at random."""
+"""Runs the benchmarks at 10,000 Hz, with a tiny nursery, and hooks and threads that come and go."""
 
 import argparse
 import itertools
@@ -26,7 +26,7 @@ def soak_once(sonde: Path, program: Path, seed: int, folder: Path) -> tuple[int,
     source.write_text(f"(import (soak))\n{prelude}{text}(soak main '({names}) {seed})\n",
                       encoding="utf-8")
     command: Command = ["prlimit", f"--cpu={CPU_LIMIT}",
-                        sonde, "--stress=nursery", "-L", BENCH / "workloads", source]
+                        sonde, "--stress=nursery,threads", "-L", BENCH / "workloads", source]
     answer, _, counts = run(command, time_limit=ELAPSED_LIMIT).output.rstrip().rpartition("\n")
     require_answer(command, answer, expected_answer(program))
     samples, hooks = counts.split()

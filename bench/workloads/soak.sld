@@ -1,12 +1,31 @@
-;;; Runs a program under the sampler while hooks come and go. See bench/driver/soak.py.
+;;; Runs a program under the sampler while hooks and threads come and go. See
+;;; bench/driver/soak.py.
 (define-library (soak)
   (export soak)
-  (import (scheme base) (scheme write) (only (guile) random seed->random-state)
+  (import (scheme base) (scheme write) (only (guile) random seed->random-state usleep)
+          (only (ice-9 threads) call-with-new-thread join-thread make-mutex with-mutex)
           (sonde hooks) (sonde profile))
   (begin
     (define events '(push-frame apply return pop-frame next-instruction))
     (define most-hooks 4)
     (define most-events 2000)
+
+    (define (depth n) (if (= n 0) 0 (+ 1 (depth (- n 1)))))
+
+    ;; Calls `main` in a thread. Meanwhile two others keep starting threads that add to one sum.
+    (define (among-threads main)
+      (define mutex (make-mutex))
+      (define sum 0)
+      (define over? #f)
+      (define (add!) (with-mutex mutex (set! sum (+ sum (depth 2000))) (usleep 100)))
+      (define (keep-adding)
+        (do ((added 0 (+ added 2000))) (over? added)
+          (join-thread (call-with-new-thread add!))))
+      (let* ((others (list (call-with-new-thread keep-adding) (call-with-new-thread keep-adding)))
+             (answer (join-thread (call-with-new-thread main))))
+        (set! over? #t)
+        (let ((added (apply + (map join-thread others))))
+          (if (= added sum) answer (error "the threads' sum is wrong:" sum added)))))
 
     ;; Writes a line with MAIN's answer, and one with the counts of samples and of hooks.
     (define (soak main names seed)
@@ -38,7 +57,10 @@
           (attach! (any-of events) #:only (any-of names))))
 
       (replace-hooks!)
-      (let ((answer (call-with-profile main #:hz 10000 #:report? #f)))
+      (let ((answer (if (any-of '(#t #f))
+                        (call-with-profile main #:hz 10000 #:report? #f)
+                        (call-with-profile (lambda () (among-threads main))
+                                           #:hz 10000 #:report? #f #:mode (any-of '(cpu wall))))))
         (for-each detach-hook hooks)
         (write answer)
         (newline)

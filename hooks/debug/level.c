@@ -36,11 +36,23 @@ size_t level_floor(Vm *vm, const Level *level, const Frame *frame) {
   return 0;
 }
 
+// Leaves out the frames that started a thread, unless it has no others.
+static size_t thread_floor(Vm *vm, Value continuation, Frame frame) {
+  size_t floor = 0;
+  for (bool found = is_continuation_of_started_thread(continuation); found;
+       found = frame_older(vm, &frame)) {
+    if (!code_starts_threads(frame.code))
+      floor = frame.words_beneath;
+  }
+  return floor;
+}
+
 ShownWalk level_walk(Vm *vm, const Level *level, Value continuation) {
   Frame newest;
   if (!frame_in_continuation(vm, continuation, &newest))
     return (ShownWalk){0};
-  return begin_shown_walk(vm, &newest, level_floor(vm, level, &newest));
+  size_t floor = level_floor(vm, level, &newest);
+  return begin_shown_walk(vm, &newest, floor > 0 ? floor : thread_floor(vm, continuation, newest));
 }
 
 bool level_find_frame(Vm *vm, const Level *level, Value continuation, size_t number,

@@ -25,6 +25,7 @@ typedef struct Stepper {
   HookClient client;
   ArrivalHandler *handler; // Null while there is no step.
   Arrival arrival;
+  ThreadId thread; // The one that steps. The others run freely meanwhile.
   bool is_waiting;
   Awaited awaited;
   uint64_t only;         // The serial of the procedure to stride in; 0 for any.
@@ -88,6 +89,11 @@ static Value returned_value(Vm *vm, const Awaited *awaited, const Frame *caller)
 static void on_instruction(Vm *vm, HookClient *client, UNUSED const HookEvent *event) {
   Stepper *stepper = (Stepper *)client;
   const Awaited *awaited = &stepper->awaited;
+  if (current_thread_id(vm) != stepper->thread) {
+    if (!thread_find(vm, stepper->thread, &(ThreadInfo){0}))
+      step_cancel(vm);
+    return;
+  }
   if (stepper->is_waiting && newest_rank(vm, awaited) > awaited->rank)
     return;
   Frame frame;
@@ -116,7 +122,8 @@ static bool is_still_awaited(Vm *vm, const Awaited *awaited) {
 
 static void on_jump(Vm *vm, HookClient *client, UNUSED const HookEvent *event) {
   Stepper *stepper = (Stepper *)client;
-  if (!stepper->is_waiting || is_still_awaited(vm, &stepper->awaited))
+  if (!stepper->is_waiting || current_thread_id(vm) != stepper->thread ||
+      is_still_awaited(vm, &stepper->awaited))
     return;
   stepper->arrival.has_jumped = true;
   if (stepper->arrival.stride == STRIDE_RETURN)
@@ -138,6 +145,7 @@ static void start(Vm *vm, Stepper plan) {
   step_cancel(vm);
   Stepper *stepper = get_stepper(vm);
   *stepper = plan;
+  stepper->thread = current_thread_id(vm);
   stepper->client = (HookClient){
       .on = {[HOOK_INSTRUCTION] = on_instruction, [HOOK_JUMP] = on_jump},
       .select = select_procedure,

@@ -44,5 +44,7 @@ static Value details(Vm *vm, const Trace *trace, const TraceLine *line) {
 
 Value trace_line_datum(Vm *vm, const Trace *trace, const TraceLine *line) {
   Value rest = cons(vm, make_fixnum(line->depth), details(vm, trace, line));
-  return cons(vm, intern_c(vm, kind_name(line->kind)), rest);
+  Value datum = cons(vm, intern_c(vm, kind_name(line->kind)), rest);
+  return names_thread(line) ? LIST(vm, intern_c(vm, "thread"), make_fixnum(line->thread), datum)
+                            : datum;
 }

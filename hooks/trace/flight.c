@@ -18,6 +18,7 @@ typedef struct HeldLine {
   LineKind kind : 8;
   uint8_t count;
   bool is_text; // Then nothing else but `text` counts.
+  ThreadId thread;
   int64_t depth;
   int64_t nanoseconds;
   Lap lap;
@@ -119,6 +120,7 @@ static bool is_lasting(const TraceLine *line) {
 static void hold_values(HeldLine *held, const TraceLine *line) {
   held->kind = line->kind;
   held->count = line->count;
+  held->thread = line->thread;
   held->depth = line->depth;
   held->nanoseconds = line->nanoseconds;
   held->lap = line->lap;
@@ -192,7 +194,8 @@ static LineText text_of(Vm *vm, const Trace *trace, const HeldLine *held) {
   return trace_line_text(vm, trace,
                          &(TraceLine){held->kind, held->depth, held->count, held->values,
                                       .name = held->name, .position = held->position,
-                                      .nanoseconds = held->nanoseconds, .lap = held->lap});
+                                      .nanoseconds = held->nanoseconds, .lap = held->lap,
+                                      .thread = held->thread});
 }
 
 // `notice` tells of the lines that came before; or is null.

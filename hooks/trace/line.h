@@ -27,7 +27,13 @@ typedef struct TraceLine {
   Value name;            // A call or a loop. It is #f for an anonymous procedure,
   Position position;     // which is known by this.
   const Value *names;    // LINE_LOOP: a symbol or #f for each value.
+  ThreadId thread;       // trace_show() sets it, unless it is the main one.
 } TraceLine;
+
+// The main thread's lines look as they do in a program that has no other.
+static inline bool names_thread(const TraceLine *line) {
+  return line->thread > MAIN_THREAD;
+}
 
 // A line whose values are those that `result` stands for.
 static inline TraceLine line_of_results(LineKind kind, int64_t depth, const Value *result) {
@@ -70,7 +76,7 @@ bool trace_body_fits(const Trace *trace, const TraceLine *line, const char *body
 const char *trace_line_fitted_body(Vm *vm, const Trace *trace, const TraceLine *line,
                                    size_t *length);
 
-// The whole line, with its newline, for such a text. Of `line` it reads the kind and the depth.
+// The whole line, with its newline, for such a text. Of `line` it reads the kind, depth and thread.
 const char *trace_line_around(Vm *vm, const Trace *trace, const TraceLine *line, const char *body,
                               size_t *length);
 
@@ -93,7 +99,7 @@ Phrase usage_text(const TimeUsage *used);
 // A duration as data has it.
 Value seconds_datum(Vm *vm, int64_t nanoseconds);
 
-// A list such as (call 0 fibo 3).
+// A list such as (call 0 fibo 3), or (thread 2 (call 0 fibo 3)).
 Value trace_line_datum(Vm *vm, const Trace *trace, const TraceLine *line);
 
 // The instruction that `frame` is about to run, disassembled. It is good until the next call.

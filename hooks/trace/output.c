@@ -82,10 +82,14 @@ void trace_show(Vm *vm, Value value, const TraceLine *line) {
     return;
   trace->lines += make_fixnum(1);
   bool last = !trace_is_live(trace);
-  TraceLine notice;
+  TraceLine changed;
   if (last) {
-    notice = (TraceLine){LINE_LIMIT, .count = 1, .values = &trace->options[TRACE_LIMIT]};
-    line = &notice;
+    changed = (TraceLine){LINE_LIMIT, .count = 1, .values = &trace->options[TRACE_LIMIT]};
+    line = &changed;
+  } else if (current_thread_id(vm) != MAIN_THREAD) {
+    changed = *line;
+    changed.thread = current_thread_id(vm);
+    line = &changed;
   }
   if (trace_holds_lines(trace))
     flight_hold(vm, value, line);

@@ -12,6 +12,8 @@ static void free_summary(UNUSED Vm *vm, void *data) {
   }
   free(summary->rows.items);
   map_free(&summary->row_indices);
+  map_free(&summary->part_indices);
+  free(summary->parts.items);
   free(summary->slowest.items);
   free(summary);
 }
@@ -54,12 +56,23 @@ static uint32_t find_row(Summary *summary, const Code *code, Value name) {
   return summary->latest_row = index;
 }
 
+// The running thread's part of a row's total.
+static int64_t *own_part(const Vm *vm, Summary *summary, int64_t row) {
+  if (!vm->scheduler || current_thread_id(vm) == MAIN_THREAD)
+    return &summary->rows.items[row]->main_part;
+  IndexKey key = {(uint64_t)row, current_thread_id(vm)};
+  uint32_t index = map_intern(&summary->part_indices, key, summary->parts.count);
+  if (index == summary->parts.count)
+    ARRAY_PUSH(summary->parts, 0);
+  return &summary->parts.items[index];
+}
+
 void summary_expect(Vm *vm, Value trace, TimedCall *call) {
   Summary *summary = summary_open(vm, trace);
   uint32_t index = find_row(summary, procedure_code(call->procedure), call->name);
   heap_store(vm, &call->summary, as_trace(trace)->summary);
   call->row = make_fixnum(index);
-  call->total_before = make_fixnum(summary->rows.items[index]->total);
+  call->total_before = make_fixnum(*own_part(vm, summary, index));
   call->counted = VALUE_FALSE;
 }
 
@@ -112,8 +125,11 @@ void summary_count(Vm *vm, Value trace, TimedCall *call, const TimeUsage *now, b
   row->unreturned += !has_returned;
   row->rounds += (uint64_t)fixnum_value(call->rounds);
   call->rounds = make_fixnum(0);
-  // The call's time covers whatever its row has gained since it began.
+  // The call's time covers whatever its thread has added to the row since it began.
   int64_t total = fixnum_value(call->total_before) + elapsed;
-  if (total > row->total)
-    row->total = total;
+  int64_t *part = own_part(vm, summary, fixnum_value(call->row));
+  if (total > *part) {
+    row->total += total - *part;
+    *part = total;
+  }
 }

@@ -13,8 +13,10 @@ typedef struct SummaryRow {
   Value name;      // A pinned symbol, or #f.
   CodeOrigin origin;
   Position position;
-  // The nanoseconds during which some call was in progress, so a recursion counts once.
+  // The nanoseconds during which some call was in progress, so a recursion counts once; summed over
+  // the threads.
   int64_t total;
+  int64_t main_part; // That of the main thread.
   Histogram durations;
   uint64_t rounds;     // Calls that are not among those; see timed_call.h.
   uint64_t unreturned; // Calls among them that have no value.
@@ -31,6 +33,8 @@ typedef struct Summary {
   ARRAY(SummaryRow *) rows;
   Map row_indices;         // By serial and name.
   uint32_t latest_row;     // The index that was last looked up.
+  Map part_indices;        // By row and thread,
+  ARRAY(int64_t) parts;    // each other thread's part of the row's total.
   ARRAY(SlowCall) slowest; // Slowest first. It has all its room from the start, so roots stay put.
 } Summary;
 

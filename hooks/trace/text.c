@@ -138,6 +138,11 @@ static void put_indentation(Text *text, const Trace *trace, const TraceLine *lin
     put_foreign(text, symbol_name(trace->prefix));
   else if (!stars)
     put(text, PREFIX);
+  if (names_thread(line)) {
+    put(text, "[");
+    put_number(text, line->thread);
+    put(text, "] ");
+  }
   size_t needed = text->columns + (stars ? (size_t)line->depth + 2 : line->depth * strlen(BAR));
   bool fits =
       line->depth == 0 || needed + MIN_BODY_COLUMNS <= (size_t)trace_number(trace, TRACE_WIDTH);

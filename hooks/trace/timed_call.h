@@ -38,7 +38,7 @@ typedef struct TimedCall {
   // For summary.c.
   Value summary;      // The one that has a row for it, or #f.
   Value row;          // The index of that row,
-  Value total_before; // and its total when the call began.
+  Value total_before; // and its thread's part of the total when the call began.
   Value counted;      // The nanoseconds that the row has for it, or #f.
 } TimedCall;
 

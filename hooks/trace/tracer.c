@@ -86,8 +86,9 @@ static void set_awake(Vm *vm, Tracer *tracer, bool awake) {
     hooks_reselect(vm);
 }
 
+// Another thread may be inside a scope while this one is not.
 static void note_idleness(Vm *vm, Tracer *tracer, Value scopes) {
-  if (scopes == VALUE_NULL && ++tracer->idle_events > tracer->patience)
+  if (scopes == VALUE_NULL && thread_count(vm) == 1 && ++tracer->idle_events > tracer->patience)
     set_awake(vm, tracer, false);
 }
 

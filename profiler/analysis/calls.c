@@ -1,5 +1,5 @@
 // One pass over the events, by the rule at TraceEvent. The calls that are still open are the chain
-// of parents from the newest.
+// of parents from their thread's newest.
 
 #include "profiler/analysis/calls.h"
 
@@ -16,29 +16,44 @@ static bool ends(const TraceEvent *event, const TraceEvent *call) {
   return event->kind == LINE_TAIL_CALL ? call->depth > event->depth : call->depth >= event->depth;
 }
 
+// Where one thread's events have come to.
+typedef struct Strand {
+  uint32_t running;
+  uint32_t last_jump;
+  uint32_t last;
+} Strand;
+
+static void link_event(const TraceEvent *events, EventLinks *links, Strand *strand,
+                       uint32_t index) {
+  const TraceEvent *event = &events[index];
+  uint32_t running = strand->running;
+  uint32_t returning = NO_INDEX;
+  while (running != NO_INDEX && ends(event, &events[running])) {
+    if (returning == NO_INDEX && is_return_of(event, &events[running]))
+      returning = running;
+    links[running].returned = returning != NO_INDEX;
+    links[running].end =
+        returning == NO_INDEX && strand->last_jump > running ? strand->last_jump : index;
+    running = links[running].parent;
+  }
+  links[index] = (EventLinks){returning != NO_INDEX ? returning : running, .end = NO_INDEX};
+  *strand = (Strand){is_call_event(event) ? index : running,
+                     is_jump(event) ? index : strand->last_jump, index};
+}
+
 const EventLinks *link_events(Vm *vm, const Timeline *timeline) {
   const TraceEvent *events = timeline->events.items;
   EventLinks *links = SCRATCH(vm, EventLinks, timeline->events.count);
-  uint32_t running = NO_INDEX;
-  uint32_t last_jump = 0;
-  for (uint32_t i = 0; i < timeline->events.count; i++) {
-    const TraceEvent *event = &events[i];
-    uint32_t returning = NO_INDEX;
-    while (running != NO_INDEX && ends(event, &events[running])) {
-      if (returning == NO_INDEX && is_return_of(event, &events[running]))
-        returning = running;
-      links[running].returned = returning != NO_INDEX;
-      links[running].end = returning == NO_INDEX && last_jump > running ? last_jump : i;
-      running = links[running].parent;
-    }
-    links[i] = (EventLinks){returning != NO_INDEX ? returning : running, .end = NO_INDEX};
-    if (is_call_event(event))
-      running = i;
-    if (is_jump(event))
-      last_jump = i;
+  Strand *strands = SCRATCH(vm, Strand, timeline->threads.count);
+  for (size_t i = 0; i < timeline->threads.count; i++)
+    strands[i].running = NO_INDEX;
+  for (uint32_t i = 0; i < timeline->events.count; i++)
+    link_event(events, links, &strands[events[i].thread], i);
+  for (const Strand *strand = strands; strand < strands + timeline->threads.count; strand++) {
+    for (uint32_t running = strand->running;
+         running != NO_INDEX && leaves_all_if_last(&events[strand->last]);
+         running = links[running].parent)
+      links[running].end = strand->last_jump;
   }
-  for (; running != NO_INDEX && leaves_all_if_last(&events[timeline->events.count - 1]);
-       running = links[running].parent)
-    links[running].end = last_jump;
   return links;
 }

@@ -17,7 +17,8 @@ bool is_tail_called(const Profile *profile, ContextId context) {
   const Context *caller = &profile->contexts.nodes.items[node->parent];
   return profile->locations.items[caller->location].made_tail_call &&
          context_kind(profile, caller) != PROCEDURE_TOPLEVEL &&
-         context_kind(profile, node) != PROCEDURE_RUNTIME;
+         context_kind(profile, node) != PROCEDURE_RUNTIME &&
+         context_kind(profile, node) != PROCEDURE_WAIT;
 }
 
 // A tree of procedures alone, in which a procedure is its own location.

@@ -94,17 +94,25 @@ LineRows timed_line_rows(Vm *vm, const Profile *profile, Selection selection) {
   return rows;
 }
 
-static Breakdown *break_down(Vm *vm, const Profile *profile, Selection selection, bool by_zone) {
+typedef enum Grouping {
+  EACH_PROCEDURE,
+  EACH_ZONE,
+  EACH_THREAD,
+} Grouping;
+
+static Breakdown *break_down(Vm *vm, const Profile *profile, Selection selection, Grouping by) {
   const bool *selected = selected_contexts(vm, profile, selection);
   const Context *nodes = profile->contexts.nodes.items;
   const Timeline *timeline = &profile->timeline;
-  Breakdown *all =
-      SCRATCH(vm, Breakdown, by_zone ? timeline->zones.count : profile->procedures.count);
+  const size_t counts[] = {profile->procedures.count, timeline->zones.count,
+                           timeline->threads.count};
+  Breakdown *all = SCRATCH(vm, Breakdown, counts[by]);
   for (size_t i = 0; i < timeline->samples.count; i++) {
     const Sample *sample = &timeline->samples.items[i];
     if (!selected[sample->context])
       continue;
-    Breakdown *sum = &all[by_zone ? sample->zone : nodes[sample->context].procedure];
+    const uint32_t groups[] = {nodes[sample->context].procedure, sample->zone, sample->thread};
+    Breakdown *sum = &all[groups[by]];
     cost_add(&sum->self, sample_cost(sample));
     sum->work[sample->work] += sample->nanoseconds;
   }
@@ -112,7 +120,9 @@ static Breakdown *break_down(Vm *vm, const Profile *profile, Selection selection
     const Allocation *allocation = &timeline->allocations.items[i];
     if (!selected[allocation->context])
       continue;
-    Breakdown *sum = &all[by_zone ? allocation->zone : nodes[allocation->context].procedure];
+    const uint32_t groups[] = {nodes[allocation->context].procedure, allocation->zone,
+                               allocation->thread};
+    Breakdown *sum = &all[groups[by]];
     sum->bytes += allocation->bytes;
     sum->objects += allocation->objects;
   }
@@ -120,11 +130,15 @@ static Breakdown *break_down(Vm *vm, const Profile *profile, Selection selection
 }
 
 Breakdown *procedure_breakdowns(Vm *vm, const Profile *profile, Selection selection) {
-  return break_down(vm, profile, selection, false);
+  return break_down(vm, profile, selection, EACH_PROCEDURE);
 }
 
 Breakdown *zone_breakdowns(Vm *vm, const Profile *profile, Selection selection) {
-  return break_down(vm, profile, selection, true);
+  return break_down(vm, profile, selection, EACH_ZONE);
+}
+
+Breakdown *thread_breakdowns(Vm *vm, const Profile *profile, Selection selection) {
+  return break_down(vm, profile, selection, EACH_THREAD);
 }
 
 static int compare_times(const void *first, const void *second, void *context) {

@@ -37,7 +37,7 @@ LineRows line_rows(Vm *vm, const Profile *profile, Selection selection, LineGrou
 // The rows BY_LINE that took time.
 LineRows timed_line_rows(Vm *vm, const Profile *profile, Selection selection);
 
-// What the samples of one procedure or one zone add up to.
+// What the samples of one procedure, zone or thread add up to.
 typedef struct Breakdown {
   Cost self;
   uint64_t work[WORK_COUNT]; // Nanoseconds.
@@ -45,9 +45,10 @@ typedef struct Breakdown {
   uint64_t objects;
 } Breakdown;
 
-// One for each procedure, and one for each zone, at their indices.
+// One for each procedure, zone or thread, at their indices.
 Breakdown *procedure_breakdowns(Vm *vm, const Profile *profile, Selection selection);
 Breakdown *zone_breakdowns(Vm *vm, const Profile *profile, Selection selection);
+Breakdown *thread_breakdowns(Vm *vm, const Profile *profile, Selection selection);
 
 // The indices of the breakdowns that took time, by falling time: that in collections for ORDER_GC.
 typedef struct Ranking {

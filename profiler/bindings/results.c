@@ -177,7 +177,7 @@ CONTROL_BUILTIN(profile_allocations, "%profile:profile-allocations", 1, MANY, "p
   return list.head;
 }
 
-// Activities and zones.
+// Activities, threads and zones.
 
 static Value activity_field(Vm *vm, const uint64_t work[WORK_COUNT]) {
   Value times = VALUE_NULL;
@@ -204,6 +204,23 @@ CONTROL_BUILTIN(profile_activity, "%profile:profile-activity", 1, MANY, "profile
     const Breakdown *sum = &sums[procedure_id(profile, procedure)];
     if (!cost_is_zero(sum->self))
       list_add(vm, &list, with_procedure(vm, procedure, breakdown_fields(vm, sum)));
+  }
+  return list.head;
+}
+
+CONTROL_BUILTIN(profile_threads, "%profile:profile-threads", 1, MANY, "profile option ...",
+                "A row for each thread, with thread, name, samples, self, gc, activity, bytes and "
+                "objects.") {
+  const Profile *profile = profile_argument(vm, argv, 0);
+  const Breakdown *sums = thread_breakdowns(vm, profile, selection_argument(vm, argc, argv));
+  ListBuilder list = EMPTY_LIST_BUILDER;
+  for (size_t i = 0; i < profile->timeline.threads.count; i++) {
+    const ProfiledThread *thread = &profile->timeline.threads.items[i];
+    if (!cost_is_zero(sums[i].self) || sums[i].bytes > 0)
+      list_add(
+          vm, &list,
+          cons(vm, count_field(vm, "thread", thread->number),
+               cons(vm, symbol_field(vm, "name", thread->name), breakdown_fields(vm, &sums[i]))));
   }
   return list.head;
 }
@@ -355,8 +372,8 @@ CONTROL_BUILTIN(profile_stacks, "%profile:profile-stacks", 1, MANY, "profile opt
 }
 
 CONTROL_BUILTIN(profile_samples, "%profile:profile-samples", 1, MANY, "profile option ...",
-                "The samples in order, each with time, samples, self, activity, zone, unit and "
-                "stack.") {
+                "The samples in order, each with time, samples, self, activity, zone, unit, "
+                "stack and thread.") {
   const Profile *profile = profile_argument(vm, argv, 0);
   const bool *selected = selected_contexts(vm, profile, selection_argument(vm, argc, argv));
   const Value *stacks = context_frames(vm, profile);
@@ -364,14 +381,15 @@ CONTROL_BUILTIN(profile_samples, "%profile:profile-samples", 1, MANY, "profile o
   for (size_t i = 0; i < profile->timeline.samples.count; i++) {
     const Sample *sample = &profile->timeline.samples.items[i];
     if (selected[sample->context])
-      list_add(vm, &list,
-               LIST(vm, time_field(vm, "time", sample->time),
-                    count_field(vm, "samples", sample->count),
-                    time_field(vm, "self", sample->nanoseconds),
-                    symbol_field(vm, "activity", work_names[sample->work]),
-                    symbol_field(vm, "zone", profile->timeline.zones.items[sample->zone]),
-                    field(vm, "unit", sample->unit ? make_fixnum(sample->unit) : VALUE_FALSE),
-                    field(vm, "stack", stacks[sample->context])));
+      list_add(
+          vm, &list,
+          LIST(vm, time_field(vm, "time", sample->time), count_field(vm, "samples", sample->count),
+               time_field(vm, "self", sample->nanoseconds),
+               symbol_field(vm, "activity", work_names[sample->work]),
+               symbol_field(vm, "zone", profile->timeline.zones.items[sample->zone]),
+               field(vm, "unit", sample->unit ? make_fixnum(sample->unit) : VALUE_FALSE),
+               field(vm, "stack", stacks[sample->context]),
+               count_field(vm, "thread", profile->timeline.threads.items[sample->thread].number)));
   }
   return list.head;
 }

@@ -1,4 +1,5 @@
-// Chrome's trace events, for Perfetto and DevTools. Each kind of thing is a thread of its own.
+// Chrome's trace events, for Perfetto and DevTools. Each kind of thing is a thread of its own,
+// and each of the program's threads has its own calls, samples and zones.
 //
 // Readers sort events by time, in floating point, and drop a span that seems to outlast its parent.
 // So no two events of a thread have the same time: the later moves on by a nanosecond.
@@ -20,6 +21,7 @@ typedef enum Track {
 #define X(id, name) TRACK_##id,
   TRACKS(X)
 #undef X
+  TRACK_COUNT
 } Track;
 
 static const char *const track_names[] = {
@@ -38,7 +40,14 @@ typedef struct Writer {
   const char *const *names; // Of procedures, as JSON.
   Track track;              // That is being written,
   uint64_t last_time;       // and the time of its last event.
+  int first_tid;            // Of the tracks of the program's thread that is being written,
+  const char *thread;       // and its title; or null.
+  Stacks stacks;
 } Writer;
+
+static int tid_of(const Writer *writer) {
+  return writer->first_tid + (int)writer->track;
+}
 
 // Events.
 
@@ -46,13 +55,16 @@ static void write_metadata(const Writer *writer, const char *name, const char *v
   begin_json_item(writer->export);
   write_json(writer->export,
              json_pack("{ss ss ss si si si s{ss}}", "ph", "M", "name", name, "cat", "__metadata",
-                       "pid", 1, "tid", writer->track + 1, "ts", 0, "args", "name", value));
+                       "pid", 1, "tid", tid_of(writer), "ts", 0, "args", "name", value));
 }
 
 static void begin_track(Writer *writer, Track track) {
   writer->track = track;
   writer->last_time = 0;
-  write_metadata(writer, "thread_name", track_names[track]);
+  write_metadata(writer, "thread_name",
+                 writer->thread ? scratch_printf(writer->export->vm, "%s: %s", writer->thread,
+                                                 track_names[track])
+                                : track_names[track]);
 }
 
 // Writes all but the members of its `args`. `name` is JSON.
@@ -64,7 +76,7 @@ static void begin_event(Writer *writer, char phase, const char *name, uint64_t t
   WRITE_FORMATTED(writer->export,
                   ",\"cat\":\"%s\",\"ph\":\"%c\",\"pid\":1,\"tid\":%d,\"ts\":%" PRIu64 ".%03" PRIu64
                   ",\"args\":{",
-                  track_names[writer->track], phase, writer->track + 1,
+                  track_names[writer->track], phase, tid_of(writer),
                   time / NANOSECONDS_PER_MICROSECOND, time % NANOSECONDS_PER_MICROSECOND);
 }
 
@@ -155,7 +167,7 @@ static void skip_idle_time(Chart *chart, const Sample *sample) {
 
 static void write_samples(Writer *writer) {
   const Timeline *timeline = &writer->export->profile->timeline;
-  Stacks stacks = merge_stacks(writer->export, STACKS_OF_PROCEDURES);
+  const Stacks stacks = writer->stacks;
   Chart chart = {writer, .names = writer->names};
   begin_track(writer, TRACK_SAMPLES);
   for (size_t i = 0; i < timeline->samples.count; i++) {
@@ -218,9 +230,10 @@ static void write_jit_event(Writer *writer, const JitEvent *event) {
   end_event(writer);
 }
 
-static void write_tracks(Writer *writer) {
-  const Timeline *timeline = &writer->export->profile->timeline;
-  const Listings *listings = &writer->export->profile->listings;
+static void write_thread(Export *export, const char *title, void *context) {
+  Writer *writer = context;
+  const Timeline *timeline = &export->profile->timeline;
+  writer->thread = title;
   if (timeline->events.count > 0) {
     begin_track(writer, TRACK_CALLS);
     visit_calls(writer->export, (CallVisitor){begin_call, end_call, note_line, writer});
@@ -229,6 +242,15 @@ static void write_tracks(Writer *writer) {
     write_samples(writer);
   if (timeline->samples.count > 0 && timeline->zones.count > NO_ZONE + 1)
     write_zones(writer);
+  writer->first_tid += TRACK_COUNT;
+}
+
+static void write_tracks(Writer *writer) {
+  const Timeline *timeline = &writer->export->profile->timeline;
+  const Listings *listings = &writer->export->profile->listings;
+  for_each_thread(writer->export, write_thread, writer);
+  writer->first_tid = 1;
+  writer->thread = NULL;
   if (timeline->collections.count > 0)
     begin_track(writer, TRACK_COLLECTIONS);
   for (size_t i = 0; i < timeline->collections.count; i++)
@@ -240,7 +262,8 @@ static void write_tracks(Writer *writer) {
 }
 
 static void write_chrome(Export *export) {
-  Writer writer = {export, .names = procedure_names(export, SPELLING_CHROME)};
+  Writer writer = {export, .names = procedure_names(export, SPELLING_CHROME), .first_tid = 1,
+                   .stacks = merge_stacks(export, STACKS_OF_PROCEDURES)};
   write_text(export, "{\"traceEvents\":");
   begin_json_array(export);
   write_metadata(&writer, "process_name", profile_title(export->profile));

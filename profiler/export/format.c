@@ -2,6 +2,7 @@
 
 #include "profiler/export/format.h"
 
+#include "profiler/analysis/threads.h"
 #include "vm/api/values.h"
 
 Measures present_measures(const Export *export) {
@@ -38,4 +39,18 @@ void begin_json_item(Export *export) {
 
 void end_json_array(Export *export) {
   write_text(export, export->has_items ? "\n]" : "]");
+}
+
+void for_each_thread(Export *export, ThreadWriter *write, void *context) {
+  const Profile *whole = export->profile;
+  const Timeline *parts = split_by_thread(export->vm, &whole->timeline);
+  Profile *part = SCRATCH(export->vm, Profile, 1);
+  *part = *whole;
+  export->profile = part;
+  for (size_t i = 0; i < whole->timeline.threads.count; i++) {
+    part->timeline = parts[i];
+    const ProfiledThread *thread = &whole->timeline.threads.items[i];
+    write(export, has_threads(&whole->timeline) ? thread_title(export->vm, thread) : NULL, context);
+  }
+  export->profile = whole;
 }

@@ -59,6 +59,11 @@ typedef struct Measures {
 
 Measures present_measures(const Export *export);
 
+// For a format that writes each thread by itself. It calls `write` for each, with an Export whose
+// profile has that thread's timeline alone. `title` is null if the program has no other thread.
+typedef void ThreadWriter(Export *export, const char *title, void *context);
+void for_each_thread(Export *export, ThreadWriter *write, void *context);
+
 static inline const char *profile_title(const Profile *profile) {
   return profile->title ? profile->title : "sonde";
 }

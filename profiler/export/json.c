@@ -110,17 +110,22 @@ static json_t *context_json(const ContextTree *tree, ContextId id) {
 
 // The timeline.
 
+static json_t *thread_json(const ProfiledThread *thread) {
+  return OBJECT({"number", number(thread->number)}, {"name", json_string(thread->name)});
+}
+
 static json_t *sample_json(const Sample *sample) {
   return OBJECT({"time", number(sample->time)}, {"nanoseconds", number(sample->nanoseconds)},
                 {"count", number(sample->count)}, {"context", number(sample->context)},
                 {"zone", number(sample->zone)}, {"activity", json_string(work_names[sample->work])},
-                {"unit", unit_or_null(sample->unit)}, {"offset", number(sample->offset)});
+                {"unit", unit_or_null(sample->unit)}, {"offset", number(sample->offset)},
+                {"thread", number(sample->thread)});
 }
 
 static json_t *allocation_json(const Allocation *allocation) {
   return OBJECT({"time", number(allocation->time)}, {"bytes", number(allocation->bytes)},
                 {"objects", number(allocation->objects)}, {"context", number(allocation->context)},
-                {"zone", number(allocation->zone)});
+                {"zone", number(allocation->zone)}, {"thread", number(allocation->thread)});
 }
 
 static json_t *collection_json(const GcEvent *collection) {
@@ -134,7 +139,8 @@ static json_t *collection_json(const GcEvent *collection) {
 static json_t *event_json(const Timeline *timeline, const TraceEvent *event) {
   return OBJECT({"time", number(event->time)}, {"kind", json_string(line_kind_names[event->kind])},
                 {"depth", number(event->depth)}, {"procedure", index_or_null(event->procedure)},
-                {"text", json_string(timeline->texts.bytes + event->text)});
+                {"text", json_string(timeline->texts.bytes + event->text)},
+                {"thread", number(event->thread)});
 }
 
 // The listings.
@@ -226,6 +232,7 @@ static void write_model(Export *export) {
   WRITE_ARRAY(export, "locations", profile->locations, location_json(item));
   WRITE_ARRAY(export, "contexts", profile->contexts.nodes, context_json(&profile->contexts, i));
   WRITE_ARRAY(export, "zones", timeline->zones, json_string(*item));
+  WRITE_ARRAY(export, "threads", timeline->threads, thread_json(item));
   WRITE_ARRAY(export, "samples", timeline->samples, sample_json(item));
   WRITE_ARRAY(export, "allocations", timeline->allocations, allocation_json(item));
   WRITE_ARRAY(export, "collections", timeline->collections, collection_json(item));

@@ -7,6 +7,7 @@
 // Pyroscope files a profile under one kind, so time and allocation are never in the same file; and
 // it has limits, to which the file is fitted by writing it to nowhere first.
 
+#include "profiler/analysis/threads.h"
 #include "profiler/export/names.h"
 #include "profiler/export/pprof.pb-c.h"
 #include "profiler/export/stack_sums.h"
@@ -281,12 +282,19 @@ static void write_samples(Writer *writer) {
       add_strings(writer, (const char *const *)timeline->zones.items, timeline->zones.count);
   int64_t first_work = add_strings(writer, work_names, WORK_COUNT);
 
+  Pprof__Label thread = PPROF__LABEL__INIT;
+  thread.key = has_threads(timeline) ? add_string(writer, "thread") : 0;
+  const int64_t first_thread = (int64_t)writer->string_count;
+  for (size_t i = 0; thread.key && i < timeline->threads.count; i++)
+    add_string(writer, thread_title(writer->export->vm, &timeline->threads.items[i]));
+  Pprof__Label *labels[] = {&thread, &zone, &activity};
+
   int64_t values[MEASURE_COUNT];
   Pprof__Sample sample = PPROF__SAMPLE__INIT;
   sample.location_ids = writer->location_list;
   sample.values = values;
   sample.n_values = writer->measures.count;
-  sample.labels = (Pprof__Label *[]){&zone, &activity};
+  sample.labels = labels + !thread.key;
   for (size_t index = 0; index < writer->sums.list.count; index++) {
     const StackSum *sum = &writer->sums.list.items[index];
     sample.n_location_ids = list_locations(writer, sum->stack);
@@ -294,7 +302,8 @@ static void write_samples(Writer *writer) {
       values[sample.n_values - 1 - i] = (int64_t)sum->weight.of[writer->measures.items[i]];
     zone.text = first_zone + sum->zone;
     activity.text = first_work + sum->work;
-    sample.n_labels = sum->work == WORK_COUNT ? 1 : 2;
+    thread.text = first_thread + sum->thread;
+    sample.n_labels = COUNT_OF(labels) - !thread.key - (sum->work == WORK_COUNT);
     APPEND(writer, samples, &sample);
   }
 }

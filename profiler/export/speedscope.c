@@ -1,5 +1,5 @@
 // speedscope's format: a profile of the calls, if they were traced, and one for each measure, in
-// order of time. A frame's index is its procedure's.
+// order of time; and so for each thread. A frame's index is its procedure's.
 
 #include "profiler/export/calls.h"
 #include "profiler/export/names.h"
@@ -25,12 +25,25 @@ static void write_frames(Export *export) {
   end_json_array(export);
 }
 
-static void begin_profile(Export *export, const char *type, const char *name, const char *unit,
-                          uint64_t end) {
+// What each thread's profiles share.
+typedef struct Profiles {
+  Stacks stacks;
+  Measures measures;
+  const char *thread; // The title of the one that is being written, or null.
+  bool has_begun;
+} Profiles;
+
+static void begin_profile(Export *export, Profiles *profiles, const char *type, const char *name,
+                          const char *unit, uint64_t end) {
+  const char *thread = profiles->thread;
+  name = scratch_printf(export->vm, "%s%s%s%s", thread ? thread : "", thread ? ": " : "", name,
+                        export->profile->damage ? " (partial)" : "");
   WRITE_FORMATTED(export,
-                  "{\"type\":\"%s\",\"name\":\"%s%s\",\"unit\":\"%s\",\"startValue\":0,"
+                  "%s{\"type\":\"%s\",\"name\":%s,\"unit\":\"%s\",\"startValue\":0,"
                   "\"endValue\":%" PRIu64 ",",
-                  type, name, export->profile->damage ? " (partial)" : "", unit, end);
+                  profiles->has_begun ? ",\n" : "", type, lasting_json_string(export, name), unit,
+                  end);
+  profiles->has_begun = true;
 }
 
 // Samples.
@@ -57,9 +70,14 @@ static Run run_from(const Export *export, const Stacks *stacks, Measure measure,
   return run;
 }
 
-static void write_sampled(Export *export, const Stacks *stacks, Measure measure) {
-  begin_profile(export, "sampled", measure_names[measure], units[measure],
-                export->total.of[measure]);
+static void write_sampled(Export *export, Profiles *profiles, Measure measure) {
+  const Stacks *stacks = &profiles->stacks;
+  uint64_t total = 0;
+  for (size_t i = 0; i < observation_count(export->profile); i++)
+    total += observation_at(export->profile, i).weight.of[measure];
+  if (total == 0 && profiles->thread)
+    return;
+  begin_profile(export, profiles, "sampled", measure_names[measure], units[measure], total);
   write_text(export, "\"samples\":");
   begin_json_array(export);
   for (Run run = {0}; (run = run_from(export, stacks, measure, run.end)).amount > 0;) {
@@ -99,13 +117,23 @@ static void close_frame(void *export, uint64_t time, const TraceEvent *call,
   write_event(export, 'C', time, call);
 }
 
-static void write_evented(Export *export) {
-  begin_profile(export, "evented", "calls", units[MEASURE_TIME], calls_end(export->profile));
+static void write_evented(Export *export, Profiles *profiles) {
+  begin_profile(export, profiles, "evented", "calls", units[MEASURE_TIME],
+                calls_end(export->profile));
   write_text(export, "\"events\":");
   begin_json_array(export);
   visit_calls(export, (CallVisitor){open_frame, close_frame, .client = export});
   end_json_array(export);
   write_text(export, "}");
+}
+
+static void write_thread(Export *export, const char *title, void *context) {
+  Profiles *profiles = context;
+  profiles->thread = title;
+  if (export->profile->timeline.events.count > 0)
+    write_evented(export, profiles);
+  for (size_t i = 0; i < profiles->measures.count; i++)
+    write_sampled(export, profiles, profiles->measures.items[i]);
 }
 
 static void write_speedscope(Export *export) {
@@ -115,15 +143,9 @@ static void write_speedscope(Export *export) {
   write_text(export, ",\n\"shared\":{\"frames\":");
   write_frames(export);
   write_text(export, "},\n\"profiles\":[");
-  bool has_calls = export->profile->timeline.events.count > 0;
-  if (has_calls)
-    write_evented(export);
-  Measures measures = present_measures(export);
-  Stacks stacks = merge_stacks(export, STACKS_OF_PROCEDURES);
-  for (size_t i = 0; i < measures.count; i++) {
-    write_text(export, has_calls || i > 0 ? ",\n" : "");
-    write_sampled(export, &stacks, measures.items[i]);
-  }
+  Profiles profiles = {merge_stacks(export, STACKS_OF_PROCEDURES),
+                       .measures = present_measures(export)};
+  for_each_thread(export, write_thread, &profiles);
   write_text(export, "]}\n");
 }
 

@@ -29,12 +29,13 @@ StackSums sum_stacks(const Export *export, const Stacks *stacks, Measure measure
   for (size_t i = start; i < end; i++) {
     Observation seen = observation_at(profile, i);
     StackId stack = stacks->of_context[seen.context];
-    IndexKey key = {stack, (uint64_t)seen.zone << 32 | seen.work};
+    IndexKey key = {(uint64_t)seen.thread << 32 | stack, (uint64_t)seen.zone << 32 | seen.work};
     uint32_t index = map_intern(&known, key, sums.list.count);
     if (index < sums.list.count)
       weight_add(&sums.list.items[index].weight, seen.weight);
     else
-      sums.list.items[sums.list.count++] = (StackSum){stack, seen.zone, seen.work, seen.weight};
+      sums.list.items[sums.list.count++] =
+          (StackSum){stack, seen.zone, seen.work, seen.weight, seen.thread};
   }
   map_free(&known);
   return sums;
@@ -54,6 +55,8 @@ static int compare_leaves(const Stacks *stacks, const StackSum *a, const StackSu
     return compare_numbers(first->procedure, second->procedure);
   if (first->line != second->line)
     return compare_numbers(first->line, second->line);
+  if (a->thread != b->thread)
+    return compare_numbers(a->thread, b->thread);
   return a->zone != b->zone ? compare_numbers(a->zone, b->zone) : compare_numbers(a->work, b->work);
 }
 

@@ -1,4 +1,4 @@
-// A profile's observations, summed for each stack, zone and kind of work that were seen together;
+// A profile's observations, summed for each stack, zone, thread and kind of work seen together;
 // and merged further, for readers that take only so many. Results are in scratch memory.
 #pragma once
 
@@ -9,6 +9,7 @@ typedef struct StackSum {
   ZoneId zone;
   Work work; // WORK_COUNT for allocations.
   Weight weight;
+  ThreadIndex thread;
 } StackSum;
 
 typedef struct StackSums {

@@ -8,12 +8,14 @@ Observation observation_at(const Profile *profile, size_t index) {
     const Sample *sample = &timeline->samples.items[index];
     return (Observation){
         sample->context, sample->zone, sample->work,
-        .weight.of = {[MEASURE_TIME] = sample->nanoseconds, [MEASURE_SAMPLES] = sample->count}};
+        .weight.of = {[MEASURE_TIME] = sample->nanoseconds, [MEASURE_SAMPLES] = sample->count},
+        .thread = sample->thread};
   }
   const Allocation *allocation = &timeline->allocations.items[index - timeline->samples.count];
   return (Observation){
       allocation->context, allocation->zone, WORK_COUNT,
-      .weight.of = {[MEASURE_BYTES] = allocation->bytes, [MEASURE_OBJECTS] = allocation->objects}};
+      .weight.of = {[MEASURE_BYTES] = allocation->bytes, [MEASURE_OBJECTS] = allocation->objects},
+      .thread = allocation->thread};
 }
 
 static bool is_toplevel(const Profile *profile, const Context *context) {

@@ -49,6 +49,7 @@ typedef struct Observation {
   ZoneId zone;
   Work work; // WORK_COUNT for an allocation.
   Weight weight;
+  ThreadIndex thread;
 } Observation;
 
 static inline size_t observation_count(const Profile *profile) {

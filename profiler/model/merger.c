@@ -26,6 +26,7 @@ typedef struct Addition {
   uint32_t *locations;
   ContextId *contexts;
   ZoneId *zones;
+  ThreadIndex *threads;
   Map units;
 } Addition;
 
@@ -263,6 +264,20 @@ static void add_zones(Addition *addition) {
   }
 }
 
+static void add_threads(Addition *addition) {
+  const Timeline *from = &addition->run->timeline;
+  Timeline *to = &addition->sum->timeline;
+  addition->threads = new_indices(from->threads.count);
+  for (size_t i = FIRST_THREAD + 1; i < from->threads.count; i++) {
+    const ProfiledThread *thread = &from->threads.items[i];
+    addition->threads[i] =
+        index_of(addition->merger, must_printf("thread %u %s", thread->number, thread->name),
+                 to->threads.count);
+    if (addition->threads[i] == to->threads.count)
+      ARRAY_PUSH(to->threads, (ProfiledThread){thread->number, must_copy_text(thread->name)});
+  }
+}
+
 static uint64_t in_whole_microseconds(uint64_t nanoseconds) {
   return (nanoseconds + NANOSECONDS_PER_MICROSECOND - 1) / NANOSECONDS_PER_MICROSECOND *
          NANOSECONDS_PER_MICROSECOND;
@@ -276,6 +291,7 @@ static void add_samples(Addition *addition) {
     sample.time += addition->start;
     sample.context = addition->contexts[sample.context];
     sample.zone = addition->zones[sample.zone];
+    sample.thread = addition->threads[sample.thread];
     sample.unit = moved_unit(addition, sample.unit);
     profile_add_sample(sum, sample);
   }
@@ -297,6 +313,7 @@ static void add_memory_events(Addition *addition) {
     allocation.time += addition->start;
     allocation.context = addition->contexts[allocation.context];
     allocation.zone = addition->zones[allocation.zone];
+    allocation.thread = addition->threads[allocation.thread];
     sum->contexts.nodes.items[allocation.context].bytes += allocation.bytes;
     ARRAY_PUSH(sum->timeline.allocations, allocation);
   }
@@ -379,6 +396,7 @@ const char *merger_add(Merger *merger, const Profile *run) {
   add_native_code(&addition);
   add_stacks(&addition);
   add_zones(&addition);
+  add_threads(&addition);
   add_samples(&addition);
   add_memory_events(&addition);
   add_totals(merger, run);
@@ -390,6 +408,7 @@ const char *merger_add(Merger *merger, const Profile *run) {
   free(addition.locations);
   free(addition.contexts);
   free(addition.zones);
+  free(addition.threads);
   map_free(&addition.units);
   return NULL;
 }

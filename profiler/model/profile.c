@@ -13,10 +13,13 @@ static const char *const runtime_row_names[] = {
 #undef X
 };
 
-const char *const procedure_kind_names[] = {
-    [PROCEDURE_USER] = "user",       [PROCEDURE_BUILTIN] = "built-in",
-    [PROCEDURE_FOREIGN] = "foreign", [PROCEDURE_TOPLEVEL] = "top-level",
-    [PROCEDURE_RUNTIME] = "runtime", NULL};
+const char *const procedure_kind_names[] = {[PROCEDURE_USER] = "user",
+                                            [PROCEDURE_BUILTIN] = "built-in",
+                                            [PROCEDURE_FOREIGN] = "foreign",
+                                            [PROCEDURE_TOPLEVEL] = "top-level",
+                                            [PROCEDURE_RUNTIME] = "runtime",
+                                            [PROCEDURE_WAIT] = "wait",
+                                            NULL};
 
 const char *const profile_mode_names[] = {
 #define X(id, name) name,

@@ -30,6 +30,9 @@ typedef enum ProcedureKind {
   PROCEDURE_FOREIGN,  // A C function that the program calls.
   PROCEDURE_TOPLEVEL, // A top-level form, of which views show only the self time.
   PROCEDURE_RUNTIME,  // A RuntimeRow.
+  // What a thread that was not running waited for, such as "<mutex>". Its position is where that
+  // was made. It stands as a callee of the thread's newest frame.
+  PROCEDURE_WAIT,
 } ProcedureKind;
 
 extern const char *const procedure_kind_names[]; // Ends with null.

@@ -15,7 +15,9 @@ _Static_assert(offsetof(Sample, time) == 0 && offsetof(Allocation, time) == 0,
 
 typedef struct EntryKind {
   size_t size;
-  IndexKey (*key)(const void *entry); // The same for entries that are alike.
+  // These two are the same for entries that are alike.
+  IndexKey (*key)(const void *entry);
+  ThreadIndex (*thread)(const void *entry);
   void (*add)(void *sum, const void *entry);
 } EntryKind;
 
@@ -23,6 +25,10 @@ static IndexKey sample_key(const void *entry) {
   const Sample *sample = entry;
   return (IndexKey){(uint64_t)sample->context << 32 | sample->zone << WORK_BITS | sample->work,
                     (uint64_t)sample->unit << 32 | sample->offset};
+}
+
+static ThreadIndex sample_thread(const void *entry) {
+  return ((const Sample *)entry)->thread;
 }
 
 static void add_sample(void *sum, const void *entry) {
@@ -35,38 +41,55 @@ static IndexKey allocation_key(const void *entry) {
   return (IndexKey){allocation->context, allocation->zone};
 }
 
+static ThreadIndex allocation_thread(const void *entry) {
+  return ((const Allocation *)entry)->thread;
+}
+
 static void add_allocation(void *sum, const void *entry) {
   ((Allocation *)sum)->bytes += ((const Allocation *)entry)->bytes;
   ((Allocation *)sum)->objects += ((const Allocation *)entry)->objects;
   ((Allocation *)sum)->merged += 1 + ((const Allocation *)entry)->merged;
 }
 
-static const EntryKind sample_kind = {sizeof(Sample), sample_key, add_sample};
-static const EntryKind allocation_kind = {sizeof(Allocation), allocation_key, add_allocation};
+static const EntryKind sample_kind = {sizeof(Sample), sample_key, sample_thread, add_sample};
+static const EntryKind allocation_kind = {sizeof(Allocation), allocation_key, allocation_thread,
+                                          add_allocation};
 
 static uint64_t time_of(const void *entry) {
   return *(const uint64_t *)entry;
+}
+
+// A key has no room for the thread, so those of other threads than the first are numbered in
+// `keys`.
+static IndexKey whole_key(const EntryKind *kind, Map *keys, const char *entry) {
+  const ThreadIndex thread = kind->thread(entry);
+  if (thread == FIRST_THREAD)
+    return kind->key(entry);
+  return (IndexKey){UINT64_MAX - thread, map_intern(keys, kind->key(entry), keys->count)};
 }
 
 // It goes backwards, so that each entry is added to the last like it in its span. Returns the
 // count.
 static size_t merge_within(const EntryKind *kind, char *entries, size_t count, uint64_t span) {
   size_t first_kept = count;
+  Map keys = {0};
   for (size_t left = count; left > 0;) {
     uint64_t start = time_of(entries + (left - 1) * kind->size) / span * span;
     Map kept = {0};
     for (; left > 0 && time_of(entries + (left - 1) * kind->size) >= start; left--) {
       const char *entry = entries + (left - 1) * kind->size;
+      const IndexKey key = whole_key(kind, &keys, entry);
       uint32_t alike = 0;
-      if (map_find_index(&kept, kind->key(entry), &alike)) {
+      if (map_find_index(&kept, key, &alike)) {
         kind->add(entries + alike * kind->size, entry);
       } else {
-        map_intern(&kept, kind->key(entry), (uint32_t)--first_kept);
+        map_intern(&kept, key, (uint32_t)--first_kept);
         memmove(entries + first_kept * kind->size, entry, kind->size);
       }
     }
     map_free(&kept);
   }
+  map_free(&keys);
   memmove(entries, entries + first_kept * kind->size, (count - first_kept) * kind->size);
   return count - first_kept;
 }

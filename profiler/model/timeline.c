@@ -12,12 +12,16 @@ const char *const work_names[] = {
 void timeline_init(Timeline *timeline) {
   *timeline = (Timeline){0};
   ARRAY_PUSH(timeline->zones, must_copy_text("default"));
+  ARRAY_PUSH(timeline->threads, (ProfiledThread){1, must_copy_text("main")});
 }
 
 void timeline_free(Timeline *timeline) {
   for (size_t i = 0; i < timeline->zones.count; i++)
     free(timeline->zones.items[i]);
   free(timeline->zones.items);
+  for (size_t i = 0; i < timeline->threads.count; i++)
+    free(timeline->threads.items[i].name);
+  free(timeline->threads.items);
   free(timeline->samples.items);
   free(timeline->allocations.items);
   free(timeline->collections.items);

@@ -31,6 +31,18 @@ enum {
   NO_ZONE = 0 // Outside any `with-zone`. Its name is "default".
 };
 
+typedef uint32_t ThreadIndex; // Into `threads`.
+
+enum {
+  FIRST_THREAD = 0, // The main one, which every timeline has.
+  THREAD_BITS = 24, // In a sample or an event, of which there may be millions.
+};
+
+typedef struct ProfiledThread {
+  uint32_t number; // As the program knew it; or 0, for all of one name that came after too many.
+  char *name;
+} ProfiledThread;
+
 // One tick of the clock; or several alike, where a long run has been thinned out in time. A sample
 // of WORK_GC has the context, the zone and the unit of an allocation that led to the collection.
 typedef struct Sample {
@@ -39,7 +51,8 @@ typedef struct Sample {
   uint32_t count;       // Of ticks. It may be 0 for system time, during which none come.
   ContextId context;
   ZoneId zone; // The innermost.
-  Work work;
+  Work work : 8;
+  ThreadIndex thread : THREAD_BITS;
   uint32_t unit;   // The number of the newest Scheme frame's unit, or 0 if that is interpreted;
   uint32_t offset; // and the instruction in it that was running, or that made the call.
 } Sample;
@@ -57,6 +70,7 @@ typedef struct Allocation {
   ContextId context;
   ZoneId zone;
   uint64_t merged; // How many later samples have been added to it.
+  ThreadIndex thread;
 } Allocation;
 
 typedef struct GcEvent {
@@ -75,9 +89,12 @@ typedef struct GcEvent {
 // A call is over by the next line at its depth or less, but for the limit's. If that is neither its
 // return nor a tail call in its frame, the last jump left it. A frame that a re-entry brings back
 // has a return with no call. A trace that ends in a raise or an escape has left every call.
+//
+// All of that holds of each thread's lines by themselves.
 typedef struct TraceEvent {
   uint64_t time;
-  LineKind kind;
+  LineKind kind : 8;
+  ThreadIndex thread : THREAD_BITS;
   uint32_t depth;        // From 0.
   ProcedureId procedure; // That is called or returns; otherwise NO_INDEX.
   uint32_t text;         // Where in `texts` its line starts: "(fibo 3)", without the bars.
@@ -97,15 +114,20 @@ static inline bool leaves_all_if_last(const TraceEvent *event) {
   return event->kind == LINE_RAISE || event->kind == LINE_ESCAPE;
 }
 
-// Each array is in order of time.
+// Each array but the first two is in order of time.
 typedef struct Timeline {
   ARRAY(char *) zones;
+  ARRAY(ProfiledThread) threads;
   ARRAY(Sample) samples;
   ARRAY(Allocation) allocations;
   ARRAY(GcEvent) collections;
   ARRAY(TraceEvent) events;
   Sink texts; // Each ends with NUL.
 } Timeline;
+
+static inline bool has_threads(const Timeline *timeline) {
+  return timeline->threads.count > FIRST_THREAD + 1;
+}
 
 void timeline_init(Timeline *timeline);
 void timeline_free(Timeline *timeline);

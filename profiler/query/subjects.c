@@ -42,6 +42,14 @@ static void set_place(const Profile *profile, Position position, Cell *cells) {
   cells[1] = source == 0 ? absent : integer_cell(position_line(position));
 }
 
+#define THREAD_FIELD \
+  { "thread", FIELD_INTEGER, .summary = "its number; the main one is 1", .is_for_threads = true }
+
+static Cell thread_cell(const Profile *profile, ThreadIndex thread) {
+  uint32_t number = profile->timeline.threads.items[thread].number;
+  return number == 0 ? absent : integer_cell(number);
+}
+
 // Samples.
 
 enum {
@@ -56,6 +64,7 @@ enum {
   SAMPLE_LINE,
   SAMPLE_UNDER,
   SAMPLE_TAIL_CALLERS,
+  SAMPLE_THREAD,
 };
 
 static const Field sample_fields[] = {
@@ -71,6 +80,7 @@ static const Field sample_fields[] = {
     [SAMPLE_UNDER] = {"under", FIELD_CHAIN, .summary = "all on the stack, the running one too"},
     [SAMPLE_TAIL_CALLERS] = {"tail-callers", FIELD_CHAIN,
                              .summary = "those of them that had made a tail call"},
+    [SAMPLE_THREAD] = THREAD_FIELD,
     {0},
 };
 
@@ -120,6 +130,7 @@ static void read_sample(const Dataset *dataset, size_t row, Cell cells[MAX_FIELD
             &cells[SAMPLE_FILE]);
   cells[SAMPLE_UNDER] = chain_cell(sample->context - 1);
   cells[SAMPLE_TAIL_CALLERS] = chain_cell(facts->last_tail_caller);
+  cells[SAMPLE_THREAD] = thread_cell(profile, sample->thread);
 }
 
 // Procedures.
@@ -322,6 +333,7 @@ static void read_unit(const Dataset *dataset, size_t row, Cell cells[MAX_FIELDS]
 
 enum {
   EVENT_TIME,
+  EVENT_THREAD,
   EVENT_DEPTH,
   EVENT_KIND,
   EVENT_PROCEDURE,
@@ -335,6 +347,7 @@ static const char *const call_kinds[] = {"call", "tail-call", NULL};
 
 #define EVENT_FIELDS(kinds)                                                                       \
   [EVENT_TIME] = {"time", FIELD_SECONDS, .summary = "seconds from the start of the run"},         \
+  [EVENT_THREAD] = THREAD_FIELD,                                                                  \
   [EVENT_DEPTH] = {"depth", FIELD_INTEGER, .summary = "in the trace, from 0"},                    \
   [EVENT_KIND] = {"kind", FIELD_CHOICE, "what happened", .choices = (kinds)},                     \
   [EVENT_PROCEDURE] = {"procedure", FIELD_PROCEDURE, .summary = "whose call it is"},              \
@@ -382,6 +395,7 @@ static void read_event(const Dataset *dataset, size_t row, Cell cells[MAX_FIELDS
   EventFacts facts = ((const EventFacts *)dataset->rows)[row];
   const TraceEvent *event = &timeline->events.items[facts.event];
   cells[EVENT_TIME] = seconds_cell(event->time);
+  cells[EVENT_THREAD] = thread_cell(dataset->profile, event->thread);
   cells[EVENT_DEPTH] = integer_cell(event->depth);
   cells[EVENT_KIND] = text_cell(line_kind_names[event->kind]);
   cells[EVENT_PROCEDURE] = procedure_cell(dataset->profile, event->procedure);

@@ -20,6 +20,7 @@ typedef struct Field {
   FieldKind kind;
   const char *summary;
   const char *const *choices; // Ends with null.
+  bool is_for_threads;        // A table leaves it out if the program had only one.
   bool only_tested;           // It is not output, which would take quadratic space.
 } Field;
 

@@ -139,8 +139,10 @@ void print_answer(Vm *vm, const Answer *answer, Port *port, size_t limit) {
     limit = room.rows > 0 ? MAX(room.rows, LINES_AROUND_ROWS + 1) - LINES_AROUND_ROWS : SIZE_MAX;
   TextTable table = {answer, room.columns,
                      .names = SCRATCH(vm, ShownName, answer->dataset.profile->procedures.count)};
-  for (size_t i = 0; answer->subject->fields[i].name; i++)
-    if (answer->subject->fields[i].kind != FIELD_CHAIN)
+  const Field *fields = answer->subject->fields;
+  for (size_t i = 0; fields[i].name; i++)
+    if (fields[i].kind != FIELD_CHAIN &&
+        (!fields[i].is_for_threads || has_threads(&answer->dataset.profile->timeline)))
       table.fields[table.count++] = i;
 
   size_t shown = answer->rows.count < limit ? answer->rows.count : limit;

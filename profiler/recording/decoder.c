@@ -104,6 +104,20 @@ static void add_zone(Decoder *decoder, const char *name) {
   ADD(decoder, decoder->profile->timeline.zones, keep(decoder, name));
 }
 
+static void add_thread(Decoder *decoder, const Sonde__Threads__Thread *thread) {
+  require(decoder, decoder->profile->timeline.threads.count < 1 << THREAD_BITS,
+          "it has too many threads");
+  ADD(decoder, decoder->profile->timeline.threads,
+      ((ProfiledThread){thread->number, keep(decoder, thread->name)}));
+}
+
+static ThreadIndex thread_at(Decoder *decoder, const Sonde__ThreadIndices *column, size_t row) {
+  if (!column)
+    return FIRST_THREAD;
+  require(decoder, row < column->n_thread, "its columns differ in length");
+  return index_below(decoder, column->thread[row], decoder->profile->timeline.threads.count);
+}
+
 static DetailTable *details_of(Decoder *decoder, ContextId context) {
   uint32_t location = decoder->profile->contexts.nodes.items[context].location;
   while (decoder->details.count <= location)
@@ -141,7 +155,8 @@ static void add_samples(Decoder *decoder, const Sonde__Samples *columns) {
                      .zone = detail.zone,
                      .work = detail.work,
                      .unit = detail.unit,
-                     .offset = detail.offset};
+                     .offset = detail.offset,
+                     .thread = thread_at(decoder, columns->threads, i)};
     amount(decoder, profile->total.nanoseconds + sample.nanoseconds);
     amount(decoder, profile->total.samples + sample.count);
     profile_add_sample(profile, sample);
@@ -161,7 +176,8 @@ static void add_allocations(Decoder *decoder, const Sonde__Allocations *columns)
                              .objects = amount(decoder, columns->objects[i]),
                              .context = stack_at(decoder, columns->context[i]),
                              .zone = zone_at(decoder, columns->zone[i]),
-                             .merged = amount(decoder, columns->merged[i])};
+                             .merged = amount(decoder, columns->merged[i]),
+                             .thread = thread_at(decoder, columns->threads, i)};
     take_step(decoder, &decoder->allocated, allocation.bytes + allocation.objects);
     profile->contexts.nodes.items[allocation.context].bytes += allocation.bytes;
     ADD(decoder, profile->timeline.allocations, allocation);
@@ -208,7 +224,9 @@ static void add_trace_events(Decoder *decoder, const Sonde__TraceEvents *columns
     size_t bytes = length + 1 + (*fitted ? strlen(fitted) + 1 : 0);
     require(decoder, timeline->texts.length + bytes <= UINT32_MAX,
             "its trace has over 4 GB of text");
-    timeline_add_event(timeline, (TraceEvent){time, kind, depth, procedure, 0}, text, length);
+    ThreadIndex thread = thread_at(decoder, columns->threads, i);
+    timeline_add_event(timeline, (TraceEvent){time, kind, thread, depth, procedure, 0}, text,
+                       length);
     if (*fitted)
       timeline_add_fitted_text(timeline, fitted, strlen(fitted));
     decoder->bytes += sizeof(TraceEvent) + bytes;
@@ -300,6 +318,9 @@ static void add_content(Decoder *decoder, const Sonde__Record *record) {
     break;
   case SONDE__RECORD__CONTENT_ZONES:
     ADD_ENTRIES(decoder, record->zones, add_zone);
+    break;
+  case SONDE__RECORD__CONTENT_THREADS:
+    ADD_ENTRIES(decoder, record->threads, add_thread);
     break;
   case SONDE__RECORD__CONTENT_SAMPLES:
     add_samples(decoder, record->samples);

@@ -77,6 +77,32 @@ static void send_zones(Encoder *encoder, const Profile *profile, Batch batch) {
   send_record(encoder, SONDE__RECORD__CONTENT_ZONES, &message);
 }
 
+static Sonde__Threads__Thread *encode_thread(Encoder *encoder, const ProfiledThread *thread) {
+  Sonde__Threads__Thread *message = new_message(encoder, &sonde__threads__thread__descriptor);
+  message->number = thread->number;
+  message->name = text_of(encoder, thread->name);
+  return message;
+}
+
+static void send_threads(Encoder *encoder, const Profile *profile, Batch batch) {
+  Sonde__Threads message = SONDE__THREADS__INIT;
+  ENCODE_BATCH(encoder, &message, profile->timeline.threads.items, batch, encode_thread);
+  send_record(encoder, SONDE__RECORD__CONTENT_THREADS, &message);
+}
+
+// Null for a program with one thread.
+static Sonde__ThreadIndices *new_thread_column(Encoder *encoder, const Profile *profile,
+                                               Batch batch) {
+  return has_threads(&profile->timeline)
+             ? new_columns(encoder, &sonde__thread_indices__descriptor, batch_size(batch))
+             : NULL;
+}
+
+static void append_thread(Sonde__ThreadIndices *column, ThreadIndex thread) {
+  if (column)
+    APPEND(column, thread, thread);
+}
+
 // Gives the sample's `detail_or_none`. If that is none, it adds the details to `added`.
 static uint32_t detail_of(Encoder *encoder, uint32_t location, const Sample *sample,
                           Sonde__Details *added) {
@@ -100,6 +126,7 @@ static uint32_t detail_of(Encoder *encoder, uint32_t location, const Sample *sam
 static void send_samples(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__Samples *message = new_columns(encoder, &sonde__samples__descriptor, batch_size(batch));
   message->new_details = new_columns(encoder, &sonde__details__descriptor, batch_size(batch));
+  message->threads = new_thread_column(encoder, profile, batch);
   uint64_t end = 0;
   uint64_t duration = 0;
   while (*batch.next < batch.end) {
@@ -110,6 +137,7 @@ static void send_samples(Encoder *encoder, const Profile *profile, Batch batch) 
     APPEND(message, count, sample->count);
     APPEND(message, context, sample->context);
     APPEND(message, detail_or_none, detail_of(encoder, location, sample, message->new_details));
+    append_thread(message->threads, sample->thread);
   }
   send_record(encoder, SONDE__RECORD__CONTENT_SAMPLES, message);
 }
@@ -117,6 +145,7 @@ static void send_samples(Encoder *encoder, const Profile *profile, Batch batch) 
 static void send_allocations(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__Allocations *message =
       new_columns(encoder, &sonde__allocations__descriptor, batch_size(batch));
+  message->threads = new_thread_column(encoder, profile, batch);
   Allocation last = {0};
   while (*batch.next < batch.end) {
     const Allocation *allocation = &profile->timeline.allocations.items[(*batch.next)++];
@@ -126,6 +155,7 @@ static void send_allocations(Encoder *encoder, const Profile *profile, Batch bat
     APPEND(message, context, allocation->context);
     APPEND(message, zone, allocation->zone);
     APPEND(message, merged, allocation->merged);
+    append_thread(message->threads, allocation->thread);
   }
   send_record(encoder, SONDE__RECORD__CONTENT_ALLOCATIONS, message);
 }
@@ -150,6 +180,7 @@ static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
   Sonde__TraceEvents *message =
       new_columns(encoder, &sonde__trace_events__descriptor, batch_size(batch));
   message->fitted = new_columns(encoder, &sonde__fitted_texts__descriptor, batch_size(batch));
+  message->threads = new_thread_column(encoder, profile, batch);
   uint64_t time = 0;
   uint64_t depth = 0;
   while (has_more(encoder, batch, message->n_kind)) {
@@ -162,6 +193,7 @@ static void send_events(Encoder *encoder, const Profile *profile, Batch batch) {
     APPEND(message, text, text_of(encoder, profile->timeline.texts.bytes + event->text));
     APPEND(message->fitted, text,
            text_of(encoder, timeline_fitted_text(&profile->timeline, index)));
+    append_thread(message->threads, event->thread);
   }
   send_record(encoder, SONDE__RECORD__CONTENT_TRACE_EVENTS, message);
 }
@@ -213,6 +245,7 @@ static void send_news(Encoder *encoder, const Profile *profile, TimelineNews new
       {send_locations, &done->locations, profile->locations.count},
       {send_contexts, &done->contexts, profile->contexts.nodes.count},
       {send_zones, &done->zones, timeline->zones.count},
+      {send_threads, &done->threads, timeline->threads.count},
       {send_samples, &news.samples, timeline->samples.count},
       {send_allocations, &news.allocations, timeline->allocations.count},
       {send_collections, &news.collections, timeline->collections.count},
@@ -240,7 +273,8 @@ void encoder_init(Encoder *encoder, ByteSink sink) {
   *encoder = (Encoder){.done = {.procedures = RUNTIME_ROW_COUNT,
                                 .locations = RUNTIME_ROW_COUNT,
                                 .contexts = ROOT_CONTEXT + 1,
-                                .zones = NO_ZONE + 1}};
+                                .zones = NO_ZONE + 1,
+                                .threads = FIRST_THREAD + 1}};
   framer_init(&encoder->framer, sink);
   pool_init(&encoder->pool);
 }

@@ -13,6 +13,7 @@ typedef struct Encoded {
   size_t locations;
   size_t contexts;
   size_t zones;
+  size_t threads;
   size_t events;
 } Encoded;
 

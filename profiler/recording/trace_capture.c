@@ -24,11 +24,12 @@ static void add_event(Vm *vm, LineConsumer *consumer, const Trace *trace, const 
       .kind = line->kind,
       .depth = (uint32_t)line->depth,
       .procedure = line->code ? recorder_procedure(capture.recorder, line->code) : NO_INDEX,
+      .thread = recorder_thread(capture.recorder),
   };
   size_t length;
   const char *text = trace_line_body(vm, trace, line, &length);
   timeline_add_event(timeline, event, text, length);
-  if (line->depth > 0 && !trace_body_fits(trace, line, text)) {
+  if ((line->depth > 0 || names_thread(line)) && !trace_body_fits(trace, line, text)) {
     text = trace_line_fitted_body(vm, trace, line, &length);
     if (length > 0)
       timeline_add_fitted_text(timeline, text, length);

@@ -65,6 +65,15 @@ typedef struct Identity {
   const Code *code;
 } Identity;
 
+// It fills in the file.
+static ProcedureId add_procedure(Profile *profile, Procedure procedure) {
+  SourceId source = position_source(procedure.position);
+  if (procedure.position != NO_POSITION)
+    procedure.file = must_copy_text(profile->listings.sources.items[source - 1].name);
+  ARRAY_PUSH(profile->procedures, procedure);
+  return (ProcedureId)profile->procedures.count - 1;
+}
+
 static ProcedureId find_procedure(Catalog *catalog, Identity identity) {
   Profile *profile = catalog->profile;
   ProcedureKind kind = kind_of(identity.origin);
@@ -83,11 +92,7 @@ static ProcedureId find_procedure(Catalog *catalog, Identity identity) {
                          .module =
                              identity.module ? must_copy_text(symbol_name(identity.module)) : NULL,
                          .position = position};
-  if (position != NO_POSITION)
-    procedure.file =
-        must_copy_text(profile->listings.sources.items[position_source(position) - 1].name);
-  ARRAY_PUSH(profile->procedures, procedure);
-  return id;
+  return add_procedure(profile, procedure);
 }
 
 static ProcedureId procedure_of(Catalog *catalog, const Code *code) {
@@ -183,6 +188,47 @@ uint32_t catalog_location(Catalog *catalog, SampledFrame frame) {
   return location;
 }
 
+// Threads.
+
+ThreadIndex catalog_thread(Catalog *catalog, const ThreadInfo *thread) {
+  // Samples of different threads are never thinned into one, so a server that starts a thread for
+  // each request must not have an entry for each. The calls of a trace nest by thread, and need it.
+  const size_t most_threads = catalog->profile->mode == MODE_TRACE ? 1 << (THREAD_BITS - 1) : 4096;
+  Timeline *timeline = &catalog->profile->timeline;
+  ThreadIndex index = FIRST_THREAD;
+  IndexKey key = {thread->id, 0};
+  if (thread->id == MAIN_THREAD || map_find_index(&catalog->threads, key, &index))
+    return index;
+  if (timeline->threads.count >= most_threads)
+    key = (IndexKey){NO_THREAD, (uintptr_t)thread->name};
+  index = map_intern(&catalog->threads, key, timeline->threads.count);
+  if (index == timeline->threads.count)
+    ARRAY_PUSH(timeline->threads,
+               (ProfiledThread){(uint32_t)key.first, must_copy_text(thread->name)});
+  return index;
+}
+
+uint32_t catalog_wait(Catalog *catalog, const ThreadInfo *thread) {
+  static const char *const names[] = {[THREAD_READY] = "<ready>",
+                                      [THREAD_SLEEPING] = "<sleep>",
+                                      [THREAD_AWAITS_DESCRIPTOR] = "<input>",
+                                      [THREAD_AWAITS_MUTEX] = "<mutex>",
+                                      [THREAD_AWAITS_CONDITION] = "<condition>",
+                                      [THREAD_AWAITS_THREAD] = "<thread>"};
+  ASSERT(thread->state != THREAD_RUNNING);
+  Profile *profile = catalog->profile;
+  const char *name = thread->awaits_output ? "<output>" : names[thread->state];
+  IndexKey key = {(uintptr_t)name, thread->lock_origin};
+  uint32_t location = map_intern(&catalog->waits, key, profile->locations.count);
+  if (location < profile->locations.count)
+    return location;
+  Procedure procedure = {PROCEDURE_WAIT, must_copy_text(name), must_copy_text(name),
+                         .position = catalog_position(catalog, thread->lock_origin)};
+  ARRAY_PUSH(profile->locations,
+             (Location){add_procedure(profile, procedure), NO_INDEX, .tier = TIER_BUILTIN});
+  return location;
+}
+
 // Counts.
 
 typedef struct Counting {
@@ -222,5 +268,7 @@ void catalog_finish(Catalog *catalog) {
   map_free(&catalog->locations);
   map_free(&catalog->clauses);
   map_free(&catalog->sources);
+  map_free(&catalog->threads);
+  map_free(&catalog->waits);
   free(catalog->source_lengths.items);
 }

@@ -21,6 +21,8 @@ typedef struct Catalog {
   Map locations;  // By Code.serial, which is never reused, with pc and tier.
   Map clauses;    // By Code.serial.
   Map sources;    // By SourceId.
+  Map threads;    // By ThreadId, or by name.
+  Map waits;      // Their locations, by name and position.
   ARRAY(size_t) source_lengths;
   size_t line_count; // In the listings, with those of the units that wait.
 
@@ -45,6 +47,11 @@ uint32_t catalog_location(Catalog *catalog, SampledFrame frame);
 
 // The procedure that users take `code` to be, or to be a part of.
 ProcedureId catalog_procedure(Catalog *catalog, Code *code);
+
+// The location that stands for what a thread waits for; see PROCEDURE_WAIT.
+uint32_t catalog_wait(Catalog *catalog, const ThreadInfo *thread);
+
+ThreadIndex catalog_thread(Catalog *catalog, const ThreadInfo *thread);
 
 // An index into the listings' clauses; NO_INDEX if it has no bytecode, or the listings are full.
 // The first call for a clause may not come inside a collection.

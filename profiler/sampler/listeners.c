@@ -61,6 +61,10 @@ static void waiting(Vm *vm, SampleListener *self, WaitStage stage) {
   TELL_EACH(self, waiting, vm, listener, stage)
 }
 
+static void waited(Vm *vm, SampleListener *self, const ThreadInfo *thread) {
+  TELL_EACH(self, waited, vm, listener, thread)
+}
+
 static void hold(SampleListener *self, bool held) {
   TELL_EACH(self, hold, listener, held)
 }
@@ -90,11 +94,18 @@ static uint32_t extend(SampleListener *self, uint32_t older, SampledFrame frame)
   return index_of_stack(listeners, identities);
 }
 
-uint32_t listeners_fold_base(Vm *vm, const SampleListener *listener) {
+static uint32_t identity_for(Vm *vm, const SampleListener *listener, uint32_t index) {
   const Listeners *listeners = listeners_of(vm);
-  uint32_t index = sample_fold_base(vm);
   return listeners->count == 1 ? index
                                : listeners->stacks.items[index].of[index_of(listeners, listener)];
+}
+
+uint32_t listeners_fold_base(Vm *vm, const SampleListener *listener) {
+  return identity_for(vm, listener, sample_fold_base(vm));
+}
+
+uint32_t listeners_fold_continuation(Vm *vm, const SampleListener *listener, Value continuation) {
+  return identity_for(vm, listener, sample_fold_continuation(vm, continuation));
 }
 
 // Allocations. Gaps are exponential, so one that is begun afresh is as good as the rest of one.
@@ -133,6 +144,7 @@ static void listen_anew(Vm *vm, Listeners *listeners) {
   for (size_t i = 0; i < listeners->count; i++) {
     all->wants_tail_callers |= listeners->each[i]->wants_tail_callers;
     all->waiting = listeners->each[i]->waiting ? waiting : all->waiting;
+    all->waited = listeners->each[i]->waited ? waited : all->waited;
     all->hold = listeners->each[i]->hold ? hold : all->hold;
   }
   forget_stacks(vm, listeners);

@@ -15,8 +15,9 @@ enum {
 bool listeners_add(Vm *vm, SampleListener *listener);
 void listeners_remove(Vm *vm, SampleListener *listener);
 
-// sample_fold_base() and heap_sample_after(), for one of them.
+// sample_fold_base(), sample_fold_continuation() and heap_sample_after(), for one of them.
 uint32_t listeners_fold_base(Vm *vm, const SampleListener *listener);
+uint32_t listeners_fold_continuation(Vm *vm, const SampleListener *listener, Value continuation);
 void listeners_sample_after(Vm *vm, const SampleListener *listener, size_t bytes);
 
 // See recorders_prepare().

@@ -4,12 +4,16 @@
 
 #include "profiler/sampler/listeners.h"
 #include "profiler/sampler/zones.h"
+#include "vm/api/code.h"
 
 // The identity that the VM keeps for a stack is its ContextId and one more; or this, for the empty
 // stack and any other that has not reached the boundary.
 enum {
   BEFORE_BOUNDARY = 0
 };
+
+// That of a thread's stack while it has only frames that start it.
+#define THREAD_START UINT32_MAX
 
 enum {
   // Past this many steps in the tree, a new stack keeps only its newest frame;
@@ -32,7 +36,7 @@ static ContextId step(Locator *locator, ContextId older, uint32_t location) {
 }
 
 static ContextId context_with_identity(uint32_t identity) {
-  return identity == BEFORE_BOUNDARY ? ROOT_CONTEXT : identity - 1;
+  return identity == BEFORE_BOUNDARY || identity == THREAD_START ? ROOT_CONTEXT : identity - 1;
 }
 
 static ContextId add_frame(Locator *locator, ContextId older, SampledFrame frame) {
@@ -44,8 +48,18 @@ static ContextId add_frame(Locator *locator, ContextId older, SampledFrame frame
   return location == HIDDEN_LOCATION ? older : step(locator, older, location);
 }
 
+// An identity is that of frames, whichever thread has them. So every thread but the main one has
+// its whole stack here, until the boundary comes; and the main one too, if another has the
+// boundary.
 static uint32_t identity_with(Locator *locator, uint32_t older, SampledFrame frame) {
   if (locator->boundary && frame.clause == locator->boundary)
+    return ROOT_CONTEXT + 1;
+  if (!frame.clause && frame.pc == 0)
+    return THREAD_START;
+  if (older == THREAD_START && frame.clause && frame.tier != TIER_BUILTIN &&
+      code_starts_threads(frame.clause))
+    return THREAD_START;
+  if (older == BEFORE_BOUNDARY && !frame.clause && locator->bounded != MAIN_THREAD)
     return ROOT_CONTEXT + 1;
   if (locator->boundary && older == BEFORE_BOUNDARY)
     return BEFORE_BOUNDARY;
@@ -82,8 +96,8 @@ static ContextId context_of(Locator *locator, const TickRecord *record) {
   return context == ROOT_CONTEXT ? locate_row(locator, ROW_RUNTIME) : context;
 }
 
-static ZoneId zone_now(Locator *locator) {
-  Value name = pin_symbol(current_zone(locator->catalog->vm));
+static ZoneId zone_of(Locator *locator, const DynamicState *state) {
+  Value name = pin_symbol(zone_in(state));
   if (name == VALUE_FALSE || strcmp(symbol_name(name), "default") == 0)
     return NO_ZONE;
   Timeline *timeline = &locator->catalog->profile->timeline;
@@ -93,9 +107,33 @@ static ZoneId zone_now(Locator *locator) {
   return zone;
 }
 
+ThreadIndex locate_running_thread(Locator *locator) {
+  ThreadInfo thread;
+  thread_current(locator->catalog->vm, &thread);
+  return catalog_thread(locator->catalog, &thread);
+}
+
+Whereabouts locate_waiting(Locator *locator, const ThreadInfo *thread) {
+  Whereabouts where = {.thread = catalog_thread(locator->catalog, thread)};
+  uint32_t identity = BEFORE_BOUNDARY;
+  if (thread->continuation != VALUE_FALSE) {
+    identity =
+        listeners_fold_continuation(locator->catalog->vm, locator->listener, thread->continuation);
+    where.zone = zone_of(locator, &as_continuation(thread->continuation)->dynamic);
+  }
+  if (thread->call != VALUE_FALSE)
+    identity = locator_extend(
+        locator, identity, (SampledFrame){procedure_code(car(thread->call)), .tier = TIER_BUILTIN});
+  where.context =
+      step(locator, context_with_identity(identity), catalog_wait(locator->catalog, thread));
+  return where;
+}
+
 Whereabouts locate(Locator *locator, const TickRecord *record) {
   ASSERT(record->frames);
-  Whereabouts where = {context_of(locator, record), zone_now(locator), 0, 0};
+  Whereabouts where = {context_of(locator, record),
+                       zone_of(locator, &locator->catalog->vm->dynamic),
+                       .thread = locate_running_thread(locator)};
   for (size_t i = 0; i < record->frame_count; i++) {
     if (record->frames[i].tier != TIER_BUILTIN) {
       where.unit = record->frames[i].unit;

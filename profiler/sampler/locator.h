@@ -12,6 +12,7 @@ typedef struct Whereabouts {
   ZoneId zone;
   uint32_t unit;
   uint32_t offset;
+  ThreadIndex thread;
 } Whereabouts;
 
 enum {
@@ -26,11 +27,12 @@ typedef struct RecentStep {
   uint32_t identity;
 } RecentStep;
 
-// It starts zeroed, but for the first three.
+// It starts zeroed, but for the first four.
 typedef struct Locator {
   Catalog *catalog;
   const SampleListener *listener;
   const Code *boundary; // See RecorderSettings.
+  ThreadId bounded;     // The thread whose stack has the boundary. Those of the others are whole.
   Map zones;            // By name. A symbol never moves.
   RecentStep recent[1 << RECENT_STEP_BITS];
 } Locator;
@@ -45,6 +47,11 @@ void locator_forget_code(Locator *locator);
 
 // The record's frames must lie on the base that the stack has now.
 Whereabouts locate(Locator *locator, const TickRecord *record);
+
+// For a thread that is not running. The newest frame is what it waits for.
+Whereabouts locate_waiting(Locator *locator, const ThreadInfo *thread);
+
+ThreadIndex locate_running_thread(Locator *locator);
 
 // The context of a runtime row that has no caller.
 ContextId locate_row(Locator *locator, RuntimeRow row);

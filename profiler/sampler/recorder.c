@@ -13,6 +13,7 @@
 #include "vm/base/quiet_write.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 enum {
   // A timeline with this many entries is thinned, to a quarter as many in each of its arrays.
@@ -23,6 +24,9 @@ enum {
   FOLLOWER_PATIENCE = 400000000, // The nanoseconds that a follower may be kept waiting for a tick.
   ALLOCATION_SPAN = 20000000,    // Like allocations merge if within this many nanoseconds,
   ALLOCATION_REACH = 16,         // and if the earlier is among this many of the newest entries.
+
+  // Sampling every thread that waits is put off for this many nanoseconds for each of them.
+  ROUND_PER_THREAD = 1000000,
 };
 
 struct Recorder {
@@ -43,6 +47,11 @@ struct Recorder {
   RateLimit early_updates;
   uint64_t next_stall;
   size_t entry_limit;
+
+  // In wall mode, on CLOCK_MONOTONIC: until when every thread that is not running has been sampled,
+  // and when that is next due.
+  uint64_t waits_sampled_until;
+  uint64_t next_round;
 
   bool listening;
   bool ticking;
@@ -103,6 +112,10 @@ ProcedureId recorder_procedure(Recorder *recorder, Code *code) {
   return catalog_procedure(&recorder->catalog, code);
 }
 
+ThreadIndex recorder_thread(Recorder *recorder) {
+  return locate_running_thread(&recorder->locator);
+}
+
 void recorder_note_news(Recorder *recorder, uint64_t time) {
   recorder->has_news = true;
   if (time >= recorder->next_update)
@@ -128,8 +141,9 @@ static void add_sample(Recorder *recorder, uint64_t time, Whereabouts where, Wor
   cost.nanoseconds -= recorder->odd_nanoseconds;
   if (cost_is_zero(cost))
     return;
-  profile_add_sample(profile, (Sample){time, cost.nanoseconds, (uint32_t)cost.samples,
-                                       where.context, where.zone, work, where.unit, where.offset});
+  profile_add_sample(profile,
+                     (Sample){time, cost.nanoseconds, (uint32_t)cost.samples, where.context,
+                              where.zone, work, where.thread, where.unit, where.offset});
   catalog_note_unit(&recorder->catalog, where.unit, cost.nanoseconds);
   recorder->has_news = true;
 }
@@ -196,10 +210,53 @@ static void add_to_row(Recorder *recorder, RuntimeRow row, Cost cost) {
   add_sample(recorder, profile_now(recorder->profile), where, WORK_BUILTIN, cost);
 }
 
+// Threads that are not running.
+//
+// In wall mode each gets a sample for the ticks that a clock of the same period would have made
+// while it was in one state. It needs no signal, since its stack stays as it is.
+
+static uint64_t ticks_missed(const Recorder *recorder, const ThreadInfo *thread, uint64_t now) {
+  const uint64_t period = recorder->ticker.period;
+  return now / period - MAX(thread->since, recorder->waits_sampled_until) / period;
+}
+
+static void add_wait(Recorder *recorder, const ThreadInfo *thread, uint64_t now) {
+  const uint64_t count = thread->state == THREAD_RUNNING ? 0 : ticks_missed(recorder, thread, now);
+  if (count == 0)
+    return;
+  const Cost cost = {count, count * recorder->ticker.period, 0};
+  recorder->profile->system_nanoseconds += cost.nanoseconds;
+  add_sample(recorder, now - recorder->profile->origin, locate_waiting(&recorder->locator, thread),
+             WORK_SYSTEM, cost);
+}
+
+static void add_all_waits(Vm *vm, Recorder *recorder) {
+  const uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+  ThreadInfo thread;
+  thread_first(vm, &thread);
+  do
+    add_wait(recorder, &thread, now);
+  while (thread_next(vm, &thread));
+  recorder->waits_sampled_until = now;
+  recorder->next_round = now + MAX(UPDATE_PERIOD, thread_count(vm) * ROUND_PER_THREAD);
+}
+
+// While every thread waits, ticks find the VM in one of them, which add_wait() samples already.
+static bool ticks_are_redundant(const Vm *vm, const Recorder *recorder) {
+  if (!recorder->listener.waited)
+    return false;
+  ThreadInfo thread;
+  thread_current(vm, &thread);
+  return thread.state != THREAD_RUNNING;
+}
+
+// Draining.
+
 static void add_ticks(Vm *vm, Recorder *recorder) {
   const TickBuffer *ticks = &recorder->ticks;
   ASSERT(ticks->draining || !recorder->ticking);
-  for (size_t i = 0; i < ticks->record_count; i++)
+  const size_t count = ticks_are_redundant(vm, recorder) ? 0 : ticks->record_count;
+  for (size_t i = 0; i < count; i++)
     add_record(vm, recorder, ticks->records[i]);
   add_to_row(recorder, ROW_PROFILER, ticks->overhead);
   add_to_row(recorder, ROW_LOST, ticks->lost);
@@ -210,6 +267,9 @@ static void add_ticks(Vm *vm, Recorder *recorder) {
 static void catch_up(Vm *vm, Recorder *recorder, uint64_t deadline) {
   ticks_begin_drain(&recorder->ticks);
   add_ticks(vm, recorder);
+  if (recorder->listener.waited && recorder->ticking &&
+      clock_nanoseconds(CLOCK_MONOTONIC) >= recorder->next_round)
+    add_all_waits(vm, recorder);
   if (recorder->has_news && profile_now(recorder->profile) >= deadline)
     update(recorder);
   ticks_end_drain(&recorder->ticks);
@@ -218,6 +278,14 @@ static void catch_up(Vm *vm, Recorder *recorder, uint64_t deadline) {
 static void drain(Vm *vm, SampleListener *listener) {
   Recorder *recorder = (Recorder *)listener;
   catch_up(vm, recorder, recorder->next_update);
+}
+
+static void waited(Vm *vm, SampleListener *listener, const ThreadInfo *thread) {
+  Recorder *recorder = (Recorder *)listener;
+  if (!recorder->ticking || ticks_missed(recorder, thread, clock_nanoseconds(CLOCK_MONOTONIC)) == 0)
+    return;
+  drain(vm, listener); // The ticks so far come first in the timeline.
+  add_wait(recorder, thread, clock_nanoseconds(CLOCK_MONOTONIC));
 }
 
 // A CPU clock is silent while the program waits, so news would be stuck until the wait ends. It is
@@ -301,7 +369,8 @@ static void add_allocation(Recorder *recorder, Allocation added) {
     Allocation *recent = &timeline->allocations.items[i - 1];
     if (added.time - recent->time > ALLOCATION_SPAN)
       break;
-    if (recent->context == added.context && recent->zone == added.zone) {
+    if (recent->context == added.context && recent->zone == added.zone &&
+        recent->thread == added.thread) {
       recent->bytes += added.bytes;
       recent->objects += added.objects;
       recent->merged++;
@@ -318,7 +387,8 @@ static void allocated(Vm *vm, SampleListener *listener, size_t overshoot) {
   uint64_t time = profile_now(recorder->profile);
   uint64_t bytes = allocations_add(&recorder->allocations, where, overshoot);
   uint64_t objects = allocations_objects(&recorder->allocations, bytes, vm->object_bytes);
-  add_allocation(recorder, (Allocation){time, bytes, objects, where.context, .zone = where.zone});
+  add_allocation(recorder, (Allocation){time, bytes, objects, where.context, .zone = where.zone,
+                                        .thread = where.thread});
   note_news_at(vm, recorder, time);
   listeners_sample_after(vm, listener,
                          allocations_next_gap(&recorder->allocations, record.frame_count));
@@ -371,6 +441,7 @@ static bool start_sampling(Vm *vm, Recorder *recorder) {
   ClockKind kind = profile->mode == MODE_WALL ? WALL_CLOCK : TASK_CLOCK;
   if (!ticker_start(&recorder->ticker, kind, profile->hz, profile->unticked, take_tick, recorder))
     return false;
+  recorder->waits_sampled_until = clock_nanoseconds(CLOCK_MONOTONIC);
   profile->clock = recorder->ticker.kind;
   profile->clock_refusal = recorder->ticker.refusal;
   listeners_sample_after(vm, &recorder->listener, allocations_next_gap(&recorder->allocations, 0));
@@ -391,7 +462,7 @@ static void add_remainder(Recorder *recorder, uint64_t nanoseconds, bool system)
   while (alike > 0 && (samples[alike - 1].work == WORK_SYSTEM) != system)
     alike--;
   Sample last = samples[(alike > 0 ? alike : count) - 1];
-  Whereabouts where = {last.context, last.zone, last.unit, last.offset};
+  Whereabouts where = {last.context, last.zone, last.unit, last.offset, last.thread};
   add_sample(recorder, profile_now(profile), where, system ? WORK_SYSTEM : last.work,
              (Cost){.nanoseconds = nanoseconds});
 }
@@ -408,6 +479,8 @@ static void stop_sampling(Recorder *recorder) {
   else
     add_remainder(recorder, unticked, false);
   add_to_row(recorder, ROW_PROFILER, ticks->during_drain);
+  if (recorder->listener.waited)
+    add_all_waits(ticks->vm, recorder);
   ticks_discard(ticks);
 }
 
@@ -480,6 +553,7 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
                                         .wants_tail_callers = settings.mode != MODE_TRACE,
                                         .collected = collected,
                                         .waiting = settings.follower.update ? waiting : NULL,
+                                        .waited = settings.mode == MODE_WALL ? waited : NULL,
                                         .hold = settings.mode == MODE_WALL ? hold : NULL};
   recorder->profile = profile;
   catalog_start(&recorder->catalog, vm, profile, settings.all_code);
@@ -489,6 +563,7 @@ Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings) {
   recorder->locator.catalog = &recorder->catalog;
   recorder->locator.listener = &recorder->listener;
   recorder->locator.boundary = settings.boundary;
+  recorder->locator.bounded = current_thread_id(vm);
   recorder->settings = settings;
   recorder->early_updates.period = UPDATE_PERIOD;
   recorder->entry_limit = MAX_ENTRIES;

@@ -62,9 +62,11 @@ typedef struct RecorderSettings {
 // their samples.
 Recorder *recorder_start(Vm *vm, Profile *profile, RecorderSettings settings);
 
-// These two serve code that adds to the profile itself, as a tracer does. The first gives the
-// profile's procedure for `code`. The second updates the follower, if an update is due at `time`.
+// These serve code that adds to the profile itself, as a tracer does. The first two give the
+// profile's entries for `code` and for the running thread. The last updates the follower, if an
+// update is due at `time`.
 ProcedureId recorder_procedure(Recorder *recorder, Code *code);
+ThreadIndex recorder_thread(Recorder *recorder);
 void recorder_note_news(Recorder *recorder, uint64_t time);
 
 // Completes the profile and frees the recorder. It never raises.

@@ -6,8 +6,8 @@
 // What zones are bound under, in place of a parameter object.
 #define ZONE_KEY VALUE_UNSPECIFIED
 
-Value current_zone(const Vm *vm) {
-  for (Value bindings = vm->dynamic.parameters; is_pair(bindings); bindings = cdr(bindings))
+Value zone_in(const DynamicState *state) {
+  for (Value bindings = state->parameters; is_pair(bindings); bindings = cdr(bindings))
     if (car(car(bindings)) == ZONE_KEY)
       return car(cdr(car(bindings)));
   return VALUE_FALSE;

@@ -6,5 +6,9 @@
 
 #include "vm/api/values.h"
 
-// The name of the innermost zone, a symbol; or #f. It allocates nothing.
-Value current_zone(const Vm *vm);
+// The name of the innermost zone of a dynamic state, a symbol; or #f. It allocates nothing.
+Value zone_in(const DynamicState *state);
+
+static inline Value current_zone(const Vm *vm) {
+  return zone_in(&vm->dynamic);
+}

@@ -87,6 +87,16 @@ static void write_contexts(ColumnWriter *writer, const Profile *profile) {
                 COLUMNS({"isTailCall", COLUMN_FLAG, 0}));
 }
 
+// A bit-field has no offset for FIELD(), so its column is written from a copy.
+#define WRITE_BIT_FIELD(writer, table, array, field)                 \
+  do {                                                               \
+    uint32_t *copy = SCRATCH((writer)->vm, uint32_t, (array).count); \
+    for (size_t row = 0; row < (array).count; row++)                 \
+      copy[row] = (array).items[row].field;                          \
+    write_columns(writer, table, RECORDS(copy, (array).count),       \
+                  COLUMNS({#field, COLUMN_INDEX, 0}));               \
+  } while (0)
+
 // A state is all that a sample found. There are far fewer states than samples, so the page adds up
 // a range of samples by state, which is quick, and works out the rest from that.
 static void write_samples(ColumnWriter *writer, const Timeline *timeline) {
@@ -99,7 +109,7 @@ static void write_samples(ColumnWriter *writer, const Timeline *timeline) {
     Sample sample = timeline->samples.items[i];
     IndexKey where = {sample.context, (uint64_t)sample.unit << 32 | sample.offset};
     uint64_t place = map_intern(&places, where, places.count);
-    IndexKey state = {place << 32 | sample.zone, sample.work};
+    IndexKey state = {place << 32 | sample.zone, (uint64_t)sample.thread << 32 | sample.work};
     state_of[i] = map_intern(&known, state, states.count);
     if (state_of[i] == states.count)
       SCRATCH_PUSH(writer->vm, states, sample);
@@ -109,8 +119,9 @@ static void write_samples(ColumnWriter *writer, const Timeline *timeline) {
 
   write_columns(writer, "states", ALL_OF(states),
                 COLUMNS({"context", FIELD(Sample, context)}, {"zone", FIELD(Sample, zone)},
-                        {"work", FIELD(Sample, work)}, {"unit", FIELD(Sample, unit)},
-                        {"offset", FIELD(Sample, offset)}));
+                        {"unit", FIELD(Sample, unit)}, {"offset", FIELD(Sample, offset)}));
+  WRITE_BIT_FIELD(writer, "states", states, work);
+  WRITE_BIT_FIELD(writer, "states", states, thread);
   write_columns(writer, "samples", ALL_OF(timeline->samples),
                 COLUMNS({"time", FIELD(Sample, time)}, {"nanoseconds", FIELD(Sample, nanoseconds)},
                         {"count", FIELD(Sample, count)}));
@@ -120,12 +131,15 @@ static void write_samples(ColumnWriter *writer, const Timeline *timeline) {
 static void write_timeline(ColumnWriter *writer, const Timeline *timeline) {
   write_names(writer, "works", RECORDS(work_names, WORK_COUNT));
   write_names(writer, "zones", ALL_OF(timeline->zones));
+  write_columns(
+      writer, "threads", ALL_OF(timeline->threads),
+      COLUMNS({"number", FIELD(ProfiledThread, number)}, {"name", FIELD(ProfiledThread, name)}));
   write_samples(writer, timeline);
   write_columns(writer, "allocations", ALL_OF(timeline->allocations),
                 COLUMNS({"time", FIELD(Allocation, time)}, {"bytes", FIELD(Allocation, bytes)},
                         {"merged", FIELD(Allocation, merged)},
-                        {"context", FIELD(Allocation, context)},
-                        {"zone", FIELD(Allocation, zone)}));
+                        {"context", FIELD(Allocation, context)}, {"zone", FIELD(Allocation, zone)},
+                        {"thread", FIELD(Allocation, thread)}));
   write_columns(writer, "collections", ALL_OF(timeline->collections),
                 COLUMNS({"time", FIELD(GcEvent, time)},
                         {"nanoseconds", FIELD(GcEvent, nanoseconds)},
@@ -139,9 +153,10 @@ static void write_events(ColumnWriter *writer, const Timeline *timeline) {
     texts[i] = timeline->texts.bytes + timeline->events.items[i].text;
   write_names(writer, "eventKinds", RECORDS(line_kind_names, RECORDED_LINE_KINDS));
   write_columns(writer, "events", ALL_OF(timeline->events),
-                COLUMNS({"time", FIELD(TraceEvent, time)}, {"kind", FIELD(TraceEvent, kind)},
-                        {"depth", FIELD(TraceEvent, depth)},
+                COLUMNS({"time", FIELD(TraceEvent, time)}, {"depth", FIELD(TraceEvent, depth)},
                         {"procedure", FIELD(TraceEvent, procedure)}));
+  WRITE_BIT_FIELD(writer, "events", timeline->events, kind);
+  WRITE_BIT_FIELD(writer, "events", timeline->events, thread);
   write_columns(writer, "events", RECORDS(texts, count), COLUMNS({"text", COLUMN_TEXT, 0}));
 }
 

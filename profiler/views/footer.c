@@ -39,6 +39,11 @@ static void print_time_totals(Vm *vm, const Report *report) {
   if (profile->mode == MODE_WALL)
     print_note(vm, report, "Times are wall-clock: %.*f seconds were waiting or in the kernel.",
                time_decimals(report), to_seconds(profile->system_nanoseconds));
+  if (report->thread != 0)
+    print_note(vm, report, "This is thread %" PRIu32 " alone.", report->thread);
+  else if (profile->mode == MODE_WALL && has_threads(&profile->timeline))
+    print_note(vm, report, "They are summed over the threads; see %sview threads, and %sthread N.",
+               option_prefix(report), option_prefix(report));
 }
 
 static void print_allocation_totals(Vm *vm, const Report *report) {

@@ -43,7 +43,8 @@ static void narrow(Vm *vm, const Report *report, Placing *placings) {
   const Timeline *timeline = &report->profile->timeline;
   const Role *roles = assign_roles(vm, report->profile, report->selection);
   const EventLinks *links = link_events(vm, timeline);
-  Placing *reentry = NULL; // The last, which is shown if a frame that it entered is.
+  // Each thread's last, which is shown if a frame that it entered is.
+  Placing **reentries = SCRATCH(vm, Placing *, timeline->threads.count);
   for (size_t i = 0; i < timeline->events.count; i++) {
     const TraceEvent *event = &timeline->events.items[i];
     uint32_t parent = links[i].parent;
@@ -52,9 +53,9 @@ static void narrow(Vm *vm, const Report *report, Placing *placings) {
         place_event(event, event->procedure == NO_INDEX ? (Role){0} : roles[event->procedure],
                     parent == NO_INDEX ? (Placing){0} : placings[parent], same_frame);
     if (event->kind == LINE_REENTRY)
-      reentry = &placings[i];
-    else if (reentry && event->kind == LINE_RETURN && !same_frame)
-      reentry->shown |= placings[i].shown;
+      reentries[event->thread] = &placings[i];
+    else if (reentries[event->thread] && event->kind == LINE_RETURN && !same_frame)
+      reentries[event->thread]->shown |= placings[i].shown;
   }
 }
 
@@ -81,15 +82,18 @@ static void print_trace(Vm *vm, const Report *report) {
   const Trace *layout = make_layout(vm, timeline);
   size_t count = 0;
   for (size_t i = 0; i < timeline->events.count; i++) {
-    if (!placings[i].shown || ++count > report->limit)
-      continue;
     const TraceEvent *event = &timeline->events.items[i];
-    TraceLine line = {event->kind, .depth = placings[i].depth};
+    const uint32_t thread = timeline->threads.items[event->thread].number;
+    if (!placings[i].shown || (report->thread != 0 && thread != report->thread) ||
+        ++count > report->limit)
+      continue;
+    TraceLine line = {event->kind, .depth = placings[i].depth,
+                      .thread = event->kind == LINE_LIMIT ? NO_THREAD : thread};
     size_t length;
     const char *body = &timeline->texts.bytes[event->text];
     const char *fitted = timeline_fitted_text(timeline, i);
     // A selection may leave fewer bars than were recorded, and so room for the whole text.
-    if (*fitted && line.depth > 0 &&
+    if (*fitted && (line.depth > 0 || names_thread(&line)) &&
         (line.depth == event->depth || !trace_body_fits(layout, &line, body)))
       body = fitted;
     const char *text = trace_line_around(vm, layout, &line, body, &length);

@@ -2,6 +2,7 @@
 
 #include "profiler/views/view.h"
 
+#include "profiler/analysis/threads.h"
 #include "profiler/views/diff.h"
 #include "profiler/views/footer.h"
 #include "profiler/views/screen.h"
@@ -171,11 +172,23 @@ static void print_view(Vm *vm, const Report *report, const View *view) {
   }
 }
 
+static const Profile *narrow_to_thread(Vm *vm, const Report *report, const Profile *profile) {
+  if (!has_thread_numbered(&profile->timeline, report->thread))
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL, "the %s has nothing of thread %" PRIu32,
+                profile == report->base ? "base" : "profile", report->thread);
+  return profile_of_thread(vm, profile, report->thread);
+}
+
 bool print_report(Vm *vm, Report report, size_t view_index) {
   const View *view = view_index == DEFAULT_VIEW ? default_view(report.profile) : views[view_index];
   Value *names = view->lists_code ? &report.selection.only : &report.selection.within;
   if (report.subject != VALUE_FALSE)
     *names = cons(vm, report.subject, *names);
+
+  if (report.thread != 0)
+    report.profile = narrow_to_thread(vm, &report, report.profile);
+  if (report.thread != 0 && report.base)
+    report.base = narrow_to_thread(vm, &report, report.base);
 
   report.at_terminal = port_is_terminal(report.port);
   fresh_line(vm, report.port);

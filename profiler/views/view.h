@@ -22,6 +22,7 @@
   X(activity)     \
   X(opcodes)      \
   X(zones)        \
+  X(threads)      \
   X(units)        \
   X(alloc)        \
   X(trace)
@@ -32,6 +33,7 @@ typedef struct Report {
   const Profile *base; // To compare it with; or null.
   Selection selection; // A view finds `subject` in it already.
   Value subject;       // The PROCEDURE of `,report VIEW PROCEDURE`, as in a selection; or #f.
+  uint32_t thread;     // The number of the only one to show; or 0, for all.
   RowOrder order;
   size_t limit; // The most rows to print. 0 asks for a screenful at a terminal, or else all.
   Port *port;

@@ -17,7 +17,8 @@ const Command stack_subcommand = {
     .name = "stack",
     .usage = "PID",
     .summary = "show the calls that a running program is in",
-    .description = "The program goes on at once.\n",
+    .description = "If it has threads, each is shown with what it waits for. The program goes on\n"
+                   "at once.\n",
     .example = "sonde stack 4242",
     .operands = OPERANDS_RECORDING,
     .minimum = 1,

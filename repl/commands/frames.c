@@ -4,6 +4,7 @@
 #include "repl/session/command.h"
 #include "repl/session/diagnostic.h"
 #include "repl/session/text.h"
+#include "repl/session/threads.h"
 #include "vm/api/values.h"
 
 enum {
@@ -91,6 +92,29 @@ const Command backtrace_command = {
     .maximum = 1,
     .options = backtrace_options,
     .run = run_backtrace,
+};
+
+static Outcome run_threads(Vm *vm, const Invocation *invocation) {
+  const Level *level = session_of(vm)->level;
+  BacktraceLayout layout = {
+      .rows = USUAL_ROWS,
+      .folds_recursion = true,
+      .with_variables = option_boolean(&invocation->options, BACKTRACE_FULL, false),
+      .columns = chosen_columns(invocation, BACKTRACE_WIDTH),
+  };
+  Visit here = {level ? level->cause.continuation : VALUE_FALSE, .call = VALUE_FALSE};
+  show_threads(vm, as_port(invocation->port), &here, layout);
+  return command_done();
+}
+
+const Command threads_command = {
+    .name = "threads",
+    .usage = "[OPTION...]",
+    .summary = "show each thread's calls, and what it waits for",
+    .description = "Threads that wait alike at one place are shown once.\n",
+    .example = ",threads #:full? #t",
+    .options = backtrace_options,
+    .run = run_threads,
 };
 
 static Outcome run_locals(Vm *vm, const Invocation *invocation) {

@@ -62,6 +62,7 @@ const Profile *load_base(Vm *vm, const OptionValues *options) {
 int report_recording(Vm *vm, const OptionValues *options, Report report, Value port) {
   ReportSettings settings = report_settings(options, port);
   report.selection = settings.selection;
+  report.thread = settings.thread;
   report.order = settings.order;
   report.limit = settings.limit;
   report.port = as_port(settings.port);

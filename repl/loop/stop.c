@@ -76,6 +76,8 @@ static Value show_stop(Vm *vm, void *context) {
   session_show_flights(vm);
   fresh_line(vm, port);
   show_reasons(vm, port, stop);
+  if (current_thread_id(vm) != MAIN_THREAD)
+    port_printf(vm, port, "This is thread %u; ,threads shows them all.\n", current_thread_id(vm));
   show_level_builtin(vm, port, session->level, port_columns(port));
   ShownFrame shown;
   if (find_shown_frame(vm, session->level->cause.continuation, 0, &shown)) {

@@ -8,6 +8,7 @@
 #include "repl/session/diagnostic.h"
 #include "repl/session/option.h"
 #include "repl/session/text.h"
+#include "repl/session/threads.h"
 #include "vm/api/values.h"
 
 #include <sys/stat.h>
@@ -23,6 +24,10 @@ static void show_stack(Vm *vm, Connection *connection, const Visit *visit) {
   Port *port = as_port(connection->port);
   Level level = {.cause = {OUTCOME_RETURNED, visit->call, visit->continuation, NO_POSITION}};
   BacktraceLayout layout = {STACK_ROWS, .folds_recursion = true, .columns = port_columns(port)};
+  if (thread_count(vm) > 1) {
+    show_threads(vm, port, visit, layout);
+    return;
+  }
   ShownFrame newest;
   if (visit->call == VALUE_FALSE && !find_shown_frame(vm, visit->continuation, 0, &newest))
     port_write_c(vm, port, "No call is running: it is at its prompt, or between two forms.\n");

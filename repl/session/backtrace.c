@@ -244,7 +244,8 @@ void show_backtrace(Vm *vm, Port *port, Value continuation, Value builtin, Backt
   Frame newest;
   if (frame_in_continuation(vm, continuation, &newest))
     show_tail_callers(vm, port, newest_tail_callers(vm, &backtrace.form, &newest, builtin), layout);
-  ShownWalk walk = level_walk(vm, session_of(vm)->level, continuation);
+  ShownWalk walk =
+      level_walk(vm, layout.ignores_stops ? NULL : session_of(vm)->level, continuation);
   for (ShownFrame shown; next_shown_frame(vm, &walk, &shown);) {
     if (deserves_row(vm, &backtrace, &shown.newest)) {
       end_run(vm, &backtrace);

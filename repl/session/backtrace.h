@@ -21,6 +21,7 @@ typedef struct BacktraceLayout {
   bool folds_recursion;
   bool with_variables;
   size_t columns;
+  bool ignores_stops; // The frames are those of another thread than the one that has stopped.
 } BacktraceLayout;
 
 // `builtin` is the name of one that has been called and has no frame, or #f. The time is linear in

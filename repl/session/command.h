@@ -140,7 +140,7 @@ extern const Command break_command, break_at_source_command, traps_command, dele
 extern const Command profile_command, report_command, save_command, view_command, time_command,
     scale_command, cover_command, statistics_command;
 extern const Command backtrace_command, up_command, down_command, frame_command, locals_command,
-    error_message_command;
+    threads_command, error_message_command;
 extern const Command step_command, step_instruction_command, next_command, next_instruction_command,
     finish_command, continue_command, abort_command;
 extern const Command disassemble_command, jit_command, expand_command, apropos_command,

@@ -160,8 +160,8 @@ static void the_work_of_another_thread_is_time_off_the_cpu(void **state) {
               "(define (hog) (work 8000))"
               "(define (waits) (work 1000) (join-thread (call-with-new-thread hog)))");
   expect_trace(*state, "#:slower-than 0.001", "(waits)",
-               "trace: (hog)\n"
-               "trace: 8000  ; 8.00 ms: 0 in GC, 0 off the CPU\n"
+               "trace: [2] (hog)\n"
+               "trace: [2] 8000  ; 8.00 ms: 0 in GC, 0 off the CPU\n"
                "trace: (waits)\n"
                "trace: 8000  ; 9.00 ms: 0 in GC, 8.00 ms off the CPU\n");
 }

@@ -129,7 +129,10 @@ static inline Profile *model_demo(void) {
 static inline void model_event(Profile *profile, LineKind kind, uint32_t depth, const char *name,
                                const char *text) {
   Timeline *timeline = &profile->timeline;
-  TraceEvent event = {timeline->events.count * NANOSECONDS_PER_SECOND, kind, depth,
+  TraceEvent event = {timeline->events.count * NANOSECONDS_PER_SECOND,
+                      kind,
+                      FIRST_THREAD,
+                      depth,
                       name ? model_procedure(profile, name, 1) : NO_INDEX,
                       (uint32_t)timeline->texts.length};
   ARRAY_PUSH(timeline->events, event);

@@ -75,7 +75,7 @@ static void json_has_every_field(void **state) {
                       "[\n{\"time\": 0.9, \"seconds\": 0.4, \"count\": 400, \"activity\": "
                       "\"built-in\", \"zone\": \"default\", \"unit\": null, \"procedure\": "
                       "\"memv\", \"file\": \"demo.scm\", \"line\": 6, \"under\": [\"main\", "
-                      "\"find\", \"memv\"], \"tail-callers\": []}\n]\n");
+                      "\"find\", \"memv\"], \"tail-callers\": [], \"thread\": 1}\n]\n");
   assert_string_equal(output(*state, profile, "(units)", true), "[]\n");
   profile_free(profile);
 }

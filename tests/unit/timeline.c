@@ -27,8 +27,9 @@ static Timeline long_timeline(void) {
   for (uint32_t i = 0; i < ENTRIES; i++) {
     uint64_t time = (uint64_t)i * MILLISECOND;
     ZoneId half = i >= ENTRIES / 2;
-    ARRAY_PUSH(timeline.samples, (Sample){time, i, 1, i % CONTEXTS, half, WORK_NATIVE, 1, i % 2});
-    ARRAY_PUSH(timeline.allocations, (Allocation){time, i, 2, i % CONTEXTS, half, 0});
+    ARRAY_PUSH(timeline.samples,
+               (Sample){time, i, 1, i % CONTEXTS, half, WORK_NATIVE, FIRST_THREAD, 1, i % 2});
+    ARRAY_PUSH(timeline.allocations, (Allocation){time, i, 2, i % CONTEXTS, half, 0, FIRST_THREAD});
     ARRAY_PUSH(timeline.collections, (GcEvent){.time = time, .nanoseconds = 3});
   }
   return timeline;

@@ -231,3 +231,27 @@ test("a page that is cut short says so", async () => {
     assert.equal(thrown.length, 1, faults.join("\n"));
   }
 });
+
+async function chooseThread(label) {
+  await page.getByLabel("Thread", { exact: true }).selectOption({ label });
+  await settled();
+}
+
+test("a trace shows the calls of the thread that is chosen", async () => {
+  await open(writePage(record("trace", "--only", "outer,inner", "threads.scm")), "view=trace");
+  await chooseThread("2 other");
+  assert.deepEqual(await traceRows(), ["(outer theirs) = (theirs)", "(inner theirs) = theirs"]);
+  await shown("[role=treeitem]").last().click();
+  await settled();
+  assert.equal(await selectedRow(), "(inner theirs) = theirs");
+  await chooseThread("1 main");
+  assert.deepEqual(await traceRows(), ["(outer mine) = (mine)", "(inner mine) = mine"]);
+});
+
+test("the samples of one thread are those of its report", async () => {
+  const recording = record("profile", "--mode", "wall", "threads.scm");
+  await open(writePage(recording));
+  await chooseThread("2 other");
+  const [, count] = /Sample count: (\d+)/.exec(sonde("report", recording, "--thread", "2"));
+  assert.ok((await textOf(".figures")).includes(`Samples${Number(count).toLocaleString("en")}`));
+});

@@ -1,6 +1,7 @@
 // Turning frames into samples. Up to sample_drain(), everything here may run in a signal handler.
 #include "vm/exec/sample.h"
 
+#include "vm/exec/continuation.h"
 #include "vm/exec/native.h"
 #include "vm/exec/stack.h"
 #include "vm/exec/tail_calls.h"
@@ -208,6 +209,10 @@ static uint32_t fold_captured(Vm *vm, Captured frames) {
   }
   free(unknown.items);
   return fold_segment(vm, as_segment(frames.segment), fixnum_value(frames.offset));
+}
+
+uint32_t sample_fold_continuation(Vm *vm, Value continuation) {
+  return fold_captured(vm, as_continuation(continuation)->frames);
 }
 
 uint32_t sample_fold_base(Vm *vm) {

@@ -8,11 +8,13 @@
 
 #include "vm/base/tier.h"
 #include "vm/exec/code.h"
+#include "vm/exec/thread/thread.h"
 #include "vm/object/collector.h"
 
 // Directly recursive frames that wait at the same place are given once.
 typedef struct SampledFrame {
-  Code *clause; // Null where vm_call() entered Scheme; `pc` is then its depth, from 1.
+  Code *clause; // Null where vm_call() entered Scheme; `pc` is then its depth, from 1;
+                // or 0, where a thread other than the main one began.
   uint32_t pc;
   Tier tier : 8;
   bool made_tail_call; // The frame is gone: its procedure gave it up to the next newer one.
@@ -61,6 +63,8 @@ typedef struct SampleListener {
   // The rest may be null.
   void (*collected)(Vm *vm, struct SampleListener *self, CollectionNotice notice);
   void (*waiting)(Vm *vm, struct SampleListener *self, WaitStage stage);
+  // A thread that is not running is about to leave the state that it is in.
+  void (*waited)(Vm *vm, struct SampleListener *self, const ThreadInfo *thread);
   // For a listener whose signals end system calls early: holds them back, or lets them in again.
   void (*hold)(struct SampleListener *self, bool held);
 } SampleListener;
@@ -70,6 +74,9 @@ void sample_listen(Vm *vm, SampleListener *listener);
 
 // The base's identity, built with `extend` and remembered for the parts that stay unchanged.
 uint32_t sample_fold_base(Vm *vm);
+
+// The same for all the frames of a continuation.
+uint32_t sample_fold_continuation(Vm *vm, Value continuation);
 
 // Calls the listener's `drain` now.
 void sample_drain(Vm *vm);

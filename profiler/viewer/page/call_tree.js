@@ -113,8 +113,9 @@ export class WeighedTree {
     const tiers = this.inTier.map(sum);
     const { kind } = this.shape.profile.procedures[this.shape.procedure[nodes[0]]];
     const tier = FRAME_KINDS[tiers.indexOf(Math.max(...tiers))];
+    const isNoCode = kind === "runtime" || kind === "wait";
     return {
-      work: kind === "runtime" ? "system" : kind === "built-in" || kind === "foreign" ? kind : tier,
+      work: isNoCode ? "system" : kind === "built-in" || kind === "foreign" ? kind : tier,
       /** The share of their cost for which they were inlined into their callers. */
       inlined: share(sum(this.inlined), sum(this.entered)),
       recursive: nodes.some((node) => this.recursive[node]),

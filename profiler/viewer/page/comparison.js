@@ -4,7 +4,7 @@
 import * as format from "viewer/format.js";
 import { isWholeRun } from "viewer/place.js";
 import { readProfile } from "viewer/profile.js";
-import { Sums, regroup } from "viewer/sums.js";
+import { Sums, isByTimeAlone, regroup } from "viewer/sums.js";
 
 /** @import { Columns, Numbers } from "viewer/columns.js" */
 /** @import { Profile } from "viewer/profile.js" */
@@ -87,6 +87,9 @@ export function whyIncomparable(base, run, filter) {
   if (!isWholeRun(filter)) return "the base has no such range of time";
   if (isTime && (base.run.mode === "wall") !== (run.run.mode === "wall"))
     return "one run measured wall-clock time, and the other CPU time";
+  const thread = run.threads[filter.thread];
+  if (filter.thread >= 0 && !base.threads.includes(thread))
+    return `the base has no thread ${thread}`;
   const zone = run.zones[filter.zone];
   return filter.zone < 0 || base.zones.includes(zone) ? "" : `the base has no zone ${zone}`;
 }
@@ -117,8 +120,8 @@ export function countRows(before, after) {
  */
 function wholeOf(sums) {
   const { profile, filter } = sums;
-  const isWhole = filter.zone < 0 && filter.work < 0;
-  return isWhole ? sums : new Sums(profile, { ...filter, zone: -1, work: -1 });
+  if (isByTimeAlone(filter)) return sums;
+  return new Sums(profile, { ...filter, zone: -1, thread: -1, work: -1 });
 }
 
 /**
@@ -137,9 +140,10 @@ export class Comparison {
    * @param {Sums} sums This run's.
    */
   constructor({ profile, match }, sums) {
-    const { zones, procedures } = sums.profile;
+    const { zones, threads, procedures } = sums.profile;
     const zone = profile.zones.indexOf(zones[sums.filter.zone]);
-    this.base = new Sums(profile, { ...sums.filter, zone });
+    const thread = profile.threads.indexOf(threads[sums.filter.thread]);
+    this.base = new Sums(profile, { ...sums.filter, zone, thread });
     this.sums = sums;
     /** A change is judged against the whole runs, since a filter may pass nothing of one. */
     this.runs = [this.base, sums].map(wholeOf);

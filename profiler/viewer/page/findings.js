@@ -74,7 +74,7 @@ function sentenceOf(profile, { kind, work, procedure, line, unit, fragments }) {
  */
 function given({ profile, sums: { filter } }) {
   const zone = profile.findings.some((each) => each.zone === filter.zone) ? filter.zone : -1;
-  const isUncut = isWholeRun(filter) && filter.work < 0;
+  const isUncut = isWholeRun(filter) && filter.work < 0 && filter.thread < 0;
   return profile.findings.flatMap((finding) => {
     const { ink = profile.works[finding.work], measure } = GIVEN_KINDS[finding.kind];
     if (measure && (measure !== filter.measure || finding.zone !== zone)) return [];

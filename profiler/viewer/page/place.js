@@ -7,6 +7,7 @@ const HOME = {
   from: 0, // Nanoseconds into the run.
   to: Infinity,
   zone: -1,
+  thread: -1, // Its index.
   work: -1,
   measure: "", // "time" or "bytes"; by default, the one that suits the recording.
   // Selections, which last too.

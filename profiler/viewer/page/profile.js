@@ -8,7 +8,7 @@ import { readListings } from "viewer/listings.js";
 /**
  * @typedef {object} Procedure
  * @property {number} id Its index.
- * @property {string} kind "user", "built-in", "foreign", "top-level" or "runtime".
+ * @property {string} kind "user", "built-in", "foreign", "top-level", "runtime" or "wait".
  * @property {string} name A `lambda` has its line added.
  * @property {string} path The name after those of the procedures around it.
  * @property {string} file Empty if it has none.
@@ -19,7 +19,7 @@ import { readListings } from "viewer/listings.js";
 /** @typedef {ReturnType<typeof readProfile>} Profile */
 
 // In the order of ProcedureKind.
-const PROCEDURE_KINDS = ["user", "built-in", "foreign", "top-level", "runtime"];
+const PROCEDURE_KINDS = ["user", "built-in", "foreign", "top-level", "runtime", "wait"];
 
 /** @param {Columns} columns */
 function readRun(columns) {
@@ -107,6 +107,16 @@ function readFindings(columns) {
   }));
 }
 
+/**
+ * The title of each thread, such as "2 worker".
+ * @param {Columns} columns
+ */
+function readThreads(columns) {
+  const numbers = columns.numbers("threads.number");
+  const names = columns.texts("threads.name").list();
+  return names.map((name, row) => `${numbers[row] || "others"} ${name}`);
+}
+
 /** @param {Columns} columns */
 export function readProfile(columns) {
   const run = readRun(columns);
@@ -116,6 +126,7 @@ export function readProfile(columns) {
     procedures,
     works: columns.texts("works.name").list(),
     zones: columns.texts("zones.name").list(),
+    threads: readThreads(columns),
     locations: {
       ...numberTable(columns, "locations", ["procedure", "clause", "tier", "unit", "inlined"]),
       position: columns.positions("locations.position"),
@@ -137,18 +148,19 @@ export function readProfile(columns) {
     nodes: numberTable(columns, "nodes", ["parent", "procedure", "isTailCall"]),
     // Samples that found the same thing share a state.
     samples: numberTable(columns, "samples", ["time", "nanoseconds", "count", "state"]),
-    states: numberTable(columns, "states", ["context", "zone", "work", "unit", "offset"]),
+    states: numberTable(columns, "states", ["context", "zone", "work", "unit", "offset", "thread"]),
     allocations: numberTable(columns, "allocations", [
       "time",
       "bytes",
       "merged",
       "context",
       "zone",
+      "thread",
     ]),
     collections: numberTable(columns, "collections", ["time", "nanoseconds", "merged", "major"]),
     eventKinds: columns.texts("eventKinds.name").list(),
     events: {
-      ...numberTable(columns, "events", ["time", "kind", "depth", "procedure"]),
+      ...numberTable(columns, "events", ["time", "kind", "depth", "procedure", "thread"]),
       text: columns.texts("events.text"),
     },
     findings: readFindings(columns),

@@ -5,7 +5,7 @@ import { CallTree } from "viewer/call_tree.js";
 import { Comparison, whyIncomparable } from "viewer/comparison.js";
 import { isWholeRun } from "viewer/place.js";
 import { rowsDuring } from "viewer/profile.js";
-import { Sums, ranked } from "viewer/sums.js";
+import { Sums, isByTimeAlone, ranked } from "viewer/sums.js";
 
 /** @import { Base } from "viewer/comparison.js" */
 /** @import { WeighedTree } from "viewer/call_tree.js" */
@@ -52,10 +52,10 @@ export function hasCosts(profile) {
 export function whyNothingPasses({ profile, sums: { filter, total, samples } }) {
   const { first, end } = rowsDuring(profile.events, filter);
   if (total + samples > 0 || end > first) return "";
-  const isByTimeAlone = filter.zone < 0 && filter.work < 0;
-  if (isByTimeAlone && isWholeRun(filter)) return "";
+  const isRange = isByTimeAlone(filter);
+  if (isRange && isWholeRun(filter)) return "";
   const noun = hasCosts(profile) ? "samples" : "events";
-  return isByTimeAlone ? `This range of time has no ${noun}.` : `No ${noun} pass these filters.`;
+  return isRange ? `This range of time has no ${noun}.` : `No ${noun} pass these filters.`;
 }
 
 /**
@@ -63,13 +63,14 @@ export function whyNothingPasses({ profile, sums: { filter, total, samples } }) 
  * @param {Place} place
  * @returns {Filter}
  */
-function filterAt(profile, { from, to, zone, work, measure }) {
+function filterAt(profile, { from, to, zone, thread, work, measure }) {
   const prefersBytes = profile.run.mode === "alloc" || !hasSamples(profile);
   const isBytes = hasAllocations(profile) && (measure ? measure === "bytes" : prefersBytes);
   return {
     from,
     to: Math.max(from, to),
     zone: zone < profile.zones.length ? zone : -1,
+    thread: thread < profile.threads.length ? thread : -1,
     work: work < profile.works.length && !isBytes ? work : -1,
     measure: isBytes ? "bytes" : "time",
   };

@@ -8,7 +8,7 @@ import { deoptimisations } from "viewer/listings.js";
 import { isWholeRun } from "viewer/place.js";
 import { rowsDuring } from "viewer/profile.js";
 import { hasCosts } from "viewer/scene.js";
-import { Sums, ranked } from "viewer/sums.js";
+import { Sums, isByTimeAlone, ranked } from "viewer/sums.js";
 import {
   activityBar,
   changeLabel,
@@ -73,19 +73,21 @@ function tallyCalls({ profile: { events, eventKinds, procedures }, sums }) {
   const isCall = eventKinds.map((name) => name.endsWith("call"));
   const { first, end } = rowsDuring(events, sums.filter);
   const [calls, firsts] = [new Float64Array(procedures.length), new Uint32Array(procedures.length)];
-  let [total, deepest] = [0, 0];
+  let [passing, total, deepest] = [0, 0, 0];
   for (let event = first; event < end; event++) {
+    if (sums.filter.thread >= 0 && events.thread[event] !== sums.filter.thread) continue;
+    passing++;
     if (!isCall[events.kind[event]]) continue;
     if (calls[events.procedure[event]]++ === 0) firsts[events.procedure[event]] = event;
     deepest = Math.max(deepest, events.depth[event]);
     total++;
   }
-  return { calls, firsts, total, deepest, events: end - first };
+  return { calls, firsts, total, deepest, events: passing };
 }
 
 /**
  * A recording has the time of each collection but not its zone, so only samples can tell of those
- * that pass a filter by zone or by activity.
+ * that pass a filter by zone, thread or activity.
  * @param {Scene} scene
  */
 function sampledCollectionTile({ profile, sums }) {
@@ -188,7 +190,7 @@ function ranking(title, { values, whole }, describe) {
 }
 
 /** @param {Scene} scene */
-function rankings({ profile, sums: { self, wholeLines: lines, byZone, total: whole } }) {
+function rankings({ profile, sums: { self, wholeLines: lines, byZone, byThread, total: whole } }) {
   /**
    * @param {number} id
    * @returns {[Move, ...Child[]]}
@@ -208,6 +210,12 @@ function rankings({ profile, sums: { self, wholeLines: lines, byZone, total: who
       ranking("Zones", { values: byZone, whole }, (zone) => [
         { zone },
         html("span", "name", profile.zones[zone]),
+      ]),
+    profile.threads.length > 1 &&
+      whole > 0 &&
+      ranking("Threads", { values: byThread, whole }, (thread) => [
+        { thread },
+        html("span", "name", profile.threads[thread]),
       ]),
   ];
 }
@@ -245,7 +253,7 @@ function summarise(scene) {
         ),
       tally &&
         tile("Calls", format.count(tally.total), `to a depth of ${format.count(tally.deepest)}`),
-      ...(sums.filter.zone < 0 && sums.filter.work < 0
+      ...(isByTimeAlone(sums.filter)
         ? [collectionTile(scene), unitTile(scene)]
         : [sampledCollectionTile(scene)]),
     ),

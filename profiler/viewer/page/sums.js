@@ -7,9 +7,20 @@ import { rowsDuring } from "viewer/profile.js";
 /** @import { Profile } from "viewer/profile.js" */
 
 /**
- * A zone or a work of -1 is any.
- * @typedef {{from: number, to: number, zone: number, work: number, measure: string}} Filter
+ * A zone, a thread or a work of -1 is any.
+ * @typedef {object} Filter
+ * @property {number} from
+ * @property {number} to
+ * @property {number} zone
+ * @property {number} thread
+ * @property {number} work
+ * @property {string} measure
  */
+
+/** @param {Filter} filter */
+export function isByTimeAlone({ zone, thread, work }) {
+  return zone < 0 && thread < 0 && work < 0;
+}
 
 /** @typedef {{value: number, samples: number}} Cost A value is nanoseconds or bytes. */
 
@@ -105,7 +116,7 @@ export class Sums {
    * @param {Filter} filter
    */
   constructor(profile, filter) {
-    const { contexts, procedures, works, zones } = profile;
+    const { contexts, procedures, works, zones, threads } = profile;
     this.profile = profile;
     this.filter = filter;
     this.isTime = filter.measure === "time";
@@ -115,6 +126,7 @@ export class Sums {
     this.values = new Float64Array(contexts.parent.length);
     this.ticks = new Float64Array(contexts.parent.length);
     this.byZone = new Float64Array(zones.length);
+    this.byThread = new Float64Array(threads.length);
     /** For each work, and each procedure. */
     this.workOf = works.map(() => new Float64Array(procedures.length));
     /** @type {Map<number, UnitCost>} */
@@ -140,24 +152,27 @@ export class Sums {
    * @param {(state: number, value: number, samples: number) => void} visit
    */
   eachState(visit) {
-    const { zone, work } = this.filter;
+    const { zone, thread, work } = this.filter;
     const { states } = this.profile;
     const { values, ticks } = this.#byState;
     for (let state = 0; state < values.length; state++) {
       const passes =
-        (zone < 0 || states.zone[state] === zone) && (work < 0 || states.work[state] === work);
+        (zone < 0 || states.zone[state] === zone) &&
+        (thread < 0 || states.thread[state] === thread) &&
+        (work < 0 || states.work[state] === work);
       if (passes && values[state] + ticks[state] > 0) visit(state, values[state], ticks[state]);
     }
   }
 
   #addSamples() {
-    const { context, zone, work, unit } = this.profile.states;
+    const { context, zone, thread, work, unit } = this.profile.states;
     const { procedure } = this.profile.contexts;
     this.#byState = sumByState(this.profile, this.filter);
     this.eachState((state, value, samples) => {
       this.values[context[state]] += value;
       this.ticks[context[state]] += samples;
       this.byZone[zone[state]] += value;
+      this.byThread[thread[state]] += value;
       this.workOf[work[state]][procedure[context[state]]] += value;
       const cost = this.unitCost(unit[state]);
       cost.value += value;
@@ -169,15 +184,17 @@ export class Sums {
   /** Returns the sum of the squares of their weights. */
   #addAllocations() {
     let squares = 0;
-    const { bytes, merged, context, zone } = this.profile.allocations;
+    const { bytes, merged, context, zone, thread } = this.profile.allocations;
     const { contexts, locations } = this.profile;
     const { first, end } = rowsDuring(this.profile.allocations, this.filter);
     for (let row = first; row < end; row++) {
       if (this.filter.zone >= 0 && zone[row] !== this.filter.zone) continue;
+      if (this.filter.thread >= 0 && thread[row] !== this.filter.thread) continue;
       this.values[context[row]] += bytes[row];
       this.ticks[context[row]] += 1 + merged[row];
       squares += bytes[row] ** 2 / (1 + merged[row]);
       this.byZone[zone[row]] += bytes[row];
+      this.byThread[thread[row]] += bytes[row];
       const cost = this.unitCost(locations.unit[contexts.location[contexts.running[context[row]]]]);
       cost.value += bytes[row];
       cost.samples += 1 + merged[row];

@@ -68,6 +68,16 @@ function filters({ profile, sums: { filter, isTime } }, length) {
   ];
 }
 
+/** @param {Profile} profile */
+function threadMenu({ threads }) {
+  const options = ["All threads", ...threads].map((title) => html("option", "", title));
+  const menu = /** @type {HTMLSelectElement} */ (
+    html("select", { "aria-label": "Thread" }, ...options)
+  );
+  menu.addEventListener("change", () => go({ thread: menu.selectedIndex - 1, event: -1 }));
+  return menu;
+}
+
 /**
  * @param {HTMLElement} track
  * @param {(from: number, to: number) => void} preview Is given shares of the track's width,
@@ -166,6 +176,7 @@ export function timelineView(profile) {
     html("span", { style: `height: ${height}px` }, title),
   );
   const [keys, chips] = [html("span", "keys"), html("span", "filters")];
+  const menu = profile.threads.length > 1 && threadMenu(profile);
 
   /**
    * @param {number} from
@@ -186,10 +197,11 @@ export function timelineView(profile) {
       "div",
       "timeline",
       html("div", "lanes", html("div", "titles", ...titles), track),
-      html("div", "bar", keys, chips),
+      html("div", "bar", keys, html("span", "filters", chips, menu)),
     ),
     show(scene) {
       showRange();
+      if (menu) menu.selectedIndex = scene.sums.filter.thread + 1;
       fill(keys, ...legend(scene));
       fill(chips, ...filters(scene, length));
     },

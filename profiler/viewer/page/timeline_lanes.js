@@ -1,8 +1,9 @@
-// Painting the timeline's lanes: the scale, activities, the depth of a trace, zones, collections
-// and the JIT's work.
+// Painting the timeline's lanes: the scale, activities, the depth of a trace, threads, zones,
+// collections and the JIT's work.
 
 import { writeCut } from "viewer/canvas.js";
 import * as format from "viewer/format.js";
+import { ranked } from "viewer/sums.js";
 import { codeFont, colour } from "viewer/theme.js";
 
 /** @import { Sheet } from "viewer/canvas.js" */
@@ -17,6 +18,8 @@ const NARROWEST_COLUMN = 3;
 const SAMPLES_PER_COLUMN = 12; // With fewer, the picture is noise.
 const ACTIVITY_OPACITY = 0.8;
 const TICK_SPACING = 110;
+const MOST_THREAD_LANES = 6;
+const WAITING_OPACITY = 0.25;
 
 /** @param {Profile} profile */
 export function runLength({ run, samples, events, allocations }) {
@@ -115,6 +118,49 @@ function paintZones(profile, strip) {
 }
 
 /**
+ * When one thread ran, by activity. Its waits are faint.
+ * @param {Profile} profile
+ * @param {number} thread
+ * @param {Strip} strip
+ */
+function paintThread(profile, thread, strip) {
+  const { pen, width, height, length } = strip;
+  const { works, states } = profile;
+  const groups = states.work.map((work, state) =>
+    states.thread[state] === thread ? work : works.length,
+  );
+  for (const { times, left, right } of columnsOf(profile, groups, strip)) {
+    const span = ((right - left) * length) / width;
+    let y = height;
+    times.slice(0, works.length).forEach((time, work) => {
+      const rise = Math.min(y, (height * time) / span);
+      pen.globalAlpha = works[work] === "system" ? WAITING_OPACITY : ACTIVITY_OPACITY;
+      pen.fillStyle = colour(works[work]);
+      pen.fillRect(left, (y -= rise), right - left, rise);
+    });
+  }
+  pen.globalAlpha = 1;
+  pen.font = codeFont(10);
+  pen.fillStyle = colour("text");
+  writeCut(pen, profile.threads[thread], { x: 4, y: height / 2 + 0.5, width: width - 8 });
+}
+
+/**
+ * The threads that ran the most, in the order in which they were met.
+ * @param {Profile} profile
+ */
+function busiestThreads({ samples, states, threads, works }) {
+  const waiting = works.indexOf("system");
+  const times = new Float64Array(threads.length);
+  // A thread that only waited counts as having run for a nanosecond.
+  samples.state.forEach((state, row) => {
+    times[states.thread[state]] += states.work[state] === waiting ? 1 : samples.nanoseconds[row];
+  });
+  const busiest = threads.length > 1 ? ranked(times).slice(0, MOST_THREAD_LANES) : [];
+  return busiest.sort((a, b) => a - b);
+}
+
+/**
  * A column for each pixel, as high as `combine` makes the values that fall in it.
  * @param {{time: ArrayLike<number>, values: ArrayLike<number>, ink: string}} series
  * @param {(kept: number, value: number) => number} combine
@@ -204,7 +250,13 @@ export function lanesOf(profile) {
     [collections.time.length > 0, "GC", 11, (strip) => paintCollections(profile, strip)],
     [log.some(({ time }) => time > 0), "JIT", 11, (strip) => paintLog(profile, strip)],
   ];
-  return lanes.filter(([has]) => has).map(([, title, height, paint]) => ({ title, height, paint }));
+  const threadLanes = busiestThreads(profile).map((thread, row) => ({
+    title: row === 0 ? "Threads" : " ",
+    height: 13,
+    paint: (/** @type {Strip} */ strip) => paintThread(profile, thread, strip),
+  }));
+  const shown = lanes.filter(([has]) => has);
+  return [...shown.map(([, title, height, paint]) => ({ title, height, paint })), ...threadLanes];
 }
 
 /**

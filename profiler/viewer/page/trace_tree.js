@@ -3,6 +3,7 @@
 // folds into its first call. Everything is a column with a place for each event, and nothing
 // recurses.
 
+import { Texts } from "viewer/columns.js";
 import { NO_INDEX } from "viewer/listings.js";
 import { searchPattern } from "viewer/widgets.js";
 
@@ -12,9 +13,39 @@ export const NONE = -1;
 
 const FIRST_ROWS = 200; // At first, as many levels are open as have about this many rows.
 
+/**
+ * The events of one thread, and in `ids` the index that each has among all.
+ * @param {Profile} profile
+ * @param {number} thread
+ */
+function eventsOf({ events, threads }, thread) {
+  const all = new Uint32Array(events.time.length).map((_, event) => event);
+  if (threads.length === 1) return { ...events, ids: all };
+  const ids = all.filter((event) => events.thread[event] === thread);
+  /** @param {ArrayLike<number>} column */
+  const own = (column) => Float64Array.from(ids, (event) => column[event]);
+  const texts = Array.from(ids, (event) => `${events.text.at(event)}\0`).join("");
+  const { time, kind, depth, procedure } = events;
+  return {
+    time: own(time),
+    kind: own(kind),
+    depth: own(depth),
+    procedure: own(procedure),
+    text: new Texts(new TextEncoder().encode(texts).buffer),
+    ids,
+  };
+}
+
+/** The calls of one thread. Its events are numbered from 0. */
 export class TraceTree {
-  /** @param {Profile} profile */
-  constructor({ events, eventKinds }) {
+  /**
+   * @param {Profile} profile
+   * @param {number} thread
+   */
+  constructor(profile, thread) {
+    const { eventKinds } = profile;
+    const events = eventsOf(profile, thread);
+    this.thread = thread;
     const count = events.time.length;
     this.events = events;
     this.kinds = eventKinds;

@@ -73,10 +73,11 @@ function eventRow(tree, event, pattern, toggle) {
 
 /**
  * @param {Scene} scene
+ * @param {TraceTree} tree
  * @param {number} event
  */
-function status(scene, event) {
-  const { events, procedures } = scene.profile;
+function status(scene, { events }, event) {
+  const { procedures } = scene.profile;
   if (event === NONE)
     return [html("span", "note", "Arrow keys move and fold; * unfolds all below")];
   const procedure = procedures[events.procedure[event]];
@@ -99,7 +100,7 @@ function status(scene, event) {
  * @param {number} event
  */
 function toEvent(tree, event) {
-  return { ...selecting(tree.procedureOf(event)), event };
+  return { ...selecting(tree.procedureOf(event)), event: tree.events.ids[event] };
 }
 
 /** @typedef {(tree: TraceTree, event: number, toggle: (event: number) => void) => void} Step */
@@ -127,11 +128,21 @@ function rankAmong(found, selected) {
 }
 
 /**
+ * Calls nest within a thread, so the view has one at a time.
+ * @param {Scene} scene
+ */
+function threadToShow({ profile: { events }, place, sums: { filter } }) {
+  if (filter.thread >= 0) return filter.thread;
+  const event = place.event >= 0 ? place.event : events.procedure.indexOf(place.procedure);
+  return events.thread[event] ?? events.thread[0];
+}
+
+/**
  * @param {Profile} profile
  * @returns {View}
  */
 export function traceView(profile) {
-  const tree = new TraceTree(profile);
+  let tree = new TraceTree(profile, profile.events.thread[0]);
   /** @type {Scene} */
   let scene;
   let selected = NONE;
@@ -193,18 +204,22 @@ export function traceView(profile) {
     element: html("div", "pane", html("div", "bar", tools, box.element), list.element, foot),
     show(next) {
       const { place, sums } = next;
-      const span = rowsDuring(profile.events, sums.filter);
-      const isFiltered = scene?.sums !== sums;
+      const thread = threadToShow(next);
+      const isFiltered = scene?.sums !== sums || thread !== tree.thread;
+      if (thread !== tree.thread) tree = new TraceTree(profile, thread);
+      const span = rowsDuring(tree.events, sums.filter);
       if (isFiltered || scene.place.search !== place.search) found = tree.find(place.search, span);
       scene = next;
-      const isNamed = place.event >= 0 && place.event < tree.end.length;
-      selected = isNamed ? tree.rowOf(place.event) : tree.firstCall(place.procedure, span);
+      const named = firstAtLeast(tree.events.ids, place.event);
+      const isNamed = tree.events.ids[named] === place.event;
+      selected = isNamed ? tree.rowOf(named) : tree.firstCall(place.procedure, span);
       if ((selected !== NONE && tree.reveal(selected)) || isFiltered)
         rows = tree.visible(sums.filter);
 
       box.show(place.search, rankAmong(found, selected));
-      fill(total, format.counted(span.end - span.first, "event"));
-      fill(foot, ...status(scene, selected));
+      const whose = profile.threads.length > 1 ? ` of thread ${profile.threads[thread]}` : "";
+      fill(total, format.counted(span.end - span.first, "event") + whose);
+      fill(foot, ...status(scene, tree, selected));
       showRows();
     },
     reveal: () => list.reveal(),

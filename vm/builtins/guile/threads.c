@@ -100,7 +100,7 @@ BUILTIN(make_queue, "%make-queue", 2, 2, "mutex? only-by-owner?",
   Value queue =
       make_queue(vm, argv[0] == VALUE_FALSE ? THREAD_AWAITS_CONDITION : THREAD_AWAITS_MUTEX);
   as_queue(queue)->number = make_fixnum((int64_t)++scheduler->last_lock);
-  as_queue(queue)->origin = make_fixnum((int64_t)user_position(vm));
+  as_queue(queue)->origin = make_fixnum((int64_t)origin_here(vm));
   as_queue(queue)->only_by_owner = make_boolean(argv[1] != VALUE_FALSE);
   return queue;
 }

@@ -67,6 +67,10 @@ static void make_visit(Vm *vm, Visitor *visitor, bool in_builtin) {
   threads_hold(vm);
   outcome = vm_protect(vm, enter, &entering);
   threads_release(vm);
+  if (outcome.kind == OUTCOME_INTERRUPTED && current_thread_id(vm) != MAIN_THREAD) {
+    vm_request(vm, REQUEST_INTERRUPT); // It only happened to find this thread running.
+    outcome.kind = OUTCOME_RETURNED;
+  }
   if (was_waiting)
     thread_take_up_wait(vm, outcome.kind == OUTCOME_RETURNED || outcome.kind == OUTCOME_RAISED);
   if (in_builtin)

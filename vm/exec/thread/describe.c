@@ -7,6 +7,10 @@
 
 #include <inttypes.h>
 
+enum {
+  ORIGIN_FRAMES = 16
+};
+
 static ThreadId id_of(Value thread) {
   return thread == VALUE_FALSE ? NO_THREAD : (ThreadId)fixnum_value(as_thread(thread)->id);
 }
@@ -23,8 +27,15 @@ bool has_had_threads(const Vm *vm) {
   return vm->scheduler && vm->scheduler->last_id > MAIN_THREAD;
 }
 
+bool code_starts_threads(const Code *code) {
+  const char *module = code->is_library && code->module ? symbol_name(code->module) : "";
+  return code->origin == ORIGIN_BUILTIN || strcmp(module, "(ice-9 threads)") == 0 ||
+         strcmp(module, "(srfi srfi-18)") == 0;
+}
+
 static void describe_wait(const Vm *vm, const ThreadWait *wait, ThreadInfo *info) {
   info->continuation = wait->continuation;
+  info->since = (uint64_t)fixnum_value(wait->since);
   info->state = THREAD_READY;
   if (wait->queue == VALUE_FALSE || wait->queue == vm->scheduler->ready)
     return;
@@ -86,6 +97,25 @@ bool thread_find(const Vm *vm, ThreadId id, ThreadInfo *info) {
   return true;
 }
 
+static bool is_users_own(Vm *vm, Position position) {
+  return position_is_user(vm, position) && !position_is_system(vm, position);
+}
+
+Position origin_here(Vm *vm) {
+  Position in_library = NO_POSITION;
+  Frame frame;
+  size_t left = ORIGIN_FRAMES;
+  for (bool found = frame_newest(vm, &frame); found && left-- > 0;
+       found = frame_older(vm, &frame)) {
+    const Position position = frame_position(&frame);
+    if (is_users_own(vm, position))
+      return position;
+    if (in_library == NO_POSITION && position_is_user(vm, position))
+      in_library = position;
+  }
+  return in_library;
+}
+
 Position thread_position(Vm *vm, const ThreadInfo *info) {
   Frame frame;
   bool found = info->state == THREAD_RUNNING
@@ -93,8 +123,7 @@ Position thread_position(Vm *vm, const ThreadInfo *info) {
                    : info->continuation != VALUE_FALSE &&
                          frame_in_continuation(vm, info->continuation, &frame);
   for (; found; found = frame_older(vm, &frame)) {
-    if (position_is_user(vm, frame_position(&frame)) &&
-        !position_is_system(vm, frame_position(&frame)))
+    if (is_users_own(vm, frame_position(&frame)))
       return frame_position(&frame);
   }
   return NO_POSITION;

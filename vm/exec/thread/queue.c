@@ -1,7 +1,9 @@
 // The two orders that waits are kept in: by arrival at what they wait for, and by deadline.
 #include "vm/exec/thread/scheduler.h"
 
+#include "vm/base/clock.h"
 #include "vm/exec/process/wait.h"
+#include "vm/exec/sample.h"
 #include "vm/object/make.h"
 
 enum {
@@ -114,10 +116,29 @@ void wait_unlink(Vm *vm, Value wait) {
     timer_remove(vm, as_wait(wait));
 }
 
+static bool waits_are_sampled(const Vm *vm) {
+  return vm->sample_listener && vm->sample_listener->waited;
+}
+
+Value wait_clock(const Vm *vm) {
+  return make_fixnum(waits_are_sampled(vm) ? (int64_t)clock_nanoseconds(CLOCK_MONOTONIC) : 0);
+}
+
+void wait_note_change(Vm *vm, Value wait) {
+  const Value thread = as_wait(wait)->thread;
+  if (!waits_are_sampled(vm) || as_thread(thread)->wait != wait) // A newer one counts instead.
+    return;
+  ThreadInfo info;
+  describe_thread(vm, thread, &info);
+  vm->sample_listener->waited(vm, vm->sample_listener, &info);
+  as_wait(wait)->since = wait_clock(vm);
+}
+
 void wait_end(Vm *vm, Value value, Ending ending) {
   ThreadWait *wait = as_wait(value);
   if (wait->ending != VALUE_FALSE)
     return;
+  wait_note_change(vm, value);
   wait_unlink(vm, value);
   wait->ending = make_fixnum(ending);
   if (wait->is_aside == VALUE_FALSE)

@@ -59,6 +59,7 @@ typedef struct ThreadWait {
   Value timer;       // Its index in Scheduler.timers.
   Value descriptors; // A bytevector of struct pollfd.
   Value is_interruptible;
+  Value since;  // See ThreadInfo.
   Value ending; // An Ending, once it is over.
 } ThreadWait;
 
@@ -127,6 +128,9 @@ static inline Thread *running_thread(const Vm *vm) {
 // Makes the scheduler if there is none yet.
 Scheduler *scheduler_of(Vm *vm);
 
+// As user_position(), but among the newest frames alone, so that it costs no more on a deep stack.
+Position origin_here(Vm *vm);
+
 // A thread that will call the thunk, with nothing in its dynamic state.
 Value thread_start(Vm *vm, Value thunk, Value name);
 void thread_end(Vm *vm, Value thread);
@@ -150,6 +154,12 @@ uint64_t earliest_deadline(const Scheduler *scheduler);
 
 // Takes a wait out of its queue, and from among the timers.
 void wait_unlink(Vm *vm, Value wait);
+
+// The time, if a sample listener wants to know how long threads wait; or else 0.
+Value wait_clock(const Vm *vm);
+
+// A wait's thread is about to become ready, or to run. This tells that listener.
+void wait_note_change(Vm *vm, Value wait);
 
 // Ends a wait. Its thread goes on when its turn comes.
 void wait_end(Vm *vm, Value wait, Ending ending);

@@ -3,6 +3,7 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/continuation.h"
+#include "vm/exec/process/signals.h"
 #include "vm/exec/process/visit.h"
 #include "vm/exec/process/wait.h"
 #include "vm/exec/sample.h"
@@ -85,6 +86,7 @@ ThreadWait *make_wait(Vm *vm, Step step) {
       .timer = VALUE_FALSE,
       .descriptors = VALUE_FALSE,
       .is_interruptible = VALUE_FALSE,
+      .since = wait_clock(vm),
       .ending = VALUE_FALSE,
   };
   return as_wait(COPY_TO_INTERNAL(vm, ThreadWait, wait));
@@ -151,6 +153,7 @@ static Step resume(Vm *vm, Value value) {
   Step step = enter_wait(vm, wait);
   if (vm->requests & REQUEST_DRAIN)
     sample_drain(vm);
+  wait_note_change(vm, value);
   wait_unlink(vm, value);
   heap_store(vm, &running_thread(vm)->wait, wait->outer);
   if (step == STEP_RETURN && wait->ending != VALUE_FALSE) {
@@ -184,7 +187,7 @@ static Thread *principal_of(const Vm *vm) {
 static bool can_ever_go_on(const Vm *vm) {
   const Scheduler *scheduler = vm->scheduler;
   return scheduler->timer_count > 0 || as_queue(scheduler->polling)->first != VALUE_FALSE ||
-         as_queue(scheduler->sleeping)->first != VALUE_FALSE || vm->handles_signals;
+         as_queue(scheduler->sleeping)->first != VALUE_FALSE || catches_any_signal(vm);
 }
 
 // Samples and visits meanwhile find the VM inside the wait of the principal thread.

@@ -32,7 +32,7 @@ static Value add_thread(Vm *vm, Thread *thread, Value name, Position origin) {
 
 Value thread_start(Vm *vm, Value thunk, Value name) {
   Scheduler *scheduler = scheduler_of(vm);
-  Position origin = user_position(vm);
+  Position origin = origin_here(vm);
   tail_call(vm, thunk, 0, NULL);
   ThreadWait *wait = make_wait(vm, STEP_CALL);
   Thread *thread = allocate_internal(vm, &thread_kind, FIELD_COUNT(Thread));

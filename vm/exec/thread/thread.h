@@ -52,6 +52,9 @@ typedef struct ThreadInfo {
   Position lock_origin; // and where the user's code made that.
   ThreadId holder;      // The thread that has the mutex, or that it waits for; or NO_THREAD.
 
+  // When it came into this state, on CLOCK_MONOTONIC; or 0, if no sample listener wanted it.
+  uint64_t since;
+
   Value thread; // For thread_next().
 } ThreadInfo;
 
@@ -72,6 +75,10 @@ void describe_thread_state(Vm *vm, Sink *sink, const ThreadInfo *info);
 
 // The newest place in the user's code among a thread's frames, or NO_POSITION.
 Position thread_position(Vm *vm, const ThreadInfo *info);
+
+// Whether frames of this code, at the bottom of a thread's stack, only start what the thread is
+// for. Tools leave those out.
+bool code_starts_threads(const Code *code);
 
 // These bracket what observes the program, such as a hook's handler or a stop. Meanwhile no async
 // runs, and no other thread either, unless this one waits for a mutex or a condition variable.

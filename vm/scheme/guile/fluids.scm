@@ -143,7 +143,7 @@
 (define (current-dynamic-state)
   (%wrap-values (%present-values)))
 
-;; Calls `receive` with the parameters that must change for the state to be current, and their values.
+;; Calls `receive` with the parameters that must change to make the state current, and their values.
 (define (%with-changes-for who state receive)
   (%check who 1 state dynamic-state? "a dynamic state")
   (let ((table (%hash-copy (%state-values state)))

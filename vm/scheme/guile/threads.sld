@@ -34,20 +34,29 @@
               ((procedure? inner) (name-for inner))
               (else thunk))))
 
+    ;; `,abort` and the heap limit end a thread before Guile's wrapper has given it a result.
+    (define (release-joiners ended)
+      (let ((results (module-ref (resolve-module '(ice-9 threads)) '%thread-results)))
+        (set! (results ended) '(#f))
+        (broadcast-condition-variable ended)))
+
     ;; As in Guile, the thread begins with its asyncs blocked.
     (define (%call-with-new-thread thunk)
       (%check-procedure '%call-with-new-thread 1 thunk)
-      (let* ((bindings (%inherited-bindings))
-             (core (%start-thread (lambda ()
-                                    (%set-parameters! bindings)
-                                    (with-continuation-barrier thunk)
-                                    (%thread-yield))
-                                  (name-for thunk)))
-             (ended (%library-variable thunk 'cv))) ; What `join-thread` waits on.
-        (%set-thread-blocks! (%thread-of core) 1)
-        (when (condition-variable? ended)
-          (%queue-owner (condition-queue ended) core))
-        *unspecified*))
+      (let ((bindings (%inherited-bindings))
+            (ended (%library-variable thunk 'cv)) ; What `join-thread` waits on.
+            (returned? #f))
+        (define (run)
+          (%set-parameters! bindings)
+          (dynamic-wind noop
+                        (lambda () (with-continuation-barrier thunk) (set! returned? #t))
+                        (lambda () (when (and ended (not returned?)) (release-joiners ended))))
+          (usleep 0)) ; As any wait does, it sends on a trace's lines.
+        (let ((core (%start-thread run (name-for thunk))))
+          (%set-thread-blocks! (%thread-of core) 1)
+          (when ended
+            (%queue-owner (condition-queue ended) core))
+          *unspecified*)))
 
     ;;; Waiting. These are what %queue-wait gives, besides 2 for an async.
 
@@ -68,19 +77,20 @@
              (min (+ (current-jiffy) (exact (ceiling (* left (jiffies-per-second)))))
                   most-positive-fixnum))))
 
-    (define (printer-of kind queue-of)
+    (define (printer-of kind number-of)
       (lambda (object port)
-        (simple-format port "#<~A ~A>" kind (%queue-number (queue-of object)))))
+        (simple-format port "#<~A ~A>" kind (number-of object))))
 
     ;;; Mutexes. An unlocked one goes straight to the thread that has waited longest.
 
     ;; `depth` counts the locks of a recursive mutex after the first.
-    (define-record-type mutex (new-mutex kind queue depth) mutex?
+    (define-record-type mutex (new-mutex number kind queue depth) mutex?
+      (number mutex-number)
       (kind mutex-kind)
       (queue mutex-queue)
       (depth mutex-depth set-depth!))
 
-    (struct-set! mutex vtable-index-printer (printer-of 'mutex mutex-queue))
+    (struct-set! mutex vtable-index-printer (printer-of 'mutex mutex-number))
 
     (define lent-mutex (record-accessor %thread 'lent))
     (define set-lent-mutex! (record-modifier %thread 'lent))
@@ -88,7 +98,8 @@
     (define* (make-mutex #:optional kind)
       (unless (memq kind '(#f recursive allow-external-unlock))
         (%fail 'make-mutex "expected recursive or allow-external-unlock as the kind, got" kind))
-      (new-mutex kind (%make-queue #t (not (eq? kind 'allow-external-unlock))) 0))
+      (let ((queue (%make-queue #t (not (eq? kind 'allow-external-unlock)))))
+        (new-mutex (%queue-number queue) kind queue 0)))
 
     (define (make-recursive-mutex) (make-mutex 'recursive))
 
@@ -105,13 +116,13 @@
     (define (mutex-level mutex)
       (if (holder 'mutex-level mutex) (+ (mutex-depth mutex) 1) 0))
 
-    (define (acquire queue deadline interruptible?)
+    (define (%acquire queue deadline interruptible?)
       (if (%queue-owner queue)
           (let ((ending (%queue-wait queue deadline interruptible?)))
             (cond ((= ending woken) #t)
                   ((= ending timed-out) #f)
                   (else (%run-asyncs)
-                        (acquire queue deadline interruptible?))))
+                        (%acquire queue deadline interruptible?))))
           (and (%queue-owner queue (%this-thread)) #t)))
 
     (define (release queue)
@@ -120,7 +131,7 @@
     (define* (lock-mutex mutex #:optional timeout)
       (cond ((or (not (eq? (holder 'lock-mutex mutex) (%this-thread)))
                  (eq? (mutex-kind mutex) 'allow-external-unlock))
-             (%in-frame (acquire (mutex-queue mutex) (deadline-of 'lock-mutex 2 timeout) #t)))
+             (%in-frame (%acquire (mutex-queue mutex) (deadline-of 'lock-mutex 2 timeout) #t)))
             ((eq? (mutex-kind mutex) 'recursive)
              (set-depth! mutex (+ (mutex-depth mutex) 1))
              #t)
@@ -133,7 +144,9 @@
 
     (define (refuse-unlock who mutex)
       (%fail who
-             (if (mutex-locked? mutex) "another thread has locked the mutex:" "the mutex is not locked:")
+             (if (mutex-locked? mutex)
+                 "another thread has locked the mutex:"
+                 "the mutex is not locked:")
              mutex))
 
     ;; Ctrl-C or a deadlock takes a thread out of its wait on a condition variable without the
@@ -150,13 +163,16 @@
 
     ;;; Condition variables.
 
-    (define-record-type condition-variable (new-condition-variable queue) condition-variable?
+    (define-record-type condition-variable (new-condition-variable number queue) condition-variable?
+      (number condition-number)
       (queue condition-queue))
 
     (struct-set! condition-variable vtable-index-printer
-                 (printer-of 'condition-variable condition-queue))
+                 (printer-of 'condition-variable condition-number))
 
-    (define (make-condition-variable) (new-condition-variable (%make-queue #f #f)))
+    (define (make-condition-variable)
+      (let ((queue (%make-queue #f #f)))
+        (new-condition-variable (%queue-number queue) queue)))
 
     (define (checked-queue who variable)
       (%check who 1 variable condition-variable? "a condition variable")
@@ -183,7 +199,7 @@
         (set-depth! mutex 0)
         (release (mutex-queue mutex))
         (let ((ending (%queue-wait queue deadline #t)))
-          (acquire (mutex-queue mutex) #f #f)
+          (%acquire (mutex-queue mutex) #f #f)
           (set-depth! mutex depth)
           (set-lent-mutex! (%current-thread) #f)
           (not (= ending timed-out)))))))
