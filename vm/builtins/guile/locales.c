@@ -40,7 +40,8 @@ BUILTIN(make_locale, "%i18n:make-locale", 2, 3, "mask name [base]",
   int mask = (int)range_argument(vm, argv, 0, 0, INT32_MAX) & LC_ALL_MASK;
   const char *name = c_string_argument(vm, argv, 1);
   Value value = make_resource(vm, &locale_class, NULL);
-  locale_t base = argc > 2 ? duplocale(locale_argument(vm, argv, 2)) : NULL;
+  locale_t base = argc > 2 ? locale_argument(vm, argv, 2) : NULL;
+  base = base && mask != LC_ALL_MASK ? duplocale(base) : NULL; // glibc leaks one that it ignores.
   as_resource(value)->data = newlocale(mask, name, base); // It takes over the base if it succeeds.
   if (as_resource(value)->data)
     return value;
