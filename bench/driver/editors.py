@@ -32,7 +32,7 @@ def unreached(sonde: Path, repeat: int) -> Iterator[Figure]:
 
     ratios = alternating(debugged, lambda: float(run([sonde, *OPTIONS, PROGRAM]).output),
                          repeat * PAIRS_PER_REPEAT, repeat * SECONDS_PER_REPEAT)
-    yield slowdown("sonde dap, with a breakpoint not reached", ratios, "at most 1.02x")
+    yield slowdown("sonde dap, a breakpoint not reached", ratios, "at most 1.02x")
 
 
 def opening(sonde: Path, repeat: int) -> Iterator[Figure]:
@@ -50,7 +50,7 @@ def opening(sonde: Path, repeat: int) -> Iterator[Figure]:
         turns = range(repeat * PAIRS_PER_REPEAT)
         paged = [milliseconds(start=1000000 - PAGE, count=PAGE) for _ in turns]
         whole = [milliseconds() for _ in turns]
-    yield Figure("opening a vector of a million, by pages", paged, "{:.1f} ms", "under 100 ms")
+    yield Figure("opening a million elements, by pages", paged, "{:.1f} ms", "under 100 ms")
     yield Figure("  by ranges", whole, "{:.1f} ms", "under 100 ms")
 
 

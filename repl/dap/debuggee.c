@@ -137,7 +137,8 @@ static Outcome answer_until_resumed(Vm *vm, Debuggee *debuggee) {
 static Outcome run_stop(Vm *vm, Console *console, const Stop *stop) {
   Debuggee *debuggee = (Debuggee *)console;
   ASSERT(!debuggee->stop);
-  if (has_left(debuggee->connection))
+  connection_poll(vm, debuggee->connection);
+  if (has_left(debuggee->connection)) // The program may have forked, or closed every descriptor.
     return command_done();
   debuggee->stop = stop;
   vm_protect(vm, announce_stop, debuggee);

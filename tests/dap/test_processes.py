@@ -123,6 +123,19 @@ class Launching(Editing):
         self.assertFalse(client.take("request_seq", unanswered)["success"])
         self.assertTrue(has_ended(self.pid))
 
+    def test_one_that_lets_go_of_the_debugger(self):
+        closing = "(do ((i 3 (+ i 1))) ((= i 64)) (false-if-exception (close-fdes i)))"
+        self.assert_ends(self.debug(f"{closing}\n(display 1)", {"line": 2}), stdout="1")
+        self.assert_ends(self.debug('(execlp "sh" "sh" "-c" "echo on; exit 4")'), 4, stdout="on\n")
+
+    def test_the_child_of_a_fork_does_not_stop(self):
+        client = self.debug("(define child (primitive-fork)) (if (> child 0) (waitpid child))\n"
+                            "(display (if (= child 0) 'child 'parent))", {"line": 2})
+        client.frames()
+        self.assertEqual(client.output["stdout"], "child")
+        client.ask("continue", threadId=1)
+        self.assert_ends(client, stdout="childparent")
+
     def test_one_that_is_killed_at_a_stop(self):
         client = self.debug("(newline)", {"line": 1})
         client.frames()
