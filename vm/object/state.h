@@ -141,6 +141,7 @@ struct Vm {
   struct Scheduler *scheduler; // Null until the program needs one.
   unsigned thread_holds;       // See threads_hold() in thread.h.
   Value usual_holder;          // See parameters.c; or 0.
+  bool handles_signals;        // The program does, so a signal may end any wait.
 
   // Signal handlers use these two.
   volatile bool is_halting; // See halt.h.

@@ -115,14 +115,6 @@ Disposition signal_disposition(int number) {
   return action.sa_handler == SIG_IGN ? DISPOSITION_IGNORE : DISPOSITION_DEFAULT;
 }
 
-bool catches_any_signal(const Vm *vm) {
-  for (int number = 1; catcher.vm == vm && number < NSIG; number++) {
-    if (signals[number].is_changed && signal_disposition(number) == DISPOSITION_CATCH)
-      return true;
-  }
-  return false;
-}
-
 // A child inherits neither pending signals nor timers.
 static void follow_fork(UNUSED Vm *vm, UNUSED ForkListener *listener, ForkStage stage) {
   if (stage == FORK_CHILD) {

@@ -28,7 +28,6 @@ typedef enum Disposition {
 } Disposition;
 
 Disposition signal_disposition(int number);
-bool catches_any_signal(const Vm *vm);
 
 // Of `flags`, only those about children count. Returns an errno value, or 0.
 int signal_set_disposition(Vm *vm, int number, Disposition disposition, int flags);

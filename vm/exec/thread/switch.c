@@ -3,7 +3,6 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/continuation.h"
-#include "vm/exec/process/signals.h"
 #include "vm/exec/process/visit.h"
 #include "vm/exec/process/wait.h"
 #include "vm/exec/sample.h"
@@ -187,7 +186,7 @@ static Thread *principal_of(const Vm *vm) {
 static bool can_ever_go_on(const Vm *vm) {
   const Scheduler *scheduler = vm->scheduler;
   return scheduler->timer_count > 0 || as_queue(scheduler->polling)->first != VALUE_FALSE ||
-         as_queue(scheduler->sleeping)->first != VALUE_FALSE || catches_any_signal(vm);
+         as_queue(scheduler->sleeping)->first != VALUE_FALSE || vm->handles_signals;
 }
 
 // Samples and visits meanwhile find the VM inside the wait of the principal thread.
