@@ -42,7 +42,7 @@ class LibraryCode(unittest.TestCase):
                               self.run_text(program, "trace", option))
 
     def test_a_profile_has_its_row(self):
-        output = self.run_text("(spin 1000000)", "profile", "--mode=alloc", "--view=tree")
+        output = self.run_text("(spin 30000000)", "profile", "--mode=alloc", "--view=tree")
         self.assertRegex(output, r"spin +system/tools.scm:6:1")
 
     def test_coverage_leaves_it_out(self):
