@@ -24,7 +24,7 @@ static void show_stack(Vm *vm, Connection *connection, const Visit *visit) {
   Port *port = as_port(connection->port);
   Level level = {.cause = {OUTCOME_RETURNED, visit->call, visit->continuation, NO_POSITION}};
   BacktraceLayout layout = {STACK_ROWS, .folds_recursion = true, .columns = port_columns(port)};
-  if (thread_count(vm) > 1) {
+  if (has_had_threads(vm)) {
     show_threads(vm, port, visit, layout);
     return;
   }

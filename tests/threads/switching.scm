@@ -46,6 +46,15 @@
 (for-each join-thread (map (lambda (id) (make-thread work id)) (iota 4)))
 (show total (atomic-box-ref box) (hash-count (const #t) table))  ;=> (80 80 80)
 
+;; However a thread is cancelled in the middle of `with-mutex`, it leaves the mutex unlocked.
+(define (cancel-after turns)
+  (let ((thread (begin-thread (let loop () (with-mutex mutex (depth 1)) (loop)))))
+    (do ((i 0 (+ i 1))) ((= i turns)) (yield))
+    (cancel-thread thread #t)
+    (join-thread thread)
+    (mutex-locked? mutex)))
+(show (any cancel-after (iota 20)))  ;=> (#f)
+
 ;; A continuation stays with its thread, but a delimited one may move.
 (define escape #f)
 (call/cc (lambda (k) (set! escape k)))

@@ -6,12 +6,14 @@
 #include "vm/exec/native.h"
 #include "vm/exec/process/signals.h"
 #include "vm/object/spaces.h"
+#include "vm/object/symbol.h"
 
 enum {
   SLICE_NANOSECONDS = 4 * 1000 * 1000,
   // Each safepoint is slow while a switch is due, so a long stay in Sonde's own code is left alone
   // after this many, until the next slice ends.
   MOST_REFUSALS = 1000,
+  MOST_WINDERS_PASSED = 16,
   // A thread that could not give way to the main one for this long takes Ctrl-C itself.
   INTERRUPT_PATIENCE = 250 * 1000 * 1000,
 };
@@ -72,6 +74,38 @@ static bool is_in_programs_code(const Vm *vm, Step step) {
   return cursor.site->kind == SITE_NATIVE &&
          (cursor.site->origin->clause->origin != ORIGIN_BUILTIN ||
           jit_loop_inlines_program(cursor.site));
+}
+
+// An async that left at the entry of an `after` thunk would skip that, and `with-mutex` would keep
+// its mutex. A loop of tail calls in the body looks the same, so only a few are passed over.
+static bool passes_over_winder(Vm *vm, Step step) {
+  Frame caller;
+  const bool is_winding = (step == STEP_CALL || step == STEP_CALL_UNPROBED) &&
+                          frame_newest(vm, &caller) && caller.code->origin == ORIGIN_BUILTIN &&
+                          caller.code->name == intern_c(vm, "dynamic-wind");
+  unsigned *passed = &vm->scheduler->winders_passed;
+  *passed = is_winding && *passed < MOST_WINDERS_PASSED ? *passed + 1 : 0;
+  return *passed > 0;
+}
+
+// On the CPU's clock, so that a busy machine changes nothing.
+static bool is_spared(const Vm *vm) {
+  const Thread *thread = running_thread(vm);
+  return thread->loads != make_fixnum(0) &&
+         (int64_t)cpu_nanoseconds() < fixnum_value(thread->spared_until);
+}
+
+void thread_begin_loading(Vm *vm) {
+  if (!vm->scheduler)
+    return;
+  Thread *thread = running_thread(vm);
+  thread->loads = is_spared(vm) ? thread->loads + make_fixnum(1) : make_fixnum(1);
+  thread->spared_until = make_fixnum((int64_t)cpu_nanoseconds() + NANOSECONDS_PER_SECOND);
+}
+
+void thread_end_loading(Vm *vm) {
+  if (vm->scheduler && running_thread(vm)->loads != make_fixnum(0))
+    running_thread(vm)->loads -= make_fixnum(1);
 }
 
 // Calls from C would pile up if any thread could be stopped inside one. The main thread always is.
@@ -145,11 +179,12 @@ void threads_at_safepoint(Vm *vm, Step step) {
       drop_request(vm);
     return;
   }
-  if (thread_has_due_asyncs(vm))
+  if (thread_has_due_asyncs(vm) && !passes_over_winder(vm, step))
     thread_run_asyncs(vm, step);
   drop_request(vm);
   const bool is_stressed = vm->options.stress & STRESS_THREADS && tosses_heads(scheduler);
-  if ((scheduler->is_slice_over || is_stressed) && can_be_preempted(vm)) {
+  if ((scheduler->is_slice_over || is_stressed) && can_be_preempted(vm) &&
+      (!is_spared(vm) || vm->requests & REQUEST_INTERRUPT)) {
     if (scheduler->is_slice_over)
       warn_of_deadlock(vm);
     thread_yield(vm, step);

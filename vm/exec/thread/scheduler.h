@@ -24,8 +24,10 @@ typedef struct Thread {
   Value wait;       // The newest of its ThreadWaits.
   Value is_alerted; // It has asyncs to run.
   Value has_ended;
-  Value data;       // What the program knows it by.
-  Value for_probes; // A fixnum, at first 0; see ProbeHandlers.switched.
+  Value loads;        // How many libraries it is loading,
+  Value spared_until; // and until when that keeps it from being preempted.
+  Value data;         // What the program knows it by.
+  Value for_probes;   // A fixnum, at first 0; see ProbeHandlers.switched.
 } Thread;
 
 // The threads that wait for one thing, in order of arrival.
@@ -100,6 +102,7 @@ typedef struct Scheduler {
   timer_t slice_timer;
   bool has_slice_timer;
   volatile bool is_slice_over;
+  unsigned winders_passed; // In a row, while an async has been due.
   unsigned refusals;       // Safepoints in Sonde's own code since the slice ended.
   uint64_t interrupted_at; // When a thread first passed over Ctrl-C as not its own; or 0.
   uint64_t random;         // For STRESS_THREADS.

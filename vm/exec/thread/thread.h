@@ -95,6 +95,12 @@ static inline void threads_release(Vm *vm) {
     threads_remind(vm);
 }
 
+// These bracket the loading of a library, which other threads should not see half done. The running
+// thread is not preempted meanwhile, for up to a second; so no harm is done if an error skips the
+// end.
+void thread_begin_loading(Vm *vm);
+void thread_end_loading(Vm *vm);
+
 // Whether other threads would run while this one waits for a descriptor or a time.
 bool threads_can_run_meanwhile(const Vm *vm);
 

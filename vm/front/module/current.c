@@ -2,6 +2,7 @@
 #include "vm/front/module/current.h"
 
 #include "vm/exec/builtin.h"
+#include "vm/exec/thread/thread.h"
 #include "vm/front/module/tasks.h"
 
 Value save_current_module(Vm *vm) {
@@ -65,7 +66,7 @@ BUILTIN(set_current_module, "set-current-module", 1, 1, "module",
   Value bindings = vm->dynamic.parameters;
   while (is_pair(bindings) && !binds_module(vm, bindings))
     bindings = cdr(bindings);
-  if (!is_pair(bindings) && old == vm->front->toplevel)
+  if (!is_pair(bindings) && old == vm->front->toplevel && current_thread_id(vm) == MAIN_THREAD)
     vm->front->toplevel = module;
   choose_current_module(vm, module);
   return environment_to_value(old);

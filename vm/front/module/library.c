@@ -2,6 +2,7 @@
 #include "vm/front/module/library.h"
 
 #include "vm/exec/builtin.h"
+#include "vm/exec/thread/thread.h"
 #include "vm/front/expand/features.h"
 #include "vm/front/front.h"
 #include "vm/front/module/loading.h"
@@ -434,11 +435,13 @@ Value library_load(Expander *expander, Value name, Value rest) {
   Value path = string_from_c(vm, search.path);
   rest = cons(vm, make_resume_task(vm), rest);
   reset_loading(vm);
+  thread_begin_loading(vm);
   rest = cons(vm, make_task(vm, TASK_REQUIRE, environment, name, path), rest);
   return cons(vm, make_read_task(vm, environment, source_start(source)), rest);
 }
 
 void library_require(Expander *expander, Value name, Value path) {
+  thread_end_loading(expander->vm);
   if (!library_find(expander, name))
     raise_syntax_error(expander, name, "%s does not define the library %s",
                        string_to_utf8(expander->vm, path, NULL), syntax_text(expander, name));

@@ -202,4 +202,6 @@
           (%acquire (mutex-queue mutex) #f #f)
           (set-depth! mutex depth)
           (set-lent-mutex! (%current-thread) #f)
+          (unless (or (= ending woken) (= ending timed-out))
+            (%run-asyncs))
           (not (= ending timed-out)))))))
