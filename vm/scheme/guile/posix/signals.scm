@@ -53,6 +53,11 @@
             (%signals:sigaction number disposition flags)))))
     old))
 
-;; Guile's `raise` takes only a signal. Any other object is raised as in R7RS.
+;; Guile's `raise` sends a signal, and R7RS's raises any object. Scripts mix the two dialects, so an
+;; integer is a signal only if `sigaction` has been given it, or no handler could take it.
 (define (%guile:raise object)
-  (if (exact-integer? object) (kill (getpid) object) (raise object)))
+  (if (and (exact-integer? object)
+           (< 0 object NSIG)
+           (or (vector-ref %signal-actions object) (null? (%handlers))))
+      (kill (getpid) object)
+      (raise object)))
