@@ -139,14 +139,12 @@ static int run_repl(Vm *vm, const CommandLine *line) {
 
 // The program's output goes to the editor line by line, and the program ends when the adapter does.
 static Outcome await_debugger(Vm *vm, const CommandLine *line) {
-  const int lowest_socket = 32; // Programs choose low numbers for themselves.
-  int socket = fcntl((int)line->debugger, F_DUPFD_CLOEXEC, lowest_socket);
-  if (socket < 0 || line->refuses_attaching) {
+  const int socket = (int)line->debugger;
+  if (line->refuses_attaching || fcntl(socket, F_SETFD, FD_CLOEXEC) != 0) {
     port_printf(vm, standard_error(vm), "sonde: cannot be debugged: %s\n",
-                socket < 0 ? strerror(errno) : "it has --no-attach or SONDE_ATTACH=0");
+                line->refuses_attaching ? "it has --no-attach or SONDE_ATTACH=0" : strerror(errno));
     return command_exit(EXIT_FAILURE);
   }
-  close((int)line->debugger);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   standard_output(vm)->buffering = BUFFER_LINES;
   (void)setvbuf(stdout, NULL, _IOLBF, 0);

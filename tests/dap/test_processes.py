@@ -124,8 +124,8 @@ class Launching(Editing):
         self.assertTrue(has_ended(self.pid))
 
     def test_one_that_lets_go_of_the_debugger(self):
-        closing = "(do ((i 3 (+ i 1))) ((= i 64)) (false-if-exception (close-fdes i)))"
-        self.assert_ends(self.debug(f"{closing}\n(display 1)", {"line": 2}), stdout="1")
+        self.assert_ends(self.debug(FOREIGN + '((c "closefrom" int) 3)\n(display 1)', {"line": 4}),
+                         stdout="1")
         self.assert_ends(self.debug('(execlp "sh" "sh" "-c" "echo on; exit 4")'), 4, stdout="on\n")
 
     def test_the_child_of_a_fork_does_not_stop(self):
