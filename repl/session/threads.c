@@ -31,16 +31,16 @@ static IndexKey likeness(Vm *vm, const ThreadInfo *thread) {
 }
 
 static ThreadRows gather(Vm *vm) {
-  ThreadRows all = {0};
+  ThreadRows all = {SCRATCH(vm, ThreadRow, thread_count(vm)), .capacity = thread_count(vm)};
   Map known = scratch_map(vm);
   ThreadInfo thread;
   thread_first(vm, &thread);
   do {
-    size_t index = map_intern(&known, likeness(vm, &thread), all.count);
-    if (index == all.count)
-      SCRATCH_PUSH(vm, all, (ThreadRow){.first = thread});
-    else if (all.items[index].others++ < MOST_NUMBERS)
-      all.items[index].numbers[all.items[index].others - 1] = thread.id;
+    ThreadRow *row = &all.items[map_intern(&known, likeness(vm, &thread), all.count)];
+    if (row == &all.items[all.count])
+      all.items[all.count++].first = thread;
+    else if (row->others++ < MOST_NUMBERS)
+      row->numbers[row->others - 1] = thread.id;
   } while (thread_next(vm, &thread));
   return all;
 }

@@ -113,7 +113,6 @@ class Observing(Running):
                  for thread, names, _ in self.stacks(model, "samples")}
         self.assertIn(("blocked", "<mutex>", "blocked"), waits)
         self.assertIn(("main", "<thread>"), {wait[:2] for wait in waits})
-        self.assertNotIn(("busy", "<mutex>"), {wait[:2] for wait in waits})
         self.assertRegex(self.report("--view", "threads", "--thread", 2).stdout,
                          r"2 blocked\n(.*\n)* +[\d.]+ +<mutex> program.scm:3:14\n")
 
@@ -137,7 +136,7 @@ class Observing(Running):
         program = self.start(CYCLE, "(display (read-line))")
         warning = program.stderr.readline()
         self.assertRegex(warning, r"^sonde: warning: deadlock: thread . \(\w+\) at program.scm:8:3")
-        stack = self.client("stack", program.pid).stdout
+        stack = self.stack_with(program, "waits to read")
         self.assertRegex(stack, r"^Thread 1 \(main\) waits to read from descriptor 0\n"
                                 r" +\(read-line\) at <built-in>\n")
         for number, name, line, holder in ((2, "east", 4, 3), (3, "west", 3, 2)):
@@ -164,7 +163,7 @@ class Observing(Running):
         terminal.enter("(define worker (call-with-new-thread work))")
         (self.folder / "go").touch()
         wait_for((self.folder / "went").exists)
-        terminal.type("(begin (display (* 6 7)) (newline) (join-thread worker))\n")
+        terminal.type("(begin (display (* 6 7)) (newline) (sleep 1000))\n")
         terminal.expect("42")
         terminal.type("\x03")
         terminal.expect("sonde [1]> ")

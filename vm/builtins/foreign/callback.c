@@ -33,6 +33,7 @@ typedef struct Activation {
   const ffi_cif *cif;
   void **arguments;
   void *result;
+  struct Activation *outer;
 } Activation;
 
 static Value begin_callback(Vm *vm, void *context) {
@@ -49,7 +50,9 @@ static Value begin_callback(Vm *vm, void *context) {
 
 BUILTIN(end_callback, "%end-callback", 2, 2, "serial result", "Converts a callback's result.") {
   const Activation *activation = foreign_state(vm)->activation;
-  if (!activation || activation->serial != argv[0])
+  while (activation && activation->serial != argv[0]) // Other threads may be in newer ones.
+    activation = activation->outer;
+  if (!activation)
     raise_error(vm, ERROR_GENERAL, VALUE_NULL,
                 "a continuation cannot return from a callback that has already ended");
   const ffi_type *type = activation->cif->rtype;
@@ -67,7 +70,7 @@ BUILTIN(end_callback, "%end-callback", 2, 2, "serial result", "Converts a callba
 // Returns false if the callback failed.
 static bool activate(Vm *vm, Foreign *foreign, Activation *activation) {
   ForeignCall *call = foreign->call;
-  Activation *outer = foreign->activation;
+  activation->outer = foreign->activation;
   foreign->call = NULL;
   foreign->activation = activation;
   activation->serial = make_fixnum(++foreign->activation_count);
@@ -80,7 +83,7 @@ static bool activate(Vm *vm, Foreign *foreign, Activation *activation) {
   heap_remove_root(vm, &activation->resource);
   if (outcome.kind != OUTCOME_RETURNED)
     foreign_call_fail(vm, call, outcome);
-  foreign->activation = outer;
+  foreign->activation = activation->outer;
   foreign->call = call;
   return !call->failed;
 }

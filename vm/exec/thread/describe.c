@@ -61,17 +61,17 @@ static ThreadInfo main_thread_alone(void) {
                       .thread = VALUE_FALSE};
 }
 
-void describe_thread(const Vm *vm, Value value, ThreadInfo *info) {
+void describe_thread(const Vm *vm, Value thread, ThreadInfo *info) {
   *info = main_thread_alone();
-  if (value == VALUE_FALSE)
+  if (thread == VALUE_FALSE)
     return;
-  const Thread *thread = as_thread(value);
-  info->id = id_of(value);
-  info->name = symbol_name(thread->name);
-  info->origin = (Position)fixnum_value(thread->origin);
-  info->thread = value;
-  if (thread->wait != VALUE_FALSE)
-    describe_wait(vm, as_wait(thread->wait), info);
+  const Thread *self = as_thread(thread);
+  info->id = id_of(thread);
+  info->name = symbol_name(self->name);
+  info->origin = (Position)fixnum_value(self->origin);
+  info->thread = thread;
+  if (self->wait != VALUE_FALSE)
+    describe_wait(vm, as_wait(self->wait), info);
 }
 
 void thread_first(const Vm *vm, ThreadInfo *info) {

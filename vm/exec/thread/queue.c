@@ -34,13 +34,13 @@ static Value *link_before(Queue *queue, Value wait) {
   return wait == VALUE_FALSE ? &queue->last : &as_wait(wait)->previous;
 }
 
-void queue_add(Vm *vm, Value value, Value wait) {
-  Queue *queue = as_queue(value);
+void queue_add(Vm *vm, Value queue, Value wait) {
+  Queue *self = as_queue(queue);
   ASSERT(as_wait(wait)->queue == VALUE_FALSE);
-  heap_store(vm, &as_wait(wait)->queue, value);
-  heap_store(vm, &as_wait(wait)->previous, queue->last);
-  heap_store(vm, link_after(queue, queue->last), wait);
-  heap_store(vm, &queue->last, wait);
+  heap_store(vm, &as_wait(wait)->queue, queue);
+  heap_store(vm, &as_wait(wait)->previous, self->last);
+  heap_store(vm, link_after(self, self->last), wait);
+  heap_store(vm, &self->last, wait);
 }
 
 static void queue_remove(Vm *vm, ThreadWait *wait) {
@@ -134,13 +134,13 @@ void wait_note_change(Vm *vm, Value wait) {
   as_wait(wait)->since = wait_clock(vm);
 }
 
-void wait_end(Vm *vm, Value value, Ending ending) {
-  ThreadWait *wait = as_wait(value);
-  if (wait->ending != VALUE_FALSE)
+void wait_end(Vm *vm, Value wait, Ending ending) {
+  ThreadWait *self = as_wait(wait);
+  if (self->ending != VALUE_FALSE)
     return;
-  wait_note_change(vm, value);
-  wait_unlink(vm, value);
-  wait->ending = make_fixnum(ending);
-  if (wait->is_aside == VALUE_FALSE)
-    queue_add(vm, vm->scheduler->ready, value);
+  wait_note_change(vm, wait);
+  wait_unlink(vm, wait);
+  self->ending = make_fixnum(ending);
+  if (self->is_aside == VALUE_FALSE)
+    queue_add(vm, vm->scheduler->ready, wait);
 }

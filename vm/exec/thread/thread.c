@@ -46,34 +46,34 @@ Value thread_start(Vm *vm, Value thunk, Value name) {
   return wait->thread;
 }
 
-void thread_end(Vm *vm, Value value) {
+void thread_end(Vm *vm, Value thread) {
   Scheduler *scheduler = vm->scheduler;
-  Thread *thread = as_thread(value);
-  for (Value wait = thread->wait; wait != VALUE_FALSE; wait = as_wait(wait)->outer)
+  Thread *self = as_thread(thread);
+  for (Value wait = self->wait; wait != VALUE_FALSE; wait = as_wait(wait)->outer)
     wait_unlink(vm, wait);
-  if (thread->older == VALUE_FALSE)
-    scheduler->oldest = thread->newer;
+  if (self->older == VALUE_FALSE)
+    scheduler->oldest = self->newer;
   else
-    heap_store(vm, &as_thread(thread->older)->newer, thread->newer);
-  if (thread->newer == VALUE_FALSE)
-    scheduler->newest = thread->older;
+    heap_store(vm, &as_thread(self->older)->newer, self->newer);
+  if (self->newer == VALUE_FALSE)
+    scheduler->newest = self->older;
   else
-    heap_store(vm, &as_thread(thread->newer)->older, thread->older);
-  thread->older = thread->newer = thread->is_alerted = VALUE_FALSE;
-  thread->has_ended = VALUE_TRUE;
+    heap_store(vm, &as_thread(self->newer)->older, self->older);
+  self->older = self->newer = self->is_alerted = VALUE_FALSE;
+  self->has_ended = VALUE_TRUE;
   scheduler->count--;
 }
 
 // Asyncs.
 
-void thread_alert(Vm *vm, Value value, bool is_alerted) {
-  Thread *thread = as_thread(value);
-  if (thread->has_ended != VALUE_FALSE)
+void thread_alert(Vm *vm, Value thread, bool is_alerted) {
+  Thread *self = as_thread(thread);
+  if (self->has_ended != VALUE_FALSE)
     return;
-  thread->is_alerted = make_boolean(is_alerted);
-  if (is_alerted && thread->wait != VALUE_FALSE &&
-      as_wait(thread->wait)->is_interruptible != VALUE_FALSE)
-    wait_end(vm, thread->wait, ENDED_BY_ALERT);
+  self->is_alerted = make_boolean(is_alerted);
+  if (is_alerted && self->wait != VALUE_FALSE &&
+      as_wait(self->wait)->is_interruptible != VALUE_FALSE)
+    wait_end(vm, self->wait, ENDED_BY_ALERT);
   threads_remind(vm);
 }
 
