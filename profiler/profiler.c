@@ -13,7 +13,7 @@
 static const char *const sampled_modes[] = {
     [MODE_CPU] = "cpu", [MODE_WALL] = "wall", [MODE_ALLOC] = "alloc", NULL};
 
-static const char *const base_words[] = {"previous", NULL};
+const char *const base_words[] = {"previous", NULL};
 
 const Option profile_options[] = {
     [RUN_HZ] = {"hz", OPTION_INTEGER, "4000", "samples a second (997)", .minimum = 1,
@@ -186,8 +186,7 @@ void set_last_profile(Vm *vm, Value profile) {
   keep_as_last(profiler_of(vm), profile);
 }
 
-// The profile that a value of #:diff stands for, or #f for #f.
-static Value find_base(Vm *vm, Value given, Value previous) {
+Value find_base(Vm *vm, Value given, Value previous) {
   if (is_bytevector(given)) {
     const char *path = scratch_copy(vm, (const char *)as_bytevector(given)->bytes);
     note_data_file(vm, path);
@@ -196,7 +195,7 @@ static Value find_base(Vm *vm, Value given, Value previous) {
   if (is_fixnum(given) && previous == VALUE_FALSE)
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "there is no previous profile to compare with");
   if (is_resource(given) && !is_profile(given))
-    raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, given), "#:diff: expected a profile, got");
+    raise_error(vm, ERROR_WRONG_TYPE, LIST(vm, given), "expected a profile to compare with, got");
   return is_fixnum(given) ? previous : given;
 }
 
@@ -221,10 +220,15 @@ bool report_profile(Vm *vm, const Profile *profile, ReportSettings settings) {
   check_base_is_given(vm, settings);
   Port *port = checked_report_port(vm, settings.port);
   Value base = find_base(vm, settings.base, profiler_of(vm)->previous);
+  // A census names variables as well as procedures.
+  if (profile->mode != MODE_HEAP) {
+    settings.selection = resolve_selection(vm, settings.selection);
+    settings.subject = car(resolve_aliases(vm, LIST(vm, settings.subject)));
+  }
   Report report = {.profile = profile,
                    .base = base == VALUE_FALSE ? NULL : as_profile(base),
-                   .selection = resolve_selection(vm, settings.selection),
-                   .subject = car(resolve_aliases(vm, LIST(vm, settings.subject))),
+                   .selection = settings.selection,
+                   .subject = settings.subject,
                    .thread = settings.thread,
                    .order = settings.order,
                    .limit = settings.limit,

@@ -96,6 +96,10 @@ Outcome profile_call(Vm *vm, Value thunk, ProfileRequest request);
 Value last_profile(Vm *vm);
 void set_last_profile(Vm *vm, Value profile);
 
+// The words that an OPTION_BASE takes; and the profile that its value stands for, or #f for #f.
+extern const char *const base_words[];
+Value find_base(Vm *vm, Value given, Value previous);
+
 // A profile as a Scheme value, which owns it from then on.
 Value wrap_profile(Vm *vm, Profile *profile);
 

@@ -24,6 +24,7 @@ ROWS = [
     ["hooks/bindings"],
     ["profiler/model"],
     ["profiler/sampler"],
+    ["profiler/heap"],
     ["profiler/analysis"],
     ["profiler/views", "profiler/query", "profiler/export", "profiler/viewer", "profiler/recording",
      "profiler/perf"],
@@ -50,7 +51,7 @@ hooks/debug/level.h hooks/debug/level_scope.h hooks/debug/moves.h hooks/debug/st
 hooks/debug/stepper.h hooks/debug/traps.h hooks/trace/flight.h hooks/trace/line.h
 hooks/trace/line_kind.h hooks/trace/trace.h
 profiler/analysis/label.h profiler/export/export.h profiler/model/profile.h profiler/perf/perf.h
-profiler/profiler.h profiler/query/query.h profiler/recording/reader.h
+profiler/heap_profiler.h profiler/profiler.h profiler/query/query.h profiler/recording/reader.h
 profiler/recording/recording.h profiler/recording/capture.h profiler/recording/trace_capture.h
 profiler/scale/scale.h
 profiler/sampler/naming.h profiler/sampler/recorder.h profiler/sampler/ticker.h

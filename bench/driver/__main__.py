@@ -4,14 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
-from bench.driver import (attaching, beside, coverage, debugging, editors, latency, limits, objects,
-                          observers, optimiser, programs, recordings, regressions, tail_callers,
-                          threads, viewer, web)
+from bench.driver import (attaching, beside, coverage, debugging, editors, heap, latency, limits,
+                          objects, observers, optimiser, programs, recordings, regressions,
+                          tail_callers, threads, viewer, web)
 from bench.driver.process import BenchmarkError
 from bench.driver.systems import all_systems
 
 TABLES = {"limits": limits.MEASUREMENTS,
           "threads": threads.MEASUREMENTS,
+          "heap": heap.MEASUREMENTS,
           "web": web.MEASUREMENTS,
           "regressions": regressions.MEASUREMENTS,
           "latency": latency.MEASUREMENTS,

@@ -7,11 +7,17 @@
 #include "vm/api/io.h"
 #include "vm/api/values.h"
 
+#include <uniwidth.h>
+
 enum {
   MAX_NAME_COLUMNS = 120,
   MIN_NAME_WIDTH = 8,
   MAX_NAME_WIDTH = 32,
 };
+
+ShownName measured(const char *text) {
+  return (ShownName){text, (size_t)u8_strwidth((const uint8_t *)text, "UTF-8")};
+}
 
 ShownName name_label(Vm *vm, const char *name) {
   char *text = SCRATCH(vm, char, BOUNDED_BYTES(MAX_NAME_COLUMNS));

@@ -9,6 +9,9 @@ typedef struct ShownName {
   size_t columns;
 } ShownName;
 
+// For text that is printable already.
+ShownName measured(const char *text);
+
 // As `write` shows the symbol, but cut if it is very long.
 ShownName name_label(Vm *vm, const char *name);
 ShownName procedure_label(Vm *vm, const Procedure *procedure);

@@ -2,6 +2,7 @@
 
 #include "profiler/analysis/bottom_up.h"
 #include "profiler/analysis/code_sums.h"
+#include "profiler/bindings/fields.h"
 #include "profiler/profiler.h"
 #include "profiler/scale/scale.h"
 #include "vm/api/eval.h"
@@ -19,20 +20,8 @@ static Selection selection_argument(Vm *vm, size_t argc, const Value *argv) {
 
 // Fields.
 
-static Value field(Vm *vm, const char *name, Value value) {
-  return cons(vm, intern_c(vm, name), value);
-}
-
 static Value time_field(Vm *vm, const char *name, uint64_t nanoseconds) {
   return field(vm, name, make_flonum(vm, to_seconds(nanoseconds)));
-}
-
-static Value count_field(Vm *vm, const char *name, uint64_t count) {
-  return field(vm, name, make_fixnum(count < FIXNUM_MAX ? (int64_t)count : FIXNUM_MAX));
-}
-
-static Value symbol_field(Vm *vm, const char *name, const char *symbol) {
-  return field(vm, name, intern_c(vm, symbol));
 }
 
 static Value text_field(Vm *vm, const char *name, const char *text) {
@@ -46,13 +35,8 @@ static Value tail_call_field(Vm *vm, bool is_tail_call) {
 // Each of these puts some fields before `rest`.
 
 static Value with_procedure(Vm *vm, const Procedure *procedure, Value rest) {
-  Value source = VALUE_FALSE;
-  if (procedure->file)
-    source = LIST(vm, string_from_c(vm, procedure->file),
-                  make_fixnum(position_line(procedure->position)),
-                  make_fixnum(position_column(procedure->position)));
   return cons(vm, symbol_field(vm, "name", procedure->name),
-              cons(vm, field(vm, "source", source), rest));
+              cons(vm, source_field(vm, procedure->file, procedure->position), rest));
 }
 
 static Value with_cost(Vm *vm, Cost cost, Value rest) {
@@ -123,7 +107,7 @@ CONTROL_BUILTIN(
 
 CONTROL_BUILTIN(profile_callers, "%profile:profile-callers", 1, MANY, "profile option ...",
                 "The top rows of the callers view, like those of profile-tree but with callers. "
-                "Branches under 0.01% are left out.") {
+                "HeapBranches under 0.01% are left out.") {
   const double least_percent = 0.01;
   const Profile *profile = profile_argument(vm, argv, 0);
   Selection selection = selection_argument(vm, argc, argv);

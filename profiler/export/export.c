@@ -1,5 +1,6 @@
 // The table of formats, and the checks that come before any is written.
 
+#include "profiler/export/retainer_stacks.h"
 #include "profiler/export/stacks.h"
 #include "vm/api/io.h"
 #include "vm/api/run.h"
@@ -31,7 +32,7 @@ static Weight total_weight(const Profile *profile) {
 
 // It never turns from time to bytes or back, whatever chanced to be sampled: a reader may not see.
 static Measure default_measure(const Export *export, const Format *format) {
-  if (export->profile->mode == MODE_ALLOC)
+  if (export->profile->mode == MODE_ALLOC || export->profile->mode == MODE_HEAP)
     return MEASURE_BYTES;
   return export->total.of[format->measure] > 0 ? format->measure : MEASURE_TIME;
 }
@@ -40,10 +41,24 @@ static unsigned contents_of(const Export *export) {
   const Timeline *timeline = &export->profile->timeline;
   return CONTENT_ANYTHING | (present_measures(export).count > 0 ? CONTENT_STACKS : 0) |
          (timeline->samples.count + timeline->collections.count > 0 ? CONTENT_TIMES : 0) |
-         (timeline->events.count > 0 ? CONTENT_CALLS : 0);
+         (timeline->events.count > 0 ? CONTENT_CALLS : 0) |
+         (export->profile->heap.objects.count > 0 ? CONTENT_OBJECTS : 0);
 }
 
-static const char *why_empty(const Profile *profile) {
+static const char *why_census_is_empty(const Profile *profile, const Format *format) {
+  if (profile->damage)
+    return "too little of the heap comes before the damage";
+  if (format->contents & CONTENT_OBJECTS)
+    return "its objects were left out; `sonde heap --objects` keeps them, memory allowing";
+  return format->contents & CONTENT_STACKS ? "no object that was sampled is alive"
+                                           : "it is of the heap; for Chrome, use heapsnapshot";
+}
+
+static const char *why_empty(const Profile *profile, const Format *format) {
+  if (profile->mode == MODE_HEAP)
+    return why_census_is_empty(profile, format);
+  if (format->contents & CONTENT_OBJECTS)
+    return "it is not of the heap; make one with `sonde heap -o REC FILE`";
   if (profile->timeline.events.count > 0)
     return "it is a call trace, with no samples; chrome, speedscope and json show traces";
   if (profile->damage)
@@ -58,18 +73,23 @@ static void check_request(const Export *export, ExportRequest request) {
   bool has_measure = request.measure != DEFAULT_MEASURE;
   if (has_measure && !(format->contents & CONTENT_STACKS))
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "--measure does not apply to --format %s", name);
+  if (request.by_site &&
+      (export->profile->mode != MODE_HEAP || !(format->contents & CONTENT_STACKS)))
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL,
+                "--sites applies only to a recording of the heap, in a format of stacks");
   if (format->is_binary && !request.path && port_is_terminal(standard_output(vm)))
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "--format %s is binary; give -o FILE", name);
   if (!(format->contents & contents_of(export)))
     raise_error(vm, ERROR_FILE, VALUE_NULL, "the recording has nothing for --format %s: %s", name,
-                why_empty(export->profile));
+                why_empty(export->profile, format));
   bool shows_calls = format->contents & contents_of(export) & CONTENT_CALLS;
   bool needs_measure = has_measure || ((format->contents & CONTENT_STACKS) && !shows_calls);
   if (needs_measure && export->total.of[export->measure] == 0)
     raise_error(vm, ERROR_FILE, VALUE_NULL, "the recording has nothing for --measure %s: %s",
                 measure_names[export->measure],
-                export->measure < MEASURE_BYTES ? "the run was too short to sample"
-                                                : "no allocation was sampled");
+                export->profile->mode == MODE_HEAP ? "it is of the heap"
+                : export->measure < MEASURE_BYTES  ? "the run was too short to sample"
+                                                   : "no allocation was sampled");
 }
 
 typedef struct Job {
@@ -83,7 +103,13 @@ static void write_to_port(UNUSED Vm *vm, Port *port, void *context) {
   job->format->write(&job->export);
 }
 
+static const Profile *with_stacks(Vm *vm, const Profile *profile, bool by_site) {
+  return profile->mode == MODE_HEAP && !by_site ? retainers_as_stacks(vm, profile) : profile;
+}
+
 void export_profile(Vm *vm, const Profile *profile, ExportRequest request) {
+  if (formats[request.format]->contents & CONTENT_STACKS)
+    profile = with_stacks(vm, profile, request.by_site);
   Job job = {{vm, profile, .total = total_weight(profile), .is_exact = request.is_exact,
               .json_text = scratch_sink(vm)},
              formats[request.format]};
@@ -96,6 +122,7 @@ void export_profile(Vm *vm, const Profile *profile, ExportRequest request) {
     write_to_port(vm, standard_output(vm), &job);
 }
 
-void export_pprof(Vm *vm, const Profile *profile, Measure measure, Port *port) {
+void export_pprof(Vm *vm, const Profile *profile, Measure measure, bool by_site, Port *port) {
+  profile = with_stacks(vm, profile, by_site);
   pprof_format.write(&(Export){vm, profile, port, total_weight(profile), .measure = measure});
 }

@@ -13,13 +13,14 @@
   X(folded)               \
   X(chrome)               \
   X(callgrind)            \
+  X(heapsnapshot)         \
   X(json)
 
 // X(ID, name): what a stack can be weighed by.
-#define MEASURES(X)                  \
-  X(TIME, "time") /* Nanoseconds. */ \
-  X(SAMPLES, "samples")              \
-  X(BYTES, "bytes") /* Allocated. */ \
+#define MEASURES(X)                                        \
+  X(TIME, "time") /* Nanoseconds. */                       \
+  X(SAMPLES, "samples")                                    \
+  X(BYTES, "bytes") /* Allocated, or in a census alive. */ \
   X(OBJECTS, "objects")
 
 typedef enum Measure {
@@ -39,6 +40,7 @@ typedef struct ExportRequest {
   Measure measure;  // To be shown first, or alone.
   const char *path; // To write, as write_output_file() does; or null for standard output.
   bool is_exact;    // Stacks are not merged to fit the limits of a format's readers.
+  bool by_site; // The stacks of a census are where its data was allocated, and not what holds it.
 } ExportRequest;
 
 // The profile's text must all be UTF-8, as that of one from a recording is.
@@ -48,4 +50,4 @@ typedef struct ExportRequest {
 void export_profile(Vm *vm, const Profile *profile, ExportRequest request);
 
 // For a server: the profile as pprof, within Pyroscope's limits. It may have no samples.
-void export_pprof(Vm *vm, const Profile *profile, Measure measure, Port *port);
+void export_pprof(Vm *vm, const Profile *profile, Measure measure, bool by_site, Port *port);

@@ -37,7 +37,8 @@ typedef enum Content {
   CONTENT_STACKS = 1 << 0, // Of samples or allocations; Export.measure then applies.
   CONTENT_TIMES = 1 << 1,  // Of samples or collections.
   CONTENT_CALLS = 1 << 2,
-  CONTENT_ANYTHING = 1 << 3,
+  CONTENT_OBJECTS = 1 << 3, // Those of a census, one by one.
+  CONTENT_ANYTHING = 1 << 4,
 } Content;
 
 typedef struct Format {

@@ -68,7 +68,7 @@ static json_t *cost_json(Cost cost) {
 // The run, and its stacks.
 
 static json_t *run_json(const Profile *profile) {
-  bool sampled = profile->mode != MODE_TRACE;
+  bool sampled = mode_has_clock(profile->mode);
   return OBJECT({"title", text_or_null(profile->title)},
                 {"sonde_version", text_or_null(profile->written_by)},
                 {"mode", json_string(profile_mode_names[profile->mode])},
@@ -197,6 +197,21 @@ static json_t *jit_event_json(const JitEvent *event) {
                 {"reason", text_or_null(event->reason)});
 }
 
+// The heap.
+
+static json_t *term_json(const HeapTerm *term) {
+  return OBJECT({"kind", json_string(term_kind_names[term->kind])},
+                {"name", json_string(term->name)}, {"module", text_or_null(term->module)},
+                {"position", position_json(term->position)}, {"bytes", number(term->live.bytes)},
+                {"objects", number(term->live.objects)});
+}
+
+static json_t *retainer_json(const Retainer *retainer) {
+  return OBJECT({"parent", index_or_null(retainer->parent)}, {"term", number(retainer->term)},
+                {"sharer", index_or_null(retainer->sharer)}, {"bytes", number(retainer->own.bytes)},
+                {"objects", number(retainer->own.objects)});
+}
+
 // The file.
 
 // `entry` is an expression in `item`, which points to the array's item at index `i`.
@@ -241,6 +256,10 @@ static void write_model(Export *export) {
   WRITE_ARRAY(export, "clauses", listings->clauses, clause_json(item));
   WRITE_ARRAY(export, "units", listings->units, unit_json(item));
   WRITE_ARRAY(export, "jit_log", listings->log, jit_event_json(item));
+  if (profile->mode == MODE_HEAP) {
+    WRITE_ARRAY(export, "terms", profile->heap.terms, term_json(item));
+    WRITE_ARRAY(export, "retainers", profile->heap.retainers, retainer_json(item));
+  }
   write_text(export, "}\n");
 }
 

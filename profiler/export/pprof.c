@@ -129,6 +129,9 @@ static Pprof__ValueType sample_type(Writer *writer, Measure measure) {
                                          [MEASURE_SAMPLES] = {"samples", "count"},
                                          [MEASURE_BYTES] = {"alloc_space", "bytes"},
                                          [MEASURE_OBJECTS] = {"alloc_objects", "count"}};
+  if (writer->export->profile->mode == MODE_HEAP)
+    return value_type(writer, measure == MEASURE_BYTES ? "inuse_space" : "inuse_objects",
+                      names[measure][1]);
   bool is_wall = measure == MEASURE_TIME && writer->export->profile->mode == MODE_WALL;
   return value_type(writer, is_wall ? "wall" : names[measure][0], names[measure][1]);
 }

@@ -372,6 +372,8 @@ static const char *why_refused(const Merger *merger, const Profile *run) {
   const Profile *sum = merger->sum;
   if (run->mode == MODE_TRACE)
     return "it is a call trace, which has no samples to add up";
+  if (run->mode == MODE_HEAP)
+    return "it is of the heap at one moment, and has no samples to add up";
   if (merger->run_count > 0 && (run->mode == MODE_WALL) != (sum->mode == MODE_WALL))
     return run->mode == MODE_WALL ? "it has wall-clock time, and those before it have CPU time"
                                   : "it has CPU time, and those before it have wall-clock time";

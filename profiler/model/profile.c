@@ -59,6 +59,7 @@ void profile_free(Profile *profile) {
   for (size_t i = 0; i < profile->runs.count; i++)
     profile_free(profile->runs.items[i]);
   free(profile->runs.items);
+  census_free(&profile->heap);
   free(profile->written_by);
   free(profile->title);
   free(profile->damage);
@@ -75,7 +76,7 @@ size_t profile_bytes(const Profile *profile) {
          profile->contexts.steps.capacity * sizeof(IndexKey) +
          profile->timeline.samples.capacity * sizeof(Sample) +
          profile->timeline.allocations.capacity * sizeof(Allocation) +
-         profile->timeline.collections.capacity * sizeof(GcEvent);
+         profile->timeline.collections.capacity * sizeof(GcEvent) + census_bytes(&profile->heap);
 }
 
 void profile_forget_costs(Profile *profile) {

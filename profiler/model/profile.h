@@ -6,6 +6,7 @@
 // Whatever it holds, profiler/model/merger.c must know how to add up.
 #pragma once
 
+#include "profiler/model/heap.h"
 #include "profiler/model/timeline.h"
 #include "vm/base/clock.h"
 
@@ -62,11 +63,12 @@ typedef struct Location {
 } Location;
 
 // X(ID, name): what a run sampled. Allocation is sampled in each, and most often in `alloc`.
-#define PROFILE_MODES(X) \
-  X(CPU, "cpu")          \
-  X(WALL, "wall")        \
-  X(ALLOC, "alloc")      \
-  X(TRACE, "trace") /* Nothing: it has a call trace, and collections. */
+#define PROFILE_MODES(X)                                                 \
+  X(CPU, "cpu")                                                          \
+  X(WALL, "wall")                                                        \
+  X(ALLOC, "alloc")                                                      \
+  X(TRACE, "trace") /* Nothing: it has a call trace, and collections. */ \
+  X(HEAP, "heap")   /* Nothing: it is a census of the heap at one moment. */
 
 typedef enum ProfileMode {
 #define X(id, name) MODE_##id,
@@ -76,6 +78,10 @@ typedef enum ProfileMode {
 } ProfileMode;
 
 extern const char *const profile_mode_names[];
+
+static inline bool mode_has_clock(ProfileMode mode) {
+  return mode != MODE_TRACE && mode != MODE_HEAP;
+}
 
 // What timed a run's samples.
 typedef enum ClockKind {
@@ -107,7 +113,8 @@ typedef struct Profile {
   ContextTree contexts;
   Timeline timeline;
   Listings listings;
-  Wait wait; // At the end of a recording that is unfinished.
+  HeapCensus heap; // Empty but in MODE_HEAP.
+  Wait wait;       // At the end of a recording that is unfinished.
 
   Cost total;
   uint64_t system_nanoseconds; // The part of the total that was spent in the kernel.

@@ -13,7 +13,7 @@ static Position checked_position(Decoder *decoder, uint32_t source, uint32_t lin
   return make_position(source, line, column);
 }
 
-static Position position_from(Decoder *decoder, const Sonde__Position *at) {
+Position position_from(Decoder *decoder, const Sonde__Position *at) {
   return at ? checked_position(decoder, at->source_or_none, at->line, at->column) : NO_POSITION;
 }
 

@@ -15,9 +15,10 @@ enum {
 static void add_start(Decoder *decoder, const Sonde__Start *start) {
   Profile *profile = decoder->profile;
   require(decoder, !decoder->started, "it starts a second run");
-  require(decoder, start->hz > 0 || start->mode == SONDE__START__MODE__TRACE, "it has no rate");
+  ProfileMode mode = numbered(mode_numbering, start->mode, MODE_CPU);
+  require(decoder, start->hz > 0 || !mode_has_clock(mode), "it has no rate");
   profile->started_at = start->started_at;
-  profile->mode = numbered(mode_numbering, start->mode, MODE_CPU);
+  profile->mode = mode;
   profile->hz = start->hz;
   profile->clock = numbered(clock_numbering, start->clock, TASK_CLOCK);
   profile->clock_refusal = (int)start->clock_refusal;
@@ -339,6 +340,18 @@ static void add_content(Decoder *decoder, const Sonde__Record *record) {
     break;
   case SONDE__RECORD__CONTENT_STALL:
     note_stall(decoder, record->stall);
+    break;
+  case SONDE__RECORD__CONTENT_TERMS:
+    add_terms(decoder, record->terms);
+    break;
+  case SONDE__RECORD__CONTENT_RETAINERS:
+    add_retainers(decoder, record->retainers);
+    break;
+  case SONDE__RECORD__CONTENT_OBJECTS:
+    add_objects(decoder, record->objects);
+    break;
+  case SONDE__RECORD__CONTENT_REFERENCES:
+    add_references(decoder, record->references);
     break;
   default:
     add_code(decoder, record);

@@ -37,6 +37,7 @@ typedef struct Decoder {
   bool has_loop_counts;
   bool has_samples;
   uint64_t allocated; // The sum of the allocations' bytes and objects.
+  Bulk retained;      // The sum of the retainers'.
   Sonde__Progress progress;
   Sample stalled;
   char *stalled_builtin; // Null unless the last record was a Stall.

@@ -1,4 +1,4 @@
-// What the decoder's two files share.
+// What the decoder's files share.
 //
 // A failed check jumps out to decoder_add(). So an entry's checks all come before any of its text
 // is copied, and whatever owns memory is in the profile before it is filled.
@@ -16,7 +16,16 @@ enum {
 // Adds a record of sources, procedures, clauses, units, the JIT's log or locations.
 void add_code(Decoder *decoder, const Sonde__Record *record);
 
+// The records of a census of the heap.
+void add_terms(Decoder *decoder, const Sonde__Terms *terms);
+void add_retainers(Decoder *decoder, const Sonde__Retainers *columns);
+void add_objects(Decoder *decoder, const Sonde__Objects *columns);
+void add_references(Decoder *decoder, const Sonde__References *columns);
+
 // Checks.
+
+// `at` may be null.
+Position position_from(Decoder *decoder, const Sonde__Position *at);
 
 static inline void require(Decoder *decoder, bool condition, const char *fault) {
   if (LIKELY(condition))

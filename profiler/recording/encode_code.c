@@ -10,7 +10,7 @@
       APPEND(message, field, encode(encoder, &(array).items[at])); \
   } while (0)
 
-static Sonde__Position *position_of(Encoder *encoder, Position position) {
+Sonde__Position *position_of(Encoder *encoder, Position position) {
   if (position == NO_POSITION)
     return NULL;
   Sonde__Position *message = new_message(encoder, &sonde__position__descriptor);

@@ -250,6 +250,10 @@ static void send_news(Encoder *encoder, const Profile *profile, TimelineNews new
       {send_allocations, &news.allocations, timeline->allocations.count},
       {send_collections, &news.collections, timeline->collections.count},
       {send_events, &done->events, timeline->events.count},
+      {send_terms, &done->terms, profile->heap.terms.count},
+      {send_retainers, &done->retainers, profile->heap.retainers.count},
+      {send_objects, &done->objects, profile->heap.objects.count},
+      {send_references, &done->references, profile->heap.references.count},
   };
   send_sources(encoder, listings);
   for (size_t i = 0; i < COUNT_OF(parts); i++)

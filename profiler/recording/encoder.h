@@ -15,6 +15,10 @@ typedef struct Encoded {
   size_t zones;
   size_t threads;
   size_t events;
+  size_t terms;
+  size_t retainers;
+  size_t objects;
+  size_t references;
 } Encoded;
 
 typedef struct Encoder {

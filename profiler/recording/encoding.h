@@ -1,4 +1,4 @@
-// What the encoder's two files share. Each kind of record has a function that builds one from a
+// What the encoder's files share. Each kind of record has a function that builds one from a
 // batch of the profile's entries, in the pool, and sends it.
 #pragma once
 
@@ -80,6 +80,9 @@ static inline void *new_columns(Encoder *encoder, const ProtobufCMessageDescript
   return message;
 }
 
+// Null for NO_POSITION.
+Sonde__Position *position_of(Encoder *encoder, Position position);
+
 // The records that tell of the code.
 
 void send_sources(Encoder *encoder, const Listings *listings);
@@ -88,3 +91,10 @@ void send_clauses(Encoder *encoder, const Profile *profile, Batch batch);
 void send_units(Encoder *encoder, const Profile *profile, Batch batch);
 void send_jit_log(Encoder *encoder, const Profile *profile, Batch batch);
 void send_locations(Encoder *encoder, const Profile *profile, Batch batch);
+
+// Those that tell of the heap.
+
+void send_terms(Encoder *encoder, const Profile *profile, Batch batch);
+void send_retainers(Encoder *encoder, const Profile *profile, Batch batch);
+void send_objects(Encoder *encoder, const Profile *profile, Batch batch);
+void send_references(Encoder *encoder, const Profile *profile, Batch batch);

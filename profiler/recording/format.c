@@ -11,7 +11,9 @@
 #define JIT_EVENT_NUMBER(id, name) [JIT_##id] = SONDE__JIT_LOG__EVENT__KIND__##id,
 #define WORK_NUMBER(id, name) [WORK_##id] = SONDE__WORK__##id,
 #define TRACE_EVENT_NUMBER(id, name) [LINE_##id] = SONDE__TRACE_EVENTS__KIND__##id,
+#define TERM_KIND_NUMBER(id, name) [TERM_##id] = SONDE__TERMS__TERM__KIND__##id,
 
+const Numbering term_kind_numbering = NUMBERING(TERM_KINDS(TERM_KIND_NUMBER));
 const Numbering mode_numbering = NUMBERING(PROFILE_MODES(MODE_NUMBER));
 const Numbering jit_event_numbering = NUMBERING(JIT_EVENT_KINDS(JIT_EVENT_NUMBER));
 const Numbering work_numbering = NUMBERING(WORKS(WORK_NUMBER));

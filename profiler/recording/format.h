@@ -32,7 +32,7 @@ typedef struct Numbering {
 } Numbering;
 
 extern const Numbering mode_numbering, clock_numbering, procedure_kind_numbering, tier_numbering,
-    jit_event_numbering, work_numbering, trace_event_numbering;
+    jit_event_numbering, work_numbering, trace_event_numbering, term_kind_numbering;
 
 enum {
   UNKNOWN_NUMBER = -1

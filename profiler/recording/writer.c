@@ -159,6 +159,12 @@ void writer_close(Writer *writer, const Profile *profile) {
 
 // A whole profile at once.
 
+void writer_write_whole(Vm *vm, int descriptor, const Profile *profile) {
+  Writer *writer = writer_adopt(vm, descriptor);
+  encoder_finish(&writer->encoder, profile, (TimelineNews){0});
+  writer_close(writer, NULL);
+}
+
 typedef struct Saving {
   Vm *vm;
   const Profile *profile;

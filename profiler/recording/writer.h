@@ -17,6 +17,9 @@ Writer *writer_open(Vm *vm, const char *path);
 // It gives no warnings, and the child of a fork writes nothing.
 Writer *writer_adopt(Vm *vm, int descriptor);
 
+// Writes a finished profile to such a file, and closes that.
+void writer_write_whole(Vm *vm, int descriptor, const Profile *profile);
+
 // For RecorderSettings.
 Follower writer_follower(Writer *writer);
 

@@ -156,6 +156,12 @@ uint32_t catalog_clause(Catalog *catalog, Code *clause) {
 
 // Locations.
 
+static uint32_t push_location(Catalog *catalog, Location location, CodePlace place) {
+  ARRAY_PUSH(catalog->places, place);
+  ARRAY_PUSH(catalog->profile->locations, location);
+  return (uint32_t)catalog->profile->locations.count - 1;
+}
+
 static uint32_t add_location(Catalog *catalog, SampledFrame frame) {
   if (frame.tier == TIER_NATIVE)
     catalog_note_unit(catalog, frame.unit, 0);
@@ -174,8 +180,22 @@ static uint32_t add_location(Catalog *catalog, SampledFrame frame) {
       .made_tail_call = frame.made_tail_call,
       .position = catalog_position(catalog, position),
   };
-  ARRAY_PUSH(catalog->profile->locations, location);
-  return (uint32_t)catalog->profile->locations.count - 1;
+  CodePlace place = {shown->origin, shown->label, shown->module, label_position(shown), position};
+  return push_location(catalog, location, place);
+}
+
+CodePlace catalog_place_of(const Catalog *catalog, uint32_t location) {
+  ASSERT(location - RUNTIME_ROW_COUNT < catalog->places.count);
+  return catalog->places.items[location - RUNTIME_ROW_COUNT];
+}
+
+uint32_t catalog_location_at(Catalog *catalog, CodePlace place) {
+  Identity identity = {place.origin, place.label, place.module, place.start, NULL};
+  Location location = {.procedure = find_procedure(catalog, identity),
+                       .clause = NO_INDEX,
+                       .tier = place.origin == ORIGIN_BUILTIN ? TIER_BUILTIN : TIER_INTERPRETER,
+                       .position = catalog_position(catalog, place.position)};
+  return push_location(catalog, location, place);
 }
 
 uint32_t catalog_location(Catalog *catalog, SampledFrame frame) {
@@ -224,8 +244,9 @@ uint32_t catalog_wait(Catalog *catalog, const ThreadInfo *thread) {
     return location;
   Procedure procedure = {PROCEDURE_WAIT, must_copy_text(name), must_copy_text(name),
                          .position = catalog_position(catalog, thread->lock_origin)};
-  ARRAY_PUSH(profile->locations,
-             (Location){add_procedure(profile, procedure), NO_INDEX, .tier = TIER_BUILTIN});
+  push_location(catalog,
+                (Location){add_procedure(profile, procedure), NO_INDEX, .tier = TIER_BUILTIN},
+                (CodePlace){0}); // A wait allocates nothing.
   return location;
 }
 
@@ -271,4 +292,5 @@ void catalog_finish(Catalog *catalog) {
   map_free(&catalog->threads);
   map_free(&catalog->waits);
   free(catalog->source_lengths.items);
+  free(catalog->places.items);
 }

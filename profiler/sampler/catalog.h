@@ -12,6 +12,15 @@
 #include "profiler/model/profile.h"
 #include "vm/api/observe.h"
 
+// An instruction, in terms that outlast its Code and any one profile. The symbols are pinned.
+typedef struct CodePlace {
+  CodeOrigin origin;
+  Value label;
+  Value module;
+  Position start; // Of the procedure.
+  Position position;
+} CodePlace;
+
 typedef struct Catalog {
   JitListener listener; // First, so that a pointer to it is one to the catalog.
   Vm *vm;
@@ -24,7 +33,8 @@ typedef struct Catalog {
   Map threads;    // By ThreadId, or by name.
   Map waits;      // Their locations, by name and position.
   ARRAY(size_t) source_lengths;
-  size_t line_count; // In the listings, with those of the units that wait.
+  ARRAY(CodePlace) places; // For each location but the runtime's.
+  size_t line_count;       // In the listings, with those of the units that wait.
 
   // See catalog_native.c.
   uint64_t first_event; // The number in the JIT's log of the run's first.
@@ -44,6 +54,10 @@ void catalog_start(Catalog *catalog, Vm *vm, Profile *profile, bool all_code);
 
 // An index into the profile's locations, or HIDDEN_LOCATION. The frame's clause must be alive.
 uint32_t catalog_location(Catalog *catalog, SampledFrame frame);
+
+// These two take a location from one profile to another. The second adds one that has no clause.
+CodePlace catalog_place_of(const Catalog *catalog, uint32_t location);
+uint32_t catalog_location_at(Catalog *catalog, CodePlace place);
 
 // The procedure that users take `code` to be, or to be a part of.
 ProcedureId catalog_procedure(Catalog *catalog, Code *code);

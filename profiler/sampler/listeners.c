@@ -124,6 +124,13 @@ void listeners_sample_after(Vm *vm, const SampleListener *listener, size_t bytes
   await_least_gap(vm, listeners);
 }
 
+const SampleListener *listeners_first_sampler(Vm *vm) {
+  SampleListener *const *listener = listeners_of(vm)->each;
+  while (!(*listener)->extend)
+    listener++;
+  return *listener;
+}
+
 static void allocated(Vm *vm, SampleListener *self, size_t overshoot) {
   Listeners *listeners = (Listeners *)self;
   const size_t passed = listeners->least_gap + overshoot;

@@ -20,5 +20,8 @@ uint32_t listeners_fold_base(Vm *vm, const SampleListener *listener);
 uint32_t listeners_fold_continuation(Vm *vm, const SampleListener *listener, Value continuation);
 void listeners_sample_after(Vm *vm, const SampleListener *listener, size_t bytes);
 
+// The first of those that take samples. There must be one.
+const SampleListener *listeners_first_sampler(Vm *vm);
+
 // See recorders_prepare().
 void listeners_prepare(Vm *vm);

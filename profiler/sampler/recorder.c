@@ -8,6 +8,7 @@
 #include "profiler/sampler/catalog.h"
 #include "profiler/sampler/listeners.h"
 #include "profiler/sampler/rate_limit.h"
+#include "profiler/sampler/sites.h"
 #include "profiler/sampler/ticks.h"
 #include "vm/api/run.h"
 #include "vm/base/quiet_write.h"
@@ -38,6 +39,7 @@ struct Recorder {
   Locator locator;
   Ticker ticker;
   AllocationSampler allocations;
+  KnownSites sites;
   CallCounter *counter;     // The counter is null unless calls are counted.
   uint64_t odd_nanoseconds; // Samples hold whole microseconds; this rest goes to the next one.
 
@@ -387,8 +389,11 @@ static void allocated(Vm *vm, SampleListener *listener, size_t overshoot) {
   uint64_t time = profile_now(recorder->profile);
   uint64_t bytes = allocations_add(&recorder->allocations, where, overshoot);
   uint64_t objects = allocations_objects(&recorder->allocations, bytes, vm->object_bytes);
-  add_allocation(recorder, (Allocation){time, bytes, objects, where.context, .zone = where.zone,
-                                        .thread = where.thread});
+  Allocation allocation = {
+      time, bytes, objects, where.context, .zone = where.zone, .thread = where.thread};
+  add_allocation(recorder, allocation);
+  if (listeners_first_sampler(vm) == listener) // Each byte must count once, however many run.
+    sites_follow(&recorder->catalog, &recorder->sites, allocation, overshoot);
   note_news_at(vm, recorder, time);
   listeners_sample_after(vm, listener,
                          allocations_next_gap(&recorder->allocations, record.frame_count));
@@ -432,6 +437,7 @@ static void recorder_free(Recorder *recorder) {
   *link = recorder->next;
   fork_remove_listener(recorder->ticks.vm, &recorder->fork_listener);
   allocations_free(&recorder->allocations);
+  free(recorder->sites.items);
   locator_free(&recorder->locator);
   free(recorder);
 }

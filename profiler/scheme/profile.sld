@@ -8,4 +8,5 @@
           %profile:profile-threads
           %profile:profile-opcodes %profile:profile-units %profile:profile-bytecode
           %profile:profile-stacks %profile:profile-samples %profile:profile-collections
-          %profile:profile-query %profile:profile-scale))
+          %profile:profile-query %profile:profile-scale
+          %profile:heap-profile %profile:profile-retainers %profile:profile-types))

@@ -50,6 +50,8 @@ static void write_page(Vm *vm, Port *port, void *context) {
                          .packed = scratch_sink(vm)};
   port_write_c(vm, port, page_head);
   write_profile_tables(&writer, page->profile);
+  if (page->profile->mode == MODE_HEAP)
+    write_census(&writer, page->profile, page->base);
   if (page->base) {
     Profile base = costs_alone(page->base);
     writer.profile = "base";

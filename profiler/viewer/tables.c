@@ -6,6 +6,7 @@
 
 #include "profiler/analysis/code_sums.h"
 #include "profiler/analysis/findings.h"
+#include "profiler/analysis/live_data.h"
 #include "profiler/analysis/matching.h"
 #include "vm/api/values.h"
 
@@ -250,6 +251,43 @@ void write_profile_tables(ColumnWriter *writer, const Profile *profile) {
   write_native_code(writer, &profile->listings);
   write_log(writer, &profile->listings);
   write_findings(writer, profile);
+}
+
+#define SUM_COLUMNS(Struct)                                                               \
+  {"bytes", FIELD(Struct, sum.now.bytes)}, {"objects", FIELD(Struct, sum.now.objects)}, { \
+    "bytesBefore", FIELD(Struct, sum.before.bytes)                                        \
+  }
+
+void write_census(ColumnWriter *writer, const Profile *profile, const Profile *base) {
+  Vm *vm = writer->vm;
+  const HeapCensus *heap = &profile->heap;
+  bool is_compared = base && base->mode == MODE_HEAP && base->heap.wanted_bytes == 0;
+  base = is_compared ? base : NULL;
+  write_columns(writer, "heap", RECORDS(&is_compared, 1), COLUMNS({"isCompared", COLUMN_FLAG, 0}));
+  write_columns(writer, "heap", RECORDS(heap, 1),
+                COLUMNS({"wantedBytes", FIELD(HeapCensus, wanted_bytes)}));
+
+  struct Named {
+    const char *label;
+    const char *kind;
+    Position position;
+  } *terms = SCRATCH(vm, struct Named, heap->terms.count);
+  for (size_t i = 0; i < heap->terms.count; i++) {
+    const HeapTerm *term = &heap->terms.items[i];
+    terms[i] =
+        (struct Named){term_label(vm, term).text, term_kind_names[term->kind], term->position};
+  }
+  write_columns(writer, "terms", RECORDS(terms, heap->terms.count),
+                COLUMNS({"label", FIELD(struct Named, label)}, {"kind", FIELD(struct Named, kind)},
+                        {"position", POSITION_FIELD(struct Named, position)}));
+
+  HeapBranches branches = retainer_branches(vm, profile, base);
+  write_columns(writer, "branches", ALL_OF(branches),
+                COLUMNS({"parent", FIELD(HeapBranch, parent)}, {"term", FIELD(HeapBranch, term)},
+                        {"sharer", FIELD(HeapBranch, sharer)}, SUM_COLUMNS(HeapBranch)));
+  LiveRows types = type_rows(vm, profile, base, EVERYTHING);
+  write_columns(writer, "types", ALL_OF(types),
+                COLUMNS({"term", FIELD(LiveRow, term)}, SUM_COLUMNS(LiveRow)));
 }
 
 void write_matches(ColumnWriter *writer, const Profile *base, const Profile *profile) {

@@ -202,6 +202,11 @@ void print_emptiness(Vm *vm, const Report *report, ViewInput input) {
 
 void print_diff_caveats(Vm *vm, const Report *report) {
   print_absent_names(vm, report);
-  print_damage(vm, report, report->base, "base");
+  print_census_caveats(vm, report);
+}
+
+void print_census_caveats(Vm *vm, const Report *report) {
+  if (report->base)
+    print_damage(vm, report, report->base, "base");
   print_damage(vm, report, report->profile, "recording");
 }

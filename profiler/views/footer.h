@@ -11,6 +11,7 @@ void print_emptiness(Vm *vm, const Report *report, ViewInput input);
 
 // The reasons to doubt a comparison.
 void print_diff_caveats(Vm *vm, const Report *report);
+void print_census_caveats(Vm *vm, const Report *report);
 
 // A line for each name in the selection that the profile lacks.
 void print_absent_names(Vm *vm, const Report *report);

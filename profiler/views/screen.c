@@ -7,7 +7,6 @@
 #include "vm/base/unicode.h"
 
 #include <sys/param.h>
-#include <uniwidth.h>
 
 enum {
   USUAL_ROWS = 24, // Of a terminal that does not tell its size.
@@ -37,10 +36,6 @@ TerminalSize screen_room(const Port *port) {
 }
 
 // Width.
-
-ShownName measured(const char *text) {
-  return (ShownName){text, (size_t)u8_strwidth((const uint8_t *)text, "UTF-8")};
-}
 
 // How many bytes from the start of `text` fit in `columns`.
 static size_t bytes_within(const char *text, size_t columns) {

@@ -14,8 +14,6 @@ typedef void PrintView(Vm *vm, const Report *report, const View *view);
 // several times, with different limits, and shows one of the texts.
 void print_fitted(Vm *vm, Report report, const View *view, PrintView *print);
 
-ShownName measured(const char *text);
-
 // The text itself if it is narrow enough, and otherwise its start and `…`.
 ShownName cut_to(Vm *vm, ShownName text, size_t columns);
 

@@ -68,7 +68,15 @@ void print_rows_left(Vm *vm, const Report *report, size_t count) {
   print_more(vm, report, count - rows_to_show(report, count));
 }
 
+static bool needs_census(ViewInput input) {
+  return input == INPUT_HEAP || input == INPUT_SITES;
+}
+
 static bool has_input(const Profile *profile, ViewInput input) {
+  if (needs_census(input) != (profile->mode == MODE_HEAP))
+    return false;
+  if (input == INPUT_HEAP)
+    return profile->heap.terms.count > 0;
   if (input == INPUT_SAMPLES)
     return profile->total.samples > 0 || profile->counted;
   return (input == INPUT_EVENTS ? profile->timeline.events.count
@@ -80,6 +88,14 @@ const char *why_empty(Vm *vm, const Report *report, ViewInput input) {
   bool is_trace = profile->mode == MODE_TRACE;
   if (has_input(profile, input))
     return NULL;
+  if (needs_census(input) && profile->mode != MODE_HEAP)
+    return "This profile is not of the heap; make one with ,heap or `sonde heap -o REC FILE`.";
+  if (!needs_census(input) && profile->mode == MODE_HEAP)
+    return "This profile is of the heap; its views are retainers, types and sites.";
+  if (input == INPUT_SITES && !profile->damage)
+    return report->from_shell
+               ? "No object that was sampled is alive; with --pid, sample for a while with --for."
+               : "No object that was sampled is alive; allocation is sampled while a profile runs.";
   if (input == INPUT_EVENTS && !is_trace)
     return "This profile has no call trace; record one with `sonde trace -o REC FILE`.";
   if (input != INPUT_EVENTS && is_trace)
@@ -99,13 +115,15 @@ const char *why_empty(Vm *vm, const Report *report, ViewInput input) {
 static const View *default_view(const Profile *profile) {
   if (profile->mode == MODE_TRACE)
     return &trace_view;
+  if (profile->mode == MODE_HEAP)
+    return &retainers_view;
   return profile->mode == MODE_ALLOC ? &alloc_view : &flat_view;
 }
 
 typedef bool Ability(const View *view, const Report *report);
 
 static bool can_compare(const View *view, UNUSED const Report *report) {
-  return view->tally != NULL;
+  return view->tally || needs_census(view->input);
 }
 
 static bool can_sort(const View *view, const Report *report) {
@@ -142,6 +160,52 @@ static void check_order(Vm *vm, const Report *report, const View *view) {
                 report->from_shell ? "--count-calls" : "#:count-calls? #t");
 }
 
+void check_base_of_census(Vm *vm, const Profile *base) {
+  if (base->mode != MODE_HEAP)
+    raise_error(vm, ERROR_FILE, VALUE_NULL,
+                "the base is not a profile of the heap; make one with ,heap or `sonde heap`");
+}
+
+// A census is exact, so there is no error to allow for.
+static bool passes_gate(const Report *report) {
+  return !report->gate.is_set ||
+         percent_of(report->profile->heap.live.bytes, report->base->heap.live.bytes) <=
+             100 + report->gate.percent;
+}
+
+static void print_census(Vm *vm, const Report *report, const View *view) {
+  if (has_input(report->profile, view->input)) {
+    view->print(vm, report);
+    print_census_caveats(vm, report);
+  } else {
+    print_emptiness(vm, report, view->input);
+  }
+  if (!passes_gate(report))
+    print_note(vm, report, "Failed: the live data grew by more than %g%%.", report->gate.percent);
+}
+
+static void check_gate(Vm *vm, const Report *report) {
+  if (report->gate.is_set && (report->base->damage || report->profile->damage))
+    raise_error(vm, ERROR_FILE, VALUE_NULL,
+                "the %s is partial, so it can neither pass nor fail %sfail-above",
+                report->base->damage ? "base" : "recording", option_prefix(report));
+}
+
+static bool report_on_census(Vm *vm, Report report, const View *view) {
+  if (report.base) {
+    if (report.profile->mode != MODE_HEAP)
+      raise_error(vm, ERROR_FILE, VALUE_NULL, "the recording has nothing to compare. %s",
+                  why_empty(vm, &report, view->input));
+    check_base_of_census(vm, report.base);
+    check_gate(vm, &report);
+  }
+  if (report.as_json)
+    raise_error(vm, ERROR_GENERAL, VALUE_NULL,
+                "a comparison of heaps does not print as JSON; see sonde export --format json");
+  print_fitted(vm, report, view, print_census);
+  return passes_gate(&report);
+}
+
 static void check_comparison(Vm *vm, const Report *report, const View *view) {
   require_ability(vm, report, view, can_compare, "compare recordings");
   const char *reason =
@@ -155,10 +219,7 @@ static void check_comparison(Vm *vm, const Report *report, const View *view) {
       (report->base->mode == MODE_WALL) != (report->profile->mode == MODE_WALL))
     raise_error(vm, ERROR_FILE, VALUE_NULL,
                 "cannot compare wall-clock time with CPU time; record both in one --mode");
-  if (report->gate.is_set && (report->base->damage || report->profile->damage))
-    raise_error(vm, ERROR_FILE, VALUE_NULL,
-                "the %s is partial, so it can neither pass nor fail %sfail-above",
-                report->base->damage ? "base" : "recording", option_prefix(report));
+  check_gate(vm, report);
 }
 
 static void print_view(Vm *vm, const Report *report, const View *view) {
@@ -194,6 +255,8 @@ bool print_report(Vm *vm, Report report, size_t view_index) {
   fresh_line(vm, report.port);
   if (report.order != ORDER_USUAL)
     check_order(vm, &report, view);
+  if (needs_census(view->input))
+    return report_on_census(vm, report, view);
   Changes changes = {0};
   if (report.base) {
     check_comparison(vm, &report, view);

@@ -25,7 +25,10 @@
   X(threads)      \
   X(units)        \
   X(alloc)        \
-  X(trace)
+  X(trace)        \
+  X(retainers)    \
+  X(types)        \
+  X(sites)
 
 // What a view is asked to print, and where.
 typedef struct Report {
@@ -52,6 +55,9 @@ typedef enum ViewInput {
   INPUT_SAMPLES,
   INPUT_ALLOCATIONS,
   INPUT_EVENTS,
+  // A census of the heap. A view of one makes its own comparison, and prints its own totals.
+  INPUT_HEAP,
+  INPUT_SITES, // One that has live allocations.
 } ViewInput;
 
 // A sentence on why the profile has none of that; or null if it has some.
@@ -85,6 +91,9 @@ enum {
 // It raises if it is asked for a comparison or an order that has no meaning. It returns false if
 // the comparison fails at the report's gate.
 bool print_report(Vm *vm, Report report, size_t view);
+
+// Raises unless a census of the heap can be compared with this.
+void check_base_of_census(Vm *vm, const Profile *base);
 
 // For the views' own use.
 

@@ -8,6 +8,7 @@ enum {
   EXPORT_FORMAT,
   EXPORT_MEASURE,
   EXPORT_EXACT,
+  EXPORT_SITES,
 };
 
 static const Option export_options[] = {
@@ -18,6 +19,8 @@ static const Option export_options[] = {
                         .choices = measure_names},
     [EXPORT_EXACT] = {"exact?", OPTION_BOOLEAN, "#t",
                       .summary = "keep every stack, past Pyroscope's limits"},
+    [EXPORT_SITES] = {"sites?", OPTION_BOOLEAN, "#t",
+                      .summary = "weigh a heap by where it was allocated"},
     {.name = NULL},
 };
 
@@ -28,7 +31,8 @@ static Outcome run_export(Vm *vm, const Invocation *invocation) {
                 option_expectation(&export_options[EXPORT_FORMAT]).text);
   ExportRequest request = {option_integer(options, EXPORT_FORMAT, 0),
                            option_integer(options, EXPORT_MEASURE, DEFAULT_MEASURE),
-                           invocation->output, option_boolean(options, EXPORT_EXACT, false)};
+                           invocation->output, option_boolean(options, EXPORT_EXACT, false),
+                           option_boolean(options, EXPORT_SITES, false)};
   export_profile(vm, load_recording(vm, invocation->words[0]), request);
   return command_done();
 }

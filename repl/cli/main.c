@@ -1,5 +1,6 @@
 // The `sonde` program: it makes a VM, does what the command line says, and chooses the exit status.
 #include "hooks/trace/flight.h"
+#include "profiler/heap_profiler.h"
 #include "profiler/perf/perf.h"
 #include "profiler/profiler.h"
 #include "repl/cli/ambient.h"
@@ -154,6 +155,7 @@ static Outcome await_debugger(Vm *vm, const CommandLine *line) {
 static int run_code(Vm *vm, const CommandLine *line) {
   if (line->serves_perf && !perf_start(vm))
     return EXIT_FAILURE;
+  watch_heap_limit(vm);
   set_command_line(vm, line->argument_count, line->arguments);
   Outcome outcome = line->debugger ? await_debugger(vm, line) : command_done();
   if (outcome.kind == OUTCOME_RETURNED)

@@ -196,9 +196,9 @@ static bool read_news(Vm *vm, Top *top, int64_t deadline) {
 }
 
 static const Profile *sampled_profile(Vm *vm, const Top *top, const Profile *profile) {
-  if (profile && profile->mode == MODE_TRACE)
-    raise_error(vm, ERROR_FILE, VALUE_NULL, "%s is a call trace, which has no samples to rank",
-                top->name);
+  if (profile && !mode_has_clock(profile->mode))
+    raise_error(vm, ERROR_FILE, VALUE_NULL, "%s is %s, which has no samples to rank", top->name,
+                profile->mode == MODE_TRACE ? "a call trace" : "a profile of the heap");
   return profile;
 }
 

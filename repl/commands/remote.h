@@ -1,4 +1,4 @@
-// What `sonde profile`, `trace` and `top` share when they have --pid.
+// What `sonde profile`, `trace`, `heap` and `top` share when they have --pid.
 #pragma once
 
 #include "profiler/model/profile.h"

@@ -24,7 +24,8 @@ typedef struct Service {
   void (*answer)(Vm *vm, Connection *connection);
 } Service;
 
-extern const Service stack_service, profile_service, trace_service, attach_service, debug_service;
+extern const Service stack_service, profile_service, trace_service, heap_service, attach_service,
+    debug_service;
 
 typedef enum ConnectionStage {
   STAGE_CALLED,    // The request has yet to come.

@@ -18,7 +18,7 @@ enum {
 static const Service *const services[SERVICE_COUNT] = {
     [SERVICE_STACK] = &stack_service, [SERVICE_PROFILE] = &profile_service,
     [SERVICE_TRACE] = &trace_service, [SERVICE_ATTACH] = &attach_service,
-    [SERVICE_DEBUG] = &debug_service,
+    [SERVICE_DEBUG] = &debug_service, [SERVICE_HEAP] = &heap_service,
 };
 
 typedef struct Host {

@@ -50,6 +50,7 @@ typedef enum ServiceKind {
   SERVICE_TRACE,   // It may have one.
   SERVICE_ATTACH,
   SERVICE_DEBUG,
+  SERVICE_HEAP, // It needs a descriptor, as a profile does.
   SERVICE_COUNT,
 } ServiceKind;
 

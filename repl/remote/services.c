@@ -1,6 +1,6 @@
-// The services that only watch: a backtrace, a profile and a trace.
+// The services that only watch: a backtrace, a profile, a census of the heap and a trace.
 #include "hooks/trace/flight.h"
-#include "profiler/profiler.h"
+#include "profiler/heap_profiler.h"
 #include "profiler/recording/trace_capture.h"
 #include "repl/loop/stop.h"
 #include "repl/remote/connection.h"
@@ -41,7 +41,7 @@ static bool is_always_over(UNUSED const Connection *connection) {
 
 const Service stack_service = {.begin = show_stack, .is_over = is_always_over};
 
-// What the other two share.
+// What the others share.
 
 typedef struct Beginning {
   Connection *connection;
@@ -68,17 +68,25 @@ static void begin_with_options(Vm *vm, Beginning beginning) {
 }
 
 // The recording goes to the client's file. A regular one never keeps the program waiting.
-static ProfileCapture capture_for(Vm *vm, Connection *connection, RecorderSettings settings) {
+static int take_file(Vm *vm, Connection *connection) {
   struct stat file;
   int descriptor = connection->inbox.descriptor;
   if (fstat(descriptor, &file) != 0 || !S_ISREG(file.st_mode))
     raise_error(vm, ERROR_FILE, VALUE_NULL, "the recording must go to a regular file");
+  connection->inbox.descriptor = NO_DESCRIPTOR;
+  return descriptor;
+}
+
+static const char *process_title(Vm *vm) {
+  return scratch_printf(vm, "process %d", getpid());
+}
+
+static ProfileCapture capture_for(Vm *vm, Connection *connection, RecorderSettings settings) {
   Profile *profile = profile_create();
   connection->subject = cons(vm, wrap_profile(vm, profile), connection->subject);
-  profile->title = must_copy_text(scratch_printf(vm, "process %d", getpid()));
+  profile->title = must_copy_text(process_title(vm));
   settings.spans_stops = true;
-  connection->inbox.descriptor = NO_DESCRIPTOR;
-  return capture_to_descriptor(vm, profile, settings, descriptor);
+  return capture_to_descriptor(vm, profile, settings, take_file(vm, connection));
 }
 
 // The profile.
@@ -97,6 +105,19 @@ static void end_profile(UNUSED Vm *vm, Connection *connection) {
 
 const Service profile_service = {
     .begin = begin_profile, .end = end_profile, .state_bytes = sizeof(ProfileCapture)};
+
+// The census.
+
+static void record_census(Vm *vm, Connection *connection, const OptionValues *options) {
+  ProfileRequest request = {options, .title = process_title(vm)};
+  heap_record(vm, request, take_file(vm, connection));
+}
+
+static void begin_census(Vm *vm, Connection *connection, UNUSED const Visit *visit) {
+  begin_with_options(vm, (Beginning){connection, heap_options, record_census});
+}
+
+const Service heap_service = {.begin = begin_census, .is_over = is_always_over};
 
 // The trace.
 

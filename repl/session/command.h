@@ -138,7 +138,7 @@ extern const Command trace_command, record_command, tracepoint_command, untrace_
 extern const Command break_command, break_at_source_command, traps_command, delete_command,
     enable_command, disable_command;
 extern const Command profile_command, report_command, save_command, view_command, time_command,
-    scale_command, cover_command, statistics_command;
+    heap_command, why_command, scale_command, cover_command, statistics_command;
 extern const Command backtrace_command, up_command, down_command, frame_command, locals_command,
     threads_command, error_message_command;
 extern const Command step_command, step_instruction_command, next_command, next_instruction_command,
@@ -150,7 +150,7 @@ extern const Command load_command, import_command, module_command, reload_comman
 extern const Command geiser_command;
 
 // The subcommands.
-extern const Command stack_subcommand, attach_subcommand, dap_subcommand;
+extern const Command heap_subcommand, stack_subcommand, attach_subcommand, dap_subcommand;
 extern const Command trace_subcommand, profile_subcommand, cover_subcommand, report_subcommand,
     top_subcommand, query_subcommand, decode_subcommand, view_subcommand, export_subcommand,
     merge_subcommand, scale_subcommand, upload_subcommand, serve_subcommand;

@@ -2,6 +2,7 @@
 #include "repl/session/diagnostic.h"
 
 #include "hooks/debug/tail_callers.h"
+#include "profiler/heap_profiler.h"
 #include "repl/session/brackets.h"
 #include "repl/session/names.h"
 #include "repl/session/session.h"
@@ -20,10 +21,6 @@ enum {
   PIPED_SOURCE_COLUMNS = 120,
   SHORT_BACKTRACE_ROWS = 10,
 };
-
-bool is_error_of_kind(Value condition, ErrorKind kind) {
-  return is_error(condition) && fixnum_value(as_error(condition)->kind) == kind;
-}
 
 // The source line.
 
@@ -212,6 +209,8 @@ static Value write_report(Vm *vm, void *context) {
         .rows = SHORT_BACKTRACE_ROWS, .folds_recursion = true, .columns = port_columns(port)};
     show_error_backtrace(vm, port, outcome, layout);
   }
+  if (outcome->kind == OUTCOME_RAISED && is_error_of_kind(outcome->value, ERROR_HEAP_LIMIT))
+    explain_heap_limit(vm, outcome->continuation, port);
   return VALUE_UNSPECIFIED;
 }
 

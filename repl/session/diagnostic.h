@@ -19,5 +19,3 @@ void show_error_backtrace(Vm *vm, Port *port, const Outcome *outcome, BacktraceL
 
 // Shows a failure on standard error, with a short backtrace if asked. It never raises.
 void report_failure(Vm *vm, const Outcome *outcome, bool with_backtrace);
-
-bool is_error_of_kind(Value condition, ErrorKind kind);

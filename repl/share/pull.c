@@ -33,8 +33,16 @@ Pull pull_start(Vm *vm, pid_t target, ProfileMode mode, int64_t seconds, const c
       scratch_printf(vm, "%s/sonde-%d-%s-XXXXXX" RECORDING_SUFFIX, folder, target, mode_name);
   const char *pid = scratch_printf(vm, "--pid=%d", target);
   const char *duration = scratch_printf(vm, "--for=%" PRId64, seconds);
-  const char *const words[] = {"sonde",   "profile",     pid,  duration, "--mode",
-                               mode_name, "--no-report", "-o", path,     NULL};
+  const char *const words[] = {"sonde",
+                               mode == MODE_HEAP ? "heap" : "profile",
+                               pid,
+                               "--no-report",
+                               "-o",
+                               path,
+                               mode == MODE_HEAP ? "--no-objects"
+                                                 : scratch_printf(vm, "--mode=%s", mode_name),
+                               seconds > 0 ? duration : NULL,
+                               NULL};
   int descriptor = mkstemps(path, strlen(RECORDING_SUFFIX));
   if (descriptor < 0)
     raise_file_error(vm, "write a recording in", folder, errno);

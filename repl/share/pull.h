@@ -1,7 +1,7 @@
 // A pull is one profile of a running program, taken for a client of `sonde serve`.
 //
-// Each is a child that runs `sonde profile --pid`, so several go on at once, and one that waits for
-// a stuck program holds up no other.
+// Each is a child that runs `sonde profile --pid` or `sonde heap --pid`, so several go on at once,
+// and one that waits for a stuck program holds up no other.
 #pragma once
 
 #include "profiler/model/profile.h"
@@ -16,7 +16,8 @@ typedef struct Pull {
   char *path;  // Of its recording.
 } Pull;
 
-// The recording is a new file in `folder`. It raises a file error.
+// `seconds` may be 0 for MODE_HEAP. The recording is a new file in `folder`. It raises a file
+// error.
 Pull pull_start(Vm *vm, pid_t target, ProfileMode mode, int64_t seconds, const char *folder);
 
 bool pull_has_ended(Pull *pull);

@@ -77,7 +77,7 @@ static bool has_expired(const Profile *part, HttpReply reply) {
 
 static void send_part(Vm *vm, Pusher *pusher, const Profile *part, Measure measure) {
   pusher->body = open_memory_output(vm, PORT_BINARY);
-  export_pprof(vm, part, measure, as_port(pusher->body));
+  export_pprof(vm, part, measure, false, as_port(pusher->body));
   HttpReply reply = send_with_retries(vm, pusher, as_port(pusher->body));
   if (!reply.fault)
     pusher->sent++;
@@ -122,6 +122,10 @@ static void take_entries(Vm *vm, Pusher *pusher, const Profile *profile) {
   if (profile->mode == MODE_TRACE)
     raise_error(vm, ERROR_FILE, VALUE_NULL,
                 "%s is a call trace, which has no samples for Pyroscope; --to sends its page",
+                pusher->request.path);
+  if (profile->mode == MODE_HEAP)
+    raise_error(vm, ERROR_FILE, VALUE_NULL,
+                "%s is of the heap, and has no samples for Pyroscope; --to sends its page",
                 pusher->request.path);
   const Timeline *timeline = &profile->timeline;
   for (size_t i = 0; i < timeline->samples.count; i++) {

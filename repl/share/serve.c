@@ -40,17 +40,19 @@ typedef struct Endpoint {
   const char *path;
   ProfileMode mode;
   Measure measure;
-  int64_t usual_seconds;
+  int64_t usual_seconds; // 0 for one moment.
 } Endpoint;
 
 static const Endpoint endpoints[] = {
     {ROOT "profile", MODE_CPU, MEASURE_TIME, 30},
     {ROOT "allocs", MODE_ALLOC, MEASURE_BYTES, 2},
+    {ROOT "heap", MODE_HEAP, MEASURE_BYTES, 0},
 };
 
 static const char index_text[] = "Sonde serves these profiles, in pprof's format:\n"
                                  "  " ROOT "profile?seconds=N\n"
-                                 "  " ROOT "allocs?seconds=N\n";
+                                 "  " ROOT "allocs?seconds=N\n"
+                                 "  " ROOT "heap\n";
 
 // A request for a profile, from its arrival until it is answered.
 typedef struct Scrape {
@@ -112,7 +114,7 @@ static Value finish_scrape(Vm *vm, void *context) {
   }
   scrape->profile = recording_read(vm, scrape->pull.path);
   Port *body = as_port(open_memory_output(vm, PORT_BINARY));
-  export_pprof(vm, scrape->profile, scrape->endpoint->measure, body);
+  export_pprof(vm, scrape->profile, scrape->endpoint->measure, scrape->seconds > 0, body);
   http_answer_with_bytes(&scrape->request, body->buffer, body->end);
   release_scrape(scrape);
   return VALUE_UNSPECIFIED;
@@ -169,9 +171,6 @@ static void take_request(Vm *vm, Service *service, const HttpRequest *request) {
     http_answer(request, MHD_HTTP_METHOD_NOT_ALLOWED, "only GET is answered\n");
   else if (endpoint)
     accept_scrape(vm, service, request, endpoint);
-  else if (strcmp(request->path, ROOT "heap") == 0)
-    http_answer(request, MHD_HTTP_NOT_IMPLEMENTED,
-                "Sonde has no report of the live heap; " ROOT "allocs shows what allocates\n");
   else
     http_answer(request, strcmp(request->path, ROOT) == 0 ? MHD_HTTP_OK : MHD_HTTP_NOT_FOUND,
                 index_text);
@@ -220,8 +219,9 @@ const Command serve_subcommand = {
     .name = "serve",
     .usage = "PID [OPTION...]",
     .summary = "let pprof and Parca pull a running program's profiles",
-    .description = "It answers " ROOT "profile and " ROOT "allocs, with ?seconds=N, until\n"
-                   "the program ends. It asks for no password: whoever can connect can profile.\n",
+    .description = "It answers " ROOT "profile and " ROOT "allocs, with ?seconds=N, and\n" ROOT
+                   "heap, until the program ends. It asks for no password: whoever can\n"
+                   "connect can profile.\n",
     .example = "sonde serve 4242 --port 6060",
     .operands = OPERANDS_RECORDING,
     .minimum = 1,

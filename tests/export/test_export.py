@@ -82,7 +82,7 @@ class Command(ExportCase):
     def test_wrong_command_lines(self):
         self.record("trace", "jumps.scm")
         self.assertIn("needs --format, which takes pprof, speedscope", self.refusal(2))
-        self.assertIn("callgrind or json", self.refusal(2, "--format", "svg"))
+        self.assertIn("heapsnapshot or json", self.refusal(2, "--format", "svg"))
         self.assertIn("--measure does not apply",
                       self.refusal(2, "--format", "json", "--measure", "time"))
 

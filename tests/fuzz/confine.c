@@ -66,8 +66,9 @@ Value wrapped_builtin_procedure(Vm *vm, size_t index) {
 
 static const char harmless_commands[] =
     "@(trace|record|tracepoint|untrace|break|break-at-source|traps|delete|enable|disable|profile|"
-    "report|time|statistics|backtrace|up|down|frame|locals|error-message|step|step-instruction|"
-    "next|next-instruction|finish|continue|abort|disassemble|jit|expand|apropos|describe|"
+    "report|heap|why|time|statistics|backtrace|up|down|frame|locals|error-message|step|"
+    "step-instruction|next|next-instruction|finish|continue|abort|disassemble|jit|expand|apropos|"
+    "describe|"
     "pretty-print|import|module|reload|gc|option|help)";
 
 const Command *wrapped_find_command(const char *name) {

@@ -98,7 +98,7 @@ static Value export(Vm *vm, void *context) {
   const char *name = export_format_names[trial->choice];
   export_profile(vm, trial->profile, (ExportRequest){trial->choice, DEFAULT_MEASURE, .path = name});
   FuzzInput output = last_output_file();
-  if (output.length > 0 && strstr("speedscope chrome json", name))
+  if (output.length > 0 && strstr("speedscope chrome heapsnapshot json", name))
     check_json(name, output.text, output.length);
   return VALUE_UNSPECIFIED;
 }

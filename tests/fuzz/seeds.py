@@ -17,6 +17,7 @@ RECORDERS = {
     "interpreted": ["profile", "--hz", "2000", "--mode", "wall", "--jit=off"],
     "alloc": ["profile", "--mode", "alloc", "--jit=off"],
     "trace": ["trace", "--limit", "40", "--loops"],
+    "heap": ["heap", "--strings"],
 }
 
 

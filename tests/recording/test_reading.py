@@ -61,7 +61,7 @@ class Reading(InFolder):
         return [*(["report", "x.sonde", "--view", view]
                   for view in self.choices("report", "--view")),
                 *(["export", "x.sonde", "--format", name, "-o", "out"]
-                  for name in self.choices("export", "--format")),
+                  for name in self.choices("export", "--format") if name != "heapsnapshot"),
                 *(["query", "x.sonde", f"({subject})"]
                   for subject in ["samples", "procedures", "units", "calls"]),
                 ["report", "x.sonde", "--diff", PROFILE], ["report", PROFILE, "--diff", "x.sonde"],

@@ -4,6 +4,7 @@ from tests.share.common import SharingCase
 
 PROGRAM = """
 (define kept #f)
+(define table (make-vector 100000 0))
 (define (hoard n) (set! kept (make-vector n 0)))
 (define (spin n) (if (> n 0) (spin (- n 1)) 0))
 (display "ready\\n")

@@ -56,12 +56,17 @@ class Serve(ServingCase):
         self.assertIn("has ended", self.server.communicate(timeout=PATIENCE)[1])
         self.assertEqual((self.program.returncode, self.server.returncode), (0, 0))
 
+    def test_the_heap_of_an_idle_program(self):
+        self.serve("idle")
+        live = {("inuse_space", "bytes"), ("inuse_objects", "count")}
+        self.assertEqual(self.types_of(self.ask("heap")), (live, True))
+        self.await_pulls(0)
+
     def test_other_requests(self):
         self.serve("idle")
         self.assertEqual(urlsplit(self.url).hostname, "127.0.0.1")
         self.assert_answer(self.ask(""), 200, b"/debug/pprof/profile?seconds=N")
         self.assert_answer(self.ask("goroutine"), 404, b"/debug/pprof/allocs")
-        self.assert_answer(self.ask("heap"), 501, b"live heap")
         self.assert_answer(self.ask("profile", "POST"), 405)
         for seconds in "0", "-1", "3601", "1.5", "", "%23f", "9" * 30:
             self.assert_answer(self.ask(f"profile?seconds={seconds}"), 400, b"from 1 to 3600")

@@ -41,6 +41,7 @@ class Pulling(ServingCase):
         self.assertEqual(own.total(), model_totals(model)["alloc_space"])
         self.assertIn(own.most_common(1)[0][0], ("hoard", "make-vector"))
 
-    def test_pprof_shows_why_there_is_no_heap_profile(self):
-        self.assertIn("501 Not Implemented - Sonde has no report of the live heap",
-                      self.pprof("heap").stderr)
+    def test_the_live_heap(self):
+        own, model = self.pull("heap", "inuse_space", "-unit=B")
+        self.assertEqual(own.total(), sum(term["bytes"] for term in model["terms"]))
+        self.assertEqual(own.most_common(1)[0][0], "vector")

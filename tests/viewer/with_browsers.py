@@ -24,6 +24,9 @@ class Page(unittest.TestCase):
     def test_finding_the_way_in_firefox(self):
         self.drive("navigation.js", "firefox")
 
+    def test_the_heap(self):
+        self.drive("heap.js")
+
     def test_traces_and_unusual_recordings(self):
         self.drive("recordings.js")
 

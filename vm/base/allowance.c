@@ -90,3 +90,12 @@ Allowance system_allowance(const char *root) {
   size_t machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
   return (Allowance){smaller(limits, commit_share(root)), smaller(machine, cgroup_limit(root))};
 }
+
+size_t spare_resident_bytes(const char *root) {
+  size_t allowed = system_allowance(root).resident;
+  size_t pages = scan_file(root, "proc/self/statm", "%*u %zu");
+  size_t used = pages == SIZE_MAX ? 0 : pages * (size_t)sysconf(_SC_PAGESIZE);
+  size_t available = scan_file(root, "proc/meminfo", "MemAvailable: %zu");
+  return smaller(allowed - smaller(used, allowed),
+                 available == SIZE_MAX ? SIZE_MAX : available * KILOBYTE);
+}

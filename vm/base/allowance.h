@@ -11,3 +11,6 @@ typedef struct Allowance {
 
 // `root` is the folder that has /proc and /sys: the empty text, but for tests.
 Allowance system_allowance(const char *root);
+
+// How much more than it has now the process can have in use at once.
+size_t spare_resident_bytes(const char *root);

@@ -115,6 +115,11 @@ void code_for_each(Vm *vm, void (*visit)(Vm *vm, Code *code, void *context), voi
   }
 }
 
+void code_for_each_clause(Vm *vm, void (*visit)(Vm *vm, Code *code, void *context), void *context) {
+  for (size_t i = 0; i < vm->codes->all.count; i++)
+    visit(vm, vm->codes->all.items[i], context);
+}
+
 static void trace_names(Collection *collection, Code *code) {
   trace_slots(collection, code->free_names.items, code->free_names.count);
   for (size_t i = 0; i < code->locals.count; i++)

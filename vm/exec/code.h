@@ -181,6 +181,9 @@ void code_remove_listener(Vm *vm, CodeListener *listener);
 // Visits every procedure that exists, oldest first.
 void code_for_each(Vm *vm, void (*visit)(Vm *vm, Code *code, void *context), void *context);
 
+// The same for every Code, whether or not it is a first clause, or has been published.
+void code_for_each_clause(Vm *vm, void (*visit)(Vm *vm, Code *code, void *context), void *context);
+
 // The procedure that users take `code` to be: itself, or for a wrapper the one around it.
 static inline Code *code_owner(Code *code) {
   while (code->origin == ORIGIN_WRAPPER && code->parent)

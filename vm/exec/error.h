@@ -37,6 +37,10 @@ _Noreturn void raise_error_at(Vm *vm, Position position, ErrorKind kind, Value i
 _Noreturn void raise_wrong_type(Vm *vm, size_t index, Value value, const char *expected);
 
 // Whether a raise here would find a handler.
+static inline bool is_error_of_kind(Value condition, ErrorKind kind) {
+  return is_error(condition) && fixnum_value(as_error(condition)->kind) == kind;
+}
+
 bool has_exception_handler(const Vm *vm);
 
 // As `raise` does.

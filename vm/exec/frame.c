@@ -89,6 +89,55 @@ void frame_set_register(Vm *vm, const Frame *frame, uint32_t index, Value value)
   heap_store(vm, &((InterpretedFrame *)frame->cursor.slot)->registers[index], value);
 }
 
+// The name of the clause's variable that is in the word, or #f. In a native frame, `first_saved` is
+// as in a Frame.
+static Value name_in_word(const Holder *frame, const Origin *at, uint32_t first_saved,
+                          const Value *word) {
+  for (size_t i = 0; word && i < at->clause->locals.count; i++) {
+    const LocalName *local = &at->clause->locals.items[i];
+    if (at->pc < local->start || at->pc >= local->end || local->name == VALUE_FALSE)
+      continue;
+    if (word == (frame->site->origin
+                     ? jit_register_word(frame->site, frame->frame, first_saved + local->index)
+                     : &((const InterpretedFrame *)frame->frame)->registers[local->index]))
+      return local->name;
+  }
+  return VALUE_FALSE;
+}
+
+static FrameVariable argument_at(const Vm *vm, const Value *word) {
+  Code *code = procedure_code(vm->procedure);
+  const Code *clause = code_clause_for(code, vm->argument_count);
+  for (size_t i = 0; clause && i < clause->locals.count; i++) {
+    const LocalName *local = &clause->locals.items[i];
+    if (local->index > 0 && local->index <= clause->required &&
+        word == &vm->arguments[local->index - 1])
+      return (FrameVariable){code, local->name};
+  }
+  return (FrameVariable){code, VALUE_FALSE};
+}
+
+// Of the inlined procedures that have the value, the outermost has had it longest.
+FrameVariable frame_variable_at(const Vm *vm, const Holder *frame, const Value *word) {
+  ASSERT(frame->kind == HOLDER_FRAME);
+  if (!frame->site)
+    return argument_at(vm, word);
+  if (!frame->site->origin) {
+    const InterpretedFrame *interpreted = (const InterpretedFrame *)frame->frame;
+    Origin at = {interpreted->clause, .pc = interpreted_pc(interpreted)};
+    return (FrameVariable){at.clause, name_in_word(frame, &at, 0, word)};
+  }
+  FrameVariable found = {NULL, VALUE_FALSE};
+  uint32_t first_saved = 0;
+  for (const Origin *at = frame->site->origin; at; at = at->caller) {
+    Value name = name_in_word(frame, at, first_saved, word);
+    if (name != VALUE_FALSE || found.name == VALUE_FALSE)
+      found = (FrameVariable){at->clause, name};
+    first_saved += at->clause->info[at->pc].registers;
+  }
+  return found;
+}
+
 static Position newest_position(Vm *vm, bool passes_libraries) {
   Frame frame;
   for (bool found = frame_newest(vm, &frame); found; found = frame_older(vm, &frame)) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "vm/exec/code.h"
+#include "vm/object/collector.h"
 
 // A place in a chain of frames; see stack.h.
 typedef struct StackCursor {
@@ -65,6 +66,14 @@ Value frame_arguments(Vm *vm, const Frame *frame); // A new list.
 
 // For an interpreted frame of a continuation. Whatever resumes that frame sees the change.
 void frame_set_register(Vm *vm, const Frame *frame, uint32_t index, Value value);
+
+typedef struct FrameVariable {
+  Code *clause;
+  Value name; // #f for a temporary.
+} FrameVariable;
+
+// What a word of a frame holds, for a survey; see HOLDER_FRAME. `word` may be null.
+FrameVariable frame_variable_at(const Vm *vm, const Holder *frame, const Value *word);
 
 // The newest place on the live stack that is in the user's code or in library code; or NO_POSITION.
 Position calling_position(Vm *vm);

@@ -12,9 +12,11 @@ Global *global_create(Vm *vm, Value name, Owner *owner) {
   return cell;
 }
 
-// A leader does not keep its followers alive.
+// A leader does not keep its followers alive. To a survey, it alone holds the value that they
+// share.
 void global_trace(Collection *collection, Global *cell) {
-  trace_slot(collection, &cell->value);
+  if (!cell->leader || !collection_is_survey(collection))
+    trace_slot(collection, &cell->value);
   trace_slot(collection, &cell->name);
   if (cell->leader)
     trace_owner(collection, cell->leader->owner);

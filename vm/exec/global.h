@@ -10,7 +10,8 @@
 typedef struct Global {
   Value value; // VALUE_UNBOUND until it is defined.
   Value name;
-  bool assigned; // Code that `set!`s it exists, so it is never taken for a constant.
+  Position position; // Of its latest definition; or NO_POSITION.
+  bool assigned;     // Code that `set!`s it exists, so it is never taken for a constant.
   uint8_t
       withdrawals; // How often bytecode has had to give up a primitive in place of a call to it.
   // The serial of the newest Code when a definition last replaced its value; 0 if none has.

@@ -5,11 +5,14 @@
 #include "vm/exec/code_registry.h"
 #include "vm/exec/error.h"
 #include "vm/exec/native.h"
+#include "vm/exec/thread/thread.h"
 
 static void trace_roots(Vm *vm, Collection *collection) {
   stack_trace(vm, collection);
   registry_trace(vm, collection);
   jit_trace(vm, collection);
+  if (collection_is_survey(collection))
+    threads_survey(vm, collection);
   memset(vm->found_parameters, 0, sizeof vm->found_parameters);
 }
 
@@ -50,6 +53,7 @@ const Mutator scheme_mutator = {
     .scan_code = code_trace,
     .sweep = sweep,
     .shed = shed_dead_variables,
+    .end_survey = jit_unmark,
     .begin = begin,
     .end = end,
     .allocated = allocated,

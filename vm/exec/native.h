@@ -52,6 +52,9 @@ Value jit_frame_register(Vm *vm, const Site *site, const Value *slot, uint32_t i
 bool jit_unit_inlines_program(const struct Unit *unit);
 bool jit_loop_inlines_program(const Site *site);
 
+// The word of the frame that holds that register, or null.
+const Value *jit_register_word(const Site *site, const Value *slot, uint32_t index);
+
 // A machine instruction; see SampledFrame.
 typedef struct NativePlace {
   const Origin *origin; // Null if it is in no procedure.
@@ -67,3 +70,4 @@ NativePlace jit_place_of_call(const Site *site);
 void jit_trace(Vm *vm, Collection *collection);
 void jit_trace_unit(Collection *collection, struct Unit *unit); // It may be null.
 void jit_sweep(Vm *vm);
+void jit_unmark(Vm *vm); // In place of that, after a survey.

@@ -80,6 +80,13 @@ void jit_trace(Vm *vm, Collection *collection) {
 void jit_trace_unit(Collection *collection, struct Unit *unit) {
 }
 
+void jit_unmark(Vm *vm) {
+}
+
+const Value *jit_register_word(const Site *site, const Value *slot, uint32_t index) {
+  return NULL;
+}
+
 void jit_sweep(Vm *vm) {
 }
 

@@ -53,6 +53,8 @@ void check_interrupt(Vm *vm) {
 // The error cannot be continued from, so its frames go at once, and leave room for handlers.
 static _Noreturn void raise_limit(Vm *vm, ErrorKind kind) {
   vm->callee = NULL;
+  if (kind == ERROR_HEAP_LIMIT && vm->heap_limit_listener)
+    vm->heap_limit_listener(vm);
   Value error = make_limit_error(vm, kind);
   forget_call(vm);
   stack_abandon(vm, saved_state(vm->run)->frames, vm->run->depth, kind == ERROR_STACK_LIMIT);

@@ -320,11 +320,20 @@ bool cursor_advance(const Vm *vm, StackCursor *cursor) {
 
 // Collection.
 
+static void name_frame(Collection *collection, const Site *site, const Value *slot) {
+  bool has_variables = site->kind == SITE_INTERPRETED || site->kind == SITE_NATIVE;
+  name_holder(collection,
+              (Holder){has_variables ? HOLDER_FRAME : HOLDER_NONE, .site = site, .frame = slot});
+}
+
 // `return_address` describes the part's newest frame. It is given apart from `slot`, which holds
 // SITE_UNDERFLOW in a sealed part.
 static void trace_part(Vm *vm, Collection *collection, Value *slot, Value return_address) {
   bool major = collection_is_major(collection);
+  bool is_survey = collection_is_survey(collection);
   for (const Site *site = site_of(vm, return_address); site->kind != SITE_UNDERFLOW;) {
+    if (UNLIKELY(is_survey))
+      name_frame(collection, site, slot);
     if (site->kind == SITE_INTERPRETED) {
       InterpretedFrame *frame = (InterpretedFrame *)slot;
       ASSERT(interpreted_pc(frame) < frame->clause->length);
@@ -347,6 +356,8 @@ static void trace_part(Vm *vm, Collection *collection, Value *slot, Value return
     slot += frame_words(slot, site);
     site = site_of(vm, *slot);
   }
+  if (UNLIKELY(is_survey))
+    name_holder(collection, (Holder){.kind = HOLDER_NONE});
 }
 
 void stack_trace(Vm *vm, Collection *collection) {

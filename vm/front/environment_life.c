@@ -5,16 +5,25 @@
 
 // Bindings.
 
-static void trace_binding(Collection *collection, Binding *binding) {
+// `module` is as Code.module.
+static void trace_binding(Collection *collection, Binding *binding, Value module) {
   trace_slot(collection, &binding->name);
-  trace_slot(collection, &binding->macro);
-  trace_slot(collection, &binding->variable);
   if (binding->kind == BINDING_IMPORTED)
     trace_owner(collection, binding->original->owner);
   if (binding->twin)
     trace_owner(collection, binding->twin->owner);
-  if (binding->cell)
-    global_trace(collection, binding->cell);
+  Global *cell = binding->cell;
+  bool is_named =
+      collection_is_survey(collection) && is_symbol(binding->name) && !(cell && cell->leader);
+  if (is_named)
+    name_holder(collection, (Holder){HOLDER_VARIABLE, symbol_name(binding->name), module,
+                                     .position = cell ? cell->position : NO_POSITION});
+  trace_slot(collection, &binding->macro);
+  trace_slot(collection, &binding->variable);
+  if (cell)
+    global_trace(collection, cell);
+  if (is_named)
+    name_holder(collection, (Holder){.kind = HOLDER_NONE});
 }
 
 typedef struct LoneBinding {
@@ -25,7 +34,7 @@ typedef struct LoneBinding {
 static void trace_lone_binding(Collection *collection, void *data) {
   LoneBinding *lone = data;
   trace_owner(collection, &lone->owner);
-  trace_binding(collection, &lone->binding);
+  trace_binding(collection, &lone->binding, 0);
 }
 
 static void free_lone_binding(Vm *vm, void *data) {
@@ -102,7 +111,7 @@ static void trace_inside_environment(Collection *collection, void *data) {
   for (size_t i = 0; i < environment->wholes.count; i++)
     environment_trace(collection, environment->wholes.items[i]);
   MAP_FOR_EACH (entry, &environment->bindings)
-    trace_binding(collection, entry->value);
+    trace_binding(collection, entry->value, environment->written_name);
   trace_originals(collection, &environment->later_imports);
 }
 

@@ -38,6 +38,8 @@ struct Collection {
   Copier copier;
   ARRAY(Code *) pending_codes;
   ARRAY(Weak *) weaks; // Those that have been copied.
+  Surveyor *surveyor;  // Null but in a survey.
+  Holder holder;
 };
 
 bool collection_is_major(const Collection *collection) {
@@ -45,7 +47,25 @@ bool collection_is_major(const Collection *collection) {
 }
 
 bool collection_promotes(const Collection *collection) {
-  return collection->kind != COLLECT_ABOVE_SHELTER;
+  return collection->kind != COLLECT_ABOVE_SHELTER && !collection->surveyor;
+}
+
+bool collection_is_survey(const Collection *collection) {
+  return collection->surveyor != NULL;
+}
+
+Holder name_holder(Collection *collection, Holder holder) {
+  Holder before = collection->holder;
+  collection->holder = holder;
+  return before;
+}
+
+static __attribute__((cold)) void survey_slots(Collection *collection, const Value *slots,
+                                               size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (is_pointer(slots[i]) && slots[i] >= collection->vm->heap->large.start)
+      collection->surveyor->note(collection->surveyor, slots[i], &slots[i], &collection->holder);
+  }
 }
 
 static inline bool is_condemned(const Copier *copier, Value value) {
@@ -101,10 +121,14 @@ static inline __attribute__((always_inline)) void forward(Copier *copier, Value 
 }
 
 void trace_slot(Collection *collection, Value *slot) {
+  if (UNLIKELY(collection->surveyor))
+    return survey_slots(collection, slot, 1);
   forward(&collection->copier, slot);
 }
 
 void trace_slots(Collection *collection, Value *slots, size_t count) {
+  if (UNLIKELY(collection->surveyor))
+    return survey_slots(collection, slots, count);
   Copier copier = collection->copier;
   for (size_t i = 0; i < count; i++)
     forward(&copier, &slots[i]);
@@ -112,7 +136,11 @@ void trace_slots(Collection *collection, Value *slots, size_t count) {
 }
 
 void trace_code(Collection *collection, Code *code) {
-  if (collection_is_major(collection) && code && collection->mutator->mark_code(code))
+  if (!collection_is_major(collection) || !code)
+    return;
+  if (UNLIKELY(collection->surveyor))
+    collection->surveyor->note(collection->surveyor, (uintptr_t)code, NULL, &collection->holder);
+  else if (collection->mutator->mark_code(code))
     ARRAY_PUSH(collection->pending_codes, code);
 }
 
@@ -186,10 +214,15 @@ static void scan_from(Collection *collection, uintptr_t scan) {
 
 static void trace_roots(Vm *vm, Collection *collection) {
   Heap *heap = vm->heap;
+  name_holder(collection,
+              (Holder){.kind = is_procedure(vm->procedure) ? HOLDER_FRAME : HOLDER_NONE});
   trace_slot(collection, &vm->procedure);
-  trace_slot(collection, &vm->result);
   trace_slots(collection, vm->arguments, vm->argument_count);
+  name_holder(collection, (Holder){HOLDER_CACHE, .name = "<last result>"});
+  trace_slot(collection, &vm->result);
+  name_holder(collection, (Holder){HOLDER_RUNTIME, .name = "<dynamic state>"});
   trace_slots(collection, (Value *)&vm->dynamic, sizeof vm->dynamic / sizeof(Value));
+  name_holder(collection, (Holder){.kind = HOLDER_NONE});
   trace_code(collection, vm->callee);
   for (size_t i = 0; i < heap->roots.count; i++)
     trace_slot(collection, heap->roots.items[i]);
@@ -224,6 +257,14 @@ void heap_guard(Vm *vm, Value object, Value box) {
   ARRAY_PUSH(vm->heap->guarded, (Guarded){object, box, cons(vm, VALUE_FALSE, VALUE_NULL), false});
 }
 
+static void trace_guarded_entries(Heap *heap, Collection *collection, size_t first) {
+  for (size_t i = first; i < heap->guarded.count; i++) {
+    trace_slot(collection, &heap->guarded.items[i].object);
+    trace_slot(collection, &heap->guarded.items[i].box);
+    trace_slot(collection, &heap->guarded.items[i].pair);
+  }
+}
+
 // The fate of every guarded object is read before any is traced, so that one which only another
 // guarded object reaches is handed back too.
 static void trace_guarded(Heap *heap, Collection *collection) {
@@ -238,11 +279,7 @@ static void trace_guarded(Heap *heap, Collection *collection) {
         is_condemned(copier, object) && fate_of(copier, object) == VALUE_UNBOUND;
   }
   uintptr_t scan = copier->to.top;
-  for (size_t i = kept; i < count; i++) {
-    trace_slot(collection, &heap->guarded.items[i].object);
-    trace_slot(collection, &heap->guarded.items[i].box);
-    trace_slot(collection, &heap->guarded.items[i].pair);
-  }
+  trace_guarded_entries(heap, collection, kept);
   scan_from(collection, scan);
   for (size_t i = kept; i < count; i++) {
     Guarded entry = heap->guarded.items[i];
@@ -256,6 +293,40 @@ static void trace_guarded(Heap *heap, Collection *collection) {
   heap->guarded.count = kept;
   if (collection_promotes(collection))
     heap->old_guarded = kept;
+}
+
+void survey_roots(Vm *vm, Surveyor *surveyor) {
+  Collection survey = {vm, vm->heap->mutator, COLLECT_MAJOR, .surveyor = surveyor};
+  trace_roots(vm, &survey);
+  name_holder(&survey, (Holder){HOLDER_CACHE, .name = "<guardians>"});
+  trace_guarded_entries(vm->heap, &survey, 0);
+}
+
+void survey_references(Vm *vm, Value node, Surveyor *surveyor) {
+  Collection survey = {vm, vm->heap->mutator, COLLECT_MAJOR, .surveyor = surveyor};
+  if (is_code_node(node))
+    survey.mutator->scan_code(&survey, as_code_node(node));
+  else if (!is_weak(node))
+    scan_special(&survey, header_type(object_header(node)), as_object(node));
+}
+
+// An error may have kept a sampled object from being filled in, and stale bytes in its place can
+// look forwarded. So a fate counts only if it is the object's own place, or among the copies.
+static void follow_sampled(Heap *heap, const Collection *collection, const Space *copies) {
+  const Copier *copier = &collection->copier;
+  size_t kept = collection_is_major(collection) ? 0 : heap->old_followed;
+  for (size_t i = kept; i < heap->followed.count; i++) {
+    FollowedObject object = heap->followed.items[i];
+    Value fate =
+        is_condemned(copier, object.address) ? fate_of(copier, object.address) : object.address;
+    if (fate == object.address || space_contains(copies, fate)) {
+      object.address = (uintptr_t)first_word(fate) + TAG_PAIR;
+      heap->followed.items[kept++] = object;
+    }
+  }
+  heap->followed.count = kept;
+  if (collection_promotes(collection))
+    heap->old_followed = kept;
 }
 
 static void finalize_unreached(Vm *vm, CollectionKind kind, Copier copier) {
@@ -321,6 +392,7 @@ static Copier evacuate(Vm *vm, CollectionKind kind, Space *to, uintptr_t spared,
   trace_roots(vm, &collection);
   scan_from(&collection, to->top);
   trace_guarded(vm->heap, &collection);
+  follow_sampled(vm->heap, &collection, &(Space){to->top, collection.copier.to.top, to->end});
   to->top = collection.copier.to.top;
   free(collection.pending_codes.items);
   update_weaks(&collection);

@@ -1,6 +1,7 @@
 // What the collector offers to the modules that hold roots, and asks of the allocator's callers.
 #pragma once
 
+#include "vm/base/position.h"
 #include "vm/object/fixed.h"
 
 typedef struct Collection Collection;
@@ -26,6 +27,34 @@ void trace_code(Collection *collection, Code *code);
 // Keeps an owner alive. It may be null.
 void trace_owner(Collection *collection, Owner *owner);
 
+typedef enum HolderKind {
+  HOLDER_NONE,
+  HOLDER_VARIABLE, // A top-level variable.
+  HOLDER_THREAD,
+  HOLDER_FRAME,
+  HOLDER_RUNTIME, // A part of the VM that is worth naming.
+  HOLDER_CACHE,   // The same, if it lets go of an object once the program has.
+} HolderKind;
+
+// What the references that are being traced are, in the program's terms.
+typedef struct Holder {
+  HolderKind kind;
+  const char *name;        // For all but a frame. It lasts until the next collection.
+  Value module;            // For a variable, as Code.module.
+  Position position;       // Or NO_POSITION.
+  const struct Site *site; // For a frame, as is the next. It is null for the call being made.
+  const Value *frame;
+} Holder;
+
+// The name of the one HOLDER_CACHE that is not among the roots.
+extern const char native_code_holder[];
+
+// Whether it is no collection, but a survey; see references.h.
+bool collection_is_survey(const Collection *collection);
+
+// Tells a survey what holds all that is traced from here on. Gives the holder until now.
+Holder name_holder(Collection *collection, Holder holder);
+
 typedef struct CollectionNotice {
   uint64_t began; // On CLOCK_MONOTONIC.
   bool major;
@@ -44,6 +73,8 @@ typedef struct Mutator {
   size_t (*sweep)(Vm *vm);
   // Comes before a major collection of a large heap: lets go of what is kept only for debugging.
   void (*shed)(Vm *vm);
+  // Takes away the marks that a survey has left on native code.
+  void (*end_survey)(Vm *vm);
   // These bracket a collection.
   Activity (*begin)(Vm *vm);
   void (*end)(Vm *vm, Activity before, CollectionNotice notice);

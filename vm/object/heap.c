@@ -103,6 +103,7 @@ void heap_destroy(Vm *vm) {
   free(vm->heap->roots.items);
   free(vm->heap->resources.items);
   free(vm->heap->guarded.items);
+  free(vm->heap->followed.items);
   free(vm->heap);
 }
 
@@ -177,6 +178,7 @@ void heap_passed_check(Vm *vm) {
     heap->sample_at = 0;
     heap->mutator->allocated(vm, overshoot);
   }
+  vm->object_end = 0;
   set_check(vm);
 }
 
@@ -230,6 +232,7 @@ static void *allocate_within_limit(Vm *vm, size_t bytes) {
 void *heap_allocate_slowly(Vm *vm, size_t bytes) {
   void *memory = allocate_within_limit(vm, bytes);
   vm->object_bytes = bytes;
+  vm->object_end = (uintptr_t)memory + bytes;
   heap_passed_check(vm);
   return memory;
 }
@@ -252,6 +255,7 @@ static void *allocate_large(Vm *vm, ObjectType type, size_t length) {
   if (old_bytes(heap) > heap->major_threshold)
     vm_request(vm, REQUEST_COLLECT);
   vm->object_bytes = bytes;
+  vm->object_end = (uintptr_t)memory + bytes;
   heap_passed_check(vm);
   return memory;
 }

@@ -8,6 +8,7 @@
 #include "vm/object/fixed.h"
 #include "vm/object/heap.h"
 #include "vm/object/large.h"
+#include "vm/object/references.h"
 
 #include <setjmp.h>
 
@@ -66,6 +67,8 @@ typedef struct Heap {
   size_t old_resources;
   ARRAY(Guarded) guarded; // Oldest first.
   size_t old_guarded;
+  ARRAY(FollowedObject) followed; // Weak, oldest first.
+  size_t old_followed;
   bool requests_visits;
   HeapStatistics statistics; // Up to the last collection.
 } Heap;

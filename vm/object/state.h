@@ -131,7 +131,10 @@ struct Vm {
   bool has_spliced_frames; // A composable continuation has put old frames on top of newer ones.
   bool transfers_observed; // By probes->transfer.
   struct SampleListener *sample_listener;
-  size_t object_bytes; // The size of the object that last passed heap_check.
+  size_t object_bytes;  // The size of the object that last passed heap_check,
+  uintptr_t object_end; // and while that is being dealt with, where it ends; or else 0.
+  // Called, if it is set, before the error for a full heap drops the frames.
+  void (*heap_limit_listener)(Vm *vm);
   struct Extension *extensions;
   struct ForkListener *fork_listeners;
   struct Visitor *visitors;

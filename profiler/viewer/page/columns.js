@@ -83,6 +83,11 @@ export class Columns {
   }
 
   /** @param {string} name */
+  has(name) {
+    return this.columns.has(name);
+  }
+
+  /** @param {string} name */
   get(name) {
     const column = this.columns.get(name);
     if (!column) throw new Error(`the column ${name} is missing`);

@@ -79,6 +79,8 @@ export function adoptBase(columns, run) {
  */
 export function whyIncomparable(base, run, filter) {
   const isTime = filter.measure === "time";
+  if ((base.run.mode === "heap") !== (run.run.mode === "heap"))
+    return "one recording is of the heap, and the other is not";
   for (const [name, profile] of Object.entries({ "this recording": run, "the base": base })) {
     if (profile.run.mode === "trace") return `${name} is a call trace, with no samples`;
     if ((isTime ? profile.samples : profile.allocations).time.length === 0)

@@ -4,6 +4,7 @@ import { unpackColumns } from "viewer/columns.js";
 import { adoptBase } from "viewer/comparison.js";
 import { fill, html } from "viewer/dom.js";
 import { flameView } from "viewer/flame_view.js";
+import { retainersView, typesView } from "viewer/heap_views.js";
 import { followPlace, go, here, href } from "viewer/place.js";
 import { proceduresView } from "viewer/procedures_view.js";
 import { readProfile } from "viewer/profile.js";
@@ -24,7 +25,14 @@ import { unitsView } from "viewer/units_view.js";
  * @type {{key: string, title: string, make(p: Profile): View, suits(p: Profile): boolean}[]}
  */
 const VIEWS = [
-  { key: "summary", title: "Summary", make: summaryView, suits: () => true },
+  { key: "summary", title: "Summary", make: summaryView, suits: (p) => !p.heap },
+  {
+    key: "retainers",
+    title: "Retainers",
+    make: retainersView,
+    suits: (p) => (p.heap?.branches.length ?? 0) > 1,
+  },
+  { key: "types", title: "Types", make: typesView, suits: (p) => p.heap !== null },
   { key: "flame", title: "Flame graph", make: flameView, suits: hasCosts },
   {
     key: "procedures",
@@ -36,6 +44,8 @@ const VIEWS = [
   { key: "source", title: "Source", make: sourceView, suits: (p) => p.sources.name.length > 0 },
   { key: "units", title: "Units", make: unitsView, suits: (p) => p.units.size > 0 },
 ];
+
+const SITES_NOTE = "This view shows where the live data was allocated, as far as that was sampled.";
 
 /**
  * @param {typeof VIEWS} tabs
@@ -117,7 +127,7 @@ function bindShortcuts(keys, stage) {
 function start(profile, base) {
   const sceneAt = sceneMaker(profile, base);
   const tabs = VIEWS.filter(({ suits }) => suits(profile));
-  const timeline = isEmpty(profile) ? null : timelineView(profile);
+  const timeline = isEmpty(profile) || profile.heap ? null : timelineView(profile);
   const [nav, stage] = [html("nav", { "aria-label": "Views" }), html("main")];
   const warning = html("p", { class: "notice", role: "status" });
   const views = tabs.map(({ make }) => make(profile));
@@ -131,8 +141,11 @@ function start(profile, base) {
     for (const each of views) each.element.hidden = each !== view;
     const isByTab = nav.contains(document.activeElement);
     fill(nav, ...tabLinks(tabs, tab.key));
-    const obstacle = scene.obstacle && `The comparison is off: ${scene.obstacle}.`;
-    fill(warning, [whyNothingPasses(scene), obstacle].filter(Boolean).join(" "));
+    const isOfCensus = tab.make === retainersView || tab.make === typesView;
+    const isCompared = isOfCensus && profile.heap?.isCompared;
+    const obstacle = !isCompared && scene.obstacle && `The comparison is off: ${scene.obstacle}.`;
+    const sites = profile.heap && !isOfCensus && hasCosts(profile) && SITES_NOTE;
+    fill(warning, [sites, whyNothingPasses(scene), obstacle].filter(Boolean).join(" "));
     warning.hidden = !warning.hasChildNodes();
     timeline?.show(scene);
     view.show(scene);

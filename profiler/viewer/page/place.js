@@ -26,14 +26,15 @@ const HOME = {
   level: "", // Of the code beside the source: "bytecode", "ir" or "machine".
   clause: -1, // Whose bytecode that is, where a line has several.
   exits: "", // "all" lists those never taken, too.
+  row: -1, // The selected retainer or type.
 };
 
 /** @typedef {typeof HOME} Place */
 
 /** @typedef {Partial<Place>} Move What is to differ from the present place. */
 
-const { search, sort, zoom, frame, level, clause, exits } = HOME;
-const LEFT_WITH_VIEW = { search, sort, zoom, frame, level, clause, exits };
+const { search, sort, zoom, frame, level, clause, exits, row } = HOME;
+const LEFT_WITH_VIEW = { search, sort, zoom, frame, level, clause, exits, row };
 
 /** @type {(keyof Place)[]} */
 const DESTINATION = ["view", "zone", "procedure", "source", "line", "unit", "event"];

@@ -1,6 +1,7 @@
 // The profile model of profiler/model/profile.h, as the page holds it: objects for what there are
 // thousands of, and columns for what there may be millions of. Nothing in it ever changes.
 
+import { readHeap } from "viewer/heap.js";
 import { readListings } from "viewer/listings.js";
 
 /** @import { Columns, Position } from "viewer/columns.js" */
@@ -164,6 +165,7 @@ export function readProfile(columns) {
       text: columns.texts("events.text"),
     },
     findings: readFindings(columns),
+    heap: readHeap(columns),
     ...readListings(columns, procedures),
   };
 }

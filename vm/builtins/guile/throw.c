@@ -175,7 +175,7 @@ BUILTIN(exception_args, "exception-args", 1, 1, "object", "The arguments that `c
 }
 
 // An exception record has a kind if it was put together from the parts of an error object.
-static Value is_error_of_kind(Value value, ErrorKind kind) {
+static Value has_kind(Value value, ErrorKind kind) {
   if (is_error(value))
     return make_boolean(as_error(value)->kind == make_fixnum(kind));
   Value key = exception_field(value, THROWN_TYPE, 0, VALUE_FALSE);
@@ -183,9 +183,9 @@ static Value is_error_of_kind(Value value, ErrorKind kind) {
 }
 
 BUILTIN(is_read_error, "read-error?", 1, 1, "object", "Whether the reader raised it.") {
-  return is_error_of_kind(argv[0], ERROR_READ);
+  return has_kind(argv[0], ERROR_READ);
 }
 
 BUILTIN(is_file_error, "file-error?", 1, 1, "object", "Whether a file could not be used.") {
-  return is_error_of_kind(argv[0], ERROR_FILE);
+  return has_kind(argv[0], ERROR_FILE);
 }

@@ -163,3 +163,18 @@ void describe_thread_state(Vm *vm, Sink *sink, const ThreadInfo *info) {
     break;
   }
 }
+
+void threads_survey(Vm *vm, Collection *survey) {
+  ASSERT(collection_is_survey(survey));
+  for (Value next = vm->scheduler ? vm->scheduler->oldest : VALUE_FALSE; next != VALUE_FALSE;
+       next = as_thread(next)->newer) {
+    const Thread *thread = as_thread(next);
+    if (thread->wait == VALUE_FALSE || as_wait(thread->wait)->is_aside != VALUE_FALSE)
+      continue;
+    name_holder(survey, (Holder){HOLDER_THREAD, symbol_name(thread->name),
+                                 .position = (Position)fixnum_value(thread->origin)});
+    trace_slot(survey, &as_wait(thread->wait)->continuation);
+    trace_slot(survey, &as_wait(thread->wait)->resumption);
+  }
+  name_holder(survey, (Holder){.kind = HOLDER_NONE});
+}

@@ -10,6 +10,7 @@
 #include "vm/base/position.h"
 #include "vm/base/sink.h"
 #include "vm/exec/run.h"
+#include "vm/object/collector.h"
 
 #include <signal.h>
 
@@ -69,6 +70,10 @@ void thread_first(const Vm *vm, ThreadInfo *info);
 bool thread_next(const Vm *vm, ThreadInfo *info);
 bool thread_find(const Vm *vm, ThreadId id, ThreadInfo *info);
 void thread_current(const Vm *vm, ThreadInfo *info);
+
+// Names the threads that are not running as holders; see references.h. A collection needs none of
+// this, since it reaches them from the scheduler's roots.
+void threads_survey(Vm *vm, Collection *survey);
 
 // Writes what a thread does: "sleeps", or "waits for mutex 2 (bank.scm:4:11), held by thread 3".
 void describe_thread_state(Vm *vm, Sink *sink, const ThreadInfo *info);

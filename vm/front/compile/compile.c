@@ -128,6 +128,8 @@ static void compile_assignment(Compiler *compiler, Ast *tree, ExpressionContext 
     if (tree->kind == AST_SET_GLOBAL)
       global_note_assignment(out->vm, tree->global.cell);
     Word value = push_operand(compiler, tree->global.value);
+    if (tree->kind == AST_DEFINE)
+      tree->global.cell->position = tree->position;
     EMIT(out, tree->kind == AST_DEFINE ? OP_DEFINE : OP_SET_GLOBAL,
          add_global(out, tree->global.cell), value);
   }

@@ -53,6 +53,12 @@ Value jit_frame_register(Vm *vm, const Site *site, const Value *slot, uint32_t i
   return index < reader.site->saved_count ? read_saved(&reader, index) : VALUE_OPTIMIZED_OUT;
 }
 
+const Value *jit_register_word(const Site *site, const Value *slot, uint32_t index) {
+  const NativeSite *native = (const NativeSite *)site;
+  bool is_there = index < native->saved_count && native->saved[index].where == SAVED_IN_FRAME;
+  return is_there ? slot + 1 + native->saved[index].index : NULL;
+}
+
 static uint32_t register_count(const Origin *origin) {
   return origin->clause->info[origin->pc].registers;
 }

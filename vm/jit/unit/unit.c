@@ -169,9 +169,11 @@ void jit_trace(Vm *vm, Collection *collection) {
     jit->old_count = jit->units.count;
 }
 
+// A unit is retired when a variable whose value it has built in changes, so it is only a cache.
 void jit_trace_unit(Collection *collection, Unit *unit) {
   for (; unit && !unit->reached; unit = unit->next) {
     unit->reached = true;
+    Holder outer = name_holder(collection, (Holder){HOLDER_CACHE, .name = native_code_holder});
     trace_slots(collection, unit->constants, unit->constant_count);
     trace_code(collection, unit->clause);
     jit_trace_unit(collection, unit->successor);
@@ -183,7 +185,13 @@ void jit_trace_unit(Collection *collection, Unit *unit) {
       trace_code(collection, unit->mentioned.items[i]);
     for (size_t i = 0; i < unit->callees.count && !unit->retired; i++)
       jit_trace_unit(collection, unit->callees.items[i]);
+    name_holder(collection, outer);
   }
+}
+
+void jit_unmark(Vm *vm) {
+  for (size_t i = 0; vm->jit && i < vm->jit->units.count; i++)
+    vm->jit->units.items[i]->reached = false;
 }
 
 void jit_sweep(Vm *vm) {

@@ -187,6 +187,7 @@ static void notice_allocations(Lowering *lowering, const CodeLabel *back) {
       ASM(as, CMP, reg(R11), VM_FIELD(heap_check));
       ASM(as, JBE, to_label(next));
     }
+    ASM(as, MOV, VM_FIELD(object_end), reg(later_bytes > 0 ? R11 : HEAP_TOP));
     ASM(as, MOV, VM_FIELD(object_bytes), immediate(run->object_bytes));
     notice_heap_and_return(lowering, back);
     bind_label(as, next);

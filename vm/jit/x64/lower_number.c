@@ -202,6 +202,7 @@ void lower_box_float(Lowering *lowering, Node *node) {
   ASM(as, CMP, reg(HEAP_TOP), VM_FIELD(heap_check));
   ASM(as, JBE, to_label(done));
   ASM(as, MOV, VM_FIELD(object_bytes), immediate(sizeof(Flonum)));
+  ASM(as, MOV, VM_FIELD(object_end), reg(HEAP_TOP));
   call_helper(lowering, lowering->stubs->notice_heap);
   ASM(as, JMP, to_label(done));
   end_cold(as);

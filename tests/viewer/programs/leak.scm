@@ -1,0 +1,7 @@
+(define-record-type |<img src=x>| (make-request body) request? (body body))
+(define listeners '())
+(define cache (make-hash-table))
+(define (listen! r) (set! listeners (cons (lambda () (body r)) listeners)))
+(do ((n 0 (+ n 1))) ((= n 2000))
+  (listen! (make-request (make-bytevector 2000))))
+(hash-set! cache 'all (iota (string->number (cadr (command-line)))))
