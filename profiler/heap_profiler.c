@@ -42,6 +42,7 @@ typedef struct HeapProfiler {
   Value last;     // The last census to be reported on; or #f.
   Value base;     // What the one that is being taken is to be compared with; or #f.
 
+  char *title;       // Of the run that heap_profile_call() is making; or null.
   Profile *at_limit; // Taken at the latest error for the heap's limit; or null.
   CensusSettings limit_settings;
 } HeapProfiler;
@@ -55,6 +56,7 @@ static void forget_limit(HeapProfiler *profiler) {
 static void destroy_heap_profiler(Vm *vm, void *state) {
   HeapProfiler *profiler = state;
   forget_limit(profiler);
+  free(profiler->title);
   heap_remove_root(vm, &profiler->base);
   heap_remove_root(vm, &profiler->last);
 }
@@ -160,6 +162,8 @@ Outcome heap_profile_call(Vm *vm, Value thunk, ProfileRequest request) {
   CensusSettings settings = census_settings(request.options);
   settings.most_objects = request.recording ? settings.most_objects : 0;
   profiler->limit_settings = settings;
+  free(profiler->title); // The caller's may be scratch memory, which the run will reuse.
+  request.title = profiler->title = request.title ? must_copy_text(request.title) : NULL;
   Outcome outcome = call_with_sampling(vm, thunk, &request.port);
   if (!heap_can_be_surveyed(vm)) {
     port_write_c(

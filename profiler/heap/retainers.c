@@ -18,6 +18,7 @@ _Static_assert((int)MOST_DEPTH <= (int)MAX_RETAINER_DEPTH, "a recording must be 
 typedef struct Descent {
   Arc arc;
   uint32_t holder;  // The dominator's group.
+  uint32_t from;    // The group of the arc's source.
   bool is_direct;   // The arc is from the dominator.
   bool is_in_table; // The arc is from a part of a hash table.
 } Descent;
@@ -76,6 +77,34 @@ static bool is_part_of_holder(HeapGraph *graph, const Grouping *grouping, const 
          (is_procedure(arc->target) && !is_continuation(arc->target));
 }
 
+// The first record or closure on the way from the dominator to the arc's source; or NO_INDEX. It
+// says more of where the program keeps the data than the vectors and lists that come after it.
+static TermId first_landmark(const HeapGraph *graph, const Grouping *grouping,
+                             const Descent *descent) {
+  TermId found = NO_INDEX;
+  for (uint32_t at = descent->from; at != descent->holder && at != ALL_ROOTS_GROUP;
+       at = retainer_at(grouping, at)->parent) {
+    TermId term = retainer_at(grouping, at)->term;
+    TermKind kind = term_at(&graph->namer, term)->kind;
+    found = kind == TERM_RECORD || kind == TERM_CLOSURE ? term : found;
+  }
+  return found;
+}
+
+// The group that stands for the several ways from the dominator, and for one of them.
+static uint32_t cross_gap(HeapGraph *graph, Grouping *grouping, const Descent *descent, Via via) {
+  Namer *namer = &graph->namer;
+  Value source = descent->arc.source;
+  uint32_t gap = child_group(graph, grouping, descent->holder, namer->gap);
+  if (via.variable != NO_INDEX && !is_root_node(source))
+    return child_group(graph, grouping, gap,
+                       descent->is_in_table ? namer->hash_table : path_term(namer, source));
+  TermId landmark = first_landmark(graph, grouping, descent);
+  if (landmark == NO_INDEX || is_code_node(descent->arc.target))
+    return gap;
+  return child_group(graph, grouping, child_group(graph, grouping, gap, landmark), namer->gap);
+}
+
 static uint32_t descend(HeapGraph *graph, Grouping *grouping, const Descent *descent) {
   Namer *namer = &graph->namer;
   const Arc *arc = &descent->arc;
@@ -85,12 +114,8 @@ static uint32_t descend(HeapGraph *graph, Grouping *grouping, const Descent *des
   Via via = via_of_arc(graph, arc);
   if (descent->is_in_table && is_pair(arc->source))
     via.variable = arc->label == 0 ? namer->key : namer->value;
-  if (!descent->is_direct) {
-    group = child_group(graph, grouping, group, namer->gap);
-    if (via.variable != NO_INDEX && !is_root_node(arc->source))
-      group = child_group(graph, grouping, group,
-                          descent->is_in_table ? namer->hash_table : path_term(namer, arc->source));
-  }
+  if (!descent->is_direct)
+    group = cross_gap(graph, grouping, descent, via);
   group =
       child_group(graph, grouping, child_group(graph, grouping, group, via.frame), via.variable);
   // A variable that is assigned lives in a box, which is no object to the program.
@@ -106,14 +131,15 @@ static inline uint32_t descend_as_before(HeapGraph *graph, Grouping *grouping,
   if (is_root_node(arc->source))
     return descend(graph, grouping, descent);
   uint64_t label = is_vector(arc->source) ? 0 : arc->label;
-  KnownStep step = {shape_of(arc->source), shape_of(arc->target),
+  KnownStep step = {shape_of(arc->source), shape_of(arc->target), .from = descent->from,
                     .context = label << 32 | descent->holder << 2 | descent->is_direct << 1 |
                                descent->is_in_table};
   uint64_t hash =
       ((step.context * golden_ratio + step.source_shape) * golden_ratio + step.target_shape) *
       golden_ratio;
   KnownStep *known = &grouping->known[hash >> (64 - KNOWN_STEP_BITS)];
-  if (UNLIKELY(known->context != step.context || known->source_shape != step.source_shape ||
+  if (UNLIKELY(known->context != step.context || known->from != step.from ||
+               known->source_shape != step.source_shape ||
                known->target_shape != step.target_shape)) {
     step.group = descend(graph, grouping, descent);
     *known = step;
@@ -170,7 +196,8 @@ static void group_objects(HeapGraph *graph, Dominators *dominators, Grouping *gr
       continue;
     }
     uint32_t dominator = entries[arc->to];
-    const Group *from = &grouping->groups.items[entries[arc->from]];
+    descent.from = entries[arc->from];
+    const Group *from = &grouping->groups.items[descent.from];
     descent.is_in_table = from->retainer.term == graph->namer.hash_table && !from->is_closed;
     descent.is_direct = dominator == arc->from || (dominator == 0 && is_root_node(arc->source));
     descent.holder =

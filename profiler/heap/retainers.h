@@ -15,6 +15,7 @@ typedef struct KnownStep {
   uint64_t source_shape;
   uint64_t target_shape;
   uint64_t context; // The dominator's group, the arc's label, and some flags.
+  uint32_t from;    // The group of the arc's source.
   uint32_t group;
 } KnownStep;
 

@@ -138,8 +138,11 @@ static void print_step(Vm *vm, const Report *report, PathLine *line, TermId id) 
       port_output_column(report->port) + 1 + step.columns > report->columns)
     port_write_c(vm, report->port, "\n");
   size_t column = port_output_column(report->port);
-  port_printf(vm, report->port, "%*s%s", column < line->indent ? (int)(line->indent - column) : 1,
-              "", step.text);
+  size_t indent = line->indent; // A step that is too wide for it starts further left.
+  if (report->columns > step.columns)
+    indent = MIN(indent, report->columns - step.columns);
+  port_printf(vm, report->port, "%*s%s", column < indent ? (int)(indent - column) : 1, "",
+              step.text);
   line->is_begun = true;
 }
 

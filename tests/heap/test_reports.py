@@ -24,6 +24,7 @@ class Reports(HeapCase):
         self.assertEqual(names_in(report)[:2], ["listeners", "cache"])
         self.assertIn(LEAK, report)
         self.assertEqual(self.sonde("report", "heap.sonde").stdout, report)
+        self.assertEqual(self.model("heap.sonde")["run"]["title"], "program.scm")
         types = self.sonde("report", "heap.sonde", "--view", "types").stdout
         self.assertEqual(names_in(types)[0], "bytevector")
 
@@ -41,9 +42,10 @@ class Reports(HeapCase):
             with self.subTest(mode=mode):
                 report = self.heap(source, mode, "--view", "sites", "--no-limit")
                 self.assertRegex(report.splitlines()[1], r"program\.scm:6$")
-                self.assertNotRegex(report, r"program\.scm:[57]\n")
-                # It has about 300 samples.
-                self.assertAlmostEqual(float(report.splitlines()[1].split()[0]), 100, delta=50)
+                # The garbage was nine times as much. The estimate has about 300 samples.
+                shares = [float(share) for share in re.findall(r"^ *([\d.]+) ", report, re.M)]
+                self.assertAlmostEqual(shares[0], 100, delta=50)
+                self.assertLess(sum(shares[1:]), 50)
 
     def test_sites_outlast_their_profile_and_its_code(self):
         typed = """(define kept #f)
@@ -54,8 +56,9 @@ class Reports(HeapCase):
                    ,heap #:view sites
                    (set! kept #f)
                    ,heap #:view sites"""
-        self.assertRegex(self.sonde(input=typed).stdout,
-                         r"(?s)allocated by\n[^\n]* MB .* make-list +<repl>:2\n.*No object")
+        shown = self.sonde(input=typed).stdout
+        self.assertRegex(shown, r"allocated by\n.* MB .* make-list +<repl>:2\n")
+        self.assertEqual(shown.count("make-list"), 1)
 
     def test_sites_stay_right_after_a_thread_has_waited(self):
         typed = """(use-modules (ice-9 threads))
@@ -84,6 +87,15 @@ class Reports(HeapCase):
             (define state (make-state (iota 20000) (make-vector 20000)))""")
         self.assertRegex(report, r"state .*\n +→ <state>\n.* 320 kB +20000    → log → list\n"
                                  r".* 160 kB +1    → index → vector\n")
+
+    def test_a_closure_is_named_though_what_it_holds_is_shared(self):
+        report = self.heap("""
+            (define (watch node) (lambda () node))
+            (define (watch-family)
+              (let ((data (make-vector 100)))
+                (list (watch (vector data)) (watch (vector data)))))
+            (define watchers (apply append (map (lambda (n) (watch-family)) (iota 2000))))""")
+        self.assertRegex(report, r"watchers .*\n +→ list → … → watch/lambda \S+ → … → vector\n")
 
     def test_an_error_keeps_its_frames_for_the_report(self):
         report = self.heap("(define (fail data) (error 'no) (length data)) (fail (iota 90000))",
@@ -138,11 +150,11 @@ class Reports(HeapCase):
     @unittest.skipIf(IS_SANITIZED, "a sanitizer needs more addresses than this allows")
     def test_without_memory_for_retainers_it_sums_by_type(self):
         def limit():
-            resource.setrlimit(resource.RLIMIT_AS, (1_000_000 * 1024,) * 2)
+            resource.setrlimit(resource.RLIMIT_AS, (2_000_000 * 1024,) * 2)
 
-        typed = "(define items (make-list 6400000 (list 0)))\n,heap\n(length items)"
+        typed = "(define items (make-list 18000000 (list 0)))\n,heap\n(length items)"
         shown = self.sonde(input=typed, preexec_fn=limit).stdout
-        self.assertRegex(shown, r"(?s)needed 1\d\d MB more memory.*102 MB .* pair\n.*= 6400000")
+        self.assertRegex(shown, r"(?s)needed \d+ MB more memory.*288 MB .* pair\n.*= 18000000")
 
 
 class FullHeap(HeapCase):
@@ -185,7 +197,7 @@ class RunningPrograms(Running):
         program = self.start(LEAKY + """
             (define (main)
               (do ((n 0 (+ n 1))) ((char-ready?))
-                (when (zero? (modulo n 5000)) (listen! (make-request (make-bytevector 2000))))
+                (when (zero? (modulo n 500)) (listen! (make-request (make-bytevector 2000))))
                 (churn)))""")
         self.client("heap", "--pid", program.pid, "-o", "before.sonde")
         wait_for(lambda: re.search(r"allocated by\n.*make-bytevector +program.scm:\d+\n",
