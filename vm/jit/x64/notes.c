@@ -19,6 +19,7 @@ enum {
 enum {
   DEPTH_OFFSET = offsetof(NoteFrame, cycle) + sizeof(uint32_t),
   FIRST_NOTE_BYTES = 34, // The size of push_first_note, which must end at SITE_NOTE.
+  COMPARISON_BYTES = 7,  // That of its first instruction, at the longest.
   BODY_BYTES = sizeof(NoteFrame) - sizeof(Value),
 };
 
@@ -164,10 +165,12 @@ void write_note_stubs(Writer *writer, Stubs *stubs) {
   CodeLabel *call = new_label(as);
   CodeLabel *make_room = new_label(as);
 
-  pad_to(as, SITE_NOTE * FIXED_SITE_SPACING - FIRST_NOTE_BYTES);
+  const size_t start = SITE_NOTE * FIXED_SITE_SPACING - FIRST_NOTE_BYTES;
+  pad_to(as, start);
   as->shape = FRAME_NONE;
   begin_stub(writer, &stubs->push_first_note);
   compare_return_address(as, RSP, SITE_UNDERFLOW);
+  pad_to(as, start + COMPARISON_BYTES); // It is shorter if the arena lies at a multiple of 4 GB.
   ASM(as, JZ, to_label(on_base));
   bind_label(as, first);
   ASM(as, MOV, new_field(offsetof(NoteFrame, cycle)), immediate(0)); // And its depth.
