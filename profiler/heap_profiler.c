@@ -115,8 +115,9 @@ void heap_report(Vm *vm, ProfileRequest request, const Profile *profile, const P
                    .limit = (size_t)option_integer(options, HEAP_LIMIT, 0),
                    .port = checked_report_port(vm, option_value(options, HEAP_PORT, request.port)),
                    .from_shell = request.from_shell};
+  size_t chosen = (size_t)fixnum_value(option_value(options, HEAP_VIEW, make_fixnum(0)));
   size_t view = 0;
-  while (strcmp(view_names[view], heap_views[option_integer(options, HEAP_VIEW, 0)]) != 0)
+  while (strcmp(view_names[view], heap_views[chosen]) != 0)
     view++;
   print_report(vm, report, view);
   port_flush(vm, report.port);

@@ -99,7 +99,7 @@ static void name_path(Search *search, uint32_t root) {
     is_in_table = false;
   }
   if (cdrs > 0)
-    add_to_path(search, printed_term(namer, TERM_FIELD, "tail after %zu", cdrs));
+    add_to_path(search, numbered_term(namer, TERM_FIELD, "tail after ", cdrs, ""));
 }
 
 static void keep_path(Search *search) {
@@ -111,9 +111,9 @@ static void keep_path(Search *search) {
     uint32_t parent = i == 0 ? NO_INDEX : (uint32_t)heap->retainers.count - 1;
     if (i == END_TERMS && count > (size_t)2 * END_TERMS + 1) {
       i = count - END_TERMS - 1;
-      term = printed_term(namer, TERM_GAP, "… %zu more …", count - (size_t)2 * END_TERMS);
+      term = numbered_term(namer, TERM_GAP, "… ", count - (size_t)2 * END_TERMS, " more …");
     } else if (term & IS_INDEX) {
-      term = printed_term(namer, TERM_FIELD, "[%u]", term & ~IS_INDEX);
+      term = numbered_term(namer, TERM_FIELD, "[", term & ~IS_INDEX, "]");
     }
     ARRAY_PUSH(heap->retainers, (Retainer){parent, term, .sharer = NO_INDEX});
   }

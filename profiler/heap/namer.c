@@ -3,12 +3,8 @@
 #include "profiler/sampler/naming.h"
 #include "vm/api/values.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 enum {
-  TERM_KIND_BITS = 4,
-  PRINTED_NAME_BYTES = 64,
+  TERM_KIND_BITS = 4
 };
 _Static_assert(TERM_KIND_COUNT <= 1 << TERM_KIND_BITS, "a kind must fit beside a position");
 
@@ -21,13 +17,9 @@ static TermId push_term(Namer *namer, HeapTerm term) {
   return (TermId)heap->terms.count - 1;
 }
 
-TermId printed_term(Namer *namer, TermKind kind, const char *format, ...) {
-  char name[PRINTED_NAME_BYTES];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(name, sizeof name, format, arguments);
-  va_end(arguments);
-  return push_term(namer, (HeapTerm){kind, .name = must_copy_text(name)});
+TermId numbered_term(Namer *namer, TermKind kind, const char *before, size_t number,
+                     const char *after) {
+  return push_term(namer, (HeapTerm){kind, .name = must_printf("%s%zu%s", before, number, after)});
 }
 
 // Brackets tell a record's type from a field in a path, even where the program has none.

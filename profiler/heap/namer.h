@@ -41,9 +41,9 @@ static inline HeapTerm *term_at(const Namer *namer, TermId id) {
 // The term for a name that is a constant.
 TermId fixed_term(Namer *namer, TermKind kind, const char *name);
 
-// A new term, which no other call gives.
-TermId printed_term(Namer *namer, TermKind kind, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+// A new term, whose name is a number between two texts.
+TermId numbered_term(Namer *namer, TermKind kind, const char *before, size_t number,
+                     const char *after);
 
 // Objects of one shape have the same type, and the same names for their slots.
 static inline uint64_t shape_of(Value node) {

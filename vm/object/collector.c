@@ -295,14 +295,14 @@ static void trace_guarded(Heap *heap, Collection *collection) {
     heap->old_guarded = kept;
 }
 
-void survey_roots(Vm *vm, Surveyor *surveyor) {
+__attribute__((nonnull)) void survey_roots(Vm *vm, Surveyor *surveyor) {
   Collection survey = {vm, vm->heap->mutator, COLLECT_MAJOR, .surveyor = surveyor};
   trace_roots(vm, &survey);
   name_holder(&survey, (Holder){HOLDER_CACHE, .name = "<guardians>"});
   trace_guarded_entries(vm->heap, &survey, 0);
 }
 
-void survey_references(Vm *vm, Value node, Surveyor *surveyor) {
+__attribute__((nonnull)) void survey_references(Vm *vm, Value node, Surveyor *surveyor) {
   Collection survey = {vm, vm->heap->mutator, COLLECT_MAJOR, .surveyor = surveyor};
   if (is_code_node(node))
     survey.mutator->scan_code(&survey, as_code_node(node));
