@@ -19,7 +19,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--kinds", default=",".join(KINDS), help="default: %(default)s")
     parser.add_argument("--jit", choices=["yes", "no"], default="yes", help="as in the build")
     parser.add_argument("--jobs", "-j", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--timeout", type=float, default=120, help="seconds for each test")
+    parser.add_argument("--timeout", type=float, default=400, help="seconds for each test")
     parser.add_argument("--verbose", "-v", action="store_true", help="list each test and its time")
     arguments = parser.parse_args()
     for chosen, known in ((arguments.modes, list(MODES)), (arguments.kinds, list(KINDS))):

@@ -47,6 +47,8 @@ int poll_until(Vm *vm, struct pollfd *requests, size_t count, uint64_t deadline)
   int ready = count > 0 ? poll(requests, count, 0) : 0;
   if (ready < 0 && errno == EINTR)
     ready = 0;
+  if (count == 0 && now >= deadline) // A sleep counts even if it was over before it could begin.
+    sample_note_wait(vm, WAIT_BRIEF);
   while (ready == 0 && now < deadline && !must_stop_waiting(vm) && !vm->is_halting) {
     uint64_t until = now < long_after && long_after < deadline ? long_after : deadline;
     sample_note_wait(vm, now < long_after ? WAIT_BRIEF : WAIT_LONG);
