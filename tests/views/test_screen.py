@@ -128,7 +128,7 @@ class Options(WithProgram):
             ,report #:sort gc #:diff (last-profile)""")
         self.assertNotIn("it ran\n", text)
         for message in ["there is no previous profile", "none.sonde: No such file",
-                        "#:diff: expected a profile, got", "a profile or previous, got 5",
+                        "expected a profile to compare with, got", "a profile or previous, got 5",
                         "calls were not counted; profile with #:count-calls? #t",
                         "the source view cannot sort by gc; these can: flat, tree",
                         "a comparison is in order of change"]:

@@ -9,10 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-  COMMAND_NOT_FOUND = 127
-};
-
 void current_streams(Vm *vm, int streams[STREAM_COUNT]) {
   const Value ports[] = {current_input_port(vm), current_output_port(vm), current_error_port(vm)};
   for (size_t i = 0; i < STREAM_COUNT; i++)
@@ -32,11 +28,10 @@ static int redirect(posix_spawn_file_actions_t *actions, int stream, int descrip
 }
 
 // posix_spawn() leaves no child if the program cannot be run, but the caller is to wait for one.
+// This one ends as a shell does for a command that is not found.
 static int start_failed_child(pid_t *child) {
-  *child = _Fork();
-  if (*child == 0)
-    _exit(COMMAND_NOT_FOUND);
-  return *child < 0 ? errno : 0;
+  return posix_spawn(child, "/bin/sh", NULL, NULL, (char *[]){"sh", "-c", "exit 127", NULL},
+                     (char *[]){NULL});
 }
 
 // What the child writes must come after what these ports hold, which it may share.
