@@ -146,7 +146,7 @@ static void waiting_and_collecting_are_told_apart(void **state) {
 
 static void compiling_is_told_apart(void **state) {
   Vm *vm = *state;
-  if (vm->options.jit == JIT_OFF)
+  if (!vm->jit)
     skip();
   run(vm, "(define (fresh) 1) (define callees (list fresh))"
           "(define (compiles) (price 3000) ((car callees)) (price 0))");
@@ -242,7 +242,7 @@ static void a_narrow_line_keeps_the_call(void **state) {
 int main(void) {
   VmOptions interpreted = vm_default_options();
   VmOptions eager = interpreted;
-  eager.jit = eager.jit == JIT_OFF ? JIT_OFF : JIT_EAGER;
+  eager.jit = JIT_EAGER;
   interpreted.jit = JIT_OFF;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(percentiles_are_within_one_percent),
