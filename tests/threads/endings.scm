@@ -35,11 +35,11 @@
 
 ;; Two threads wait inside callbacks from C. The main one is let go first, though it came first, and
 ;; so its frames in C lie beneath the other's.
-(define qsort (pointer->procedure void (dynamic-func "qsort" (dynamic-link))
-                                  (list '* size_t size_t '*)))
+(define bsearch (pointer->procedure '* (dynamic-func "bsearch" (dynamic-link))
+                                    (list '* '* size_t size_t '*)))
 (define (inside-c thunk)
-  (qsort (bytevector->pointer (make-bytevector 2 0)) 2 1
-         (procedure->pointer int (lambda (a b) (thunk) 0) '(* *))))
+  (let ((byte (bytevector->pointer (make-bytevector 1 0))))
+    (bsearch byte byte 1 1 (procedure->pointer int (lambda (a b) (thunk) 0) '(* *)))))
 (define order '())
 (define (after event) (while (not (memq event order)) (usleep 100)))
 (define (note! event) (set! order (cons event order)))

@@ -1,10 +1,13 @@
 #include "vm/io/outlet.h"
 
+#include "vm/base/reserved.h"
+
 #include <fcntl.h>
 
 Value open_outlet_port(Vm *vm, Outlet *outlet, Buffering buffering) {
   Value value = open_file_port(vm, "/dev/null", O_WRONLY, 0, PORT_TEXTUAL);
   Port *port = as_port(value);
+  port->descriptor = reserve_descriptor(port->descriptor);
   port->outlet = outlet;
   port->buffering = buffering;
   port->may_block = false;

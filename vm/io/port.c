@@ -264,8 +264,8 @@ void port_close(Vm *vm, Port *port) {
   if (!owns_descriptor(port))
     return;
   unlink_output(port);
-  // Linux releases the descriptor even when close() fails.
-  if (close_reserved(port->descriptor) < 0 && errno != EINTR && vm->run)
+  // Linux releases the descriptor even when close() fails. An outlet's has had no output.
+  if (close_reserved(port->descriptor) < 0 && errno != EINTR && vm->run && !port->outlet)
     raise_file_error(vm, "close", port->name, errno);
 }
 
