@@ -168,7 +168,7 @@ void check_base_of_census(Vm *vm, const Profile *base) {
 
 // A census is exact, so there is no error to allow for.
 static bool passes_gate(const Report *report) {
-  return !report->gate.is_set ||
+  return !report->base || !report->gate.is_set ||
          percent_of(report->profile->heap.live.bytes, report->base->heap.live.bytes) <=
              100 + report->gate.percent;
 }
