@@ -6,7 +6,7 @@ import unittest
 from collections import Counter
 
 from tests.profile.reports import PROGRAMS, sonde
-from tests.support import SONDE, needs_jit
+from tests.support import HAS_JIT, SONDE, needs_jit
 
 TIERS = [(), ("--jit=off",), ("--jit=eager",)]
 SOURCE = (PROGRAMS / "modes.scm").read_text(encoding="utf-8").splitlines()
@@ -121,10 +121,12 @@ class Zones(Case):
 
 class SystemTime(Case):
     def test_short_system_calls_are_charged_to_their_caller(self):
-        table = shown("""(define port (open-binary-input-file "/dev/urandom"))
+        """Only the kernel's tick finds the caller, so the calls must take much of a long run."""
+        spins = 100000 if HAS_JIT else 5000
+        table = shown(f"""(define port (open-binary-input-file "/dev/urandom"))
             (define buffer (make-bytevector 65536))
-            (define (work) (read-bytevector! buffer port) (spin 100000))
-            (show (profile-activity (sampled 400 work #:hz 2000)) (by 'name)
+            (define (work) (read-bytevector! buffer port) (spin (random {2 * spins})))
+            (show (profile-activity (sampled 800 work #:hz 2000)) (by 'name)
                   (lambda (row) (field 'system (field 'activity row))))""")
         self.assertGreater(table["read-bytevector!"], table.total() / 2, table)
 

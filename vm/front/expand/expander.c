@@ -20,7 +20,7 @@
 enum {
   MAX_NESTING = 4000,
   SHALLOW_NESTING = 64,     // Any C stack is taken to have room for this many levels.
-  C_STACK_PER_LEVEL = 1280, // Bytes, in the expander or the compiler, with a fifth to spare.
+  C_STACK_PER_LEVEL = 1120, // Bytes, in the expander or the compiler; clang needs 1,056.
   MAX_WORK_MEGABYTES = 256,
   SHOWN_COLUMNS = 60,
 };
