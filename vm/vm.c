@@ -38,8 +38,9 @@ static size_t addresses_for_heap(const VmOptions *options) {
   return options->address_limit > others ? options->address_limit - others : 0;
 }
 
-// A major collection holds the data twice over, and garbage besides. So the heap may have a third
-// of what can be resident, and the error for passing that comes before the kernel's kill.
+// Live data can reach twice the limit before a collection finds it, and a minor one holds what it
+// copies twice over. So the heap may have a third of what can be resident, and the error for
+// passing that comes before the kernel's kill.
 VmOptions vm_options_within(Allowance allowed) {
   size_t resident = allowed.resident > LIBRARY_BYTES ? allowed.resident - LIBRARY_BYTES : 0;
   VmOptions options = {

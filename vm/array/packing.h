@@ -67,8 +67,7 @@ typedef union FloatBits {
   uint64_t real_bits;
 } FloatBits;
 
-static inline __attribute__((always_inline)) Value unpack_number(Vm *vm, const uint8_t *bytes,
-                                                                 Packing packing) {
+static ALWAYS_INLINE Value unpack_number(Vm *vm, const uint8_t *bytes, Packing packing) {
   if (packing.size > sizeof(uint64_t))
     return unpack_large_integer(vm, bytes, packing);
   uint64_t word = unpack_word(bytes, packing);
@@ -82,8 +81,7 @@ static inline __attribute__((always_inline)) Value unpack_number(Vm *vm, const u
 }
 
 // Returns false, and stores nothing, if the value is no number that the packing can hold.
-static inline __attribute__((always_inline)) bool pack_number(Vm *vm, Value value, uint8_t *bytes,
-                                                              Packing packing) {
+static ALWAYS_INLINE bool pack_number(Vm *vm, Value value, uint8_t *bytes, Packing packing) {
   if (packing.encoding == ENCODING_FLOAT) {
     if (UNLIKELY(!is_real(value)))
       return false;

@@ -8,7 +8,6 @@
 #include "vm/exec/thread/thread.h"
 
 static void trace_roots(Vm *vm, Collection *collection) {
-  stack_trace(vm, collection);
   registry_trace(vm, collection);
   jit_trace(vm, collection);
   if (collection_is_survey(collection))
@@ -48,6 +47,7 @@ __attribute__((noreturn)) static void raise_full(Vm *vm) {
 
 const Mutator scheme_mutator = {
     .trace_roots = trace_roots,
+    .trace_stack = stack_trace,
     .trace_segment = segment_trace,
     .mark_code = mark_code,
     .scan_code = code_trace,

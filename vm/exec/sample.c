@@ -66,7 +66,7 @@ static void add_tail_caller(FrameList *list, SampledFrame caller, uint32_t overw
 }
 
 // Inlined, the frame is written where it goes; copying one that has just been made stalls the CPU.
-static inline __attribute__((always_inline)) void add_frame(FrameList *list, SampledFrame frame) {
+static ALWAYS_INLINE void add_frame(FrameList *list, SampledFrame frame) {
   end_chain(list);
   const SampledFrame *last = &list->frames[list->count > 0 ? list->count - 1 : 0];
   bool repeats = list->count > 0 && last->clause == frame.clause && last->pc == frame.pc &&

@@ -338,8 +338,8 @@ static void trace_part(Vm *vm, Collection *collection, Value *slot, Value return
       InterpretedFrame *frame = (InterpretedFrame *)slot;
       ASSERT(interpreted_pc(frame) < frame->clause->length);
       trace_code(collection, frame->clause);
-      trace_slots(collection, frame->registers,
-                  frame->clause->info[interpreted_pc(frame)].registers);
+      trace_fields(collection, frame->registers,
+                   frame->clause->info[interpreted_pc(frame)].registers);
     } else if (site->kind == SITE_ENTRY) {
       trace_code(collection, ((EntryFrame *)slot)->builtin);
     } else if (site->kind == SITE_NOTE && major) {
@@ -350,8 +350,7 @@ static void trace_part(Vm *vm, Collection *collection, Value *slot, Value return
       ASSERT(site->value_count <= site->words);
       if (major)
         jit_trace_unit(collection, site->unit);
-      for (uint32_t i = 0; i < site->value_count; i++)
-        trace_slot(collection, slot + 1 + site->value_words[i]);
+      trace_some_fields(collection, slot + 1, site->value_words, site->value_count);
     }
     slot += frame_words(slot, site);
     site = site_of(vm, *slot);
@@ -368,11 +367,11 @@ void stack_trace(Vm *vm, Collection *collection) {
     trace_part(vm, collection, stack->seals.items[i].slot, stack->seals.items[i].return_address);
   if (collection_promotes(collection))
     stack->old_seals = stack->seals.count;
-  trace_slot(collection, &stack->captured.segment);
+  trace_fields(collection, &stack->captured.segment, 1);
 }
 
 void segment_trace(Vm *vm, Collection *collection, Value value) {
   Segment *segment = as_segment(value);
-  trace_slot(collection, &segment->next);
+  trace_fields(collection, &segment->next, 1);
   trace_part(vm, collection, segment->words, segment->words[0]);
 }

@@ -17,9 +17,15 @@ bool collection_is_major(const Collection *collection);
 // Whether all that it traces will be old afterwards, so that the next minor one may skip it.
 bool collection_promotes(const Collection *collection);
 
-// Keeps the value in a slot alive, and updates the slot. A slot may be traced twice.
+// Keeps the value in a slot alive, and updates the slot, though perhaps only as the collection
+// ends. A slot may be traced twice.
 void trace_slot(Collection *collection, Value *slot);
 void trace_slots(Collection *collection, Value *slots, size_t count);
+
+// The same for the fields of a frame or an object, which are too many to be listed. Each must be
+// traced exactly once in a pass, and a major collection makes two passes over them.
+void trace_fields(Collection *collection, Value *slots, size_t count);
+void trace_some_fields(Collection *collection, Value *slots, const uint32_t *indices, size_t count);
 
 // Keeps a Code alive. It may be null.
 void trace_code(Collection *collection, Code *code);
@@ -65,6 +71,8 @@ typedef struct CollectionNotice {
 // What the heap needs from the program that runs on it: frames and code are not its to know.
 typedef struct Mutator {
   void (*trace_roots)(Vm *vm, Collection *collection);
+  // These two use trace_fields().
+  void (*trace_stack)(Vm *vm, Collection *collection);
   void (*trace_segment)(Vm *vm, Collection *collection, Value segment);
   // In a major collection. Marking says whether the code is newly reached, and so is to be scanned.
   bool (*mark_code)(Code *code);

@@ -19,9 +19,10 @@ enum {
 typedef struct Plan {
   size_t fixed;
   size_t remembered;
+  size_t mark_blocks;
   size_t large;
   size_t old;
-  size_t nursery;
+  size_t nursery; // The spare space is as large.
 } Plan;
 
 static size_t round_to_huge_pages(size_t bytes) {
@@ -32,16 +33,20 @@ static Plan plan_spaces(size_t limit, bool is_tight) {
   limit = round_to_huge_pages(limit);
   size_t headroom = round_to_huge_pages(is_tight ? limit / TIGHT_FRACTION : limit);
   size_t fixed = round_to_huge_pages(SMALLEST_FIXED_BYTES + headroom / 2);
+  size_t old = limit + headroom + OVERRUN_BYTES;
+  size_t nursery = limit + OVERRUN_BYTES;
   return (Plan){.fixed = fixed < LARGEST_FIXED_BYTES ? fixed : LARGEST_FIXED_BYTES,
                 .remembered = round_to_huge_pages(HUGE_PAGE + headroom / 8),
+                .mark_blocks = round_to_huge_pages(mark_block_bytes(old + nursery + MEGABYTE)),
                 .large = headroom,
-                .old = limit + headroom + OVERRUN_BYTES,
-                .nursery = limit + OVERRUN_BYTES};
+                .old = old,
+                .nursery = nursery};
 }
 
 size_t heap_reservation(size_t limit, bool is_tight) {
   Plan plan = plan_spaces(limit, is_tight);
-  return HUGE_PAGE + plan.fixed + plan.remembered + plan.large + 2 * plan.old + plan.nursery;
+  return HUGE_PAGE + plan.fixed + plan.remembered + plan.mark_blocks + plan.large + plan.old +
+         2 * plan.nursery;
 }
 
 size_t heap_limit_for_reservation(size_t bytes) {
@@ -68,12 +73,14 @@ void heap_create(Vm *vm, const Mutator *mutator, uintptr_t start, bool is_tight)
   ASSERT(fixed.end - (uintptr_t)vm <= INT32_MAX);
   heap->remembered = (Value **)carve(&next, plan.remembered).start;
   heap->remembered_end = (Value **)next;
+  heap->mark_blocks = (MarkBlock *)carve(&next, plan.mark_blocks).start;
   heap->large = (LargeSpace){carve(&next, plan.large).start, .capacity = plan.large};
+  heap->spare = carve(&next, plan.nursery);
   heap->old = carve(&next, plan.old);
-  heap->spare = carve(&next, plan.old);
   vm->heap_top = vm->fresh = vm->nursery = carve(&next, plan.nursery).start;
   // Advice only: without huge pages the heap is slower to grow, and no less right.
-  madvise((void *)heap->large.start, next - heap->large.start, MADV_HUGEPAGE);
+  madvise((void *)heap->large.start, plan.large, MADV_HUGEPAGE);
+  madvise((void *)heap->old.start, next - heap->old.start, MADV_HUGEPAGE);
 
   heap->nursery_bytes = NURSERY_BYTES;
   heap->major_threshold = limit < FIRST_MAJOR_THRESHOLD ? limit : FIRST_MAJOR_THRESHOLD;

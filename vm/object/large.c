@@ -62,11 +62,18 @@ bool large_scan(LargeSpace *space, Collection *collection) {
     object->unscanned = false;
     Value value = tag_object((void *)object->start);
     if (is_vector(value))
-      trace_slots(collection, as_vector(value)->items, object_length(value));
+      trace_fields(collection, as_vector(value)->items, object_length(value));
     else if (is_bytevector(value))
-      trace_slot(collection, &as_bytevector(value)->owner);
+      trace_fields(collection, &as_bytevector(value)->owner, 1);
   }
   return true;
+}
+
+void large_scan_reached(LargeSpace *space, Collection *collection) {
+  for (size_t i = 0; i < space->objects.count; i++)
+    space->objects.items[i].unscanned = space->objects.items[i].reached;
+  space->has_unscanned = true;
+  large_scan(space, collection);
 }
 
 // Pages that are likely to be needed again before the next major collection stay mapped.

@@ -39,3 +39,6 @@ void large_sweep(LargeSpace *space);
 
 // Traces what the unscanned objects hold. Returns whether there were any.
 bool large_scan(LargeSpace *space, Collection *collection);
+
+// Traces again what the marked objects hold.
+void large_scan_reached(LargeSpace *space, Collection *collection);

@@ -292,6 +292,11 @@ static inline void *untag(Value value, unsigned tag) {
   return (void *)(uintptr_t)(value - tag);
 }
 
+// Of a pair or any other object.
+static inline Value *first_word(Value pointer) {
+  return (Value *)(uintptr_t)(pointer & ~(Value)TAG_MASK);
+}
+
 static inline Value tag_object(const void *object) {
   return (uintptr_t)object + TAG_OBJECT;
 }

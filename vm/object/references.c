@@ -1,4 +1,4 @@
-// Where objects lie. The surveys themselves are in collector.c, beside the code that they run.
+// Where objects lie. The surveys themselves are in collector.c, beside the collections.
 #include "vm/object/references.h"
 
 #include "vm/object/spaces.h"

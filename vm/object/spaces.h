@@ -1,8 +1,8 @@
 // The heap's spaces, shared by the allocator and the collector.
 //
-// In order of address: the fixed space, the remembered set, the large objects, two old spaces, and
-// the nursery. Each reserves enough addresses for its worst case and touches only what it needs. So
-// the nursery can take any allocation without collecting.
+// In order of address: the fixed space, the remembered set, the mark blocks, the large objects, the
+// spare space, the old space and the nursery. Each reserves enough addresses for its worst case and
+// touches only what it needs. So the nursery can take any allocation without collecting.
 #pragma once
 
 #include "vm/object/fixed.h"
@@ -25,6 +25,20 @@ typedef struct Space {
   uintptr_t end;
 } Space;
 
+enum {
+  MARK_BLOCK_WORDS = 64
+};
+
+// What a major collection knows about that many words of the heap; see compactor.h.
+typedef struct MarkBlock {
+  uint64_t live;         // A bit for each.
+  uintptr_t destination; // Of the first that is live.
+} MarkBlock;
+
+static inline size_t mark_block_bytes(size_t heap_bytes) {
+  return heap_bytes / (MARK_BLOCK_WORDS * sizeof(Value)) * sizeof(MarkBlock);
+}
+
 // See shelter.h.
 typedef struct Shelter {
   struct Shelter *outer;
@@ -45,7 +59,8 @@ typedef struct Heap {
   const Mutator *mutator;
   FixedSpace fixed;
   Space old;
-  Space spare; // The next major collection copies into it.
+  Space spare; // A collection's working space. It holds nothing between them.
+  MarkBlock *mark_blocks;
   LargeSpace large;
   Value **remembered;
   Value **remembered_end;

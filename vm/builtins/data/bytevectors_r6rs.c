@@ -72,13 +72,11 @@ BUILTIN(same, "%rnrs:bytevector=?", 2, 2, "a b", "Whether two bytevectors hold t
 
 // Single numbers.
 
-static inline __attribute__((always_inline)) Value number_ref(Vm *vm, const Value *argv,
-                                                              Packing packing) {
+static ALWAYS_INLINE Value number_ref(Vm *vm, const Value *argv, Packing packing) {
   return unpack_number(vm, bytes_argument(vm, argv, 0, packing.size), packing);
 }
 
-static inline __attribute__((always_inline)) Value number_set(Vm *vm, const Value *argv,
-                                                              Packing packing) {
+static ALWAYS_INLINE Value number_set(Vm *vm, const Value *argv, Packing packing) {
   if (UNLIKELY(!pack_number(vm, argv[2], bytes_argument(vm, argv, 0, packing.size), packing)))
     raise_unpackable(vm, argv[2], packing, "argument 3");
   return VALUE_UNSPECIFIED;

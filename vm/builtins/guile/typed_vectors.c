@@ -17,8 +17,7 @@ static inline uint8_t *element_argument(Vm *vm, const Value *argv, ElementKind k
   return vector->bytes + range_argument(vm, argv, 1, 0, last) * size;
 }
 
-static inline __attribute__((always_inline)) Value element_set(Vm *vm, const Value *argv,
-                                                               ElementKind kind) {
+static ALWAYS_INLINE Value element_set(Vm *vm, const Value *argv, ElementKind kind) {
   if (UNLIKELY(!pack_number(vm, argv[2], element_argument(vm, argv, kind), element_packing(kind))))
     raise_bad_element(vm, kind, argv[2], "argument 3");
   return VALUE_UNSPECIFIED;
