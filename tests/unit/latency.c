@@ -66,8 +66,9 @@ static int create_fixture(void **state) {
   Vm *vm = *state = vm_create(*state);
   const char *names[] = {"work", "rest", "price", "stop"};
   for (size_t i = 0; i < COUNT_OF(names); i++)
-    front_define(vm, intern_c(vm, names[i]),
-                 system_value(vm, scratch_printf(vm, "test-%s", names[i])));
+    front_define(
+        vm, intern_c(vm, names[i]),
+        system_value(vm, symbol_name(intern_c(vm, scratch_printf(vm, "test-%s", names[i])))));
   run(vm, "(import (sonde trace))");
   return 0;
 }

@@ -82,7 +82,8 @@ void set_builtin_fallback(Vm *vm, Value builtin, Value fallback);
 Value public_name(Vm *vm, Value symbol);
 
 // The value of one of Sonde's own variables, in C or Scheme, whatever users have redefined. It is
-// loaded if need be, which runs no Scheme code if it and all that it uses are procedures.
+// loaded if need be, which runs no Scheme code if it and all that it uses are procedures. The text
+// at `name` must never change, as that of a literal does not.
 typedef Value SystemLookup(Vm *vm, const char *name);
 SystemLookup system_value;
 

@@ -186,8 +186,9 @@ static uint32_t fold_part(Vm *vm, uint32_t older, const Value *slot, Value retur
 }
 
 // A segment remembers the identity of the frames beneath it; this gives it with its own.
-static uint32_t fold_segment(Vm *vm, const Segment *segment, size_t offset) {
-  return fold_part(vm, segment->identity, segment->words + offset, segment->words[offset]);
+static uint32_t fold_segment(Vm *vm, Captured frames) {
+  const Value *slot = newest_captured_frame(frames);
+  return fold_part(vm, as_segment(frames.segment)->identity, slot, *slot);
 }
 
 static uint32_t fold_captured(Vm *vm, Captured frames) {
@@ -195,20 +196,19 @@ static uint32_t fold_captured(Vm *vm, Captured frames) {
     return 0;
   uint32_t epoch = vm->stack->identity_epoch;
   ARRAY(Segment *) unknown = {0};
-  for (Value next = frames.segment; next != VALUE_FALSE; next = as_segment(next)->next) {
+  for (Value next = frames.segment; next != VALUE_FALSE; next = as_segment(next)->beneath.segment) {
     if (as_segment(next)->identity_epoch == epoch)
       break;
     ARRAY_PUSH(unknown, as_segment(next));
   }
   while (unknown.count > 0) {
     Segment *segment = unknown.items[--unknown.count];
-    bool oldest = segment->next == VALUE_FALSE;
-    segment->identity =
-        oldest ? 0 : fold_segment(vm, as_segment(segment->next), segment->next_offset);
+    bool oldest = segment->beneath.segment == VALUE_FALSE;
+    segment->identity = oldest ? 0 : fold_segment(vm, segment->beneath);
     segment->identity_epoch = epoch;
   }
   free(unknown.items);
-  return fold_segment(vm, as_segment(frames.segment), fixnum_value(frames.offset));
+  return fold_segment(vm, frames);
 }
 
 uint32_t sample_fold_continuation(Vm *vm, Value continuation) {

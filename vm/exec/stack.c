@@ -14,7 +14,6 @@ enum {
   // Sealing leaves this fraction of the frames active. Otherwise a loop of calls right at the
   // boundary would seal and unseal in every iteration.
   UNSEALED_FRACTION = 8,
-  REFILL_WORDS = 12, // A refill from a segment takes whole frames until it has this many words.
   // Room past the limit for an active part that ends in the largest frame.
   OVERRUN_BYTES = 4 << 20,
 };
@@ -62,17 +61,6 @@ static Value *part_end(const Stack *stack, size_t seals) {
 
 static Value *active_end(const Stack *stack) {
   return part_end(stack, stack->seals.count);
-}
-
-size_t segment_words(const Segment *segment) {
-  return header_length(segment->header) - FIELD_COUNT(Segment) - 1;
-}
-
-size_t captured_words(Captured frames) {
-  if (frames.segment == VALUE_FALSE)
-    return 0;
-  const Segment *segment = as_segment(frames.segment);
-  return segment->words_beneath + segment_words(segment) - fixnum_value(frames.offset);
 }
 
 // Changes to the base. The sampler's ticks refer to the base as it was when they came, so they are
@@ -168,16 +156,12 @@ static void copy_words(Value *target, const Value *source, size_t count) {
 
 static void refill_from_segment(Vm *vm) {
   Stack *stack = vm->stack;
-  Segment *segment = as_segment(stack->captured.segment);
-  ASSERT((size_t)fixnum_value(stack->captured.offset) < segment_words(segment));
-  Value *first = segment->words + fixnum_value(stack->captured.offset);
+  Value *first = newest_captured_frame(stack->captured);
   Value *end = skip_frames(vm, first, REFILL_WORDS);
+  ASSERT(end > first);
   vm->sp = stack->bottom - (end - first);
   copy_words(vm->sp, first, end - first);
-  if (end == segment->words + segment_words(segment))
-    stack->captured = (Captured){segment->next, make_fixnum((int64_t)segment->next_offset)};
-  else
-    stack->captured.offset = make_fixnum(end - segment->words);
+  stack->captured = captured_after(stack->captured, end - first);
 }
 
 void stack_refill(Vm *vm) {
@@ -201,20 +185,29 @@ static Segment *begin_segment(const Vm *vm, void *memory, size_t words, Captured
   Segment *segment = memory;
   *segment = (Segment){
       .header = make_header(TYPE_SEGMENT, FIELD_COUNT(Segment) + words + 1),
-      .next = beneath.segment,
-      .next_offset = fixnum_value(beneath.offset),
-      .words_beneath = captured_words(beneath),
+      .beneath = beneath,
+      .depth = captured_words(beneath) + words,
   };
   segment->words[words] = fixed_return_address(vm, SITE_UNDERFLOW);
   return segment;
 }
 
 Value make_segment(Vm *vm, size_t words, Captured beneath) {
+  ASSERT(words > 0);
   return tag_object(begin_segment(vm, heap_allocate(vm, segment_bytes(words)), words, beneath));
+}
+
+Value make_borrower(Vm *vm, Value body, Captured beneath) {
+  ASSERT(!is_borrower(as_segment(body)));
+  Segment *borrower = begin_segment(vm, heap_allocate(vm, segment_bytes(0)), 0, beneath);
+  borrower->depth += segment_words(as_segment(body));
+  borrower->words[0] = body;
+  return tag_object(borrower);
 }
 
 // Makes a segment at `memory` of the part from `first` to `end`, and returns the memory after it.
 static char *push_segment(Vm *vm, char *memory, const Value *first, const Value *end) {
+  ASSERT(end > first);
   size_t words = end - first;
   Segment *segment = begin_segment(vm, memory, words, vm->stack->captured);
   copy_words(segment->words, first, words);
@@ -292,10 +285,10 @@ static bool settle(const Vm *vm, StackCursor *cursor) {
     }
     if (cursor->segment == VALUE_FALSE)
       return false;
-    const Segment *segment = as_segment(cursor->segment);
-    cursor->slot = segment->words + cursor->offset;
-    cursor->segment = segment->next;
-    cursor->offset = segment->next_offset;
+    Segment *segment = as_segment(cursor->segment);
+    cursor->slot = segment_body(segment)->words + cursor->offset;
+    cursor->segment = segment->beneath.segment;
+    cursor->offset = fixnum_value(segment->beneath.offset);
   }
 }
 
@@ -372,6 +365,9 @@ void stack_trace(Vm *vm, Collection *collection) {
 
 void segment_trace(Vm *vm, Collection *collection, Value value) {
   Segment *segment = as_segment(value);
-  trace_fields(collection, &segment->next, 1);
-  trace_part(vm, collection, segment->words, segment->words[0]);
+  trace_fields(collection, &segment->beneath.segment, 1);
+  if (is_borrower(segment))
+    trace_fields(collection, segment->words, 1);
+  else
+    trace_part(vm, collection, segment->words, segment->words[0]);
 }

@@ -56,29 +56,69 @@ typedef struct EntryFrame {
   Code *builtin; // The built-in that called into Scheme, or null.
 } EntryFrame;
 
+// Frames in the heap.
+typedef struct Captured {
+  Value segment; // Or #f, for none.
+  Value offset;  // A fixnum: the word of the segment at which they start.
+} Captured;
+
+// A *borrower* has no frames of its own. Its one word is another segment, whose frames it puts on
+// top of different older ones; see delimited.c.
 typedef struct Segment {
   Header header;
-  Value next;              // The segment that has the next older frames, or #f.
-  size_t next_offset;      // The word of `next` at which those frames start.
-  size_t words_beneath;    // The size of all the older frames.
+  Captured beneath;        // The next older frames.
+  size_t depth;            // In words, of its frames and all the older ones.
   uint32_t identity_epoch; // For sample_fold_base().
   uint32_t identity;
-  Value words[];
+  Value words[]; // Its frames, and then SITE_UNDERFLOW.
 } Segment;
 
 DEFINE_ACCESSORS(segment, Segment, TYPE_SEGMENT)
+
+static inline Header borrower_header(void) {
+  return make_header(TYPE_SEGMENT, FIELD_COUNT(Segment) + 1);
+}
+
+static inline bool is_borrower(const Segment *segment) {
+  return segment->header == borrower_header();
+}
+
+// The segment that holds this one's frames.
+static inline Segment *segment_body(Segment *segment) {
+  return is_borrower(segment) ? as_segment(segment->words[0]) : segment;
+}
+
+// Of its frames.
+static inline size_t segment_words(Segment *segment) {
+  return header_length(segment_body(segment)->header) - FIELD_COUNT(Segment) - 1;
+}
+
+static inline Value *newest_captured_frame(Captured frames) {
+  return segment_body(as_segment(frames.segment))->words + fixnum_value(frames.offset);
+}
+
+// Without the newest `words`, which are whole frames of one segment.
+static inline Captured captured_after(Captured frames, size_t words) {
+  Segment *segment = as_segment(frames.segment);
+  frames.offset += make_fixnum((int64_t)words);
+  return (size_t)fixnum_value(frames.offset) == segment_words(segment) ? segment->beneath : frames;
+}
+
+static inline size_t captured_words(Captured frames) {
+  if (frames.segment == VALUE_FALSE)
+    return 0;
+  return as_segment(frames.segment)->depth - (size_t)fixnum_value(frames.offset);
+}
+
+enum {
+  REFILL_WORDS = 12, // A refill from a segment takes whole frames until it has this many words.
+};
 
 typedef struct Seal {
   Value *slot;          // The newest word of the sealed part, which holds SITE_UNDERFLOW.
   Value return_address; // What that word held before the part was sealed.
   uint32_t identity;
 } Seal;
-
-// Frames in the heap.
-typedef struct Captured {
-  Value segment; // Or #f, for none.
-  Value offset;  // A fixnum.
-} Captured;
 
 typedef struct Stack {
   Value *floor;
@@ -156,11 +196,9 @@ void stack_push_entry(Vm *vm, uint32_t depth, Code *builtin);
 // asked, the active part, which then serves only for a backtrace.
 void stack_abandon(Vm *vm, Captured outer, uint32_t depth, bool keep_active);
 
-size_t segment_words(const Segment *segment);
-size_t captured_words(Captured frames);
-
-// A segment on top of `beneath`. The caller fills in its frames.
+// A segment on top of `beneath`. The caller fills in its frames, of which there are some.
 Value make_segment(Vm *vm, size_t words, Captured beneath);
+Value make_borrower(Vm *vm, Value body, Captured beneath);
 
 // Cursors rest on frames, never on SITE_UNDERFLOW. These return false at the end of the chain.
 bool cursor_at_newest(const Vm *vm, StackCursor *cursor);

@@ -24,10 +24,16 @@ typedef struct SystemDefinition {
   bool loaded;
 } SystemDefinition;
 
+// A variable that C code has asked for.
+typedef struct RecentValue {
+  const char *name;
+  const Global *cell;
+} RecentValue;
+
 struct System {
   SystemIndex index;
   uint64_t loads;
-  Binding *recent[RECENT_NAMES]; // By the address of the name that C code last asked for them by.
+  RecentValue recent[RECENT_NAMES]; // By the address of the name.
 };
 
 // A variable that is not a procedure, and the thunk that computes it.
@@ -178,12 +184,15 @@ CONTROL_BUILTIN(compile_builtin, "%compile-built-in", 2, 2, "name form",
 }
 
 Value load_system_value(Vm *vm, const char *name) {
-  Binding **recent = &vm->front->loader->recent[(uintptr_t)name % RECENT_NAMES];
-  if (!*recent || strcmp(symbol_name((*recent)->name), name) != 0)
-    *recent = system_binding(vm, intern_c(vm, name));
-  if (!*recent || (*recent)->kind != BINDING_VARIABLE)
-    fatal("%s is not a built-in variable", name);
-  return system_cell(vm, *recent, NULL)->value;
+  RecentValue *recent = &vm->front->loader->recent[(uintptr_t)name % RECENT_NAMES];
+  if (recent->name != name) {
+    Binding *binding = system_binding(vm, intern_c(vm, name));
+    if (!binding || binding->kind != BINDING_VARIABLE)
+      fatal("%s is not a built-in variable", name);
+    *recent = (RecentValue){name, system_cell(vm, binding, NULL)};
+  }
+  ASSERT(strcmp(symbol_name(recent->cell->name), name) == 0);
+  return recent->cell->value;
 }
 
 bool system_has_loaded(Vm *vm, const char *name) {

@@ -32,12 +32,16 @@ static inline uint64_t hash_step(uint64_t state, uint64_t word) {
   return state ^ state >> 29;
 }
 
-// Objects that were made together tend to be used together. So those of one page get neighbouring
-// codes, and the work on a large table stays within the cache.
+// Neighbouring numbers, and objects that were made together, tend to be used together. So runs of
+// them get neighbouring codes, which seldom collide, and the work on a large table stays within the
+// cache.
+static inline uint32_t hash_in_runs(Value value) {
+  const Value run_bytes = 4096;
+  return hash_word(value / run_bytes) + (uint32_t)(value % run_bytes / sizeof(Value));
+}
+
 static inline Hash hash_address(Value value) {
-  const Value page_bytes = 4096;
-  return (Hash){hash_word(value / page_bytes) + (uint32_t)(value % page_bytes / sizeof(Value)),
-                .moves = true};
+  return (Hash){hash_in_runs(value), .moves = true};
 }
 
 // Whether `equal?` compares it by the values that it holds.
@@ -50,9 +54,9 @@ Hash hash_slowly(Value value, Equivalence equivalence);
 // Its cost is bounded, but for the length of the strings and bytevectors that it meets.
 static inline Hash hash_value(Value value, Equivalence equivalence) {
   if (is_fixnum(value))
-    return (Hash){.code = hash_word(value)};
+    return (Hash){.code = hash_in_runs(value)};
   if (is_symbol(value))
-    return (Hash){.code = hash_word(as_symbol(value)->hash)};
+    return (Hash){.code = as_symbol(value)->hash};
   if (equivalence != BY_EQUAL && (is_pair(value) || is_record(value)))
     return hash_address(value);
   return hash_slowly(value, equivalence);

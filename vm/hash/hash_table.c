@@ -1,7 +1,4 @@
 // The storage of hash tables; hash_table.h has the design.
-//
-// A table has a power of two of entries, and twice as many chains. Its `chains` bytevector holds
-// a Link for each entry, and then the first index of each chain.
 #include "vm/hash/hash_table.h"
 
 #include "vm/exec/error.h"
@@ -12,55 +9,25 @@
 enum {
   SMALLEST_CAPACITY = 4,
   LARGEST_CAPACITY = 1 << 30,
-  CHAINS_PER_ENTRY = 2,
   SPARSEST = 8,    // A table shrinks when less than one entry in this many is in use.
   MOST_RIVALS = 4, // So many structures may be filed under one quick hash.
 };
-#define END_OF_CHAIN UINT32_MAX
 
-typedef struct Link {
-  uint32_t next;
-  uint32_t code : 31;
-  uint32_t moves : 1;
-} Link;
-
-typedef struct Storage {
-  Value *entries;
-  Link *links;
-  uint32_t *heads;
-  size_t capacity;
-} Storage;
-
-static inline Storage storage_of(const HashTable *table) {
-  size_t capacity = object_length(table->entries);
-  Link *links = (Link *)as_bytevector(table->chains)->bytes;
-  return (Storage){as_vector(table->entries)->items, links, (uint32_t *)(links + capacity),
-                   capacity};
-}
-
-static inline Link link_for(Hash hash) {
-  return (Link){END_OF_CHAIN, hash.code, hash.moves};
-}
-
-static inline uint32_t *chain_of(const Storage *storage, Link link) {
-  return &storage->heads[link.code & (storage->capacity * CHAINS_PER_ENTRY - 1)];
-}
-
-static inline void link_entry(const Storage *storage, size_t index, Link link) {
+static inline void link_entry(const TableStorage *storage, size_t index, ChainLink link) {
   uint32_t *head = chain_of(storage, link);
   link.next = *head;
   storage->links[index] = link;
   *head = (uint32_t)index;
 }
 
-static void unlink_entry(const Storage *storage, size_t index) {
+static void unlink_entry(const TableStorage *storage, size_t index) {
   uint32_t *place = chain_of(storage, storage->links[index]);
   while (*place != index)
     place = &storage->links[*place].next;
   *place = storage->links[index].next;
 }
 
-static void discard_entry(HashTable *table, const Storage *storage, size_t index) {
+static void discard_entry(HashTable *table, const TableStorage *storage, size_t index) {
   unlink_entry(storage, index);
   storage->entries[index] = VALUE_FALSE;
   table->count -= make_fixnum(1);
@@ -74,7 +41,7 @@ static void replace_storage(Vm *vm, HashTable *table, size_t room) {
   size_t capacity = SMALLEST_CAPACITY;
   while (capacity < room)
     capacity *= 2;
-  size_t bytes = capacity * (sizeof(Link) + CHAINS_PER_ENTRY * sizeof(uint32_t));
+  size_t bytes = capacity * (sizeof(ChainLink) + CHAINS_PER_ENTRY * sizeof(uint32_t));
   Value entries = make_vector(vm, capacity, VALUE_FALSE);
   Bytevector *chains = allocate_object(vm, TYPE_BYTEVECTOR, bytes);
   memset(chains->bytes, (uint8_t)END_OF_CHAIN, bytes);
@@ -86,9 +53,9 @@ static void replace_storage(Vm *vm, HashTable *table, size_t room) {
 // Moves the entries, without the gaps, to storage that has room for half as many again.
 static void resize(Vm *vm, HashTable *table) {
   HashTable old = *table;
-  Storage from = storage_of(&old);
+  TableStorage from = storage_of(&old);
   replace_storage(vm, table, (size_t)fixnum_value(old.count) * 3 / 2 + 1);
-  Storage to = storage_of(table);
+  TableStorage to = storage_of(table);
   int64_t kept = 0;
   for (int64_t i = 0; i < fixnum_value(old.used); i++) {
     if (from.entries[i] == VALUE_FALSE)
@@ -114,7 +81,7 @@ Value make_hash_table(Vm *vm, size_t expected_count, unsigned weakness) {
   return tag_object(table);
 }
 
-static void review_entry(HashTable *table, const Storage *storage, size_t index) {
+static void review_entry(HashTable *table, const TableStorage *storage, size_t index) {
   Value entry = storage->entries[index];
   if (entry == VALUE_FALSE)
     return;
@@ -122,7 +89,7 @@ static void review_entry(HashTable *table, const Storage *storage, size_t index)
       (entry_key(table, entry) == VALUE_UNBOUND || entry_value(table, entry) == VALUE_UNBOUND)) {
     discard_entry(table, storage, index);
   } else if (storage->links[index].moves) {
-    Link link = link_for(hash_address(entry_key(table, entry)));
+    ChainLink link = link_for(hash_address(entry_key(table, entry)));
     if (link.code != storage->links[index].code) {
       unlink_entry(storage, index);
       link_entry(storage, index, link);
@@ -132,7 +99,7 @@ static void review_entry(HashTable *table, const Storage *storage, size_t index)
 
 void hash_table_catch_up(Vm *vm, HashTable *table) {
   if (table_has(table, TABLE_WEAK | TABLE_HASHES_ADDRESSES)) {
-    Storage storage = storage_of(table);
+    TableStorage storage = storage_of(table);
     int64_t first = table->majors == major_count(vm) ? fixnum_value(table->settled) : 0;
     for (int64_t i = first; i < fixnum_value(table->used); i++)
       review_entry(table, &storage, i);
@@ -148,8 +115,8 @@ void hash_table_catch_up(Vm *vm, HashTable *table) {
 // Adds to `rivals` the number of other keys that it meets with the same hash.
 static inline Value find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence,
                          size_t *rivals) {
-  Storage storage = storage_of(table);
-  Link wanted = link_for(hash);
+  TableStorage storage = storage_of(table);
+  ChainLink wanted = link_for(hash);
   for (uint32_t i = *chain_of(&storage, wanted); i != END_OF_CHAIN; i = storage.links[i].next) {
     if (storage.links[i].code != wanted.code)
       continue;
@@ -160,8 +127,10 @@ static inline Value find(Vm *vm, HashTable *table, Value key, Hash hash, Equival
   return VALUE_FALSE;
 }
 
-static __attribute__((noinline)) Lookup find_slowly(Vm *vm, HashTable *table, Value key, Hash hash,
-                                                    Equivalence equivalence) {
+Lookup hash_table_find_slowly(Vm *vm, HashTable *table, Value key, Hash hash,
+                              Equivalence equivalence) {
+  if (is_boxed_flonum(key))
+    equivalence = BY_EQV;
   size_t rivals = 0;
   Lookup quick = {find(vm, table, key, hash, equivalence, &rivals), hash};
   bool crowded = rivals >= MOST_RIVALS;
@@ -174,18 +143,9 @@ static __attribute__((noinline)) Lookup find_slowly(Vm *vm, HashTable *table, Va
   return entry != VALUE_FALSE || crowded ? (Lookup){entry, whole} : quick;
 }
 
-// A search by identity calls nothing, and so saves no registers.
-Lookup hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence) {
-  size_t rivals = 0;
-  if (!table_has(table, TABLE_WEAK_KEYS) && (hash.moves || is_fixnum(key) || is_symbol(key) ||
-                                             (equivalence == BY_EQ && !is_boxed_flonum(key))))
-    return (Lookup){find(vm, table, key, hash, BY_EQ, &rivals), hash};
-  return find_slowly(vm, table, key, hash, is_boxed_flonum(key) ? BY_EQV : equivalence);
-}
-
 Value hash_table_candidates(Vm *vm, HashTable *table, Hash hash) {
-  Storage storage = storage_of(table);
-  Link wanted = link_for(hash);
+  TableStorage storage = storage_of(table);
+  ChainLink wanted = link_for(hash);
   Value list = VALUE_NULL;
   for (uint32_t i = *chain_of(&storage, wanted); i != END_OF_CHAIN; i = storage.links[i].next) {
     if (storage.links[i].code == wanted.code)
@@ -199,7 +159,7 @@ Value hash_table_add(Vm *vm, HashTable *table, Value key, Hash hash, Value value
                      table_has(table, TABLE_WEAK_VALUES) ? make_weak(vm, value) : value);
   if ((size_t)fixnum_value(table->used) == object_length(table->entries))
     resize(vm, table);
-  Storage storage = storage_of(table);
+  TableStorage storage = storage_of(table);
   size_t index = (size_t)fixnum_value(table->used);
   heap_store(vm, &storage.entries[index], entry);
   link_entry(&storage, index, link_for(hash));
@@ -211,7 +171,7 @@ Value hash_table_add(Vm *vm, HashTable *table, Value key, Hash hash, Value value
 }
 
 void hash_table_remove(Vm *vm, HashTable *table, Value entry, Hash hash) {
-  Storage storage = storage_of(table);
+  TableStorage storage = storage_of(table);
   uint32_t index = *chain_of(&storage, link_for(hash));
   while (index != END_OF_CHAIN && storage.entries[index] != entry)
     index = storage.links[index].next;

@@ -58,13 +58,64 @@ static inline void hash_table_settle(Vm *vm, HashTable *table) {
     hash_table_catch_up(vm, table);
 }
 
+// A table has a power of two of entries, and twice as many chains. Its `chains` bytevector holds
+// a link for each entry, and then the first index of each chain.
+enum {
+  CHAINS_PER_ENTRY = 2
+};
+#define END_OF_CHAIN UINT32_MAX
+
+typedef struct ChainLink {
+  uint32_t next;
+  uint32_t code : 31;
+  uint32_t moves : 1;
+} ChainLink;
+
+typedef struct TableStorage {
+  Value *entries;
+  ChainLink *links;
+  uint32_t *heads;
+  size_t capacity;
+} TableStorage;
+
+static inline TableStorage storage_of(const HashTable *table) {
+  size_t capacity = object_length(table->entries);
+  ChainLink *links = (ChainLink *)as_bytevector(table->chains)->own_bytes;
+  return (TableStorage){as_vector(table->entries)->items, links, (uint32_t *)(links + capacity),
+                        capacity};
+}
+
+static inline ChainLink link_for(Hash hash) {
+  return (ChainLink){END_OF_CHAIN, hash.code, hash.moves};
+}
+
+static inline uint32_t *chain_of(const TableStorage *storage, ChainLink link) {
+  return &storage->heads[link.code & (storage->capacity * CHAINS_PER_ENTRY - 1)];
+}
+
 typedef struct Lookup {
   Value entry; // #f if the key has none.
   Hash hash;   // What the entry is filed under, or is to be.
 } Lookup;
 
-// `hash` is the key's hash_value().
-Lookup hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash, Equivalence equivalence);
+Lookup hash_table_find_slowly(Vm *vm, HashTable *table, Value key, Hash hash,
+                              Equivalence equivalence);
+
+// `hash` is the key's hash_value(). A search by identity calls nothing.
+static ALWAYS_INLINE Lookup hash_table_find(Vm *vm, HashTable *table, Value key, Hash hash,
+                                            Equivalence equivalence) {
+  bool by_identity = is_fixnum(key) || is_symbol(key) || hash.moves ||
+                     (equivalence == BY_EQ && !is_boxed_flonum(key));
+  if (UNLIKELY(!by_identity || table_has(table, TABLE_WEAK_KEYS)))
+    return hash_table_find_slowly(vm, table, key, hash, equivalence);
+  TableStorage storage = storage_of(table);
+  ChainLink wanted = link_for(hash);
+  for (uint32_t i = *chain_of(&storage, wanted); i != END_OF_CHAIN; i = storage.links[i].next) {
+    if (storage.links[i].code == wanted.code && car(storage.entries[i]) == key)
+      return (Lookup){storage.entries[i], hash};
+  }
+  return (Lookup){VALUE_FALSE, hash};
+}
 
 // Adds an entry for a key that has none, and returns it.
 Value hash_table_add(Vm *vm, HashTable *table, Value key, Hash hash, Value value);

@@ -91,15 +91,13 @@ static Port *allocate_port(Vm *vm, const char *name, unsigned flags, size_t capa
   bool is_small = capacity <= SMALL_BUFFER_BYTES;
   // Never an empty small buffer, whose address could be that of the next allocation.
   Port *port = must_reallocate(NULL, sizeof *port + (is_small ? capacity : 1));
-  *port = (Port){
-      .buffer = is_small ? port->small_buffer : must_reallocate(NULL, capacity),
-      .capacity = capacity,
-      .flags = flags | PORT_OPEN,
-      .descriptor = NO_DESCRIPTOR,
-      .name = name,
-      .line = 1,
-      .column = 1,
-  };
+  // Compilers copy a structure this large more quickly than they clear one.
+  static const Port blank = {.descriptor = NO_DESCRIPTOR, .line = 1, .column = 1};
+  memcpy(port, &blank, sizeof blank);
+  port->buffer = is_small ? port->small_buffer : must_reallocate(NULL, capacity);
+  port->capacity = capacity;
+  port->flags = flags | PORT_OPEN;
+  port->name = name;
   if (!(flags & PORT_TEXTUAL))
     port->codec = latin1_codec();
   if (flags & PORT_CUSTOM)

@@ -149,21 +149,34 @@ typedef enum Rounding {
   ROUND_TO_ZERO,
 } Rounding;
 
-// What IR_GENERIC tries inline. Those before SHORTCUT_IDENTITY are for two fixnums.
+// X(SHORTCUT, name) for what IR_GENERIC tries inline.
+#define SHORTCUTS(X)                                                                         \
+  X(ADD, "+") /* These are for two fixnums. */                                               \
+  X(SUBTRACT, "-")                                                                           \
+  X(MULTIPLY, "*")                                                                           \
+  X(LESS, "<")                                                                               \
+  X(LESS_OR_EQUAL, "<=")                                                                     \
+  X(GREATER, ">")                                                                            \
+  X(GREATER_OR_EQUAL, ">=")                                                                  \
+  X(EQUAL, "=")                                                                              \
+  X(IS_EQV, "eqv?") /* These two are for values that need no look inside. */                 \
+  X(IS_EQUAL, "equal?")                                                                      \
+  X(PEEK_CHAR, "peek-char") /* These are for ASCII, and a port whose buffer will do. */      \
+  X(READ_CHAR, "read-char")                                                                  \
+  X(WRITE_CHAR, "write-char")                                                                \
+  X(TABLE, "table") /* For ASCII: what a pure built-in that gives no pointer gave before. */ \
+  X(MEMQ, "memq")   /* These walk a list that is proper and not very long. */                \
+  X(MEMV, "memv")                                                                            \
+  X(ASSQ, "assq")                                                                            \
+  X(ASSV, "assv")                                                                            \
+  X(LENGTH, "length")                                                                        \
+  X(LIST_REF, "list-ref")                                                                    \
+  X(LIST_TAIL, "list-tail")
+
 typedef enum Shortcut {
-  SHORTCUT_ADD,
-  SHORTCUT_SUBTRACT,
-  SHORTCUT_MULTIPLY,
-  SHORTCUT_LESS,
-  SHORTCUT_LESS_OR_EQUAL,
-  SHORTCUT_GREATER,
-  SHORTCUT_GREATER_OR_EQUAL,
-  SHORTCUT_EQUAL,
-  SHORTCUT_IDENTITY,  // True for the same value; false for another if one needs no look inside.
-  SHORTCUT_PEEK_CHAR, // These are for ASCII, and a port whose buffer will do.
-  SHORTCUT_READ_CHAR,
-  SHORTCUT_WRITE_CHAR,
-  SHORTCUT_TABLE, // For ASCII: what the built-in, a pure one that gives no pointer, gave before.
+#define X(shortcut, name) SHORTCUT_##shortcut,
+  SHORTCUTS(X)
+#undef X
 } Shortcut;
 
 typedef enum Linkage {
@@ -225,6 +238,7 @@ struct Node {
   const struct Block *block; // Set by the verifier.
   // Set by the register allocator.
   const Node *last_use; // In the block being emitted, if it dies there.
+  int favourite;        // The register that a later node wants it in, plus 1; or 0.
   uint32_t slot;        // Counted from 1; 0 until it is first spilled.
 };
 

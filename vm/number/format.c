@@ -98,9 +98,8 @@ static Interval rounding_interval(Vm *vm, double number, int radix) {
                     scale(workspace, quarters * 2), exponent};
 }
 
-// Of the shortest candidates, the nearest to the magnitude, which is finite and not zero.
-static Digits shortest_digits(Vm *vm, double number, int radix) {
-  Interval interval = rounding_interval(vm, number, radix);
+// Of the shortest candidates, the nearest to the middle.
+static ALWAYS_INLINE Digits choose_digits(Interval interval, int radix) {
   int64_t unit = 1;
   while ((interval.low + radix - 1) / radix <= interval.high / radix) {
     interval.low = (interval.low + radix - 1) / radix;
@@ -115,6 +114,12 @@ static Digits shortest_digits(Vm *vm, double number, int radix) {
   digits = digits < interval.low ? interval.low : digits;
   digits = digits > interval.high ? interval.high : digits;
   return (Digits){digits, interval.exponent};
+}
+
+// For a magnitude that is finite and not zero. Division by a constant is many times quicker.
+static Digits shortest_digits(Vm *vm, double number, int radix) {
+  Interval interval = rounding_interval(vm, number, radix);
+  return radix == DECIMAL ? choose_digits(interval, DECIMAL) : choose_digits(interval, radix);
 }
 
 static char *write_zeros(char *text, int count) {

@@ -53,11 +53,12 @@ WEAK_TABLES(doubly_weak, "doubly-weak", TABLE_WEAK, "keys or values")
 
 // Using a key, which is argv[1].
 
-static inline Lookup find_key(Vm *vm, HashTable *table, Value key, Equivalence equivalence) {
+static ALWAYS_INLINE Lookup find_key(Vm *vm, HashTable *table, Value key, Equivalence equivalence) {
   return hash_table_find(vm, table, key, hash_value(key, equivalence), equivalence);
 }
 
-static inline Value look_up(Vm *vm, size_t argc, const Value *argv, Equivalence equivalence) {
+static ALWAYS_INLINE Value look_up(Vm *vm, size_t argc, const Value *argv,
+                                   Equivalence equivalence) {
   HashTable *table = table_argument(vm, argv);
   Value entry = find_key(vm, table, argv[1], equivalence).entry;
   if (entry == VALUE_FALSE)
@@ -65,7 +66,7 @@ static inline Value look_up(Vm *vm, size_t argc, const Value *argv, Equivalence 
   return entry_value(table, entry);
 }
 
-static inline Value store(Vm *vm, const Value *argv, Equivalence equivalence) {
+static ALWAYS_INLINE Value store(Vm *vm, const Value *argv, Equivalence equivalence) {
   HashTable *table = table_argument(vm, argv);
   Lookup found = find_key(vm, table, argv[1], equivalence);
   if (found.entry == VALUE_FALSE) {

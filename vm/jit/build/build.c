@@ -29,8 +29,7 @@ Node *read_global(Builder *builder, Global *cell) {
     depend_on_global(builder, cell);
     return constant(builder, cell->value);
   }
-  Node *value = add_node(builder, IR_LOAD_GLOBAL, IS_ANYTHING, 0, NULL);
-  value->cell = cell;
+  Node *value = load_global(builder, cell);
   if (cell->value == VALUE_UNBOUND) {
     depend_on_global(builder, cell);
     guard_bound(builder, value);
@@ -40,8 +39,7 @@ Node *read_global(Builder *builder, Global *cell) {
 
 static void write_cell(Builder *builder, Global *cell, Node *value) {
   depend_on_global(builder, cell);
-  add_node(builder, IR_STORE_GLOBAL, known_type(builder, value), NODES(boxed(builder, value)))
-      ->cell = cell;
+  store_global(builder, cell, value);
 }
 
 static void write_global(Builder *builder, Global *cell, Node *value) {
@@ -63,7 +61,7 @@ static Node *read_free(Builder *builder, Word index) {
   if (is_constant(builder->closure))
     return constant(builder, as_closure(builder->closure->value)->free[index]);
   Node *value = load(builder, builder->closure, free_offset(index));
-  if (builder->closure->operation == IR_ALLOCATE)
+  if (builder->closure->operation == IR_ALLOCATE || value->operation != IR_LOAD)
     return value;
   if (!builder->free_identities[index])
     builder->free_identities[index] = value;

@@ -2,8 +2,8 @@
 //
 // The builder also carries what the path so far has shown about values, so that it emits no check
 // twice. build.c has the instructions; flow.c, control flow; calls.c, calls and inlining; values.c,
-// nodes and what is known about them; open_code.c, arithmetic.c and complex.c, the built-ins that
-// need no call.
+// nodes and what is known about them; memory.c, loads and stores; open_code.c, arithmetic.c and
+// complex.c, the built-ins that need no call.
 #pragma once
 
 #include "vm/exec/analysis/liveness.h"
@@ -20,8 +20,18 @@ typedef struct Fact {
   Node *index;       // An index that is known to be within the value's length; or null.
 } Fact;
 
+// A place in memory, and the value that the path has loaded from it or stored in it.
+typedef struct KnownSlot {
+  const Node *object; // By its Node.identity; null for a top-level variable.
+  const Node *index;  // Of a vector's item, by its identity too; otherwise null.
+  int64_t offset;     // From the tagged object; or the variable's address.
+  Node *value;
+} KnownSlot;
+
+// A path that learns more forgets the oldest.
 enum {
-  MAX_FACTS = 32 // A path that learns more forgets its oldest fact.
+  MAX_FACTS = 32,
+  MAX_KNOWN_SLOTS = 12,
 };
 
 // The state of one path.
@@ -31,6 +41,8 @@ typedef struct Path {
   uint32_t epoch; // Changes at each store or call, after which no object's contents are known.
   uint32_t fact_count;
   Fact facts[MAX_FACTS];
+  uint32_t slot_count;
+  KnownSlot slots[MAX_KNOWN_SLOTS];
 } Path;
 
 // One attempt at a graph; see flow.h.
@@ -112,14 +124,6 @@ Node *add_node(Builder *builder, Operation operation, Type type, size_t count, N
   }
 
 Node *constant(Builder *builder, Value value);
-Node *load(Builder *builder, Node *object, int64_t offset);
-Node *store(Builder *builder, Node *object, int64_t offset, Node *value);
-Node *allocate(Builder *builder, Header header, Type type, size_t count, Node *const *fields);
-#define OFFSET(Layout, field, tag) ((int64_t)offsetof(Layout, field) - (tag))
-
-// What an allocation holds in a field, if that is known; or null.
-Node *known_content(const Builder *builder, const Node *object, size_t index);
-void forget_contents(Builder *builder);
 
 const Origin *current_origin(Builder *builder);
 
@@ -161,6 +165,29 @@ Node *checked(Builder *builder, Node *node, Type type);
 
 // Whether this instruction may guess. One that has guessed wrong too often may not.
 bool may_speculate(const Builder *builder);
+
+// memory.c
+
+Node *load(Builder *builder, Node *object, int64_t offset);
+Node *store(Builder *builder, Node *object, int64_t offset, Node *value);
+#define OFFSET(Layout, field, tag) ((int64_t)offsetof(Layout, field) - (tag))
+
+// These take an index that is within the vector.
+Node *load_item(Builder *builder, Node *vector, Node *index);
+Node *store_item(Builder *builder, Node *vector, Node *index, Node *value);
+
+Node *load_global(Builder *builder, Global *cell);
+void store_global(Builder *builder, Global *cell, Node *value);
+
+Node *allocate(Builder *builder, Header header, Type type, size_t count, Node *const *fields);
+
+// What an allocation holds in a field, if that is known; or null.
+Node *known_content(const Builder *builder, const Node *object, size_t index);
+
+// For where other code may have run.
+void forget_memory(Builder *builder);
+// Keeps for the builder's path only what the other knows too.
+void merge_memory(Builder *builder, const Path *other);
 
 // open_code.c, arithmetic.c, complex.c, goops.c, packed.c and several_values.c
 

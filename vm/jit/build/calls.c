@@ -149,7 +149,7 @@ static Node *add_call(Builder *builder, Code *callee, const CallSite *call,
   node->state = state;
   builder->attempt->pauses++;
   SCRATCH_PUSH(builder->vm, builder->path->block->nodes, node);
-  forget_contents(builder);
+  forget_memory(builder);
   return node;
 }
 
@@ -345,7 +345,7 @@ static Node *call_with_fallback(Builder *builder, Code *callee, CallSite *call) 
   if (!instance) {
     Node *result = call_builtin(builder, callee, call);
     if (result && result->operation == IR_GENERIC)
-      forget_contents(builder);
+      forget_memory(builder);
     return result;
   }
   depend_on_code(builder, callee);

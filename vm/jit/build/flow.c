@@ -124,10 +124,10 @@ void join_arrivals(Builder *builder, JoinPoint *place, Bits live) {
   for (size_t i = 0; i < place->arrivals.count; i++) {
     const Path *path = place->arrivals.items[i];
     add_edge(builder, path->block, block);
-    if (i > 0)
+    if (i > 0) {
       merge_facts(joined, path);
-    if (path->epoch != joined->epoch)
-      forget_contents(builder);
+      merge_memory(builder, path);
+    }
   }
   joined->block = block;
 }
@@ -189,7 +189,7 @@ void begin_loop(Builder *builder, uint32_t place, uint32_t first, uint32_t count
   }
   add_edge(builder, builder->path->block, loop->block);
   builder->path->block = loop->block;
-  forget_contents(builder);
+  forget_memory(builder);
   builder->state = NULL;
   add_node(builder, IR_POLL, 0, 0, NULL)->state = state_before(builder);
 }

@@ -8,19 +8,33 @@ enum {
   BYTE_VALUES = 256,
 };
 
+static Type type_of_result(Shortcut shortcut) {
+  if (shortcut >= SHORTCUT_LESS && shortcut <= SHORTCUT_IS_EQUAL)
+    return IS_BOOLEAN;
+  if (shortcut >= SHORTCUT_MEMQ && shortcut <= SHORTCUT_ASSV)
+    return IS_PAIR | IS_FALSE;
+  return shortcut == SHORTCUT_LENGTH ? IS_FIXNUM : IS_ANYTHING;
+}
+
 Node *generic(Builder *builder, const CallSite *call, Shortcut shortcut) {
-  bool is_test = shortcut >= SHORTCUT_LESS && shortcut <= SHORTCUT_IDENTITY;
   Node *inputs[] = {call->procedure, boxed(builder, call->arguments[0]),
                     call->count > 1 ? boxed(builder, call->arguments[1]) : NULL};
-  Node *node =
-      add_node(builder, IR_GENERIC, is_test ? IS_BOOLEAN : IS_ANYTHING, 1 + call->count, inputs);
+  Node *node = add_node(builder, IR_GENERIC, type_of_result(shortcut), 1 + call->count, inputs);
   node->shortcut = shortcut;
   node->state = state_during_call(builder);
   return node;
 }
 
-static Node *build_generic(Builder *builder, const CallSite *call, int shortcut) {
-  return generic(builder, call, shortcut);
+// A custom port's procedures may run, and so may other threads while the port waits.
+static Node *build_port_call(Builder *builder, const CallSite *call, int shortcut) {
+  Node *node = generic(builder, call, shortcut);
+  forget_memory(builder);
+  return node;
+}
+
+// Lowering finds the built-in in the constant.
+static Node *build_known_call(Builder *builder, const CallSite *call, int shortcut) {
+  return is_constant(call->procedure) ? generic(builder, call, shortcut) : NULL;
 }
 
 static void guard_below(Builder *builder, Node *fixnum, int64_t limit) {
@@ -54,14 +68,15 @@ static Node *build_is_eq(Builder *builder, const CallSite *call, UNUSED int vari
               boxed(builder, right));
 }
 
-// `by_identity` is the Type of the values that are equivalent only to themselves.
-static Node *build_equivalence(Builder *builder, const CallSite *call, int by_identity) {
+static Node *build_equivalence(Builder *builder, const CallSite *call, int shortcut) {
+  Type by_identity =
+      shortcut == SHORTCUT_IS_EQV ? IS_ANYTHING & ~(IS_FLONUM | IS_COMPLEX | IS_OTHER) : IS_FIXED;
   Node *left = call->arguments[0];
   Node *right = call->arguments[1];
   if (is_subtype(known_type(builder, left), by_identity) ||
       is_subtype(known_type(builder, right), by_identity))
     return test(builder, TEST_EQ, boxed(builder, left), boxed(builder, right));
-  return generic(builder, call, SHORTCUT_IDENTITY);
+  return generic(builder, call, shortcut);
 }
 
 // Pairs.
@@ -133,31 +148,29 @@ static Node *checked_index(Builder *builder, const CallSite *call, Type type) {
 }
 
 static Type element_type(Type type) {
-  return type == IS_VECTOR ? IS_ANYTHING : type == IS_STRING ? IS_CHAR : IS_FIXNUM;
+  return type == IS_STRING ? IS_CHAR : IS_FIXNUM;
 }
 
 static Node *build_element(Builder *builder, const CallSite *call, int type) {
   Node *index = checked_index(builder, call, type);
-  if (type == IS_VECTOR && is_constant(index)) {
-    Node *known = known_content(builder, call->arguments[0], (size_t)fixnum_value(index->value));
-    if (known)
-      return known;
-  }
-  Node *node = add_node(builder, IR_LOAD_ELEMENT, element_type(type),
-                        NODES(boxed(builder, call->arguments[0]), index));
+  Node *object = boxed(builder, call->arguments[0]);
+  if (type == IS_VECTOR)
+    return load_item(builder, object, index);
+  Node *node = add_node(builder, IR_LOAD_ELEMENT, element_type(type), NODES(object, index));
   node->number = type;
   return node;
 }
 
 static Node *build_set_element(Builder *builder, const CallSite *call, int type) {
   Node *index = checked_index(builder, call, type);
+  Node *object = boxed(builder, call->arguments[0]);
+  if (type == IS_VECTOR)
+    return store_item(builder, object, index, call->arguments[2]);
   Node *value = checked(builder, call->arguments[2], element_type(type));
   if (type == IS_BYTEVECTOR)
     guard_below(builder, value, BYTE_VALUES);
-  Node *node = add_node(builder, IR_STORE_ELEMENT, known_type(builder, value),
-                        NODES(boxed(builder, call->arguments[0]), index, value));
-  node->number = type;
-  forget_contents(builder);
+  add_node(builder, IR_STORE_ELEMENT, known_type(builder, value), NODES(object, index, value))
+      ->number = type;
   return constant(builder, VALUE_UNSPECIFIED);
 }
 
@@ -172,11 +185,6 @@ static Node *build_integer_to_char(Builder *builder, const CallSite *call, UNUSE
   Node *number = checked(builder, call->arguments[0], IS_FIXNUM);
   guard_below(builder, number, FIRST_SURROGATE);
   return add_node(builder, IR_FIXNUM_TO_CHAR, IS_CHAR, NODES(number));
-}
-
-// Lowering fills the table by calling the built-in, which it finds in the constant.
-static Node *build_table(Builder *builder, const CallSite *call, UNUSED int variant) {
-  return is_constant(call->procedure) ? generic(builder, call, SHORTCUT_TABLE) : NULL;
 }
 
 static Node *build_char_order(Builder *builder, const CallSite *call, int order) {
@@ -264,10 +272,17 @@ static const OpenCoder unconditional_coders[] = {
     {INTRINSIC_IS_EXACT_INTEGER, 1, build_is_number, TEST_EXACT_INTEGER},
     {INTRINSIC_IS_EOF_OBJECT, 1, build_is_eof, 0},
     {INTRINSIC_IS_EQ, 2, build_is_eq, 0},
-    {INTRINSIC_IS_EQV, 2, build_equivalence, IS_ANYTHING & ~(IS_FLONUM | IS_COMPLEX | IS_OTHER)},
-    {INTRINSIC_IS_EQUAL, 2, build_equivalence, IS_FIXED},
+    {INTRINSIC_IS_EQV, 2, build_equivalence, SHORTCUT_IS_EQV},
+    {INTRINSIC_IS_EQUAL, 2, build_equivalence, SHORTCUT_IS_EQUAL},
     {INTRINSIC_CONS, 2, build_cons, 0},
     {INTRINSIC_LIST, ANY_COUNT, build_list, 0},
+    {INTRINSIC_MEMQ, 2, build_known_call, SHORTCUT_MEMQ},
+    {INTRINSIC_MEMV, 2, build_known_call, SHORTCUT_MEMV},
+    {INTRINSIC_ASSQ, 2, build_known_call, SHORTCUT_ASSQ},
+    {INTRINSIC_ASSV, 2, build_known_call, SHORTCUT_ASSV},
+    {INTRINSIC_LENGTH, 1, build_known_call, SHORTCUT_LENGTH},
+    {INTRINSIC_LIST_REF, 2, build_known_call, SHORTCUT_LIST_REF},
+    {INTRINSIC_LIST_TAIL, 2, build_known_call, SHORTCUT_LIST_TAIL},
     {INTRINSIC_VECTOR, ANY_COUNT, build_vector, 0},
     {INTRINSIC_MAKE_VECTOR, ANY_COUNT, build_filled_vector, 0},
     {INTRINSIC_WINDERS, 0, build_state, offsetof(Vm, dynamic.winders)},
@@ -275,10 +290,10 @@ static const OpenCoder unconditional_coders[] = {
     {INTRINSIC_HANDLERS, 0, build_state, offsetof(Vm, dynamic.handlers)},
     {INTRINSIC_SET_HANDLERS, 1, build_state, offsetof(Vm, dynamic.handlers)},
     {INTRINSIC_PARAMETERS, 0, build_state, offsetof(Vm, dynamic.parameters)},
-    {INTRINSIC_PEEK_CHAR, 1, build_generic, SHORTCUT_PEEK_CHAR},
-    {INTRINSIC_READ_CHAR, 1, build_generic, SHORTCUT_READ_CHAR},
-    {INTRINSIC_WRITE_CHAR, 2, build_generic, SHORTCUT_WRITE_CHAR},
-    {INTRINSIC_CHAR_TABLE, 1, build_table, 0},
+    {INTRINSIC_PEEK_CHAR, 1, build_port_call, SHORTCUT_PEEK_CHAR},
+    {INTRINSIC_READ_CHAR, 1, build_port_call, SHORTCUT_READ_CHAR},
+    {INTRINSIC_WRITE_CHAR, 2, build_port_call, SHORTCUT_WRITE_CHAR},
+    {INTRINSIC_CHAR_TABLE, 1, build_known_call, SHORTCUT_TABLE},
     {INTRINSIC_RECORD_CONSTRUCTOR, ANY_COUNT, build_record, 0},
     {INTRINSIC_RECORD_PREDICATE, 1, build_is_record, 0},
     {0},

@@ -89,50 +89,6 @@ Node *constant(Builder *builder, Value value) {
   return node;
 }
 
-Node *known_content(const Builder *builder, const Node *object, size_t index) {
-  bool is_known = object->operation == IR_ALLOCATE && index < object->input_count &&
-                  (is_immutable(object) || object->epoch == builder->path->epoch);
-  return is_known ? object->contents[index] : NULL;
-}
-
-void forget_contents(Builder *builder) {
-  builder->path->epoch = ++builder->attempt->last_epoch;
-}
-
-// The offset of a field, plus the object's tag, is a whole number of words.
-static size_t field_index(const Node *allocation, int64_t offset) {
-  return (size_t)(offset + TAG_MASK) / sizeof(Value) - (allocation->type != IS_PAIR);
-}
-
-Node *load(Builder *builder, Node *object, int64_t offset) {
-  Node *known = known_content(builder, object, field_index(object, offset));
-  if (known)
-    return known;
-  Node *node = add_node(builder, IR_LOAD, IS_ANYTHING, NODES(object));
-  node->number = offset;
-  return node;
-}
-
-Node *store(Builder *builder, Node *object, int64_t offset, Node *value) {
-  Node *node =
-      add_node(builder, IR_STORE, known_type(builder, value), NODES(object, boxed(builder, value)));
-  node->number = offset;
-  forget_contents(builder);
-  return constant(builder, VALUE_UNSPECIFIED);
-}
-
-Node *allocate(Builder *builder, Header header, Type type, size_t count, Node *const *fields) {
-  Node **values = SCRATCH(builder->vm, Node *, count);
-  for (size_t i = 0; i < count; i++)
-    values[i] = boxed(builder, fields[i]);
-  Node *node = add_node(builder, IR_ALLOCATE, type, count, values);
-  node->value = header;
-  node->contents =
-      scratch_grow(builder->vm, fields, count * sizeof(Node *), count * sizeof(Node *));
-  node->epoch = builder->path->epoch;
-  return node;
-}
-
 // Frame states.
 
 const FrameState *fullest_caller_state(const Builder *builder) {

@@ -15,6 +15,39 @@ static void note_last_uses(const Block *block, const Node *node) {
   }
 }
 
+// Favourites. A value that is made where its call or its phi wants it needs no move.
+
+static void favour_for_call(const Allocator *allocator, const Node *call) {
+  for (uint32_t i = 0; i < call->input_count && i < allocator->machine.call_register_count; i++)
+    call->inputs[i]->favourite = allocator->machine.call_registers[i] + 1;
+}
+
+static void favour_for_phis(const Allocator *allocator, const Block *from, const Block *to) {
+  const Layout *layout = to ? allocator->entries[to->index] : NULL;
+  for (size_t i = 0; layout && i < to->phis.count; i++) {
+    const Node *phi = to->phis.items[i];
+    phi->inputs[predecessor_index(to, from)]->favourite = register_in(layout, phi) + 1;
+  }
+}
+
+// The first use of a value has the last word.
+static void choose_favourites(const Allocator *allocator, const Block *block) {
+  favour_for_phis(allocator, block, block->successors[0]);
+  if (block->end->operation == IR_TAIL_CALL)
+    favour_for_call(allocator, block->end);
+  for (size_t i = block->nodes.count; i-- > 0;) {
+    const Node *node = block->nodes.items[i];
+    if (node->operation == IR_CALL && node->linkage != LINK_BUILTIN)
+      favour_for_call(allocator, node);
+  }
+}
+
+static bool favourite_is_free(const Allocator *allocator, const Node *value) {
+  Register index = value->favourite - 1;
+  return index != NO_REGISTER && !allocator->now.holders[index] &&
+         !(allocator->pinned >> index & 1);
+}
+
 void allocator_enter_block(Allocator *allocator, const Block *block) {
   Layout *entry = allocator->entries[block->index];
   if (entry) {
@@ -31,6 +64,7 @@ void allocator_enter_block(Allocator *allocator, const Block *block) {
     note_last_uses(block, node);
   }
   note_last_uses(block, block->end);
+  choose_favourites(allocator, block);
 }
 
 Register register_in(const Layout *layout, const Node *value) {
@@ -100,6 +134,8 @@ static Register pin(Allocator *allocator, Register index) {
 
 // A free register, or else the one that has gone unused longest, emptied.
 static Register take_register(Allocator *allocator, const Node *value) {
+  if (favourite_is_free(allocator, value))
+    return pin(allocator, value->favourite - 1);
   RegisterSet choices = registers_for(allocator, value) & ~allocator->pinned;
   Register oldest = __builtin_ctz(choices);
   for (; choices; choices &= choices - 1) {
@@ -124,6 +160,11 @@ Register use_register(Allocator *allocator, Node *value) {
   if (!is_constant(value))
     allocator->now.holders[index] = value;
   return index;
+}
+
+bool can_take_over(const Allocator *allocator, const Node *node, const Node *input) {
+  return input->last_use == node && register_in(&allocator->now, input) != NO_REGISTER &&
+         input->unboxed == node->unboxed && !favourite_is_free(allocator, node);
 }
 
 void define_in(Allocator *allocator, Node *node, Register index) {

@@ -38,6 +38,8 @@ typedef ARRAY(Move) MoveList;
 typedef struct Machine {
   RegisterSet value_registers;
   RegisterSet float_registers;
+  const Register *call_registers; // For a call's procedure and its first arguments;
+  uint32_t call_register_count;
   Register spare; // Not allocated, and not disturbed by `move`.
   void (*move)(void *context, ValueLocation to, ValueLocation from);
   void *context;
@@ -90,6 +92,8 @@ ValueLocation slot_of(Allocator *allocator, Node *value);
 // emit moves, so both come before a node's own code.
 Register use_register(Allocator *allocator, Node *value);
 Register define_register(Allocator *allocator, Node *node);
+// Whether `node` may have its input's register for its result, since the input dies there.
+bool can_take_over(const Allocator *allocator, const Node *node, const Node *input);
 void define_in(Allocator *allocator, Node *node, Register index);
 
 // Spills what must outlive a call; the arguments are still where they were.

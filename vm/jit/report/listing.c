@@ -95,9 +95,11 @@ static void write_detail(Sink *out, const Line *line, uint64_t number) {
       "is",      "eq",     "same",   "less",          "below",  "odd",    "float<",
       "float<=", "float=", "number", "exact-integer", "record", "accepts"};
   _Static_assert(COUNT_OF(tests) == TEST_ACCEPTS + 1, "each Test has a name");
-  static const char *const shortcuts[] = {"+",         "-",          "*",    "<",    "<=",
-                                          ">",         ">=",         "=",    "same", "peek-char",
-                                          "read-char", "write-char", "table"};
+  static const char *const shortcuts[] = {
+#define X(shortcut, name) name,
+      SHORTCUTS(X)
+#undef X
+  };
   static const char *const linkages[] = {"unknown", "direct", "built-in", "unprobed"};
   switch (line->operation) {
   case IR_TEST:

@@ -78,22 +78,38 @@ Register result_register(Lowering *lowering, Node *node) {
   return define_register(&lowering->allocator, node);
 }
 
+Register result_over_input(Lowering *lowering, Node *node) {
+  Allocator *allocator = &lowering->allocator;
+  if (!can_take_over(allocator, node, node->inputs[0]))
+    return define_register(allocator, node);
+  Register index = use_register(allocator, node->inputs[0]);
+  define_in(allocator, node, index);
+  return index;
+}
+
+Operand result_from_input(Lowering *lowering, Node *node, Operand input) {
+  Operand result = reg(result_over_input(lowering, node));
+  if (input.kind != OPERAND_REGISTER || input.base != result.base)
+    move_operand(&lowering->as, result, input);
+  return result;
+}
+
 // Sites.
 
-static void leave(Lowering *lowering, const Node *node, SitePurpose purpose) {
+void leave_at(Lowering *lowering, const Node *node, SitePurpose purpose) {
   call_with_site(&lowering->as, to_address(lowering->stubs->leave_to_deoptimize),
                  describe_exit(&lowering->sites, node, purpose));
 }
 
 CodeLabel *exit_label(Lowering *lowering, const Node *node) {
   CodeLabel *label = begin_cold(&lowering->as);
-  leave(lowering, node, FOR_GUARD);
+  leave_at(lowering, node, FOR_GUARD);
   end_cold(&lowering->as);
   return label;
 }
 
 static void lower_exit(Lowering *lowering, Node *node) {
-  leave(lowering, node, node->reason ? FOR_GUARD : FOR_EXIT);
+  leave_at(lowering, node, node->reason ? FOR_GUARD : FOR_EXIT);
 }
 
 void call_with_state(Lowering *lowering, Operand target, const Node *node, Bits spilled) {
@@ -268,9 +284,11 @@ Unit *target_compile(Graph *graph) {
                        .poll_labels = SCRATCH(vm, const CodeLabel *, graph->blocks.count)};
   const RegisterSet general = (1U << XMM0) - 1;
   const RegisterSet reserved = 1 << RAX | 1 << RSP | 1 << R11 | 1 << VM_REGISTER | 1 << HEAP_TOP;
-  allocator_start(
-      &lowering.allocator, graph,
-      (Machine){general & ~reserved, ~general & ~(1U << XMM15), R11, move_location, &lowering});
+  Register call_registers[1 + REGISTER_ARGUMENTS] = {CLOSURE_REGISTER};
+  memcpy(call_registers + 1, argument_registers, sizeof argument_registers);
+  allocator_start(&lowering.allocator, graph,
+                  (Machine){general & ~reserved, ~general & ~(1U << XMM15), call_registers,
+                            COUNT_OF(call_registers), R11, move_location, &lowering});
   lowering.sites = (SiteWriter){graph, &lowering.allocator, .pool = &lowering.as.pool};
   Entries entries;
   lower_entries(&lowering, &entries);

@@ -44,11 +44,17 @@ Register input_register(Lowering *lowering, const Node *node, uint32_t index);
 // The same, but a constant that fits an instruction stays one.
 Operand input_operand(Lowering *lowering, const Node *node, uint32_t index);
 Register result_register(Lowering *lowering, Node *node);
+// The same for a node that has done with its first input by the time that it writes its result, so
+// that one register may serve for both.
+Register result_over_input(Lowering *lowering, Node *node);
+// The same, with that input already moved into it.
+Operand result_from_input(Lowering *lowering, Node *node, Operand input);
 
 // Stores a value from wherever it is. It may use RAX.
 void store_value(Lowering *lowering, Operand target, const Node *value);
 
-// A label that leaves for the interpreter with the node's frame state.
+// Leaves for the interpreter with the node's frame state; and a label that does so, as a guard.
+void leave_at(Lowering *lowering, const Node *node, SitePurpose purpose);
 CodeLabel *exit_label(Lowering *lowering, const Node *node);
 
 // A call with a frame state, all of whose values are among `spilled`.
@@ -75,6 +81,32 @@ void jump_if_object(Assembler *as, Register value, ObjectType type, const CodeLa
 void jump_unless_object(Assembler *as, Register value, ObjectType type, const CodeLabel *target);
 // As is_unique() in lists.c: it goes on if only the value itself can be equivalent to it.
 void jump_unless_unique(Assembler *as, Register value, const CodeLabel *target);
+// The same for `eqv?` alone, for which all but numbers in the heap and NaNs are so.
+void jump_unless_eq_is_eqv(Assembler *as, Register value, const CodeLabel *target);
+
+// walks.c
+
+enum {
+  MOST_WALK_STEPS = 1 << 24
+};
+
+typedef struct ListWalk {
+  Register first; // The arguments, which stay as they are.
+  Register second;
+  Register result;
+  const CodeLabel *give_up;
+} ListWalk;
+
+// Does what the built-in would, from SHORTCUT_MEMQ on. It uses RAX and R11.
+void walk_list(Assembler *as, Shortcut shortcut, const ListWalk *walk);
+
+static inline Operand car_of(Register pair) {
+  return memory(pair, (int)offsetof(Pair, car) - TAG_PAIR);
+}
+
+static inline Operand cdr_of(Register pair) {
+  return memory(pair, (int)offsetof(Pair, cdr) - TAG_PAIR);
+}
 
 // lower_memory.c
 

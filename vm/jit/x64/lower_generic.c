@@ -12,7 +12,7 @@ typedef struct Generic {
   CodeLabel *done;
 } Generic;
 
-static void try_identity(Assembler *as, const Generic *generic) {
+static void try_identity(Assembler *as, const Generic *generic, Shortcut shortcut) {
   ASM(as, MOV, generic->result, immediate(VALUE_TRUE));
   ASM(as, CMP, generic->left, generic->right);
   ASM(as, JZ, to_label(generic->done));
@@ -21,7 +21,20 @@ static void try_identity(Assembler *as, const Generic *generic) {
   ASM(as, XOR, reg(RAX), generic->right);
   test_tag(as, RAX, 0);
   ASM(as, JNZ, to_label(generic->done));
-  jump_unless_unique(as, generic->left.base, generic->slow);
+  if (shortcut == SHORTCUT_IS_EQV)
+    jump_unless_eq_is_eqv(as, generic->left.base, generic->slow);
+  else
+    jump_unless_unique(as, generic->left.base, generic->slow);
+}
+
+// A walk can take any time, so vm->callee has a profile give that to the built-in.
+static void try_walk(Assembler *as, const Generic *generic, Shortcut shortcut, const Code *code) {
+  ASM(as, MOV, reg(RAX), immediate((intptr_t)code));
+  ASM(as, MOV, VM_FIELD(callee), reg(RAX));
+  walk_list(
+      as, shortcut,
+      &(ListWalk){generic->left.base, generic->right.base, generic->result.base, generic->slow});
+  ASM(as, MOV, VM_FIELD(callee), immediate(0));
 }
 
 static void try_fixnums(Assembler *as, const Generic *generic, Shortcut shortcut) {
@@ -170,8 +183,10 @@ void lower_generic(Lowering *lowering, Node *node) {
   ASM(as, JMP, to_label(generic.done));
   end_cold(as);
 
-  if (node->shortcut == SHORTCUT_IDENTITY)
-    try_identity(as, &generic);
+  if (node->shortcut >= SHORTCUT_MEMQ)
+    try_walk(as, &generic, node->shortcut, procedure_code(node->inputs[0]->value));
+  else if (node->shortcut == SHORTCUT_IS_EQV || node->shortcut == SHORTCUT_IS_EQUAL)
+    try_identity(as, &generic, node->shortcut);
   else if (node->shortcut == SHORTCUT_TABLE)
     try_table(as, &generic, procedure_code(node->inputs[0]->value)->builtin);
   else if (node->shortcut == SHORTCUT_WRITE_CHAR)

@@ -18,7 +18,9 @@ static Operand field_of(Lowering *lowering, const Node *node) {
 
 void lower_load(Lowering *lowering, Node *node) {
   Operand field = field_of(lowering, node);
-  ASM(&lowering->as, MOV, reg(result_register(lowering, node)), field);
+  bool has_object = node->input_count > 0;
+  Register result = (has_object ? result_over_input : result_register)(lowering, node);
+  ASM(&lowering->as, MOV, reg(result), field);
 }
 
 static void notice_heap_and_return(Lowering *lowering, const CodeLabel *back) {
@@ -107,7 +109,7 @@ static Operand element_of(Lowering *lowering, const Node *node) {
 void lower_load_element(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
   Operand element = element_of(lowering, node);
-  Operand result = reg(result_register(lowering, node));
+  Operand result = reg(result_over_input(lowering, node));
   if (node->number == IS_VECTOR) {
     ASM(as, MOV, result, element);
   } else if (node->number == IS_STRING) {

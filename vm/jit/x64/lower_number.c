@@ -23,13 +23,34 @@ static void leave_on_overflow(Lowering *lowering, const Node *node) {
     ASM(&lowering->as, JO, to_label(exit_label(lowering, node)));
 }
 
+// The exit needs the input, which the opposite operation brings back.
+static void add_in_place(Lowering *lowering, Node *node, Operand left, Operand right) {
+  Assembler *as = &lowering->as;
+  const CodeLabel *exit = begin_cold(as);
+  assemble(as, mnemonics[node->operation == IR_ADD ? IR_SUBTRACT : IR_ADD],
+           (Operand[3]){left, right});
+  leave_at(lowering, node, FOR_GUARD);
+  end_cold(as);
+  define_in(&lowering->allocator, node, left.base);
+  assemble(as, mnemonics[node->operation], (Operand[3]){left, right});
+  ASM(as, JO, to_label(exit));
+}
+
 void lower_fixnum_operation(Lowering *lowering, Node *node) {
   Operand left = input_operand(lowering, node, 0);
   Operand right = input_operand(lowering, node, 1);
-  Operand result = reg(result_register(lowering, node));
-  ASM(&lowering->as, MOV, result, left);
-  assemble(&lowering->as, mnemonics[node->operation], (Operand[3]){result, right});
-  leave_on_overflow(lowering, node);
+  if (!node->state) {
+    assemble(&lowering->as, mnemonics[node->operation],
+             (Operand[3]){result_from_input(lowering, node, left), right});
+  } else if (can_take_over(&lowering->allocator, node, node->inputs[0]) &&
+             node->inputs[0] != node->inputs[1]) {
+    add_in_place(lowering, node, left, right);
+  } else {
+    Operand result = reg(result_register(lowering, node));
+    ASM(&lowering->as, MOV, result, left);
+    assemble(&lowering->as, mnemonics[node->operation], (Operand[3]){result, right});
+    leave_on_overflow(lowering, node);
+  }
 }
 
 void lower_multiply(Lowering *lowering, Node *node) {
@@ -69,12 +90,50 @@ static void divide_by_power_of_two(Lowering *lowering, Node *node, int64_t divis
   }
 }
 
+// Multiplies by a reciprocal, after Granlund and Montgomery. With `bits` the divisor's length, one
+// of 60 + `bits` binary places gives the exact quotient of every fixnum. Leaves that in RAX.
+static void multiply_by_reciprocal(Assembler *as, Register dividend, int64_t divisor) {
+  int bits = 64 - __builtin_clzll(divisor);
+  int64_t reciprocal = (int64_t)(((unsigned __int128)1 << (60 + bits)) / (uint64_t)divisor + 1);
+  ASM(as, MOV, reg(R11), reg(RDX)); // The product's upper half goes there.
+  ASM(as, MOV, reg(RAX), immediate(reciprocal));
+  ASM(as, IMUL, reg(dividend));
+  ASM(as, MOV, reg(RAX), reg(RDX));
+  ASM(as, MOV, reg(RDX), reg(R11));
+  ASM(as, SAR, reg(RAX), immediate(60 + bits + TAG_BITS - 64));
+  ASM(as, MOV, reg(R11), reg(dividend));
+  ASM(as, SAR, reg(R11), immediate(63));
+  ASM(as, SUB, reg(RAX), reg(R11)); // It was rounded down, and not towards zero.
+}
+
+// For a divisor above 1.
+static void divide_by_constant(Lowering *lowering, Node *node, int64_t divisor) {
+  Assembler *as = &lowering->as;
+  Operand dividend = reg(input_register(lowering, node, 0));
+  Operand result = result_from_input(lowering, node, dividend);
+  multiply_by_reciprocal(as, result.base, divisor);
+  if (node->operation == IR_QUOTIENT) {
+    ASM(as, SHL, reg(RAX), immediate(TAG_BITS));
+    ASM(as, MOV, result, reg(RAX));
+    return;
+  }
+  ASM(as, MOV, reg(R11), immediate((int64_t)make_fixnum(divisor)));
+  ASM(as, IMUL, reg(RAX), reg(R11));
+  ASM(as, SUB, result, reg(RAX));
+  if (node->operation == IR_MODULO) {
+    ASM(as, LEA, reg(RAX), indexed(result.base, R11, 0));
+    ASM(as, CMOVS, result, reg(RAX));
+  }
+}
+
 void lower_division(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
   const Node *by = node->inputs[1];
-  if (is_constant(by) && is_fixnum(by->value) && by->value < INT32_MAX &&
-      __builtin_popcountll(by->value) == 1) {
-    divide_by_power_of_two(lowering, node, (int64_t)by->value);
+  if (is_constant(by) && is_fixnum(by->value) && fixnum_value(by->value) > 0) {
+    if (by->value < INT32_MAX && __builtin_popcountll(by->value) == 1)
+      divide_by_power_of_two(lowering, node, (int64_t)by->value);
+    else
+      divide_by_constant(lowering, node, fixnum_value(by->value));
     return;
   }
   Register dividend = input_register(lowering, node, 0);
@@ -114,19 +173,15 @@ void lower_extremum(Lowering *lowering, Node *node) {
 }
 
 void lower_shift(Lowering *lowering, Node *node) {
-  Operand input = input_operand(lowering, node, 0);
-  Operand result = reg(result_register(lowering, node));
-  ASM(&lowering->as, MOV, result, input);
+  Operand result = result_from_input(lowering, node, input_operand(lowering, node, 0));
   ASM(&lowering->as, SAR, result, immediate(node->number));
   ASM(&lowering->as, AND, result, immediate(~TAG_MASK));
 }
 
 void lower_char_conversion(Lowering *lowering, Node *node) {
   Assembler *as = &lowering->as;
-  Operand input = input_operand(lowering, node, 0);
-  Operand result = reg(result_register(lowering, node));
+  Operand result = result_from_input(lowering, node, input_operand(lowering, node, 0));
   _Static_assert(CHAR_BYTE >> (IMMEDIATE_SHIFT - TAG_BITS) == 0, "shifting must clear the tag");
-  ASM(as, MOV, result, input);
   if (node->operation == IR_CHAR_TO_FIXNUM) {
     ASM(as, SHR, result, immediate(IMMEDIATE_SHIFT - TAG_BITS));
   } else {
@@ -219,8 +274,7 @@ void lower_box_float(Lowering *lowering, Node *node) {
 void lower_float_operation(Lowering *lowering, Node *node) {
   Operand left = reg(input_register(lowering, node, 0));
   Operand right = reg(input_register(lowering, node, 1));
-  Operand result = reg(result_register(lowering, node));
-  ASM(&lowering->as, MOVAPS, result, left);
+  Operand result = result_from_input(lowering, node, left);
   assemble(&lowering->as, mnemonics[node->operation], (Operand[3]){result, right});
 }
 

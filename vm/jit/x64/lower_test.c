@@ -68,6 +68,25 @@ void jump_unless_unique(Assembler *as, Register value, const CodeLabel *target) 
   bind_label(as, unique);
 }
 
+// Sets the carry flag if the object is a number.
+static void test_object_is_number(Assembler *as, Register object) {
+  _Static_assert(TYPE_COMPLEX - TYPE_FLONUM == 3, "the types of number are neighbours");
+  ASM(as, MOVZX, low_half(reg(RAX)), low_byte(memory(object, -TAG_OBJECT)));
+  ASM(as, SUB, reg(RAX), immediate((int64_t)make_header(TYPE_FLONUM, 0)));
+  ASM(as, CMP, reg(RAX), immediate((TYPE_COMPLEX + 1 - TYPE_FLONUM) << TAG_BITS));
+}
+
+void jump_unless_eq_is_eqv(Assembler *as, Register value, const CodeLabel *target) {
+  CodeLabel *is_so = new_label(as);
+  test_tag(as, value, TAG_FLONUM);
+  ASM(as, JZ, to_label(target));
+  test_tag(as, value, TAG_OBJECT);
+  ASM(as, JNZ, to_label(is_so));
+  test_object_is_number(as, value);
+  ASM(as, JB, to_label(target));
+  bind_label(as, is_so);
+}
+
 static void test_flonum(Assembler *as, Register value, const CodeLabel *no) {
   CodeLabel *tested = new_label(as);
   test_tag(as, value, TAG_FLONUM);
@@ -122,14 +141,11 @@ static void test_type(Assembler *as, Register value, Type type, const CodeLabel 
 }
 
 static Jumps test_number(Assembler *as, Register value, const CodeLabel *yes, const CodeLabel *no) {
-  _Static_assert(TYPE_COMPLEX - TYPE_FLONUM == 3, "the types of number are neighbours");
   ASM(as, TEST, low_byte(reg(value)), immediate(TAG_MASK & ~(TAG_FIXNUM | TAG_FLONUM)));
   ASM(as, JZ, to_label(yes));
   test_tag(as, value, TAG_OBJECT);
   ASM(as, JNZ, to_label(no));
-  ASM(as, MOVZX, low_half(reg(RAX)), low_byte(memory(value, -TAG_OBJECT)));
-  ASM(as, SUB, reg(RAX), immediate((int64_t)make_header(TYPE_FLONUM, 0)));
-  ASM(as, CMP, reg(RAX), immediate((TYPE_COMPLEX + 1 - TYPE_FLONUM) << TAG_BITS));
+  test_object_is_number(as, value);
   return below;
 }
 

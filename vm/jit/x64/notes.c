@@ -18,8 +18,6 @@ enum {
 
 enum {
   DEPTH_OFFSET = offsetof(NoteFrame, cycle) + sizeof(uint32_t),
-  FIRST_NOTE_BYTES = 34, // The size of push_first_note, which must end at SITE_NOTE.
-  COMPARISON_BYTES = 7,  // That of its first instruction, at the longest.
   BODY_BYTES = sizeof(NoteFrame) - sizeof(Value),
 };
 
@@ -148,13 +146,29 @@ static void write_next_note(Assembler *as, const CodeLabel *make_room) {
 }
 
 // Points BENEATH at the newest frame when the active part is empty, as it is after each `call/cc`.
-static void look_into_segment(Assembler *as, const CodeLabel *sealed) {
+static void look_into_segment(Assembler *as, const CodeLabel *otherwise) {
   ASM(as, MOV, reg(DEPTH), VM_FIELD(stack));
   ASM(as, CMP, memory(DEPTH, offsetof(Stack, seals.count)), immediate(0));
-  ASM(as, JNZ, to_label(sealed));
+  ASM(as, JNZ, to_label(otherwise));
   ASM(as, MOV, reg(BENEATH), memory(DEPTH, offsetof(Stack, captured.segment)));
+  ASM(as, CMP, memory(BENEATH, -TAG_OBJECT), immediate((int64_t)borrower_header()));
+  ASM(as, JZ, to_label(otherwise));
   ASM(as, ADD, reg(BENEATH), memory(DEPTH, offsetof(Stack, captured.offset)));
   ASM(as, ADD, reg(BENEATH), immediate((int)offsetof(Segment, words) - TAG_OBJECT));
+}
+
+// Pushes a note on top of a frame of another kind. `first` and `call` are ways into it.
+static void write_first_note(Assembler *as, const CodeLabel *on_base, CodeLabel *first,
+                             CodeLabel *call) {
+  compare_return_address(as, RSP, SITE_UNDERFLOW);
+  ASM(as, JZ, to_label(on_base));
+  bind_label(as, first);
+  ASM(as, MOV, new_field(offsetof(NoteFrame, cycle)), immediate(0)); // And its depth.
+  bind_label(as, call);
+  ASM(as, MOV, new_field(offsetof(NoteFrame, caller)), reg(CALLER));
+  ASM(as, SUB, reg(RSP), immediate(BODY_BYTES));
+  as->shape = FRAME_BUILT;
+  ASM(as, CALL, reg(TARGET));
 }
 
 // Each stub pushes a note as note_tail_call() does, and then goes to TARGET.
@@ -165,20 +179,14 @@ void write_note_stubs(Writer *writer, Stubs *stubs) {
   CodeLabel *call = new_label(as);
   CodeLabel *make_room = new_label(as);
 
-  const size_t start = SITE_NOTE * FIXED_SITE_SPACING - FIRST_NOTE_BYTES;
-  pad_to(as, start);
+  // The stub ends in a call whose return address must be that of SITE_NOTE.
+  const size_t end = (size_t)SITE_NOTE * FIXED_SITE_SPACING;
+  Assembler trial = {.vm = as->vm};
+  write_first_note(&trial, on_base, first, call);
+  pad_to(as, end - trial.sections[false].bytes.count);
   as->shape = FRAME_NONE;
   begin_stub(writer, &stubs->push_first_note);
-  compare_return_address(as, RSP, SITE_UNDERFLOW);
-  pad_to(as, start + COMPARISON_BYTES); // It is shorter if the arena lies at a multiple of 4 GB.
-  ASM(as, JZ, to_label(on_base));
-  bind_label(as, first);
-  ASM(as, MOV, new_field(offsetof(NoteFrame, cycle)), immediate(0)); // And its depth.
-  bind_label(as, call);
-  ASM(as, MOV, new_field(offsetof(NoteFrame, caller)), reg(CALLER));
-  ASM(as, SUB, reg(RSP), immediate(BODY_BYTES));
-  as->shape = FRAME_BUILT;
-  ASM(as, CALL, reg(TARGET));
+  write_first_note(as, on_base, first, call);
   write_note_return(writer);
 
   pad_to_cache_line(as);

@@ -86,33 +86,29 @@ static void copy_words_down(Assembler *as, Operand to, Operand from) {
 
 // Capturing.
 
-// Gives captured_words() in RDX.
+// Gives captured_words() in RDX, as bytes.
 static void count_captured_words(Assembler *as) {
   CodeLabel *done = new_label(as);
   ASM(as, XOR, low_half(reg(RDX)), low_half(reg(RDX)));
   ASM(as, CMP, reg(SEGMENT), immediate(VALUE_FALSE));
   ASM(as, JZ, to_label(done));
-  ASM(as, MOV, reg(RDX), SEGMENT_FIELD(header));
-  ASM(as, SHR, reg(RDX), immediate(HEADER_LENGTH_SHIFT));
-  ASM(as, ADD, reg(RDX), SEGMENT_FIELD(words_beneath));
+  ASM(as, MOV, reg(RDX), SEGMENT_FIELD(depth));
+  ASM(as, SHL, reg(RDX), immediate(TAG_BITS));
   ASM(as, SUB, reg(RDX), reg(OFFSET));
-  ASM(as, SUB, reg(RDX), immediate(FIELD_COUNT(Segment) + 1));
   bind_label(as, done);
 }
 
 // Writes the RCX bytes of the active part as a segment at the heap's top, on top of the Captured,
 // which then becomes that. R10 is left at its end.
 static void write_segment(Assembler *as, const CodeLabel *otherwise) {
-  ASM(as, SHR, reg(OFFSET), immediate(TAG_BITS));
   count_captured_words(as);
-  ASM(as, MOV, memory(HEAP_TOP, offsetof(Segment, next)), reg(SEGMENT));
-  ASM(as, MOV, memory(HEAP_TOP, offsetof(Segment, next_offset)), reg(OFFSET));
-  ASM(as, MOV, memory(HEAP_TOP, offsetof(Segment, words_beneath)), reg(RDX));
-  ASM(as, MOV, memory(HEAP_TOP, offsetof(Segment, identity_epoch)), immediate(0));
-  ASM(as, SHL, reg(RDX), immediate(TAG_BITS));
   ASM(as, ADD, reg(RDX), reg(RCX));
   ASM(as, CMP, reg(RDX), VM_FIELD(options.stack_limit));
   ASM(as, JNBE, to_label(otherwise));
+  ASM(as, SHR, reg(RDX), immediate(TAG_BITS));
+  store_captured(as, memory(HEAP_TOP, offsetof(Segment, beneath)));
+  ASM(as, MOV, memory(HEAP_TOP, offsetof(Segment, depth)), reg(RDX));
+  ASM(as, MOV, memory(HEAP_TOP, offsetof(Segment, identity_epoch)), immediate(0));
 
   ASM(as, MOV, reg(RDX), reg(RCX));
   ASM(as, SHL, reg(RDX), immediate(HEADER_LENGTH_SHIFT - TAG_BITS));
@@ -189,17 +185,33 @@ static void return_by_jump(Assembler *as) {
   as->shape = FRAME_NONE;
 }
 
-// Moves the Captured past the frame at RSI, which has RCX bytes above its return address.
-static void pass_frame(Assembler *as) {
+// Moves the Captured past the frames at RSI, which have RCX bytes above the first return address.
+static void pass_frames(Assembler *as) {
   CodeLabel *passed = new_label(as);
   ASM(as, LEA, reg(OFFSET), indexed(OFFSET, RCX, WORD));
   ASM(as, MOV, reg(R11), memory(RSP, 0));
   ASM(as, CMP, reg(R11), indexed(RSI, RCX, WORD)); // A segment ends as the stack does.
   ASM(as, JNZ, to_label(passed));
-  ASM(as, MOV, reg(OFFSET), SEGMENT_FIELD(next_offset));
-  ASM(as, SHL, reg(OFFSET), immediate(TAG_BITS));
-  ASM(as, MOV, reg(SEGMENT), SEGMENT_FIELD(next));
+  ASM(as, MOV, reg(OFFSET), SEGMENT_FIELD(beneath.offset));
+  ASM(as, MOV, reg(SEGMENT), SEGMENT_FIELD(beneath.segment));
   bind_label(as, passed);
+}
+
+// Takes the newest frame's Site in RCX and the segment's header in R10, and gives what
+// pass_frames() takes. The rest of a short segment comes back whole, which does not have to wait
+// for the Site.
+static void choose_resumed_bytes(Assembler *as) {
+  CodeLabel *chosen = new_label(as);
+  ASM(as, SHR, reg(R10), immediate(HEADER_LENGTH_SHIFT));
+  ASM(as, SHL, reg(R10), immediate(TAG_BITS));
+  ASM(as, SUB, reg(R10), immediate((FIELD_COUNT(Segment) + 2) * WORD));
+  ASM(as, SUB, reg(R10), reg(OFFSET));
+  ASM(as, CMP, reg(R10), immediate((int64_t)REFILL_WORDS * WORD));
+  ASM(as, JB, to_label(chosen));
+  ASM(as, MOV, low_half(reg(R10)), low_half(memory(RCX, offsetof(Site, words))));
+  ASM(as, SHL, reg(R10), immediate(TAG_BITS));
+  bind_label(as, chosen);
+  ASM(as, MOV, reg(RCX), reg(R10));
 }
 
 // The stack is empty, and the Captured is its base. If the newest frame there but for notes is
@@ -211,19 +223,21 @@ static void resume_newest_frame(Writer *writer) {
   ASM(as, CMP, low_half(memory(RCX, offsetof(Site, kind))), immediate(SITE_NOTE));
   ASM(as, JNZ, to_label(writer->leave_with_result));
   ASM(as, MOV, low_half(reg(RCX)), immediate(sizeof(NoteFrame) - WORD));
-  pass_frame(as);
+  pass_frames(as);
   ASM(as, JMP, to_label(newest));
   end_cold(as);
 
   bind_label(as, newest);
+  ASM(as, MOV, reg(R10), SEGMENT_FIELD(header));
+  ASM(as, CMP, reg(R10), immediate((int64_t)borrower_header()));
+  ASM(as, JZ, to_label(writer->leave_with_result));
   ASM(as, LEA, reg(RSI), indexed(SEGMENT, OFFSET, (int)offsetof(Segment, words) - TAG_OBJECT));
   ASM(as, MOV, reg(RDX), memory(RSI, 0));
   load_site(as, RCX, reg(RDX));
   ASM(as, CMP, low_half(memory(RCX, offsetof(Site, kind))), immediate(SITE_NATIVE));
   ASM(as, JNZ, to_label(not_native));
-  ASM(as, MOV, low_half(reg(RCX)), low_half(memory(RCX, offsetof(Site, words))));
-  ASM(as, SHL, reg(RCX), immediate(TAG_BITS));
-  pass_frame(as);
+  choose_resumed_bytes(as);
+  pass_frames(as);
 
   begin_change(as, writer->leave_with_result);
   store_captured(as, STACK_FIELD(captured));

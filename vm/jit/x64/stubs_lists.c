@@ -13,7 +13,6 @@ enum {
   STEPS = RBP, // and the pairs before that, as a fixnum, which is also an offset in words.
   RESULT = R8,
   TOP = R9, // Of the heap, with what the stub has allocated.
-  MOST_STEPS = 1 << 24,
   MOST_SPREAD = 1 << 12,
 };
 
@@ -23,14 +22,6 @@ typedef struct Walk {
   CodeLabel *next;
   CodeLabel *ended;
 } Walk;
-
-static Operand car_of(Register pair) {
-  return memory(pair, (int)offsetof(Pair, car) - TAG_PAIR);
-}
-
-static Operand cdr_of(Register pair) {
-  return memory(pair, (int)offsetof(Pair, cdr) - TAG_PAIR);
-}
 
 static Walk begin_builtin(Writer *writer, const void **field, uint32_t count) {
   Assembler *as = &writer->as;
@@ -73,54 +64,10 @@ static void end_walk(const Walk *walk, int64_t most_steps) {
   ASM(as, JNZ, to_label(walk->give_up));
 }
 
-static void write_length(Writer *writer, Stubs *stubs) {
-  Walk walk = begin_builtin(writer, &stubs->length, 1);
-  begin_walk(&walk, FIRST);
-  end_walk(&walk, MOST_STEPS);
-  return_from_builtin(walk.as, reg(STEPS));
-}
-
-// `list-ref`, or else `list-tail`.
-static void write_indexing(Writer *writer, const void **field, bool gives_element) {
-  Walk walk = begin_builtin(writer, field, 2);
-  CodeLabel *found = new_label(walk.as);
-  begin_walk(&walk, FIRST);
-  ASM(walk.as, CMP, reg(STEPS), reg(SECOND));
-  ASM(walk.as, JZ, to_label(found));
-  end_walk(&walk, MOST_STEPS);
-  ASM(walk.as, JMP, to_label(walk.give_up));
-  bind_label(walk.as, found);
-  return_from_builtin(walk.as, gives_element ? car_of(REST) : reg(REST));
-}
-
-// Searching.
-
-typedef enum Search {
-  WITH_EQV = 1 << 0,
-  IN_ENTRIES = 1 << 1,
-} Search;
-
-static void write_search(Writer *writer, const void **field, unsigned search) {
-  Walk walk = begin_builtin(writer, field, 2);
-  Assembler *as = walk.as;
-  CodeLabel *found = new_label(as);
-  Register candidate = search & IN_ENTRIES ? RESULT : REST;
-  if (search & WITH_EQV)
-    jump_unless_unique(as, FIRST, walk.give_up);
-  else
-    jump_if_object(as, FIRST, TYPE_FLONUM, walk.give_up);
-  begin_walk(&walk, SECOND);
-  if (search & IN_ENTRIES) {
-    ASM(as, MOV, reg(candidate), car_of(REST));
-    test_tag(as, candidate, TAG_PAIR);
-    ASM(as, JNZ, to_label(walk.give_up));
-  }
-  ASM(as, CMP, reg(FIRST), car_of(candidate));
-  ASM(as, JZ, to_label(found));
-  end_walk(&walk, MOST_STEPS);
-  ASM(as, MOV, reg(candidate), immediate(VALUE_FALSE));
-  bind_label(as, found);
-  return_from_builtin(as, reg(candidate));
+static void write_walk(Writer *writer, const void **field, Shortcut shortcut) {
+  Walk walk = begin_builtin(writer, field, shortcut == SHORTCUT_LENGTH ? 1 : 2);
+  walk_list(walk.as, shortcut, &(ListWalk){FIRST, SECOND, RESULT, walk.give_up});
+  return_from_builtin(walk.as, reg(RESULT));
 }
 
 // Copying.
@@ -145,7 +92,7 @@ static void write_reverse(Writer *writer, Stubs *stubs) {
   begin_walk(&walk, FIRST);
   copy_pair(&walk, RESULT);
   ASM(as, MOV, reg(RESULT), reg(R11));
-  end_walk(&walk, MOST_STEPS);
+  end_walk(&walk, MOST_WALK_STEPS);
   ASM(as, MOV, reg(HEAP_TOP), reg(TOP));
   return_from_builtin(as, reg(RESULT));
 }
@@ -161,7 +108,7 @@ static void write_append(Writer *writer, Stubs *stubs) {
   begin_walk(&walk, FIRST);
   ASM(as, LEA, reg(RESULT), memory(TOP, sizeof(Pair) + TAG_PAIR));
   copy_pair(&walk, RESULT);
-  end_walk(&walk, MOST_STEPS);
+  end_walk(&walk, MOST_WALK_STEPS);
   ASM(as, MOV, cdr_of(R11), reg(SECOND));
   ASM(as, LEA, reg(SECOND), memory(HEAP_TOP, TAG_PAIR));
   ASM(as, MOV, reg(HEAP_TOP), reg(TOP));
@@ -190,13 +137,13 @@ static void write_apply(Writer *writer, Stubs *stubs) {
 }
 
 void write_list_stubs(Writer *writer, Stubs *stubs) {
-  write_length(writer, stubs);
-  write_indexing(writer, &stubs->list_ref, true);
-  write_indexing(writer, &stubs->list_tail, false);
-  write_search(writer, &stubs->memq, 0);
-  write_search(writer, &stubs->memv, WITH_EQV);
-  write_search(writer, &stubs->assq, IN_ENTRIES);
-  write_search(writer, &stubs->assv, IN_ENTRIES | WITH_EQV);
+  write_walk(writer, &stubs->memq, SHORTCUT_MEMQ);
+  write_walk(writer, &stubs->memv, SHORTCUT_MEMV);
+  write_walk(writer, &stubs->assq, SHORTCUT_ASSQ);
+  write_walk(writer, &stubs->assv, SHORTCUT_ASSV);
+  write_walk(writer, &stubs->length, SHORTCUT_LENGTH);
+  write_walk(writer, &stubs->list_ref, SHORTCUT_LIST_REF);
+  write_walk(writer, &stubs->list_tail, SHORTCUT_LIST_TAIL);
   write_reverse(writer, stubs);
   write_append(writer, stubs);
   write_apply(writer, stubs);
