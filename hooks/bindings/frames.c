@@ -1,8 +1,9 @@
 // Running handlers that are Scheme procedures, and the built-ins that read their frames.
 //
-// A frame is only a ticket: the serial number of one run of a handler, and a place among that
-// run's frames. So one that is kept too long can be told, and holds nothing stale. The frames of
-// `make-stack` have been copied, so their tickets hold the copy in the place of a serial number.
+// A frame is only the serial number of one run of a handler, and a place among that run's frames.
+// So one that is kept too long can be told, and holds nothing stale. The event's own frame is a
+// ticket (see value.h), and the others are records. The frames of `make-stack` have been copied, so
+// their records hold the copy in the place of a serial number.
 #include "hooks/bindings/frames.h"
 
 #include "hooks/core/shown_frame.h"
@@ -34,26 +35,37 @@ typedef struct Activation {
   Value callers;
 } Activation;
 
+enum {
+  MOST_LAZY_ARGUMENTS = 6
+};
+
+// A call whose handler is running, and has not read its frame. Many never do, so until then no
+// Activation is made.
+typedef struct UnreadCall {
+  Value procedure; // #f if there is none.
+  Value serial;
+  Value hook;
+  Value count; // A fixnum.
+  Value arguments[MOST_LAZY_ARGUMENTS];
+} UnreadCall;
+
 // Roots.
 typedef struct SchemeHooks {
+  UnreadCall unread;
   Value activation; // The innermost, or #f.
   Value frame_type;
   Value runner; // %run-hook, whose frame parts the handler's frames from the program's.
   int64_t last_serial;
 } SchemeHooks;
 
-typedef struct Ticket {
+typedef struct FrameRecord {
   Header header;
   Value type;
   Value serial;
   Value index;
-} Ticket;
+} FrameRecord;
 
-static SchemeHooks *scheme_hooks(Vm *vm) {
-  static const ExtensionClass class = {sizeof(SchemeHooks), NULL};
-  SchemeHooks *hooks = vm_extension(vm, &class);
-  if (hooks->frame_type)
-    return hooks;
+static void start_scheme_hooks(Vm *vm, SchemeHooks *hooks) {
   Value runner = system_value(vm, "%run-hook");
   Value fields = make_vector(vm, 2, intern_c(vm, "event"));
   as_vector(fields)->items[1] = intern_c(vm, "index");
@@ -61,10 +73,19 @@ static SchemeHooks *scheme_hooks(Vm *vm) {
   RecordType *type = allocate_record_type(vm, VALUE_FALSE, object_length(fields));
   type->name = name;
   type->field_names = fields;
-  *hooks = (SchemeHooks){VALUE_FALSE, tag_object(type), runner, 0};
+  *hooks = (SchemeHooks){{.procedure = VALUE_FALSE}, VALUE_FALSE, tag_object(type), runner, 0};
+  for (size_t i = 0; i < sizeof(UnreadCall) / sizeof(Value); i++)
+    heap_add_root(vm, (Value *)&hooks->unread + i);
   heap_add_root(vm, &hooks->activation);
   heap_add_root(vm, &hooks->frame_type);
   heap_add_root(vm, &hooks->runner);
+}
+
+static inline SchemeHooks *scheme_hooks(Vm *vm) {
+  static const ExtensionClass class = {sizeof(SchemeHooks), NULL};
+  SchemeHooks *hooks = vm_extension(vm, &class);
+  if (UNLIKELY(!hooks->frame_type))
+    start_scheme_hooks(vm, hooks);
   return hooks;
 }
 
@@ -155,13 +176,13 @@ static void read_more_callers(Vm *vm, Activation *activation) {
 
 // Running handlers.
 
-static Value make_ticket(Vm *vm, Value serial, size_t index) {
+static Value make_frame_record(Vm *vm, Value serial, size_t index) {
   Value type = scheme_hooks(vm)->frame_type;
-  Ticket *ticket = allocate_object(vm, TYPE_RECORD, FIELD_COUNT(Ticket));
-  ticket->type = type;
-  ticket->serial = serial;
-  ticket->index = make_fixnum((int64_t)index);
-  return tag_object(ticket);
+  FrameRecord *record = allocate_object(vm, TYPE_RECORD, FIELD_COUNT(FrameRecord));
+  record->type = type;
+  record->serial = serial;
+  record->index = make_fixnum((int64_t)index);
+  return tag_object(record);
 }
 
 static Value results_of_event(Vm *vm, const HookEvent *event) {
@@ -174,27 +195,61 @@ static Value callers_of_event(const HookEvent *event) {
   return *event->frame == VALUE_FALSE ? VALUE_FALSE : as_hook_frame(*event->frame)->parent;
 }
 
-// Gives the handler's argument.
-static Value activate(Vm *vm, Value hook, const HookEvent *event) {
-  SchemeHooks *hooks = scheme_hooks(vm);
+static Value make_activation(Vm *vm, Value serial, Value hook, Value facts,
+                             const HookEvent *event) {
   Activation activation = {
-      .serial = make_fixnum(++hooks->last_serial),
+      .serial = serial,
       .hook = hook,
       .results = results_of_event(vm, event),
-      .frames = make_vector(vm, 1, facts_of_event(vm, event)),
+      .frames = make_vector(vm, 1, facts),
       .complete = VALUE_FALSE,
       .callers = callers_of_event(event),
   };
-  hooks->activation = COPY_TO_INTERNAL(vm, Activation, activation);
-  return make_ticket(vm, activation.serial, 0);
+  return COPY_TO_INTERNAL(vm, Activation, activation);
+}
+
+// The innermost run of a handler, or #f.
+static Value running_activation(Vm *vm, SchemeHooks *hooks) {
+  UnreadCall *call = &hooks->unread;
+  if (call->procedure != VALUE_FALSE) {
+    Value arguments = make_list(vm, (size_t)fixnum_value(call->count), call->arguments);
+    hooks->activation =
+        make_activation(vm, call->serial, call->hook, facts_of_call(vm, call->procedure, arguments),
+                        &(HookEvent){.kind = HOOK_APPLY});
+    call->procedure = VALUE_FALSE;
+  }
+  return hooks->activation;
+}
+
+static void run_handler(Vm *vm, const SchemeHooks *hooks, Value handler, Value detail) {
+  Value arguments[] = {handler, make_ticket(hooks->last_serial), detail};
+  hooks_call(vm, hooks->runner, COUNT_OF(arguments), arguments);
+}
+
+// No call is an event while a handler runs, so there is no outer activation to go back to.
+static void run_for_call(Vm *vm, SchemeHooks *hooks, Value hook, Value handler, Value detail) {
+  UnreadCall *call = &hooks->unread;
+  ASSERT(call->procedure == VALUE_FALSE && hooks->activation == VALUE_FALSE);
+  call->procedure = vm->procedure;
+  call->serial = make_fixnum(++hooks->last_serial);
+  call->hook = hook;
+  call->count = make_fixnum((int64_t)vm->argument_count);
+  for (size_t i = 0; i < MOST_LAZY_ARGUMENTS; i++)
+    call->arguments[i] = i < vm->argument_count ? vm->arguments[i] : 0;
+  run_handler(vm, hooks, handler, detail);
+  *call = (UnreadCall){.procedure = VALUE_FALSE};
+  hooks->activation = VALUE_FALSE;
 }
 
 void call_scheme_handler(Vm *vm, Value hook, Value handler, Value detail, const HookEvent *event) {
   SchemeHooks *hooks = scheme_hooks(vm);
-  Value outer = hooks->activation; // Of a handler that is detaching this hook.
-  Value arguments[] = {handler, activate(vm, hook, event), detail};
+  if (event->kind == HOOK_APPLY && vm->argument_count <= MOST_LAZY_ARGUMENTS)
+    return run_for_call(vm, hooks, hook, handler, detail);
+  Value outer = running_activation(vm, hooks); // Of a handler that is detaching this hook.
+  Value serial = make_fixnum(++hooks->last_serial);
+  hooks->activation = make_activation(vm, serial, hook, facts_of_event(vm, event), event);
   heap_add_root(vm, &outer);
-  hooks_call(vm, hooks->runner, COUNT_OF(arguments), arguments);
+  run_handler(vm, hooks, handler, detail);
   hooks->activation = outer;
   heap_remove_root(vm, &outer);
 }
@@ -204,26 +259,28 @@ void prepare_scheme_handlers(Vm *vm) {
 }
 
 Value running_hook(Vm *vm) {
-  Value running = scheme_hooks(vm)->activation;
+  Value running = running_activation(vm, scheme_hooks(vm));
   return running == VALUE_FALSE ? VALUE_FALSE : ((Activation *)as_object(running))->hook;
 }
 
 // Reading frames.
 
 static bool is_frame(Vm *vm, Value value) {
-  return is_record(value) && as_record(value)->type == scheme_hooks(vm)->frame_type;
+  return is_ticket(value) ||
+         (is_record(value) && as_record(value)->type == scheme_hooks(vm)->frame_type);
 }
 
 // The run of a handler that argv[0] belongs to, and its place there.
 static Activation *frame_argument(Vm *vm, const Value *argv, size_t *index) {
   if (!is_frame(vm, argv[0]))
     raise_wrong_type(vm, 0, argv[0], "a frame");
-  const Ticket *ticket = as_object(argv[0]);
-  *index = fixnum_value(ticket->index);
-  if (has_type(ticket->serial, TYPE_INTERNAL))
-    return as_object(ticket->serial);
-  Value running = scheme_hooks(vm)->activation;
-  if (running == VALUE_FALSE || ((Activation *)as_object(running))->serial != ticket->serial)
+  const FrameRecord *record = is_ticket(argv[0]) ? NULL : as_object(argv[0]);
+  Value serial = record ? record->serial : make_fixnum(ticket_serial(argv[0]));
+  *index = record ? fixnum_value(record->index) : 0;
+  if (has_type(serial, TYPE_INTERNAL))
+    return as_object(serial);
+  Value running = running_activation(vm, scheme_hooks(vm));
+  if (running == VALUE_FALSE || ((Activation *)as_object(running))->serial != serial)
     raise_error(vm, ERROR_GENERAL, VALUE_NULL,
                 "this frame is gone: a frame can be read only until its handler returns");
   return as_object(running);
@@ -279,7 +336,7 @@ CONTROL_BUILTIN(frame_previous, "frame-previous", 1, 1, "frame",
     read_more_callers(vm, activation);
   if (index >= object_length(activation->frames))
     return VALUE_FALSE;
-  return make_ticket(vm, activation->serial, index);
+  return make_frame_record(vm, activation->serial, index);
 }
 
 // For (system vm frame) and the traps.
@@ -352,10 +409,10 @@ CONTROL_BUILTIN(copy_frames, "%copy-frames", 2, 2, "continuation base",
                          .complete = VALUE_TRUE};
   Value copy = COPY_TO_INTERNAL(vm, Activation, contents);
   heap_store(vm, &((Activation *)as_object(copy))->serial, copy);
-  ListBuilder tickets = EMPTY_LIST_BUILDER;
+  ListBuilder records = EMPTY_LIST_BUILDER;
   for (size_t i = 0; i < walk.count; i++)
-    list_add(vm, &tickets, make_ticket(vm, copy, i));
-  return tickets.head;
+    list_add(vm, &records, make_frame_record(vm, copy, i));
+  return records.head;
 }
 
 static bool is_width(Value value) {

@@ -14,7 +14,6 @@ enum {
   MIN_BODY_COLUMNS = 12, // Indentation and notes give way, to leave this much for the rest.
   SLACK_BYTES = 64,
   LINE_BYTES = 4 * BOUNDED_BYTES(MAX_TRACE_WIDTH + 1) + SLACK_BYTES,
-  NUMBER_BYTES = 32,
   LAP_NAME_COLUMNS = 24,
   NOTE_BYTES = sizeof(DurationText) + sizeof(Phrase) + sizeof ": ",
 };
@@ -58,8 +57,8 @@ static bool is_full(const Text *text) {
   return text->ended || text->columns > text->width;
 }
 
-// For short text of our own, in ASCII.
-static inline void put(Text *text, const char *piece) {
+// For short text of our own, in ASCII. Inlined, a literal's length is known.
+static ALWAYS_INLINE void put(Text *text, const char *piece) {
   if (is_full(text))
     return;
   size_t length = strlen(piece);
@@ -69,14 +68,15 @@ static inline void put(Text *text, const char *piece) {
 }
 
 static void put_number(Text *text, uint64_t number) {
-  char digits[NUMBER_BYTES];
-  char *first = digits + sizeof digits;
-  *--first = '\0';
-  do {
-    *--first = (char)('0' + number % 10);
-    number /= 10;
-  } while (number);
-  put(text, first);
+  if (is_full(text))
+    return;
+  size_t count = 1;
+  for (uint64_t rest = number; rest >= 10; rest /= 10)
+    count++;
+  for (size_t i = count; i-- > 0; number /= 10)
+    text->bytes[text->length + i] = (char)('0' + number % 10);
+  text->length += count;
+  text->columns += count;
 }
 
 // For text from anywhere, such as a path, which must not be able to steer a terminal.
@@ -148,11 +148,18 @@ static void put_indentation(Text *text, const Trace *trace, const TraceLine *lin
       line->depth == 0 || needed + MIN_BODY_COLUMNS <= (size_t)trace_number(trace, TRACE_WIDTH);
   if (line->depth > trace_number(trace, TRACE_MAX_INDENT) || !fits) {
     put_number(text, line->depth);
-    put(text, is_call_line(line->kind) ? "> " : line->kind == LINE_RETURN ? "< " : ": ");
+    if (is_call_line(line->kind))
+      put(text, "> ");
+    else
+      put(text, line->kind == LINE_RETURN ? "< " : ": ");
     return;
   }
-  for (int64_t level = 0; level < line->depth; level++)
-    put(text, stars ? "*" : BAR);
+  for (int64_t level = 0; level < line->depth; level++) {
+    if (stars)
+      put(text, "*");
+    else
+      put(text, BAR);
+  }
   if (stars)
     put(text, line->kind == LINE_RETURN ? "* => " : "* ");
 }

@@ -28,8 +28,8 @@ extern const Service stack_service, profile_service, trace_service, heap_service
     debug_service;
 
 typedef enum ConnectionStage {
-  STAGE_CALLED,    // The request has yet to come.
-  STAGE_BEGINNING, // Or the service is otherwise at work, so a visit within that must leave it be.
+  STAGE_CALLED, // The request has yet to come.
+  STAGE_BUSY,   // Its service is at work, so a visit within that must leave it be.
   STAGE_SERVING,
   STAGE_PARTING, // The last lines and the farewell have yet to go.
 } ConnectionStage;

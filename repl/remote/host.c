@@ -74,7 +74,7 @@ static Value end_service(Vm *vm, void *context) {
 
 static Outcome protect_in_session(Vm *vm, Connection *connection,
                                   Value (*body)(Vm *vm, void *context), void *context) {
-  connection->stage = STAGE_BEGINNING;
+  connection->stage = STAGE_BUSY;
   Session *outer = session_switch(vm, &connection->session);
   Outcome outcome = vm_protect(vm, body, context);
   session_switch(vm, outer);
@@ -144,11 +144,17 @@ static Need need_of(const Connection *connection) {
   return connection->has_mail && service->answer ? NEED_ANSWERING : NEED_NOTHING;
 }
 
+// Beginnings come last, so that a client which has left makes way for the one that follows it.
 static Connection *first_in_need(const Host *host) {
-  Connection *connection = host->connections;
-  while (connection && need_of(connection) == NEED_NOTHING)
-    connection = connection->next;
-  return connection;
+  Connection *beginner = NULL;
+  for (Connection *connection = host->connections; connection; connection = connection->next) {
+    Need need = need_of(connection);
+    if (need == NEED_BEGINNING)
+      beginner = connection;
+    else if (need != NEED_NOTHING)
+      return connection;
+  }
+  return beginner;
 }
 
 static void add_connection(Vm *vm, Host *host, Connection *connection) {
@@ -183,7 +189,7 @@ static bool poll_clients(Vm *vm, Visitor *visitor) {
   for (Connection **link = &host->connections; *link;) {
     Connection *connection = *link;
     connection_poll(vm, connection);
-    bool has_service = connection->stage == STAGE_BEGINNING || connection->stage == STAGE_SERVING;
+    bool has_service = connection->stage == STAGE_BUSY || connection->stage == STAGE_SERVING;
     if (has_left(connection) && !has_service)
       remove_connection(vm, host, link);
     else

@@ -58,7 +58,7 @@ class AtATerminal(test_terminal.TerminalTest):
     @needs_jit
     def test_lost_values_are_explained(self):
         terminal = self.start()
-        terminal.enter("(define (f x y) (length x) (+ 1 (car y)))")
+        terminal.enter("(define (f x y) (reverse x) (+ 1 (car y)))")
         terminal.enter("(do ((i 0 (+ i 1))) (#f) (f (list i) (and (< i 5000) '(1))))", STOPPED)
         for command in ",bt", ",locals":
             self.assertIn("--jit=off keeps it", terminal.enter(command, STOPPED))

@@ -82,7 +82,8 @@ class SampleLibrary(unittest.TestCase):
         result = at_repl(
             "show.scm",
             '(define sum (c-function "libsample" int "sum_of" \'* int))',
-            "(define term (procedure->pointer int - (list int)))",
+            "(define (capture-and-negate n) (call/cc (lambda (k) (- n))))",
+            "(define term (procedure->pointer int capture-and-negate (list int)))",
             "(define (deep n) (if (= n 0) (sum term 3) (+ 1 (deep (- n 1)))))",
             "(deep 1000000)",
             '(show (int-at (dynamic-pointer "last_sum" "libsample")) (sum term 3))',

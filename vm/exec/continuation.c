@@ -40,13 +40,14 @@ Value capture_continuation(Vm *vm) {
 Value outer_continuation(Vm *vm) {
   Value value = capture_continuation(vm);
   Continuation *continuation = as_continuation(value);
-  continuation->frames = saved_state(vm->run)->frames;
-  continuation->dynamic = saved_state(vm->run)->dynamic;
+  continuation->frames = vm->run->saved.hold.frames;
+  continuation->dynamic = vm->run->saved.dynamic;
   continuation->run = vm->run->outer->serial;
   return value;
 }
 
-void transfer_control(Vm *vm, Captured frames, DynamicState dynamic, TransferCause cause) {
+// Replaces the frames and the dynamic state, and tells the probes. vm->result goes along.
+static void transfer_control(Vm *vm, Captured frames, DynamicState dynamic, TransferCause cause) {
   stack_reinstate(vm, frames);
   vm->dynamic = dynamic;
   if (vm->transfers_observed)

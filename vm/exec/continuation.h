@@ -27,6 +27,3 @@ static inline bool is_continuation_of_started_thread(Value continuation) {
 // Gives `result` to a continuation, running `dynamic-wind` thunks on the way. For control
 // built-ins, which return what this returns.
 Value throw_to_continuation(Vm *vm, Value continuation, Value result, TransferCause cause);
-
-// Replaces the frames and the dynamic state, and tells the probes. vm->result goes along.
-void transfer_control(Vm *vm, Captured frames, DynamicState dynamic, TransferCause cause);

@@ -35,10 +35,6 @@ static Extent copy_frames(Vm *vm, Captured frames, size_t limit, Value *target) 
   return extent;
 }
 
-static size_t words_in_newest_segment(Captured frames) {
-  return segment_words(as_segment(frames.segment)) - (size_t)fixnum_value(frames.offset);
-}
-
 // Of the frames above the depth `floor`, the oldest that are borrowed and worth keeping as they
 // are. If there are none, it gives frames that are not above that depth.
 static Captured find_kept_pieces(Captured frames, size_t floor) {

@@ -18,7 +18,26 @@ typedef enum Step {
   STEP_FINISH,   // The run's outcome is set.
 } Step;
 
-// One vm_call(). The frames outside it are captured when it begins, and reinstated when it ends.
+enum {
+  FEW_ARGUMENTS = 8
+};
+
+// The state of the call that a run is made in.
+typedef struct SavedState {
+  StackHold hold;
+  DynamicState dynamic;
+  Value procedure;
+  Value result;
+  size_t argument_count;
+  Value arguments[FEW_ARGUMENTS]; // If there are more, the first is a vector of them.
+} SavedState;
+
+static inline const Value *saved_arguments(const SavedState *saved) {
+  return saved->argument_count <= FEW_ARGUMENTS ? saved->arguments
+                                                : as_vector(saved->arguments[0])->items;
+}
+
+// One vm_call(). The frames outside it are held from when it begins, and released when it ends.
 typedef struct Run {
   struct Run *outer;        // Of the same thread.
   struct Run *outer_driver; // Of any thread.
@@ -30,24 +49,14 @@ typedef struct Run {
   unsigned pauses;
   Activity activity;
   Code *callee;
-  Value saved; // A root: the SavedState.
+  bool has_begun; // Only then is `saved` set.
+  SavedState saved;
   Outcome outcome;
   bool capturing; // The frames of an outcome; see run_abort().
 } Run;
 
-// The state of the outer call.
-typedef struct SavedState {
-  InternalHeader header;
-  Captured frames;
-  DynamicState dynamic;
-  Value procedure;
-  Value result;
-  Value arguments[];
-} SavedState;
-
-static inline SavedState *saved_state(const Run *run) {
-  return as_object(run->saved);
-}
+// Traces what the runs have saved.
+void runs_trace(Vm *vm, Collection *collection);
 
 // Unwinds the C stack to the driver, which goes on with `step`.
 _Noreturn void run_continue(Vm *vm, Step step);
@@ -58,6 +67,9 @@ Value run_leave(Vm *vm, Outcome outcome);
 
 // The same for a raise that nothing caught, or an interrupt, noting where it happened.
 Value run_abort(Vm *vm, OutcomeKind kind, Value value);
+
+// The newest return address is of SITE_MARK: reports the return of vm->result, and drops the mark.
+void return_past_mark(Vm *vm);
 
 // Does the work that is due at a safepoint. It may collect, raise, or move the frames to the heap.
 // It may also unwind the C stack to run other code first, and then the driver goes on with `next`.

@@ -3,11 +3,13 @@
 
 #include "vm/exec/analysis/liveness.h"
 #include "vm/exec/code_registry.h"
+#include "vm/exec/driver.h"
 #include "vm/exec/error.h"
 #include "vm/exec/native.h"
 #include "vm/exec/thread/thread.h"
 
 static void trace_roots(Vm *vm, Collection *collection) {
+  runs_trace(vm, collection);
   registry_trace(vm, collection);
   jit_trace(vm, collection);
   if (collection_is_survey(collection))

@@ -54,6 +54,8 @@ void probe_count_hit(Vm *vm, Code *clause, uint32_t pc, uint32_t index) {
 }
 
 bool probe_frame_is_marked(Vm *vm) {
+  if (LIKELY(site_of(vm, *vm->sp)->kind == SITE_NATIVE))
+    return false;
   StackCursor cursor;
   bool found = cursor_at_newest(vm, &cursor);
   while (found && cursor.site->kind == SITE_NOTE)

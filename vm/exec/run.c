@@ -57,7 +57,7 @@ static _Noreturn void raise_limit(Vm *vm, ErrorKind kind) {
     vm->heap_limit_listener(vm);
   Value error = make_limit_error(vm, kind);
   forget_call(vm);
-  stack_abandon(vm, saved_state(vm->run)->frames, vm->run->depth, kind == ERROR_STACK_LIMIT);
+  stack_abandon(vm, &vm->run->saved.hold, vm->run->depth, kind == ERROR_STACK_LIMIT);
   if (heap_is_exhausted(vm)) // Handlers have had their chances.
     vm->dynamic.handlers = VALUE_NULL;
   raise_value(vm, error);
@@ -86,7 +86,7 @@ void run_safepoint(Vm *vm, Step next) {
 // Ending a run early.
 
 static Value winders_outside(const Vm *vm) {
-  return saved_state(vm->run)->dynamic.winders;
+  return vm->run->saved.dynamic.winders;
 }
 
 BUILTIN(outer_winders, "%outer-winders", 0, 0, "",
@@ -151,6 +151,16 @@ static Step step_raise(Vm *vm) {
   return STEP_CALL_UNPROBED;
 }
 
+void return_past_mark(Vm *vm) {
+  ASSERT(is_mark(vm->dynamic.marks));
+  vm->probes->returned(vm);
+  while (*vm->sp == fixed_return_address(vm, SITE_UNDERFLOW))
+    stack_refill(vm);
+  vm->dynamic.marks = as_mark(vm->dynamic.marks)->parent;
+  stack_publish(vm, vm->sp + 1);
+  vm->result = give_result(vm, vm->result);
+}
+
 static Step step_return(Vm *vm) {
   const Site *site = site_of(vm, *vm->sp);
   switch (site->kind) {
@@ -163,13 +173,7 @@ static Step step_return(Vm *vm) {
     poll_before_return(vm);
     return STEP_RETURN;
   case SITE_MARK:
-    ASSERT(is_mark(vm->dynamic.marks));
-    vm->probes->returned(vm);
-    while (site_of(vm, *vm->sp)->kind == SITE_UNDERFLOW)
-      stack_refill(vm);
-    vm->dynamic.marks = as_mark(vm->dynamic.marks)->parent;
-    stack_publish(vm, vm->sp + 1);
-    vm->result = give_result(vm, vm->result);
+    return_past_mark(vm);
     return STEP_RETURN;
   case SITE_NOTE:
     stack_publish(vm, vm->sp + frame_words(vm->sp, site));
@@ -203,25 +207,55 @@ static void drive(Vm *vm, Step step) {
 
 // Beginning and ending a run.
 
+// There are seldom enough to repay a call of memcpy(), which `volatile` keeps the compiler from
+// making.
+static void copy_arguments(Value *target, const Value *source, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    ((volatile Value *)target)[i] = source[i];
+}
+
+static void save_state(Vm *vm, SavedState *saved) {
+  size_t count = saved->argument_count = vm->argument_count;
+  if (LIKELY(count <= FEW_ARGUMENTS)) {
+    copy_arguments(saved->arguments, vm->arguments, count);
+  } else {
+    saved->arguments[0] = make_vector(vm, count, VALUE_FALSE);
+    memcpy(as_vector(saved->arguments[0])->items, vm->arguments, count * sizeof(Value));
+  }
+  saved->dynamic = vm->dynamic;
+  saved->procedure = vm->procedure;
+  saved->result = vm->result;
+  stack_hold(vm, &saved->hold);
+}
+
+void runs_trace(Vm *vm, Collection *collection) {
+  for (Run *run = vm->driver; run; run = run->outer_driver) {
+    SavedState *saved = &run->saved;
+    if (!run->has_begun)
+      continue;
+    if (saved->hold.seals == 0)
+      trace_slot(collection, &saved->hold.frames.segment);
+    trace_slots(collection, (Value *)&saved->dynamic, sizeof saved->dynamic / sizeof(Value));
+    trace_slot(collection, &saved->procedure);
+    trace_slot(collection, &saved->result);
+    trace_slots(collection, saved->arguments,
+                saved->argument_count <= FEW_ARGUMENTS ? saved->argument_count : 1);
+  }
+}
+
 // The run is linked already, so that an error here, at a limit, unwinds no further than to it.
 static void begin_run(Vm *vm, Run *run) {
   uint32_t depth = run->depth + 1;
   if (depth > MAX_RUN_DEPTH)
     raise_error(vm, ERROR_GENERAL, VALUE_NULL, "calls from C into Scheme are nested over %d deep",
                 MAX_RUN_DEPTH);
-  Captured frames = stack_capture(vm);
-  static const InternalKind kind = {"SavedState"};
-  SavedState *saved = allocate_internal(vm, &kind, FIELD_COUNT(SavedState) + vm->argument_count);
-  *saved = (SavedState){saved->header, frames, vm->dynamic, vm->procedure, vm->result};
-  memcpy(saved->arguments, vm->arguments, vm->argument_count * sizeof(Value));
-
+  save_state(vm, &run->saved);
+  run->has_begun = true;
   run->depth = depth;
   run->serial = make_fixnum(++vm->run_count);
   run->pauses = vm->heap->pauses;
   run->activity = vm->activity;
   run->callee = vm->callee;
-  run->saved = tag_object(saved);
-  heap_add_root(vm, &run->saved);
   vm->callee = NULL;
   vm->dynamic.handlers = VALUE_NULL;
   stack_push_entry(vm, depth, run->callee && run->callee->builtin ? run->callee : NULL);
@@ -239,26 +273,30 @@ static void unlink_run(Vm *vm, const Run *run) {
     threads_unbury(vm);
 }
 
+// The probes hear of the jump in the outer run, with its call in place once more.
+static void report_jump(Vm *vm, Outcome *outcome) {
+  Value result = vm->result;
+  Value *roots[] = {&result, &outcome->value, &outcome->continuation};
+  for (size_t i = 0; i < COUNT_OF(roots); i++)
+    heap_add_root(vm, roots[i]);
+  vm->result = outcome->value;
+  vm->probes->transfer(vm, cause_of(outcome->kind));
+  vm->result = result;
+  for (size_t i = COUNT_OF(roots); i-- > 0;)
+    heap_remove_root(vm, roots[i]);
+}
+
 static Outcome end_run(Vm *vm, Run *run) {
   unlink_run(vm, run);
-  const SavedState *saved = saved_state(run);
-  if (run->outcome.kind == OUTCOME_RETURNED) {
-    stack_reinstate(vm, saved->frames);
-    vm->dynamic = saved->dynamic;
-  } else {
-    heap_add_root(vm, &run->outcome.value);
-    heap_add_root(vm, &run->outcome.continuation);
-    vm->result = run->outcome.value;
-    transfer_control(vm, saved->frames, saved->dynamic, cause_of(run->outcome.kind));
-    heap_remove_root(vm, &run->outcome.continuation);
-    heap_remove_root(vm, &run->outcome.value);
-    saved = saved_state(run);
-  }
-  heap_remove_root(vm, &run->saved);
+  SavedState *saved = &run->saved;
+  stack_release(vm, &saved->hold);
+  vm->dynamic = saved->dynamic;
   vm->procedure = saved->procedure;
   vm->result = saved->result;
-  vm->argument_count = object_length(run->saved) - FIELD_COUNT(SavedState);
-  memcpy(vm->arguments, saved->arguments, vm->argument_count * sizeof(Value));
+  vm->argument_count = saved->argument_count;
+  copy_arguments(vm->arguments, saved_arguments(saved), saved->argument_count);
+  if (run->outcome.kind != OUTCOME_RETURNED && vm->transfers_observed)
+    report_jump(vm, &run->outcome);
   vm->callee = run->callee;
   return run->outcome;
 }
@@ -273,7 +311,7 @@ Outcome vm_protect(Vm *vm, Value (*body)(Vm *vm, void *context), void *context) 
   run.outer_driver = vm->driver;
   run.thread = current_thread_id(vm);
   run.depth = sample_call_depth(vm);
-  run.saved = VALUE_FALSE;
+  run.has_begun = false;
   run.capturing = false;
   vm->run = vm->driver = &run;
   void *volatile c_stack = vm->c_stack;
@@ -284,7 +322,7 @@ Outcome vm_protect(Vm *vm, Value (*body)(Vm *vm, void *context), void *context) 
     if (result != VALUE_TAIL_CALL)
       vm->result = result;
     drive(vm, result == VALUE_TAIL_CALL ? STEP_CALL : STEP_RETURN);
-  } else if (run.saved == VALUE_FALSE) {
+  } else if (!run.has_begun) {
     Outcome refusal = {OUTCOME_RAISED, vm->result, VALUE_FALSE, user_position(vm)};
     vm->result = outer_result;
     unlink_run(vm, &run);

@@ -113,6 +113,11 @@ static Value *skip_frames(const Vm *vm, Value *slot, size_t words) {
   return slot;
 }
 
+static void seal_at(Vm *vm, Value *slot) {
+  ARRAY_PUSH(vm->stack->seals, (Seal){.slot = slot, .return_address = *slot});
+  *slot = fixed_return_address(vm, SITE_UNDERFLOW);
+}
+
 void stack_seal_if_full(Vm *vm) {
   Stack *stack = vm->stack;
   if (vm->sp >= active_end(stack) - stack->active_words)
@@ -121,8 +126,7 @@ void stack_seal_if_full(Vm *vm) {
   if (slot == active_end(stack))
     return;
   Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
-  ARRAY_PUSH(stack->seals, (Seal){.slot = slot, .return_address = *slot});
-  *slot = fixed_return_address(vm, SITE_UNDERFLOW);
+  seal_at(vm, slot);
   stack_end_change(vm, before);
   if (stack->requests_visits)
     vm_request(vm, REQUEST_VISIT);
@@ -150,6 +154,14 @@ static void keep_seals(Stack *stack, size_t count) {
     stack->identified_seals = count;
 }
 
+// The active part is empty.
+static void unseal(Vm *vm) {
+  Stack *stack = vm->stack;
+  ASSERT(!stack->holds || stack->holds->seals < stack->seals.count);
+  *vm->sp = stack->seals.items[stack->seals.count - 1].return_address;
+  keep_seals(stack, stack->seals.count - 1);
+}
+
 static void copy_words(Value *target, const Value *source, size_t count) {
   memcpy(target, source, count * sizeof(Value));
 }
@@ -158,6 +170,9 @@ static void refill_from_segment(Vm *vm) {
   Stack *stack = vm->stack;
   Value *first = newest_captured_frame(stack->captured);
   Value *end = skip_frames(vm, first, REFILL_WORDS);
+  Value *last = first + words_in_newest_segment(stack->captured);
+  if (last - end < REFILL_WORDS)
+    end = last;
   ASSERT(end > first);
   vm->sp = stack->bottom - (end - first);
   copy_words(vm->sp, first, end - first);
@@ -168,12 +183,10 @@ void stack_refill(Vm *vm) {
   Stack *stack = vm->stack;
   ASSERT(vm->sp == active_end(stack));
   Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
-  if (stack->seals.count > 0) {
-    *vm->sp = stack->seals.items[stack->seals.count - 1].return_address;
-    keep_seals(stack, stack->seals.count - 1);
-  } else {
+  if (stack->seals.count > 0)
+    unseal(vm);
+  else
     refill_from_segment(vm);
-  }
   stack_end_change(vm, before);
 }
 
@@ -229,6 +242,13 @@ Captured stack_capture(Vm *vm) {
     memory = push_segment(vm, memory, seal->slot, part_end(stack, i));
     as_segment(stack->captured.segment)->words[0] = seal->return_address;
   }
+  Captured sealed = stack->captured;
+  for (size_t seals = stack->seals.count; stack->holds; stack->holds = stack->holds->outer) {
+    for (; seals > stack->holds->seals; seals--)
+      sealed = as_segment(sealed.segment)->beneath;
+    stack->holds->frames = sealed;
+    stack->holds->seals = 0;
+  }
   if (vm->sp < active_end(stack))
     push_segment(vm, memory, vm->sp, active_end(stack));
   keep_seals(stack, 0);
@@ -238,10 +258,43 @@ Captured stack_capture(Vm *vm) {
 }
 
 void stack_reinstate(Vm *vm, Captured frames) {
+  if (vm->stack->holds)
+    stack_capture(vm);
   Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
   keep_seals(vm->stack, 0);
   vm->stack->captured = frames;
   vm->sp = vm->stack->bottom;
+  stack_end_change(vm, before);
+}
+
+void stack_hold(Vm *vm, StackHold *hold) {
+  Stack *stack = vm->stack;
+  Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
+  if (vm->sp < active_end(stack))
+    seal_at(vm, vm->sp);
+  *hold = (StackHold){stack->seals.count, stack->captured, stack->holds};
+  if (hold->seals > 0)
+    stack->holds = hold;
+  stack_end_change(vm, before);
+}
+
+// Leaves the held frames as the base, and the active part empty.
+static void cut_back_to(Vm *vm, const StackHold *hold) {
+  Stack *stack = vm->stack;
+  ASSERT(stack->holds == (hold->seals > 0 ? hold : NULL));
+  keep_seals(stack, hold->seals);
+  if (hold->seals == 0)
+    stack->captured = hold->frames;
+  vm->sp = active_end(stack);
+}
+
+void stack_release(Vm *vm, StackHold *hold) {
+  Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
+  cut_back_to(vm, hold);
+  if (hold->seals > 0) {
+    vm->stack->holds = hold->outer;
+    unseal(vm);
+  }
   stack_end_change(vm, before);
 }
 
@@ -256,14 +309,14 @@ void stack_push_entry(Vm *vm, uint32_t depth, Code *builtin) {
   stack_publish(vm, frame);
 }
 
-void stack_abandon(Vm *vm, Captured outer, uint32_t depth, bool keep_active) {
+void stack_abandon(Vm *vm, const StackHold *hold, uint32_t depth, bool keep_active) {
   Stack *stack = vm->stack;
   Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
   const Value *active = vm->sp;
   size_t words = keep_active ? (size_t)(active_end(stack) - active) : 0;
-  Value *entry = stack->bottom - (1 + fixed_sites[SITE_ENTRY].words);
+  Value *entry = part_end(stack, hold->seals) - (1 + fixed_sites[SITE_ENTRY].words);
   memmove(entry - words, active, words * sizeof(Value));
-  stack_reinstate(vm, outer);
+  cut_back_to(vm, hold);
   stack_push_entry(vm, depth, NULL);
   vm->sp -= words;
   size_t unused = (size_t)(vm->sp - stack->floor) * sizeof(Value);

@@ -97,6 +97,10 @@ static inline Value *newest_captured_frame(Captured frames) {
   return segment_body(as_segment(frames.segment))->words + fixnum_value(frames.offset);
 }
 
+static inline size_t words_in_newest_segment(Captured frames) {
+  return segment_words(as_segment(frames.segment)) - (size_t)fixnum_value(frames.offset);
+}
+
 // Without the newest `words`, which are whole frames of one segment.
 static inline Captured captured_after(Captured frames, size_t words) {
   Segment *segment = as_segment(frames.segment);
@@ -111,7 +115,9 @@ static inline size_t captured_words(Captured frames) {
 }
 
 enum {
-  REFILL_WORDS = 12, // A refill from a segment takes whole frames until it has this many words.
+  // A refill from a segment takes whole frames until it has this many words. It never leaves fewer,
+  // for whose sake the segment would keep alive all that its other frames held.
+  REFILL_WORDS = 12,
 };
 
 typedef struct Seal {
@@ -119,6 +125,14 @@ typedef struct Seal {
   Value return_address; // What that word held before the part was sealed.
   uint32_t identity;
 } Seal;
+
+// Keeps the frames beneath a call from C, whatever becomes of the stack during that call. They stay
+// in place, as sealed parts, until something needs them to be in the heap.
+typedef struct StackHold {
+  size_t seals;    // How many of the oldest it holds in place; or 0, and then
+  Captured frames; // it holds these. Its owner traces them.
+  struct StackHold *outer;
+} StackHold;
 
 typedef struct Stack {
   Value *floor;
@@ -130,6 +144,7 @@ typedef struct Stack {
   uint32_t identity_epoch;
   bool requests_visits; // Each new seal is followed by REQUEST_VISIT.
   Captured captured;
+  StackHold *holds;        // Those that are in place, newest first.
   Code *continuation_code; // What every continuation runs; null until one has been captured.
 } Stack;
 
@@ -187,14 +202,18 @@ void stack_refill(Vm *vm);
 
 // Moves all frames to the heap. They stay the current continuation.
 Captured stack_capture(Vm *vm);
-void stack_reinstate(Vm *vm, Captured frames);
+void stack_reinstate(Vm *vm, Captured frames); // It captures first if any hold is in place.
+
+// The first holds all the frames, and allocates nothing. The second makes them the stack again.
+void stack_hold(Vm *vm, StackHold *hold);
+void stack_release(Vm *vm, StackHold *hold);
 
 void stack_push_mark(Vm *vm);
 void stack_push_entry(Vm *vm, uint32_t depth, Code *builtin);
 
-// Drops the frames of a computation that hit a limit, leaving `outer`, an entry frame and, if
+// Drops the frames of a computation that hit a limit, leaving those held, an entry frame and, if
 // asked, the active part, which then serves only for a backtrace.
-void stack_abandon(Vm *vm, Captured outer, uint32_t depth, bool keep_active);
+void stack_abandon(Vm *vm, const StackHold *hold, uint32_t depth, bool keep_active);
 
 // A segment on top of `beneath`. The caller fills in its frames, of which there are some.
 Value make_segment(Vm *vm, size_t words, Captured beneath);

@@ -311,6 +311,13 @@ static const char *constant_text(Value constant) {
   }
 }
 
+// As the records that stand for its callers are printed.
+static void print_ticket(Printer *printer, Value ticket) {
+  put_c(printer, "#<frame event: ");
+  put_integer(printer, ticket_serial(ticket));
+  put_c(printer, " index: 0>");
+}
+
 void print_atom(Printer *printer, Value value) {
   if (printer->as_guile && print_as_guile(printer, value))
     return;
@@ -324,6 +331,8 @@ void print_atom(Printer *printer, Value value) {
     print_number(printer, value);
   else if (tag_of(value) == TAG_OBJECT)
     print_object(printer, value);
+  else if (is_ticket(value))
+    print_ticket(printer, value);
   else
     put_c(printer, constant_text(value));
 }

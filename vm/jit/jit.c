@@ -86,7 +86,7 @@ void jit_update_entry(Vm *vm, Code *clause) {
     return;
   const Stubs *stubs = &vm->jit->stubs;
   if (clause->entry == ENTRY_PROBED)
-    clause->native_entry = stubs->leave_to_call;
+    clause->native_entry = stubs->call_probed;
   else if (clause->builtin)
     clause->native_entry = stub_for(stubs, clause->builtin);
   else
@@ -273,6 +273,22 @@ Step jit_call(Vm *vm, Code *clause) {
   }
   vm->callee = NULL;
   return run_native(vm, clause->unit->inner_entry);
+}
+
+// As the interpreter enters a procedure, but for the unusual cases, which are left to that.
+const void *fire_call_probe(Vm *vm) {
+  const Stubs *stubs = &vm->jit->stubs;
+  Code *code = procedure_code(vm->procedure);
+  if (safepoint_is_due(vm) || !code_accepts(code, vm->argument_count))
+    return stubs->leave_to_call;
+  ASSERT(code->entry == ENTRY_PROBED);
+  vm->callee = code;
+  vm->probes->call(vm);
+  const Code *clause = code->builtin ? NULL : code_clause_for(code, vm->argument_count);
+  if (!clause || !clause->unit || safepoint_is_due(vm))
+    return stubs->leave_to_call_unprobed;
+  vm->callee = NULL;
+  return clause->unit->inner_entry;
 }
 
 Step jit_enter_loop(Vm *vm, InterpretedFrame *frame) {

@@ -3,17 +3,7 @@
 
 #include "vm/base/memory.h"
 
-typedef struct Extension {
-  const ExtensionClass *class;
-  void *state;
-  struct Extension *next;
-} Extension;
-
-void *vm_extension(Vm *vm, const ExtensionClass *class) {
-  for (Extension *extension = vm->extensions; extension; extension = extension->next) {
-    if (extension->class == class)
-      return extension->state;
-  }
+void *add_extension(Vm *vm, const ExtensionClass *class) {
   Extension *extension = must_allocate(sizeof(Extension));
   *extension = (Extension){class, must_allocate(class->size), vm->extensions};
   vm->extensions = extension;

@@ -174,7 +174,22 @@ typedef struct ExtensionClass {
   void (*destroy)(Vm *vm, void *state); // May be null.
 } ExtensionClass;
 
-void *vm_extension(Vm *vm, const ExtensionClass *class);
+typedef struct Extension {
+  const ExtensionClass *class;
+  void *state;
+  struct Extension *next;
+} Extension;
+
+void *add_extension(Vm *vm, const ExtensionClass *class);
+
+static inline void *vm_extension(Vm *vm, const ExtensionClass *class) {
+  for (const Extension *extension = vm->extensions; extension; extension = extension->next) {
+    if (extension->class == class)
+      return extension->state;
+  }
+  return add_extension(vm, class);
+}
+
 void extensions_destroy(Vm *vm);
 
 // The range of VmOptions.heap_limit and stack_limit.

@@ -70,6 +70,7 @@ enum {
   CONSTANT_BYTE = 0x0E,
   FALSE_BYTE = 0x16, // Of #f and of Guile's #nil, so that one comparison finds either.
   TRUE_BYTE = 0x36,
+  TICKET_BYTE = 0x1E,
 };
 
 #define CONSTANT_VALUE(index) ((Value)(index) << IMMEDIATE_SHIFT | CONSTANT_BYTE)
@@ -114,6 +115,21 @@ static inline Value make_char(uint32_t code_point) {
 
 static inline uint32_t char_value(Value value) {
   return (uint32_t)(value >> IMMEDIATE_SHIFT);
+}
+
+// What a hook's handler is given for its frame: a serial number, so that an event allocates
+// nothing.
+
+static inline bool is_ticket(Value value) {
+  return (value & LOW_BYTE) == TICKET_BYTE;
+}
+
+static inline Value make_ticket(int64_t serial) {
+  return (Value)serial << IMMEDIATE_SHIFT | TICKET_BYTE;
+}
+
+static inline int64_t ticket_serial(Value value) {
+  return (int64_t)(value >> IMMEDIATE_SHIFT);
 }
 
 // Self-tagged doubles (arXiv 2411.16544). Adding the bias and rotating brings three exponent bits

@@ -40,10 +40,10 @@ typedef struct Entering {
 
 static Value enter(Vm *vm, void *context) {
   Entering *entering = context;
-  const SavedState *saved = saved_state(vm->run);
+  const SavedState *saved = &vm->run->saved;
   if (is_procedure(saved->procedure) && procedure_code(saved->procedure) == vm->run->callee)
     entering->visit.call =
-        cons(vm, saved->procedure, make_list(vm, vm->argument_count, saved->arguments));
+        cons(vm, saved->procedure, make_list(vm, saved->argument_count, saved_arguments(saved)));
   entering->visit.continuation = outer_continuation(vm);
   entering->visitor->run(vm, entering->visitor, &entering->visit);
   return VALUE_UNSPECIFIED;

@@ -125,6 +125,7 @@ void thread_yield(Vm *vm, Step step) {
 static Step enter_wait(Vm *vm, const ThreadWait *wait) {
   Scheduler *scheduler = vm->scheduler;
   Thread *former = running_thread(vm);
+  ASSERT(!vm->stack->holds); // Suspending the former thread has captured its frames.
   Activity before = stack_begin_change(vm, ACTIVITY_SWITCHING);
   scheduler->current = wait->thread;
   scheduler->kept_for = NULL;
@@ -133,8 +134,8 @@ static Step enter_wait(Vm *vm, const ThreadWait *wait) {
   vm->thread_holds = (unsigned)fixnum_value(wait->holds);
   vm->callee = NULL;
   if (wait->continuation == VALUE_FALSE) {
-    stack_reinstate(vm, saved_state(vm->run)->frames);
-    vm->dynamic = saved_state(vm->run)->dynamic;
+    stack_reinstate(vm, vm->run->saved.hold.frames);
+    vm->dynamic = vm->run->saved.dynamic;
     stack_push_entry(vm, vm->run->depth, NULL);
   } else {
     stack_reinstate(vm, as_continuation(wait->continuation)->frames);

@@ -109,12 +109,6 @@ static void destroy_scheduler(Vm *vm, void *state) {
 // All is allocated before anything is changed, since allocating may raise.
 static void create_scheduler(Vm *vm) {
   static const ExtensionClass class = {sizeof(Scheduler), destroy_scheduler};
-  SavedState *nothing = NEW_INTERNAL(vm, SavedState);
-  *nothing = (SavedState){nothing->header,
-                          {VALUE_FALSE, make_fixnum(0)},
-                          {VALUE_NULL, VALUE_NULL, VALUE_NULL, VALUE_NULL},
-                          VALUE_FALSE,
-                          VALUE_FALSE};
   Scheduler fresh = {
       .fork_listener.notify = follow_fork,
       .oldest = VALUE_FALSE,
@@ -126,7 +120,8 @@ static void create_scheduler(Vm *vm) {
       .timers = make_vector(vm, 0, VALUE_FALSE),
       .errand = VALUE_FALSE,
       .deadlocked = VALUE_FALSE,
-      .base_run.saved = tag_object(nothing),
+      .base_run.saved = {.hold.frames = {VALUE_FALSE, make_fixnum(0)},
+                         .dynamic = {VALUE_NULL, VALUE_NULL, VALUE_NULL, VALUE_NULL}},
   };
   Value name = intern_c(vm, "main");
   Thread *main = allocate_internal(vm, &thread_kind, FIELD_COUNT(Thread));
@@ -136,7 +131,6 @@ static void create_scheduler(Vm *vm) {
   scheduler->main = scheduler->current = add_thread(vm, main, name, NO_POSITION);
   for (Value *root = &scheduler->main; root <= &scheduler->deadlocked; root++)
     heap_add_root(vm, root);
-  heap_add_root(vm, &scheduler->base_run.saved);
   fork_add_listener(vm, &scheduler->fork_listener);
 }
 

@@ -140,6 +140,7 @@ typedef enum Departure {
   X(resume)                 \
   X(leave_to_call)          \
   X(leave_to_call_unprobed) \
+  X(call_probed)            \
   X(leave_to_return)        \
   X(return_values)          \
   X(push_first_note)        \
@@ -189,6 +190,9 @@ static inline bool has_failed_often(const Code *clause) {
 static inline unsigned failure_limit(const Code *clause) {
   return has_failed_often(clause) ? 1 : MAX_FAILURES;
 }
+
+// For the stub that a probed procedure is called by. Gives the code that is to go on with the call.
+const void *fire_call_probe(Vm *vm);
 
 // Gives a unit its place in the tables that find it from an address.
 void unit_install(Vm *vm, Unit *unit);

@@ -5,6 +5,7 @@
 #include "vm/jit/x64/stubs.h"
 
 #include "vm/exec/builtin.h"
+#include "vm/exec/driver.h"
 #include "vm/jit/lower/target.h"
 #include "vm/jit/x64/lower.h"
 #include "vm/object/spaces.h"
@@ -66,13 +67,17 @@ static void copy_registers(Assembler *as, bool save) {
   }
 }
 
-void call_keeping_registers(Assembler *as, void (*function)(Vm *vm)) {
-  copy_registers(as, true);
+static void call_runtime(Assembler *as, intptr_t function) {
   switch_to_c(as);
   ASM(as, MOV, reg(RDI), reg(VM_REGISTER));
-  ASM(as, MOV, reg(RAX), immediate((intptr_t)function));
+  ASM(as, MOV, reg(RAX), immediate(function));
   ASM(as, CALL, reg(RAX));
   switch_to_scheme(as);
+}
+
+void call_keeping_registers(Assembler *as, void (*function)(Vm *vm)) {
+  copy_registers(as, true);
+  call_runtime(as, (intptr_t)function);
   copy_registers(as, false);
 }
 
@@ -81,16 +86,56 @@ static void depart(Writer *writer, Departure departure) {
   ASM(&writer->as, JMP, to_label(writer->leave));
 }
 
-// Returning to anything but live native code puts the return address back, and leaves it to C.
+// Jumps to R11. If the newest return address is that of `kind`, it is pushed again by a call, so
+// that the CPU predicts the return to it, and all the returns after that one.
+static void write_call_from(Writer *writer, SiteKind kind, CodeLabel *label) {
+  const size_t pop_and_call_bytes = 4;
+  Assembler *as = &writer->as;
+  CodeLabel *call = new_label(as);
+  as->shape = FRAME_NONE;
+  *label = *begin_cold(as);
+  ASM(as, MOV, reg(RBX), immediate((int64_t)fixed_return_address(as->vm, kind)));
+  ASM(as, CMP, reg(RBX), memory(RSP, 0));
+  ASM(as, JZ, to_label(call));
+  ASM(as, JMP, reg(R11));
+  end_cold(as);
+  pad_to(as, (size_t)kind * FIXED_SITE_SPACING - pop_and_call_bytes);
+  bind_label(as, call);
+  ASM(as, POP, reg(RBX));
+  as->shape = FRAME_RETURNED;
+  ASM(as, CALL, reg(R11));
+  ASSERT(as->sections[false].bytes.count == (size_t)kind * FIXED_SITE_SPACING);
+}
+
+static void write_return_to_mark(Assembler *as) {
+  ASM(as, SUB, reg(RSP), immediate(sizeof(Value)));
+  as->shape = FRAME_NONE;
+  ASM(as, MOV, VM_FIELD(result), reg(RAX));
+  call_runtime(as, (intptr_t)return_past_mark);
+  ASM(as, MOV, reg(RAX), VM_FIELD(result));
+  ASM(as, RET, {0});
+}
+
+// Returning to anything else but live native code puts the return address back, and leaves it to C.
 static void write_returns(Writer *writer, Stubs *stubs) {
   Assembler *as = &writer->as;
   CodeLabel *returned = new_label(as);
-  as->shape = FRAME_RETURNED;
-  for (size_t kind = 0; kind < SITE_NOTE; kind++) {
-    pad_to(as, kind * FIXED_SITE_SPACING);
-    ASM(as, JMP, to_label(kind == SITE_UNDERFLOW ? writer->underflow : returned));
+  CodeLabel *marked = new_label(as);
+  const CodeLabel *targets[SITE_NOTE] = {[SITE_INTERPRETED] = returned,
+                                         [SITE_UNDERFLOW] = writer->underflow,
+                                         [SITE_MARK] = marked,
+                                         [SITE_ENTRY] = returned};
+  for (SiteKind kind = 0; kind < SITE_NOTE; kind++) {
+    if (kind == SITE_MARK || kind == SITE_ENTRY)
+      write_call_from(writer, kind, kind == SITE_MARK ? writer->on_mark : writer->on_entry);
+    pad_to(as, (size_t)kind * FIXED_SITE_SPACING);
+    as->shape = FRAME_RETURNED;
+    ASM(as, JMP, to_label(targets[kind]));
   }
   write_note_stubs(writer, stubs);
+  as->shape = FRAME_RETURNED;
+  bind_label(as, marked);
+  write_return_to_mark(as);
   as->shape = FRAME_RETURNED;
   bind_label(as, returned);
   begin_stub(writer, &stubs->leave_to_return);
@@ -147,7 +192,7 @@ static void write_enter_and_leave(Writer *writer, Stubs *stubs) {
   ASM(as, MOV, VM_FIELD(c_stack), reg(RSP));
   load_call(as);
   switch_to_scheme(as);
-  ASM(as, JMP, reg(R11));
+  ASM(as, JMP, to_label(writer->on_entry));
 
   begin_stub(writer, &stubs->resume);
   ASM(as, MOV, reg(RAX), VM_FIELD(result));
@@ -180,6 +225,21 @@ static void write_departures(Writer *writer, Stubs *stubs) {
   begin_stub(writer, &stubs->leave_to_deoptimize);
   copy_registers(as, true);
   depart(writer, DEPART_DEOPTIMIZE);
+}
+
+// A tail call finds its mark already there, and the CPU already expecting the return to that.
+static void write_probed_call(Writer *writer, Stubs *stubs) {
+  Assembler *as = &writer->as;
+  begin_stub(writer, &stubs->call_probed);
+  store_arguments(as);
+  store_callee(as);
+  ASM(as, MOV, reg(RBX), reg(RSP));
+  call_runtime(as, (intptr_t)fire_call_probe);
+  ASM(as, MOV, reg(R11), reg(RAX));
+  load_call(as);
+  ASM(as, CMP, reg(RSP), reg(RBX));
+  ASM(as, JB, to_label(writer->on_mark));
+  ASM(as, JMP, reg(R11));
 }
 
 // `builtin_entry` follows the calling convention. `call_builtin` takes a count that is known to
@@ -268,12 +328,15 @@ Unit *target_make_stubs(Vm *vm, Jit *jit) {
   writer.leave = new_label(&writer.as);
   writer.leave_with_arguments_stored = new_label(&writer.as);
   writer.leave_with_result = new_label(&writer.as);
+  writer.on_mark = new_label(&writer.as);
+  writer.on_entry = new_label(&writer.as);
   writer.underflow = new_label(&writer.as);
   writer.return_values = new_label(&writer.as);
   write_returns(&writer, &jit->stubs);
   write_return_values(&writer, &jit->stubs);
   write_enter_and_leave(&writer, &jit->stubs);
   write_departures(&writer, &jit->stubs);
+  write_probed_call(&writer, &jit->stubs);
   write_builtin_calls(&writer, &jit->stubs);
   write_collect_rest(&writer, &jit->stubs);
   write_notice_heap(&writer, &jit->stubs);

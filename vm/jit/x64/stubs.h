@@ -10,7 +10,9 @@ typedef struct Writer {
   CodeLabel *leave_with_result; // In RAX, for the return address at the stack pointer.
   CodeLabel *builtin_entry;
   CodeLabel *return_values;
-  CodeLabel *underflow;        // Where the return address of SITE_UNDERFLOW leads.
+  CodeLabel *underflow; // Where the return address of SITE_UNDERFLOW leads.
+  CodeLabel *on_mark;   // These two jump to R11, on top of what may be a new mark or entry frame.
+  CodeLabel *on_entry;
   ARRAY(const void **) fields; // Of Stubs,
   ARRAY(CodeLabel *) labels;   // and where each will point.
 } Writer;

@@ -198,20 +198,20 @@ static void pass_frames(Assembler *as) {
 }
 
 // Takes the newest frame's Site in RCX and the segment's header in R10, and gives what
-// pass_frames() takes. The rest of a short segment comes back whole, which does not have to wait
-// for the Site.
+// pass_frames() takes. That is one frame, unless it would leave fewer than REFILL_WORDS.
 static void choose_resumed_bytes(Assembler *as) {
   CodeLabel *chosen = new_label(as);
   ASM(as, SHR, reg(R10), immediate(HEADER_LENGTH_SHIFT));
   ASM(as, SHL, reg(R10), immediate(TAG_BITS));
   ASM(as, SUB, reg(R10), immediate((FIELD_COUNT(Segment) + 2) * WORD));
   ASM(as, SUB, reg(R10), reg(OFFSET));
-  ASM(as, CMP, reg(R10), immediate((int64_t)REFILL_WORDS * WORD));
-  ASM(as, JB, to_label(chosen));
-  ASM(as, MOV, low_half(reg(R10)), low_half(memory(RCX, offsetof(Site, words))));
-  ASM(as, SHL, reg(R10), immediate(TAG_BITS));
-  bind_label(as, chosen);
+  ASM(as, MOV, low_half(reg(RCX)), low_half(memory(RCX, offsetof(Site, words))));
+  ASM(as, SHL, reg(RCX), immediate(TAG_BITS));
+  ASM(as, LEA, reg(R11), memory(RCX, (int64_t)REFILL_WORDS * WORD));
+  ASM(as, CMP, reg(R10), reg(R11));
+  ASM(as, JNB, to_label(chosen));
   ASM(as, MOV, reg(RCX), reg(R10));
+  bind_label(as, chosen);
 }
 
 // The stack is empty, and the Captured is its base. If the newest frame there but for notes is
