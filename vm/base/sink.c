@@ -26,15 +26,21 @@ void sink_write(Sink *sink, const void *bytes, size_t length) {
   sink->length += length;
 }
 
+// Most texts are short, and are formatted only once.
 void sink_printf(Sink *sink, const char *format, ...) {
+  char short_text[128];
   va_list arguments;
   va_start(arguments, format);
-  size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+  size_t length = (size_t)vsnprintf(short_text, sizeof short_text, format, arguments);
   va_end(arguments);
   char *end = sink_reserve(sink, length + 1);
-  va_start(arguments, format);
-  vsnprintf(end, length + 1, format, arguments);
-  va_end(arguments);
+  if (length < sizeof short_text) {
+    memcpy(end, short_text, length + 1);
+  } else {
+    va_start(arguments, format);
+    vsnprintf(end, length + 1, format, arguments);
+    va_end(arguments);
+  }
   sink->length += length;
 }
 

@@ -20,12 +20,19 @@ enum {
 // Unicode's simple case folding, of one character to one.
 uint32_t fold_case(uint32_t code_point);
 
-// Returns how many bytes it wrote.
+// These two return how many bytes they wrote.
 static inline size_t encode_utf8(uint8_t *bytes, uint32_t code_point) {
   if (code_point >= ASCII_LIMIT)
     return (size_t)u8_uctomb(bytes, code_point, UTF8_MAX_BYTES);
   bytes[0] = (uint8_t)code_point;
   return 1;
+}
+
+static inline size_t encode_all_utf8(uint8_t *bytes, const uint32_t *chars, size_t count) {
+  size_t length = 0;
+  for (size_t i = 0; i < count; i++)
+    length += encode_utf8(bytes + length, chars[i]);
+  return length;
 }
 
 // Decodes the character at `*index`, and moves past it. Bytes that are not UTF-8 give U+FFFD.

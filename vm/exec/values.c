@@ -41,8 +41,11 @@ static Receiver receiver_in_frame(const StackCursor *cursor) {
 // A plain built-in in tail position runs with its caller's frame still there, so the receiver may
 // be one frame down.
 static bool takes_one_value(const Vm *vm) {
+  Receiver receiver = site_of(vm, *vm->sp)->receiver;
+  if (site_of(vm, *vm->sp)->kind == SITE_NATIVE && receiver != RECEIVER_BENEATH)
+    return receiver == RECEIVER_ONE;
   StackCursor cursor;
-  Receiver receiver = RECEIVER_BENEATH;
+  receiver = RECEIVER_BENEATH;
   for (bool found = cursor_at_newest(vm, &cursor); found; found = cursor_advance(vm, &cursor)) {
     receiver = receiver_in_frame(&cursor);
     if (receiver != RECEIVER_BENEATH)

@@ -16,6 +16,7 @@ enum {
   QUICK_FIELDS = 2000,
   CAREFUL_MERGES = 20,
   INLINE_DEPTH = 64,
+  MOST_SKIPPED_PAIRS = 8,
 };
 
 // Fields of two objects that are yet to be compared.
@@ -199,9 +200,23 @@ static __attribute__((noinline)) bool walk(Vm *vm, Value a, Value b, Value *unde
   return false;
 }
 
+// Most comparisons of lists end within a few atoms, and are not worth setting up a walk. This passes
+// over the first pairs for as long as their cars are the same, and says whether the rest may be equal.
+static inline bool skip_same_cars(Value *a, Value *b) {
+  for (int i = 0; i < MOST_SKIPPED_PAIRS && is_pair(*a) && is_pair(*b); i++) {
+    if (car(*a) != car(*b))
+      return !(is_fixnum(car(*a)) || is_symbol(car(*a)));
+    *a = cdr(*a);
+    *b = cdr(*b);
+  }
+  return true;
+}
+
 static inline bool compare(Vm *vm, Value a, Value b, Value *undecided) {
   if (is_string(a) && is_string(b))
     return object_header(a) == object_header(b) && have_same_chars(a, b);
+  if (!skip_same_cars(&a, &b))
+    return false;
   return a == b || !is_pointer(a) || !is_pointer(b) ? is_eqv(a, b) : walk(vm, a, b, undecided);
 }
 

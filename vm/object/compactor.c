@@ -68,7 +68,8 @@ static ALWAYS_INLINE void mark_words(const Compactor *compactor, const Value *fi
 static ALWAYS_INLINE void scan_object(Collection *collection, Compactor *compactor, Value value) {
   Value *object = first_word(value);
   if (is_pair(value)) {
-    mark_words(compactor, object + 1, 1);
+    if (UNLIKELY(word_index(compactor, value) % MARK_BLOCK_WORDS == MARK_BLOCK_WORDS - 1))
+      mark_words(compactor, object + 1, 1);
     mark_value(compactor, object[0]);
     mark_value(compactor, object[1]);
     return;
@@ -78,7 +79,7 @@ static ALWAYS_INLINE void scan_object(Collection *collection, Compactor *compact
   mark_words(compactor, object, words);
   if (type == TYPE_CLOSURE)
     trace_code(collection, ((Closure *)object)->code);
-  if (object_layouts[type].traced) {
+  if (holds_only_values(object[0])) {
     for (size_t i = 1; i < words; i++)
       mark_value(compactor, object[i]);
   } else if (type != TYPE_STRING) {
@@ -145,15 +146,14 @@ uintptr_t plan_moves(Collection *collection) {
 // Updates the pointers in a run of live objects.
 static ALWAYS_INLINE void relocate_run(Collection *collection, const Compactor *compactor,
                                        Value *word, const Value *end) {
-  while (word < end) {
-    if (tag_of(*word) == TAG_HEADER && !object_layouts[header_type(*word)].traced) {
+  for (; word < end; word++) {
+    Value value = *word;
+    if (UNLIKELY(tag_of(value) == TAG_HEADER && !holds_only_values(value))) {
       trace_special(collection, word);
-      word += size_of_object(word) / sizeof(Value);
-      continue;
+      word += size_of_object(word) / sizeof(Value) - 1;
+    } else if (value >= compactor->settled && is_pointer(value) && tag_of(value) != TAG_HEADER) {
+      *word = relocated(compactor, value);
     }
-    if (tag_of(*word) != TAG_HEADER && is_pointer(*word) && *word >= compactor->settled)
-      *word = relocated(compactor, *word);
-    word++;
   }
 }
 

@@ -29,7 +29,8 @@ static inline bool is_marked(const Compactor *compactor, uintptr_t address) {
 
 _Noreturn void refuse_live_data(void);
 
-// Sets the bit for an object's first word. The others are set when it is scanned.
+// Sets the bits for an object's first word, and for a pair's second if that is in the same block.
+// The others are set when it is scanned.
 static ALWAYS_INLINE void mark_value(Compactor *compactor, Value value) {
   if (!is_pointer(value))
     return;
@@ -43,7 +44,7 @@ static ALWAYS_INLINE void mark_value(Compactor *compactor, Value value) {
   if (is_marked(compactor, value))
     return;
   size_t word = word_index(compactor, value);
-  compactor->blocks[word / MARK_BLOCK_WORDS].live |= (uint64_t)1 << word % MARK_BLOCK_WORDS;
+  compactor->blocks[word / MARK_BLOCK_WORDS].live |= (uint64_t)(is_pair(value) ? 3 : 1) << word % MARK_BLOCK_WORDS;
   if (UNLIKELY(compactor->pending == compactor->pending_end))
     refuse_live_data();
   *compactor->pending++ = value;

@@ -72,6 +72,14 @@ static inline size_t header_length(Header header) {
   return header >> HEADER_LENGTH_SHIFT;
 }
 
+// As ObjectLayout.traced, with no load to wait for.
+static inline bool holds_only_values(Header header) {
+#define X(type, name, unit, traced) | (uint32_t)(traced) << TYPE_##type
+  const uint32_t types = 0 OBJECT_TYPES(X);
+#undef X
+  return types >> header_type(header) & 1;
+}
+
 static inline size_t round_to_words(size_t bytes) {
   return (bytes + sizeof(Value) - 1) & ~(sizeof(Value) - 1);
 }
@@ -282,6 +290,8 @@ static inline size_t object_bytes(ObjectType type, size_t length) {
 
 // The size of an object that is being copied, or has just been.
 static inline size_t size_of_object(const Header *object) {
+  if (LIKELY(holds_only_values(*object)))
+    return sizeof(Header) + header_length(*object) * sizeof(Value);
   ObjectType type = header_type(*object);
   if (type == TYPE_BYTEVECTOR && ((const Bytevector *)object)->owner != VALUE_FALSE)
     return sizeof(Bytevector);

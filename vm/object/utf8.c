@@ -19,7 +19,7 @@ Value string_from_c(Vm *vm, const char *text) {
 char *string_to_utf8(Vm *vm, Value string, size_t *length) {
   size_t size = object_length(string) * UTF8_MAX_BYTES;
   uint8_t *text = heap_scratch(vm, size + 1);
-  u32_to_u8(as_string(string)->chars, object_length(string), text, &size);
+  size = encode_all_utf8(text, as_string(string)->chars, object_length(string));
   if (length)
     *length = size;
   return (char *)text;

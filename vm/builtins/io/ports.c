@@ -198,13 +198,27 @@ BUILTIN(read_bytevector_into, "read-bytevector!", 1, 4, "bytevector [port [start
 
 // Output.
 
+static void write_chars(Vm *vm, Port *port, const uint32_t *chars, size_t count) {
+  uint8_t chunk[CHUNK_BYTES];
+  const size_t most = sizeof chunk / UTF8_MAX_BYTES;
+  for (size_t done = 0; done < count; done += most) {
+    size_t taken = count - done < most ? count - done : most;
+    port_write(vm, port, chunk, encode_all_utf8(chunk, chars + done, taken));
+  }
+}
+
 static Value print_argument(Vm *vm, size_t argc, const Value *argv, PrintStyle style) {
   Port *port = port_argument(vm, argc, argv, 1, PORT_OUTPUT);
+  const bool displays = style == PRINT_DISPLAY || style == PRINT_GUILE_DISPLAY;
+  if (displays && is_string(argv[0])) {
+    write_chars(vm, port, as_string(argv[0])->chars, object_length(argv[0]));
+    return VALUE_UNSPECIFIED;
+  }
   Value rest = print_until_own_printer(vm, port, argv[0], style);
   if (LIKELY(rest == VALUE_NULL))
     return VALUE_UNSPECIFIED;
   Value arguments[] = {rest, argc > 1 ? argv[1] : current_output_port(vm),
-                       make_boolean(style == PRINT_DISPLAY || style == PRINT_GUILE_DISPLAY)};
+                       make_boolean(displays)};
   call_instead(vm, system_value(vm, "%print-rest"), COUNT_OF(arguments), arguments);
 }
 
@@ -239,13 +253,7 @@ BUILTIN(write_string, "write-string", 1, 4, "string [port [start [end]]]",
   const String *string = string_argument(vm, argv, 0);
   Port *port = port_argument(vm, argc, argv, 1, PORT_OUTPUT);
   Span span = span_arguments(vm, argc, argv, 2, string->header);
-  uint8_t chunk[CHUNK_BYTES];
-  for (size_t done = 0; done < span.count;) {
-    size_t length = 0;
-    while (done < span.count && length + UTF8_MAX_BYTES <= sizeof chunk)
-      length += encode_utf8(chunk + length, string->chars[span.start + done++]);
-    port_write(vm, port, chunk, length);
-  }
+  write_chars(vm, port, string->chars + span.start, span.count);
   return VALUE_UNSPECIFIED;
 }
 

@@ -53,8 +53,20 @@ static inline Value fold(Vm *vm, size_t argc, const Value *argv, Operation *oper
   return result;
 }
 
+// As fold(), for `(apply + numbers)`: a sum of fixnums alone, or of floats alone, is kept unboxed.
 BUILTIN(add, "+", 0, MANY, "z ...", "The sum.", INTRINSIC_ADD) {
-  return argc == 0 ? make_fixnum(0) : fold(vm, argc, argv, add);
+  size_t index = 0;
+  if (argc > 0 && is_flonum(argv[0])) {
+    double sum = flonum_value(argv[0]);
+    for (index = 1; index < argc && is_flonum(argv[index]); index++)
+      sum += flonum_value(argv[index]);
+    return index == argc ? make_flonum(vm, sum) : fold(vm, argc, argv, add);
+  }
+  int64_t sum = 0;
+  while (index < argc && is_fixnum(argv[index]) &&
+         !__builtin_add_overflow(sum, (int64_t)argv[index], &sum))
+    index++;
+  return index == argc ? (Value)sum : fold(vm, argc, argv, add);
 }
 
 BUILTIN(subtract, "-", 1, MANY, "z1 z2 ...", "The first less the rest; the negation of one.",

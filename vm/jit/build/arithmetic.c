@@ -266,6 +266,8 @@ static Node *build_complement(Builder *builder, const CallSite *call, UNUSED int
 static Node *build_shift(Builder *builder, const CallSite *call, UNUSED int variant) {
   const int64_t longest = 59;
   const Node *count = call->arguments[1];
+  if (!is_constant(count) && expected_types(builder, call) == IS_FIXNUM)
+    return generic(builder, call, SHORTCUT_SHIFT);
   if (!is_fixnum_constant(count) || llabs(fixnum_value(count->value)) > longest ||
       choose_mode(builder, call) != MODE_FIXNUM)
     return NULL;

@@ -87,7 +87,7 @@ static void write_operation(Sink *out, Operation operation) {
 #undef X
   };
   for (const char *letter = names[operation]; *letter; letter++)
-    sink_printf(out, "%c", *letter == '_' ? '-' : tolower(*letter));
+    sink_write(out, &(char){(char)(*letter == '_' ? '-' : tolower(*letter))}, 1);
 }
 
 static void write_detail(Sink *out, const Line *line, uint64_t number) {

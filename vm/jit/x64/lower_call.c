@@ -28,6 +28,32 @@ static CodeLabel *mismatch_label(Lowering *lowering) {
   return label;
 }
 
+// A short list of the other arguments is made in place, and a longer one by a stub.
+static void collect_rest(Lowering *lowering, uint32_t required) {
+  const uint32_t most_in_place = 2;
+  Assembler *as = &lowering->as;
+  CodeLabel *made = new_label(as);
+  for (uint32_t count = 0; count <= most_in_place && required + count < REGISTER_ARGUMENTS; count++) {
+    CodeLabel *more = new_label(as);
+    ASM(as, CMP, low_half(reg(RAX)), immediate(required + count));
+    ASM(as, JNZ, to_label(more));
+    ASM(as, MOV, reg(R11), immediate(VALUE_NULL));
+    for (uint32_t i = count; i-- > 0;) {
+      ASM(as, MOV, memory(HEAP_TOP, offsetof(Pair, car)), reg(argument_registers[required + i]));
+      ASM(as, MOV, memory(HEAP_TOP, offsetof(Pair, cdr)), reg(R11));
+      ASM(as, LEA, reg(R11), memory(HEAP_TOP, TAG_PAIR));
+      ASM(as, ADD, reg(HEAP_TOP), immediate(sizeof(Pair)));
+    }
+    ASM(as, MOV, reg(argument_registers[required]), reg(R11));
+    ASM(as, JMP, to_label(made));
+    bind_label(as, more);
+  }
+  ASM(as, MOV, low_half(reg(R11)), immediate(required));
+  call_helper(lowering, lowering->stubs->collect_rest);
+  bind_label(as, made);
+  check_heap(lowering);
+}
+
 void lower_entries(Lowering *lowering, Entries *entries) {
   Assembler *as = &lowering->as;
   const Code *clause = lowering->graph->clause;
@@ -50,11 +76,8 @@ void lower_entries(Lowering *lowering, Entries *entries) {
   ASM(as, JB, to_label(poll));
   bind_label(as, &entries->inner);
   push_frame(as);
-  if (clause->has_rest && !lowering->graph->enters_loop) {
-    ASM(as, MOV, low_half(reg(R11)), immediate(clause->required));
-    call_helper(lowering, lowering->stubs->collect_rest);
-    check_heap(lowering);
-  }
+  if (clause->has_rest && !lowering->graph->enters_loop)
+    collect_rest(lowering, clause->required);
 }
 
 // Parameters come first and in order, so those in registers are all placed before any is loaded.

@@ -37,6 +37,32 @@ static void try_walk(Assembler *as, const Generic *generic, Shortcut shortcut, c
   ASM(as, MOV, VM_FIELD(callee), immediate(0));
 }
 
+// A shift to the left is a multiplication, which tells of overflow.
+static void shift_fixnum(Assembler *as, const Generic *generic) {
+  const int64_t longest = 60;
+  CodeLabel *leftwards = new_label(as);
+  ASM(as, MOV, reg(R11), generic->right);
+  ASM(as, SAR, reg(R11), immediate(TAG_BITS));
+  ASM(as, LEA, reg(RAX), memory(R11, longest));
+  ASM(as, CMP, reg(RAX), immediate(2 * longest));
+  ASM(as, JNBE, to_label(generic->slow));
+  ASM(as, TEST, reg(R11), reg(R11));
+  ASM(as, JNLE, to_label(leftwards));
+  ASM(as, NEG, reg(R11));
+  ASM(as, MOV, reg(RAX), generic->left);
+  ASM(as, XCHG, reg(R11), reg(RCX)); // The count must be there.
+  ASM(as, SAR, reg(RAX), low_byte(reg(RCX)));
+  ASM(as, MOV, reg(RCX), reg(R11));
+  ASM(as, AND, reg(RAX), immediate(~TAG_MASK));
+  ASM(as, MOV, generic->result, reg(RAX));
+  ASM(as, JMP, to_label(generic->done));
+  bind_label(as, leftwards);
+  ASM(as, XOR, low_half(generic->result), low_half(generic->result));
+  ASM(as, BTS, generic->result, reg(R11));
+  ASM(as, IMUL, generic->result, generic->left);
+  ASM(as, JO, to_label(generic->slow));
+}
+
 static void try_fixnums(Assembler *as, const Generic *generic, Shortcut shortcut) {
   static const ZydisMnemonic mnemonics[] = {
       [SHORTCUT_ADD] = ZYDIS_MNEMONIC_ADD,
@@ -52,6 +78,8 @@ static void try_fixnums(Assembler *as, const Generic *generic, Shortcut shortcut
   ASM(as, OR, reg(RAX), generic->right);
   test_tag(as, RAX, TAG_FIXNUM);
   ASM(as, JNZ, to_label(generic->slow));
+  if (shortcut == SHORTCUT_SHIFT)
+    return shift_fixnum(as, generic);
   if (shortcut >= SHORTCUT_LESS) {
     ASM(as, MOV, generic->result, immediate(VALUE_FALSE));
     ASM(as, MOV, reg(RAX), immediate(VALUE_TRUE));
