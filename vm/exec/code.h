@@ -28,14 +28,20 @@ typedef enum Entry {
   ENTRY_PROBED,
 } Entry;
 
+// A call notes its first few callees, one at each of its words. The next word counts all the
+// others.
+enum {
+  NOTED_CALLEES = 3
+};
+
 // What is known about the instruction that starts at the same index of the bytecode.
 typedef struct InstructionInfo {
   Position position;
-  Code *callee;         // Feedback: the only procedure called from here so far, or null.
-  uint16_t registers;   // How many hold values before it runs; they are always the lowest.
-  uint16_t feedback;    // A set of Feedback; see opcodes.h.
-  uint16_t crossings;   // Feedback, at an edge_index(): how often the interpreter went that way.
-  uint8_t failures : 7; // How often native code guessed wrong here.
+  Code *callee;              // Feedback: a procedure that a call has met; see NOTED_CALLEES.
+  uint16_t registers;        // How many hold values before it runs; they are always the lowest.
+  uint16_t feedback;         // A set of Feedback; see opcodes.h.
+  uint16_t crossings;        // Feedback: how often it went to `callee`, or by an edge_index().
+  uint8_t failures : 7;      // How often native code guessed wrong here.
   bool takes_all_values : 1; // Of a call; see values.h.
   uint8_t probes;            // See probe_set_at().
 } InstructionInfo;

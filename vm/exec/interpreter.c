@@ -49,12 +49,16 @@ static inline void note_arguments(const Vm *vm, InstructionInfo *info) {
 }
 
 static inline void note_callee(InstructionInfo *info, Value procedure) {
-  if (!is_procedure(procedure) || info->callee == procedure_code(procedure))
+  _Static_assert((int)NOTED_CALLEES < (int)CALL_ARGUMENTS, "every call has the words for this");
+  if (!is_procedure(procedure))
     return;
-  if (info->callee)
-    info->feedback |= FEEDBACK_MANY_CALLEES;
-  else
-    info->callee = procedure_code(procedure);
+  Code *code = procedure_code(procedure);
+  size_t index = 0;
+  while (index < NOTED_CALLEES && info[index].callee && info[index].callee != code)
+    index++;
+  if (index < NOTED_CALLEES)
+    info[index].callee = code;
+  info[index].crossings++;
 }
 
 static inline void note_branch(const InterpretedFrame *frame, const Word *pc, bool taken) {

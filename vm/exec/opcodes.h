@@ -101,6 +101,5 @@ typedef enum Feedback {
   FEEDBACK_OTHER = 1 << 3,
   FEEDBACK_KINDS = (1 << 4) - 1, // Of the first argument.
   FEEDBACK_REST_SHIFT = 4,       // The same, for all the others together.
-  FEEDBACK_MANY_CALLEES = 1 << 8,
-  FEEDBACK_CALLED = 1 << 9, // Other than as a plain built-in.
+  FEEDBACK_CALLED = 1 << 8,      // Other than as a plain built-in.
 } Feedback;

@@ -200,8 +200,9 @@ static __attribute__((noinline)) bool walk(Vm *vm, Value a, Value b, Value *unde
   return false;
 }
 
-// Most comparisons of lists end within a few atoms, and are not worth setting up a walk. This passes
-// over the first pairs for as long as their cars are the same, and says whether the rest may be equal.
+// Most comparisons of lists end within a few atoms, and are not worth setting up a walk. This
+// passes over the first pairs for as long as their cars are the same, and says whether the rest may
+// be equal.
 static inline bool skip_same_cars(Value *a, Value *b) {
   for (int i = 0; i < MOST_SKIPPED_PAIRS && is_pair(*a) && is_pair(*b); i++) {
     if (car(*a) != car(*b))

@@ -39,6 +39,8 @@ Value identity_of(Vm *vm, Value object) {
 }
 
 uint32_t lasting_hash(Vm *vm, Value value, Equivalence equivalence) {
+  if (is_fixnum(value) || is_symbol(value)) // A program's own table needs these well scattered.
+    return hash_word(is_fixnum(value) ? value : as_symbol(value)->hash);
   Hash hash = hash_value(value, equivalence);
   if (hash.partial && is_structure(value))
     return hash_whole(vm, value);

@@ -154,7 +154,7 @@ typedef enum Rounding {
   X(ADD, "+") /* These are for two fixnums. */                                               \
   X(SUBTRACT, "-")                                                                           \
   X(MULTIPLY, "*")                                                                           \
-  X(SHIFT, "ash") \
+  X(SHIFT, "ash")                                                                            \
   X(LESS, "<")                                                                               \
   X(LESS_OR_EQUAL, "<=")                                                                     \
   X(GREATER, ">")                                                                            \

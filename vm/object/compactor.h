@@ -22,7 +22,7 @@ static inline size_t word_index(const Compactor *compactor, uintptr_t address) {
   return (address - compactor->start) / sizeof(Value);
 }
 
-static inline bool is_marked(const Compactor *compactor, uintptr_t address) {
+static inline bool is_word_live(const Compactor *compactor, uintptr_t address) {
   size_t word = word_index(compactor, address);
   return compactor->blocks[word / MARK_BLOCK_WORDS].live >> word % MARK_BLOCK_WORDS & 1;
 }
@@ -41,10 +41,11 @@ static ALWAYS_INLINE void mark_value(Compactor *compactor, Value value) {
       mark_symbol(value);
     return;
   }
-  if (is_marked(compactor, value))
+  if (is_word_live(compactor, value))
     return;
   size_t word = word_index(compactor, value);
-  compactor->blocks[word / MARK_BLOCK_WORDS].live |= (uint64_t)(is_pair(value) ? 3 : 1) << word % MARK_BLOCK_WORDS;
+  uint64_t bits = is_pair(value) ? 3 : 1;
+  compactor->blocks[word / MARK_BLOCK_WORDS].live |= bits << word % MARK_BLOCK_WORDS;
   if (UNLIKELY(compactor->pending == compactor->pending_end))
     refuse_live_data();
   *compactor->pending++ = value;

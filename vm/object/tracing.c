@@ -80,7 +80,7 @@ Value fate_of(const Collection *collection, Value value) {
     return is_to_be_copied(&collection->copier, value) ? existing_copy(value) : value;
   if (!is_pointer(value))
     return value;
-  bool is_reached = value >= compactor->start ? is_marked(compactor, value)
+  bool is_reached = value >= compactor->start ? is_word_live(compactor, value)
                     : large_space_contains(compactor->large, value)
                         ? large_object_at(compactor->large, value)->reached
                         : symbol_survives(value);

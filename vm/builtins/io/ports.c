@@ -217,8 +217,7 @@ static Value print_argument(Vm *vm, size_t argc, const Value *argv, PrintStyle s
   Value rest = print_until_own_printer(vm, port, argv[0], style);
   if (LIKELY(rest == VALUE_NULL))
     return VALUE_UNSPECIFIED;
-  Value arguments[] = {rest, argc > 1 ? argv[1] : current_output_port(vm),
-                       make_boolean(displays)};
+  Value arguments[] = {rest, argc > 1 ? argv[1] : current_output_port(vm), make_boolean(displays)};
   call_instead(vm, system_value(vm, "%print-rest"), COUNT_OF(arguments), arguments);
 }
 

@@ -201,6 +201,7 @@ typedef struct CallSite {
   // The procedure is Sonde's own code on the way from a generic function to a method or a slot.
   // Most of it folds away, so inlining it counts for less.
   bool is_dispatch;
+  uint32_t choice; // Which of the callees that the call has noted this is for; see NOTED_CALLEES.
 } CallSite;
 
 typedef struct OpenCoder {

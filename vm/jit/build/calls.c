@@ -20,6 +20,7 @@ enum {
   UNROLLED_WORDS = 400,
   DISPATCH_DISCOUNT = 4, // The size of a dispatcher is divided by this.
   MAX_INLINE_DEPTH = 4,
+  RAREST_CHOICE = 4, // One of several callees is inlined if it has had one call in this many.
   MAX_SPREAD_ARGUMENTS = 16,
 };
 
@@ -49,6 +50,11 @@ static Code *known_code(const Builder *builder, const Node *procedure) {
   return NULL;
 }
 
+static Node *runs_code(Builder *builder, Node *procedure, Code *code) {
+  Node *its_code = load(builder, procedure, OFFSET(Closure, code, TAG_CLOSURE));
+  return test(builder, TEST_EQ, its_code, code_constant(builder, code));
+}
+
 // The code that a call will run, or null if that is unknown. A call that has only ever met one
 // procedure is guessed to meet it again, and this emits the guard for that.
 static Code *identify_callee(Builder *builder, Node *procedure) {
@@ -58,10 +64,9 @@ static Code *identify_callee(Builder *builder, Node *procedure) {
     return known;
   procedure = checked(builder, procedure, IS_PROCEDURE);
   bool always_fails = !(known_type(builder, procedure) & IS_PROCEDURE);
-  if (always_fails || !info->callee || info->feedback & FEEDBACK_MANY_CALLEES || info->failures > 0)
+  if (always_fails || !info->callee || info[1].callee || info->failures > 0)
     return NULL;
-  Node *code = load(builder, procedure, OFFSET(Closure, code, TAG_CLOSURE));
-  guard(builder, test(builder, TEST_EQ, code, code_constant(builder, info->callee)),
+  guard(builder, runs_code(builder, procedure, info->callee),
         "was always the same procedure, then another");
   return info->callee;
 }
@@ -270,7 +275,7 @@ static Node **bind_parameters(Builder *builder, const Code *clause, const CallSi
 
 static Node *build_inline(Builder *builder, Code *clause, const CallSite *call) {
   Vm *vm = builder->vm;
-  Guesses **guesses = &builder->guesses->inlined[builder->pc];
+  Guesses **guesses = &builder->guesses->inlined[builder->pc + call->choice];
   if (!*guesses || (*guesses)->clause != clause)
     *guesses = new_guesses(vm, clause);
   depend_on_code(builder, clause->first_clause);
@@ -396,6 +401,45 @@ static Node *build_call_to(Builder *builder, Code *callee, CallSite *call) {
   return NULL;
 }
 
+// Calls that have met several procedures.
+
+// Inlines the callee on a path of its own, if the procedure is that. `share` is how often it is.
+static void build_choice(Builder *builder, Code *callee, CallSite call, double share) {
+  const uint32_t next = next_instruction(builder->clause, builder->pc);
+  const uint32_t pauses = builder->attempt->pauses;
+  JoinPoint others = {0};
+  Node *is_other = negate(builder, runs_code(builder, call.procedure, callee));
+  builder->path->block->taken_share = 1 - share;
+  branch_if(builder, is_other, &others);
+  Node *result = builder->path ? build_call_to(builder, callee, &call) : NULL;
+  if (builder->path) {
+    if (builder->attempt->pauses != pauses)
+      drop_dead_variables(builder, next);
+    builder->path->registers[builder->clause->bytecode[builder->pc + CALL_RESULT]] = result;
+    arrive(builder, &builder->places[next]);
+  }
+  builder->state = NULL;
+  join_arrivals(builder, &others, builder->live[builder->pc]);
+}
+
+// This guesses nothing: any other procedure goes on to the call that is built next.
+static void build_frequent_callees(Builder *builder, CallSite call) {
+  const InstructionInfo *noted = info_of(builder);
+  uint32_t total = 0;
+  for (size_t i = 0; i <= NOTED_CALLEES; i++)
+    total += noted[i].crossings;
+  uint32_t left = total + 1;
+  for (call.choice = 0; call.choice < NOTED_CALLEES && builder->path; call.choice++) {
+    Code *callee = noted[call.choice].callee;
+    uint32_t count = noted[call.choice].crossings;
+    const Code *clause = clause_for(callee, &call);
+    if (clause && count * RAREST_CHOICE >= total && should_inline(builder, clause, &call)) {
+      build_choice(builder, callee, call, (double)count / left);
+      left -= count;
+    }
+  }
+}
+
 Node *build_call(Builder *builder, const Word *instruction) {
   bool to_global = is_call_to_global(instruction[0]);
   Word target = instruction[CALL_TARGET];
@@ -404,5 +448,8 @@ Node *build_call(Builder *builder, const Word *instruction) {
   CallSite call = {procedure, gather_operands(builder, procedure, instruction) + 1,
                    instruction[CALL_COUNT], to_global,
                    .internal = is_internal_call(instruction[0])};
-  return build_call_to(builder, identify_callee(builder, procedure), &call);
+  Code *callee = identify_callee(builder, procedure);
+  if (!callee && known_type(builder, procedure) == IS_PROCEDURE)
+    build_frequent_callees(builder, call);
+  return builder->path ? build_call_to(builder, callee, &call) : NULL;
 }

@@ -18,7 +18,7 @@ typedef struct Guesses {
   Code *clause;
   const Bits *live;
   VariableGuess **loops;    // By pc and register, with the procedure's own loop last.
-  struct Guesses **inlined; // By pc.
+  struct Guesses **inlined; // By pc, plus CallSite.choice.
   bool calls_itself;        // In tail position, which makes its body a loop.
 } Guesses;
 

@@ -33,7 +33,8 @@ static void collect_rest(Lowering *lowering, uint32_t required) {
   const uint32_t most_in_place = 2;
   Assembler *as = &lowering->as;
   CodeLabel *made = new_label(as);
-  for (uint32_t count = 0; count <= most_in_place && required + count < REGISTER_ARGUMENTS; count++) {
+  for (uint32_t count = 0; count <= most_in_place && required + count < REGISTER_ARGUMENTS;
+       count++) {
     CodeLabel *more = new_label(as);
     ASM(as, CMP, low_half(reg(RAX)), immediate(required + count));
     ASM(as, JNZ, to_label(more));
