@@ -30,6 +30,11 @@ class Memory(unittest.TestCase):
     def test_symbols_are_collected(self):
         self.assert_peak_below(80, "(repeat 5000000 gensym)")
 
+    def test_a_major_collection_needs_no_second_copy(self):
+        self.assert_peak_below(200, """(define kept (make-vector 1000 #f))
+            (do ((i 0 (+ i 1))) ((= i 1000)) (vector-set! kept i (make-list 9000 i)))
+            (gc)""")
+
     def test_environments_are_collected(self):
         for sets in "'(scheme base)", "'(except (scheme base) cdr)":
             with self.subTest(sets=sets):

@@ -29,3 +29,28 @@
       (let ((mine (list n)) (half (* n 0.5)))
         (+ (build (- n 1)) (car mine) half))))
 (show (build 3000)) ;=> 6752250.0
+
+(import (only (srfi 1) every drop-right last))
+;; A major collection slides objects of every kind over the gaps that the dead leave.
+(define (sample n)
+  (list (make-string n #\a) (make-bytevector n n) (make-vector n (list n)) (expt 7 (* n 3))
+        (/ n 7) (* n 1e200) (make-cell (vector)) (open-input-string "text")))
+(define samples (list->vector (map sample (iota 150))))
+(define by-identity (make-hash-table))
+(define weakly (make-weak-key-hash-table))
+(vector-for-each (lambda (each) (hashq-set! by-identity (car each) each) (hashq-set! weakly each #t))
+                 samples)
+(gc)
+(do ((n 0 (+ n 2))) ((= n 150))
+  (hashq-remove! by-identity (car (vector-ref samples n)))
+  (vector-set! samples n #f))
+(gc)
+(show (every (lambda (n)
+               (let ((kept (vector-ref samples n)))
+                 (and (equal? (drop-right kept 1) (drop-right (sample n) 1))
+                      (equal? (read-line (last kept)) "text")
+                      (eq? (hashq-ref by-identity (car kept)) kept)
+                      (hashq-ref weakly kept))))
+             (iota 75 1 2)))
+;=> #t
+(show (hash-count (const #t) weakly)) ;=> 75
