@@ -173,8 +173,8 @@ def trace_rate(sonde: Path) -> float:
 
 
 def full_trace(sonde: Path, repeat: int) -> Iterator[Figure]:
-    rates = [trace_rate(sonde) / 1e6 for _ in range(repeat)]
-    yield Figure("trace to a file, lines a second", rates, "{:.2f} M", "at least 2 M")
+    rates = [trace_rate(sonde) / 1e6 for _ in range(repeat * STARTS_PER_REPEAT)]
+    yield Figure("trace to a file, lines a second", rates, "{:.2f} M", "at least 8 M")
 
 
 def startup(sonde: Path, repeat: int) -> Iterator[Figure]:

@@ -8,12 +8,15 @@ from bench.driver.intervals import SECONDS_PER_REPEAT, alternating
 from bench.driver.observers import (HERTZ, PAIRS_PER_REPEAT, WORKLOADS, Figure, Measurement, find,
                                     slowdown)
 from bench.driver.process import BenchmarkError, require_answer, run
+from bench.driver.programs import PROGRAMS
 from bench.driver.systems import BENCH
 from tools.recording import (KINDS, bytes_of, column, compressed, fields, frames, message,
                              read_varint, recording, records, varint)
 
 MILLION = 1_000_000
 TEN_MINUTES = 600
+MANY_PROCEDURES = ["circuits", "earley", "interpreter", "logic", "polynomials", "reversi",
+                   "spreadsheet", "terminal"]
 TIMELINE = {KINDS[name] for name in ["samples", "allocations", "collections", "progress", "stall"]}
 
 
@@ -66,19 +69,36 @@ def make_events(sonde: Path, path: Path, count: int) -> None:
     run([sonde, "trace", f"--limit={count}", "-o", path, WORKLOADS / "traced.scm"])
 
 
-def recording_cost(sonde: Path, repeat: int) -> Iterator[Figure]:
+def recording_slowdown(label: str, sonde: Path, program: list[str | Path], answer: str, repeat: int,
+                       goal: str) -> Figure:
     """Whole processes, so that starting and ending the recording count too."""
-    program: list[str | Path] = ["-l", WORKLOADS / "busy.scm", "-c", "(display (busy 0 39))"]
-
     def seconds(*command: str | Path) -> float:
         result = run([sonde, *command, *program])
-        require_answer([sonde], result.output, "63245986")
+        require_answer([sonde], result.output, answer)
         return result.cpu_seconds
 
     with tempfile.TemporaryDirectory() as folder:
         ratios = alternating(lambda: seconds("profile", "--no-report", "-o", Path(folder, "run")),
                              seconds, repeat * PAIRS_PER_REPEAT, repeat * SECONDS_PER_REPEAT)
-        yield slowdown(f"recording at {HERTZ} Hz", ratios, "at most 1.03x")
+        return slowdown(label, ratios, goal)
+
+
+def recording_cost(sonde: Path, repeat: int) -> Iterator[Figure]:
+    yield recording_slowdown(f"recording at {HERTZ} Hz", sonde,
+                             ["-l", WORKLOADS / "busy.scm", "-c", "(display (busy 0 39))"],
+                             "63245986", repeat, "at most 1.03x")
+
+
+def large_recording_cost(sonde: Path, repeat: int) -> Iterator[Figure]:
+    """One program that runs several of the benchmarks in turn."""
+    bodies = "".join(f"(let () {PROGRAMS[name].read_text(encoding='utf-8')} (main))\n"
+                     for name in MANY_PROCEDURES)
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "large.scm")
+        prelude = (BENCH / "preludes" / "sonde.scm").read_text(encoding="utf-8")
+        program.write_text(f"{prelude}(display (length (list {bodies})))", encoding="utf-8")
+        yield recording_slowdown("  of hundreds of hot procedures", sonde, [program],
+                                 str(len(MANY_PROCEDURES)), repeat, "at most 1.04x")
 
 
 def ten_minutes_of_bytes(data: bytes) -> float:
@@ -121,6 +141,7 @@ def report_speed(sonde: Path, repeat: int) -> Iterator[Figure]:
 
 MEASUREMENTS: dict[str, Measurement] = {
     "recording": recording_cost,
+    "recording-large": large_recording_cost,
     "recording-size": recording_size,
     "report": report_speed,
 }
