@@ -9,14 +9,19 @@ import signal
 import subprocess
 import time
 
-from tests.remote.running import Running, sockets_of, wait_for
+from tests.remote.running import Running, is_asleep, sockets_of, wait_for
 from tests.repl.terminal import CTRL_C, CTRL_D, ENTER, Terminal, plain
-from tests.support import needs_jit
+from tests.support import PATIENCE, needs_jit
 
 LEVEL = "sonde [1]> "
 COUNTING = """(define stop #f) (define (bump n) (+ n 1))
 (define (count) (let loop ((n 0)) (if stop (list 'stopped (number? n)) (loop (bump n)))))
 (define (run thunk) (display "go") (display "ing\\n") (thunk))"""
+
+
+def suspend(process):
+    process.send_signal(signal.SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
 
 
 class AtTerminal(Running):
@@ -132,6 +137,30 @@ class Attaching(AtTerminal):
             self.assertEqual(program.wait(), -number)
             terminal.type(ENTER)
             terminal.expect("the program ")
+
+    def test_a_client_that_has_left_makes_way_for_the_next(self):
+        program = self.start()
+        first = self.launch("attach", program.pid)
+        os.write(first.stdin.fileno(), b"(define (idle) 0)\n,break idle\n'here\n,continue\n")
+        wait_for(lambda: "here" in first.stdout.readline())
+        wait_for(lambda: not is_asleep(program.pid))
+        # The two take turns, so that the program finds the first client gone at the very moment
+        # when it finds the second's request.
+        suspend(program)
+        second = self.launch("attach", program.pid)
+        wait_for(lambda: sockets_of(second.pid) > 0 and is_asleep(second.pid))
+        suspend(second)
+        program.send_signal(signal.SIGCONT)
+        wait_for(lambda: sockets_of(program.pid) == 2)
+        suspend(program)
+        second.send_signal(signal.SIGCONT)
+        wait_for(lambda: is_asleep(second.pid))
+        first.kill()
+        first.wait()
+        program.send_signal(signal.SIGCONT)
+        output, _ = second.communicate("(* 6 7)\n", PATIENCE)
+        self.assertIn("= 42", output)
+        self.finish(program)
 
     @needs_jit
     def test_clients_that_are_killed_leave_no_mark(self):
