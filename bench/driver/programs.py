@@ -13,10 +13,10 @@ from bench.driver.systems import BENCH, System
 
 PROGRAMS = {path.stem: path for path in sorted((BENCH / "programs").glob("*.scm"))}
 NUMERIC = {"bignums", "epidemic", "orbits", "polynomials", "raytracer"}  # Floats, bignums, ratios.
-UNTUNED = {"circuits", "epidemic", "friendships", "markdown", "terminal"}
+UNTUNED = {"inference", "packages", "queries", "registers", "revisions"}  # All are symbolic.
 KINDS: dict[str, Callable[[str], bool]] = {
     "symbolic": lambda name: name not in NUMERIC,
-    "  untuned": lambda name: name in UNTUNED - NUMERIC,
+    "  untuned": lambda name: name in UNTUNED,
     "numeric": lambda name: name in NUMERIC,
     "all": lambda name: True,
 }

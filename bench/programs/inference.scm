@@ -1,0 +1,262 @@
+;;; Types: Hindley-Milner inference checks a small library, and every slip of the pen in it.
+;=> (90 26040 5200 39360 17520 16880 7080)
+
+;; A type is a variable, or a list of a constructor's name and its arguments.
+
+(define-record-type unknown
+  (make-unknown level link)
+  unknown?
+  (level unknown-level set-unknown-level!)
+  (link unknown-link set-unknown-link!))
+
+(define-record-type mistake
+  (make-mistake kind)
+  mistake?
+  (kind mistake-kind))
+
+(define (reject kind) (raise (make-mistake kind)))
+
+;; A variable at the level `generic` is quantified, and each use of its type has a copy.
+(define generic 1000000)
+
+(define (fresh level) (make-unknown level #f))
+(define (arrow from to) (list '-> from to))
+
+(define (resolve type)
+  (if (and (unknown? type) (unknown-link type))
+      (let ((end (resolve (unknown-link type))))
+        (set-unknown-link! type end)
+        end)
+      type))
+
+(define (for-each-unknown visit type)
+  (let ((type (resolve type)))
+    (if (unknown? type)
+        (visit type)
+        (for-each (lambda (part) (for-each-unknown visit part)) (cdr type)))))
+
+(define (bind! variable type)
+  (for-each-unknown
+   (lambda (other)
+     (when (eq? other variable) (reject 'circular))
+     (set-unknown-level! other (min (unknown-level other) (unknown-level variable))))
+   type)
+  (set-unknown-link! variable type))
+
+(define (unify! left right)
+  (let ((left (resolve left)) (right (resolve right)))
+    (cond ((eq? left right))
+          ((unknown? left) (bind! left right))
+          ((unknown? right) (bind! right left))
+          ((eq? (car left) (car right)) (for-each unify! (cdr left) (cdr right)))
+          (else (reject 'mismatch)))))
+
+(define (generalise! type level)
+  (for-each-unknown (lambda (variable)
+                      (when (> (unknown-level variable) level)
+                        (set-unknown-level! variable generic)))
+                    type)
+  type)
+
+;; The procedure that `memoise` returns calls `make` once for each key, with the count so far.
+(define (memoise make)
+  (let ((made '()))
+    (lambda (key)
+      (cond ((assq key made) => cdr)
+            (else (set! made (cons (cons key (make (length made))) made))
+                  (cdar made))))))
+
+(define (instantiate scheme level)
+  (let ((copy-of (memoise (lambda (count) (fresh level)))))
+    (let copy ((type scheme))
+      (let ((type (resolve type)))
+        (cond ((pair? type) (cons (car type) (map copy (cdr type))))
+              ((= (unknown-level type) generic) (copy-of type))
+              (else type))))))
+
+(define (parse-type form)
+  (let ((variable-for (memoise (lambda (count) (fresh generic)))))
+    (let parse ((form form))
+      (cond ((memq form '(int bool text)) (list form))
+            ((symbol? form) (variable-for form))
+            ((and (eq? (car form) '->) (> (length form) 3))
+             (arrow (parse (cadr form)) (parse (cons '-> (cddr form)))))
+            (else (cons (car form) (map parse (cdr form))))))))
+
+(define (type->string type)
+  (let ((port (open-output-string))
+        (letter-for (memoise (lambda (count) (integer->char (+ (char->integer #\a) count))))))
+    (let show ((type (resolve type)) (nested? #f))
+      (cond ((unknown? type) (write-char (letter-for type) port))
+            ((null? (cdr type)) (display (car type) port))
+            (nested? (write-char #\( port) (show type #f) (write-char #\) port))
+            ((eq? (car type) '->)
+             (show (resolve (cadr type)) #t)
+             (display " -> " port)
+             (show (resolve (third type)) #f))
+            (else (display (car type) port)
+                  (for-each (lambda (part) (write-char #\space port) (show (resolve part) #t))
+                            (cdr type)))))
+    (get-output-string port)))
+
+(define (third items) (car (cddr items)))
+
+;; An environment is an association list from names to types. Functions are curried.
+
+(define (look-up name env level)
+  (cond ((assq name env) => (lambda (entry) (instantiate (cdr entry) level)))
+        (else (reject 'unbound))))
+
+(define (constructor? name) (char-upper-case? (string-ref (symbol->string name) 0)))
+
+;; The result of `check-pattern` is the environment with the pattern's variables added.
+(define (check-pattern pattern type env level)
+  (cond ((eq? pattern '_) env)
+        ((pair? pattern)
+         (unless (constructor? (car pattern)) (reject 'pattern))
+         (let loop ((parts (cdr pattern)) (maker (look-up (car pattern) env level)) (env env))
+           (cond ((null? parts) (unify! maker type) env)
+                 ((and (pair? maker) (eq? (car maker) '->))
+                  (loop (cdr parts) (resolve (third maker))
+                        (check-pattern (car parts) (cadr maker) env level)))
+                 (else (reject 'mismatch)))))
+        ((and (symbol? pattern) (not (constructor? pattern))) (cons (cons pattern type) env))
+        (else (unify! (infer pattern env level) type) env)))
+
+(define (infer-function parameters body env level)
+  (if (null? parameters)
+      (infer body env level)
+      (let* ((type (fresh level))
+             (env (check-pattern (car parameters) type env level)))
+        (arrow type (infer-function (cdr parameters) body env level)))))
+
+(define (infer-call callee arguments env level)
+  (if (null? arguments)
+      callee
+      (let ((result (fresh level)))
+        (unify! callee (arrow (infer (car arguments) env level) result))
+        (infer-call result (cdr arguments) env level))))
+
+(define (declare definition env level)
+  (let* ((self (fresh (+ level 1)))
+         (env (cons (cons (caar definition) self) env)))
+    (unify! self (infer-function (cdar definition) (cadr definition) env (+ level 1)))
+    (generalise! self level)
+    env))
+
+(define (infer form env level)
+  (cond ((symbol? form) (look-up form env level))
+        ((number? form) '(int))
+        ((boolean? form) '(bool))
+        ((string? form) '(text))
+        (else
+         (case (car form)
+           ((fn) (infer-function (cadr form) (third form) env level))
+           ((let) (infer (third form) (declare (cadr form) env level) level))
+           ((if) (infer-call (look-up 'choose env level) (cdr form) env level))
+           ((match)
+            (let ((subject (infer (cadr form) env level)) (result (fresh level)))
+              (for-each (lambda (clause)
+                          (let ((env (check-pattern (car clause) subject env level)))
+                            (unify! result (infer (cadr clause) env level))))
+                        (cddr form))
+              result))
+           (else (infer-call (infer (car form) env level) (cdr form) env level))))))
+
+(define primitives
+  '((choose (-> bool a a a)) (+ (-> int int int)) (< (-> a a bool)) (= (-> a a bool))
+    (join (-> text text text)) (digits (-> int text)) (Pair (-> a b (pair a b)))
+    (Nil (list a)) (Cons (-> a (list a) (list a))) (None (option a)) (Some (-> a (option a)))
+    (Leaf (tree k v)) (Node (-> (tree k v) k v (tree k v) (tree k v)))))
+
+(define library-source
+  '(((compose f g x) (f (g x)))
+    ((foldr f z xs) (match xs (Nil z) ((Cons x more) (f x (foldr f z more)))))
+    ((foldl f z xs) (match xs (Nil z) ((Cons x more) (foldl f (f z x) more))))
+    ((map f) (foldr (compose Cons f) Nil))
+    ((append xs ys) (foldr Cons ys xs))
+    ((split keep xs)
+     (foldr (fn (x (Pair yes no)) (if (keep x) (Pair (Cons x yes) no) (Pair yes (Cons x no))))
+            (Pair Nil Nil) xs))
+    ((sort xs)
+     (match xs
+       (Nil Nil)
+       ((Cons pivot more)
+        (match (split (fn (x) (< x pivot)) more)
+          ((Pair low high) (append (sort low) (Cons pivot (sort high))))))))
+    ((zip xs ys)
+     (match (Pair xs ys) ((Pair (Cons x xt) (Cons y yt)) (Cons (Pair x y) (zip xt yt))) (_ Nil)))
+    ((find key tree)
+     (match tree
+       (Leaf None)
+       ((Node l k v r) (if (= key k) (Some v) (find key (if (< key k) l r))))))
+    ((update key f tree)
+     (match tree
+       (Leaf (Node Leaf key (f None) Leaf))
+       ((Node l k v r)
+        (if (= key k)
+            (Node l k (f (Some v)) r)
+            (if (< key k) (Node (update key f l) k v r) (Node l k v (update key f r)))))))
+    ((entries tree)
+     (let ((walk t rest) (match t (Leaf rest)
+                           ((Node l k v r) (walk l (Cons (Pair k v) (walk r rest))))))
+       (walk tree Nil)))
+    ((tally words)
+     (let ((bump old) (match old (None 1) ((Some n) (+ n 1))))
+       (entries (foldl (fn (tree word) (update word bump tree)) Leaf words))))
+    ((report words)
+     (foldr join "" (map (fn ((Pair word n)) (join word (digits n))) (sort (tally words)))))
+    ((yield x input) (Some (Pair x input)))
+    ((then p f input) (match (p input) (None None) ((Some (Pair x rest)) (f x rest))))
+    ((either p q input) (match (p input) (None (q input)) (found found)))
+    ((token ok input) (match input (Nil None) ((Cons t rest) (if (ok t) (yield t rest) None))))
+    ((many p) (either (then p (fn (x) (then (many p) (compose yield (Cons x))))) (yield Nil)))
+    ((chain item op)
+     (let ((more left) (either (then op (fn (f) (then item (compose more (f left)))))
+                               (yield left)))
+       (then item more)))))
+
+;; A slip replaces one name in a definition by another name that the definition has.
+
+(define (names-in form names)
+  (cond ((pair? form) (names-in (cdr form) (names-in (car form) names)))
+        ((and (symbol? form) (not (memq form '(fn let if match))) (not (memq form names)))
+         (cons form names))
+        (else names)))
+
+(define (slips form names)
+  (cond ((pair? form)
+         (append (map (lambda (head) (cons head (cdr form))) (slips (car form) names))
+                 (map (lambda (tail) (cons (car form) tail)) (slips (cdr form) names))))
+        ((memq form names)
+         (let others ((names names))
+           (cond ((eq? (car names) form) (cdr names))
+                 (else (cons (car names) (others (cdr names)))))))
+        (else '())))
+
+(define (verdict definition env intended)
+  (guard (problem ((mistake? problem) (mistake-kind problem)))
+    (if (string=? (type->string (cdar (declare definition env 0))) intended) 'unnoticed 'retyped)))
+
+(define (review definitions counts)
+  (let loop ((definitions definitions)
+             (env (map (lambda (entry) (cons (car entry) (parse-type (cadr entry)))) primitives)))
+    (if (null? definitions)
+        (type->string (cdar env))
+        (let* ((definition (car definitions))
+               (extended (declare definition env 0))
+               (intended (type->string (cdar extended))))
+          (for-each (lambda (body)
+                      (let ((kind (verdict (list (car definition) body) env intended)))
+                        (hashq-set! counts kind (+ (hashq-ref counts kind 0) 1))))
+                    (slips (cadr definition) (names-in definition '())))
+          (loop (cdr definitions) extended)))))
+
+(define (main)
+  (let ((counts (make-eq-table)))
+    (do ((pass 0 (+ pass 1))
+         (last-type #f (review library-source counts)))
+        ((= pass 40)
+         (cons (string-length last-type)
+               (map (lambda (kind) (hashq-ref counts kind 0))
+                    '(unbound pattern mismatch circular retyped unnoticed)))))))
