@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 typedef union Control {
   struct cmsghdr header;
@@ -70,8 +71,11 @@ static MessageKind receive_packet(int socket, Message *message) {
   while (length < 0 && errno == ECONNRESET);
   if (length <= 0)
     return length < 0 && errno == EAGAIN ? MESSAGE_NONE : MESSAGE_HANG_UP;
-  if (CMSG_FIRSTHDR(&packet) && control.header.cmsg_type == SCM_RIGHTS)
+  if (CMSG_FIRSTHDR(&packet) && control.header.cmsg_type == SCM_RIGHTS) {
+    if (message->descriptor != NO_DESCRIPTOR)
+      close(message->descriptor);
     memcpy(&message->descriptor, CMSG_DATA(&control.header), sizeof message->descriptor);
+  }
   sink_write(&message->text, text, (size_t)length - 1);
   return kind;
 }

@@ -64,7 +64,7 @@ typedef struct ServiceRequest {
 typedef struct Message {
   MessageKind kind;
   Sink text;
-  int descriptor; // That came with it, for the receiver to close; or NO_DESCRIPTOR.
+  int descriptor; // The latest that came, for the receiver to close; or NO_DESCRIPTOR.
 } Message;
 
 // Returns the length of the address.

@@ -29,6 +29,7 @@ typedef struct FuzzInput {
   X(expander, 100, 20, mutate_forms)  \
   X(command, 20, 20, mutate_forms)    \
   X(requests, 1, 200, mutate_bytes)   \
+  X(attach, 1, 200, mutate_bytes)     \
   X(query, 2000, 100, mutate_forms)   \
   X(recording, 200, 500, mutate_records)
 

@@ -9,7 +9,7 @@ FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-r
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 MUTATOR_SOURCES := $(wildcard tests/fuzz/mutators/*.c)
 FUZZ_OBJECTS = $(filter-out %/replay.o $(BUILD)/repl/cli/main.o,$(FUZZ_SOURCES:%.c=$(BUILD)/%.o) $(OBJECTS))
-FUZZ_WRAPPED = $(shell sed -n 's/^WRAP(\(.*\));/\1/p' $(FUZZ_SOURCES))
+FUZZ_WRAPPED = $(shell sed -n 's/^WRAP(\(.*\));/\1/p' $(FUZZ_SOURCES) tests/fuzz/*.h)
 FUZZ_LINK = $(LINK) $(FUZZ_WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(LIBRARIES)
 
 FUZZ_RUNS := $(FUZZ_TARGETS:%=fuzz/%)

@@ -1,7 +1,9 @@
 // The reader, on a port and on a source. What it reads must come back the same once it is written.
+// A source is read in R7RS's syntax, in Guile's, and in Guile's with other read options.
 #include "vm/front/read/reader.h"
 
 #include "tests/fuzz/fuzz.h"
+#include "vm/front/read/lexer.h"
 #include "vm/hash/equal.h"
 #include "vm/io/print.h"
 
@@ -43,12 +45,21 @@ static Value read_as_port(Vm *vm, void *context) {
   return VALUE_UNSPECIFIED;
 }
 
+typedef struct Reading {
+  FuzzInput input;
+  Dialect dialect;
+  unsigned options; // A set of ReadOption, besides the dialect's own.
+} Reading;
+
 // As the REPL does, with text that comes in two parts.
 static Value read_as_source(Vm *vm, void *context) {
-  const FuzzInput *input = context;
+  const Reading *reading = context;
+  const FuzzInput *input = &reading->input;
   const char *newline = memchr(input->text, '\n', input->length);
   size_t first = newline ? (size_t)(newline + 1 - input->text) : 0;
   Cursor cursor = source_start(source_of(vm, input->text, first));
+  source_set_dialect(vm, cursor.source, reading->dialect);
+  cursor.directives.enabled = reading->options;
   read_syntax_if_complete(vm, &cursor);
   source_append(vm, cursor.source, input->text + first, input->length - first);
   for (Value form; (form = read_syntax(vm, &cursor)) != VALUE_EOF;) {
@@ -64,5 +75,8 @@ void fuzz_reader(Vm *vm, FuzzInput input) {
   if (has_costly_number(input))
     return;
   fuzz_try(vm, read_as_port, &input);
-  fuzz_try(vm, read_as_source, &input);
+  fuzz_try(vm, read_as_source, &(Reading){input, DIALECT_PLAIN, 0});
+  fuzz_try(vm, read_as_source, &(Reading){input, DIALECT_GUILE, 0});
+  // The length chooses the options, so that an input stays plain text.
+  fuzz_try(vm, read_as_source, &(Reading){input, DIALECT_GUILE, input.length % READ_POSITIONS});
 }

@@ -2,25 +2,10 @@
 // needs no header. The requests go to a small program, in place of what the adapter would pass on.
 #include "repl/dap/stream.h"
 #include "repl/remote/host.h"
-#include "repl/remote/message.h"
 #include "repl/session/session.h"
-#include "tests/fuzz/fuzz.h"
-#include "vm/api/eval.h"
-#include "vm/front/environment.h"
+#include "tests/fuzz/peer.h"
 
 #include <fcntl.h>
-
-WRAP(receive_message);
-WRAP(send_message);
-WRAP(send_packet);
-
-static const char program[] =
-    "(define-record-type point (make-point x y) point? (x point-x) (y point-y))\n"
-    "(define table (make-hash-table))\n"
-    "(define (walk n items) (if (= n 0) (car n) (cons items (walk (- n 1) (vector n items)))))\n"
-    "(define (main p) (guard (e (#t e)) (walk 3 (list p table (make-vector 5000 main)))))\n"
-    "(main (make-point 1 '(2 . 3)))\n"
-    "(raise 'end)\n";
 
 static struct {
   json_t *requests; // Those that are yet to be sent.
@@ -28,9 +13,7 @@ static struct {
   bool awaits_answer;
 } editor;
 
-// The adapter's part.
-
-MessageKind wrapped_receive_message(UNUSED int socket, Message *message) {
+static MessageKind speak(UNUSED int socket, Message *message) {
   message->text.length = 0;
   if (!editor.has_asked) {
     editor.has_asked = true;
@@ -47,23 +30,16 @@ MessageKind wrapped_receive_message(UNUSED int socket, Message *message) {
   return message->kind = MESSAGE_DEBUGGING;
 }
 
-int wrapped_send_message(UNUSED int socket, UNUSED MessageKind kind, const void *text,
-                         size_t length, UNUSED int descriptor) {
+static void hear(const char *text, size_t length) {
   json_t *message = decode_message(text, length, NULL);
   if (!json_is_object(body_of(message)))
-    fuzz_fail("this is no message: %.*s", (int)length, (const char *)text);
+    fuzz_fail("this is no message: %.*s", (int)length, text);
   if (json_object_get(message, "request_seq")) {
     if (!editor.awaits_answer)
-      fuzz_fail("this answers no request: %.*s", (int)length, (const char *)text);
+      fuzz_fail("this answers no request: %.*s", (int)length, text);
     editor.awaits_answer = false;
   }
   json_decref(message);
-  return 0;
-}
-
-int wrapped_send_packet(UNUSED int socket, UNUSED MessageKind kind, UNUSED const void *text,
-                        UNUSED size_t length, UNUSED int descriptor) {
-  return 0;
 }
 
 static void take_requests(Vm *vm, FuzzInput input) {
@@ -81,23 +57,17 @@ static void take_requests(Vm *vm, FuzzInput input) {
   free(stream.bytes);
 }
 
-// The program's.
-
-static Value run_program(Vm *vm, UNUSED void *context) {
-  vm->front->toplevel = environment_create(vm, SEES_PUBLIC);
-  SourceId source = source_from_text(vm, "main.scm", true, program, strlen(program));
-  return vm_propagate(vm, vm_call(vm, front_compile_program(vm, source), 0, NULL));
-}
-
 void fuzz_requests(Vm *vm, FuzzInput input) {
   if (has_costly_number(input))
     return;
+  static const Peer peer = {speak, hear};
+  set_peer(&peer);
   editor.requests = json_array();
   editor.has_asked = editor.awaits_answer = false;
   take_requests(vm, input);
   host_start(vm);
   if (host_await_parent(vm, open("/dev/null", O_RDWR | O_CLOEXEC)).kind == OUTCOME_RETURNED)
-    stop_at_failure(vm, vm_protect(vm, run_program, NULL));
+    stop_at_failure(vm, run_served_program(vm));
   host_stop(vm);
   json_decref(editor.requests);
 }
