@@ -4,10 +4,6 @@
 #include "repl/session/command.h"
 #include "vm/base/memory.h"
 
-enum {
-  EXIT_USAGE = 2
-};
-
 typedef enum Action {
   ACTION_REPL,
   ACTION_FILE,

@@ -8,11 +8,12 @@
 #include "vm/api/values.h"
 #include "vm/base/clock.h"
 
+#include <limits.h>
+
 enum {
   MAX_CLIENTS = 16,
   PULSE_NANOSECONDS = 100000000,
   LAST_WAIT_MILLISECONDS = 200,
-  STATUS_MISUSE = 2,
 };
 
 static const Service *const services[SERVICE_COUNT] = {
@@ -41,13 +42,18 @@ typedef struct Serving {
   const Visit *visit;
 } Serving;
 
+static bool is_valid(const ServiceRequest *request) {
+  return request->service < SERVICE_COUNT && request->terminal.rows <= USHRT_MAX &&
+         request->terminal.columns <= USHRT_MAX && request->rate >= 0;
+}
+
 static void take_request(Vm *vm, Connection *connection) {
   const Message *inbox = &connection->inbox;
   ServiceRequest *request = &connection->request;
   bool is_whole = inbox->kind == MESSAGE_REQUEST && inbox->text.length >= sizeof *request;
   if (is_whole)
     memcpy(request, inbox->text.bytes, sizeof *request);
-  if (!is_whole || request->service >= SERVICE_COUNT)
+  if (!is_whole || !is_valid(request))
     raise_error(vm, ERROR_FILE, VALUE_NULL, "the request is not one that this Sonde knows");
   connection->service = services[request->service];
   connection->state = must_allocate(connection->service->state_bytes + 1);
@@ -89,7 +95,7 @@ static Outcome begin(Vm *vm, Connection *connection, const Visit *visit) {
   connection->stage = STAGE_SERVING;
   if (outcome.kind == OUTCOME_RAISED)
     connection_part(vm, connection,
-                    is_error_of_kind(outcome.value, ERROR_FILE) ? EXIT_FAILURE : STATUS_MISUSE,
+                    is_error_of_kind(outcome.value, ERROR_FILE) ? EXIT_FAILURE : EXIT_USAGE,
                     condition_message(vm, outcome.value));
   else if (outcome.kind != OUTCOME_RETURNED)
     connection_part(vm, connection, EXIT_FAILURE, "the program was interrupted");

@@ -57,8 +57,8 @@ typedef enum ServiceKind {
 typedef struct ServiceRequest {
   ServiceKind service;
   TerminalSize terminal;
-  bool is_interactive;
-  int64_t rate; // The most lines that the running program is to send in a second, or 0.
+  uint8_t is_interactive; // Not a bool, since another process chooses the byte.
+  int64_t rate;           // The most lines that the running program is to send in a second, or 0.
 } ServiceRequest;
 
 typedef struct Message {

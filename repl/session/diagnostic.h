@@ -4,6 +4,10 @@
 #include "repl/session/backtrace.h"
 #include "vm/api/run.h"
 
+enum {
+  EXIT_USAGE = 2 // The status for a command or an option that is wrong.
+};
+
 // The line of `position`, cut to the width around it, and a caret beneath. Nothing if the position
 // is not in the user's code.
 void show_source(Vm *vm, Port *port, Position position);

@@ -7,7 +7,7 @@
 // A fixnum that no other object has. Addresses change, so an object is numbered when first asked.
 Value identity_of(Vm *vm, Value object);
 
-// The code of hash_value(), unless that comes from an address or is partial.
+// A well-scattered code, which comes from no address and depends on the whole value.
 uint32_t lasting_hash(Vm *vm, Value value, Equivalence equivalence);
 
 // A hash that agrees with `equal?` and depends on every part of a structure, those that only `eq?`
