@@ -88,7 +88,8 @@ static void print_rows(Vm *vm, const Report *report, LiveRows rows, const char *
          is_worth_a_row(report, rows.items[shown].sum, rows.items[0].sum, SHOWN_PARTS))
     width = widen_for(width, rows.items[shown++].name);
   print_heading(vm, report, "live", title);
-  for (const LiveRow *row = rows.items; row < rows.items + shown; row++) {
+  for (size_t i = 0; i < shown; i++) {
+    const LiveRow *row = &rows.items[i];
     print_figures(vm, report, row->sum, whole);
     print_name_and_place(vm, report, "", row->name, width, row->place);
   }
