@@ -19,7 +19,7 @@ JIT_MODES = ["off", "on", "eager"]
 def count_calls(sonde: Path, repeat: int) -> Iterator[Figure]:
     observed = "{lap}\n,profile #:count-calls? #t {call}\n{lap}"
     yield slowdown(",profile with #:count-calls?", slowdowns(sonde, SHORT_WORK, observed, repeat),
-                   "at most 2x")
+                   "at most 1.4x")
 
 
 def rare_trace(sonde: Path, repeat: int) -> Iterator[Figure]:
