@@ -128,7 +128,7 @@ static void attach_descriptor(Vm *vm, Port *port, int descriptor) {
   if (port->input)
     attach_descriptor(vm, port->input, descriptor);
   if (port->flags & PORT_OUTPUT) {
-    port->buffering = isatty(descriptor) ? BUFFER_LINES : BUFFER_BLOCKS;
+    port->buffering = port->may_block && isatty(descriptor) ? BUFFER_LINES : BUFFER_BLOCKS;
     link_output(vm->ports, port);
   }
 }
@@ -215,7 +215,7 @@ int open_descriptor(Vm *vm, const char *path, int mode, unsigned permissions) {
 Value open_file_port(Vm *vm, const char *path, int mode, unsigned permissions, PortFlag kind) {
   Value port = make_file_port(vm, path, mode, kind);
   int descriptor = open_descriptor(vm, path, mode | O_CLOEXEC, permissions);
-  if (is_directory(descriptor)) {
+  if ((mode & O_ACCMODE) == O_RDONLY && is_directory(descriptor)) { // open() refuses to write one.
     close(descriptor);
     raise_file_error(vm, "open", path, EISDIR);
   }
