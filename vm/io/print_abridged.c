@@ -70,8 +70,8 @@ static Share share_of(const Printer *printer, Value value, size_t most) {
 }
 
 static size_t least_columns(Value value, bool is_tight) {
-  if (is_pair(value) || is_vector(value))
-    return is_tight ? TIGHT_COMPOUND_COLUMNS : COMPOUND_COLUMNS;
+  if (is_pair(value) || is_vector(value)) // A vector's "#" takes a column.
+    return is_tight ? TIGHT_COMPOUND_COLUMNS + is_vector(value) : COMPOUND_COLUMNS;
   return is_tight ? TIGHT_ATOM_COLUMNS : ATOM_COLUMNS;
 }
 
@@ -175,6 +175,9 @@ static void print_shortened(Printer *printer, Value value, size_t columns, size_
   } else {
     inner.columns_left = given -= given > 0;
     print_value(&inner, value, PRINT_WRITE_SIMPLE);
+    size_t start = printer->out.length;
+    if (closing == ')' && !memchr(inner.out.bytes + start, '(', inner.out.length - start))
+      closing = 0; // The cut fell in a prefix such as "#f64".
     adopt_text(printer, &inner, given);
     put_char(printer, ELLIPSIS);
   }
