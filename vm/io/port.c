@@ -120,13 +120,18 @@ void port_rename(Port *port, const char *path) {
   input_side(port)->name = port->name = port->path = must_copy_text(path);
 }
 
-static void attach_descriptor(Vm *vm, Port *port, int descriptor) {
+// One of the S_IF constants. A descriptor that is not open counts as a regular file.
+static mode_t file_type(int descriptor) {
   struct stat status;
+  return fstat(descriptor, &status) == 0 ? status.st_mode & S_IFMT : S_IFREG;
+}
+
+static void attach_descriptor(Vm *vm, Port *port, int descriptor, mode_t type) {
   port->descriptor = descriptor;
-  port->may_block = fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode);
+  port->may_block = type != S_IFREG;
   port->expects_bom = true;
   if (port->input)
-    attach_descriptor(vm, port->input, descriptor);
+    attach_descriptor(vm, port->input, descriptor, type);
   if (port->flags & PORT_OUTPUT) {
     port->buffering = port->may_block && isatty(descriptor) ? BUFFER_LINES : BUFFER_BLOCKS;
     link_output(vm->ports, port);
@@ -162,11 +167,6 @@ _Noreturn void raise_file_error(Vm *vm, const char *action, const char *name, in
   raise_value(vm, tag_object(object));
 }
 
-static bool is_directory(int descriptor) {
-  struct stat status;
-  return fstat(descriptor, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static Value make_file_port(Vm *vm, const char *path, int mode, PortFlag kind) {
   unsigned input = (mode & O_ACCMODE) == O_WRONLY ? 0 : PORT_INPUT;
   unsigned output = (mode & O_ACCMODE) == O_RDONLY ? 0 : PORT_OUTPUT;
@@ -178,7 +178,7 @@ static Value make_file_port(Vm *vm, const char *path, int mode, PortFlag kind) {
 
 Value open_descriptor_port(Vm *vm, int descriptor, const char *path, int mode, PortFlag kind) {
   Value port = make_file_port(vm, path, mode, kind);
-  attach_descriptor(vm, as_port(port), descriptor);
+  attach_descriptor(vm, as_port(port), descriptor, file_type(descriptor));
   return port;
 }
 
@@ -215,11 +215,12 @@ int open_descriptor(Vm *vm, const char *path, int mode, unsigned permissions) {
 Value open_file_port(Vm *vm, const char *path, int mode, unsigned permissions, PortFlag kind) {
   Value port = make_file_port(vm, path, mode, kind);
   int descriptor = open_descriptor(vm, path, mode | O_CLOEXEC, permissions);
-  if ((mode & O_ACCMODE) == O_RDONLY && is_directory(descriptor)) { // open() refuses to write one.
+  mode_t type = file_type(descriptor);
+  if (type == S_IFDIR) {
     close(descriptor);
     raise_file_error(vm, "open", path, EISDIR);
   }
-  attach_descriptor(vm, as_port(port), descriptor);
+  attach_descriptor(vm, as_port(port), descriptor, type);
   return port;
 }
 
@@ -247,7 +248,8 @@ Value open_memory_output(Vm *vm, PortFlag kind) {
 
 void port_adopt(Vm *vm, Port *port, const char *name, int descriptor) {
   port_rename(port, name);
-  attach_descriptor(vm, port, reserve_descriptor(descriptor));
+  int reserved = reserve_descriptor(descriptor);
+  attach_descriptor(vm, port, reserved, file_type(reserved));
   port_grow(vm, port, FILE_BUFFER_BYTES);
 }
 
@@ -289,7 +291,7 @@ void ports_create(Vm *vm) {
     unsigned direction = descriptor == STDIN_FILENO ? PORT_INPUT : PORT_OUTPUT;
     Value port =
         make_port(vm, names[descriptor], direction | PORT_TEXTUAL | PORT_BINARY, FILE_BUFFER_BYTES);
-    attach_descriptor(vm, as_port(port), descriptor);
+    attach_descriptor(vm, as_port(port), descriptor, file_type(descriptor));
     ports->standard[descriptor] = port;
     ports->parameters[descriptor] = make_parameter(vm, port, VALUE_FALSE);
     heap_add_root(vm, &ports->standard[descriptor]);
