@@ -32,14 +32,6 @@ Connection *wrapped_connection_open(Vm *vm, UNUSED uint64_t number) {
   return connection_adopt(vm, ends[1]);
 }
 
-static FuzzInput take_line(FuzzInput *input) {
-  const char *newline = memchr(input->text, '\n', input->length);
-  FuzzInput line = {input->text, newline ? (size_t)(newline - input->text) : input->length};
-  size_t taken = line.length + (newline != NULL);
-  *input = (FuzzInput){input->text + taken, input->length - taken};
-  return line;
-}
-
 static void send_line(FuzzInput line) {
   char text[MESSAGE_BYTES];
   size_t length = line.length - 1 < sizeof text ? line.length - 1 : sizeof text;

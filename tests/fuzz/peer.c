@@ -17,6 +17,14 @@ void set_peer(const Peer *peer) {
   current = peer;
 }
 
+FuzzInput take_line(FuzzInput *input) {
+  const char *newline = memchr(input->text, '\n', input->length);
+  FuzzInput line = {input->text, newline ? (size_t)(newline - input->text) : input->length};
+  size_t taken = line.length + (newline != NULL);
+  *input = (FuzzInput){input->text + taken, input->length - taken};
+  return line;
+}
+
 MessageKind wrapped_receive_message(int socket, Message *message) {
   return current->speak(socket, message);
 }

@@ -12,6 +12,9 @@ typedef struct Peer {
 // From now on the program talks to this client, and nothing that it sends reaches a socket.
 void set_peer(const Peer *peer);
 
+// Takes a line and its line feed off the input, and gives the line alone.
+FuzzInput take_line(FuzzInput *input);
+
 // Runs a small program, which meets an error that it handles and then one that it does not.
 Outcome run_served_program(Vm *vm);
 

@@ -44,12 +44,12 @@ static void hear(const char *text, size_t length) {
 
 static void take_requests(Vm *vm, FuzzInput input) {
   Sink stream = {0};
-  for (const char *line = input.text, *end = line + input.length, *next; line < end; line = next) {
-    const char *newline = memchr(line, '\n', (size_t)(end - line));
-    next = newline ? newline + 1 : end;
+  while (input.length > 0) {
+    const char *line = take_line(&input).text;
+    size_t length = (size_t)(input.text - line); // With its line feed.
     if (*line == '{')
-      sink_printf(&stream, "Content-Length: %td\r\n\r\n", next - line);
-    sink_write(&stream, line, (size_t)(next - line));
+      sink_printf(&stream, "Content-Length: %zu\r\n\r\n", length);
+    sink_write(&stream, line, length);
     for (Incoming incoming; take_request(vm, &stream, &incoming); json_decref(incoming.request))
       if (!incoming.fault)
         json_array_append(editor.requests, incoming.request);
